@@ -1,0 +1,73 @@
+//! Bearer tokens. A signature says what a token may do; the household's head says whether it still may.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    guard::{
+        Caller, Credential, Guard,
+        grants::{Grant, Kind},
+    },
+    home::{
+        Error, Result,
+        asker::{self, Asker, Scope, Toolsets},
+    },
+};
+
+const PURPOSE: &str = "stw";
+
+#[derive(Serialize, Deserialize)]
+pub struct Claims {
+    #[serde(rename = "h")]
+    pub household: String,
+    #[serde(rename = "c")]
+    pub credential: Credential,
+    #[serde(rename = "k")]
+    pub kind: Kind,
+    #[serde(rename = "s")]
+    pub scope: Scope,
+    #[serde(rename = "t", default, skip_serializing_if = "Option::is_none")]
+    pub toolsets: Toolsets,
+    #[serde(rename = "p", default, skip_serializing_if = "std::ops::Not::not")]
+    pub trusted: bool,
+    #[serde(rename = "x", default, skip_serializing_if = "Option::is_none")]
+    pub expires: Option<i64>,
+    /// The endpoint that an OAuth token was issued for. A token from the command line is good at any address.
+    #[serde(rename = "a", default, skip_serializing_if = "Option::is_none")]
+    pub audience: Option<String>,
+}
+
+impl Claims {
+    pub fn of(household: &str, credential: Credential, grant: &Grant) -> Self {
+        let (kind, scope, toolsets, trusted, expires) =
+            (grant.kind, grant.scope, grant.toolsets.clone(), grant.trusted, grant.expires);
+        Self { household: household.to_owned(), credential, kind, scope, toolsets, trusted, expires, audience: None }
+    }
+
+    pub fn seal(&self, guard: &Guard) -> Result<String> {
+        guard.keys.seal(PURPOSE, self)
+    }
+
+    pub fn caller(self) -> Caller {
+        Caller {
+            household: self.household,
+            actor: self.credential.grant.map_or("planner".into(), |id| format!("{}:{id}", asker::word(self.kind))),
+            asker: Asker { scope: self.scope, toolsets: self.toolsets, member: None },
+            credential: Some(self.credential),
+            trusted: self.trusted,
+        }
+    }
+}
+
+/// Records a new grant and returns its token.
+pub async fn issue(guard: &Guard, owner: &Caller, grant: Grant) -> Result<String> {
+    let credential = guard.grant(owner, grant.clone(), |_| Ok(Vec::new())).await?;
+    Claims::of(&owner.household, credential.ok_or_else(|| Error::internal("a grant with no conditions was refused"))?, &grant)
+        .seal(guard)
+}
+
+/// Checks all that needs no read. Revocation is checked by the read that the request makes anyway.
+pub fn open(guard: &Guard, token: &str, audience: &str) -> Option<Claims> {
+    let claims: Claims = guard.keys.open(PURPOSE, token)?;
+    let is_current = claims.expires.is_none_or(|expires| guard.now().as_second() < expires);
+    (is_current && claims.audience.as_deref().is_none_or(|own| own == audience)).then_some(claims)
+}

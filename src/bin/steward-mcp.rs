@@ -1,0 +1,5 @@
+// An instance serves one request at a time, so more threads would only slow its start.
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<(), lambda_runtime::Error> {
+    steward::serve_mcp().await
+}

@@ -1,0 +1,103 @@
+//! `call`, `pending`, `approve`, `reject` and `audit verify`.
+
+use clap::Args;
+use serde_json::json;
+
+use super::{place::Place, terminal};
+use crate::{
+    guard::{Fields, Intent, Options, Reply, actions::Listing, reply::fields_of},
+    home::{Code, Error, Gate, Result},
+    tools,
+};
+
+#[derive(Args)]
+pub struct Call {
+    /// The tool's name; `steward tools` lists them
+    tool: String,
+    /// Its arguments, as a JSON object
+    #[arg(default_value = "{}")]
+    json: String,
+}
+
+pub async fn call(place: &Place, call: Call) -> Result<()> {
+    let (guard, owner) = place.owner().await?;
+    let reply = match serde_json::from_str::<Fields>(&call.json) {
+        Ok(arguments) => tools::call(&guard, &owner, &call.tool, arguments, Gate::Run).await,
+        Err(error) => {
+            Error::invalid(format!("The arguments are not a JSON object ({error}). Check the quotes and brackets.")).into()
+        }
+    };
+    terminal::conclude(reply, true)
+}
+
+pub async fn pending(place: &Place) -> Result<()> {
+    let (guard, owner) = place.owner().await?;
+    let answer = guard.actions(&owner, Listing::default()).await?;
+    for action in &answer.fields.actions {
+        terminal::say(format_args!("{}  {}", action.action_id, action.summary))?;
+        action.changes.iter().try_for_each(|change| terminal::say(format_args!("    {change}")))?;
+    }
+    terminal::say(if answer.fields.actions.is_empty() {
+        &answer.spoken
+    } else {
+        "Decide with `steward approve ID` or `steward reject ID`."
+    })
+}
+
+#[derive(Args)]
+pub struct Approve {
+    /// The action's id; `steward pending` lists them with their changes
+    id: String,
+    /// If things have changed since it was proposed: the token of the new plan that you were shown
+    #[arg(long, value_name = "TOKEN")]
+    expected_token: Option<String>,
+    /// Print what the original tool would have returned
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn approve(place: &Place, approve: Approve) -> Result<()> {
+    let (guard, owner) = place.owner().await?;
+    let options = Options { expected_token: approve.expected_token, ..Options::default() };
+    let reply = guard.write(&owner, &Intent::Confirm { action_id: approve.id.clone() }, options, Gate::Console).await;
+    if !approve.json {
+        terminal::show_plan(&reply)?;
+        if let Some(token) =
+            reply.text("previewToken").filter(|_| reply.error.as_ref().is_some_and(|e| e.code == Code::PreviewChanged))
+        {
+            terminal::say(format_args!("To approve this new plan: steward approve {} --expected-token {token}", approve.id))?;
+        } else if reply.fields.get("replayed") == Some(&true.into()) {
+            terminal::say("That had already been done, and was not done again:")?;
+        }
+    }
+    terminal::conclude(reply, approve.json)
+}
+
+#[derive(Args)]
+pub struct Reject {
+    /// The action's id; `steward pending` lists them
+    id: String,
+    /// Why, for the record
+    #[arg(long)]
+    reason: Option<String>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn reject(place: &Place, reject: Reject) -> Result<()> {
+    let (guard, owner) = place.owner().await?;
+    let intent = Intent::Reject { action_id: reject.id, reason: reject.reason };
+    terminal::conclude(guard.write(&owner, &intent, Options::default(), Gate::Console).await, reject.json)
+}
+
+pub async fn verify(place: &Place) -> Result<()> {
+    let (guard, owner) = place.owner().await?;
+    let reply: Reply =
+        tools::call(&guard, &owner, "audit_get", fields_of(json!({ "verify": true })), Gate::Run).await.into_result()?;
+    if reply.fields.get("intact") == Some(&true.into()) {
+        terminal::say(reply.spoken())
+    } else {
+        Err(Error::invalid(reply.spoken()))
+    }
+}

@@ -1,0 +1,76 @@
+//! `init` and `export`.
+
+use clap::Args;
+use serde_json::json;
+
+use super::{
+    place::{DEMO, Place},
+    terminal,
+};
+use crate::{
+    guard::{Command, Fields, Guard, reply::fields_of},
+    home::{Error, Result, money::Currency, settings},
+    tools,
+};
+
+pub const FIRST: &str = "home";
+
+#[derive(Args)]
+pub struct Init {
+    /// The household's time zone, such as Europe/Berlin or America/Chicago
+    #[arg(long, value_name = "ZONE", required_unless_present = "demo")]
+    timezone: Option<String>,
+    /// What to call the household
+    #[arg(long)]
+    name: Option<String>,
+    /// A three-letter currency code [default: USD]
+    #[arg(long, value_name = "CODE")]
+    currency: Option<String>,
+    /// Create the fictional demo household instead
+    #[arg(long, conflicts_with_all = ["timezone", "name", "currency"])]
+    demo: bool,
+    /// With --table: make the table if it is missing
+    #[arg(long)]
+    create_table: bool,
+}
+
+/// False if it was there already.
+pub async fn found_demo(guard: &Guard, id: &str) -> Result<bool> {
+    guard.found(id, &Command { tool: tools::FOUND_DEMO.into(), arguments: Fields::new() }).await
+}
+
+pub async fn found(guard: &Guard, id: &str, settings: serde_json::Value) -> Result<bool> {
+    guard.found(id, &Command { tool: tools::FOUND.into(), arguments: fields_of(settings) }).await
+}
+
+pub async fn init(place: &Place, init: Init) -> Result<()> {
+    // Checked before anything is made, so that a typing mistake leaves no empty folder or table behind.
+    init.timezone.as_deref().map(settings::zone_named).transpose()?;
+    init.currency.as_deref().map(Currency::parse).transpose()?;
+    let guard = place.new_guard().await?;
+    if let Some(name) = place.table_name().filter(|_| init.create_table) {
+        Place::dynamo(&name).await?.create().await?;
+    }
+    let id = place.household.as_deref().unwrap_or(if init.demo { DEMO } else { FIRST });
+    let is_new = match init.demo {
+        true => found_demo(&guard, id).await?,
+        false => found(&guard, id, json!({ "timezone": init.timezone, "name": init.name, "currency": init.currency })).await?,
+    };
+    if !is_new {
+        return Err(Error::invalid(format!(
+            "The household {id} already exists, and is unchanged. To add another, give it an id with --household."
+        )));
+    }
+    let store = place
+        .table_name()
+        .map_or_else(|| Ok(place.folder()?.display().to_string()), |name| Ok::<_, Error>(format!("the table {name}")))?;
+    let next = if init.demo { "`steward call household_summary`" } else { "`steward import` for recipes and a pantry file" };
+    terminal::say(format_args!(
+        "Created the household {id} in {store}.\nNext: {next}, or `steward token` to connect an assistant."
+    ))
+}
+
+pub async fn export(place: &Place) -> Result<()> {
+    let (guard, owner) = place.owner().await?;
+    terminal::print_json(&guard.export(&owner).await?)
+}

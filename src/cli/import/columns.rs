@@ -1,0 +1,207 @@
+//! A pantry or a shopping list from a sheet's columns, under the many headers that people give them.
+
+use std::{collections::BTreeMap, sync::LazyLock};
+
+use serde::Deserialize;
+
+use super::{
+    Kind,
+    cells::Dialect,
+    sheet::{Row, Sheet, TITLE_ROWS},
+};
+use crate::home::{
+    Error, Result, asker,
+    food::{
+        pantry::Level,
+        pantry_edits::{PackEdit, PantryEdit},
+        unit::Unit,
+    },
+    import::{Contents, ListRow, Skipped},
+    speech, text,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Column {
+    Name,
+    Quantity,
+    Unit,
+    Level,
+    LowAt,
+    Expires,
+    Location,
+    Price,
+    PackName,
+    PackQuantity,
+    PackUnit,
+    Checked,
+    /// Common in such files, and nothing that Steward keeps.
+    Unused,
+}
+
+static HEADERS: LazyLock<BTreeMap<String, Column>> = LazyLock::new(|| {
+    let rows = csv::Reader::from_reader(include_str!("columns.csv").as_bytes()).into_deserialize::<(Column, String)>().flatten();
+    rows.flat_map(|(column, headers)| headers.split('|').map(|header| (spelling(header), column)).collect::<Vec<_>>()).collect()
+});
+
+/// The same for "Best before", "best_before" and "BestBefore (date)".
+fn spelling(header: &str) -> String {
+    text::words(header.split(['(', '[']).next().unwrap_or_default()).concat()
+}
+
+fn column(header: &str) -> Option<Column> {
+    if header == "#" { Some(Column::Unused) } else { HEADERS.get(&spelling(header)).copied() }
+}
+
+/// How much a row looks like a header: the columns that it names, if one of them is the name.
+pub fn header_score(cells: &[String]) -> usize {
+    let known: Vec<Column> = cells.iter().filter_map(|cell| column(cell)).collect();
+    if known.contains(&Column::Name) { known.len() } else { 0 }
+}
+
+struct Layout {
+    positions: BTreeMap<Column, usize>,
+    header: Vec<String>,
+    /// From a header such as "Quantity (g)".
+    unit: Option<String>,
+}
+
+impl Layout {
+    fn of(header: &Row, dialect: &Dialect, warnings: &mut Vec<String>) -> Result<Self> {
+        let (mut positions, mut unused) = (BTreeMap::new(), Vec::new());
+        for (position, cell) in header.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
+            let advice = format!("Rename it, or leave it out with --ignore-column \"{}\".", text::shorten(cell, 60));
+            match column(cell) {
+                _ if dialect.ignore_column.iter().any(|ignored| text::key(ignored) == text::key(cell)) => {}
+                Some(Column::Unused) => unused.push(cell),
+                Some(known) if positions.insert(known, position).is_none() => {}
+                Some(_) => {
+                    return Err(Error::invalid(format!(
+                        "The column {} means the same as an earlier one. {advice}",
+                        text::quoted(cell)
+                    )));
+                }
+                None => {
+                    let known = "name, quantity, unit, level, low at, expires, location and price";
+                    return Err(Error::invalid(format!(
+                        "I don't know the column {}; I know {known}. {advice}",
+                        text::quoted(cell)
+                    )));
+                }
+            }
+        }
+        warnings.extend((!unused.is_empty()).then(|| format!("Steward does not keep these columns: {}.", speech::list(&unused))));
+        let bracketed =
+            |cell: &String| Some(cell.split(['(', '[', ')', ']']).nth(1)?.to_owned()).filter(|unit| Unit::known(unit).is_some());
+        let unit = positions.get(&Column::Quantity).and_then(|at| bracketed(header.cells.get(*at)?));
+        Ok(Self { positions, header: header.cells.clone(), unit })
+    }
+
+    fn cell<'a>(&self, row: &'a Row, column: Column) -> Option<&'a str> {
+        let is_placeholder = |cell: &str| {
+            ["", "-", "–", "—", "n/a", "na", "#n/a", "null", "nan", "none", "?"].contains(&cell.to_lowercase().as_str())
+        };
+        let cell = row.cells.get(*self.positions.get(&column)?)?;
+        Some(cell.as_str()).filter(|cell| if column == Column::Name { !cell.is_empty() } else { !is_placeholder(cell) })
+    }
+
+    fn pantry_edit(&self, row: &Row, dialect: &Dialect) -> Result<PantryEdit> {
+        let owned = |column| self.cell(row, column).map(str::to_owned);
+        let number = |column| self.cell(row, column).map(|cell| dialect.number(cell)).transpose();
+        if row
+            .cells
+            .iter()
+            .enumerate()
+            .any(|(at, cell)| !cell.is_empty() && at > 0 && self.header.get(at).is_none_or(String::is_empty))
+        {
+            return Err(Error::invalid(
+                "There is a cell under no header. If a name or number has a comma in it, put it in quotes.",
+            ));
+        }
+        let level = |cell: &str| match cell.to_lowercase().as_str() {
+            "lots" | "full" | "enough" | "ok" | "some" | "in stock" => Some(Level::Plenty),
+            "empty" | "out of stock" => Some(Level::Out),
+            word => asker::from_word(word),
+        };
+        let worded = self.cell(row, Column::Quantity).and_then(level);
+        let (quantity, beside) = if worded.is_some() { None } else { number(Column::Quantity)? }.unzip();
+        let stated = self.cell(row, Column::Level).map(|cell| {
+            level(cell).ok_or_else(|| Error::invalid(format!("{} is not a level. Use plenty, low or out.", text::quoted(cell))))
+        });
+        let level = worded
+            .or(stated.transpose()?)
+            .filter(|level| quantity.is_none_or(|quantity| quantity == 0.0 && *level == Level::Out));
+        let unit = beside.filter(|unit| !unit.is_empty()).or_else(|| owned(Column::Unit)).or_else(|| self.unit.clone());
+        let pack_unit = |beside: String| Some(beside).filter(|unit| !unit.is_empty()).or_else(|| owned(Column::PackUnit));
+        Ok(PantryEdit {
+            name: owned(Column::Name).ok_or_else(|| Error::invalid("This row has no name. Give it one, or delete the row."))?,
+            // In a file an empty unit means each, whatever unit the pantry has for the food now.
+            unit: unit.or_else(|| quantity.map(|_| "each".into())),
+            quantity: quantity.filter(|_| level.is_none()),
+            level,
+            low_at: number(Column::LowAt)?.map(|(low_at, _)| low_at),
+            expires: self
+                .cell(row, Column::Expires)
+                .map(|cell| dialect.date(cell))
+                .transpose()?
+                .filter(|date| date.year() < 2999)
+                .map(|d| d.to_string()),
+            location: owned(Column::Location),
+            price: number(Column::Price)?.map(|(price, _)| price),
+            pack: number(Column::PackQuantity)?.map(|(quantity, beside)| PackEdit {
+                name: owned(Column::PackName),
+                quantity,
+                unit: pack_unit(beside),
+            }),
+            ..PantryEdit::default()
+        })
+    }
+}
+
+pub fn read(sheet: Sheet, kind: Option<Kind>, file_name: &str, dialect: &Dialect) -> Result<Contents> {
+    let scores =
+        sheet.rows.iter().take(TITLE_ROWS).enumerate().map(|(at, row)| (header_score(&row.cells), std::cmp::Reverse(at)));
+    let header_at = scores.max().filter(|(score, _)| *score > 0).map(|(_, at)| at.0);
+    let Some((header, body)) = header_at.and_then(|at| sheet.rows.get(at..)?.split_first()) else {
+        return Err(Error::invalid(
+            "I found no header with a column of names. Start the table with a row such as: name,quantity,unit",
+        ));
+    };
+    let mut contents = Contents::default();
+    let layout = Layout::of(header, dialect, &mut contents.warnings)?;
+    let cells =
+        |columns: &'static [Column]| body.iter().flat_map(|row| columns.iter().filter_map(|column| layout.cell(row, *column)));
+    let dialect = dialect.learn(
+        cells(&[Column::Quantity, Column::LowAt, Column::Price, Column::PackQuantity]),
+        cells(&[Column::Expires]),
+        sheet.has_decimal_points,
+    );
+    let has = |column| layout.positions.contains_key(&column);
+    let is_named_as_list = ["shopping", "grocer", "to buy"].iter().any(|word| file_name.to_lowercase().contains(word));
+    let looks_like_list = has(Column::Checked) || (is_named_as_list && !has(Column::Expires) && !has(Column::LowAt));
+    let is_list = kind.map_or(looks_like_list, |kind| kind == Kind::Groceries);
+    for row in body.iter().filter(|row| row.cells != header.cells) {
+        let (place, name) = (format!("Line {}", row.line), layout.cell(row, Column::Name).unwrap_or_default().to_lowercase());
+        let is_alone = header.cells.len() > 1 && row.cells.len() == 1;
+        let is_remark = name.starts_with('#') || (is_alone && (name.contains(':') || name.split(' ').count() > 4));
+        if is_remark || matches!(name.trim_end_matches(':'), "total" | "totals" | "sum" | "grand total") {
+            contents
+                .skipped
+                .push(Skipped { place, why: format!("{} is a total or a remark, not an item.", text::quoted(&name)) });
+            continue;
+        }
+        let edit = layout.pantry_edit(row, &dialect).map_err(|error| error.within(&place))?;
+        if is_list {
+            let is_ticked = |cell: &str| ["true", "yes", "y", "x", "1", "✓", "done"].contains(&cell.to_lowercase().as_str());
+            let unit = edit.unit.filter(|unit| unit != "each");
+            let checked = layout.cell(row, Column::Checked).is_some_and(is_ticked);
+            contents.groceries.push((place, ListRow { name: edit.name, quantity: edit.quantity, unit, checked }));
+        } else {
+            contents.pantry.push((place, edit));
+        }
+    }
+    if contents.pantry.is_empty() && contents.groceries.is_empty() {
+        return Err(Error::invalid("The table has a header and no items. Add a row for each item."));
+    }
+    Ok(contents)
+}

@@ -1,0 +1,59 @@
+//! Rows of cells from delimited text, whatever the delimiter and whatever stands above the header.
+
+use super::columns;
+use crate::home::{Error, Result, limits, text};
+
+/// Far more than a pantry's items with all their lots, so that a wrong file is refused before it fills memory.
+pub const ROWS: usize = 10 * limits::PANTRY_ITEMS;
+/// How far down a header is looked for.
+pub const TITLE_ROWS: usize = 25;
+
+pub struct Row {
+    /// As an editor or a spreadsheet numbers it.
+    pub line: u64,
+    pub cells: Vec<String>,
+}
+
+pub struct Sheet {
+    /// None of them blank.
+    pub rows: Vec<Row>,
+    /// A comma between cells, or typed cells, mean that the decimal mark is a point.
+    pub has_decimal_points: bool,
+}
+
+pub fn cell(raw: &str) -> String {
+    let cell = text::squeeze(raw);
+    // A leading apostrophe is how a spreadsheet, and Steward's own export, keeps text from being a formula.
+    cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).map_or_else(|| cell.clone(), str::to_owned)
+}
+
+fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
+    let reader = csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let row = move |record: csv::StringRecord| {
+        // The reader counts blank lines before a record as part of it.
+        let (line, byte) = record.position().map_or((0, 0), |at| (at.line(), usize::try_from(at.byte()).unwrap_or(0)));
+        let blanks = text.bytes().skip(byte).take_while(|byte| *byte == b'\n').count() as u64;
+        Row { line: line + blanks, cells: record.iter().map(cell).collect() }
+    };
+    reader.into_records().map_while(Result::ok).map(row).filter(|row| row.cells.iter().any(|cell| !cell.is_empty()))
+}
+
+pub fn from_text(text: &str) -> Result<Sheet> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    if text.contains('\0') {
+        return Err(Error::invalid("That is not a kind of file that I can import. See `steward import --help`."));
+    }
+    let headers_found =
+        |delimiter: &u8| rows(&text, *delimiter).take(TITLE_ROWS).map(|row| columns::header_score(&row.cells)).max();
+    let delimiter = [b'|', b'\t', b';', b','].into_iter().max_by_key(headers_found).unwrap_or(b',');
+    // "Tea, "green, loose"": people put a space before the quote, where CSV allows none.
+    let text = text.replace(&format!("{} \"", char::from(delimiter)), &format!("{}\"", char::from(delimiter)));
+    let rows: Vec<Row> = rows(&text, delimiter).take(ROWS + 1).collect();
+    if let Some(last) = rows.last().filter(|_| text.matches('"').count() % 2 == 1)
+        && text.lines().skip(usize::try_from(last.line).unwrap_or(0)).any(|line| line.contains(char::from(delimiter)))
+    {
+        return Err(Error::invalid(format!("Line {}: a quotation mark is never closed. Close it or remove it.", last.line)));
+    }
+    limits::at_most(rows.len(), ROWS, "rows in a file")?;
+    Ok(Sheet { rows, has_decimal_points: delimiter == b',' })
+}

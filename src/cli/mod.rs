@@ -1,0 +1,102 @@
+//! The `steward` command.
+
+mod access;
+mod calls;
+mod demo;
+mod households;
+mod import;
+mod place;
+mod serve;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::{home::Result, tools};
+use place::Place;
+
+const FIRST_STEPS: &str = "First steps:
+  steward demo                               Watch the main job on a throwaway household
+  steward init --timezone Europe/Berlin      Create your own
+  steward import recipe.html                 Add a saved recipe page; then a pantry.csv
+  steward serve                              Serve it to MCP clients
+  steward token                              Make a token for one of them";
+
+/// One shared brain for a household, for Alexa+ and any other MCP client.
+#[derive(Parser)]
+#[command(name = "steward", version, after_help = FIRST_STEPS)]
+struct Cli {
+    #[command(flatten)]
+    place: Place,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Create a household, empty or the demo
+    Init(households::Init),
+    /// Serve MCP over HTTP
+    Serve(serve::Serve),
+    /// Serve MCP on standard input and output, for a client that starts Steward itself
+    Stdio(access::Rights),
+    /// Run the main job on a throwaway household through a real MCP client, and narrate it
+    Demo,
+    /// Print a new bearer token; or list and revoke tokens
+    Token(access::Token),
+    /// Call one tool, as an assistant would, and print its result
+    Call(calls::Call),
+    /// Print every tool with its arguments, as Markdown
+    Tools,
+    /// List what is waiting for approval
+    Pending,
+    /// Approve a pending action, as an adult of the household
+    Approve(calls::Approve),
+    /// Turn a pending action down
+    Reject(calls::Reject),
+    /// Import recipes, a pantry, a shopping list or a backup: previews, asks, then commits
+    Import(import::Import),
+    /// Print the whole household as JSON, without credentials
+    Export,
+    /// Check the record of changes
+    #[command(subcommand)]
+    Audit(Audit),
+    /// Run the scheduled work once
+    Tick,
+}
+
+#[derive(Subcommand)]
+enum Audit {
+    /// Check every row of the audit chain; exits with 1 if it is broken
+    Verify,
+}
+
+async fn run(Cli { place, command }: Cli) -> Result<()> {
+    match command {
+        Command::Init(init) => households::init(&place, init).await,
+        Command::Serve(serve) => serve::http(&place, serve).await,
+        Command::Stdio(rights) => serve::stdio(&place, rights).await,
+        Command::Demo => demo::run(&place).await,
+        Command::Token(token) => access::token(&place, token).await,
+        Command::Call(call) => calls::call(&place, call).await,
+        Command::Tools => terminal::say(tools::reference::markdown().trim_end()),
+        Command::Pending => calls::pending(&place).await,
+        Command::Approve(approve) => calls::approve(&place, approve).await,
+        Command::Reject(reject) => calls::reject(&place, reject).await,
+        Command::Import(import) => import::run(&place, import).await,
+        Command::Export => households::export(&place).await,
+        Command::Audit(Audit::Verify) => calls::verify(&place).await,
+        Command::Tick => terminal::print_json(&place.guard().await?.tick().await?),
+    }
+}
+
+/// Runs the `steward` command on the process's arguments.
+pub async fn run_cli() -> ExitCode {
+    let Err(error) = run(Cli::parse()).await else { return ExitCode::SUCCESS };
+    eprintln!("{error}");
+    if let Some(cause) = error.cause {
+        eprintln!("Cause: {cause}");
+    }
+    ExitCode::FAILURE
+}

@@ -1,0 +1,60 @@
+//! Printing and asking.
+
+use std::io::{self, IsTerminal, Write};
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{
+    guard::Reply,
+    home::{Error, Result, asker},
+};
+
+/// Changes printed in a preview before "and N more"; `--json` has them all.
+const CHANGES_SHOWN: usize = 60;
+
+pub fn say(text: impl std::fmt::Display) -> Result<()> {
+    match writeln!(io::stdout().lock(), "{text}") {
+        // Whoever was reading, `head` for one, has had enough.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::unavailable(format!("The output could not be written ({error}).")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    say(serde_json::to_string_pretty(value).map_err(Error::internal)?)
+}
+
+pub fn show_plan(reply: &Reply) -> Result<()> {
+    let changes = reply.change_lines();
+    changes.iter().take(CHANGES_SHOWN).try_for_each(|change| say(format_args!("  {change}")))?;
+    if changes.len() > CHANGES_SHOWN {
+        say(format_args!("  …and {} more", changes.len() - CHANGES_SHOWN))?;
+    }
+    reply.warnings().iter().try_for_each(|warning| say(format_args!("  Note: {warning}")))
+}
+
+/// Prints a reply for a program or for a person, and fails if it is a failure.
+pub fn conclude(reply: Reply, as_json: bool) -> Result<()> {
+    if as_json {
+        print_json(&reply.fields)?;
+    } else if reply.error.is_none() {
+        say(reply.spoken())?;
+    }
+    reply.into_result().map(drop)
+}
+
+/// `None` when nobody is there to answer.
+pub fn ask(question: &str) -> Option<bool> {
+    io::stdin().is_terminal().then(|| {
+        eprint!("{question} [y/N] ");
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer).is_ok() && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+    })
+}
+
+/// For clap: an enum by the word that it has in JSON.
+pub fn word<T: DeserializeOwned>(given: &str) -> Result<T, String> {
+    asker::from_word(given).ok_or_else(|| "see --help for the choices".to_owned())
+}

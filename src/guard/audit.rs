@@ -1,0 +1,314 @@
+//! The audit chain. Each row's MAC covers its metadata, the row before, and a salted hash of its payload,
+//! so a payload can be erased while the chain still verifies. `docs/storage.md` gives the encoding.
+
+use ring::{digest, hmac};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Caller, Guard, actions::instant, commit::Commit};
+use crate::{
+    home::{Answer, Gate, Result, asker, entry, paging, speech},
+    store::{Condition, Range, keys, load::Loaded, record},
+};
+
+const ROWS: &str = "audit#";
+const LISTED_AT_ONCE: usize = 20;
+const READ_AT_ONCE: usize = 500;
+/// The most rows between an action's first and last that looking one up will read.
+const SEARCHED_ROWS: usize = 5_000;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Happened {
+    Proposed,
+    Executed,
+    Rejected,
+    Expired,
+    Granted,
+    Revoked,
+    Secured,
+}
+
+pub struct Event {
+    pub happened: Happened,
+    pub action_id: String,
+    pub tool: String,
+    pub actor: String,
+    pub gate: Gate,
+    pub rule: String,
+    pub summary: String,
+    pub changes: Vec<String>,
+    pub member: Option<String>,
+    pub reason: Option<String>,
+}
+
+impl Event {
+    /// Something done to the household's credentials rather than to its data.
+    pub fn administrative(happened: Happened, caller: &Caller, summary: String) -> Self {
+        let (actor, none) = (caller.actor.clone(), String::new);
+        Self {
+            happened,
+            action_id: none(),
+            tool: none(),
+            actor,
+            gate: Gate::Console,
+            rule: none(),
+            summary,
+            changes: Vec::new(),
+            member: None,
+            reason: None,
+        }
+    }
+}
+
+/// Everything that could name a person or a thing.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+struct Payload {
+    summary: String,
+    changes: Vec<String>,
+    member: Option<String>,
+    reason: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Row {
+    seq: u64,
+    at: i64,
+    event: Happened,
+    action_id: String,
+    tool: String,
+    actor: String,
+    gate: Gate,
+    rule: String,
+    payload_hash: String,
+    previous: String,
+    mac: String,
+    /// The salt and the payload's JSON, or `None` once erased.
+    payload: Option<(String, String)>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RowView {
+    seq: u64,
+    at: String,
+    event: Happened,
+    action_id: Option<String>,
+    tool: Option<String>,
+    actor: String,
+    gate: Gate,
+    rule: String,
+    #[serde(flatten)]
+    payload: Payload,
+    mac: String,
+}
+
+fn payload_hash(salt: &str, json: &str) -> String {
+    entry::hex(digest::digest(&digest::SHA256, format!("{salt}{json}").as_bytes()).as_ref())
+}
+
+fn sort(seq: u64) -> String {
+    format!("{ROWS}{seq:012}")
+}
+
+impl Row {
+    fn expected_mac(&self, key: &[u8]) -> String {
+        let (seq, at, event, gate) = (self.seq.to_string(), self.at.to_string(), asker::word(self.event), asker::word(self.gate));
+        let fields =
+            [&seq, &at, &event, &self.action_id, &self.tool, &self.actor, &gate, &self.rule, &self.payload_hash, &self.previous];
+        let message =
+            fields.iter().fold("steward/audit/1".to_owned(), |message, field| format!("{message}\n{}:{field}", field.len()));
+        entry::hex(hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key), message.as_bytes()).as_ref())
+    }
+
+    fn is_sound(&self, key: &[u8], seq: u64, previous: &str) -> bool {
+        let payload_matches = self.payload.as_ref().is_none_or(|(salt, json)| payload_hash(salt, json) == self.payload_hash);
+        self.seq == seq && self.previous == previous && self.mac == self.expected_mac(key) && payload_matches
+    }
+
+    fn view(self) -> RowView {
+        let given = |text: String| Some(text).filter(|text| !text.is_empty());
+        RowView {
+            seq: self.seq,
+            at: instant(self.at),
+            event: self.event,
+            action_id: given(self.action_id),
+            tool: given(self.tool),
+            actor: self.actor,
+            gate: self.gate,
+            rule: self.rule,
+            payload: self.payload.and_then(|(_, json)| serde_json::from_str(&json).ok()).unwrap_or_default(),
+            mac: self.mac,
+        }
+    }
+}
+
+impl Commit<'_> {
+    pub fn audit(&mut self, guard: &Guard, event: Event) -> Result<()> {
+        let payload = Payload { summary: event.summary, changes: event.changes, member: event.member, reason: event.reason };
+        let (salt, json) = (keys::random_id()?, entry::encode(&payload)?.get().to_owned());
+        let mut row = Row {
+            seq: self.head.audit_len + 1,
+            at: guard.now().as_second(),
+            event: event.happened,
+            action_id: event.action_id,
+            tool: event.tool,
+            actor: event.actor,
+            gate: event.gate,
+            rule: event.rule,
+            payload_hash: payload_hash(&salt, &json),
+            previous: self.head.audit_mac.clone(),
+            mac: String::new(),
+            payload: Some((salt, json)),
+        };
+        row.mac = row.expected_mac(&self.head.household_key(&guard.keys, &self.loaded.partition)?);
+        (self.head.audit_len, self.head.audit_mac) = (row.seq, row.mac.clone());
+        let item = record::pack(self.loaded.key(sort(row.seq)), &row, None, &mut self.batch)?;
+        self.batch.put(item, Condition::Absent);
+        Ok(())
+    }
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Query {
+    action_id: Option<String>,
+    /// Check the whole chain
+    pub verify: Option<bool>,
+    cursor: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Log {
+    /// The latest first; for one action, in the order they happened.
+    rows: Vec<RowView>,
+    total: u64,
+    /// Null unless the chain was checked.
+    pub intact: Option<bool>,
+    first_bad_seq: Option<u64>,
+    next_cursor: Option<String>,
+}
+
+impl Guard {
+    /// Hands each row after `after` to `visit`, oldest first, until it says to stop. An unreadable row is `None`.
+    async fn walk(&self, loaded: &Loaded, after: u64, mut visit: impl FnMut(Option<Row>) -> bool) -> Result<()> {
+        let mut range = Range { after: Some(sort(after)), ..Range::new(ROWS, READ_AT_ONCE) };
+        loop {
+            let items = self.table.query(&loaded.partition, &range).await?;
+            for item in &items {
+                if !visit(self.audit_row(item).await?) {
+                    return Ok(());
+                }
+            }
+            let Some(last) = items.get(READ_AT_ONCE - 1) else { return Ok(()) };
+            range.after = Some(last.key.sort.clone());
+        }
+    }
+
+    async fn audit_row(&self, item: &crate::store::Item) -> Result<Option<Row>> {
+        match record::unpack(&*self.table, item).await {
+            // Only a failure to reach the table has a cause; that says nothing about the row.
+            Err(error) if error.cause.is_some() => Err(error),
+            row => Ok(row.ok()),
+        }
+    }
+
+    /// The first row that was edited, removed or cut off, if any was.
+    async fn first_bad_row(&self, loaded: &Loaded) -> Result<Option<u64>> {
+        let key = loaded.head.household_key(&self.keys, &loaded.partition)?;
+        let (mut sound, mut previous) = (0, String::new());
+        let visit = |row: Option<Row>| match row.filter(|row| row.is_sound(&key, sound + 1, &previous)) {
+            Some(row) => {
+                (sound, previous) = (row.seq, row.mac);
+                sound < loaded.head.audit_len
+            }
+            None => false,
+        };
+        self.walk(loaded, 0, visit).await?;
+        Ok(if sound < loaded.head.audit_len { Some(sound + 1) } else { (previous != loaded.head.audit_mac).then_some(sound) })
+    }
+
+    /// Rows through the last change to the household's data, so that an unchanged household exports the same.
+    pub(super) async fn rows_for_export(&self, loaded: &Loaded) -> Result<Vec<serde_json::Value>> {
+        let mut rows = Vec::new();
+        let visit = |row: Option<Row>| {
+            let is_within = row.as_ref().is_none_or(|row| row.seq <= loaded.head.last_change);
+            rows.extend(row.filter(|_| is_within).map(|row| entry::view_of(row.view())));
+            is_within
+        };
+        self.walk(loaded, 0, visit).await.map(|()| rows)
+    }
+
+    /// Each commit writes one row and an action's id starts with its revision, so the search can start at its first row.
+    async fn rows_of_action(&self, loaded: &Loaded, id: &str) -> Result<Vec<Row>> {
+        let Some(first) = id.get(1..id.len().saturating_sub(4)).and_then(|hex| u64::from_str_radix(hex, 16).ok()) else {
+            return Ok(Vec::new());
+        };
+        let (mut rows, mut searched) = (Vec::<Row>::new(), 0);
+        let visit = |row: Option<Row>| {
+            rows.extend(row.filter(|row| row.action_id == id));
+            searched += 1;
+            searched < SEARCHED_ROWS && rows.last().is_some_and(|row| matches!(row.event, Happened::Proposed))
+        };
+        self.walk(loaded, first.saturating_sub(1), visit).await.map(|()| rows)
+    }
+
+    pub async fn audit(&self, caller: &Caller, input: Query) -> Result<Answer<Log>> {
+        let loaded = self.load(caller, &[], &[]).await?;
+        let (mut rows, mut next_cursor, total) = (Vec::new(), None, loaded.head.audit_len);
+        if let Some(id) = &input.action_id {
+            rows = self.rows_of_action(&loaded, id.trim()).await?;
+        } else {
+            let before = input.cursor.map_or(Ok(total + 1), |cursor| cursor.parse()).map_err(|_| paging::bad_cursor())?;
+            let range = Range { after: Some(sort(before)), newest_first: true, ..Range::new(ROWS, LISTED_AT_ONCE) };
+            for item in self.table.query(&loaded.partition, &range).await? {
+                rows.extend(self.audit_row(&item).await?);
+            }
+            next_cursor = rows.last().filter(|row| row.seq > 1).map(|row| row.seq.to_string());
+        }
+        let rows: Vec<RowView> = rows.into_iter().map(Row::view).collect();
+        let checked = if input.verify == Some(true) { Some(self.first_bad_row(&loaded).await?) } else { None };
+        let latest = if input.action_id.is_some() { rows.last() } else { rows.first() };
+        let size = speech::count(usize::try_from(total).unwrap_or(usize::MAX), "row");
+        let spoken = match (checked, latest) {
+            (Some(None), _) => format!("The record is intact, with {size}."),
+            (Some(Some(seq)), _) => format!("The record has been altered, starting at row {seq}. Compare it with a backup."),
+            (None, Some(row)) if !matches!(row.event, Happened::Rejected | Happened::Expired) => {
+                format!("The latest on the record: {}", row.payload.summary)
+            }
+            (None, Some(row)) => {
+                format!("The latest on the record was {}, and never ran: {}", asker::word(row.event), row.payload.summary)
+            }
+            (None, None) => "There is nothing on the record about that.".to_owned(),
+        };
+        let fields = Log { rows, total, intact: checked.map(|bad| bad.is_none()), first_bad_seq: checked.flatten(), next_cursor };
+        Ok(Answer { spoken, fields })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The vector in `docs/storage.md`, which was computed apart from this code.
+    #[test]
+    fn the_documented_encoding_gives_the_documented_mac() {
+        let row = Row {
+            seq: 1,
+            at: 1_800_000_000,
+            event: Happened::Executed,
+            action_id: "a0000001beef".into(),
+            tool: "groceries_add".into(),
+            actor: "cli".into(),
+            gate: Gate::Run,
+            rule: String::new(),
+            payload_hash: payload_hash("salt", "{}"),
+            previous: String::new(),
+            mac: String::new(),
+            payload: None,
+        };
+        assert_eq!(row.payload_hash, "d7c765b399c3a6991ef0b6d49d47662966e2f7acc387535a84b65b7d8704d579");
+        assert_eq!(row.expected_mac(&[1; 32]), "dd9183f93f567d4a29229bd32e82763fce9081c62efebc1337f7bd1f62066de5");
+    }
+}

@@ -1,0 +1,159 @@
+//! Grants: the revocable standing behind every bearer token and linked assistant.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Caller, Credential, Guard,
+    audit::{Event, Happened},
+    commit::Commit,
+};
+use crate::{
+    home::{
+        Error, Result,
+        asker::{self, Scope, Toolsets},
+        limits,
+    },
+    store::{Condition, Write, load::Loaded, record},
+};
+
+/// Their ids are in the head, which must stay under 1 KB.
+const LIVE_GRANTS: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Token,
+    Link,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Grant {
+    pub id: u32,
+    pub kind: Kind,
+    pub label: String,
+    pub scope: Scope,
+    pub toolsets: Toolsets,
+    pub trusted: bool,
+    pub created: i64,
+    pub expires: Option<i64>,
+    /// For a link: the OAuth client, and the adult who consented.
+    pub client: Option<String>,
+    pub member: Option<String>,
+}
+
+fn sort(id: u32) -> String {
+    format!("grant#{id:010}")
+}
+
+impl Guard {
+    async fn live_grants(&self, loaded: &Loaded) -> Result<Vec<Grant>> {
+        let mut grants: Vec<Grant> = Vec::new();
+        for item in self.table.get(&loaded.partition, &loaded.head.grants.iter().copied().map(sort).collect::<Vec<_>>()).await? {
+            grants.push(record::unpack(&*self.table, &item).await?);
+        }
+        grants.retain(|grant| grant.expires.is_none_or(|expires| expires > self.now().as_second()));
+        grants.sort_by_key(|grant| grant.id);
+        Ok(grants)
+    }
+
+    pub async fn grants(&self, caller: &Caller) -> Result<Vec<Grant>> {
+        self.live_grants(&self.load(caller, &[], &[]).await?).await
+    }
+
+    /// Numbers the grant and records it. `with` adds writes that must land with it; if one's own condition fails, nothing does.
+    pub async fn grant(
+        &self,
+        caller: &Caller,
+        mut grant: Grant,
+        with: impl Fn(u32) -> Result<Vec<Write>> + Sync,
+    ) -> Result<Option<Credential>> {
+        let mut attempts = self.attempts(&caller.household).await;
+        let mut is_retry = false;
+        loop {
+            let loaded = self.load(caller, &[], &[]).await?;
+            let mut commit = Commit::new(&loaded);
+            if commit.head.grants.len() >= LIVE_GRANTS {
+                commit.head.grants = self.live_grants(&loaded).await?.iter().map(|grant| grant.id).collect();
+                limits::at_most(commit.head.grants.len() + 1, LIVE_GRANTS, "tokens and links at once")?;
+            }
+            commit.head.last_grant += 1;
+            grant.id = commit.head.last_grant;
+            let extra = with(grant.id)?;
+            if is_retry && !self.conditions_hold(&extra).await? {
+                return Ok(None);
+            }
+            commit.head.grants.insert(grant.id);
+            commit.batch.writes.extend(extra);
+            let item = record::pack(loaded.key(sort(grant.id)), &grant, grant.expires, &mut commit.batch)?;
+            commit.batch.put(item, Condition::Absent);
+            let trust = if grant.trusted { ", trusted to ask a person" } else { "" };
+            let summary = format!("I gave {} access to {}{trust}.", asker::word(grant.scope), grant.label);
+            commit.audit(
+                self,
+                Event { member: grant.member.clone(), ..Event::administrative(Happened::Granted, caller, summary) },
+            )?;
+            if attempts.land(commit.seal(self)?).await? {
+                return Ok(Some(Credential { epoch: loaded.head.epoch.clone(), grant: Some(grant.id) }));
+            }
+            is_retry = true;
+        }
+    }
+
+    async fn conditions_hold(&self, writes: &[Write]) -> Result<bool> {
+        for write in writes {
+            let (Write::Put(crate::store::Item { key, .. }, condition) | Write::Delete(key, condition)) = write;
+            let version = self.table.get(&key.partition, std::slice::from_ref(&key.sort)).await?.first().map(|item| item.version);
+            if !condition.holds(version) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Revokes every live grant that `which` picks, and returns them.
+    pub async fn revoke(&self, caller: &Caller, which: impl Fn(&Grant) -> bool + Sync) -> Result<Vec<Grant>> {
+        let mut attempts = self.attempts(&caller.household).await;
+        let mut revoked = Vec::new();
+        loop {
+            let loaded = self.load(caller, &[], &[]).await?;
+            let picked: Vec<Grant> = self.live_grants(&loaded).await?.into_iter().filter(&which).collect();
+            if picked.is_empty() {
+                // Either nothing matched, or an attempt that went unanswered had landed.
+                return Ok(revoked);
+            }
+            let mut commit = Commit::new(&loaded);
+            commit.head.grants.retain(|id| picked.iter().all(|grant| grant.id != *id));
+            let labels: Vec<&String> = picked.iter().map(|grant| &grant.label).collect();
+            let summary = format!("I revoked the access of {}.", crate::home::speech::list(&labels));
+            commit.audit(self, Event::administrative(Happened::Revoked, caller, summary))?;
+            revoked = picked;
+            if attempts.land(commit.seal(self)?).await? {
+                return Ok(revoked);
+            }
+        }
+    }
+
+    /// Puts a change of credentials on the record, with its writes. Like any commit it signs the head with the current secret.
+    pub async fn secure(&self, caller: &Caller, summary: &str, writes: &[Write]) -> Result<()> {
+        let mut attempts = self.attempts(&caller.household).await;
+        loop {
+            let loaded = self.load(caller, &[], &[]).await?;
+            if !self.conditions_hold(writes).await? {
+                return Err(Error::new(crate::home::Code::Expired, "That has already been used. Ask for a new one."));
+            }
+            let mut commit = Commit::new(&loaded);
+            commit.batch.writes.extend_from_slice(writes);
+            commit.audit(self, Event::administrative(Happened::Secured, caller, summary.to_owned()))?;
+            if attempts.land(commit.seal(self)?).await? {
+                return Ok(());
+            }
+        }
+    }
+
+    /// For tokens that are good only in the present epoch, and need no grant.
+    pub async fn passing_credential(&self, caller: &Caller) -> Result<Credential> {
+        let grant = caller.credential.as_ref().and_then(|held| held.grant);
+        Ok(Credential { epoch: self.load(caller, &[], &[]).await?.head.epoch, grant })
+    }
+}

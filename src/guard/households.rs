@@ -1,0 +1,58 @@
+//! Creating, listing and exporting whole households.
+
+use super::{
+    Caller, Command, Guard,
+    audit::{Event, Happened},
+    commit::Commit,
+};
+use crate::{
+    home::{Doc, Error, Result, backup, entry::KINDS, text},
+    store::{CommitError, Condition, Item, Key, Range, load::Loaded},
+};
+
+/// The partition that lists households, since nothing may scan the table.
+const DIRECTORY: &str = "households";
+const LISTED: &str = "id#";
+
+fn check_id(id: &str) -> Result<()> {
+    if (1..=64).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!(
+        "{} can't be a household's id. Use up to 64 letters, digits, dashes and underscores.",
+        text::quoted(id)
+    )))
+}
+
+impl Guard {
+    /// Runs `command` on an empty household and stores the result. False if one with this id is already there.
+    pub async fn found(&self, id: &str, command: &Command) -> Result<bool> {
+        check_id(id)?;
+        let caller = Caller::owner(id);
+        let mut loaded = Loaded::blank(&self.keys, id)?;
+        let plan = self.plan(&caller, &caller.asker, &mut loaded, command).await??;
+        let mut commit = Commit::new(&loaded);
+        let event = Event::administrative(Happened::Executed, &caller, "I created the household.".into());
+        commit.execute(self, &plan, Event { tool: command.tool.clone(), changes: plan.change_lines(), ..event })?;
+        commit.batch.put(Item::new(Key::new(DIRECTORY, format!("{LISTED}{id}")), vec![0]), Condition::Absent);
+        match commit.seal(self)?.commit(&*self.table).await {
+            Ok(()) => Ok(true),
+            Err(CommitError::Conflict) => Ok(false),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Ids in order, from the one after `after`.
+    pub async fn households(&self, after: Option<&str>, limit: usize) -> Result<Vec<String>> {
+        let range = Range { after: after.map(|id| format!("{LISTED}{id}")), ..Range::new(LISTED, limit) };
+        Ok(self.table.query(DIRECTORY, &range).await?.into_iter().map(|item| item.key.sort.replacen(LISTED, "", 1)).collect())
+    }
+
+    pub async fn export(&self, caller: &Caller) -> Result<backup::Backup> {
+        let docs: Vec<Doc> = KINDS.iter().map(|kind| kind.doc).collect();
+        let mut loaded = self.load(caller, &docs, &[]).await?;
+        let mut backup = self.settle(caller, &caller.asker, &mut loaded, &|home| backup::export(&home)).await??;
+        backup.audit = self.rows_for_export(&loaded).await?;
+        Ok(backup)
+    }
+}

@@ -1,0 +1,193 @@
+//! The only code that commits household changes: authenticate, load, plan, gate, one transaction, reply.
+
+pub mod actions;
+pub mod audit;
+mod commit;
+pub mod grants;
+mod households;
+mod preview;
+pub mod reply;
+mod tick;
+mod write;
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{
+    home::{Doc, Error, Household, Need, Plan, Result, asker::Asker},
+    store::{
+        Table,
+        keys::Keyring,
+        load::{self, Loaded, Read},
+    },
+};
+pub use reply::Reply;
+pub use write::{Intent, Options};
+
+/// How often planning may answer that it needs more before that counts as a bug.
+const PLANNING_ROUNDS: usize = 40;
+const TORN_READS: usize = 12;
+
+pub type Fields = Map<String, Value>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Command {
+    pub tool: String,
+    pub arguments: Fields,
+}
+
+/// How the guard plans a command without knowing the tools.
+pub trait Commands: Send + Sync {
+    /// What to load before the first try at planning.
+    fn documents(&self, command: &Command) -> &'static [Doc];
+
+    fn plan(&self, home: &mut Household, command: &Command) -> Result<Fields>;
+
+    /// Refuses a command that `asker` may not see through.
+    fn permits(&self, asker: &Asker, command: &Command) -> Result<()>;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Clock {
+    System,
+    Frozen(Timestamp),
+}
+
+/// What a signed token claims about its own validity. The head has the last word.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Credential {
+    pub epoch: String,
+    /// `None` for a token that lasts minutes and is not worth revoking.
+    pub grant: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Caller {
+    pub household: String,
+    /// For the audit log: `cli`, `token:3`. Never a person's name, which must stay erasable.
+    pub actor: String,
+    pub asker: Asker,
+    /// `None` for someone who holds the root secret.
+    pub credential: Option<Credential>,
+    /// An adult has said that this client really asks a person when it says so.
+    pub trusted: bool,
+}
+
+impl Caller {
+    pub fn owner(household: &str) -> Self {
+        Self { household: household.to_owned(), actor: "cli".into(), asker: Asker::owner(), credential: None, trusted: false }
+    }
+}
+
+const REVOKED: &str = "This access to Steward has been revoked. Get a new token, or link the assistant again.";
+
+/// Whether an error means that the caller's token is no longer good, which HTTP must answer with 401.
+pub fn is_revocation(error: &Error) -> bool {
+    error.message == REVOKED
+}
+
+pub struct Guard {
+    pub table: Arc<dyn Table>,
+    pub keys: Keyring,
+    pub clock: Clock,
+    commands: &'static dyn Commands,
+    turns: commit::Turns,
+}
+
+impl Guard {
+    pub fn new(table: Arc<dyn Table>, keys: Keyring, clock: Clock, commands: &'static dyn Commands) -> Self {
+        Self { table, keys, clock, commands, turns: commit::Turns::default() }
+    }
+
+    pub fn now(&self) -> Timestamp {
+        match self.clock {
+            Clock::System => Timestamp::now(),
+            Clock::Frozen(now) => now,
+        }
+    }
+
+    /// One round trip, unless it met a write halfway.
+    async fn load(&self, caller: &Caller, docs: &[Doc], also: &[String]) -> Result<Loaded> {
+        let docs: BTreeSet<Doc> = docs.iter().copied().collect();
+        let mut torn_at = Vec::new();
+        while torn_at.len() < TORN_READS {
+            match load::read(&*self.table, &self.keys, &caller.household, &docs, also).await? {
+                Read::Whole(loaded) => {
+                    let is_live = |held: &Credential| {
+                        held.epoch == loaded.head.epoch && held.grant.is_none_or(|id| loaded.head.grants.contains(&id))
+                    };
+                    return if caller.credential.as_ref().is_none_or(is_live) {
+                        Ok(*loaded)
+                    } else {
+                        Err(Error::forbidden(REVOKED))
+                    };
+                }
+                Read::NoHousehold if caller.credential.is_some() => return Err(Error::forbidden(REVOKED)),
+                Read::NoHousehold => {
+                    return Err(Error::not_found("There is no such household here. Create one with `steward init`."));
+                }
+                Read::Torn(revision) if torn_at.ends_with(&[revision, revision]) => {
+                    return Err(Error::damaged("a document does not match its checksum"));
+                }
+                Read::Torn(revision) => torn_at.push(revision),
+            }
+        }
+        Err(crate::store::CommitError::Busy.into())
+    }
+
+    /// Checks that the caller's token has not been revoked, for a request that reads nothing else.
+    pub async fn admit(&self, caller: &Caller) -> Result<()> {
+        self.load(caller, &[], &[]).await.map(drop)
+    }
+
+    /// Runs pure work, fetching whatever it turns out to need. The outer error is the store's; the inner is the work's own.
+    async fn settle<T>(
+        &self,
+        caller: &Caller,
+        asker: &Asker,
+        loaded: &mut Loaded,
+        work: &(impl Fn(Household) -> Result<T> + Sync),
+    ) -> Result<Result<T>> {
+        let now = self.now();
+        for _ in 0..PLANNING_ROUNDS {
+            let needs = match loaded.snapshot.run(now, asker, work) {
+                Ok(result) => return Ok(result),
+                Err(needs) => needs,
+            };
+            let (mut docs, mut rows) = (Vec::new(), Vec::new());
+            for need in needs {
+                match need {
+                    Need::Doc(doc) => docs.push(doc),
+                    Need::Row(row) => rows.push(row),
+                }
+            }
+            if !docs.is_empty() {
+                // Documents must all be of one revision, so those already loaded are read again.
+                docs.extend(loaded.snapshot.docs.keys());
+                let fresh = self.load(caller, &docs, &[]).await?;
+                loaded.replace_documents(fresh);
+            }
+            if !rows.is_empty() {
+                loaded.add_rows(&*self.table, &rows).await?;
+            }
+        }
+        Err(Error::internal("planning never stopped asking for more"))
+    }
+
+    pub async fn read<T>(&self, caller: &Caller, docs: &[Doc], work: impl Fn(&Household) -> Result<T> + Sync) -> Result<T> {
+        let mut loaded = self.load(caller, &[docs, &[Doc::Profile]].concat(), &[]).await?;
+        self.settle(caller, &caller.asker, &mut loaded, &|home| work(&home)).await?
+    }
+
+    async fn plan(&self, caller: &Caller, asker: &Asker, loaded: &mut Loaded, command: &Command) -> Result<Result<Plan>> {
+        let work = |mut home: Household| {
+            let mut fields = self.commands.plan(&mut home, command)?;
+            fields.extend(home.settings.demo.then(|| ("demo".into(), true.into())));
+            home.into_plan(fields)
+        };
+        self.settle(caller, asker, loaded, &work).await
+    }
+}

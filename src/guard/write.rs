@@ -1,0 +1,238 @@
+//! The one way to write: replay, expiry, a fresh plan, the gate, the commit.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Caller, Command, Guard, Reply,
+    actions::{self, Action, KEPT_SECONDS},
+    commit::{Attempts, Commit},
+    preview::{self, Preview},
+    reply::{Envelope, Status, fields_of},
+};
+use crate::{
+    home::{Code, Doc, Error, Gate, Result, asker::Asker, entry, text},
+    store::{Batch, Condition, keys, load::Loaded, record},
+};
+
+/// The arguments that every writing tool takes.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+pub struct Options {
+    #[serde(default)]
+    pub dry_run: bool,
+    pub expected_token: Option<String>,
+    pub request_id: Option<String>,
+    pub member: Option<String>,
+}
+
+pub enum Intent {
+    Run(Command),
+    Confirm { action_id: String },
+    Reject { action_id: String, reason: Option<String> },
+}
+
+/// Marks a preview token or a request id as spent.
+#[derive(Serialize, Deserialize)]
+struct Used {
+    request: String,
+    action_id: String,
+    /// Lets a call whose commit went unanswered recognise that commit as its own.
+    call: String,
+}
+
+/// One call, which stays the same over however many attempts it takes.
+pub(super) struct Call<'a> {
+    pub caller: &'a Caller,
+    pub asker: Asker,
+    pub intent: &'a Intent,
+    pub dry_run: bool,
+    pub preview: Option<Preview>,
+    /// The strictest gate that the way this call arrived satisfies.
+    pub assent: Gate,
+    pub request: String,
+    id: String,
+    request_id: String,
+    /// The caller gave a token or a request id, and so may come back for this very result.
+    is_keyed: bool,
+}
+
+pub(super) enum Step {
+    Answer(Reply),
+    Commit(Batch, Reply),
+}
+
+impl Intent {
+    fn fingerprint(&self) -> Result<String> {
+        let decision =
+            |tool: &str, id: &String| Command { tool: tool.into(), arguments: fields_of(serde_json::json!({ "action_id": id })) };
+        match self {
+            Self::Run(command) => command.fingerprint(),
+            Self::Confirm { action_id } => decision("action_confirm", action_id).fingerprint(),
+            Self::Reject { action_id, .. } => decision("action_reject", action_id).fingerprint(),
+        }
+    }
+}
+
+impl Call<'_> {
+    fn request_sort(&self) -> String {
+        format!("used#{}", entry::fingerprint(self.request_id.as_bytes()))
+    }
+
+    fn used_sorts(&self) -> Vec<String> {
+        let token = self.preview.iter().map(|preview| format!("used#token#{}", preview.nonce));
+        if self.dry_run { Vec::new() } else { [self.request_sort()].into_iter().chain(token).collect() }
+    }
+
+    /// The items besides the documents on which the outcome depends.
+    fn watched(&self) -> Vec<String> {
+        let action = match self.intent {
+            Intent::Run(_) => None,
+            Intent::Confirm { action_id } | Intent::Reject { action_id, .. } => Some(actions::sort(action_id)),
+        };
+        self.used_sorts().into_iter().chain(action).collect()
+    }
+
+    pub fn finish(&self, guard: &Guard, mut commit: Commit, action: &Action, reply: Reply) -> Result<Step> {
+        let used = Used { request: self.request.clone(), action_id: action.id.clone(), call: self.id.clone() };
+        for sort in self.used_sorts() {
+            let tidy_at = Some(guard.now().as_second() + KEPT_SECONDS);
+            let item = record::pack(commit.loaded.key(sort), &used, tidy_at, &mut commit.batch)?;
+            commit.batch.put(item, Condition::Absent);
+        }
+        Ok(Step::Commit(commit.seal(guard)?, reply))
+    }
+}
+
+impl Guard {
+    /// `assent` is `Gate::Run` for an ordinary call. It is more only when the caller's edge saw a yes given.
+    pub async fn write(&self, caller: &Caller, intent: &Intent, options: Options, assent: Gate) -> Reply {
+        let call = match self.begin(caller, intent, options, assent) {
+            Ok(call) => call,
+            // A revoked token is told that, and nothing else.
+            Err(error) => return self.admit(caller).await.err().unwrap_or(error).into(),
+        };
+        if call.dry_run {
+            return match self.attempt(&call, false).await {
+                Ok(Some(Step::Answer(reply) | Step::Commit(_, reply))) => reply,
+                Ok(None) => Error::from(crate::store::CommitError::Busy).into(),
+                Err(error) => error.into(),
+            };
+        }
+        let mut attempts = self.attempts(&caller.household).await;
+        let reply = self.persist(&call, &mut attempts).await.unwrap_or_else(Reply::from);
+        if reply.error.is_some() && attempts.may_have_landed() {
+            let message =
+                "I couldn't tell whether that went through. Ask again with the same request id, and it will happen only once.";
+            let error = Error { cause: reply.error.and_then(|error| error.cause), ..Error::new(Code::OutcomeUnknown, message) };
+            return Reply::from(error).with("requestId", call.request_id);
+        }
+        reply
+    }
+
+    fn begin<'a>(&self, caller: &'a Caller, intent: &'a Intent, options: Options, assent: Gate) -> Result<Call<'a>> {
+        let given = |value: Option<String>| value.filter(|value| !value.trim().is_empty());
+        let (token, request_id) = (given(options.expected_token), given(options.request_id));
+        let member = given(options.member).as_deref().map(text::name).transpose()?;
+        Ok(Call {
+            caller,
+            asker: Asker { member, ..caller.asker.clone() },
+            intent,
+            dry_run: options.dry_run,
+            preview: token.as_deref().filter(|_| !options.dry_run).map(|token| self.open_preview(caller, token)).transpose()?,
+            assent,
+            request: intent.fingerprint()?,
+            id: keys::random_id()?,
+            is_keyed: token.is_some() || request_id.is_some(),
+            request_id: request_id.map_or_else(keys::random_id, |id| text::line(&id, 200, "request id"))?,
+        })
+    }
+
+    async fn persist(&self, call: &Call<'_>, attempts: &mut Attempts<'_>) -> Result<Reply> {
+        loop {
+            match self.attempt(call, attempts.may_have_landed()).await? {
+                Some(Step::Answer(reply)) => return Ok(reply),
+                Some(Step::Commit(batch, reply)) => {
+                    if attempts.land(batch).await? {
+                        return Ok(reply);
+                    }
+                }
+                None => attempts.pause().await?,
+            }
+        }
+    }
+
+    /// `None` if what it read changed under it.
+    async fn attempt(&self, call: &Call<'_>, is_repeat: bool) -> Result<Option<Step>> {
+        let docs = match call.intent {
+            Intent::Run(command) => [self.commands.documents(command), &[Doc::Profile]].concat(),
+            _ => vec![Doc::Profile],
+        };
+        let watched = call.watched();
+        let mut loaded = self.load(call.caller, &docs, &watched).await?;
+        if let Some(reply) = self.replay(call, &loaded).await? {
+            return Ok(Some(Step::Answer(reply)));
+        }
+        let step = match call.intent {
+            Intent::Run(command) => self.run(call, &mut loaded, command).await,
+            Intent::Confirm { action_id } => self.confirm(call, &mut loaded, action_id).await,
+            Intent::Reject { action_id, reason } => self.reject(call, &loaded, action_id, reason.as_deref()).await,
+        };
+        let step = step.unwrap_or_else(|error| Step::Answer(error.into()));
+        // The read was no snapshot: it may show what this very request did, yet miss the mark that says so.
+        let could_be_a_retry = call.is_keyed || !matches!(call.intent, Intent::Run(_)) || is_repeat;
+        if matches!(step, Step::Answer(_)) && could_be_a_retry && !watched.is_empty() {
+            let again = self.table.get(&loaded.partition, &watched).await?;
+            if again.iter().any(|item| loaded.items.get(&item.key.sort) != Some(item)) {
+                return Ok(None);
+            }
+        }
+        Ok(Some(step))
+    }
+
+    async fn replay(&self, call: &Call<'_>, loaded: &Loaded) -> Result<Option<Reply>> {
+        for item in call.used_sorts().iter().filter_map(|sort| loaded.items.get(sort)) {
+            let used: Used = record::unpack(&*self.table, item).await?;
+            if used.request == call.request {
+                let action = record::fetch::<Action>(&*self.table, &loaded.key(actions::sort(&used.action_id))).await?;
+                let (action, _) = action
+                    .ok_or_else(|| Error::new(Code::Expired, "That was done more than 30 days ago. Make a new request."))?;
+                let reply = action.stored_reply(self, loaded, matches!(call.intent, Intent::Reject { .. }))?;
+                return Ok(Some(if used.call == call.id { reply } else { reply.replayed() }));
+            } else if item.key.sort == call.request_sort() {
+                return Err(Error::new(
+                    Code::RequestIdReused,
+                    "That request id was already used for something else. Use a new one.",
+                ));
+            }
+        }
+        Ok(None)
+    }
+
+    async fn run(&self, call: &Call<'_>, loaded: &mut Loaded, command: &Command) -> Result<Step> {
+        if let Some(preview) = &call.preview {
+            preview.check_fresh(self, loaded)?;
+        }
+        let plan = self.plan(call.caller, &call.asker, loaded, command).await??;
+        let shown = || self.preview(call.caller, loaded, &call.request, &plan);
+        match &call.preview {
+            _ if call.dry_run => return shown().map(Step::Answer),
+            Some(seen) if seen.request != call.request || seen.digest != plan.digest => {
+                return Ok(Step::Answer(shown()?.failing(preview::changed(&plan))));
+            }
+            None if plan.gate() == Gate::Preview => return Ok(Step::Answer(shown()?.failing(preview::required(&plan)))),
+            None if plan.is_empty() && !call.is_keyed => {
+                return Ok(Step::Answer(Envelope::new(Status::Executed, &plan).reply(&plan)));
+            }
+            _ => {}
+        }
+        let mut commit = Commit::new(loaded);
+        let mut action = Action::new(self, &commit, call, command, &plan)?;
+        // A yes counts only for the plan that was shown, and the token is the proof of which that was.
+        let passed = if call.preview.is_some() { call.assent.max(Gate::Preview) } else { Gate::Run };
+        let reply = match plan.gate() <= passed {
+            true => action.execute(self, &mut commit, call, &plan)?,
+            false => action.propose(self, &mut commit, command, &plan)?,
+        };
+        call.finish(self, commit, &action, reply)
+    }
+}

@@ -1,0 +1,66 @@
+//! Who is asking, as far as planning needs to know.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    /// Reads and writes, through the gates.
+    Full,
+    Read,
+    /// Reads and dry runs, with no preview tokens.
+    Preview,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Toolset {
+    Core,
+    Food,
+    Dinner,
+    Family,
+    Money,
+    House,
+    Outside,
+}
+
+impl Toolset {
+    pub const ALL: [Self; 7] = [Self::Core, Self::Food, Self::Dinner, Self::Family, Self::Money, Self::House, Self::Outside];
+}
+
+/// `None` is every toolset, including any that a later release adds.
+pub type Toolsets = Option<BTreeSet<Toolset>>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Asker {
+    pub scope: Scope,
+    pub toolsets: Toolsets,
+    /// Only a claim. It may raise a gate and never lowers one.
+    pub member: Option<String>,
+}
+
+impl Asker {
+    pub fn owner() -> Self {
+        Self { scope: Scope::Full, toolsets: None, member: None }
+    }
+
+    pub fn may_use(&self, toolset: Toolset) -> bool {
+        self.toolsets.as_ref().is_none_or(|sets| sets.contains(&toolset))
+    }
+}
+
+/// The word by which a plain enum is known in JSON.
+pub fn word(value: impl Serialize) -> String {
+    match serde_json::to_value(value) {
+        Ok(serde_json::Value::String(word)) => word,
+        _ => String::new(),
+    }
+}
+
+/// The reverse of [`word`].
+pub fn from_word<T: serde::de::DeserializeOwned>(word: &str) -> Option<T> {
+    serde_json::from_value(word.trim().to_lowercase().into()).ok()
+}

@@ -1,0 +1,108 @@
+//! The day at a glance: `household_summary`, `brief_get` and `brief_preferences`.
+
+mod sections;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Answer, Household, NoFields, Result, asker,
+    family::{Chore, chores::ChoreView},
+    food::{
+        Line, Meal, PantryItem,
+        foods::Foods,
+        meals::{MealView, Slot},
+        pantry::PantryView,
+        pantry_query,
+    },
+    limits, speech,
+};
+use sections::{Section, Source};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Detail {
+    Headline,
+    #[default]
+    Standard,
+    Deep,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Wanted {
+    detail: Option<Detail>,
+    topics: Option<Vec<Source>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Brief {
+    detail: Detail,
+    /// Most urgent first.
+    sections: Vec<Section>,
+}
+
+/// Topics that were asked for by name are answered even when there is nothing to report.
+fn sections(home: &Household, detail: Detail, topics: &[Source]) -> Result<Vec<Section>> {
+    let sources = Source::ALL.into_iter().filter(|source| topics.is_empty() || topics.contains(source));
+    let mut sections = sources.map(|source| source.section(home, detail)).collect::<Result<Vec<_>>>()?;
+    sections.retain(|section| !topics.is_empty() || !section.is_quiet());
+    sections.sort_by_key(|section| section.urgency);
+    Ok(sections)
+}
+
+/// Whole sections while they name five things at most; the rest by their headlines.
+fn say(sections: &[Section]) -> String {
+    let mut room = limits::SPOKEN_ITEMS;
+    let mut sentences = Vec::new();
+    for section in sections {
+        let fits = section.items_named <= room || sentences.is_empty();
+        room = room.saturating_sub(if fits { section.items_named } else { 0 });
+        sentences.push(if fits { section.text.as_str() } else { section.headline.as_str() });
+    }
+    if sentences.is_empty() { "All is quiet: nothing is planned, low or due.".into() } else { sentences.join(" ") }
+}
+
+pub fn get(home: &Household, input: Wanted) -> Result<Answer<Brief>> {
+    let detail = input.detail.unwrap_or(home.settings.brief);
+    let sections = sections(home, detail, &input.topics.unwrap_or_default())?;
+    Ok(Answer { spoken: say(&sections), fields: Brief { detail, sections } })
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Preferences {
+    available_sources: Vec<Source>,
+    default_detail: Detail,
+}
+
+pub fn preferences(home: &Household, _: NoFields) -> Result<Answer<Preferences>> {
+    let topics = speech::list(&Source::ALL.map(asker::word));
+    let spoken = format!("Your brief is at the {} level of detail, and can cover {topics}.", asker::word(home.settings.brief));
+    Ok(Answer { spoken, fields: Preferences { available_sources: Source::ALL.into(), default_detail: home.settings.brief } })
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    today: String,
+    low: Vec<PantryView>,
+    expiring: Vec<PantryView>,
+    /// Lines still to buy.
+    grocery_count: usize,
+    tonight: Option<MealView>,
+    open_chores: Vec<ChoreView>,
+}
+
+pub fn summary(home: &Household, _: NoFields) -> Result<Answer<Summary>> {
+    let (today, pantry) = (home.today(), home.all::<PantryItem>()?);
+    let fields = Summary {
+        today: today.to_string(),
+        low: pantry_query::low(home, &Foods::of(home)?, &pantry).iter().take(limits::PAGE).map(PantryItem::shown).collect(),
+        expiring: pantry_query::expiring(&pantry, today).iter().take(limits::PAGE).map(|(_, item)| item.shown()).collect(),
+        grocery_count: home.all::<Line>()?.iter().filter(|line| !line.checked).count(),
+        tonight: Meal::on(home, today, Slot::Dinner)?.as_ref().map(Meal::shown),
+        open_chores: Chore::open(home)?.iter().filter(|chore| chore.is_due(today)).map(Chore::shown).collect(),
+    };
+    Ok(Answer { spoken: say(&sections(home, Detail::Headline, &[])?), fields })
+}

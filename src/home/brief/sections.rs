@@ -1,0 +1,149 @@
+//! One section of the brief for each part of the household.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Detail;
+use crate::home::{
+    Household, Result, dates,
+    family::{Chore, chores},
+    food::{Meal, PantryItem, foods::Foods, groceries, list::List, meals::Slot, pantry_query},
+    limits::SPOKEN_ITEMS,
+    speech,
+};
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    Meals,
+    Pantry,
+    Groceries,
+    Chores,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Urgency {
+    Overdue,
+    Today,
+    Soon,
+    Nothing,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Section {
+    source: Source,
+    pub text: String,
+    #[serde(skip)]
+    pub headline: String,
+    #[serde(skip)]
+    pub items_named: usize,
+    #[serde(skip)]
+    pub urgency: Urgency,
+}
+
+impl Section {
+    pub fn is_quiet(&self) -> bool {
+        self.urgency == Urgency::Nothing
+    }
+}
+
+/// What a source has to say, in brief and in full.
+struct Report {
+    urgency: Urgency,
+    headline: String,
+    full: String,
+    items: usize,
+}
+
+impl Report {
+    fn quiet(text: impl Into<String> + Clone) -> Self {
+        Self { urgency: Urgency::Nothing, headline: text.clone().into(), full: text.into(), items: 0 }
+    }
+}
+
+impl Source {
+    pub const ALL: [Self; 4] = [Self::Meals, Self::Pantry, Self::Groceries, Self::Chores];
+
+    pub fn section(self, home: &Household, detail: Detail) -> Result<Section> {
+        let days_ahead = if detail == Detail::Deep { 6 } else { 1 };
+        let Report { urgency, headline, full, items } = match self {
+            Self::Meals => meals(home, days_ahead)?,
+            Self::Pantry => pantry(home)?,
+            Self::Groceries => groceries(home)?,
+            Self::Chores => chores(home, days_ahead - 1)?,
+        };
+        let (text, items_named) =
+            if detail == Detail::Headline { (headline.clone(), 0) } else { (full, items.min(SPOKEN_ITEMS)) };
+        Ok(Section { source: self, text, headline, items_named, urgency })
+    }
+}
+
+fn meals(home: &Household, days_ahead: i64) -> Result<Report> {
+    let today = home.today();
+    let meals = Meal::between(home, today, dates::plus_days(today, days_ahead))?;
+    let tonight = meals.iter().find(|meal| meal.date == today && meal.slot == Slot::Dinner);
+    let headline =
+        tonight.map_or("Nothing is planned for dinner tonight.".into(), |meal| format!("Dinner tonight is {}.", meal.title));
+    if meals.is_empty() {
+        return Ok(Report::quiet(headline));
+    }
+    let full = format!("The plan is {}.", speech::list(&meals.iter().map(|meal| meal.phrase(today)).collect::<Vec<_>>()));
+    Ok(Report { urgency: if tonight.is_some() { Urgency::Today } else { Urgency::Soon }, headline, full, items: meals.len() })
+}
+
+fn pantry(home: &Household) -> Result<Report> {
+    let (all, today) = (home.all::<PantryItem>()?, home.today());
+    let (low, expiring) = (pantry_query::low(home, &Foods::of(home)?, &all), pantry_query::expiring(&all, today));
+    let (mut headlines, mut sentences) = (Vec::new(), Vec::new());
+    if !expiring.is_empty() {
+        headlines.push(format!("{} to use soon", speech::count(expiring.len(), "thing")));
+        sentences.push(pantry_query::say_expiring(&expiring, today));
+    }
+    if !low.is_empty() {
+        headlines.push(format!("{} running low", speech::count(low.len(), "thing")));
+        let is_room = expiring.is_empty() || expiring.len() + low.len() <= SPOKEN_ITEMS;
+        sentences.push(if is_room {
+            pantry_query::say_low(&low)
+        } else {
+            format!("You're low on {}.", speech::count(low.len(), "thing"))
+        });
+    }
+    if sentences.is_empty() {
+        return Ok(Report::quiet("Nothing in the pantry is low or about to expire."));
+    }
+    let urgency = if expiring.first().is_some_and(|(day, _)| *day == today) { Urgency::Today } else { Urgency::Soon };
+    Ok(Report {
+        urgency,
+        headline: format!("The pantry has {}.", speech::list(&headlines)),
+        full: sentences.join(" "),
+        items: low.len() + expiring.len(),
+    })
+}
+
+fn groceries(home: &Household) -> Result<Report> {
+    let lines = List::of(home, &Foods::of(home)?)?.in_shop_order();
+    let (items, full) = (lines.iter().filter(|listed| !listed.line.checked).count(), groceries::say_list(&lines));
+    if items == 0 {
+        return Ok(Report::quiet(full));
+    }
+    Ok(Report {
+        urgency: Urgency::Soon,
+        headline: format!("The list has {} to buy.", speech::count(items, "thing")),
+        full,
+        items,
+    })
+}
+
+fn chores(home: &Household, days_ahead: i64) -> Result<Report> {
+    let (open, today) = (Chore::open(home)?, home.today());
+    let due: Vec<&Chore> = open.iter().filter(|chore| chore.is_due(dates::plus_days(today, days_ahead))).collect();
+    let urgency = match due.first().map(|chore| chore.due) {
+        None => return Ok(Report::quiet(chores::say_due(&open, today))),
+        Some(Some(day)) if day < today => Urgency::Overdue,
+        Some(Some(day)) if day == today => Urgency::Today,
+        Some(_) => Urgency::Soon,
+    };
+    let count = speech::count(due.len(), "chore");
+    let full = format!("{count} to do: {}.", speech::list(&due.iter().map(|chore| chore.phrase(today)).collect::<Vec<_>>()));
+    Ok(Report { urgency, headline: format!("You have {count} to do."), full, items: due.len() })
+}

@@ -1,0 +1,42 @@
+//! Days as people give and hear them.
+
+use jiff::{ToSpan, civil::Date};
+
+use super::{Error, Result, text};
+
+/// Far enough for any household, and well inside what date arithmetic can do without overflow.
+const YEARS: std::ops::RangeInclusive<i16> = 1900..=2999;
+
+pub fn plus_days(date: Date, days: i64) -> Date {
+    date.saturating_add(days.clamp(-1_000_000, 1_000_000).days())
+}
+
+pub fn days_between(from: Date, to: Date) -> i64 {
+    from.duration_until(to).as_hours() / 24
+}
+
+/// `YYYY-MM-DD`, or a word such as "tomorrow" or "Friday": an assistant may not know the household's date.
+pub fn parse(given: &str, today: Date) -> Result<Date> {
+    let word = given.trim().to_lowercase();
+    let named = match word.as_str() {
+        "today" | "tonight" => Some(today),
+        "tomorrow" => Some(plus_days(today, 1)),
+        "yesterday" => Some(plus_days(today, -1)),
+        _ => (0..7).map(|n| plus_days(today, n)).find(|day| day.strftime("%A").to_string().to_lowercase() == word),
+    };
+    named.or_else(|| Date::strptime("%Y-%m-%d", &word).ok()).filter(|date| YEARS.contains(&date.year())).ok_or_else(|| {
+        Error::invalid(format!("{} is not a date. Give a real day as year-month-day, such as {today}.", text::quoted(given)))
+    })
+}
+
+/// "today", "tomorrow", "on Friday" or "on March 30".
+pub fn spoken(date: Date, today: Date) -> String {
+    match days_between(today, date) {
+        -1 => "yesterday".into(),
+        0 => "today".into(),
+        1 => "tomorrow".into(),
+        2..=6 => date.strftime("on %A").to_string(),
+        _ if date.year() == today.year() => date.strftime("on %B %-d").to_string(),
+        _ => date.strftime("on %B %-d, %Y").to_string(),
+    }
+}

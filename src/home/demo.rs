@@ -1,0 +1,48 @@
+//! A fictional household to try Steward on, built by the same functions that a real one is.
+
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::{
+    Edits, Error, Household, NoFields, Result, dates,
+    family::{Chore, Member},
+    food::{groceries, meals, pantry_edits, recipe_edits},
+    repeat::Repeat,
+    settings::Settings,
+    text,
+};
+
+#[derive(Deserialize)]
+struct Demo {
+    members: Vec<Member>,
+    recipes: Edits<recipe_edits::RecipeEdit>,
+    pantry: Edits<pantry_edits::PantryEdit>,
+    list: groceries::Addition,
+    /// From tonight on.
+    dinners: Vec<Map<String, Value>>,
+    chores: Vec<(String, String, Vec<String>)>,
+}
+
+pub fn found(home: &mut Household, _: NoFields) -> Result<NoFields> {
+    let demo: Demo = serde_json::from_str(include_str!("demo.json")).map_err(Error::internal)?;
+    let settings =
+        Settings { name: "Demo household".into(), timezone: "America/Los_Angeles".into(), demo: true, ..Settings::default() };
+    home.put(Settings::KEY, &settings)?;
+    let today = home.today();
+    for member in demo.members {
+        home.put(&member.key(), &member)?;
+    }
+    recipe_edits::update(home, demo.recipes)?;
+    pantry_edits::update(home, demo.pantry)?;
+    groceries::add(home, demo.list)?;
+    for (mut dinner, day) in demo.dinners.into_iter().zip(0..) {
+        dinner.extend([("op".into(), "set".into()), ("date".into(), dates::plus_days(today, day).to_string().into())]);
+        meals::update(home, serde_json::from_value(json!({ "edits": [dinner] })).map_err(Error::internal)?)?;
+    }
+    for (name, rule, assignees) in demo.chores {
+        let repeat = Some(Repeat::parse(&rule, today.into(), home.now.time_zone())?);
+        let chore = Chore { name, due: Some(today), repeat, assignee: assignees.first().cloned(), assignees, ..Chore::default() };
+        home.put(&text::key(&chore.name), &chore)?;
+    }
+    Ok(NoFields {})
+}

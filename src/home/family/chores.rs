@@ -1,0 +1,254 @@
+//! Chores: what is due, whose turn it is, and who did what.
+
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Member;
+use crate::home::{Answer, Doc, Entry, Household, Result, dates, entry, repeat::Repeat, speech, text};
+
+/// How far back the fair-share tally looks.
+const TALLY_DAYS: i64 = 30;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum RepeatFrom {
+    #[default]
+    Due,
+    Done,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Rotation {
+    #[default]
+    Turns,
+    LeastDone,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Chore {
+    pub name: String,
+    pub due: Option<Date>,
+    pub repeat: Option<Repeat>,
+    pub repeat_from: RepeatFrom,
+    pub assignees: Vec<String>,
+    pub rotation: Rotation,
+    /// Whose turn it is.
+    pub assignee: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ChoreView {
+    name: String,
+    assignee: Option<String>,
+    due: Option<String>,
+    repeat: Option<String>,
+    repeat_from: RepeatFrom,
+    assignees: Vec<String>,
+    rotation: Rotation,
+}
+
+impl Chore {
+    pub fn pick(home: &Household, name: &str) -> Result<Self> {
+        text::pick(&text::name(name)?, home.all::<Self>()?, |chore| &chore.name, "among the chores")
+    }
+
+    /// Soonest first, and those with no date last.
+    pub fn open(home: &Household) -> Result<Vec<Self>> {
+        let mut chores = home.all::<Self>()?;
+        chores.sort_by_key(|chore| chore.due.unwrap_or(Date::MAX));
+        Ok(chores)
+    }
+
+    pub fn is_due(&self, today: Date) -> bool {
+        self.due.is_none_or(|due| due <= today)
+    }
+
+    pub fn phrase(&self, today: Date) -> String {
+        let who = self.assignee.as_ref().map_or(String::new(), |name| format!(" for {name}"));
+        match self.due {
+            Some(due) if due < today => format!("{}{who}, which is overdue", self.name),
+            Some(due) if due > today => format!("{}{who} {}", self.name, dates::spoken(due, today)),
+            _ => format!("{}{who}", self.name),
+        }
+    }
+
+    /// When it is next due if it is done or skipped on `day`. Missed occurrences leave no backlog.
+    pub fn next_due(&self, day: Date) -> Option<Date> {
+        let repeat = self.repeat.as_ref()?;
+        match self.repeat_from {
+            RepeatFrom::Due => repeat.day_after(self.due.map_or(day, |due| due.max(day))),
+            RepeatFrom::Done => Repeat { from: day.into(), rule: repeat.rule.clone() }.day_after(day),
+        }
+    }
+
+    /// The assignees in the order of their turns after `last`, or after the present turn if `last` is not one of them.
+    pub fn queue_after(&self, last: Option<&String>) -> Vec<String> {
+        let position = |name: Option<&String>| self.assignees.iter().position(|assignee| Some(assignee) == name);
+        let mut queue = self.assignees.clone();
+        queue.rotate_left(position(last).or_else(|| position(self.assignee.as_ref())).map_or(0, |index| index + 1));
+        queue
+    }
+
+    pub fn next_assignee(&self, home: &Household, last: Option<&String>) -> Result<Option<String>> {
+        let history = if self.rotation == Rotation::LeastDone { ChoreDone::recent(home)? } else { Vec::new() };
+        Ok(self
+            .queue_after(last)
+            .into_iter()
+            .min_by_key(|name| history.iter().filter(|done| done.by.as_ref() == Some(name)).count()))
+    }
+
+    pub fn shown(&self) -> ChoreView {
+        ChoreView {
+            name: self.name.clone(),
+            assignee: self.assignee.clone(),
+            due: self.due.map(|date| date.to_string()),
+            repeat: self.repeat.as_ref().map(|repeat| repeat.rule.clone()),
+            repeat_from: self.repeat_from,
+            assignees: self.assignees.clone(),
+            rotation: self.rotation,
+        }
+    }
+}
+
+impl Entry for Chore {
+    const KIND: &str = "chore";
+    const DOC: Doc = Doc::Chores;
+
+    fn title(&self) -> String {
+        self.name.clone()
+    }
+
+    fn state(&self) -> String {
+        let mut parts = vec![self.due.map_or("any time".into(), |due| format!("due {due}"))];
+        parts.extend(self.assignee.iter().map(|name| format!("{name}'s turn")));
+        parts.extend(self.repeat.iter().map(|repeat| repeat.rule.clone()));
+        parts.extend((self.assignees.len() > 1).then(|| format!("shared by {}", self.assignees.join(", "))));
+        parts.join(", ")
+    }
+
+    fn view(&self) -> Value {
+        entry::view_of(self.shown())
+    }
+}
+
+/// History keeps plain names, so it outlives the chore and the member.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ChoreDone {
+    chore: String,
+    by: Option<String>,
+    #[schemars(with = "String")]
+    date: Date,
+}
+
+impl ChoreDone {
+    fn recent(home: &Household) -> Result<Vec<Self>> {
+        home.dated(dates::plus_days(home.today(), 1 - TALLY_DAYS), home.today())
+    }
+}
+
+impl Entry for ChoreDone {
+    const KIND: &str = "chore_done";
+    const DOC: Doc = Doc::Chores;
+    const DATED: bool = true;
+
+    fn title(&self) -> String {
+        self.chore.clone()
+    }
+
+    fn state(&self) -> String {
+        self.by.as_ref().map_or_else(|| format!("on {}", self.date), |by| format!("by {by} on {}", self.date))
+    }
+
+    fn view(&self) -> Value {
+        entry::view_of(self)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Whose {
+    for_member: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Chores {
+    chores: Vec<ChoreView>,
+    /// Over the last 30 days.
+    tally: Vec<Share>,
+    /// The latest first.
+    history: Vec<ChoreDone>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Share {
+    member: String,
+    done: usize,
+}
+
+pub fn say_due(chores: &[Chore], today: Date) -> String {
+    let due: Vec<String> = chores.iter().filter(|chore| chore.is_due(today)).map(|chore| chore.phrase(today)).collect();
+    match (due.as_slice(), chores.first()) {
+        ([], None) => "There are no chores to do.".into(),
+        ([], Some(next)) => format!("No chores are due today. Next is {}.", next.phrase(today)),
+        _ => format!("{} to do: {}.", speech::count(due.len(), "chore"), speech::list(&due)),
+    }
+}
+
+pub fn get(home: &Household, input: Whose) -> Result<Answer<Chores>> {
+    let member = input.for_member.map(|name| Member::pick(home, &name)).transpose()?.map(|member| member.name);
+    let (mut chores, mut history) = (Chore::open(home)?, ChoreDone::recent(home)?);
+    let share =
+        |Member { name, .. }| Share { done: history.iter().filter(|done| done.by.as_ref() == Some(&name)).count(), member: name };
+    let tally = home.all::<Member>()?.into_iter().map(share).collect();
+    if member.is_some() {
+        chores.retain(|chore| chore.assignee == member);
+        history.retain(|done| done.by == member);
+    }
+    let history = history.into_iter().rev().take(20).collect();
+    Ok(Answer {
+        spoken: say_due(&chores, home.today()),
+        fields: Chores { chores: chores.iter().map(Chore::shown).collect(), tally, history },
+    })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Doing {
+    chore: String,
+    /// Default: whose turn it is
+    by: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Logged {
+    logged: ChoreDone,
+}
+
+pub fn log(home: &mut Household, input: Doing) -> Result<Logged> {
+    let (mut chore, today) = (Chore::pick(home, &input.chore)?, home.today());
+    let by =
+        input.by.map(|name| Member::pick(home, &name)).transpose()?.map(|member| member.name).or_else(|| chore.assignee.clone());
+    let logged = ChoreDone { chore: chore.name.clone(), by, date: today };
+    let key = text::key(&chore.name);
+    let mut times = 1;
+    while home.get::<ChoreDone>(&format!("{today}/{key}/{times}"))?.is_some() {
+        times += 1;
+    }
+    home.put(&format!("{today}/{key}/{times}"), &logged)?;
+    home.did(("mark", "marked"), &chore.name, logged.by.as_ref().map_or("as done".into(), |by| format!("as done by {by}")));
+    match chore.next_due(today) {
+        Some(due) => {
+            (chore.due, chore.assignee) = (Some(due), chore.next_assignee(home, logged.by.as_ref())?);
+            let turn = chore.assignee.as_ref().map_or(String::new(), |name| format!(", and it's {name}'s turn"));
+            home.remark(format!("It is next due {}{turn}.", dates::spoken(due, today)));
+            home.put(&key, &chore)?;
+        }
+        None => home.take::<Chore>(&key)?,
+    }
+    Ok(Logged { logged })
+}

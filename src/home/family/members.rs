@@ -1,0 +1,76 @@
+//! Who lives here. A member is a nickname and a role; Steward keeps no birth dates.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::home::{Doc, Entry, Error, Household, Result, asker, entry, speech, text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Adult,
+    Child,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Member {
+    pub name: String,
+    pub role: Role,
+    pub allergies: Vec<String>,
+}
+
+impl Member {
+    pub fn key(&self) -> String {
+        text::person_key(&self.name)
+    }
+
+    pub fn find(home: &Household, name: &str) -> Result<Option<Self>> {
+        home.get(&text::person_key(name))
+    }
+
+    pub fn pick(home: &Household, name: &str) -> Result<Self> {
+        let name = text::name(name)?;
+        if let Some(member) = Self::find(home, &name)? {
+            return Ok(member);
+        }
+        let members = home.all::<Self>()?;
+        let next_step = match members.iter().map(|member| &member.name).collect::<Vec<_>>().as_slice() {
+            [] => "Add them to the household first.".to_owned(),
+            names => format!("Did you mean {}?", speech::choices(names)),
+        };
+        text::find(&name, members, |member| &member.name)?
+            .ok_or_else(|| Error::not_found(format!("Nobody here is called {name}. {next_step}")))
+    }
+}
+
+impl Entry for Member {
+    const KIND: &str = "member";
+    const DOC: Doc = Doc::Profile;
+
+    fn title(&self) -> String {
+        self.name.clone()
+    }
+
+    fn state(&self) -> String {
+        match self.allergies.as_slice() {
+            [] => format!("{}, no allergies", asker::word(self.role)),
+            allergies => format!("{}, allergic to {}", asker::word(self.role), allergies.join(", ")),
+        }
+    }
+
+    fn view(&self) -> Value {
+        entry::view_of(self)
+    }
+}
+
+/// Makes the person who is setting up a sign-in an adult of the household.
+pub fn enroll_adult(home: &mut Household, name: &str) -> Result<Member> {
+    let name = text::name(name)?;
+    let member = Member::find(home, &name)?.unwrap_or(Member { name, role: Role::Adult, allergies: Vec::new() });
+    if member.role == Role::Child {
+        return Err(Error::invalid(format!("{} is a child, and only adults can sign in. Give an adult's name.", member.name)));
+    }
+    home.did(("add", "added"), &member.name, "to the household");
+    home.put(&member.key(), &member).map(|()| member)
+}

@@ -1,0 +1,176 @@
+//! Whether a food is unsafe for someone. What is not known is never called safe.
+
+use std::{collections::BTreeSet, sync::LazyLock};
+
+use super::{
+    foods::{self, Foods},
+    ingredient::Ingredient,
+};
+use crate::home::{Household, Result, family::Member, speech, text};
+
+/// The longest run of words that is looked up inside a name.
+const FOOD_WORDS: usize = 4;
+
+/// Ways to name an allergy, as words, and the allergens that each covers.
+static NAMES: LazyLock<Vec<(Vec<String>, String)>> = LazyLock::new(|| {
+    let rows = super::data_rows::<(String, String)>(include_str!("data/allergens.csv"));
+    rows.flat_map(|(names, tags)| names.split('|').map(|name| (text::words(name), tags.clone())).collect::<Vec<_>>()).collect()
+});
+
+#[cfg(test)]
+pub fn is_allergen(tag: &str) -> bool {
+    NAMES.iter().any(|(_, tags)| tags == tag)
+}
+
+fn allergens_named(words: &[String]) -> impl Iterator<Item = &'static str> {
+    NAMES.iter().filter(move |(name, _)| name == words).flat_map(|(_, tags)| tags.split('|'))
+}
+
+/// What can be told about one food from its name.
+#[derive(Default)]
+pub struct Contents {
+    allergens: BTreeSet<&'static str>,
+    families: BTreeSet<String>,
+    words: Vec<String>,
+    /// The food is known, and brands of it do not differ.
+    pub is_certain: bool,
+}
+
+impl Contents {
+    /// A household's alias can add to what a name means here, and never takes from it.
+    pub fn of(foods: &Foods, name: &str) -> Self {
+        let mut contents = Self::default();
+        contents.scan(name);
+        contents.scan(foods.meaning(name));
+        let facts = foods.food(name).facts;
+        contents.is_certain = facts.is_some_and(|facts| facts.allergens().all(|tag| tag != "label"));
+        contents.allergens.extend(facts.into_iter().flat_map(|facts| facts.allergens()));
+        contents
+    }
+
+    /// Takes the longest known food at each word, so that peanut butter is peanut and not milk.
+    fn scan(&mut self, name: &str) {
+        let words = text::words(name);
+        let mut rest = words.as_slice();
+        while let Some((word, after_word)) = rest.split_first() {
+            let runs = (1..=FOOD_WORDS).rev().filter_map(|length| rest.split_at_checked(length));
+            rest = match runs.filter_map(|(run, after)| Some((foods::lookup(run)?.0, after))).next() {
+                Some((facts, after)) => {
+                    self.allergens.extend(facts.allergens());
+                    self.families.insert(text::key(&facts.name));
+                    after
+                }
+                None => {
+                    self.allergens.extend(allergens_named(std::slice::from_ref(word)));
+                    after_word
+                }
+            };
+        }
+        self.words.extend(words);
+    }
+
+    /// `allergy` is whatever a household wrote: "dairy", "nut allergy", or any food such as "strawberries".
+    pub fn has(&self, foods: &Foods, allergy: &str) -> bool {
+        let is_filler =
+            |word: &String| matches!(word.as_str(), "allergy" | "allergic" | "to" | "intolerance" | "intolerant" | "free");
+        let words: Vec<String> = text::words(allergy).into_iter().filter(|word| !is_filler(word)).collect();
+        let mut named = allergens_named(&words).peekable();
+        if named.peek().is_some() {
+            return named.any(|tag| self.allergens.contains(tag));
+        }
+        // Someone allergic to shrimp or walnuts is warned of their whole group.
+        let food = foods.food(&words.join(" "));
+        let mut group = food.facts.into_iter().flat_map(|facts| facts.allergens()).filter(|tag| *tag != "label");
+        group.any(|tag| self.allergens.contains(tag))
+            || self.families.contains(&food.family)
+            || (!words.is_empty() && words.iter().all(|word| self.words.contains(word)))
+    }
+}
+
+/// Warns, by name, everyone whom a dish could harm, and says what could not be checked.
+pub fn check(home: &mut Household, dish: &str, ingredients: &[Ingredient]) -> Result<()> {
+    let members: Vec<Member> = home.all::<Member>()?.into_iter().filter(|member| !member.allergies.is_empty()).collect();
+    if members.is_empty() {
+        return Ok(());
+    }
+    let foods = Foods::of(home)?;
+    let names = ingredients.iter().flat_map(|ingredient| [&ingredient.name].into_iter().chain(&ingredient.alternatives));
+    let mut found: Vec<(String, Contents)> = Vec::new();
+    for name in names.flat_map(|name| foods.parts_of(name)) {
+        if found.iter().all(|(seen, _)| *seen != name) {
+            found.push((name.clone(), Contents::of(&foods, &name)));
+        }
+    }
+    // A note can hide an allergen too: "oil (or melted butter)", "noodles, tossed with peanuts".
+    let lines: Vec<(&String, Contents)> = ingredients.iter().map(|i| (&i.name, Contents::of(&foods, &i.text))).collect();
+    let mut unwarned = Vec::new();
+    for member in &members {
+        let mut is_warned = false;
+        for allergy in &member.allergies {
+            let mut risky: Vec<&String> =
+                found.iter().filter(|(_, contents)| contents.has(&foods, allergy)).map(|f| &f.0).collect();
+            if risky.is_empty() {
+                risky = lines.iter().filter(|(_, contents)| contents.has(&foods, allergy)).map(|line| line.0).collect();
+            }
+            if !risky.is_empty() {
+                home.alert(format!(
+                    "Careful: {} is allergic to {allergy}, and {dish} has {}.",
+                    member.name,
+                    speech::list(&risky)
+                ));
+                is_warned = true;
+            }
+        }
+        unwarned.extend((!is_warned).then_some(&member.name));
+    }
+    let unsure: Vec<&String> = found.iter().filter(|(_, contents)| !contents.is_certain).map(|(name, _)| name).collect();
+    if !unsure.is_empty() && !unwarned.is_empty() {
+        home.alert(format!("I can't tell what is in {}, so check for {}.", speech::list(&unsure), speech::list(&unwarned)));
+    }
+    Ok(())
+}
+
+/// For a meal with no recipe, whose title is all there is to go on.
+pub fn check_title(home: &mut Household, title: &str) -> Result<()> {
+    let foods = Foods::of(home)?;
+    let contents = Contents::of(&foods, title);
+    for member in home.all::<Member>()? {
+        for allergy in member.allergies.iter().filter(|allergy| contents.has(&foods, allergy)) {
+            home.alert(format!("Careful: {} is allergic to {allergy}, which {title} may have.", member.name));
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn allergens_are_found_by_what_a_food_is_and_not_by_its_spelling() {
+        let foods = Foods::default();
+        let has = |food, allergy| Contents::of(&foods, food).has(&foods, allergy);
+        for (food, allergy) in [
+            ("peanut brittle", "peanuts"),
+            ("Parmesan", "dairy"),
+            ("soy sauce", "gluten"),
+            ("pesto", "nut allergy"),
+            ("strawberry jam", "strawberries"),
+            ("prawns", "shrimp"),
+            ("garlic butter", "milk"),
+        ] {
+            assert!(has(food, allergy), "{food} {allergy}");
+        }
+        for (food, allergy) in [
+            ("peanut butter", "milk"),
+            ("coconut milk", "milk"),
+            ("eggplant", "eggs"),
+            ("nutmeg", "nuts"),
+            ("walnuts", "peanuts"),
+        ] {
+            assert!(!has(food, allergy), "{food} {allergy}");
+        }
+        assert!(Contents::of(&foods, "carrots").is_certain);
+        assert!(!Contents::of(&foods, "grandma's sauce").is_certain && !Contents::of(&foods, "chicken stock").is_certain);
+    }
+}

@@ -1,0 +1,266 @@
+//! What Steward knows about foods, from `data/foods.csv`, and which names mean the same one.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::LazyLock,
+};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{
+    unit::{Dimension, Measures, Unit},
+    vocabulary::{Role, has_role},
+};
+use crate::home::{Doc, Entry, Household, Quantity, Result, entry, text};
+
+/// Aisles in the order of a walk through a shop. Foods in the aisle `tap` are never bought.
+pub const AISLES: [&str; 14] = [
+    "produce",
+    "bakery",
+    "meat",
+    "fish",
+    "dairy",
+    "chilled",
+    "dry goods",
+    "cans and jars",
+    "oils and sauces",
+    "spices",
+    "baking",
+    "snacks and drinks",
+    "frozen",
+    "household",
+];
+
+#[derive(Debug, Deserialize)]
+pub struct Facts {
+    pub name: String,
+    pub aisle: String,
+    /// How long it keeps once bought.
+    pub days: Option<u16>,
+    /// Grams in a US cup.
+    pub cup: Option<u32>,
+    /// Grams in counted units: `each=50|clove=3`.
+    pieces: String,
+    /// `label` means that brands differ.
+    allergens: String,
+    /// Other names for the very same thing.
+    aliases: String,
+    /// Kept and listed apart, but any of them will do in a recipe for another.
+    varieties: String,
+}
+
+impl Facts {
+    pub fn grams_in(&self, unit: &Unit) -> Option<Quantity> {
+        let (_, grams) =
+            self.pieces.split('|').filter_map(|piece| piece.split_once('=')).find(|piece| piece.0 == unit.as_str())?;
+        Quantity::parse(grams)
+    }
+
+    pub fn allergens(&self) -> impl Iterator<Item = &str> {
+        self.allergens.split('|').filter(|allergen| !allergen.is_empty())
+    }
+}
+
+struct Table {
+    facts: Vec<Facts>,
+    /// The food's row, and whether the name is one of its varieties.
+    by_name: HashMap<String, (usize, bool)>,
+}
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    let facts: Vec<Facts> = super::data_rows(include_str!("data/foods.csv")).collect();
+    let mut by_name = HashMap::new();
+    for (index, food) in facts.iter().enumerate() {
+        let same = food.aliases.split('|').chain([food.name.as_str()]).map(|name| (name, false));
+        for (name, is_variety) in same.chain(food.varieties.split('|').map(|name| (name, true))).filter(|n| !n.0.is_empty()) {
+            by_name.insert(text::words(name).join(" "), (index, is_variety));
+        }
+    }
+    Table { facts, by_name }
+});
+
+/// `words` as [`text::words`] gives them.
+pub fn lookup(words: &[String]) -> Option<(&'static Facts, bool)> {
+    let (index, is_variety) = TABLE.by_name.get(&words.join(" "))?;
+    Some((TABLE.facts.get(*index)?, *is_variety))
+}
+
+/// Looks again without the words that do not change what a food is, dropping as few as it can:
+/// "fresh ginger root" is found as it stands, and "large ripe tomatoes" as tomatoes.
+fn lookup_plainly(words: &[String]) -> (Vec<String>, Option<&'static Facts>) {
+    let mut words = words.to_vec();
+    loop {
+        if let Some((facts, _)) = lookup(&words) {
+            return (words, Some(facts));
+        }
+        match words
+            .iter()
+            .position(|word| has_role(word, Role::Neutral) || has_role(word, Role::Size) || has_role(word, Role::Prep))
+        {
+            Some(index) if words.len() > 1 => words.remove(index),
+            _ => return (words, None),
+        };
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Food {
+    /// Equal for names of the same thing: scallions and spring onions. One pantry item, one list line.
+    pub identity: String,
+    /// Equal for things that stand in for each other in a recipe: salted and unsalted butter.
+    pub family: String,
+    pub facts: Option<&'static Facts>,
+    /// What "each" counts when the name says so: two "garlic cloves" are two cloves of garlic.
+    pub counted_in: Option<Unit>,
+}
+
+impl Food {
+    fn named(name: &str) -> Self {
+        let words = text::words(if text::key(name) == text::PEPPERS { "bell peppers" } else { name });
+        let identity = match lookup(&words) {
+            Some((facts, false)) => text::key(&facts.name),
+            _ => text::key(name),
+        };
+        let (plain, mut facts) = lookup_plainly(&words);
+        let mut counted_in = None;
+        if let Some((last, before)) = plain.split_last()
+            && let Some((unit, _)) = Unit::known(last).filter(|(unit, _)| unit.dimension() == Dimension::Count)
+            && let Some(whole) = lookup_plainly(before).1.filter(|whole| whole.grams_in(&unit).is_some())
+            && facts.is_none_or(|facts| facts.name == whole.name)
+        {
+            (facts, counted_in) = (Some(whole), Some(unit));
+        }
+        let family = match facts {
+            Some(facts) => text::key(&facts.name),
+            None if plain.is_empty() => identity.clone(),
+            None => plain.join(" "),
+        };
+        Self { identity, family, facts, counted_in }
+    }
+
+    pub fn aisle(&self) -> &'static str {
+        self.facts.map_or("other", |facts| &facts.aisle)
+    }
+
+    pub fn is_on_tap(&self) -> bool {
+        self.aisle() == "tap"
+    }
+}
+
+/// A household's own name for a food.
+#[derive(Serialize, Deserialize)]
+pub struct Alias {
+    pub name: String,
+    pub means: String,
+}
+
+impl Entry for Alias {
+    const KIND: &str = "alias";
+    const DOC: Doc = Doc::Profile;
+
+    fn title(&self) -> String {
+        self.name.clone()
+    }
+
+    fn state(&self) -> String {
+        format!("another name for {}", self.means)
+    }
+
+    fn view(&self) -> Value {
+        entry::view_of(self)
+    }
+}
+
+/// The built-in knowledge together with a household's own.
+#[derive(Default)]
+pub struct Foods {
+    aliases: BTreeMap<String, String>,
+    pub measures: Measures,
+}
+
+impl Foods {
+    pub fn of(home: &Household) -> Result<Self> {
+        let aliases = home.all::<Alias>()?.into_iter().map(|alias| (text::key(&alias.name), alias.means)).collect();
+        Ok(Self { aliases, measures: home.settings.measures })
+    }
+
+    pub fn meaning<'a>(&'a self, name: &'a str) -> &'a str {
+        if self.aliases.is_empty() { name } else { self.aliases.get(&text::key(name)).map_or(name, String::as_str) }
+    }
+
+    pub fn food(&self, name: &str) -> Food {
+        Food::named(self.meaning(name))
+    }
+
+    /// "Salt and pepper" is two foods; "half and half" is one.
+    pub fn parts_of(&self, name: &str) -> Vec<String> {
+        let is_known = |name: &str| self.food(name).facts.is_some();
+        match name.split_once(" and ").or_else(|| name.split_once(" & ")) {
+            Some((one, other)) if !is_known(name) && is_known(one) && is_known(other) => vec![one.into(), other.into()],
+            _ => vec![name.to_owned()],
+        }
+    }
+
+    /// The unit can say which food is meant: tomatoes by the can are not fresh ones, and 1 pepper is no spice.
+    pub fn sold_as(&self, name: &str, unit: &Unit) -> String {
+        let (food, canned) = (self.food(name), format!("canned {name}"));
+        if unit.is_each() && text::key(name) == "pepper" {
+            return "bell pepper".into();
+        }
+        let differs =
+            unit.as_str() == "can" && Food::named(&canned).facts.is_some_and(|facts| text::key(&facts.name) != food.family);
+        if differs { canned } else { name.to_owned() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_data_file_is_whole_and_no_name_means_two_foods() {
+        assert_eq!(TABLE.facts.len(), include_str!("data/foods.csv").lines().count() - 1);
+        let mut clashes = Vec::new();
+        for food in &TABLE.facts {
+            assert!(AISLES.contains(&food.aisle.as_str()) || food.aisle == "tap", "{food:?}");
+            assert!(food.allergens().all(|tag| tag == "label" || super::super::allergy::is_allergen(tag)), "{food:?}");
+            for piece in food.pieces.split('|').filter(|piece| !piece.is_empty()) {
+                let (unit, _) = Unit::known(piece.split('=').next().unwrap()).unwrap();
+                assert!(food.grams_in(&unit).is_some(), "{food:?}");
+            }
+            let names = food.aliases.split('|').chain(food.varieties.split('|')).chain([food.name.as_str()]);
+            clashes.extend(names.filter(|name| !name.is_empty() && lookup(&text::words(name)).unwrap().0.name != food.name));
+        }
+        assert_eq!(clashes, [""; 0]);
+    }
+
+    #[test]
+    fn a_food_is_itself_under_other_names_and_nothing_that_only_sounds_like_it() {
+        let family = |name| Food::named(name).family;
+        for (one, other) in [
+            ("scallions", "Spring Onion"),
+            ("fresh flat-leaf parsley", "parsley"),
+            ("large ripe tomatoes", "tomato"),
+            ("unsalted butter", "salted butter"),
+            ("garlic cloves", "garlic"),
+            ("creme fraiche", "crème fraîche"),
+            ("organic purslane", "purslane"),
+        ] {
+            assert_eq!(family(one), family(other), "{one}");
+        }
+        for (one, other) in [
+            ("peanut butter", "butter"),
+            ("garlic powder", "garlic"),
+            ("cooked rice", "rice"),
+            ("coconut milk", "milk"),
+            ("ground ginger", "ginger"),
+            ("dried thyme", "fresh thyme"),
+            ("cloves", "garlic cloves"),
+            ("peppers", "pepper"),
+        ] {
+            assert_ne!(family(one), family(other), "{one}");
+        }
+        assert_ne!(Food::named("whole milk").identity, Food::named("skim milk").identity);
+    }
+}

@@ -1,0 +1,92 @@
+//! Reads recipes from the forms that they come in. Every reader makes a [`Draft`], which is checked in one place.
+
+mod fields;
+mod page;
+mod schema_org;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    ingredient::{self, Ingredient},
+    recipe::{self, Recipe, Step},
+};
+use crate::home::{Error, Result, error::required, limits, text};
+
+const TAGS_KEPT: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Format {
+    Html,
+    Json,
+}
+
+/// A recipe as it was found, not yet checked.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Draft {
+    pub name: Option<String>,
+    pub servings: Option<u32>,
+    pub total_minutes: Option<u32>,
+    pub ingredients: Vec<String>,
+    pub steps: Vec<String>,
+    pub tags: Vec<String>,
+    pub description: Option<String>,
+    pub source: Option<String>,
+}
+
+impl Draft {
+    pub fn finish(self) -> Result<Recipe> {
+        let name = text::name(&required(self.name, "the recipe's name")?)?;
+        let mut section = None;
+        let mut ingredients = Vec::new();
+        for line in self.ingredients.iter().filter(|line| !text::squeeze(line).is_empty()) {
+            let line = text::line(line, limits::INGREDIENT_CHARS, "ingredient line")?;
+            match ingredient::heading(&line) {
+                Some(heading) => section = Some(heading).filter(|heading| !heading.is_empty()),
+                None => ingredients.push(Ingredient { section: section.clone(), ..Ingredient::parse(&line) }),
+            }
+            limits::at_most(ingredients.len(), limits::INGREDIENTS, "ingredients in a recipe")?;
+        }
+        for quantity in ingredients.iter().filter_map(Ingredient::amount).map(|amount| amount.quantity) {
+            quantity.checked()?;
+        }
+        let steps = self.steps.iter().filter(|step| !text::squeeze(step).is_empty());
+        limits::at_most(steps.clone().count(), limits::RECIPE_STEPS, "steps in a recipe")?;
+        let prose = |raw: Option<String>| raw.and_then(|raw| text::line(&text::shorten(&raw, 2_000), usize::MAX, "note").ok());
+        Ok(Recipe {
+            name,
+            servings: self.servings.map(recipe::servings).transpose()?,
+            total_minutes: self.total_minutes.filter(|minutes| *minutes > 0),
+            ingredients,
+            steps: steps.map(|step| Ok(Step { text: text::line(step, limits::STEP_CHARS, "step")? })).collect::<Result<_>>()?,
+            tags: self.tags.iter().filter_map(|tag| text::name(tag).ok()).take(TAGS_KEPT).collect(),
+            description: prose(self.description),
+            source: prose(self.source),
+        })
+    }
+}
+
+fn detect(content: &str) -> Format {
+    if content.starts_with(['{', '[']) { Format::Json } else { Format::Html }
+}
+
+/// The recipes in a text: at least one, or an error that says why there is none.
+pub fn read(content: &str, format: Option<Format>) -> Result<Vec<Draft>> {
+    let content = content.trim_start_matches('\u{FEFF}').trim();
+    let drafts = match format.unwrap_or_else(|| detect(content)) {
+        Format::Html => page::read(content),
+        Format::Json => {
+            let json = schema_org::parse_loosely(content)
+                .map_err(|error| Error::invalid(format!("That is not valid JSON ({error}). Check that the file is complete.")))?;
+            schema_org::recipes_in(&json)
+        }
+    };
+    if drafts.is_empty() {
+        return Err(Error::invalid(
+            "I found no recipe with ingredients there. If it is a web page, save it again once the recipe shows, or paste the recipe's text.",
+        ));
+    }
+    Ok(drafts)
+}

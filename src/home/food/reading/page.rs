@@ -1,0 +1,66 @@
+//! Recipes in web pages: JSON-LD, else microdata.
+
+use scraper::{ElementRef, Html, Selector};
+use serde_json::{Map, Value};
+
+use super::{Draft, schema_org};
+
+/// The page's own recipe. Any after the first are "you may also like".
+pub fn read(html: &str) -> Vec<Draft> {
+    let found = scripts(html)
+        .filter_map(|json| schema_org::parse_loosely(json).ok())
+        .flat_map(|json| schema_org::recipes_in(&json))
+        .next();
+    found.or_else(|| microdata(html)).into_iter().collect()
+}
+
+/// A script's content is raw text up to its closing tag, so finding these needs no parse of the whole page.
+fn scripts(html: &str) -> impl Iterator<Item = &str> {
+    let lower = html.to_ascii_lowercase();
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let open = from + lower.get(from..)?.find("<script")?;
+            let start = open + lower.get(open..)?.find('>')? + 1;
+            from = start + lower.get(start..)?.find("</script")?;
+            let tag = html_escape::decode_html_entities(lower.get(open..start)?);
+            if tag.contains("ld+json") {
+                return html.get(start..from);
+            }
+        }
+    })
+}
+
+/// The HTML parser's time grows with the square of the nesting, which only a page built to stall it has.
+fn is_nested_too_deep(html: &str) -> bool {
+    const UNCLOSED_TAGS: usize = 8_000;
+    html.matches('<').count().saturating_sub(2 * html.matches("</").count()) > UNCLOSED_TAGS
+        || html.matches("<div").count() > 4 * UNCLOSED_TAGS
+}
+
+fn microdata(html: &str) -> Option<Draft> {
+    if !html.contains("itemprop") || is_nested_too_deep(html) {
+        return None;
+    }
+    let page = Html::parse_document(html);
+    let recipe = page.select(&Selector::parse("[itemtype$='/Recipe' i]").ok()?).next()?;
+    let mut properties = Map::new();
+    let mut waiting: Vec<ElementRef> = recipe.child_elements().collect();
+    waiting.reverse();
+    while let Some(element) = waiting.pop() {
+        let names = element.attr("itemprop").unwrap_or_default();
+        for name in names.split_whitespace() {
+            let value = ["content", "datetime"].iter().find_map(|attribute| element.attr(attribute)).map(str::to_owned);
+            // Markup keeps the breaks between steps; elsewhere a line break in the source means nothing.
+            let value = value.unwrap_or_else(|| element.inner_html().replace(['\n', '\r'], " "));
+            if let Value::Array(values) = properties.entry(name).or_insert_with(|| Value::Array(Vec::new())) {
+                values.push(value.into());
+            }
+        }
+        // An author's or a review's `name` is not the recipe's.
+        if names.is_empty() || (element.attr("itemscope").is_none() && !names.contains("recipeIn")) {
+            waiting.extend(element.child_elements().collect::<Vec<_>>().into_iter().rev());
+        }
+    }
+    Some(schema_org::draft(&properties.into())).filter(|draft| !draft.ingredients.is_empty())
+}

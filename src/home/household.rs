@@ -1,0 +1,254 @@
+//! The household as a plan sees it: a snapshot with the plan's own edits laid over it.
+
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, BTreeSet},
+};
+
+use jiff::{Timestamp, ZonedDateTime, civil::Date};
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::{Map, Value};
+
+use super::{
+    Error, Result,
+    asker::Asker,
+    dates,
+    document::{Document, Entries, Rows, month_of},
+    entry::{self, Doc, Entry, Kind, Raw, RowId},
+    plan::{Edit, Gate, Plan, Telling},
+    settings::Settings,
+    speech::Deed,
+};
+
+/// What has been loaded so far. Planning asks for more through [`Need`].
+#[derive(Debug, Default)]
+pub struct Snapshot {
+    pub docs: BTreeMap<Doc, Document>,
+    pub rows: Rows,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Need {
+    Doc(Doc),
+    Row(RowId),
+}
+
+pub struct Household<'a> {
+    pub now: ZonedDateTime,
+    pub settings: Settings,
+    pub asker: Asker,
+    snapshot: &'a Snapshot,
+    edited: BTreeMap<String, Option<Raw>>,
+    new_rows: Rows,
+    telling: Telling,
+    needs: &'a RefCell<BTreeSet<Need>>,
+}
+
+impl Snapshot {
+    /// Runs `work`. If it asked for anything that is not loaded, its result means nothing and the needs come back instead.
+    pub fn run<T>(
+        &self,
+        now: Timestamp,
+        asker: &Asker,
+        work: impl FnOnce(Household) -> Result<T>,
+    ) -> Result<Result<T>, BTreeSet<Need>> {
+        let needs = RefCell::default();
+        let result = Household::open(self, now, asker, &needs).and_then(work);
+        let needs = needs.into_inner();
+        if needs.is_empty() { Ok(result) } else { Err(needs) }
+    }
+}
+
+impl<'a> Household<'a> {
+    fn open(snapshot: &'a Snapshot, now: Timestamp, asker: &Asker, needs: &'a RefCell<BTreeSet<Need>>) -> Result<Self> {
+        let mut home = Self {
+            now: now.to_zoned_datetime(jiff::tz::TimeZone::UTC),
+            settings: Settings::default(),
+            asker: asker.clone(),
+            snapshot,
+            edited: BTreeMap::new(),
+            new_rows: Rows::new(),
+            telling: Telling::default(),
+            needs,
+        };
+        home.reread_settings()?;
+        Ok(home)
+    }
+
+    fn reread_settings(&mut self) -> Result<()> {
+        self.settings = self.get(Settings::KEY)?.unwrap_or_default();
+        self.now = self.now.with_time_zone(self.settings.zone()?);
+        Ok(())
+    }
+
+    pub fn today(&self) -> Date {
+        self.now.date()
+    }
+
+    pub fn date(&self, given: &str) -> Result<Date> {
+        dates::parse(given, self.today())
+    }
+
+    pub fn date_or_today(&self, given: Option<&str>) -> Result<Date> {
+        given.map_or(Ok(self.today()), |given| self.date(given))
+    }
+
+    fn missing(&self, needs: impl IntoIterator<Item = Need>) -> Error {
+        self.needs.borrow_mut().extend(needs);
+        Error::internal("planning went on without something that it needs")
+    }
+
+    fn doc(&self, doc: Doc) -> Result<&'a Document> {
+        self.snapshot.docs.get(&doc).ok_or_else(|| self.missing([Need::Doc(doc)]))
+    }
+
+    /// Asks for all of these rows in one round trip, rather than one each as they are read.
+    pub fn want_rows<'r>(&self, rows: impl IntoIterator<Item = &'r RowId>) -> Result<()> {
+        let is_absent = |row: &&RowId| !self.snapshot.rows.contains_key(*row) && !self.new_rows.contains_key(*row);
+        let absent: Vec<Need> = rows.into_iter().filter(is_absent).cloned().map(Need::Row).collect();
+        if absent.is_empty() { Ok(()) } else { Err(self.missing(absent)) }
+    }
+
+    pub fn row<T: DeserializeOwned>(&self, row: &RowId) -> Result<T> {
+        let raw = self.new_rows.get(row).or_else(|| self.snapshot.rows.get(row));
+        entry::decode(raw.ok_or_else(|| self.missing([Need::Row(row.clone())]))?)
+    }
+
+    pub fn add_row(&mut self, value: &impl Serialize) -> Result<RowId> {
+        // Through `Value` the keys are sorted, so the id survives a backup being reformatted.
+        let raw = entry::encode(&serde_json::to_value(value).map_err(Error::internal)?)?;
+        let row = entry::fingerprint(raw.get().as_bytes());
+        self.new_rows.insert(row.clone(), raw);
+        Ok(row)
+    }
+
+    fn stored(&self, path: &str) -> Result<Option<Raw>> {
+        let doc = self.doc(entry::kind_of(path)?.doc)?;
+        match month_of(path).and_then(|month| doc.months.get(month)) {
+            Some(row) => Ok(self.row::<Entries>(row)?.remove(path)),
+            None => Ok(doc.entries.get(path).cloned()),
+        }
+    }
+
+    pub fn raw(&self, path: &str) -> Result<Option<Raw>> {
+        self.edited.get(path).map_or_else(|| self.stored(path), |edited| Ok(edited.clone()))
+    }
+
+    pub fn set_raw(&mut self, path: String, raw: Option<Raw>) -> Result<()> {
+        let is_settings = entry::kind_of(&path)?.name == Settings::KIND;
+        self.edited.insert(path, raw);
+        if is_settings { self.reread_settings() } else { Ok(()) }
+    }
+
+    /// Entries of one kind, by path, whose keys sort from `from` through everything that starts with `to`.
+    fn raw_between(&self, doc: Doc, kind: &str, from: &str, to: &str) -> Result<Entries> {
+        let (low, high) = (entry::path(kind, from), entry::path(kind, &format!("{to}{}", char::MAX)));
+        let doc = self.doc(doc)?;
+        let within = |path: &String| (&low..=&high).contains(&path);
+        let months = || doc.months.iter().filter(|(month, _)| within(month) || low.starts_with(*month)).map(|(_, row)| row);
+        self.want_rows(months())?;
+        let mut found: Entries = doc.entries.iter().filter(|e| within(e.0)).map(|(p, raw)| (p.clone(), raw.clone())).collect();
+        for row in months() {
+            found.extend(self.row::<Entries>(row)?.into_iter().filter(|entry| within(&entry.0)));
+        }
+        for (path, raw) in self.edited.iter().filter(|entry| within(entry.0)) {
+            match raw {
+                Some(raw) => found.insert(path.clone(), raw.clone()),
+                None => found.remove(path),
+            };
+        }
+        Ok(found)
+    }
+
+    pub fn raw_all(&self, kind: &Kind) -> Result<Entries> {
+        self.raw_between(kind.doc, kind.name, "", "")
+    }
+
+    fn between<T: Entry>(&self, from: &str, to: &str) -> Result<Vec<T>> {
+        self.raw_between(T::DOC, T::KIND, from, to)?.values().map(|raw| entry::decode(raw)).collect()
+    }
+
+    pub fn all<T: Entry>(&self) -> Result<Vec<T>> {
+        self.between("", "")
+    }
+
+    pub fn count<T: Entry>(&self) -> Result<usize> {
+        Ok(self.raw_between(T::DOC, T::KIND, "", "")?.len())
+    }
+
+    /// Dated entries from one day through another.
+    pub fn dated<T: Entry>(&self, from: Date, to: Date) -> Result<Vec<T>> {
+        self.between(&from.to_string(), &to.to_string())
+    }
+
+    pub fn get<T: Entry>(&self, key: &str) -> Result<Option<T>> {
+        self.raw(&entry::path(T::KIND, key))?.map(|raw| entry::decode(&raw)).transpose()
+    }
+
+    pub fn put<T: Entry>(&mut self, key: &str, value: &T) -> Result<()> {
+        self.set_raw(entry::path(T::KIND, key), Some(entry::encode(value)?))
+    }
+
+    /// Takes out an entry whose content lives on elsewhere, as when a meal moves to another day.
+    pub fn take<T: Entry>(&mut self, key: &str) -> Result<()> {
+        self.set_raw(entry::path(T::KIND, key), None)
+    }
+
+    /// Removes an entry for good, which needs a yes.
+    pub fn delete<T: Entry>(&mut self, key: &str) -> Result<()> {
+        self.require(Gate::Confirm, "deleting");
+        self.take::<T>(key)
+    }
+
+    /// Raises the plan's gate. `rule` names the reason in the preview and the audit row.
+    pub fn require(&mut self, gate: Gate, rule: &str) {
+        if gate > self.telling.gate {
+            (self.telling.gate, self.telling.rule) = (gate, rule.to_owned());
+        }
+    }
+
+    pub fn did(&mut self, verb: (&'static str, &'static str), object: impl Into<String>, place: impl Into<String>) {
+        self.telling.deeds.push(Deed { verb, object: object.into(), place: place.into() });
+    }
+
+    /// A sentence that is said after the deeds, whether or not they have happened yet.
+    pub fn remark(&mut self, sentence: impl Into<String>) {
+        push_new(&mut self.telling.remarks, sentence.into());
+    }
+
+    pub fn warn(&mut self, sentence: impl Into<String>) {
+        push_new(&mut self.telling.warnings, sentence.into());
+    }
+
+    /// A warning about safety: always spoken, and part of what a person agrees to.
+    pub fn alert(&mut self, sentence: impl Into<String>) {
+        push_new(&mut self.telling.alerts, sentence.into());
+    }
+
+    /// Asks the guard to void every credential, preview token and pending action along with this plan.
+    pub fn end_epoch(&mut self) {
+        self.telling.ends_epoch = true;
+    }
+
+    /// The edits so far that really change something.
+    pub fn edits(&self) -> Result<Vec<Edit>> {
+        let mut edits = Vec::new();
+        for (path, after) in &self.edited {
+            let before = self.stored(path)?;
+            if before.as_ref().map(|raw| raw.get()) != after.as_ref().map(|raw| raw.get()) {
+                edits.push(Edit { path: path.clone(), before, after: after.clone() });
+            }
+        }
+        Ok(edits)
+    }
+
+    pub fn into_plan(self, fields: Map<String, Value>) -> Result<Plan> {
+        Plan::new(self.edits()?, self.new_rows, self.telling, fields, self.now)
+    }
+}
+
+fn push_new(sentences: &mut Vec<String>, sentence: String) {
+    if !sentences.contains(&sentence) {
+        sentences.push(sentence);
+    }
+}

@@ -1,0 +1,86 @@
+//! What holds for the whole household.
+
+use jiff::tz::TimeZone;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Doc, Entry, Error, Household, NoFields, Result, asker, brief::Detail, entry, food::Measures, money::Currency, text};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Settings {
+    pub name: String,
+    pub timezone: String,
+    pub currency: Currency,
+    pub measures: Measures,
+    pub brief: Detail,
+    pub demo: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            name: "Home".into(),
+            timezone: "UTC".into(),
+            currency: Currency::default(),
+            measures: Measures::default(),
+            brief: Detail::default(),
+            demo: false,
+        }
+    }
+}
+
+impl Settings {
+    pub const KEY: &str = "household";
+
+    pub fn zone(&self) -> Result<TimeZone> {
+        zone_named(&self.timezone)
+    }
+}
+
+pub fn zone_named(name: &str) -> Result<TimeZone> {
+    TimeZone::get(name.trim()).ok().filter(|zone| !zone.is_unknown()).ok_or_else(|| {
+        Error::invalid(format!("{} is not a time zone. Use a name such as Europe/Berlin or America/Chicago.", text::quoted(name)))
+    })
+}
+
+impl Entry for Settings {
+    const KIND: &str = "settings";
+    const DOC: Doc = Doc::Profile;
+
+    fn title(&self) -> String {
+        self.name.clone()
+    }
+
+    fn state(&self) -> String {
+        let (measures, brief) = (asker::word(self.measures), asker::word(self.brief));
+        format!("{}, {}, {measures} measures, {brief} brief", self.timezone, self.currency)
+    }
+
+    fn view(&self) -> Value {
+        entry::view_of(self)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Founding {
+    name: Option<String>,
+    timezone: String,
+    currency: Option<String>,
+}
+
+/// The first plan of an empty household.
+pub fn found(home: &mut Household, input: Founding) -> Result<NoFields> {
+    let usual = Settings::default();
+    let settings = Settings {
+        name: input.name.as_deref().map_or(Ok(usual.name.clone()), text::name)?,
+        timezone: zone_named(&input.timezone)?.iana_name().unwrap_or("UTC").to_owned(),
+        currency: input.currency.as_deref().map_or(Ok(Currency::default()), Currency::parse)?,
+        ..usual
+    };
+    home.did(("create", "created"), format!("the household {}", settings.name), "");
+    home.put(Settings::KEY, &settings)?;
+    Ok(NoFields {})
+}

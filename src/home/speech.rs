@@ -1,0 +1,88 @@
+//! Sentences meant to be heard: short, with five items at most.
+
+use super::limits::SPOKEN_ITEMS;
+
+fn join(items: &[impl AsRef<str>], most: usize, last_word: &str) -> String {
+    let mut said: Vec<String> = items.iter().take(most).map(|item| item.as_ref().to_owned()).collect();
+    if items.len() > most {
+        said.push(format!("{} more", items.len() - most));
+    }
+    match said.split_last() {
+        None => String::new(),
+        Some((only, [])) => only.clone(),
+        Some((last, rest)) => format!("{} {last_word} {last}", rest.join(", ")),
+    }
+}
+
+/// "a, b and c", or "a, b, c, d, e and 3 more".
+pub fn list(items: &[impl AsRef<str>]) -> String {
+    join(items, SPOKEN_ITEMS, "and")
+}
+
+pub fn choices(items: &[impl AsRef<str>]) -> String {
+    join(items, SPOKEN_ITEMS, "or")
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn capitalized(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().map(|first| first.to_uppercase().chain(chars).collect()).unwrap_or_default()
+}
+
+/// What a reading tool found, and how to say it.
+pub struct Answer<T> {
+    pub spoken: String,
+    pub fields: T,
+}
+
+/// One thing that a plan does, in words that work before and after it is done.
+#[derive(Clone, Debug)]
+pub struct Deed {
+    /// Present and past: `("add", "added")`.
+    pub verb: (&'static str, &'static str),
+    pub object: String,
+    /// Said once after all the objects that share it: "to the list".
+    pub place: String,
+}
+
+/// "add a and b to the list and remove c from the pantry".
+pub fn tell(deeds: &[Deed], past: bool) -> String {
+    let mut groups: Vec<(&Deed, Vec<&str>)> = Vec::new();
+    for deed in deeds {
+        match groups.iter_mut().find(|(first, _)| first.verb == deed.verb && first.place == deed.place) {
+            Some((_, objects)) => objects.push(&deed.object),
+            None => groups.push((deed, vec![&deed.object])),
+        }
+    }
+    let (mut clauses, mut room, mut untold) = (Vec::new(), SPOKEN_ITEMS, 0);
+    for (deed, objects) in groups {
+        if room == 0 {
+            untold += objects.len();
+            continue;
+        }
+        let verb = if past { deed.verb.1 } else { deed.verb.0 };
+        clauses.push(format!("{verb} {} {}", join(&objects, room, "and"), deed.place).trim_end().to_owned());
+        room = room.saturating_sub(objects.len());
+    }
+    if untold > 0 {
+        clauses.push(format!("{} {}", if past { "made" } else { "make" }, count(untold, "more change")));
+    }
+    join(&clauses, usize::MAX, "and")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn five_things_are_named_however_many_verbs_there_are() {
+        let deed = |verb, object: &str| Deed { verb, object: object.into(), place: "on the list".into() };
+        let mut deeds: Vec<_> = "abcdef".chars().map(|c| deed(("put", "put"), &c.to_string())).collect();
+        deeds.push(deed(("tick", "ticked"), "g"));
+        assert_eq!(tell(&deeds, true), "put a, b, c, d, e and 1 more on the list and made 1 more change");
+        assert_eq!(tell(&deeds[5..], false), "put f on the list and tick g on the list");
+    }
+}

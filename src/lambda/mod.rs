@@ -1,0 +1,28 @@
+//! The Lambda functions. Each builds its clients once and then only answers.
+
+mod mcp;
+
+use std::sync::Arc;
+
+pub use mcp::serve_mcp;
+
+use crate::{
+    guard::{Clock, Guard},
+    home::{Error, Result},
+    net,
+    store::{Table, dynamo::Dynamo, keys::Keyring, sqlite::Sqlite},
+    tools::Catalogue,
+};
+
+/// The table from `STEWARD_TABLE`. Under `cargo lambda watch`, `STEWARD_DATA` can name a local data folder instead.
+async fn guard() -> Result<Guard> {
+    let (table, keys): (Arc<dyn Table>, _) = match (net::setting("STEWARD_TABLE"), net::setting("STEWARD_DATA")) {
+        (Some(name), _) => (Arc::new(Dynamo::new(&net::aws::lambda_config().await?, &name)), Keyring::from_environment()?),
+        (None, Some(folder)) => {
+            let folder = crate::store::folder::DataFolder::existing(folder.as_ref())?;
+            (Arc::new(Sqlite::open(&folder.database())?), folder.keys()?)
+        }
+        (None, None) => return Err(Error::unavailable("Steward has no table. Set STEWARD_TABLE.")),
+    };
+    Ok(Guard::new(table, keys, Clock::System, &Catalogue))
+}

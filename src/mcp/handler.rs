@@ -1,0 +1,102 @@
+//! The rmcp server handler. One is made for each request, around whoever made it.
+
+use std::{
+    borrow::Cow,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler,
+    model::{
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+        PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    },
+    service::RequestContext,
+};
+
+use crate::{
+    guard::{self, Caller, Guard, Reply},
+    home::{Gate, speech},
+    tools,
+};
+
+pub const REVISIONS: &[ProtocolVersion] =
+    &[ProtocolVersion::V_2025_03_26, ProtocolVersion::V_2025_06_18, ProtocolVersion::V_2025_11_25, ProtocolVersion::V_2026_07_28];
+
+#[derive(Clone)]
+pub enum Access {
+    User(Caller),
+}
+
+#[derive(Clone)]
+pub struct Handler {
+    pub(super) guard: Arc<Guard>,
+    pub(super) access: Access,
+    was_revoked: Arc<AtomicBool>,
+}
+
+impl Handler {
+    pub fn new(guard: Arc<Guard>, access: Access) -> Self {
+        Self { guard, access, was_revoked: Arc::default() }
+    }
+
+    /// A tool call learns of a revocation from its own read of the household, after HTTP has let it through.
+    pub(super) fn was_revoked(&self) -> bool {
+        self.was_revoked.load(Ordering::Relaxed)
+    }
+}
+
+fn describe(tool: &tools::Tool) -> Tool {
+    let hints = ToolAnnotations::new()
+        .read_only(!tool.writes())
+        .destructive(tool.is_destructive)
+        .idempotent(!tool.writes())
+        .open_world(tool.is_open_world);
+    Tool::new(tool.name, tool.description, (tool.input_schema)())
+        .with_title(speech::capitalized(&tool.name.replace('_', " ")))
+        .with_raw_output_schema(Arc::new((tool.output_schema)()))
+        .with_annotations(hints)
+}
+
+pub(super) fn result_of(reply: Reply) -> CallToolResult {
+    let content = vec![ContentBlock::text(reply.spoken())];
+    let mut result = if reply.error.is_some() { CallToolResult::error(content) } else { CallToolResult::success(content) };
+    result.structured_content = Some(reply.fields.into());
+    result
+}
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("steward", env!("CARGO_PKG_VERSION")).with_title("Steward"))
+            .with_instructions(include_str!("instructions.txt"))
+    }
+
+    fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
+        Cow::Borrowed(REVISIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let Access::User(caller) = &self.access;
+        Ok(ListToolsResult::with_all_items(tools::listed(&caller.asker).map(describe).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Access::User(caller) = &self.access;
+        let reply = tools::call(&self.guard, caller, &request.name, request.arguments.unwrap_or_default(), Gate::Run).await;
+        self.was_revoked.fetch_or(reply.error.as_ref().is_some_and(guard::is_revocation), Ordering::Relaxed);
+        tools::public(&request.name).map_err(|error| ErrorData::invalid_params(error.message, None))?;
+        Ok(result_of(reply).into())
+    }
+}

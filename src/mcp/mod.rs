@@ -1,0 +1,7 @@
+//! The Model Context Protocol: an rmcp handler over the catalogue, the layer that HTTP needs in front of it, and a client.
+
+pub mod client;
+pub mod exchange;
+mod handler;
+
+pub use handler::{Access, Handler};

@@ -1,0 +1,99 @@
+//! The folder that holds the SQLite file and, readable by its owner alone, the root secret.
+
+use std::{
+    fs, io,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use super::keys::{self, Keyring};
+use crate::{
+    home::{Error, Result},
+    net,
+};
+
+pub struct DataFolder(PathBuf);
+
+impl DataFolder {
+    pub fn create(path: &Path) -> Result<Self> {
+        let folder = Self(path.to_owned());
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(path).map_err(|error| folder.unusable(error))?;
+        if !folder.database().exists() {
+            if net::setting("STEWARD_SECRET").is_none() {
+                // Linking fails if the name is taken, so of two first starts at once one secret wins whole.
+                let draft = folder.write_private(&keys::encode(keys::random::<32>()?))?;
+                let linked = fs::hard_link(&draft, folder.secret_file()).or_else(|error| match error.kind() {
+                    io::ErrorKind::AlreadyExists => Ok(()),
+                    _ => fs::copy(&draft, folder.secret_file()).map(drop),
+                });
+                linked.and(fs::remove_file(draft)).map_err(|error| folder.unusable(error))?;
+            }
+            private().create(true).open(folder.database()).map_err(|error| folder.unusable(error))?;
+        }
+        Ok(folder)
+    }
+
+    pub fn existing(path: &Path) -> Result<Self> {
+        Some(Self(path.to_owned())).filter(|folder| folder.database().exists()).ok_or_else(|| {
+            Error::not_found(format!(
+                "There is no household in {} yet. Create one with `steward init --timezone ZONE`.",
+                path.display()
+            ))
+        })
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.0.join("steward.db")
+    }
+
+    fn secret_file(&self) -> PathBuf {
+        self.0.join("secret")
+    }
+
+    fn unusable(&self, error: io::Error) -> Error {
+        Error::unavailable(format!(
+            "Steward can't use the folder {} ({error}). Fix that, or choose another with --data.",
+            self.0.display()
+        ))
+    }
+
+    fn write_private(&self, content: &str) -> Result<PathBuf> {
+        let path = self.0.join(format!("secret.{}", keys::random_id()?));
+        let written = private()
+            .create_new(true)
+            .open(&path)
+            .and_then(|mut file| writeln!(file, "{content}").and_then(|()| file.sync_all()));
+        written.map(|()| path).map_err(|error| self.unusable(error))
+    }
+
+    /// The current secret, then the previous one if there is one.
+    fn secrets(&self) -> Result<Vec<String>> {
+        let text = fs::read_to_string(self.secret_file()).map_err(|error| {
+            let file = self.secret_file();
+            Error::unavailable(format!(
+                "Steward can't read its root secret, {} ({error}). Put the file back, or set STEWARD_SECRET.",
+                file.display()
+            ))
+        })?;
+        Ok(text.split_whitespace().map(str::to_owned).collect())
+    }
+
+    pub fn keys(&self) -> Result<Keyring> {
+        if net::setting("STEWARD_SECRET").is_some() {
+            return Keyring::from_environment();
+        }
+        let secrets = self.secrets()?;
+        Keyring::new(secrets.first().map_or("", String::as_str), secrets.get(1).map(String::as_str))
+    }
+}
+
+fn private() -> fs::OpenOptions {
+    let mut options = fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true);
+    options
+}

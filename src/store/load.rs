@@ -1,0 +1,129 @@
+//! Reading a household in one round trip, and turning a plan back into writes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{
+    Batch, Condition, Item, Key, Table,
+    head::{self, Head},
+    keys::Keyring,
+    record,
+};
+use crate::home::{Doc, Error, Plan, Result, Snapshot, asker, document::Document, entry};
+
+/// A household as of one revision.
+pub struct Loaded {
+    pub partition: String,
+    pub head: Head,
+    pub snapshot: Snapshot,
+    /// The other items that were asked for and exist, by sort key.
+    pub items: BTreeMap<String, Item>,
+    parts: BTreeMap<Doc, Vec<String>>,
+}
+
+pub enum Read {
+    Whole(Box<Loaded>),
+    NoHousehold,
+    /// The documents do not match the head of this revision. Twice at one revision, that is damage and not a race.
+    Torn(u64),
+}
+
+fn doc_sort(doc: Doc) -> String {
+    format!("doc#{}", asker::word(doc))
+}
+
+fn row_sort(row: &str) -> String {
+    format!("row#{row}")
+}
+
+fn version(item: &Item) -> String {
+    entry::fingerprint(&item.body).chars().take(16).collect()
+}
+
+pub async fn read(table: &dyn Table, keys: &Keyring, household: &str, docs: &BTreeSet<Doc>, also: &[String]) -> Result<Read> {
+    let partition = head::partition(household);
+    let sorts: Vec<String> =
+        docs.iter().copied().map(doc_sort).chain([head::SORT.to_owned()]).chain(also.iter().cloned()).collect();
+    let mut items: BTreeMap<_, _> =
+        table.get(&partition, &sorts).await?.into_iter().map(|item| (item.key.sort.clone(), item)).collect();
+    let Some(head) = items.remove(head::SORT) else {
+        return Ok(if items.is_empty() { Read::NoHousehold } else { Read::Torn(0) });
+    };
+    let head = Head::from_item(keys, &head)?;
+    let (mut snapshot, mut parts) = (Snapshot::default(), BTreeMap::new());
+    for doc in docs {
+        let item = items.remove(&doc_sort(*doc));
+        if item.as_ref().map(version).as_ref() != head.docs.get(doc) {
+            return Ok(Read::Torn(head.revision));
+        }
+        let document = match &item {
+            Some(item) => record::unpack_if_whole(table, item).await?,
+            None => Some(Document::default()),
+        };
+        let Some(document) = document else { return Ok(Read::Torn(head.revision)) };
+        snapshot.docs.insert(*doc, document);
+        parts.insert(*doc, item.as_ref().map(record::parts).unwrap_or_default());
+    }
+    Ok(Read::Whole(Box::new(Loaded { partition, head, snapshot, items, parts })))
+}
+
+impl Loaded {
+    /// A household that does not exist yet, at revision 0.
+    pub fn blank(keys: &Keyring, household: &str) -> Result<Self> {
+        let partition = head::partition(household);
+        let docs = entry::KINDS.iter().map(|kind| (kind.doc, Document::default())).collect();
+        let snapshot = Snapshot { docs, ..Snapshot::default() };
+        Ok(Self { head: Head::new(keys, &partition)?, partition, snapshot, items: BTreeMap::new(), parts: BTreeMap::new() })
+    }
+
+    /// Takes a later read's head and documents, and keeps the rows and other items.
+    pub fn replace_documents(&mut self, fresh: Self) {
+        (self.head, self.snapshot.docs, self.parts) = (fresh.head, fresh.snapshot.docs, fresh.parts);
+    }
+
+    pub fn key(&self, sort: impl Into<String>) -> Key {
+        Key::new(&self.partition, sort)
+    }
+
+    /// Rows never change, so they need no check against the head, only against their own names.
+    pub async fn add_rows(&mut self, table: &dyn Table, rows: &[String]) -> Result<()> {
+        for item in table.get(&self.partition, &rows.iter().map(|row| row_sort(row)).collect::<Vec<_>>()).await? {
+            let raw: entry::Raw = record::unpack(table, &item).await?;
+            self.snapshot.rows.insert(entry::fingerprint(raw.get().as_bytes()), raw);
+        }
+        let has_all = rows.iter().all(|row| self.snapshot.rows.contains_key(row));
+        if has_all { Ok(()) } else { Err(Error::damaged("a recipe or a past month is missing")) }
+    }
+
+    /// Adds the plan's documents and rows to `batch`, and their versions to `head`.
+    pub fn write_plan(&self, plan: &Plan, head: &mut Head, batch: &mut Batch) -> Result<()> {
+        let mut documents: BTreeMap<Doc, Document> = BTreeMap::new();
+        for edit in &plan.edits {
+            let doc = entry::kind_of(&edit.path)?.doc;
+            let document = documents.entry(doc).or_insert_with(|| self.snapshot.docs.get(&doc).cloned().unwrap_or_default());
+            document.apply(edit, &self.snapshot.rows, plan.now.timestamp())?;
+        }
+        for (doc, mut document) in documents {
+            let months = document.shelve(plan.now.date())?;
+            self.write_rows(&months, batch)?;
+            for row in document.sweep(plan.now.timestamp()) {
+                batch.delete(self.key(row_sort(&row)));
+            }
+            let item = record::pack(self.key(doc_sort(doc)), &document, None, batch)?;
+            let kept = record::parts(&item);
+            for part in self.parts.get(&doc).into_iter().flatten().filter(|part| !kept.contains(part)) {
+                batch.delete(self.key(part));
+            }
+            head.docs.insert(doc, version(&item));
+            batch.put(item, Condition::Always);
+        }
+        self.write_rows(&plan.rows, batch)
+    }
+
+    fn write_rows(&self, rows: &crate::home::document::Rows, batch: &mut Batch) -> Result<()> {
+        for (row, raw) in rows {
+            let item = record::pack(self.key(row_sort(row)), raw, None, batch)?;
+            batch.unseen.push(item);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,82 @@
+//! A value as an item's body: a format byte, then zlib-compressed JSON. What one item cannot hold goes in parts.
+
+use std::io::{Read, Write as _};
+
+use flate2::{Compression, read::ZlibDecoder, write::ZlibEncoder};
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{Batch, Item, Key, Table};
+use crate::home::{Error, Result, entry};
+
+/// Raise this, with a migration, when an older release would misread or drop what a newer one stores.
+pub const FORMAT: u8 = 1;
+/// Under DynamoDB's 400 KB an item, with room for keys.
+const PART_BYTES: usize = 350_000;
+const WHOLE: u8 = b'z';
+const IN_PARTS: u8 = b'p';
+
+pub fn newer_format() -> Error {
+    Error::unavailable("This household was saved by a newer Steward, so this one will not touch it. Upgrade Steward.")
+}
+
+/// Any parts are added to `batch`, and are tidied when the returned item is.
+pub fn pack(key: Key, value: &impl Serialize, tidy_at: Option<i64>, batch: &mut Batch) -> Result<Item> {
+    let mut encoder = ZlibEncoder::new(vec![FORMAT, WHOLE], Compression::new(3));
+    encoder.write_all(&serde_json::to_vec(value).map_err(Error::internal)?).map_err(Error::internal)?;
+    let mut body = encoder.finish().map_err(Error::internal)?;
+    if body.len() > PART_BYTES {
+        let prefix = format!("part#{}#{}", key.sort, entry::fingerprint(&body));
+        let mut sorts = Vec::new();
+        for (index, part) in body.chunks(PART_BYTES).enumerate() {
+            sorts.push(format!("{prefix}#{index}"));
+            batch
+                .unseen
+                .push(Item { tidy_at, ..Item::new(Key::new(&key.partition, format!("{prefix}#{index}")), part.to_vec()) });
+        }
+        body = [&[FORMAT, IN_PARTS], sorts.join("\n").as_bytes()].concat();
+    }
+    Ok(Item { tidy_at, ..Item::new(key, body) })
+}
+
+/// The sort keys of an item's parts, in order.
+pub fn parts(item: &Item) -> Vec<String> {
+    match item.body.as_slice() {
+        [FORMAT, IN_PARTS, sorts @ ..] => String::from_utf8_lossy(sorts).lines().map(str::to_owned).collect(),
+        _ => Vec::new(),
+    }
+}
+
+pub async fn unpack<T: DeserializeOwned>(table: &dyn Table, item: &Item) -> Result<T> {
+    unpack_if_whole(table, item).await?.ok_or_else(|| Error::damaged("part of a record is missing"))
+}
+
+/// `None` if a part is gone, as happens when the record was replaced while it was being read.
+pub async fn unpack_if_whole<T: DeserializeOwned>(table: &dyn Table, item: &Item) -> Result<Option<T>> {
+    let sorts = parts(item);
+    if sorts.is_empty() {
+        return decode(&item.body).map(Some);
+    }
+    let found = table.get(&item.key.partition, &sorts).await?;
+    let ordered = sorts.iter().map(|sort| found.iter().find(|part| part.key.sort == *sort).map(|part| part.body.as_slice()));
+    ordered.collect::<Option<Vec<_>>>().map(|parts| decode(&parts.concat())).transpose()
+}
+
+fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+    let mut json = Vec::new();
+    match body {
+        [FORMAT, WHOLE, compressed @ ..] => {
+            ZlibDecoder::new(compressed).read_to_end(&mut json).map_err(|_| Error::damaged("a failed checksum"))?
+        }
+        [format, ..] if *format > FORMAT => return Err(newer_format()),
+        _ => return Err(Error::damaged("an unreadable record")),
+    };
+    serde_json::from_slice(&json).map_err(|_| Error::damaged("an unreadable record"))
+}
+
+/// One record and its item's version.
+pub async fn fetch<T: DeserializeOwned>(table: &dyn Table, key: &Key) -> Result<Option<(T, u64)>> {
+    match table.get(&key.partition, std::slice::from_ref(&key.sort)).await?.first() {
+        Some(item) => Ok(Some((unpack(table, item).await?, item.version))),
+        None => Ok(None),
+    }
+}

@@ -1,0 +1,165 @@
+//! The table port. Both adapters honour the same conditions, so the guard has one code path.
+
+use async_trait::async_trait;
+
+use crate::home::{Error, Result};
+
+/// DynamoDB's limits on a transaction, less a margin for attribute names. SQLite is held to them too.
+pub const TRANSACTION_ITEMS: usize = 100;
+pub const TRANSACTION_BYTES: usize = 3_800_000;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key {
+    pub partition: String,
+    pub sort: String,
+}
+
+impl Key {
+    pub fn new(partition: &str, sort: impl Into<String>) -> Self {
+        Self { partition: partition.to_owned(), sort: sort.into() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Item {
+    pub key: Key,
+    pub body: Vec<u8>,
+    /// What [`Condition::Version`] compares.
+    pub version: u64,
+    /// Unix seconds after which the item may be tidied away. It never enforces an expiry.
+    pub tidy_at: Option<i64>,
+    /// Unix seconds from which [`Table::due`] finds the item.
+    pub due_at: Option<i64>,
+}
+
+impl Item {
+    pub fn new(key: Key, body: Vec<u8>) -> Self {
+        Self { key, body, version: 0, tidy_at: None, due_at: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Condition {
+    Always,
+    Absent,
+    Version(u64),
+}
+
+impl Condition {
+    /// `version` is that of the item as it is stored, if there is one.
+    pub fn holds(self, version: Option<u64>) -> bool {
+        match self {
+            Self::Always => true,
+            Self::Absent => version.is_none(),
+            Self::Version(expected) => version == Some(expected),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Write {
+    Put(Item, Condition),
+    Delete(Key, Condition),
+}
+
+impl Write {
+    fn bytes(&self) -> usize {
+        if let Self::Put(item, _) = self { item.body.len() } else { 0 }
+    }
+}
+
+/// The items of one partition whose sort keys start with `prefix`.
+#[derive(Clone, Debug)]
+pub struct Range {
+    pub prefix: String,
+    /// Continue past this sort key, which starts with `prefix`.
+    pub after: Option<String>,
+    pub newest_first: bool,
+    pub limit: usize,
+}
+
+impl Range {
+    pub fn new(prefix: &str, limit: usize) -> Self {
+        Self { prefix: prefix.to_owned(), after: None, newest_first: false, limit }
+    }
+}
+
+#[derive(Debug)]
+pub enum CommitError {
+    /// A condition was false. Nothing was written.
+    Conflict,
+    /// Throttled, or met another transaction. Nothing was written.
+    Busy,
+    /// No answer came, so it may or may not have been written.
+    Unknown(Error),
+    /// Nothing was written, and trying again will not help.
+    Failed(Error),
+}
+
+impl From<CommitError> for Error {
+    fn from(error: CommitError) -> Self {
+        match error {
+            CommitError::Conflict | CommitError::Busy => {
+                Self::unavailable("Steward is busy, and nothing was changed. Try again.")
+            }
+            CommitError::Unknown(error) | CommitError::Failed(error) => error,
+        }
+    }
+}
+
+#[async_trait]
+pub trait Table: Send + Sync {
+    /// The items that exist, consistently read but not as one snapshot, in any order.
+    async fn get(&self, partition: &str, sorts: &[String]) -> Result<Vec<Item>>;
+
+    async fn query(&self, partition: &str, range: &Range) -> Result<Vec<Item>>;
+
+    /// All of the writes, or none.
+    async fn commit(&self, writes: &[Write]) -> Result<(), CommitError>;
+
+    /// Keys of items that are due, in any partition, soonest first. It may lag behind a commit.
+    async fn due(&self, now: i64, limit: usize) -> Result<Vec<Key>>;
+
+    /// Removes items past their `tidy_at`, where the database does not do that by itself.
+    async fn tidy(&self, now: i64) -> Result<()>;
+}
+
+/// A commit of any size.
+#[derive(Default)]
+pub struct Batch {
+    /// Atomic.
+    pub writes: Vec<Write>,
+    /// Immutable items that nobody sees until `writes` point to them, so they can go first if there are too many.
+    pub unseen: Vec<Item>,
+}
+
+impl Batch {
+    pub fn put(&mut self, item: Item, condition: Condition) {
+        self.writes.push(Write::Put(item, condition));
+    }
+
+    pub fn delete(&mut self, key: Key) {
+        self.writes.push(Write::Delete(key, Condition::Always));
+    }
+
+    pub async fn commit(self, table: &dyn Table) -> Result<(), CommitError> {
+        let mut transactions = vec![self.writes];
+        for write in self.unseen.into_iter().map(|item| Write::Put(item, Condition::Always)) {
+            let has_room = |writes: &&mut Vec<Write>| {
+                writes.len() < TRANSACTION_ITEMS
+                    && writes.iter().map(Write::bytes).sum::<usize>() + write.bytes() < TRANSACTION_BYTES
+            };
+            match transactions.last_mut().filter(has_room) {
+                Some(writes) => writes.push(write),
+                None => transactions.push(vec![write]),
+            }
+        }
+        while let Some(writes) = transactions.pop() {
+            match table.commit(&writes).await {
+                Err(CommitError::Unknown(_)) if !transactions.is_empty() => return Err(CommitError::Busy),
+                result => result?,
+            }
+        }
+        Ok(())
+    }
+}

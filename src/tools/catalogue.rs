@@ -1,0 +1,124 @@
+//! Every tool. The names are public and fixed; `docs/tools.md` is generated from here.
+
+use std::sync::LazyLock;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::tool::{Handler, Named, Tool};
+use crate::{
+    guard::{actions, audit},
+    home::{
+        Answer,
+        Doc::{Archives, Chores, List, Meals, Pantry, Recipes},
+        Gate, Household, NoFields, Result,
+        asker::Toolset::{Core, Family, Food},
+        backup, brief, demo,
+        family::chores,
+        food::{groceries, meals, pantry_edits, pantry_query, recipe, recipe_edits, restock},
+        import, settings,
+    },
+};
+
+pub const FOUND: &str = "household_create";
+pub const FOUND_DEMO: &str = "household_create_demo";
+pub const IMPORT: &str = "file_import";
+pub const RESTORE: &str = "backup_restore";
+
+pub fn all() -> &'static [Tool] {
+    static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| [core(), food(), family(), unlisted()].into_iter().flatten().collect());
+    &ALL
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Confirming {
+    pub action_id: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Rejecting {
+    pub action_id: String,
+    pub reason: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Health {
+    ok: bool,
+    version: &'static str,
+}
+
+/// Reaching here took a verified read of the household, which is the check.
+fn health(_: &Household, _: NoFields) -> Result<Answer<Health>> {
+    Ok(Answer {
+        spoken: "Steward is up, and can read your household.".into(),
+        fields: Health { ok: true, version: env!("CARGO_PKG_VERSION") },
+    })
+}
+
+fn core() -> Vec<Tool> {
+    const DAILY: &[crate::home::Doc] = &[Pantry, List, Meals, Chores];
+    vec![
+        Named(Core, "health", "Use to check that Steward is reachable. Says nothing about the household.").reads(&[], health),
+        Named(Core, "household_summary", "Use for how things stand: tonight's meal, low stock, list size, what is due. Changes nothing.")
+            .reads(DAILY, brief::summary),
+        Named(Core, "brief_get", "Use for a spoken daily briefing, most urgent first. Changes nothing.").reads(DAILY, brief::get),
+        Named(Core, "brief_preferences", "Use to see what a brief can cover and its usual detail. Does not give the brief.")
+            .reads(&[], brief::preferences),
+        Named(Core, "actions_list", "Use to see what waits for approval, or recent changes. Does not approve anything.")
+            .recalls::<actions::Listing, actions::Actions>(Handler::Actions),
+        Named(Core, "action_confirm", "Use only after the person says yes to a needs_confirmation result. Cannot pass the person or console gates by itself.")
+            .decides::<Confirming>(Handler::Confirm)
+            .destructive(),
+        Named(Core, "action_reject", "Use when the person says no to a pending action. Does not undo one that ran.")
+            .decides::<Rejecting>(Handler::Reject),
+        Named(Core, "audit_get", "Use for who changed what and when, or to verify the record. Changes nothing.")
+            .recalls::<audit::Query, audit::Log>(Handler::Audit),
+    ]
+}
+
+fn food() -> Vec<Tool> {
+    vec![
+        Named(Food, "pantry_query", "Use for how much of an item is in the house, or what is low or expiring. Does not read the shopping list.")
+            .reads(&[Pantry], pantry_query::query),
+        Named(Food, "pantry_update", "Use to record stock, as a quantity or just a level. Does not add to the shopping list.")
+            .writes(&[Pantry], pantry_edits::update)
+            .destructive(),
+        Named(Food, "groceries_get", "Use to read the shopping list, in aisle order. Changes nothing.").reads(&[List], groceries::get),
+        Named(Food, "groceries_add", "Use to put things on the shopping list; a listed thing is topped up. Does not order anything.")
+            .writes(&[List, Pantry], groceries::add),
+        Named(Food, "groceries_update", "Use to check off, change or remove list lines. Checking does not fill the pantry; put_away does, for all checked lines.")
+            .writes(&[List, Pantry], groceries::update)
+            .destructive(),
+        Named(Food, "mealplan_get", "Use for what meals are planned. Does not check ingredients.").reads(&[Meals], meals::get),
+        Named(Food, "mealplan_update", "Use to plan, move or drop meals; cooked uses up a meal's ingredients. Does not shop for them.")
+            .writes(&[Meals, Recipes, List, Pantry], meals::update)
+            .destructive(),
+        Named(Food, "restock_for_meals", "Use to make sure there is everything for the planned meals: lists what is missing, and low staples. Preview with dry_run, then repeat with expected_token. Does not order anything.")
+            .writes(&[Meals, Pantry, List], restock::restock)
+            .gated(Gate::Preview),
+        Named(Food, "recipe_get", "Use for one saved recipe, scaled to any servings. Does not search the web.").reads(&[Recipes], recipe::get),
+        Named(Food, "recipes_update", "Use to save, import or remove recipes. Ingredients are lines of text. Does not plan them.")
+            .writes(&[Recipes, Meals], recipe_edits::update)
+            .destructive(),
+    ]
+}
+
+fn family() -> Vec<Tool> {
+    vec![
+        Named(Family, "chores_get", "Use for which chores are due, whose turn it is and who has done most. Changes nothing.")
+            .reads(&[Chores], chores::get),
+        Named(Family, "chore_log", "Use when someone has done a chore. Does not create chores.").writes(&[Chores], chores::log),
+    ]
+}
+
+fn unlisted() -> Vec<Tool> {
+    let commands = [
+        Named(Core, FOUND, "").writes(&[], settings::found),
+        Named(Core, FOUND_DEMO, "").writes(&[], demo::found),
+        Named(Food, IMPORT, "").writes(&[Recipes, Meals, Pantry, List], import::plan),
+        Named(Core, RESTORE, "").writes(&[Recipes, Meals, Pantry, List, Chores, Archives], backup::restore),
+    ];
+    commands.map(Tool::unlisted).into()
+}

@@ -1,0 +1,130 @@
+//! The one catalogue of tools. MCP, the command line and the docs all go through it.
+
+mod arguments;
+mod catalogue;
+pub mod reference;
+mod schema;
+mod tool;
+
+use crate::{
+    guard::{Caller, Command, Commands, Fields, Guard, Intent, Reply},
+    home::{
+        Doc, Error, Gate, Household, Result,
+        asker::{self, Asker, Scope},
+        entry, text,
+    },
+};
+pub use catalogue::{FOUND, FOUND_DEMO, IMPORT, RESTORE, all};
+use tool::Handler;
+pub use tool::Tool;
+
+fn named(name: &str) -> Option<&'static Tool> {
+    all().iter().find(|tool| tool.name == name)
+}
+
+/// What `tools/list` shows this asker.
+pub fn listed(asker: &Asker) -> impl Iterator<Item = &'static Tool> {
+    all().iter().filter(move |tool| tool.is_listed && tool.admits(asker, true).is_ok())
+}
+
+/// The commands that only Steward itself issues are not found here.
+pub fn public(name: &str) -> Result<&'static Tool> {
+    named(name).filter(|tool| tool.is_listed).ok_or_else(|| unknown(name))
+}
+
+fn lookup(name: &str) -> Result<&'static Tool> {
+    named(name).ok_or_else(|| unknown(name))
+}
+
+fn unknown(name: &str) -> Error {
+    Error::not_found(format!("I have no tool called {}. Choose one from the list of tools.", text::quoted(name)))
+}
+
+impl Tool {
+    fn admits(&self, asker: &Asker, is_dry_run: bool) -> Result<()> {
+        let is_decision = matches!(self.handler, Handler::Confirm | Handler::Reject);
+        let refusal = match asker.scope {
+            _ if !asker.may_use(self.set) => format!("This connection may not use the {} tools.", asker::word(self.set)),
+            Scope::Read if self.writes() => "This connection may only read.".to_owned(),
+            Scope::Preview if is_decision || (self.writes() && !is_dry_run) => {
+                "This connection may only read and preview.".to_owned()
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::forbidden(format!("{refusal} Ask an adult in the household for wider access.")))
+    }
+}
+
+pub struct Catalogue;
+
+impl Commands for Catalogue {
+    fn documents(&self, command: &Command) -> &'static [Doc] {
+        named(&command.tool).map_or(&[], |tool| tool.reads)
+    }
+
+    fn plan(&self, home: &mut Household, command: &Command) -> Result<Fields> {
+        let tool = lookup(&command.tool)?;
+        tool.admits(&home.asker, true)?;
+        let Handler::Write(plan) = &tool.handler else {
+            return Err(Error::invalid("Only a change to the household can be planned. Leave that step out."));
+        };
+        let fields = plan(home, &command.arguments)?;
+        home.require(tool.gate, "usual for this tool");
+        Ok(fields)
+    }
+
+    fn permits(&self, asker: &Asker, command: &Command) -> Result<()> {
+        lookup(&command.tool)?.admits(asker, false)
+    }
+}
+
+/// One call by name, as a client makes it. `assent` is what the caller's edge saw agreed to; see [`Guard::write`].
+pub async fn call(guard: &Guard, caller: &Caller, name: &str, arguments: Fields, assent: Gate) -> Reply {
+    let started = std::time::Instant::now();
+    let tool = public(name).ok();
+    let reply = match dispatch(guard, caller, name, arguments, assent).await {
+        Ok(reply) => reply,
+        // A revoked token is told that, and nothing else.
+        Err(error) => guard.admit(caller).await.err().unwrap_or(error).into(),
+    };
+    tracing::info!(
+        tool = tool.map(|tool| tool.name),
+        household = entry::fingerprint(caller.household.as_bytes()).get(..12),
+        actor = caller.actor,
+        status = reply.text("status"),
+        code = reply.error.as_ref().map(|error| asker::word(error.code)),
+        cause = reply.error.as_ref().and_then(|error| error.cause.as_deref()),
+        ms = u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX),
+        "tool call"
+    );
+    reply
+}
+
+/// An error here means that the household has not been read yet.
+async fn dispatch(guard: &Guard, caller: &Caller, name: &str, given: Fields, assent: Gate) -> Result<Reply> {
+    let tool = public(name)?;
+    let mut arguments = arguments::canonical(given);
+    let options = if tool.writes() { arguments::take_options(&mut arguments)? } else { Default::default() };
+    tool.admits(&caller.asker, options.dry_run)?;
+    let with_demo = |reply: Reply, is_demo: bool| if is_demo { reply.with("demo", true) } else { reply };
+    let is_demo = || guard.read(caller, &[], |home| Ok(home.settings.demo));
+    Ok(match &tool.handler {
+        Handler::Read(read) => {
+            let work = |home: &Household| Ok(with_demo(read(home, &arguments).unwrap_or_else(Reply::from), home.settings.demo));
+            guard.read(caller, tool.reads, work).await.unwrap_or_else(Reply::from)
+        }
+        Handler::Write(_) => {
+            guard.write(caller, &Intent::Run(Command { tool: name.to_owned(), arguments }), options, assent).await
+        }
+        Handler::Confirm => {
+            let catalogue::Confirming { action_id } = arguments::parse(&arguments)?;
+            guard.write(caller, &Intent::Confirm { action_id }, options, assent.max(Gate::Confirm)).await
+        }
+        Handler::Reject => {
+            let catalogue::Rejecting { action_id, reason } = arguments::parse(&arguments)?;
+            guard.write(caller, &Intent::Reject { action_id, reason }, options, assent).await
+        }
+        Handler::Actions => with_demo(guard.actions(caller, arguments::parse(&arguments)?).await?.into(), is_demo().await?),
+        Handler::Audit => with_demo(guard.audit(caller, arguments::parse(&arguments)?).await?.into(), is_demo().await?),
+    })
+}

@@ -1,0 +1,110 @@
+//! A tool: its name, its typed input and output, what it reads, its gate and its function.
+
+use schemars::JsonSchema;
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{arguments, schema};
+use crate::{
+    guard::{Fields, Reply, reply::fields_of},
+    home::{Answer, Doc, Gate, Household, NoFields, Result, asker::Toolset},
+};
+
+type ReadFn = Box<dyn Fn(&Household, &Fields) -> Result<Reply> + Send + Sync>;
+type PlanFn = Box<dyn Fn(&mut Household, &Fields) -> Result<Fields> + Send + Sync>;
+
+pub(super) enum Handler {
+    Read(ReadFn),
+    Write(PlanFn),
+    // These four are about the guard's own records.
+    Confirm,
+    Reject,
+    Actions,
+    Audit,
+}
+
+pub struct Tool {
+    pub name: &'static str,
+    pub set: Toolset,
+    /// When to use it, and what it will not do.
+    pub description: &'static str,
+    /// Documents to load in the first round trip. Planning can still ask for others.
+    pub(super) reads: &'static [Doc],
+    /// Its least gate. What a plan changes can raise it.
+    pub gate: Gate,
+    /// It can remove or overwrite.
+    pub is_destructive: bool,
+    /// It reaches beyond the household.
+    pub is_open_world: bool,
+    pub(super) is_listed: bool,
+    pub(super) handler: Handler,
+    /// Made on demand, so that a cold start pays for no schema that it does not send.
+    pub input_schema: fn() -> Fields,
+    pub output_schema: fn() -> Fields,
+}
+
+/// A tool before it has its function.
+pub(super) struct Named(pub Toolset, pub &'static str, pub &'static str);
+
+impl Named {
+    fn tool(self, reads: &'static [Doc], handler: Handler, input_schema: fn() -> Fields, output_schema: fn() -> Fields) -> Tool {
+        let Self(set, name, description) = self;
+        Tool {
+            name,
+            set,
+            description,
+            reads,
+            gate: Gate::Run,
+            is_destructive: false,
+            is_open_world: false,
+            is_listed: true,
+            handler,
+            input_schema,
+            output_schema,
+        }
+    }
+
+    pub fn reads<I, O>(self, docs: &'static [Doc], read: fn(&Household, I) -> Result<Answer<O>>) -> Tool
+    where
+        I: DeserializeOwned + JsonSchema + 'static,
+        O: Serialize + JsonSchema + 'static,
+    {
+        let handler = Handler::Read(Box::new(move |home, given| Ok(read(home, arguments::parse(given)?)?.into())));
+        self.tool(docs, handler, schema::read_input::<I>, schema::read_output::<O>)
+    }
+
+    pub fn writes<I, O>(self, docs: &'static [Doc], plan: fn(&mut Household, I) -> Result<O>) -> Tool
+    where
+        I: DeserializeOwned + JsonSchema + 'static,
+        O: Serialize + JsonSchema + 'static,
+    {
+        let handler = Handler::Write(Box::new(move |home, given| Ok(fields_of(plan(home, arguments::parse(given)?)?))));
+        self.tool(docs, handler, schema::write_input::<I>, schema::write_output::<O>)
+    }
+
+    pub fn decides<I: JsonSchema>(self, handler: Handler) -> Tool {
+        self.tool(&[], handler, schema::write_input::<I>, schema::write_output::<NoFields>)
+    }
+
+    pub fn recalls<I: JsonSchema, O: JsonSchema>(self, handler: Handler) -> Tool {
+        self.tool(&[], handler, schema::read_input::<I>, schema::read_output::<O>)
+    }
+}
+
+impl Tool {
+    pub fn writes(&self) -> bool {
+        matches!(self.handler, Handler::Write(_) | Handler::Confirm | Handler::Reject)
+    }
+
+    pub(super) fn gated(self, gate: Gate) -> Self {
+        Self { gate, ..self }
+    }
+
+    pub(super) fn destructive(self) -> Self {
+        Self { is_destructive: true, ..self }
+    }
+
+    /// A command that only Steward's own programs issue.
+    pub(super) fn unlisted(self) -> Self {
+        Self { is_listed: false, ..self }
+    }
+}

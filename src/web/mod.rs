@@ -1,0 +1,44 @@
+//! One router, for Lambda and for `steward serve` alike.
+
+mod endpoint;
+pub mod site;
+
+use std::sync::Arc;
+
+use axum::{
+    Json, Router,
+    http::StatusCode,
+    middleware,
+    routing::{any, get},
+};
+use serde_json::json;
+
+use crate::{guard::Guard, home::Error, mcp::exchange};
+pub use site::Site;
+
+pub struct App {
+    pub guard: Arc<Guard>,
+    pub site: Site,
+}
+
+impl App {
+    pub fn new(guard: Arc<Guard>, site: Site) -> Self {
+        Self { guard, site }
+    }
+}
+
+pub fn router(app: App) -> Router {
+    let app = Arc::new(app);
+    Router::new()
+        .route("/mcp", any(endpoint::mcp))
+        .route("/", get("Steward is running. Point an MCP client at /mcp.\n"))
+        .layer(middleware::from_fn_with_state(app.clone(), site::check))
+        // A health check may come by any name, and learns nothing.
+        .route("/healthz", get(Json(json!({ "ok": true }))))
+        .with_state(app)
+}
+
+/// What is served when Steward cannot authenticate anyone. It never falls open.
+pub fn closed(why: Error) -> Router {
+    Router::new().fallback(move || async move { exchange::refusal(StatusCode::SERVICE_UNAVAILABLE, &why) })
+}
