@@ -19,7 +19,7 @@ static NAMES: LazyLock<Vec<(Vec<String>, String)>> = LazyLock::new(|| {
 
 #[cfg(test)]
 pub fn is_allergen(tag: &str) -> bool {
-    NAMES.iter().any(|(_, tags)| tags == tag)
+    NAMES.iter().any(|(_, tags)| tags.split('|').any(|known| known == tag))
 }
 
 fn allergens_named(words: &[String]) -> impl Iterator<Item = &'static str> {

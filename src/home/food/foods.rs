@@ -104,6 +104,24 @@ fn lookup_plainly(words: &[String]) -> (Vec<String>, Option<&'static Facts>) {
     }
 }
 
+/// "2 onions" for a recipe's "onion". Only foods that are known to come in pieces are made plural.
+pub fn counted_name(name: &str, quantity: &Quantity) -> String {
+    const SAME_IN_PLURAL: [&str; 12] =
+        ["broccoli", "choy", "choi", "cob", "fennel", "fish", "garlic", "ginger", "asparagus", "salmon", "shrimp", "zucchini"];
+    let is_piece = || Food::named(name).facts.is_some_and(|facts| facts.grams_in(&Unit::default()).is_some());
+    let is_singular =
+        name.ends_with(|c: char| c.is_ascii_lowercase() && c != 's') && !SAME_IN_PLURAL.iter().any(|word| name.ends_with(word));
+    if *quantity <= 1.into() || !is_singular || !is_piece() {
+        return name.to_owned();
+    }
+    match (name.strip_suffix("leaf"), name.strip_suffix("ry")) {
+        (Some(start), _) => format!("{start}leaves"),
+        (_, Some(start)) => format!("{start}ries"),
+        _ if ["ato", "ch", "sh", "li"].iter().any(|ending| name.ends_with(ending)) => format!("{name}es"),
+        _ => format!("{name}s"),
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Food {
     /// Equal for names of the same thing: scallions and spring onions. One pantry item, one list line.

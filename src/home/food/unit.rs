@@ -157,7 +157,13 @@ impl Amount {
     /// "2 cups of flour", "4 chicken thighs".
     pub fn of(&self, name: &str) -> String {
         let ends_with_unit = name.rsplit(' ').next().is_some_and(|last| text::key(last) == text::key(self.unit.as_str()));
-        if self.unit.is_each() || ends_with_unit { format!("{} {name}", self.figure()) } else { format!("{self} of {name}") }
+        match self.unit.as_str() {
+            "can" => format!("{self} of {}", name.trim_start_matches("canned ")),
+            _ if self.unit.is_each() || ends_with_unit => {
+                format!("{} {}", self.figure(), super::foods::counted_name(name, &self.quantity))
+            }
+            _ => format!("{self} of {name}"),
+        }
     }
 
     fn figure(&self) -> String {

@@ -1,0 +1,108 @@
+use crate::support::*;
+
+fn tools(home: &TestHome, token: &str) -> Vec<Value> {
+    home.post(token, &http::rpc("tools/list", json!({}))).json()["result"]["tools"].as_array().unwrap().clone()
+}
+
+/// One good call for each tool, in an order in which they work on the demo household. `ID` stands for a pending action.
+fn examples() -> Vec<(&'static str, Value)> {
+    let many: Vec<String> = ('a'..='h').map(|letter| format!("2 kg {letter}-grade flour")).collect();
+    let edit = |edit: Value| json!({ "edits": [edit] });
+    vec![
+        ("health", json!({})),
+        ("household_summary", json!({})),
+        ("brief_get", json!({ "detail": "deep" })),
+        ("brief_preferences", json!({})),
+        ("pantry_query", json!({ "show": "all" })),
+        (
+            "pantry_update",
+            edit(json!({ "op": "add", "name": "tea", "quantity": 1, "unit": "box", "expires": "2027-04-01", "price": 2.5 })),
+        ),
+        ("groceries_add", json!({ "lines": many })),
+        ("groceries_get", json!({})),
+        ("groceries_update", edit(json!({ "op": "check", "name": "blueberries" }))),
+        ("mealplan_get", json!({})),
+        ("mealplan_update", edit(json!({ "op": "move", "date": "tomorrow", "to_date": "Friday" }))),
+        ("restock_for_meals", json!({ "days": 7, "dry_run": true })),
+        ("recipe_get", json!({ "recipe": "fajita", "servings": 6 })),
+        ("recipes_update", edit(json!({ "op": "save", "name": "Toast", "ingredients": ["2 slices bread", "butter"] }))),
+        ("chores_get", json!({})),
+        ("chore_log", json!({ "chore": "dog" })),
+        ("action_confirm", json!({ "action_id": "ID" })),
+        ("action_reject", json!({ "action_id": "ID" })),
+        ("actions_list", json!({ "status": "all" })),
+        ("audit_get", json!({})),
+    ]
+}
+
+/// `TestHome::call` checks each result's voice and schema; this makes sure that every tool goes through it, well and badly.
+#[test]
+fn every_tool_is_fit_to_be_heard_and_keeps_to_its_output_schema() {
+    let home = TestHome::demo();
+    let mut listed = tools(&home, home.token());
+    for (name, mut arguments) in examples() {
+        let tool = listed.remove(listed.iter().position(|tool| tool["name"] == name).unwrap());
+        if arguments["action_id"] == "ID" {
+            let doomed = if name == "action_confirm" { "tea" } else { "rice" };
+            arguments["action_id"] =
+                home.call("pantry_update", json!({ "edits": [{ "op": "remove", "name": doomed }] }))["actionId"].take();
+        }
+        assert!(jsonschema::is_valid(&tool["inputSchema"], &arguments), "{name}");
+        let result = home.call(name, arguments.clone());
+        expect(&result, json!({ "error": null, "demo": true }));
+        for sentence in text(&result["spoken"]).split(". ") {
+            assert!(sentence.matches(", ").count() <= 5, "{name} names more than five things: {sentence}");
+        }
+        arguments["surplus"] = 1.into();
+        let refusal = home.refused(name, arguments, "invalid");
+        assert!(text(&refusal["spoken"]).starts_with("I don't know the argument “surplus”. "), "no next step: {refusal}");
+
+        let (description, writes) = (text(&tool["description"]), tool["inputSchema"]["properties"]["dry_run"].is_object());
+        assert!(
+            description.starts_with("Use ")
+                && ["Does not", "nothing", "Cannot", "does not", "Never"].iter().any(|limit| description.contains(limit)),
+            "{name}"
+        );
+        assert_eq!(tool["annotations"]["readOnlyHint"], !writes);
+    }
+    assert_eq!(listed, [Value::Null; 0], "tools with no example");
+}
+
+#[test]
+fn a_model_reads_at_most_50_tools_and_36_kb() {
+    let home = TestHome::empty();
+    let tools = tools(&home, home.token());
+    let bytes: usize =
+        tools.iter().map(|tool| json!([tool["name"], tool["description"], tool["inputSchema"]]).to_string().len()).sum();
+    assert!(tools.len() <= 50 && bytes < 36_000, "{} tools, {bytes} bytes", tools.len());
+}
+
+#[test]
+fn a_token_lists_and_uses_only_its_scope_and_toolsets() {
+    let home = TestHome::demo();
+    let (reader, family, core) =
+        (home.ok("token --scope read"), home.ok("token --toolsets family"), home.ok("token --toolsets core"));
+    assert!(tools(&home, &reader).iter().all(|tool| tool["annotations"]["readOnlyHint"] == true));
+    assert!(tools(&home, &family).iter().any(|tool| tool["name"] == "chore_log"));
+    assert!(tools(&home, &family).iter().all(|tool| tool["name"] != "groceries_get"));
+    let pending = home.call("groceries_update", json!({ "edits": [{ "op": "clear" }] }));
+    let before = home.ok("export");
+    for (token, tool, arguments) in [
+        (&reader, "groceries_add", json!({ "name": "tea", "dry_run": true })),
+        (&family, "groceries_get", json!({})),
+        (&core, "action_confirm", json!({ "action_id": pending["actionId"] })),
+    ] {
+        expect(&home.call_as(token, tool, arguments), json!({ "error": { "code": "forbidden" } }));
+    }
+    expect(
+        &home.post(home.token(), &http::tool_call("backup_restore", json!({}))).json(),
+        json!({ "error": { "code": -32602 } }),
+    );
+    assert_eq!(home.ok("export"), before);
+}
+
+#[test]
+fn the_tool_reference_is_current() {
+    let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tools.md")).unwrap();
+    assert!(page.trim() == TestHome::bare().ok("tools"), "run: cargo run -- tools > docs/tools.md");
+}

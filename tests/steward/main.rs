@@ -1,0 +1,13 @@
+//! The one integration-test binary. It drives the built programs from outside, on loopback.
+#![expect(clippy::unwrap_used, clippy::panic, clippy::indexing_slicing, reason = "a test fails by panicking")]
+
+mod catalogue;
+mod dynamo;
+mod endpoint;
+mod guard;
+mod import;
+mod lambda;
+mod layers;
+mod restock;
+mod storage;
+mod support;

@@ -1,0 +1,106 @@
+use crate::support::{table::Table, *};
+
+fn database(home: &TestHome) -> rusqlite::Connection {
+    rusqlite::Connection::open(home.folder.path().join("data/steward.db")).unwrap()
+}
+
+#[test]
+fn an_edited_removed_or_cut_off_audit_row_is_found() {
+    for (tampering, first_bad) in [
+        ("UPDATE items SET body = (SELECT body FROM items WHERE sk = 'audit#000000000004') WHERE sk = 'audit#000000000003'", 3),
+        ("UPDATE items SET body = x'00' WHERE sk = 'audit#000000000002'", 2),
+        ("DELETE FROM items WHERE sk = 'audit#000000000001'", 1),
+        ("DELETE FROM items WHERE sk = 'audit#000000000004'", 4),
+    ] {
+        let home = TestHome::demo();
+        for name in ["tea", "jam"] {
+            home.write("groceries_add", json!({ "name": name }));
+        }
+        assert_eq!(home.ok("audit verify"), "The record is intact, with 4 rows.");
+        database(&home).execute(tampering, []).unwrap();
+        expect(&home.call("audit_get", json!({ "verify": true })), json!({ "intact": false, "firstBadSeq": first_bad }));
+        home.fails("audit verify", "altered");
+    }
+}
+
+#[test]
+fn damaged_data_is_an_error_and_never_an_empty_household() {
+    for damage in [
+        "DELETE FROM items WHERE sk = 'doc#list'",
+        "DELETE FROM items WHERE sk = 'head'",
+        "UPDATE items SET body = (SELECT body FROM items WHERE sk = 'doc#chores') WHERE sk = 'doc#list'",
+        "UPDATE items SET body = CAST(replace(body, '\"audit_len\":2', '\"audit_len\":1') AS BLOB) WHERE sk = 'head'",
+    ] {
+        let home = TestHome::demo();
+        home.token();
+        database(&home).execute(damage, []).unwrap();
+        expect(
+            &home.call("groceries_add", json!({ "name": "tea" })),
+            json!({ "error": { "code": "unavailable", "message": "~damaged" } }),
+        );
+    }
+    let home = TestHome::demo();
+    let file = home.file("data/steward.db", "this is no database, though it is long enough to be taken for one".repeat(99));
+    let before = std::fs::read(&file).unwrap();
+    for command in ["export", "init --timezone UTC", "serve --demo --port 0"] {
+        home.fails(command, "damaged");
+    }
+    assert_eq!(std::fs::read(&file).unwrap(), before);
+}
+
+#[test]
+fn the_secret_is_private_and_a_lost_one_is_never_replaced() {
+    let home = TestHome::demo();
+    let secret = home.folder.path().join("data/secret");
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::PermissionsExt::mode(&secret.metadata().unwrap().permissions()) & 0o777, 0o600);
+    home.fails("init --demo", "already exists");
+    std::fs::remove_file(&secret).unwrap();
+    home.fails("init --timezone UTC", "root secret");
+    assert!(!secret.exists());
+}
+
+#[test]
+fn a_backup_moves_a_household_and_its_past_months_between_stores() {
+    let mut home = TestHome::demo();
+    home.write("chore_log", json!({ "chore": "dog" }));
+    home.at("2027-07-01T12:00:00Z");
+    home.edit("mealplan_update", json!([{ "op": "set", "date": "today", "recipe": "fajita" }]));
+    home.edit("mealplan_update", json!([{ "op": "set", "date": "2027-03-12", "title": "pizza" }]));
+    let march = json!({ "plan": [{ "meal": "~Herb" }, { "meal": "~fajita" }, { "meal": "leftovers" }, { "meal": "pizza" }] });
+    expect(&home.call("mealplan_get", json!({ "from": "2027-03-09" })), march.clone());
+    let backup = home.json("export");
+    assert!(!backup.to_string().contains("stw."));
+
+    let other = Table::start().bare_home().with("init --timezone UTC --create-table");
+    let old_token = other.ok("token");
+    other.file("backup.json", serde_json::to_string_pretty(&backup).unwrap());
+    other.fails("import backup.json", "--yes");
+    other.ok("import backup.json --yes");
+    let mut restored = other.json("export");
+    assert_eq!(restored["entries"]["audit_archive"].take().as_object().unwrap().len(), 1);
+    restored["entries"]["audit_archive"] = json!({});
+    assert_eq!(restored["entries"], backup["entries"]);
+    expect(&other.call("mealplan_get", json!({ "from": "2027-03-09" })), march);
+    expect(&other.call("recipe_get", json!({ "recipe": "fajita" })), json!({ "recipe": { "servings": 4 } }));
+    assert_eq!(other.post(&old_token, &http::rpc("ping", json!({}))).status, 401);
+    other.ok("audit verify");
+}
+
+#[test]
+fn a_bad_backup_restores_nothing_and_a_good_one_needs_no_household_first() {
+    let (backup, home) = (TestHome::demo().ok("export"), TestHome::bare());
+    for (bad, why) in [
+        (backup.chars().take(5_000).collect(), "cut short"),
+        (backup.replace("8 chicken thighs", "9 chicken thighs"), "checksum"),
+        (backup.replace("\"stewardBackup\": 1", "\"stewardBackup\": 2"), "newer"),
+        (backup.replace("\"quantity\": \"340\"", "\"quantity\": \"lots\""), "coffee bean"),
+    ] {
+        home.file("backup.json", bad);
+        home.fails("import backup.json --yes", why);
+        home.fails("export", "no household");
+    }
+    home.file("backup.json", backup);
+    home.ok("import backup.json --yes");
+    assert_eq!(home.list(), ["2 packs of blueberries"]);
+}
