@@ -11,6 +11,7 @@ mod lambda;
 mod logs;
 mod mcp;
 mod net;
+mod outside;
 mod store;
 mod tools;
 mod web;

@@ -15,7 +15,7 @@ use crate::{
 
 const PURPOSE: &str = "stw";
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Claims {
     #[serde(rename = "h")]
     pub household: String,

@@ -119,7 +119,12 @@ fn describe(grant: &Grant) -> String {
     format!("{:>4}  {}: {}", grant.id, grant.label, facts.join(", "))
 }
 
-pub async fn manage(guard: &Guard, owner: &Caller, kind: Kind, action: Manage) -> Result<()> {
+pub async fn link(place: &Place, action: Manage) -> Result<()> {
+    let (guard, owner) = place.owner().await?;
+    manage(&guard, &owner, Kind::Link, action).await
+}
+
+async fn manage(guard: &Guard, owner: &Caller, kind: Kind, action: Manage) -> Result<()> {
     let noun = asker::word(kind);
     match action {
         Manage::List => {

@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 
 use super::{
     access, households,
-    place::{DEMO, Place},
+    place::Place,
     serve,
     terminal::say,
 };
 use crate::{
     auth::bearer,
-    guard::{Caller, Guard, Reply, reply::fields_of},
+    guard::{DEMO, Caller, Guard, Reply, reply::fields_of},
     home::Result,
     mcp::client::Client,
     store::{

@@ -4,11 +4,11 @@ use clap::Args;
 use serde_json::json;
 
 use super::{
-    place::{DEMO, Place},
+    place::Place,
     terminal,
 };
 use crate::{
-    guard::{Command, Fields, Guard, reply::fields_of},
+    guard::{DEMO, Command, Fields, Guard, reply::fields_of},
     home::{Error, Result, money::Currency, settings},
     tools,
 };

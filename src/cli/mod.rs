@@ -1,7 +1,10 @@
 //! The `steward` command.
 
 mod access;
+mod addon;
 mod calls;
+mod doctor;
+mod oauth;
 mod demo;
 mod households;
 mod import;
@@ -45,6 +48,21 @@ enum Command {
     Demo,
     /// Print a new bearer token; or list and revoke tokens
     Token(access::Token),
+    /// Print a one-time link at which an adult sets a password, for linking assistants
+    Password(oauth::Password),
+    /// List and revoke the assistants that are linked to the household
+    #[command(subcommand)]
+    Link(access::Manage),
+    /// Add, list and revoke OAuth clients
+    #[command(subcommand)]
+    Client(oauth::Clients),
+    /// Rotate the root secret
+    #[command(subcommand)]
+    Secret(oauth::Secret),
+    /// Check a running endpoint as Alexa+ would use it
+    Doctor(doctor::Doctor),
+    /// Write the Alexa+ add-on package for a deployed endpoint, and check it
+    AlexaPackage(addon::Package),
     /// Call one tool, as an assistant would, and print its result
     Call(calls::Call),
     /// Print every tool with its arguments, as Markdown
@@ -79,6 +97,12 @@ async fn run(Cli { place, command }: Cli) -> Result<()> {
         Command::Stdio(rights) => serve::stdio(&place, rights).await,
         Command::Demo => demo::run(&place).await,
         Command::Token(token) => access::token(&place, token).await,
+        Command::Password(password) => oauth::password(&place, password).await,
+        Command::Link(action) => access::link(&place, action).await,
+        Command::Client(action) => oauth::clients(&place, action).await,
+        Command::Secret(action) => oauth::secret(&place, action).await,
+        Command::Doctor(doctor) => doctor::run(doctor).await,
+        Command::AlexaPackage(package) => addon::run(package),
         Command::Call(call) => calls::call(&place, call).await,
         Command::Tools => terminal::say(tools::reference::markdown().trim_end()),
         Command::Pending => calls::pending(&place).await,

@@ -7,13 +7,11 @@ use jiff::Timestamp;
 
 use crate::{
     guard::{Caller, Clock, Guard},
-    home::{Error, Result, speech},
+    home::{Error, Result},
     net,
     store::{Table, dynamo::Dynamo, folder::DataFolder, keys::Keyring, sqlite::Sqlite},
     tools::Catalogue,
 };
-
-pub const DEMO: &str = "demo";
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "For every command")]
@@ -74,29 +72,10 @@ impl Place {
         self.open(DataFolder::create).await
     }
 
-    /// The household named, else the only one. The demo steps aside for a real one.
-    pub async fn household_in(&self, guard: &Guard) -> Result<Option<String>> {
-        if self.household.is_some() {
-            return Ok(self.household.clone());
-        }
-        let mut ids = guard.households(None, 20).await?;
-        if ids.len() == 2 {
-            ids.retain(|id| id != DEMO);
-        }
-        if ids.len() > 1 {
-            return Err(Error::invalid(format!(
-                "There are several households here: {}. Choose one with --household.",
-                speech::list(&ids)
-            )));
-        }
-        Ok(ids.pop())
-    }
-
     pub async fn owner(&self) -> Result<(Guard, Caller)> {
         let guard = self.guard().await?;
-        let id = self
-            .household_in(&guard)
-            .await?
+        let id = if self.household.is_some() { self.household.clone() } else { guard.sole_household().await? };
+        let id = id
             .ok_or_else(|| Error::not_found("There is no household yet. Create one with `steward init`."))?;
         Ok((guard, Caller::owner(&id)))
     }

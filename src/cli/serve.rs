@@ -14,12 +14,12 @@ use tokio::net::TcpListener;
 use super::{
     access::{self, Rights},
     households,
-    place::{DEMO, Place},
+    place::Place,
     terminal,
 };
 use crate::{
     auth::bearer,
-    guard::{Caller, Clock, Guard},
+    guard::{DEMO, Caller, Clock, Guard},
     home::{Error, Result, asker::Asker},
     logs,
     mcp::{Access, Handler},

@@ -151,6 +151,13 @@ impl Guard {
         }
     }
 
+    pub async fn adopt_secret(&self, caller: &Caller) -> Result<()> {
+        if self.load(caller, &[], &[]).await?.head.is_under_previous_secret {
+            self.secure(caller, "I moved the household to a new root secret.", &[]).await?;
+        }
+        Ok(())
+    }
+
     /// For tokens that are good only in the present epoch, and need no grant.
     pub async fn passing_credential(&self, caller: &Caller) -> Result<Credential> {
         let grant = caller.credential.as_ref().and_then(|held| held.grant);

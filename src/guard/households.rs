@@ -6,12 +6,13 @@ use super::{
     commit::Commit,
 };
 use crate::{
-    home::{Doc, Error, Result, backup, entry::KINDS, text},
+    home::{Doc, Error, Result, backup, entry::KINDS, speech, text},
     store::{CommitError, Condition, Item, Key, Range, load::Loaded},
 };
 
 /// The partition that lists households, since nothing may scan the table.
 const DIRECTORY: &str = "households";
+pub const DEMO: &str = "demo";
 const LISTED: &str = "id#";
 
 fn check_id(id: &str) -> Result<()> {
@@ -42,10 +43,21 @@ impl Guard {
         }
     }
 
-    /// Ids in order, from the one after `after`.
-    pub async fn households(&self, after: Option<&str>, limit: usize) -> Result<Vec<String>> {
-        let range = Range { after: after.map(|id| format!("{LISTED}{id}")), ..Range::new(LISTED, limit) };
-        Ok(self.table.query(DIRECTORY, &range).await?.into_iter().map(|item| item.key.sort.replacen(LISTED, "", 1)).collect())
+    /// The first `limit` ids, in order.
+    pub async fn households(&self, limit: usize) -> Result<Vec<String>> {
+        Ok(self.table.query(DIRECTORY, &Range::new(LISTED, limit)).await?.into_iter().map(|item| item.key.sort.replacen(LISTED, "", 1)).collect())
+    }
+
+    /// The household that is meant when none is named. The demo steps aside for a real one.
+    pub async fn sole_household(&self) -> Result<Option<String>> {
+        let mut ids = self.households(20).await?;
+        if ids.len() == 2 {
+            ids.retain(|id| id != DEMO);
+        }
+        if ids.len() > 1 {
+            return Err(Error::invalid(format!("There are several households here: {}. Choose one with --household.", speech::list(&ids))));
+        }
+        Ok(ids.pop())
     }
 
     pub async fn export(&self, caller: &Caller) -> Result<backup::Backup> {

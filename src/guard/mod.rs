@@ -24,6 +24,7 @@ use crate::{
         load::{self, Loaded, Read},
     },
 };
+pub use households::DEMO;
 pub use reply::Reply;
 pub use write::{Intent, Options};
 

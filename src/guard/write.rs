@@ -62,6 +62,10 @@ pub(super) enum Step {
 }
 
 impl Intent {
+    pub fn confirm(action_id: &str) -> Self {
+        Self::Confirm { action_id: action_id.to_owned() }
+    }
+
     fn fingerprint(&self) -> Result<String> {
         let decision =
             |tool: &str, id: &String| Command { tool: tool.into(), arguments: fields_of(serde_json::json!({ "action_id": id })) };
@@ -127,6 +131,15 @@ impl Guard {
             return Reply::from(error).with("requestId", call.request_id);
         }
         reply
+    }
+
+    /// For a command that the owner typed in full, so that typing it was the approval.
+    pub async fn write_as_owner(&self, owner: &Caller, intent: &Intent) -> Reply {
+        let preview = self.write(owner, intent, Options { dry_run: true, ..Options::default() }, Gate::Run).await;
+        match preview.text("previewToken").filter(|_| !preview.change_lines().is_empty()) {
+            Some(token) => self.write(owner, intent, Options { expected_token: Some(token.to_owned()), ..Options::default() }, Gate::Console).await,
+            None => preview,
+        }
     }
 
     fn begin<'a>(&self, caller: &'a Caller, intent: &'a Intent, options: Options, assent: Gate) -> Result<Call<'a>> {

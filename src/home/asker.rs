@@ -29,6 +29,19 @@ pub enum Toolset {
 
 impl Toolset {
     pub const ALL: [Self; 7] = [Self::Core, Self::Food, Self::Dinner, Self::Family, Self::Money, Self::House, Self::Outside];
+
+    /// For a person who is deciding whether to allow it.
+    pub fn covers(self) -> &'static str {
+        match self {
+            Self::Core => "The daily brief, approvals and the record of changes",
+            Self::Food => "Pantry, recipes, meal plan and shopping list",
+            Self::Dinner => "Timing dinner while it is cooked",
+            Self::Family => "Members, chores, reminders and settings",
+            Self::Money => "Bills, expenses and the budget",
+            Self::House => "Devices, routines and energy",
+            Self::Outside => "Weather, headlines and other look-ups",
+        }
+    }
 }
 
 /// `None` is every toolset, including any that a later release adds.

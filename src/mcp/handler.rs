@@ -17,9 +17,10 @@ use rmcp::{
     service::RequestContext,
 };
 
+use super::elicit;
 use crate::{
     guard::{self, Caller, Guard, Reply},
-    home::{Gate, speech},
+    home::{Gate, asker::Asker, speech},
     tools,
 };
 
@@ -29,6 +30,8 @@ pub const REVISIONS: &[ProtocolVersion] =
 #[derive(Clone)]
 pub enum Access {
     User(Caller),
+    /// A platform that has not linked a household. It may initialize and list.
+    Service,
 }
 
 #[derive(Clone)]
@@ -84,19 +87,28 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let Access::User(caller) = &self.access;
-        Ok(ListToolsResult::with_all_items(tools::listed(&caller.asker).map(describe).collect()))
+        let asker = match &self.access {
+            Access::User(caller) => &caller.asker,
+            Access::Service => &Asker::owner(),
+        };
+        Ok(ListToolsResult::with_all_items(tools::listed(asker).map(describe).collect()))
     }
 
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
-    ) -> Result<CallToolResponse, ErrorData> {
-        let Access::User(caller) = &self.access;
-        let reply = tools::call(&self.guard, caller, &request.name, request.arguments.unwrap_or_default(), Gate::Run).await;
-        self.was_revoked.fetch_or(reply.error.as_ref().is_some_and(guard::is_revocation), Ordering::Relaxed);
-        tools::public(&request.name).map_err(|error| ErrorData::invalid_params(error.message, None))?;
-        Ok(result_of(reply).into())
+        context: RequestContext<RoleServer>) -> Result<CallToolResponse, ErrorData> {
+        let Access::User(caller) = &self.access else { return Err(ErrorData::invalid_request("Link a household first.", None)) };
+        let has_questions = context.protocol_version().is_some_and(|revision| revision.as_str() >= ProtocolVersion::V_2026_07_28.as_str());
+        let name = request.name.clone();
+        let outcome = match &request.request_state {
+            Some(state) => Err(elicit::resume(&self.guard, caller, &request, state).await),
+            None if has_questions && elicit::can_ask(context.client_capabilities()) => elicit::call(&self.guard, caller, &request).await,
+            None => Err(tools::call(&self.guard, caller, &name, request.arguments.unwrap_or_default(), Gate::Run).await),
+        };
+        let is_revoked = outcome.as_ref().is_err_and(|reply| reply.error.as_ref().is_some_and(guard::is_revocation));
+        self.was_revoked.fetch_or(is_revoked, Ordering::Relaxed);
+        tools::public(&name).map_err(|error| ErrorData::invalid_params(error.message, None))?;
+        Ok(outcome.map_or_else(|reply| result_of(reply).into(), CallToolResponse::InputRequired))
     }
 }

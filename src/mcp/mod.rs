@@ -1,6 +1,7 @@
 //! The Model Context Protocol: an rmcp handler over the catalogue, the layer that HTTP needs in front of it, and a client.
 
 pub mod client;
+mod elicit;
 pub mod exchange;
 mod handler;
 

@@ -81,6 +81,17 @@ impl DataFolder {
         Ok(text.split_whitespace().map(str::to_owned).collect())
     }
 
+    /// Keeps the current secret and drops the previous one. With `is_rotating`, a new one goes in front.
+    pub fn change_secret(&self, is_rotating: bool) -> Result<()> {
+        let new = is_rotating.then(|| keys::random::<32>().map(keys::encode)).transpose()?;
+        let secrets: Vec<String> = new.into_iter().chain(self.secrets()?.into_iter().take(1)).collect();
+        let replaced = fs::rename(self.write_private(&secrets.join("\n"))?, self.secret_file());
+        // Heads are about to be signed with the new secret, so it must be on the disk first.
+        #[cfg(unix)]
+        let replaced = replaced.and_then(|()| fs::File::open(&self.0)?.sync_all());
+        replaced.map_err(|error| self.unusable(error))
+    }
+
     pub fn keys(&self) -> Result<Keyring> {
         if net::setting("STEWARD_SECRET").is_some() {
             return Keyring::from_environment();

@@ -29,6 +29,8 @@ pub struct Head {
     pub last_grant: u32,
     /// The household's own key, wrapped by the root secret, so rotating that leaves the audit chain whole.
     key: String,
+    #[serde(skip)]
+    pub is_under_previous_secret: bool,
 }
 
 /// Households are told apart from the table's other partitions by this prefix.
@@ -79,6 +81,7 @@ impl Head {
             ));
         }
         let is_signed = keys.verifies("head", format!("{}\n{json}", item.key.partition).as_bytes(), signature);
-        serde_json::from_str::<Self>(json).ok().filter(|head| is_signed && head.revision == item.version).ok_or_else(damaged)
+        let head = serde_json::from_str::<Self>(json).ok().filter(|head| is_signed && head.revision == item.version).ok_or_else(damaged)?;
+        Ok(Self { is_under_previous_secret: !keys.is_current_key_of(signature), ..head })
     }
 }

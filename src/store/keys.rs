@@ -86,6 +86,10 @@ impl Keyring {
         self.roots().any(|root| root.id == id && hmac::verify(&root.signing(purpose), message, &tag).is_ok())
     }
 
+    pub fn is_current_key_of(&self, signature: &str) -> bool {
+        signature.split('.').next() == Some(&self.current.id)
+    }
+
     pub fn knows_key_of(&self, signature: &str) -> bool {
         self.roots().any(|root| signature.split('.').next() == Some(&root.id))
     }

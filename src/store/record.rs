@@ -38,6 +38,13 @@ pub fn pack(key: Key, value: &impl Serialize, tidy_at: Option<i64>, batch: &mut 
     Ok(Item { tidy_at, ..Item::new(key, body) })
 }
 
+/// For a value that is known to fit in one item.
+pub fn small(key: Key, value: &impl Serialize, tidy_at: Option<i64>) -> Result<Item> {
+    let mut parts = Batch::default();
+    let item = pack(key, value, tidy_at, &mut parts)?;
+    if parts.unseen.is_empty() { Ok(item) } else { Err(Error::internal("a small record was not small")) }
+}
+
 /// The sort keys of an item's parts, in order.
 pub fn parts(item: &Item) -> Vec<String> {
     match item.body.as_slice() {

@@ -14,7 +14,7 @@ use crate::{
         Gate, Household, NoFields, Result,
         asker::Toolset::{Core, Family, Food},
         backup, brief, demo,
-        family::chores,
+        family::{chores, members},
         food::{groceries, meals, pantry_edits, pantry_query, recipe, recipe_edits, restock},
         import, settings,
     },
@@ -22,6 +22,7 @@ use crate::{
 
 pub const FOUND: &str = "household_create";
 pub const FOUND_DEMO: &str = "household_create_demo";
+pub const ENROLL: &str = "adult_enroll";
 pub const IMPORT: &str = "file_import";
 pub const RESTORE: &str = "backup_restore";
 
@@ -117,6 +118,7 @@ fn unlisted() -> Vec<Tool> {
     let commands = [
         Named(Core, FOUND, "").writes(&[], settings::found),
         Named(Core, FOUND_DEMO, "").writes(&[], demo::found),
+        Named(Family, ENROLL, "").writes(&[], members::enroll_adult),
         Named(Food, IMPORT, "").writes(&[Recipes, Meals, Pantry, List], import::plan),
         Named(Core, RESTORE, "").writes(&[Recipes, Meals, Pantry, List, Chores, Archives], backup::restore),
     ];

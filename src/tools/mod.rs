@@ -14,7 +14,7 @@ use crate::{
         entry, text,
     },
 };
-pub use catalogue::{FOUND, FOUND_DEMO, IMPORT, RESTORE, all};
+pub use catalogue::{ENROLL, FOUND, FOUND_DEMO, IMPORT, RESTORE, all};
 use tool::Handler;
 pub use tool::Tool;
 

@@ -10,9 +10,9 @@ use axum::{
     response::Response,
 };
 
-use super::{App, site::Origin};
+use super::{App, oauth::RESOURCE_METADATA, site::Origin};
 use crate::{
-    auth::bearer,
+    auth::{self, authorize::USER_SCOPES, bearer},
     home::{Error, limits},
     mcp::{Access, Handler, exchange},
 };
@@ -40,11 +40,14 @@ pub async fn bounded_body(request: Request) -> Result<(Parts, Bytes), Response> 
 /// A body somewhat over the limit is read to its end, so that a client still sending it hears the refusal, not a reset.
 const DRAINED_BYTES: usize = 6 * limits::REQUEST_BYTES;
 
-fn unauthorized(parts: &Parts, body: &[u8]) -> Response {
-    let error = Error::forbidden("This needs a valid bearer token. Make one with `steward token`.");
+/// Alexa+ speaks the first revision, which has no challenge, and must not be sent one. Later revisions require it.
+fn unauthorized(origin: &Origin, parts: &Parts, body: &[u8]) -> Response {
+    let error = Error::forbidden("This needs a valid bearer token. Link a household, or make a token with `steward token`.");
     let mut response = exchange::refusal(StatusCode::UNAUTHORIZED, &error);
     if exchange::revision(parts, body).as_str() > exchange::FIRST_REVISION {
-        response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        let fault = if bearer_token(&parts.headers).is_some() { "error=\"invalid_token\", " } else { "" };
+        let challenge = format!("Bearer {fault}resource_metadata=\"{}{RESOURCE_METADATA}/mcp\", scope=\"{}\"", origin.0, USER_SCOPES.join(" "));
+        response.headers_mut().extend(HeaderValue::try_from(challenge).ok().map(|challenge| (header::WWW_AUTHENTICATE, challenge)));
     }
     response
 }
@@ -55,8 +58,15 @@ pub async fn mcp(
     request: Request,
 ) -> Result<Response, Response> {
     let (parts, body) = bounded_body(request).await?;
-    let claims = bearer_token(&parts.headers).and_then(|token| bearer::open(&app.guard, token, &origin.endpoint()));
-    let access = Access::User(claims.ok_or_else(|| unauthorized(&parts, &body))?.caller());
+    let (token, endpoint) = (bearer_token(&parts.headers).unwrap_or_default(), origin.endpoint());
+    let access = match bearer::open(&app.guard, token, &endpoint) {
+        Some(claims) => Access::User(claims.caller()),
+        None => match auth::exchange::is_service_token(&app.guard, token, &endpoint).await {
+            Ok(true) => Access::Service,
+            Ok(false) => return Err(unauthorized(&origin, &parts, &body)),
+            Err(error) => return Err(exchange::refusal(StatusCode::SERVICE_UNAVAILABLE, &error)),
+        },
+    };
     if parts.method != Method::POST {
         let mut response =
             exchange::refusal(StatusCode::METHOD_NOT_ALLOWED, &Error::invalid("Steward has no sessions or streams. Use POST."));
@@ -65,5 +75,5 @@ pub async fn mcp(
     }
     exchange::post(Handler::new(app.guard.clone(), access), parts.clone(), body.clone())
         .await
-        .map_err(|_| unauthorized(&parts, &body))
+        .map_err(|_| unauthorized(&origin, &parts, &body))
 }

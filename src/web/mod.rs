@@ -1,6 +1,9 @@
 //! One router, for Lambda and for `steward serve` alike.
 
+pub mod addon;
 mod endpoint;
+pub mod oauth;
+mod page;
 pub mod site;
 
 use std::sync::Arc;
@@ -32,6 +35,9 @@ pub fn router(app: App) -> Router {
     Router::new()
         .route("/mcp", any(endpoint::mcp))
         .route("/", get("Steward is running. Point an MCP client at /mcp.\n"))
+        .merge(oauth::routes())
+        .merge(page::assets())
+        .merge(addon::pictures())
         .layer(middleware::from_fn_with_state(app.clone(), site::check))
         // A health check may come by any name, and learns nothing.
         .route("/healthz", get(Json(json!({ "ok": true }))))

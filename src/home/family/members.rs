@@ -64,9 +64,14 @@ impl Entry for Member {
     }
 }
 
+#[derive(Deserialize, JsonSchema)]
+pub struct Enrolling {
+    name: String,
+}
+
 /// Makes the person who is setting up a sign-in an adult of the household.
-pub fn enroll_adult(home: &mut Household, name: &str) -> Result<Member> {
-    let name = text::name(name)?;
+pub fn enroll_adult(home: &mut Household, input: Enrolling) -> Result<Member> {
+    let name = text::name(&input.name)?;
     let member = Member::find(home, &name)?.unwrap_or(Member { name, role: Role::Adult, allergies: Vec::new() });
     if member.role == Role::Child {
         return Err(Error::invalid(format!("{} is a child, and only adults can sign in. Give an adult's name.", member.name)));

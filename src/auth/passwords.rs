@@ -1,0 +1,124 @@
+//! Adults' passwords: set from a one-time link, kept as Argon2id hashes, and throttled.
+
+use argon2::{Argon2, PasswordHasher, PasswordVerifier};
+use serde::{Deserialize, Serialize};
+use tokio::sync::Semaphore;
+use unicode_normalization::UnicodeNormalization;
+
+use super::throttle::Throttle;
+use crate::{
+    guard::{Caller, Credential, Guard},
+    home::{
+        Code, Error, Result,
+        family::{Member, members::Role},
+        text,
+    },
+    store::{Condition, Item, Key, Write, head, keys, record},
+};
+
+const LINK: &str = "pw";
+pub const LINK_SECONDS: i64 = 86_400;
+pub const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 10..=200;
+const SIGN_IN: Throttle = Throttle { what: "sign-in", attempts: 5, window_seconds: 900 };
+
+/// A hash takes 19 MiB, so a flood of sign-ins waits here rather than filling memory.
+static HASHING: Semaphore = Semaphore::const_new(2);
+
+/// An adult who has just proved who they are.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Adult {
+    pub household: String,
+    pub name: String,
+    epoch: String,
+}
+
+impl Adult {
+    /// Acts as this adult until the household's epoch ends.
+    pub fn caller(&self) -> Caller {
+        Caller { actor: "sign-in".into(), credential: Some(Credential { epoch: self.epoch.clone(), grant: None }), ..Caller::owner(&self.household) }
+    }
+
+    /// They may have been removed, or made a child, since they signed in.
+    pub async fn check(&self, guard: &Guard) -> Result<()> {
+        let member = guard.read(&self.caller(), &[], |home| Member::find(home, &self.name)).await?;
+        member.filter(|member| member.role == Role::Adult).map(drop).ok_or_else(|| Error::forbidden("That person is no longer an adult of this household."))
+    }
+}
+
+/// A link is good for one version of the password, so setting it spends this link and every older one.
+#[derive(Serialize, Deserialize)]
+pub struct Link {
+    pub adult: Adult,
+    version: u64,
+    expires: i64,
+}
+
+fn key(household: &str, name: &str) -> Key {
+    Key::new(&head::partition(household), format!("password#{}", super::digest(&text::person_key(name))))
+}
+
+fn subject(household: &str, name: &str) -> String {
+    format!("{household}\n{}", text::person_key(name))
+}
+
+async fn slowly<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    let turn = HASHING.acquire().await.map_err(Error::internal)?;
+    tokio::task::spawn_blocking(move || (work(), drop(turn)).0).await.map_err(Error::internal)
+}
+
+pub async fn hash(secret: &str) -> Result<String> {
+    let (secret, salt): (String, _) = (secret.nfkc().collect(), keys::random::<16>()?);
+    slowly(move || Argon2::default().hash_password_with_salt(secret.as_bytes(), &salt).map(|hash| hash.to_string())).await?.map_err(Error::internal)
+}
+
+/// With no stored hash it takes as long as with one, so the time does not say who has a password.
+pub async fn matches(secret: &str, stored: Option<String>) -> Result<bool> {
+    let Some(stored) = stored else { return hash(secret).await.map(|_| false) };
+    let secret: String = secret.nfkc().collect();
+    slowly(move || Argon2::default().verify_password(secret.as_bytes(), stored.as_str()).is_ok()).await
+}
+
+pub async fn new_link(guard: &Guard, owner: &Caller, name: &str) -> Result<String> {
+    let adult = Adult { household: owner.household.clone(), name: name.to_owned(), epoch: guard.passing_credential(owner).await?.epoch };
+    let version = record::fetch::<String>(&*guard.table, &key(&owner.household, name)).await?.map_or(0, |(_, version)| version);
+    guard.keys.seal(LINK, &Link { adult, version, expires: guard.now().as_second() + LINK_SECONDS })
+}
+
+fn spent() -> Error {
+    Error::new(Code::Expired, "This link has been used or has expired. Ask for a new one with “steward password”.")
+}
+
+pub async fn open_link(guard: &Guard, token: &str) -> Result<Link> {
+    let link = guard.keys.open::<Link>(LINK, token).filter(|link| link.expires > guard.now().as_second()).ok_or_else(spent)?;
+    link.adult.check(guard).await.map_err(|error| if error.code == Code::Forbidden { spent() } else { error })?;
+    let stored = record::fetch::<String>(&*guard.table, &key(&link.adult.household, &link.adult.name)).await?;
+    if stored.map_or(0, |(_, version)| version) == link.version { Ok(link) } else { Err(spent()) }
+}
+
+pub async fn set(guard: &Guard, link: &Link, password: &str) -> Result<()> {
+    if !PASSWORD_CHARS.contains(&password.chars().count()) {
+        return Err(Error::invalid("Use from 10 to 200 characters. A few unrelated words work well."));
+    }
+    let Adult { household, name, .. } = &link.adult;
+    let item = Item { version: link.version + 1, ..record::small(key(household, name), &hash(password).await?, None)? };
+    let condition = if link.version == 0 { Condition::Absent } else { Condition::Version(link.version) };
+    guard.secure(&link.adult.caller(), &format!("{name} set a password."), &[Write::Put(item, condition)]).await?;
+    SIGN_IN.clear(guard, &subject(household, name)).await
+}
+
+/// One answer for a wrong household, name or password.
+pub async fn sign_in(guard: &Guard, household: &str, name: &str, password: &str) -> Result<Adult> {
+    let household = text::shorten(household.trim(), 64);
+    if !SIGN_IN.take(guard, &subject(&household, name)).await? {
+        return Err(Error::limit("Too many attempts. Wait 15 minutes, or set a new password with “steward password”."));
+    }
+    let wrong = || Error::forbidden("That name and password do not match. Try again.");
+    let stored = record::fetch::<String>(&*guard.table, &key(&household, name)).await?;
+    if !matches(password, stored.map(|(hash, _)| hash)).await? {
+        return Err(wrong());
+    }
+    let owner = Caller::owner(&household);
+    let member = guard.read(&owner, &[], |home| Member::find(home, name)).await?.filter(|member| member.role == Role::Adult).ok_or_else(wrong)?;
+    SIGN_IN.clear(guard, &subject(&household, name)).await?;
+    Ok(Adult { name: member.name, epoch: guard.passing_credential(&owner).await?.epoch, household })
+}

@@ -1,0 +1,3 @@
+//! Clients for the world beyond the household.
+
+pub mod fetch;

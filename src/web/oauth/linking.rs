@@ -1,0 +1,180 @@
+//! Account linking in a browser: sign in, then consent. The flow travels in a signed form field, tied to the browser by a cookie.
+
+use std::sync::Arc;
+
+use axum::{
+    Extension, Form,
+    extract::{RawQuery, State},
+    http::{HeaderMap, StatusCode, header},
+    response::{IntoResponse, Redirect, Response},
+};
+use maud::{Markup, html};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    auth::{
+        self,
+        authorize::{self, Consent, Parameters, Request},
+        clients::{self, Client, Source},
+        oauth_error::{Fault, OAuthError},
+        passwords::{self, Adult},
+    },
+    home::{
+        Error, Result,
+        asker::{self, Scope, Toolset},
+    },
+    store::keys,
+    tools,
+    web::{
+        App,
+        page::{DeadEnd, page, problem, status_of},
+        site::Origin,
+    },
+};
+
+const PURPOSE: &str = "flow";
+const COOKIE: &str = "steward_browser";
+const FLOW_SECONDS: i64 = 900;
+
+#[derive(Serialize, Deserialize)]
+struct Flow {
+    request: Request,
+    /// A digest of the cookie, so that a form posted from anywhere else is no use.
+    browser: String,
+    expires: i64,
+    adult: Option<Adult>,
+}
+
+type Posted = Vec<(String, String)>;
+
+fn field<'a>(posted: &'a Posted, name: &str) -> &'a str {
+    posted.iter().find(|(key, _)| key == name).map_or("", |(_, value)| value)
+}
+
+fn cookie(headers: &HeaderMap) -> Option<&str> {
+    let cookies = headers.get_all(header::COOKIE).iter().filter_map(|value| value.to_str().ok()).flat_map(|value| value.split([';', ',']));
+    cookies.filter_map(|cookie| cookie.trim().strip_prefix(COOKIE)?.strip_prefix('=')).find(|value| value.len() == 22 && keys::decode(value).is_some())
+}
+
+impl From<OAuthError> for DeadEnd {
+    fn from(error: OAuthError) -> Self {
+        let message = format!("{} ({})", error.error_description, asker::word(error.error));
+        Self(if error.error == Fault::TemporarilyUnavailable { Error::unavailable(message) } else { Error::invalid(message) })
+    }
+}
+
+async fn resume(app: &App, headers: &HeaderMap, posted: &Posted) -> Result<(Flow, Client)> {
+    let is_this_browser = |flow: &Flow| cookie(headers).is_some_and(|cookie| auth::same_secret(&auth::digest(cookie), &flow.browser));
+    let flow = app.guard.keys.open::<Flow>(PURPOSE, field(posted, "flow")).filter(|flow| is_this_browser(flow) && flow.expires > app.guard.now().as_second());
+    let stale = || Error::forbidden("This page has expired, or was opened in another browser. Go back to the app and start linking again.");
+    let flow = flow.ok_or_else(stale)?;
+    let client = clients::find(&app.guard, &flow.request.client).await?.ok_or_else(stale)?;
+    Ok((flow, client))
+}
+
+pub async fn authorize(State(app): State<Arc<App>>, Extension(origin): Extension<Origin>, headers: HeaderMap, RawQuery(query): RawQuery) -> Result<Response, DeadEnd> {
+    let parameters = Parameters::parse(query.unwrap_or_default().as_bytes())?;
+    let (client, back) = authorize::identify(&app.guard, &parameters).await?;
+    let request = match Request::check(&parameters, &client, &back, &origin.endpoint()) {
+        Ok(request) => request,
+        Err(error) => return Ok(Redirect::to(&back.refusing(&origin.0, &error)).into_response()),
+    };
+    let browser = cookie(&headers).map_or_else(keys::random_id, |known| Ok(known.to_owned()))?;
+    let flow = Flow { request, browser: auth::digest(&browser), expires: app.guard.now().as_second() + FLOW_SECONDS, adult: None };
+    let secure = if origin.0.starts_with("https:") { "; Secure" } else { "" };
+    let cookie = format!("{COOKIE}={browser}; Path=/oauth; HttpOnly; SameSite=Lax; Max-Age={FLOW_SECONDS}{secure}");
+    Ok(([(header::SET_COOKIE, cookie)], sign_in_page(&app, &flow, &client, &Posted::new(), None).await?).into_response())
+}
+
+async fn sign_in_page(app: &App, flow: &Flow, client: &Client, typed: &Posted, error: Option<&Error>) -> Result<Response> {
+    let has_several = app.guard.sole_household().await.is_err();
+    let content = html! {
+        p.soft { b { (client.name) } " wants to connect to your household. Sign in as one of its adults." }
+        (problem(error))
+        form method="post" action="/oauth/sign-in" {
+            input type="hidden" name="flow" value=(app.guard.keys.seal(PURPOSE, flow)?);
+            @if has_several {
+                label.field { "Household" input name="household" value=(field(typed, "household")) autocapitalize="none" required; }
+            }
+            label.field { "Your name" input name="name" value=(field(typed, "name")) autocomplete="username" required; }
+            label.field { "Password" input type="password" name="password" autocomplete="current-password" required; }
+            p { small { "No password yet, or forgotten it? Whoever runs Steward can send you a link, with “steward password”." } }
+            .buttons { button { "Sign in" } }
+        }
+    };
+    Ok(page(error.map_or(StatusCode::OK, status_of), "Sign in", content))
+}
+
+pub async fn sign_in(State(app): State<Arc<App>>, headers: HeaderMap, Form(posted): Form<Posted>) -> Result<Response, DeadEnd> {
+    let (flow, client) = resume(&app, &headers, &posted).await?;
+    let household = match field(&posted, "household") {
+        "" => app.guard.sole_household().await.ok().flatten().unwrap_or_default(),
+        named => named.to_owned(),
+    };
+    Ok(match passwords::sign_in(&app.guard, &household, field(&posted, "name"), field(&posted, "password")).await {
+        Ok(adult) => consent_page(&app, &Flow { adult: Some(adult), ..flow }, &client, None)?,
+        Err(error) => sign_in_page(&app, &flow, &client, &posted, Some(&error)).await?,
+    })
+}
+
+/// Every toolset that has tools, but for `core`, which confirming needs and which always comes with the others.
+fn choosable() -> impl Iterator<Item = Toolset> {
+    Toolset::ALL.into_iter().filter(|set| *set != Toolset::Core && tools::all().iter().any(|tool| tool.set == *set))
+}
+
+fn choice(kind: &str, name: &str, value: &str, is_checked: bool, label: &str, detail: &str) -> Markup {
+    html! { label.choice { input type=(kind) name=(name) value=(value) checked[is_checked]; span { (label) small { (detail) } } } }
+}
+
+fn consent_page(app: &App, flow: &Flow, client: &Client, error: Option<&Error>) -> Result<Response> {
+    let host = |address: &str| url::Url::parse(address).ok().map(|url| url.host_str().filter(|_| url.scheme().starts_with("http")).unwrap_or(url.scheme()).to_owned());
+    let standing = match client.source {
+        Source::Configured => "Whoever runs this Steward added this app.".to_owned(),
+        Source::Document => format!("Its name comes from {}.", host(&client.id).unwrap_or_default()),
+        Source::Registered => "It chose that name itself, so go on only if you started this.".to_owned(),
+    };
+    let content = html! {
+        p.soft { (standing) " Afterwards you go back to " b { (host(&flow.request.back.uri).unwrap_or_default()) } "." }
+        (problem(error))
+        form method="post" action="/oauth/consent" {
+            input type="hidden" name="flow" value=(app.guard.keys.seal(PURPOSE, flow)?);
+            fieldset {
+                legend { "What it may do" }
+                (choice("radio", "scope", "full", true, "Look and make changes", "Bigger changes still wait for a yes."))
+                (choice("radio", "scope", "read", false, "Only look", ""))
+            }
+            fieldset {
+                legend { "What it may use" }
+                @for set in choosable() { (choice("checkbox", "toolset", &asker::word(set), true, &crate::home::speech::capitalized(&asker::word(set)), set.covers())) }
+                small { "It always gets the daily brief, approvals and the record of changes, which mention all of these." }
+            }
+            fieldset {
+                legend { "When a person must approve" }
+                (choice("radio", "trusted", "no", true, "Don't take its word", "You approve those things in Steward itself."))
+                (choice("radio", "trusted", "yes", false, "Trust it to ask a person", "Any app can claim that someone said yes. Choose this only for one that really asks."))
+            }
+            p { small { "It asked for these scopes: " (flow.request.scopes.replace(' ', ", ")) "." } }
+            .buttons { button.quiet name="decision" value="deny" { "Don't allow" } button name="decision" value="allow" { "Allow" } }
+        }
+    };
+    Ok(page(error.map_or(StatusCode::OK, status_of), &format!("Connect {}?", client.name), content))
+}
+
+pub async fn consent(State(app): State<Arc<App>>, Extension(origin): Extension<Origin>, headers: HeaderMap, Form(posted): Form<Posted>) -> Result<Response, DeadEnd> {
+    let (flow, client) = resume(&app, &headers, &posted).await?;
+    let adult = flow.adult.clone().ok_or_else(|| Error::forbidden("Nobody has signed in. Go back to the app and start linking again."))?;
+    if field(&posted, "decision") != "allow" {
+        return Ok(Redirect::to(&flow.request.back.refusing(&origin.0, &Fault::AccessDenied.because("The person did not allow it."))).into_response());
+    }
+    let chosen: Vec<Toolset> = choosable().filter(|set| posted.contains(&("toolset".into(), asker::word(set)))).collect();
+    if chosen.is_empty() {
+        return Ok(consent_page(&app, &flow, &client, Some(&Error::invalid("Choose at least one thing that it may use.")))?);
+    }
+    let consent = Consent {
+        adult,
+        scope: if field(&posted, "scope") == "full" { Scope::Full } else { Scope::Read },
+        toolsets: (chosen.len() < choosable().count()).then(|| chosen.into_iter().chain([Toolset::Core]).collect()),
+        trusted: field(&posted, "trusted") == "yes",
+    };
+    Ok(Redirect::to(&authorize::approve(&app.guard, &origin.0, flow.request, consent).await?).into_response())
+}
