@@ -23,6 +23,21 @@ Parameters:
     Type: String
     Default: ""
     Description: Web sites that may call the endpoint from a browser, with commas
+  PlannerMode:
+    Type: String
+    Default: "off"
+    AllowedValues: ["off", mock, bedrock]
+    Description: Whether to deploy the planner function, and with which model
+  PlannerModel:
+    Type: String
+    Default: us.amazon.nova-2-lite-v1:0
+    AllowedPattern: "[a-z-]+\\.[a-z0-9-]+\\.[a-z0-9:-]+"
+    Description: A Bedrock inference profile, written as geography.maker.model
+  PlannerRunsADay:
+    Type: Number
+    Default: 50
+    MinValue: 0
+    Description: For each household
   SecretVersion:
     Type: String
     Default: ""
@@ -33,6 +48,8 @@ Parameters:
     Description: Only for rotating the root secret; the version id of the one that is still accepted
 
 Conditions:
+  HasPlanner: !Not [!Equals [!Ref PlannerMode, "off"]]
+  UsesBedrock: !Equals [!Ref PlannerMode, bedrock]
   HasCap: !Not [!Equals [!Ref ConcurrencyCap, "0"]]
   HasSecretVersion: !Not [!Equals [!Ref SecretVersion, ""]]
   HasPreviousSecret: !Not [!Equals [!Ref PreviousSecretVersion, ""]]
@@ -103,6 +120,10 @@ Resources:
               - Effect: Allow
                 Action: [logs:CreateLogStream, logs:PutLogEvents]
                 Resource: !GetAtt McpLogs.Arn
+              - !If
+                - HasPlanner
+                - { Effect: Allow, Action: lambda:InvokeFunction, Resource: !GetAtt Planner.Arn }
+                - !Ref AWS::NoValue
 
   Mcp:
     Type: AWS::Serverless::Function
@@ -122,6 +143,9 @@ Resources:
           STEWARD_TABLE: !Ref Table
           STEWARD_PUBLIC_URL: !Ref PublicUrl
           STEWARD_ALLOWED_ORIGINS: !Ref AllowedOrigins
+          STEWARD_PLANNER: !Ref PlannerMode
+          STEWARD_PLANNER_FUNCTION: !If [HasPlanner, !Ref Planner, ""]
+          STEWARD_PLANNER_RUNS_A_DAY: !Ref PlannerRunsADay
           # Resolved at deployment, which saves a call to Secrets Manager at every cold start.
           STEWARD_SECRET: !If
             - HasSecretVersion
@@ -131,6 +155,61 @@ Resources:
             - HasPreviousSecret
             - !Sub "{{resolve:secretsmanager:${RootSecret}:SecretString:::${PreviousSecretVersion}}}"
             - !Ref AWS::NoValue
+
+  PlannerLogs:
+    Type: AWS::Logs::LogGroup
+    Condition: HasPlanner
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Delete
+    Properties:
+      RetentionInDays: !Ref LogRetentionDays
+
+  # No rights on the table or the secret: the planner reaches a household only as an MCP client.
+  PlannerRole:
+    Type: AWS::IAM::Role
+    Condition: HasPlanner
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Principal: { Service: lambda.amazonaws.com }, Action: sts:AssumeRole }
+      Policies:
+        - PolicyName: steward-planner
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt PlannerLogs.Arn
+              # A profile routes to its one foundation model in several regions.
+              - !If
+                - UsesBedrock
+                - Effect: Allow
+                  Action: bedrock:InvokeModel
+                  Resource:
+                    - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/${PlannerModel}
+                    - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:project/default
+                    - !Sub
+                      - arn:${AWS::Partition}:bedrock:*::foundation-model/${Maker}.${Model}
+                      - Maker: !Select [1, !Split [".", !Ref PlannerModel]]
+                        Model: !Select [2, !Split [".", !Ref PlannerModel]]
+                - !Ref AWS::NoValue
+
+  Planner:
+    Type: AWS::Serverless::Function
+    Condition: HasPlanner
+    Metadata:
+      BuildMethod: rust-cargolambda
+      BuildProperties: { Binary: steward-planner }
+    Properties:
+      CodeUri: .
+      Role: !GetAtt PlannerRole.Arn
+      Timeout: 26
+      LoggingConfig: { LogGroup: !Ref PlannerLogs }
+      Environment:
+        Variables:
+          STEWARD_PLANNER: !Ref PlannerMode
+          STEWARD_PLANNER_MODEL: !Ref PlannerModel
 
 Outputs:
   Endpoint:

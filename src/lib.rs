@@ -12,9 +12,10 @@ mod logs;
 mod mcp;
 mod net;
 mod outside;
+mod planner;
 mod store;
 mod tools;
 mod web;
 
 pub use cli::run_cli;
-pub use lambda::serve_mcp;
+pub use lambda::{serve_mcp, serve_planner};

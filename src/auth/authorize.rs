@@ -51,7 +51,8 @@ impl Parameters {
 
     /// Those of `offered` that are asked for, or all of them if none is named. Unknown scopes are dropped.
     pub fn scopes(&self, offered: &[&str]) -> OAuthResult<String> {
-        let asked: Vec<&str> = self.get("scope").unwrap_or_default().split_whitespace().filter(|scope| !HABITUAL_SCOPES.contains(scope)).collect();
+        let asked: Vec<&str> =
+            self.get("scope").unwrap_or_default().split_whitespace().filter(|scope| !HABITUAL_SCOPES.contains(scope)).collect();
         let granted: Vec<&str> = offered.iter().copied().filter(|scope| asked.is_empty() || asked.contains(scope)).collect();
         if granted.is_empty() {
             return Err(Fault::InvalidScope.because(&format!("Ask for {}.", offered.join(" or "))));
@@ -62,7 +63,11 @@ impl Parameters {
     /// `resource` may be left out, as Alexa+ does on refresh. If it is given, it must be this endpoint.
     pub fn check_resource(&self, endpoint: &str) -> OAuthResult<()> {
         let is_ours = |resource: &str| Url::parse(resource).is_ok_and(|url| url.as_str().trim_end_matches('/') == endpoint);
-        if self.get("resource").is_none_or(is_ours) { Ok(()) } else { Err(Fault::InvalidTarget.because(&format!("The resource must be {endpoint}."))) }
+        if self.get("resource").is_none_or(is_ours) {
+            Ok(())
+        } else {
+            Err(Fault::InvalidTarget.because(&format!("The resource must be {endpoint}.")))
+        }
     }
 }
 
@@ -99,7 +104,8 @@ pub async fn identify(guard: &Guard, parameters: &Parameters) -> OAuthResult<(Cl
     let client = clients::introduce(guard, parameters.required("client_id")?).await?;
     let only = client.redirect_uris.first().filter(|_| client.redirect_uris.len() == 1).map(String::as_str);
     let uri = parameters.get("redirect_uri").or(only).filter(|uri| client.may_redirect_to(uri));
-    let uri = uri.ok_or_else(|| Fault::InvalidRequest.because("The redirect_uri is not one that this app registered."))?.to_owned();
+    let uri =
+        uri.ok_or_else(|| Fault::InvalidRequest.because("The redirect_uri is not one that this app registered."))?.to_owned();
     let state = parameters.get("state").map(str::to_owned);
     if state.as_ref().is_some_and(|state| state.len() > STATE_CHARS) {
         return Err(Fault::InvalidRequest.because("The state is too long."));
@@ -113,12 +119,20 @@ impl Request {
             return Err(Fault::UnsupportedResponseType.because("Use response_type code."));
         }
         let challenge = parameters.required("code_challenge")?;
-        if parameters.get("code_challenge_method") != Some("S256") || keys::decode(challenge).is_none_or(|digest| digest.len() != 32) {
+        if parameters.get("code_challenge_method") != Some("S256")
+            || keys::decode(challenge).is_none_or(|digest| digest.len() != 32)
+        {
             return Err(Fault::InvalidRequest.because("Use PKCE with code_challenge_method S256."));
         }
         parameters.check_resource(endpoint)?;
         let scopes = parameters.scopes(&USER_SCOPES)?;
-        Ok(Self { client: client.id.clone(), back: back.clone(), challenge: challenge.to_owned(), scopes, audience: endpoint.to_owned() })
+        Ok(Self {
+            client: client.id.clone(),
+            back: back.clone(),
+            challenge: challenge.to_owned(),
+            scopes,
+            audience: endpoint.to_owned(),
+        })
     }
 }
 

@@ -65,6 +65,21 @@ pub async fn issue(guard: &Guard, owner: &Caller, grant: Grant) -> Result<String
         .seal(guard)
 }
 
+/// A token for the planner: the caller's toolsets, no commit rights, and a few minutes. It ends with the caller's own grant.
+pub async fn lend_preview(guard: &Guard, caller: &Caller, endpoint: &str, seconds: i64) -> Result<String> {
+    let claims = Claims {
+        household: caller.household.clone(),
+        credential: guard.passing_credential(caller).await?,
+        kind: Kind::Token,
+        scope: Scope::Preview,
+        toolsets: caller.asker.toolsets.clone(),
+        trusted: false,
+        expires: Some(guard.now().as_second() + seconds),
+        audience: Some(endpoint.to_owned()),
+    };
+    claims.seal(guard)
+}
+
 /// Checks all that needs no read. Revocation is checked by the read that the request makes anyway.
 pub fn open(guard: &Guard, token: &str, audience: &str) -> Option<Claims> {
     let claims: Claims = guard.keys.open(PURPOSE, token)?;

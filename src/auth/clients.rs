@@ -67,24 +67,36 @@ fn is_safe_redirect(uri: &str) -> bool {
     let is_safe = |url: Url| match url.scheme() {
         "https" => true,
         "http" => net::is_loopback(&url),
-        scheme => !["javascript", "data", "file", "blob", "about", "vbscript", "ftp", "ws", "wss", "view-source", "filesystem"].contains(&scheme),
+        scheme => !["javascript", "data", "file", "blob", "about", "vbscript", "ftp", "ws", "wss", "view-source", "filesystem"]
+            .contains(&scheme),
     };
-    uri.len() <= URI_CHARS && uri.bytes().all(|byte| byte.is_ascii_graphic()) && Url::parse(uri).is_ok_and(|url| url.fragment().is_none() && url.username().is_empty() && is_safe(url))
+    uri.len() <= URI_CHARS
+        && uri.bytes().all(|byte| byte.is_ascii_graphic())
+        && Url::parse(uri).is_ok_and(|url| url.fragment().is_none() && url.username().is_empty() && is_safe(url))
 }
 
 impl Client {
     /// With its secret, which is never stored, if it has one.
     pub fn new(metadata: &Metadata, source: Source, now: i64) -> OAuthResult<(Self, Option<String>)> {
-        if !(1..=REDIRECT_URIS).contains(&metadata.redirect_uris.len()) || !metadata.redirect_uris.iter().all(|uri| is_safe_redirect(uri)) {
-            return Err(Fault::InvalidRedirectUri.because("Give 1 to 10 redirect URIs: https, loopback or an app's own scheme, with no fragment."));
+        if !(1..=REDIRECT_URIS).contains(&metadata.redirect_uris.len())
+            || !metadata.redirect_uris.iter().all(|uri| is_safe_redirect(uri))
+        {
+            return Err(Fault::InvalidRedirectUri
+                .because("Give 1 to 10 redirect URIs: https, loopback or an app's own scheme, with no fragment."));
         }
         if metadata.grant_types.as_ref().is_some_and(|grants| !grants.iter().any(|grant| grant == "authorization_code")) {
-            return Err(Fault::InvalidClientMetadata.because("A client that introduces itself must use the authorization_code grant."));
+            return Err(
+                Fault::InvalidClientMetadata.because("A client that introduces itself must use the authorization_code grant.")
+            );
         }
         let has_secret = match (metadata.token_endpoint_auth_method.as_deref(), source) {
             (Some("none"), _) | (_, Source::Document) => false,
             (None | Some("client_secret_basic" | "client_secret_post"), _) => true,
-            _ => return Err(Fault::InvalidClientMetadata.because("Use none, client_secret_basic or client_secret_post to authenticate.")),
+            _ => {
+                return Err(
+                    Fault::InvalidClientMetadata.because("Use none, client_secret_basic or client_secret_post to authenticate.")
+                );
+            }
         };
         let name = metadata.client_name.as_deref().map_or(Ok("An unnamed app".into()), text::name);
         let secret = has_secret.then(|| keys::random::<32>().map(|bytes| crate::home::entry::hex(&bytes))).transpose()?;
@@ -103,7 +115,9 @@ impl Client {
 
     fn from_document(id: &str, body: &[u8], now: i64) -> OAuthResult<Self> {
         let metadata = serde_json::from_slice::<Metadata>(body).ok().filter(|metadata| metadata.client_id.as_deref() == Some(id));
-        let metadata = metadata.ok_or_else(|| Fault::InvalidClient.because("The client's metadata document is not JSON that names its own URL as client_id."))?;
+        let metadata = metadata.ok_or_else(|| {
+            Fault::InvalidClient.because("The client's metadata document is not JSON that names its own URL as client_id.")
+        })?;
         Ok(Self { id: id.to_owned(), ..Self::new(&metadata, Source::Document, now)?.0 })
     }
 
@@ -113,7 +127,9 @@ impl Client {
             let mut url = Url::parse(uri).ok().filter(|url| url.scheme() == "http" && net::is_loopback(url))?;
             url.set_port(None).ok().map(|()| url)
         };
-        self.redirect_uris.iter().any(|own| own == uri || (is_safe_redirect(uri) && portless(own).is_some_and(|own| Some(own) == portless(uri))))
+        self.redirect_uris
+            .iter()
+            .any(|own| own == uri || (is_safe_redirect(uri) && portless(own).is_some_and(|own| Some(own) == portless(uri))))
     }
 
     pub fn accepts(&self, secret: Option<&str>) -> bool {
@@ -149,7 +165,11 @@ pub async fn find(guard: &Guard, id: &str) -> Result<Option<Client>> {
 
 async fn pace(guard: &Guard) -> OAuthResult<()> {
     let is_allowed = INTRODUCTIONS.take(guard, "").await?;
-    if is_allowed { Ok(()) } else { Err(Fault::TemporarilyUnavailable.because("Too many new clients this hour. Try again later.")) }
+    if is_allowed {
+        Ok(())
+    } else {
+        Err(Fault::TemporarilyUnavailable.because("Too many new clients this hour. Try again later."))
+    }
 }
 
 pub async fn register(guard: &Guard, metadata: &Metadata) -> OAuthResult<(Client, Option<String>)> {
@@ -160,25 +180,39 @@ pub async fn register(guard: &Guard, metadata: &Metadata) -> OAuthResult<(Client
 }
 
 fn is_document_url(id: &str) -> bool {
-    id.len() <= URI_CHARS && Url::parse(id).is_ok_and(|url| url.scheme() == "https" && url.path() != "/" && url.fragment().is_none() && url.as_str() == id)
+    id.len() <= URI_CHARS
+        && Url::parse(id)
+            .is_ok_and(|url| url.scheme() == "https" && url.path() != "/" && url.fragment().is_none() && url.as_str() == id)
 }
 
 /// For an authorization request: a known client, or one whose id is the URL of its metadata.
 pub async fn introduce(guard: &Guard, id: &str) -> OAuthResult<Client> {
     let (known, now) = (stored(guard, id).await?, guard.now().as_second());
-    let unknown = || Fault::InvalidClient.because("Steward does not know this app. Remove the connection in the app and add it again.");
+    let unknown =
+        || Fault::InvalidClient.because("Steward does not know this app. Remove the connection in the app and add it again.");
     match &known {
         Some(client) if client.is_revoked => return Err(unknown()),
-        Some(client) if client.source != Source::Document || now < client.updated + DOCUMENT_FRESH_SECONDS => return Ok(client.clone()),
+        Some(client) if client.source != Source::Document || now < client.updated + DOCUMENT_FRESH_SECONDS => {
+            return Ok(client.clone());
+        }
         None if !is_document_url(id) => return Err(unknown()),
         // A client that a household uses is refreshed however busy the hour is.
         Some(client) if client.is_kept => {}
         _ => pace(guard).await?,
     }
-    let unfetched = |error: Error| Fault::InvalidClient.because(&format!("The app's description could not be fetched. {}", error.message.split(". ").next().unwrap_or_default()));
+    let unfetched = |error: Error| {
+        Fault::InvalidClient.because(&format!(
+            "The app's description could not be fetched. {}",
+            error.message.split(". ").next().unwrap_or_default()
+        ))
+    };
     let client = Client::from_document(id, &fetch::get(id, &DOCUMENT).await.map_err(unfetched)?.body, now)?;
     let client = Client { is_kept: known.as_ref().is_some_and(|known| known.is_kept), ..client };
-    guard.table.commit(&[client.write(if known.is_some() { Condition::Version(0) } else { Condition::Absent })?]).await.map_err(Error::from)?;
+    guard
+        .table
+        .commit(&[client.write(if known.is_some() { Condition::Version(0) } else { Condition::Absent })?])
+        .await
+        .map_err(Error::from)?;
     Ok(client)
 }
 
@@ -193,7 +227,9 @@ pub async fn list(guard: &Guard) -> Result<Vec<Client>> {
 
 /// Bars the client for good, and returns how many links to it ended, over every household.
 pub async fn revoke(guard: &Guard, id: &str) -> Result<usize> {
-    let client = stored(guard, id).await?.ok_or_else(|| Error::not_found("There is no client with that id. See `steward client list`."))?;
+    let client = stored(guard, id)
+        .await?
+        .ok_or_else(|| Error::not_found("There is no client with that id. See `steward client list`."))?;
     guard.table.commit(&[Client { is_revoked: true, is_kept: true, ..client }.write(Condition::Always)?]).await?;
     let mut links = 0;
     for household in guard.households(usize::MAX).await? {
@@ -213,9 +249,19 @@ mod tests {
         let client = Client::from_document(id, document(id, "http://127.0.0.1/back").as_bytes(), 0).unwrap();
         assert!(client.id == id && client.accepts(None) && !client.accepts(Some("guess")));
         assert!(client.may_redirect_to("http://127.0.0.1:5173/back") && !client.may_redirect_to("http://127.0.0.1:5173/other"));
-        for bad in [document("https://other.example/c", "https://app.example/back"), document(id, "javascript:alert(1)"), document(id, "http://app.example/"), "<html>".into()] {
+        for bad in [
+            document("https://other.example/c", "https://app.example/back"),
+            document(id, "javascript:alert(1)"),
+            document(id, "http://app.example/"),
+            "<html>".into(),
+        ] {
             assert!(Client::from_document(id, bad.as_bytes(), 0).is_err(), "{bad}");
         }
-        assert!(is_document_url(id) && !["http://app.example/c", "https://app.example/", "https://app.example/a/../c"].into_iter().any(is_document_url));
+        assert!(
+            is_document_url(id)
+                && !["http://app.example/c", "https://app.example/", "https://app.example/a/../c"]
+                    .into_iter()
+                    .any(is_document_url)
+        );
     }
 }

@@ -7,7 +7,7 @@ pub mod exchange;
 pub mod oauth_error;
 pub mod passwords;
 mod refresh;
-mod throttle;
+pub mod throttle;
 
 use crate::store::keys;
 

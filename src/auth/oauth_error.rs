@@ -32,7 +32,10 @@ pub type OAuthResult<T> = Result<T, OAuthError>;
 impl Fault {
     /// RFC 6749 allows a description only printable ASCII, without quotes or backslashes.
     pub fn because(self, description: &str) -> OAuthError {
-        OAuthError { error: self, error_description: description.replace(|c: char| !matches!(c, ' '..='~') || matches!(c, '"' | '\\'), "") }
+        OAuthError {
+            error: self,
+            error_description: description.replace(|c: char| !matches!(c, ' '..='~') || matches!(c, '"' | '\\'), ""),
+        }
     }
 }
 

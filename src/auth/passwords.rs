@@ -35,13 +35,20 @@ pub struct Adult {
 impl Adult {
     /// Acts as this adult until the household's epoch ends.
     pub fn caller(&self) -> Caller {
-        Caller { actor: "sign-in".into(), credential: Some(Credential { epoch: self.epoch.clone(), grant: None }), ..Caller::owner(&self.household) }
+        Caller {
+            actor: "sign-in".into(),
+            credential: Some(Credential { epoch: self.epoch.clone(), grant: None }),
+            ..Caller::owner(&self.household)
+        }
     }
 
     /// They may have been removed, or made a child, since they signed in.
     pub async fn check(&self, guard: &Guard) -> Result<()> {
         let member = guard.read(&self.caller(), &[], |home| Member::find(home, &self.name)).await?;
-        member.filter(|member| member.role == Role::Adult).map(drop).ok_or_else(|| Error::forbidden("That person is no longer an adult of this household."))
+        member
+            .filter(|member| member.role == Role::Adult)
+            .map(drop)
+            .ok_or_else(|| Error::forbidden("That person is no longer an adult of this household."))
     }
 }
 
@@ -68,7 +75,9 @@ async fn slowly<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) ->
 
 pub async fn hash(secret: &str) -> Result<String> {
     let (secret, salt): (String, _) = (secret.nfkc().collect(), keys::random::<16>()?);
-    slowly(move || Argon2::default().hash_password_with_salt(secret.as_bytes(), &salt).map(|hash| hash.to_string())).await?.map_err(Error::internal)
+    slowly(move || Argon2::default().hash_password_with_salt(secret.as_bytes(), &salt).map(|hash| hash.to_string()))
+        .await?
+        .map_err(Error::internal)
 }
 
 /// With no stored hash it takes as long as with one, so the time does not say who has a password.
@@ -79,7 +88,8 @@ pub async fn matches(secret: &str, stored: Option<String>) -> Result<bool> {
 }
 
 pub async fn new_link(guard: &Guard, owner: &Caller, name: &str) -> Result<String> {
-    let adult = Adult { household: owner.household.clone(), name: name.to_owned(), epoch: guard.passing_credential(owner).await?.epoch };
+    let adult =
+        Adult { household: owner.household.clone(), name: name.to_owned(), epoch: guard.passing_credential(owner).await?.epoch };
     let version = record::fetch::<String>(&*guard.table, &key(&owner.household, name)).await?.map_or(0, |(_, version)| version);
     guard.keys.seal(LINK, &Link { adult, version, expires: guard.now().as_second() + LINK_SECONDS })
 }
@@ -118,7 +128,11 @@ pub async fn sign_in(guard: &Guard, household: &str, name: &str, password: &str)
         return Err(wrong());
     }
     let owner = Caller::owner(&household);
-    let member = guard.read(&owner, &[], |home| Member::find(home, name)).await?.filter(|member| member.role == Role::Adult).ok_or_else(wrong)?;
+    let member = guard
+        .read(&owner, &[], |home| Member::find(home, name))
+        .await?
+        .filter(|member| member.role == Role::Adult)
+        .ok_or_else(wrong)?;
     SIGN_IN.clear(guard, &subject(&household, name)).await?;
     Ok(Adult { name: member.name, epoch: guard.passing_credential(&owner).await?.epoch, household })
 }

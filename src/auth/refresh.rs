@@ -61,13 +61,17 @@ impl Refresh {
         guard.admit(&caller).await?;
         let key = key(&caller.household, grant.unwrap_or_default());
         for _ in 0..TRIES {
-            let (family, version) = record::fetch::<Family>(&*guard.table, &key).await?.ok_or_else(|| Error::damaged("a link has no refresh state"))?;
+            let (family, version) = record::fetch::<Family>(&*guard.table, &key)
+                .await?
+                .ok_or_else(|| Error::damaged("a link has no refresh state"))?;
             let is_retry = family.previous.as_ref() == Some(&self.nonce);
             if is_retry && now < family.rotated + SAME_SUCCESSOR_SECONDS {
                 return Ok(Self { nonce: family.current, ..self });
             } else if !is_retry && family.current != self.nonce {
                 guard.revoke(&caller, |live| Some(live.id) == grant).await?;
-                return Err(Fault::InvalidGrant.because("That refresh token had been replaced, so the link has been ended. Link again."));
+                return Err(
+                    Fault::InvalidGrant.because("That refresh token had been replaced, so the link has been ended. Link again.")
+                );
             }
             let next = Family { current: keys::random_id()?, previous: Some(self.nonce.clone()), rotated: now };
             let item = Item { version: version + 1, ..record::small(key.clone(), &next, None)? };

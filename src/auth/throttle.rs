@@ -25,7 +25,8 @@ impl Throttle {
         let (key, now) = (self.key(subject), guard.now().as_second());
         for _ in 0..TRIES {
             let stored = record::fetch::<(i64, u32)>(&*guard.table, &key).await?;
-            let (until, used) = stored.map(|(count, _)| count).filter(|(until, _)| *until > now).unwrap_or((now + self.window_seconds, 0));
+            let (until, used) =
+                stored.map(|(count, _)| count).filter(|(until, _)| *until > now).unwrap_or((now + self.window_seconds, 0));
             if used >= self.attempts {
                 return Ok(false);
             }

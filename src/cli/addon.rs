@@ -37,8 +37,11 @@ pub struct Package {
 }
 
 fn read_json(path: &Path) -> Result<Value> {
-    let unreadable = |error: &dyn std::fmt::Display| Error::invalid(format!("I can't read {} as JSON ({error}). Check the file.", path.display()));
-    serde_json::from_str(&crate::home::text::decode(&fs::read(path).map_err(|error| unreadable(&error))?, None)).map_err(|error| unreadable(&error))
+    let unreadable = |error: &dyn std::fmt::Display| {
+        Error::invalid(format!("I can't read {} as JSON ({error}). Check the file.", path.display()))
+    };
+    serde_json::from_str(&crate::home::text::decode(&fs::read(path).map_err(|error| unreadable(&error))?, None))
+        .map_err(|error| unreadable(&error))
 }
 
 /// From the whole description, or from just its `Outputs`.
@@ -66,7 +69,10 @@ fn faults(manifest: &Value) -> Vec<String> {
     need(!list(manifest, "/storeListing/distributionCountries").is_empty(), "distributionCountries is empty".into());
     let endpoint = "/integrations/0/config/endpoints/default";
     let is_mcp = text(manifest, "/integrations/0/type") == "MCP" && text(manifest, &format!("{endpoint}/type")) == "HTTPS";
-    need(is_mcp && is_https(text(manifest, &format!("{endpoint}/uri"))), "the integration must be MCP, at an https address".into());
+    need(
+        is_mcp && is_https(text(manifest, &format!("{endpoint}/uri"))),
+        "the integration must be MCP, at an https address".into(),
+    );
     let locales = manifest.pointer("/storeListing/locales").and_then(Value::as_object).cloned().unwrap_or_default();
     need(locales.values().any(|listing| text(listing, "/default") == "DEFAULT"), "no locale is marked DEFAULT".into());
     for (locale, listing) in &locales {
@@ -76,14 +82,25 @@ fn faults(manifest: &Value) -> Vec<String> {
         }
         need((3..=4).contains(&list(listing, "/examplePhrases").len()), format!("{locale}: there must be 3 or 4 examplePhrases"));
         for field in ["privacyPolicyUrl", "termsOfUseUrl"] {
-            need(is_https(text(listing, &format!("/privacyAndCompliance/{field}"))), format!("{locale}: {field} must be an https address"));
+            need(
+                is_https(text(listing, &format!("/privacyAndCompliance/{field}"))),
+                format!("{locale}: {field} must be an https address"),
+            );
         }
-        let has = |pointer: &str, size: &str| list(listing, pointer).into_iter().find(|image| text(image, "/size") == size && is_https(text(image, "/uri")));
+        let has = |pointer: &str, size: &str| {
+            list(listing, pointer).into_iter().find(|image| text(image, "/size") == size && is_https(text(image, "/uri")))
+        };
         for size in [64, 72, 88, 126, 180, 241] {
-            need(has("/mediaAssets/icons/light", &format!("{size}x{size}")).is_some(), format!("{locale}: the {size}x{size} icon is missing"));
+            need(
+                has("/mediaAssets/icons/light", &format!("{size}x{size}")).is_some(),
+                format!("{locale}: the {size}x{size} icon is missing"),
+            );
         }
         let picture = has("/mediaAssets/carouselImages", "600x900");
-        need(picture.is_some_and(|picture| !text(&picture, "/altText").is_empty()), format!("{locale}: a 600x900 carousel image with altText is missing"));
+        need(
+            picture.is_some_and(|picture| !text(&picture, "/altText").is_empty()),
+            format!("{locale}: a 600x900 carousel image with altText is missing"),
+        );
     }
     faults
 }
@@ -91,7 +108,9 @@ fn faults(manifest: &Value) -> Vec<String> {
 fn check(manifest: &Value) -> Result<()> {
     match faults(manifest).as_slice() {
         [] => Ok(()),
-        faults => Err(Error::invalid(format!("The package is outside the published limits. Fix these:\n  {}", faults.join("\n  ")))),
+        faults => {
+            Err(Error::invalid(format!("The package is outside the published limits. Fix these:\n  {}", faults.join("\n  "))))
+        }
     }
 }
 
@@ -102,12 +121,16 @@ pub fn run(package: Package) -> Result<()> {
     }
     let outputs = package.outputs.as_deref().map(read_json).transpose()?;
     let endpoint = package.url.as_deref().or_else(|| endpoint_in(outputs.as_ref()?));
-    let origin = site::origin_text(&site::parse_origin(endpoint.ok_or_else(|| Error::invalid("That file has no output called Endpoint. Describe Steward's own stack."))?)?);
+    let origin = site::origin_text(&site::parse_origin(
+        endpoint.ok_or_else(|| Error::invalid("That file has no output called Endpoint. Describe Steward's own stack."))?,
+    )?);
     let mut manifest: Value = serde_json::from_str(addon::MANIFEST).map_err(Error::internal)?;
     let (privacy, terms) = (package.privacy_url.unwrap_or_default(), package.terms_url.unwrap_or_default());
     fill(&mut manifest, &[("{origin}", &origin), ("{privacy}", &privacy), ("{terms}", &terms)]);
     check(&manifest)?;
     let written = fs::create_dir_all(&package.out).and_then(|()| fs::write(&file, format!("{manifest:#}\n")));
-    written.map_err(|error| Error::unavailable(format!("I can't write {} ({error}). Choose another folder with --out.", file.display())))?;
+    written.map_err(|error| {
+        Error::unavailable(format!("I can't write {} ({error}). Choose another folder with --out.", file.display()))
+    })?;
     say(format_args!("Wrote {} for {origin}/mcp. It is within the published limits.", file.display()))
 }

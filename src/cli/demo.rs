@@ -4,15 +4,10 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{
-    access, households,
-    place::Place,
-    serve,
-    terminal::say,
-};
+use super::{access, households, place::Place, serve, terminal::say};
 use crate::{
     auth::bearer,
-    guard::{DEMO, Caller, Guard, Reply, reply::fields_of},
+    guard::{Caller, DEMO, Guard, Reply, reply::fields_of},
     home::Result,
     mcp::client::Client,
     store::{

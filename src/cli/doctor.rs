@@ -58,7 +58,9 @@ struct Examination {
 }
 
 async fn send(request: RequestBuilder) -> Result<Answer> {
-    let unreachable = |error: reqwest::Error| Error::unavailable("Nothing answers at that address. Check it, and that Steward is running.").because(error);
+    let unreachable = |error: reqwest::Error| {
+        Error::unavailable("Nothing answers at that address. Check it, and that Steward is running.").because(error)
+    };
     let reply = request.send().await.map_err(unreachable)?;
     Ok(Answer { status: reply.status(), headers: reply.headers().clone(), json: reply.json().await.unwrap_or_default() })
 }
@@ -83,25 +85,55 @@ impl Examination {
     async fn handshake(&mut self, tier: &str, token: &str) -> Result<bool> {
         let hello = json!({ "protocolVersion": FIRST_REVISION, "capabilities": { "roots": {} }, "clientInfo": { "name": "doctor", "version": "1" } });
         let greeted = self.rpc(Some(token), "initialize", hello).await?;
-        let tools = self.rpc(Some(token), "tools/list", json!({})).await?.json.pointer("/result/tools").and_then(Value::as_array).map_or(0, Vec::len);
-        let fix = format!("It answered {}. Check that the credentials were made with this endpoint's table and secret, and are not revoked.", greeted.status);
-        self.check(greeted.text("/result/protocolVersion") == FIRST_REVISION && tools > 0, &format!("The {tier} tier shakes hands and lists {tools} tools"), &fix)
+        let tools = self
+            .rpc(Some(token), "tools/list", json!({}))
+            .await?
+            .json
+            .pointer("/result/tools")
+            .and_then(Value::as_array)
+            .map_or(0, Vec::len);
+        let fix = format!(
+            "It answered {}. Check that the credentials were made with this endpoint's table and secret, and are not revoked.",
+            greeted.status
+        );
+        self.check(
+            greeted.text("/result/protocolVersion") == FIRST_REVISION && tools > 0,
+            &format!("The {tier} tier shakes hands and lists {tools} tools"),
+            &fix,
+        )
     }
 
     /// Returns the token endpoint, if discovery is sound enough to go on.
     async fn discovery(&mut self, origin: &str) -> Result<Option<String>> {
         let resource = send(self.client.get(format!("{origin}{RESOURCE_METADATA}"))).await?;
-        let fix = format!("It answered {}. {}", resource.status, Some(resource.text("/error/message")).filter(|said| !said.is_empty()).unwrap_or("Check that this is Steward's address."));
+        let fix = format!(
+            "It answered {}. {}",
+            resource.status,
+            Some(resource.text("/error/message"))
+                .filter(|said| !said.is_empty())
+                .unwrap_or("Check that this is Steward's address.")
+        );
         if !self.check(resource.json.get("resource").is_some(), "It publishes its resource metadata", &fix)? {
             return Ok(None);
         }
-        let fix = format!("It calls itself {}. Use that address, or set Steward's public URL to this one.", resource.text("/resource"));
+        let fix =
+            format!("It calls itself {}. Use that address, or set Steward's public URL to this one.", resource.text("/resource"));
         let is_itself = self.check(resource.text("/resource") == self.endpoint, "Its resource is this very URL", &fix)?;
-        self.check(!resource.lists("/scopes_supported", SERVICE_SCOPE), "People are not asked for the service scope", "Something in front of Steward is answering for it.")?;
+        self.check(
+            !resource.lists("/scopes_supported", SERVICE_SCOPE),
+            "People are not asked for the service scope",
+            "Something in front of Steward is answering for it.",
+        )?;
         let server = send(self.client.get(format!("{origin}{SERVER_METADATA}"))).await?;
-        let has_grants = ["authorization_code", "client_credentials", "refresh_token"].iter().all(|grant| server.lists("/grant_types_supported", grant));
+        let has_grants = ["authorization_code", "client_credentials", "refresh_token"]
+            .iter()
+            .all(|grant| server.lists("/grant_types_supported", grant));
         let is_sound = has_grants && server.lists("/code_challenge_methods_supported", "S256");
-        self.check(is_sound, "Its authorization server offers S256 and all three grants", "Let any proxy pass /.well-known/ and /oauth/ through to Steward.")?;
+        self.check(
+            is_sound,
+            "Its authorization server offers S256 and all three grants",
+            "Let any proxy pass /.well-known/ and /oauth/ through to Steward.",
+        )?;
         // The client's secret goes only to the address that was asked about.
         Ok(Some(server.text("/token_endpoint").to_owned()).filter(|url| is_itself && url.starts_with(&format!("{origin}/"))))
     }
@@ -114,7 +146,11 @@ impl Examination {
         if self.check(is_brief && tokens.json.get("refresh_token").is_none(), "The client gets a service token", &fix)? {
             self.handshake("service", tokens.text("/access_token")).await?;
             let refused = self.read(Some(tokens.text("/access_token"))).await?.status == StatusCode::UNAUTHORIZED;
-            self.check(refused, "A service token cannot call a tool, which starts account linking", "Something in front of Steward is changing its answers.")?;
+            self.check(
+                refused,
+                "A service token cannot call a tool, which starts account linking",
+                "Something in front of Steward is changing its answers.",
+            )?;
         }
         Ok(())
     }
@@ -130,11 +166,13 @@ impl Examination {
             times.push(started.elapsed());
         }
         let spoken = answer.as_ref().map_or("", |answer| answer.text("/result/structuredContent/spoken"));
-        let has_data = answer.as_ref().is_some_and(|answer| answer.json.pointer("/result/structuredContent/groceryCount").is_some());
+        let has_data =
+            answer.as_ref().is_some_and(|answer| answer.json.pointer("/result/structuredContent/groceryCount").is_some());
         self.check(has_data, "A read gives data and a sentence", spoken)?;
         let slowest = times.into_iter().max().unwrap_or_default();
         let what = format!("The slowest of {TIMED_READS} reads took {} ms from here (limit 500)", slowest.as_millis());
-        self.check(slowest < ROUND_TRIP, &what, "Deploy to a region nearer to its users, or give the function more memory.").map(drop)
+        self.check(slowest < ROUND_TRIP, &what, "Deploy to a region nearer to its users, or give the function more memory.")
+            .map(drop)
     }
 }
 
@@ -144,13 +182,21 @@ pub async fn run(doctor: Doctor) -> Result<()> {
     let mut exam = Examination { client: net::client_for(&origin)?, endpoint: format!("{origin}/mcp"), faults: 0 };
     if net::is_loopback(&url) {
         say("note  Alexa+ cannot reach this machine; it needs a public HTTPS address.")?;
-    } else if !exam.check(url.scheme() == "https", "It is served over HTTPS", "Put a proxy with HTTPS in front, and give Steward --public-url.")? {
+    } else if !exam.check(
+        url.scheme() == "https",
+        "It is served over HTTPS",
+        "Put a proxy with HTTPS in front, and give Steward --public-url.",
+    )? {
         return Err(Error::invalid("No credentials were sent, since the address is not HTTPS."));
     }
     let token_endpoint = exam.discovery(&origin).await?;
     let stranger = exam.read(None).await?;
     let is_plain_401 = stranger.status == StatusCode::UNAUTHORIZED && !stranger.headers.contains_key("www-authenticate");
-    exam.check(is_plain_401, "A call with no token gets a plain 401", &format!("It answered {}. {}", stranger.status, stranger.text("/error/message")))?;
+    exam.check(
+        is_plain_401,
+        "A call with no token gets a plain 401",
+        &format!("It answered {}. {}", stranger.status, stranger.text("/error/message")),
+    )?;
     match (&doctor.client_id, token_endpoint) {
         (Some(id), Some(token_endpoint)) => exam.service_tier(&token_endpoint, id, doctor.client_secret.as_deref()).await?,
         (Some(_), None) => say("skip  The service tier: fix discovery first.")?,
@@ -160,5 +206,9 @@ pub async fn run(doctor: Doctor) -> Result<()> {
         Some(token) => exam.user_tier(token).await?,
         None => say("skip  A read and its speed: give --token.")?,
     }
-    if exam.faults > 0 { Err(Error::invalid(format!("{} to fix.", speech::count(exam.faults, "thing")))) } else { say("Nothing to fix in what was checked.") }
+    if exam.faults > 0 {
+        Err(Error::invalid(format!("{} to fix.", speech::count(exam.faults, "thing"))))
+    } else {
+        say("Nothing to fix in what was checked.")
+    }
 }

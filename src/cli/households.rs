@@ -3,12 +3,9 @@
 use clap::Args;
 use serde_json::json;
 
-use super::{
-    place::Place,
-    terminal,
-};
+use super::{place::Place, terminal};
 use crate::{
-    guard::{DEMO, Command, Fields, Guard, reply::fields_of},
+    guard::{Command, DEMO, Fields, Guard, reply::fields_of},
     home::{Error, Result, money::Currency, settings},
     tools,
 };

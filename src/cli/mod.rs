@@ -3,12 +3,13 @@
 mod access;
 mod addon;
 mod calls;
-mod doctor;
-mod oauth;
 mod demo;
+mod doctor;
 mod households;
 mod import;
+mod oauth;
 mod place;
+mod plan;
 mod serve;
 mod terminal;
 
@@ -67,6 +68,8 @@ enum Command {
     Call(calls::Call),
     /// Print every tool with its arguments, as Markdown
     Tools,
+    /// Turn a sentence into one proposal to approve
+    Plan(plan::Plan),
     /// List what is waiting for approval
     Pending,
     /// Approve a pending action, as an adult of the household
@@ -105,6 +108,7 @@ async fn run(Cli { place, command }: Cli) -> Result<()> {
         Command::AlexaPackage(package) => addon::run(package),
         Command::Call(call) => calls::call(&place, call).await,
         Command::Tools => terminal::say(tools::reference::markdown().trim_end()),
+        Command::Plan(plan) => plan::run(&place, plan).await,
         Command::Pending => calls::pending(&place).await,
         Command::Approve(approve) => calls::approve(&place, approve).await,
         Command::Reject(reject) => calls::reject(&place, reject).await,

@@ -38,7 +38,8 @@ pub async fn clients(place: &Place, action: Clients) -> Result<()> {
     match action {
         Clients::Add { name, redirect_uris } => {
             let metadata = Metadata { client_name: Some(name), redirect_uris, ..Metadata::default() };
-            let (client, secret) = Client::new(&metadata, Source::Configured, guard.now().as_second()).map_err(|error| Error::invalid(error.error_description))?;
+            let (client, secret) = Client::new(&metadata, Source::Configured, guard.now().as_second())
+                .map_err(|error| Error::invalid(error.error_description))?;
             client.add(&guard).await?;
             eprintln!("Keep the secret now; Steward stores only its hash.");
             super::terminal::print_json(&json!({ "client_id": client.id, "client_secret": secret }))
@@ -51,7 +52,9 @@ pub async fn clients(place: &Place, action: Clients) -> Result<()> {
             let lines: Vec<String> = clients::list(&guard).await?.iter().map(line).collect();
             say(if lines.is_empty() { "There are no clients.".into() } else { lines.join("\n") })
         }
-        Clients::Revoke { id } => say(format_args!("Revoked the client and {}.", speech::count(clients::revoke(&guard, &id).await?, "link"))),
+        Clients::Revoke { id } => {
+            say(format_args!("Revoked the client and {}.", speech::count(clients::revoke(&guard, &id).await?, "link")))
+        }
     }
 }
 
@@ -87,7 +90,9 @@ pub enum Secret {
 pub async fn secret(place: &Place, action: Secret) -> Result<()> {
     let is_ours = place.table_name().is_none() && net::setting("STEWARD_SECRET").is_none();
     if !is_ours && (matches!(action, Secret::Retire) || net::setting("STEWARD_SECRET_PREVIOUS").is_none()) {
-        return Err(Error::invalid("This secret comes from the environment. To rotate, set STEWARD_SECRET to the new one and STEWARD_SECRET_PREVIOUS to the old; to retire the old, unset it."));
+        return Err(Error::invalid(
+            "This secret comes from the environment. To rotate, set STEWARD_SECRET to the new one and STEWARD_SECRET_PREVIOUS to the old; to retire the old, unset it.",
+        ));
     }
     // Both ways drop a secret from the folder, so first every household is put under the one that stays.
     let households = sign_every_head(place).await?;
@@ -96,7 +101,9 @@ pub async fn secret(place: &Place, action: Secret) -> Result<()> {
         sign_every_head(place).await?;
     }
     let done = match action {
-        Secret::Rotate => format!("Moved {} to the new secret. The previous one is still accepted.", speech::count(households, "household")),
+        Secret::Rotate => {
+            format!("Moved {} to the new secret. The previous one is still accepted.", speech::count(households, "household"))
+        }
         Secret::Retire => "The previous secret is no longer accepted.".to_owned(),
     };
     say(format_args!("{done}{}", if is_ours { " Restart `steward serve`." } else { "" }))

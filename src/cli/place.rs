@@ -75,8 +75,7 @@ impl Place {
     pub async fn owner(&self) -> Result<(Guard, Caller)> {
         let guard = self.guard().await?;
         let id = if self.household.is_some() { self.household.clone() } else { guard.sole_household().await? };
-        let id = id
-            .ok_or_else(|| Error::not_found("There is no household yet. Create one with `steward init`."))?;
+        let id = id.ok_or_else(|| Error::not_found("There is no household yet. Create one with `steward init`."))?;
         Ok((guard, Caller::owner(&id)))
     }
 }

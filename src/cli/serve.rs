@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     auth::bearer,
-    guard::{DEMO, Caller, Clock, Guard},
+    guard::{Caller, Clock, DEMO, Guard},
     home::{Error, Result, asker::Asker},
     logs,
     mcp::{Access, Handler},
@@ -60,7 +60,7 @@ pub async fn listen(address: SocketAddr) -> Result<(TcpListener, SocketAddr)> {
 /// Serves on a free loopback port for as long as the process lives, and returns the endpoint's URL.
 pub async fn privately(guard: Arc<Guard>) -> Result<String> {
     let (listener, address) = listen((LOOPBACK, 0).into()).await?;
-    tokio::spawn(axum::serve(listener, web::router(App::new(guard, Site::default()))).into_future());
+    tokio::spawn(axum::serve(listener, web::router(App::new(guard, Site::default())?)).into_future());
     Ok(format!("http://{address}/mcp"))
 }
 
@@ -104,7 +104,7 @@ pub async fn http(place: &Place, serve: Serve) -> Result<()> {
     if matches!(guard.clock, Clock::System) {
         tokio::spawn(keep_ticking(guard.clone()));
     }
-    run(listener, web::router(App::new(guard, site))).await
+    run(listener, web::router(App::new(guard, site)?)).await
 }
 
 async fn run(listener: TcpListener, router: axum::Router) -> Result<()> {

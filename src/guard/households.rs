@@ -45,7 +45,13 @@ impl Guard {
 
     /// The first `limit` ids, in order.
     pub async fn households(&self, limit: usize) -> Result<Vec<String>> {
-        Ok(self.table.query(DIRECTORY, &Range::new(LISTED, limit)).await?.into_iter().map(|item| item.key.sort.replacen(LISTED, "", 1)).collect())
+        Ok(self
+            .table
+            .query(DIRECTORY, &Range::new(LISTED, limit))
+            .await?
+            .into_iter()
+            .map(|item| item.key.sort.replacen(LISTED, "", 1))
+            .collect())
     }
 
     /// The household that is meant when none is named. The demo steps aside for a real one.
@@ -55,7 +61,10 @@ impl Guard {
             ids.retain(|id| id != DEMO);
         }
         if ids.len() > 1 {
-            return Err(Error::invalid(format!("There are several households here: {}. Choose one with --household.", speech::list(&ids))));
+            return Err(Error::invalid(format!(
+                "There are several households here: {}. Choose one with --household.",
+                speech::list(&ids)
+            )));
         }
         Ok(ids.pop())
     }

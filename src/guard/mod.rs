@@ -34,7 +34,7 @@ const TORN_READS: usize = 12;
 
 pub type Fields = Map<String, Value>;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Command {
     pub tool: String,
     pub arguments: Fields,

@@ -137,7 +137,10 @@ impl Guard {
     pub async fn write_as_owner(&self, owner: &Caller, intent: &Intent) -> Reply {
         let preview = self.write(owner, intent, Options { dry_run: true, ..Options::default() }, Gate::Run).await;
         match preview.text("previewToken").filter(|_| !preview.change_lines().is_empty()) {
-            Some(token) => self.write(owner, intent, Options { expected_token: Some(token.to_owned()), ..Options::default() }, Gate::Console).await,
+            Some(token) => {
+                self.write(owner, intent, Options { expected_token: Some(token.to_owned()), ..Options::default() }, Gate::Console)
+                    .await
+            }
             None => preview,
         }
     }

@@ -225,6 +225,11 @@ impl<'a> Household<'a> {
         push_new(&mut self.telling.alerts, sentence.into());
     }
 
+    /// Lets the plan wait a day for a person, rather than ten minutes.
+    pub fn can_wait(&mut self) {
+        self.telling.can_wait = true;
+    }
+
     /// Asks the guard to void every credential, preview token and pending action along with this plan.
     pub fn end_epoch(&mut self) {
         self.telling.ends_epoch = true;

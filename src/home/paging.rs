@@ -4,10 +4,14 @@ use super::{Error, Result, limits};
 
 /// The page that starts at `cursor`, and the cursor of the next one.
 pub fn page<T>(items: Vec<T>, cursor: Option<&str>) -> Result<(Vec<T>, Option<String>)> {
-    let start = cursor.map_or(Ok(0), str::parse::<usize>).map_err(|_| bad_cursor())?;
+    let start = start(cursor)?;
     let end = start.saturating_add(limits::PAGE);
     let next = (items.len() > end).then(|| end.to_string());
     Ok((items.into_iter().skip(start).take(limits::PAGE).collect(), next))
+}
+
+pub fn start(cursor: Option<&str>) -> Result<usize> {
+    cursor.map_or(Ok(0), str::parse).map_err(|_| bad_cursor())
 }
 
 pub fn bad_cursor() -> Error {

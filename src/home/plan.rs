@@ -82,7 +82,6 @@ pub struct Telling {
     pub warnings: Vec<String>,
     pub alerts: Vec<String>,
     pub ends_epoch: bool,
-    /// Nothing about it is urgent, so it may wait a day for a person rather than ten minutes.
     pub can_wait: bool,
 }
 

@@ -12,7 +12,7 @@ use crate::{
 async fn app() -> Result<App> {
     let site =
         Site::new(net::setting("STEWARD_PUBLIC_URL").as_deref(), net::setting("STEWARD_ALLOWED_ORIGINS").as_deref(), false)?;
-    Ok(App::new(super::guard().await?.into(), site))
+    App::new(super::guard().await?.into(), site)
 }
 
 async fn note_domain(mut request: Request) -> Request {

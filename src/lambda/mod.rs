@@ -1,10 +1,12 @@
 //! The Lambda functions. Each builds its clients once and then only answers.
 
 mod mcp;
+mod planner;
 
 use std::sync::Arc;
 
 pub use mcp::serve_mcp;
+pub use planner::serve_planner;
 
 use crate::{
     guard::{Clock, Guard},

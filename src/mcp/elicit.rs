@@ -55,27 +55,50 @@ pub async fn call(guard: &Guard, caller: &Caller, request: &CallToolRequestParam
         };
     }
     let reply = as_given().await;
-    let Some(id) = reply.waiting_action().filter(|_| reply.error.is_none() && reply.gate() <= believed(caller)) else { return Err(reply) };
+    let Some(id) = reply.waiting_action().filter(|_| reply.error.is_none() && reply.gate() <= believed(caller)) else {
+        return Err(reply);
+    };
     let options = Options { dry_run: true, ..Options::default() };
     let plan = guard.write(caller, &Intent::confirm(id), options, Gate::Run).await;
     question(guard, caller, request, id, &plan).ok_or(reply)
 }
 
-fn question(guard: &Guard, caller: &Caller, request: &CallToolRequestParams, action_id: &str, plan: &Reply) -> Option<InputRequiredResult> {
+fn question(
+    guard: &Guard,
+    caller: &Caller,
+    request: &CallToolRequestParams,
+    action_id: &str,
+    plan: &Reply,
+) -> Option<InputRequiredResult> {
     let (changes, shown) = (plan.change_lines(), plan.text("previewToken")?.to_owned());
     if plan.error.is_some() || plan.gate() > believed(caller) || changes.len() > CHANGES_SHOWN {
         return None;
     }
-    let lines: Vec<String> = changes.iter().map(|change| format!("• {change}")).chain(plan.warnings().iter().map(|warning| format!("Note: {warning}"))).collect();
+    let lines: Vec<String> = changes
+        .iter()
+        .map(|change| format!("• {change}"))
+        .chain(plan.warnings().iter().map(|warning| format!("Note: {warning}")))
+        .collect();
     let message = format!("{}\n\n{}\n\nGo ahead?", plan.spoken(), lines.join("\n"));
     let form = json!({ "method": "elicitation/create", "params": { "mode": "form", "message": message, "requestedSchema": { "type": "object", "properties": {} } } });
-    let state = State { household: caller.household.clone(), actor: caller.actor.clone(), action_id: action_id.to_owned(), shown, tool: request.name.to_string() };
-    Some(InputRequiredResult::new(Some([(QUESTION.to_owned(), serde_json::from_value(form).ok()?)].into()), Some(guard.keys.seal(PURPOSE, &state).ok()?)))
+    let state = State {
+        household: caller.household.clone(),
+        actor: caller.actor.clone(),
+        action_id: action_id.to_owned(),
+        shown,
+        tool: request.name.to_string(),
+    };
+    Some(InputRequiredResult::new(
+        Some([(QUESTION.to_owned(), serde_json::from_value(form).ok()?)].into()),
+        Some(guard.keys.seal(PURPOSE, &state).ok()?),
+    ))
 }
 
 /// The second call, with the person's answer. Anything but accept closes the action, so the state cannot be tried again.
 pub async fn resume(guard: &Guard, caller: &Caller, request: &CallToolRequestParams, state: &str) -> Reply {
-    let state = guard.keys.open::<State>(PURPOSE, state).filter(|state| (&state.household, &state.actor, state.tool.as_str()) == (&caller.household, &caller.actor, &request.name));
+    let state = guard.keys.open::<State>(PURPOSE, state).filter(|state| {
+        (&state.household, &state.actor, state.tool.as_str()) == (&caller.household, &caller.actor, &request.name)
+    });
     let answer = request.input_responses.as_ref().and_then(|answers| answers.get(QUESTION)?.get("action")?.as_str());
     let refusal = match (state, answer) {
         (Some(State { action_id, shown, .. }), Some("accept")) => {

@@ -27,7 +27,8 @@ const VERSION_HEADER: &str = "mcp-protocol-version";
 /// The revision of a request that names none, and the only one with batches.
 pub const FIRST_REVISION: &str = "2025-03-26";
 /// What the service tier gets 401 for, which is how a platform learns to start account linking.
-const HOUSEHOLD_METHODS: [&str; 5] = ["tools/call", "resources/read", "resources/subscribe", "prompts/get", "completion/complete"];
+const HOUSEHOLD_METHODS: [&str; 5] =
+    ["tools/call", "resources/read", "resources/subscribe", "prompts/get", "completion/complete"];
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
 const INTERNAL_ERROR: i32 = -32603;
@@ -111,7 +112,9 @@ pub async fn post(handler: Handler, mut parts: Parts, body: Bytes) -> Result<Res
     };
     let batch = serde_json::from_str::<Vec<&RawValue>>(whole.get()).ok();
     let is_tool_call = batch.is_none() && Outline::of(whole).is_some_and(|outline| outline.is("tools/call"));
-    let is_for_a_household = |message: &&RawValue| Outline::of(message).is_some_and(|outline| HOUSEHOLD_METHODS.iter().any(|method| outline.is(method)));
+    let is_for_a_household = |message: &&RawValue| {
+        Outline::of(message).is_some_and(|outline| HOUSEHOLD_METHODS.iter().any(|method| outline.is(method)))
+    };
     if matches!(handler.access, Access::Service) && batch.as_deref().unwrap_or(&[whole]).iter().any(is_for_a_household) {
         return Err(Unauthorized);
     }

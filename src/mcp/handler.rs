@@ -97,13 +97,17 @@ impl ServerHandler for Handler {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        context: RequestContext<RoleServer>) -> Result<CallToolResponse, ErrorData> {
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
         let Access::User(caller) = &self.access else { return Err(ErrorData::invalid_request("Link a household first.", None)) };
-        let has_questions = context.protocol_version().is_some_and(|revision| revision.as_str() >= ProtocolVersion::V_2026_07_28.as_str());
+        let has_questions =
+            context.protocol_version().is_some_and(|revision| revision.as_str() >= ProtocolVersion::V_2026_07_28.as_str());
         let name = request.name.clone();
         let outcome = match &request.request_state {
             Some(state) => Err(elicit::resume(&self.guard, caller, &request, state).await),
-            None if has_questions && elicit::can_ask(context.client_capabilities()) => elicit::call(&self.guard, caller, &request).await,
+            None if has_questions && elicit::can_ask(context.client_capabilities()) => {
+                elicit::call(&self.guard, caller, &request).await
+            }
             None => Err(tools::call(&self.guard, caller, &name, request.arguments.unwrap_or_default(), Gate::Run).await),
         };
         let is_revoked = outcome.as_ref().is_err_and(|reply| reply.error.as_ref().is_some_and(guard::is_revocation));

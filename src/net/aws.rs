@@ -46,7 +46,7 @@ pub fn loader() -> Result<ConfigLoader> {
         .connect_timeout(std::time::Duration::from_secs(2))
         .build()
         .map_err(crate::home::Error::internal)?;
-    Ok(aws_config::defaults(BehaviorVersion::v2026_11_17()).http_client(Transport(client)))
+    Ok(aws_config::defaults(BehaviorVersion::v2026_12_14()).http_client(Transport(client)))
 }
 
 /// The usual chain: environment, profiles, single sign-on.

@@ -31,7 +31,8 @@ pub struct Fetched {
 
 fn is_public_v4(address: Ipv4Addr) -> bool {
     let [a, b, c, _] = address.octets();
-    let is_reserved = matches!((a, b, c), (0, ..) | (100, 64..=127, _) | (192, 0, 0) | (192, 88, 99) | (198, 18..=19, _) | (224.., ..));
+    let is_reserved =
+        matches!((a, b, c), (0, ..) | (100, 64..=127, _) | (192, 0, 0) | (192, 88, 99) | (198, 18..=19, _) | (224.., ..));
     !(is_reserved || address.is_private() || address.is_loopback() || address.is_link_local() || address.is_documentation())
 }
 
@@ -58,18 +59,28 @@ impl Resolve for Resolver {
         let allows = self.0;
         Box::pin(async move {
             let addresses: Vec<SocketAddr> = tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
-            if addresses.iter().all(|address| allows(address.ip())) { Ok(Box::new(addresses.into_iter()) as Addrs) } else { Err(Refused.into()) }
+            if addresses.iter().all(|address| allows(address.ip())) {
+                Ok(Box::new(addresses.into_iter()) as Addrs)
+            } else {
+                Err(Refused.into())
+            }
         })
     }
 }
 
 fn private() -> Error {
-    Error::invalid("That address is on a private network, and I only fetch public ones. Save the page and import the file instead.")
+    Error::invalid(
+        "That address is on a private network, and I only fetch public ones. Save the page and import the file instead.",
+    )
 }
 
 fn failed(error: reqwest::Error) -> Error {
     let mut causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-    if causes.any(|cause| cause.is::<Refused>()) { private() } else { Error::unavailable("I couldn't reach that site. Check the address, or try again later.") }
+    if causes.any(|cause| cause.is::<Refused>()) {
+        private()
+    } else {
+        Error::unavailable("I couldn't reach that site. Check the address, or try again later.")
+    }
 }
 
 pub async fn get(address: &str, bounds: &Bounds) -> Result<Fetched> {
@@ -82,7 +93,9 @@ pub async fn get(address: &str, bounds: &Bounds) -> Result<Fetched> {
 
 fn checked(url: Option<Url>, given: &str, allows: fn(IpAddr) -> bool) -> Result<Url> {
     let is_web = |url: &Url| matches!(url.scheme(), "http" | "https") && url.username().is_empty() && url.password().is_none();
-    let url = url.filter(is_web).ok_or_else(|| Error::invalid(format!("{} is not a web address. Give one that starts with https.", text::quoted(given))))?;
+    let url = url.filter(is_web).ok_or_else(|| {
+        Error::invalid(format!("{} is not a web address. Give one that starts with https.", text::quoted(given)))
+    })?;
     let literal = match url.host() {
         Some(Host::Ipv4(address)) => Some(address.into()),
         Some(Host::Ipv6(address)) => Some(address.into()),
@@ -104,20 +117,27 @@ async fn get_from(mut url: Url, bounds: &Bounds, allows: fn(IpAddr) -> bool) -> 
                 continue;
             } else if !reply.status().is_success() {
                 let status = reply.status().as_u16();
-                return Err(Error::unavailable(format!("The site answered with error {status}. Check the address, or save the page and import the file.")));
+                return Err(Error::unavailable(format!(
+                    "The site answered with error {status}. Check the address, or save the page and import the file."
+                )));
             }
             let mut body = Vec::new();
             while let Some(chunk) = reply.chunk().await.map_err(failed)? {
                 body.extend_from_slice(&chunk);
                 if body.len() > bounds.bytes {
-                    return Err(Error::limit(format!("That page is over the limit of {} KiB. Use a smaller one.", bounds.bytes / 1024)));
+                    return Err(Error::limit(format!(
+                        "That page is over the limit of {} KiB. Use a smaller one.",
+                        bounds.bytes / 1024
+                    )));
                 }
             }
             return Ok(Fetched { body, content_type });
         }
         Err(Error::unavailable("That address redirects too many times. Give the address that it ends at."))
     };
-    tokio::time::timeout(bounds.time, fetch).await.map_err(|_| Error::unavailable("That site took too long to answer. Try again later."))?
+    tokio::time::timeout(bounds.time, fetch)
+        .await
+        .map_err(|_| Error::unavailable("That site took too long to answer. Try again later."))?
 }
 
 #[cfg(test)]
@@ -150,14 +170,28 @@ mod tests {
         tokio::spawn(axum::serve(listener, site).into_future());
         let fetch = |host: &'static str, path: &'static str, allows| async move {
             let time = Duration::from_millis(if path == "slow" { 50 } else { 30_000 });
-            get_from(format!("http://{host}:{port}/{path}").parse().unwrap(), &Bounds { bytes: 1_024, time, redirects: 2, accept: "*/*" }, allows).await
+            get_from(
+                format!("http://{host}:{port}/{path}").parse().unwrap(),
+                &Bounds { bytes: 1_024, time, redirects: 2, accept: "*/*" },
+                allows,
+            )
+            .await
         };
         let only_this_server: fn(IpAddr) -> bool = |address| address == Ipv4Addr::LOCALHOST;
         assert_eq!(fetch("127.0.0.1", "moved", only_this_server).await.unwrap().body, b"hello");
-        for (path, code, why) in [("large", Code::Limit, "1 KiB"), ("loop", Code::Unavailable, "redirects"), ("slow", Code::Unavailable, "too long"), ("gone", Code::Unavailable, "404"), ("inward", Code::Invalid, "private")] {
+        for (path, code, why) in [
+            ("large", Code::Limit, "1 KiB"),
+            ("loop", Code::Unavailable, "redirects"),
+            ("slow", Code::Unavailable, "too long"),
+            ("gone", Code::Unavailable, "404"),
+            ("inward", Code::Invalid, "private"),
+        ] {
             let error = fetch("127.0.0.1", path, only_this_server).await.err().unwrap();
             assert!(error.code == code && error.message.contains(why), "{path}: {error}");
         }
-        assert!(fetch("localhost", "page", is_public).await.err().unwrap().message.contains("private"), "a name that resolves inward");
+        assert!(
+            fetch("localhost", "page", is_public).await.err().unwrap().message.contains("private"),
+            "a name that resolves inward"
+        );
     }
 }

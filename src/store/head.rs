@@ -81,7 +81,10 @@ impl Head {
             ));
         }
         let is_signed = keys.verifies("head", format!("{}\n{json}", item.key.partition).as_bytes(), signature);
-        let head = serde_json::from_str::<Self>(json).ok().filter(|head| is_signed && head.revision == item.version).ok_or_else(damaged)?;
+        let head = serde_json::from_str::<Self>(json)
+            .ok()
+            .filter(|head| is_signed && head.revision == item.version)
+            .ok_or_else(damaged)?;
         Ok(Self { is_under_previous_secret: !keys.is_current_key_of(signature), ..head })
     }
 }

@@ -113,7 +113,10 @@ impl Table for Sqlite {
         };
         let sql = format!("SELECT {COLUMNS} FROM items WHERE pk = ? AND sk >= ? AND sk < ? ORDER BY sk {order} LIMIT ?");
         let read = self.with(move |connection| {
-            connection.prepare_cached(&sql)?.query_map(params![partition, low, high, limit.min(u32::MAX as usize)], item)?.collect::<Result<_, _>>()
+            connection
+                .prepare_cached(&sql)?
+                .query_map(params![partition, low, high, limit.min(u32::MAX as usize)], item)?
+                .collect::<Result<_, _>>()
         });
         read.await?.map_err(explain)
     }

@@ -15,7 +15,7 @@ use crate::{
         asker::Toolset::{Core, Family, Food},
         backup, brief, demo,
         family::{chores, members},
-        food::{groceries, meals, pantry_edits, pantry_query, recipe, recipe_edits, restock},
+        food::{groceries, meals, pantry_edits, pantry_query, recipe, recipe_edits, restock, search},
         import, settings,
     },
 };
@@ -24,6 +24,7 @@ pub const FOUND: &str = "household_create";
 pub const FOUND_DEMO: &str = "household_create_demo";
 pub const ENROLL: &str = "adult_enroll";
 pub const IMPORT: &str = "file_import";
+pub const PROPOSAL: &str = "planner_proposal";
 pub const RESTORE: &str = "backup_restore";
 
 pub fn all() -> &'static [Tool] {
@@ -99,6 +100,8 @@ fn food() -> Vec<Tool> {
         Named(Food, "restock_for_meals", "Use to make sure there is everything for the planned meals: lists what is missing, and low staples. Preview with dry_run, then repeat with expected_token. Does not order anything.")
             .writes(&[Meals, Pantry, List], restock::restock)
             .gated(Gate::Preview),
+        Named(Food, "recipe_search", "Use to find saved recipes by words, or by what can be cooked now. Does not search the web.")
+            .reads(&[Recipes, Pantry], search::search),
         Named(Food, "recipe_get", "Use for one saved recipe, scaled to any servings. Does not search the web.").reads(&[Recipes], recipe::get),
         Named(Food, "recipes_update", "Use to save, import or remove recipes. Ingredients are lines of text. Does not plan them.")
             .writes(&[Recipes, Meals], recipe_edits::update)
@@ -119,6 +122,7 @@ fn unlisted() -> Vec<Tool> {
         Named(Core, FOUND, "").writes(&[], settings::found),
         Named(Core, FOUND_DEMO, "").writes(&[], demo::found),
         Named(Family, ENROLL, "").writes(&[], members::enroll_adult),
+        Named(Core, PROPOSAL, "").writes(&[Recipes, Meals, Pantry, List], super::proposal::plan),
         Named(Food, IMPORT, "").writes(&[Recipes, Meals, Pantry, List], import::plan),
         Named(Core, RESTORE, "").writes(&[Recipes, Meals, Pantry, List, Chores, Archives], backup::restore),
     ];

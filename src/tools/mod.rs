@@ -2,6 +2,7 @@
 
 mod arguments;
 mod catalogue;
+mod proposal;
 pub mod reference;
 mod schema;
 mod tool;
@@ -14,7 +15,7 @@ use crate::{
         entry, text,
     },
 };
-pub use catalogue::{ENROLL, FOUND, FOUND_DEMO, IMPORT, RESTORE, all};
+pub use catalogue::{ENROLL, FOUND, FOUND_DEMO, IMPORT, PROPOSAL, RESTORE, all};
 use tool::Handler;
 pub use tool::Tool;
 
@@ -74,7 +75,9 @@ impl Commands for Catalogue {
     }
 
     fn permits(&self, asker: &Asker, command: &Command) -> Result<()> {
-        lookup(&command.tool)?.admits(asker, false)
+        let inner = (command.tool == PROPOSAL).then(|| arguments::parse::<proposal::Proposal>(&command.arguments).ok()).flatten();
+        let steps = inner.map(|proposal| proposal.steps).unwrap_or_default();
+        [command].into_iter().chain(&steps).try_for_each(|command| lookup(&command.tool)?.admits(asker, false))
     }
 }
 

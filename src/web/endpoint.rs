@@ -41,13 +41,19 @@ pub async fn bounded_body(request: Request) -> Result<(Parts, Bytes), Response> 
 const DRAINED_BYTES: usize = 6 * limits::REQUEST_BYTES;
 
 /// Alexa+ speaks the first revision, which has no challenge, and must not be sent one. Later revisions require it.
-fn unauthorized(origin: &Origin, parts: &Parts, body: &[u8]) -> Response {
+pub fn unauthorized(origin: &Origin, parts: &Parts, body: &[u8]) -> Response {
     let error = Error::forbidden("This needs a valid bearer token. Link a household, or make a token with `steward token`.");
     let mut response = exchange::refusal(StatusCode::UNAUTHORIZED, &error);
     if exchange::revision(parts, body).as_str() > exchange::FIRST_REVISION {
         let fault = if bearer_token(&parts.headers).is_some() { "error=\"invalid_token\", " } else { "" };
-        let challenge = format!("Bearer {fault}resource_metadata=\"{}{RESOURCE_METADATA}/mcp\", scope=\"{}\"", origin.0, USER_SCOPES.join(" "));
-        response.headers_mut().extend(HeaderValue::try_from(challenge).ok().map(|challenge| (header::WWW_AUTHENTICATE, challenge)));
+        let challenge = format!(
+            "Bearer {fault}resource_metadata=\"{}{RESOURCE_METADATA}/mcp\", scope=\"{}\"",
+            origin.0,
+            USER_SCOPES.join(" ")
+        );
+        response
+            .headers_mut()
+            .extend(HeaderValue::try_from(challenge).ok().map(|challenge| (header::WWW_AUTHENTICATE, challenge)));
     }
     response
 }

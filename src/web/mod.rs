@@ -4,6 +4,7 @@ pub mod addon;
 mod endpoint;
 pub mod oauth;
 mod page;
+pub mod planning;
 pub mod site;
 
 use std::sync::Arc;
@@ -12,21 +13,26 @@ use axum::{
     Json, Router,
     http::StatusCode,
     middleware,
-    routing::{any, get},
+    routing::{any, get, post},
 };
 use serde_json::json;
 
-use crate::{guard::Guard, home::Error, mcp::exchange};
+use crate::{
+    guard::Guard,
+    home::{Error, Result},
+    mcp::exchange,
+};
 pub use site::Site;
 
 pub struct App {
     pub guard: Arc<Guard>,
     pub site: Site,
+    pub planner: planning::Planner,
 }
 
 impl App {
-    pub fn new(guard: Arc<Guard>, site: Site) -> Self {
-        Self { guard, site }
+    pub fn new(guard: Arc<Guard>, site: Site) -> Result<Self> {
+        Ok(Self { guard, site, planner: planning::Planner::from_environment()? })
     }
 }
 
@@ -34,6 +40,7 @@ pub fn router(app: App) -> Router {
     let app = Arc::new(app);
     Router::new()
         .route("/mcp", any(endpoint::mcp))
+        .route("/plan", post(planning::plan))
         .route("/", get("Steward is running. Point an MCP client at /mcp.\n"))
         .merge(oauth::routes())
         .merge(page::assets())

@@ -14,7 +14,8 @@ use crate::home::{Code, Error};
 const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 pub fn assets<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    let asset = |kind, body: &'static str| get(([(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "public, max-age=3600")], body));
+    let asset =
+        |kind, body: &'static str| get(([(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "public, max-age=3600")], body));
     Router::new()
         .route("/assets/steward.css", asset("text/css", include_str!("assets/steward.css")))
         .route("/assets/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
@@ -38,7 +39,8 @@ pub fn page(status: StatusCode, title: &str, content: Markup) -> Response {
         }
     };
     // `no-referrer` would make a form's own Origin `null`.
-    let headers = [(header::CONTENT_SECURITY_POLICY, POLICY), (header::REFERRER_POLICY, "same-origin"), (header::X_FRAME_OPTIONS, "DENY")];
+    let headers =
+        [(header::CONTENT_SECURITY_POLICY, POLICY), (header::REFERRER_POLICY, "same-origin"), (header::X_FRAME_OPTIONS, "DENY")];
     (status, headers, Html(page.into_string())).into_response()
 }
 

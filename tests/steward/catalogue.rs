@@ -5,7 +5,7 @@ fn tools(home: &TestHome, token: &str) -> Vec<Value> {
 }
 
 /// One good call for each tool, in an order in which they work on the demo household. `ID` stands for a pending action.
-fn examples() -> Vec<(&'static str, Value)> {
+pub fn examples() -> Vec<(&'static str, Value)> {
     let many: Vec<String> = ('a'..='h').map(|letter| format!("2 kg {letter}-grade flour")).collect();
     let edit = |edit: Value| json!({ "edits": [edit] });
     vec![
@@ -24,6 +24,7 @@ fn examples() -> Vec<(&'static str, Value)> {
         ("mealplan_get", json!({})),
         ("mealplan_update", edit(json!({ "op": "move", "date": "tomorrow", "to_date": "Friday" }))),
         ("restock_for_meals", json!({ "days": 7, "dry_run": true })),
+        ("recipe_search", json!({ "query": "chiken" })),
         ("recipe_get", json!({ "recipe": "fajita", "servings": 6 })),
         ("recipes_update", edit(json!({ "op": "save", "name": "Toast", "ingredients": ["2 slices bread", "butter"] }))),
         ("chores_get", json!({})),

@@ -3,11 +3,14 @@
 
 mod catalogue;
 mod dynamo;
+mod elicitation;
 mod endpoint;
 mod guard;
 mod import;
 mod lambda;
 mod layers;
+mod oauth;
+mod planner;
 mod restock;
 mod storage;
 mod support;

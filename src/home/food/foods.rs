@@ -222,13 +222,13 @@ impl Foods {
 
     /// The unit can say which food is meant: tomatoes by the can are not fresh ones, and 1 pepper is no spice.
     pub fn sold_as(&self, name: &str, unit: &Unit) -> String {
-        let (food, canned) = (self.food(name), format!("canned {name}"));
-        if unit.is_each() && text::key(name) == "pepper" {
-            return "bell pepper".into();
+        let has_canned_form =
+            || Food::named(&format!("canned {name}")).facts.is_some_and(|facts| text::key(&facts.name) != self.food(name).family);
+        match unit.as_str() {
+            "each" if text::key(name) == "pepper" => "bell pepper".into(),
+            "can" if has_canned_form() => format!("canned {name}"),
+            _ => name.to_owned(),
         }
-        let differs =
-            unit.as_str() == "can" && Food::named(&canned).facts.is_some_and(|facts| text::key(&facts.name) != food.family);
-        if differs { canned } else { name.to_owned() }
     }
 }
 

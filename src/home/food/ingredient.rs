@@ -133,6 +133,13 @@ impl Ingredient {
         Some(Amount { quantity: self.quantity_max.clone().or_else(|| self.quantity.clone())?, unit })
     }
 
+    /// What a shop would call it, with any alternatives: "canned tomatoes", "butter or margarine".
+    pub fn shopping_name(&self) -> String {
+        let sold_as =
+            |name: &String| self.unit.as_ref().map_or_else(|| name.clone(), |unit| foods::Foods::default().sold_as(name, unit));
+        [&self.name].into_iter().chain(&self.alternatives).map(sold_as).collect::<Vec<_>>().join(" or ")
+    }
+
     pub fn view(self) -> IngredientView {
         IngredientView {
             text: self.text,

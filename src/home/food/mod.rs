@@ -16,6 +16,7 @@ pub mod recipe;
 pub mod recipe_edits;
 mod requirements;
 pub mod restock;
+pub mod search;
 pub mod unit;
 mod vocabulary;
 

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
+    ingredient::Ingredient,
     meals,
     reading::{self, Draft, Format},
     recipe::{Recipe, RecipeCard, RecipeView},
@@ -113,7 +114,7 @@ pub fn save(home: &mut Household, recipe: &Recipe) -> Result<bool> {
         row,
         servings: recipe.servings,
         minutes: recipe.total_minutes,
-        foods: needed.map(|ingredient| ingredient.name.clone()).collect(),
+        foods: needed.map(Ingredient::shopping_name).collect(),
         tags: recipe.tags.clone(),
     };
     home.put(&key, &card).map(|()| true)

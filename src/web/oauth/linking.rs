@@ -52,8 +52,11 @@ fn field<'a>(posted: &'a Posted, name: &str) -> &'a str {
 }
 
 fn cookie(headers: &HeaderMap) -> Option<&str> {
-    let cookies = headers.get_all(header::COOKIE).iter().filter_map(|value| value.to_str().ok()).flat_map(|value| value.split([';', ',']));
-    cookies.filter_map(|cookie| cookie.trim().strip_prefix(COOKIE)?.strip_prefix('=')).find(|value| value.len() == 22 && keys::decode(value).is_some())
+    let cookies =
+        headers.get_all(header::COOKIE).iter().filter_map(|value| value.to_str().ok()).flat_map(|value| value.split([';', ',']));
+    cookies
+        .filter_map(|cookie| cookie.trim().strip_prefix(COOKIE)?.strip_prefix('='))
+        .find(|value| value.len() == 22 && keys::decode(value).is_some())
 }
 
 impl From<OAuthError> for DeadEnd {
@@ -64,15 +67,27 @@ impl From<OAuthError> for DeadEnd {
 }
 
 async fn resume(app: &App, headers: &HeaderMap, posted: &Posted) -> Result<(Flow, Client)> {
-    let is_this_browser = |flow: &Flow| cookie(headers).is_some_and(|cookie| auth::same_secret(&auth::digest(cookie), &flow.browser));
-    let flow = app.guard.keys.open::<Flow>(PURPOSE, field(posted, "flow")).filter(|flow| is_this_browser(flow) && flow.expires > app.guard.now().as_second());
-    let stale = || Error::forbidden("This page has expired, or was opened in another browser. Go back to the app and start linking again.");
+    let is_this_browser =
+        |flow: &Flow| cookie(headers).is_some_and(|cookie| auth::same_secret(&auth::digest(cookie), &flow.browser));
+    let flow = app
+        .guard
+        .keys
+        .open::<Flow>(PURPOSE, field(posted, "flow"))
+        .filter(|flow| is_this_browser(flow) && flow.expires > app.guard.now().as_second());
+    let stale = || {
+        Error::forbidden("This page has expired, or was opened in another browser. Go back to the app and start linking again.")
+    };
     let flow = flow.ok_or_else(stale)?;
     let client = clients::find(&app.guard, &flow.request.client).await?.ok_or_else(stale)?;
     Ok((flow, client))
 }
 
-pub async fn authorize(State(app): State<Arc<App>>, Extension(origin): Extension<Origin>, headers: HeaderMap, RawQuery(query): RawQuery) -> Result<Response, DeadEnd> {
+pub async fn authorize(
+    State(app): State<Arc<App>>,
+    Extension(origin): Extension<Origin>,
+    headers: HeaderMap,
+    RawQuery(query): RawQuery,
+) -> Result<Response, DeadEnd> {
     let parameters = Parameters::parse(query.unwrap_or_default().as_bytes())?;
     let (client, back) = authorize::identify(&app.guard, &parameters).await?;
     let request = match Request::check(&parameters, &client, &back, &origin.endpoint()) {
@@ -80,7 +95,8 @@ pub async fn authorize(State(app): State<Arc<App>>, Extension(origin): Extension
         Err(error) => return Ok(Redirect::to(&back.refusing(&origin.0, &error)).into_response()),
     };
     let browser = cookie(&headers).map_or_else(keys::random_id, |known| Ok(known.to_owned()))?;
-    let flow = Flow { request, browser: auth::digest(&browser), expires: app.guard.now().as_second() + FLOW_SECONDS, adult: None };
+    let flow =
+        Flow { request, browser: auth::digest(&browser), expires: app.guard.now().as_second() + FLOW_SECONDS, adult: None };
     let secure = if origin.0.starts_with("https:") { "; Secure" } else { "" };
     let cookie = format!("{COOKIE}={browser}; Path=/oauth; HttpOnly; SameSite=Lax; Max-Age={FLOW_SECONDS}{secure}");
     Ok(([(header::SET_COOKIE, cookie)], sign_in_page(&app, &flow, &client, &Posted::new(), None).await?).into_response())
@@ -127,7 +143,11 @@ fn choice(kind: &str, name: &str, value: &str, is_checked: bool, label: &str, de
 }
 
 fn consent_page(app: &App, flow: &Flow, client: &Client, error: Option<&Error>) -> Result<Response> {
-    let host = |address: &str| url::Url::parse(address).ok().map(|url| url.host_str().filter(|_| url.scheme().starts_with("http")).unwrap_or(url.scheme()).to_owned());
+    let host = |address: &str| {
+        url::Url::parse(address)
+            .ok()
+            .map(|url| url.host_str().filter(|_| url.scheme().starts_with("http")).unwrap_or(url.scheme()).to_owned())
+    };
     let standing = match client.source {
         Source::Configured => "Whoever runs this Steward added this app.".to_owned(),
         Source::Document => format!("Its name comes from {}.", host(&client.id).unwrap_or_default()),
@@ -160,11 +180,22 @@ fn consent_page(app: &App, flow: &Flow, client: &Client, error: Option<&Error>) 
     Ok(page(error.map_or(StatusCode::OK, status_of), &format!("Connect {}?", client.name), content))
 }
 
-pub async fn consent(State(app): State<Arc<App>>, Extension(origin): Extension<Origin>, headers: HeaderMap, Form(posted): Form<Posted>) -> Result<Response, DeadEnd> {
+pub async fn consent(
+    State(app): State<Arc<App>>,
+    Extension(origin): Extension<Origin>,
+    headers: HeaderMap,
+    Form(posted): Form<Posted>,
+) -> Result<Response, DeadEnd> {
     let (flow, client) = resume(&app, &headers, &posted).await?;
-    let adult = flow.adult.clone().ok_or_else(|| Error::forbidden("Nobody has signed in. Go back to the app and start linking again."))?;
+    let adult = flow
+        .adult
+        .clone()
+        .ok_or_else(|| Error::forbidden("Nobody has signed in. Go back to the app and start linking again."))?;
     if field(&posted, "decision") != "allow" {
-        return Ok(Redirect::to(&flow.request.back.refusing(&origin.0, &Fault::AccessDenied.because("The person did not allow it."))).into_response());
+        return Ok(Redirect::to(
+            &flow.request.back.refusing(&origin.0, &Fault::AccessDenied.because("The person did not allow it.")),
+        )
+        .into_response());
     }
     let chosen: Vec<Toolset> = choosable().filter(|set| posted.contains(&("toolset".into(), asker::word(set)))).collect();
     if chosen.is_empty() {

@@ -1,0 +1,234 @@
+//! `recipe_search`: by words, forgiving typos, and by what the pantry can cook.
+
+use std::collections::HashMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    foods::Foods,
+    pantry::{Pantry, Stock},
+    pantry_query,
+    recipe::{Recipe, RecipeCard},
+    requirements::{self, Requirement},
+};
+use crate::home::{Answer, Household, Result, paging, speech, text};
+
+const SHOWN: usize = 20;
+/// Recipes whose amounts are checked in one call. Each is a row to read.
+const WEIGHED: usize = 100;
+const QUERY_WORDS: usize = 12;
+const FILLERS: [&str; 10] = ["a", "an", "and", "for", "of", "recipe", "some", "something", "the", "with"];
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Search {
+    query: Option<String>,
+    /// Only what the pantry covers now
+    cookable: Option<bool>,
+    cursor: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Hit {
+    name: String,
+    servings: Option<u32>,
+    total_minutes: Option<u32>,
+    /// Ingredients of which the pantry has none.
+    missing: Vec<String>,
+    /// Ingredients that should be used in the next three days.
+    uses_expiring: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Hits {
+    recipes: Vec<Hit>,
+    next_cursor: Option<String>,
+}
+
+/// How well `word` stands for `wanted`: 0 for not at all, up to 3.
+fn likeness(wanted: &str, word: &str) -> u32 {
+    let length = wanted.chars().count();
+    let typos = if length >= 8 { 2 } else { usize::from(length >= 5) };
+    match word {
+        _ if word == wanted => 3,
+        // Compounds, as in German and Chinese, hold the word anywhere.
+        _ if (length >= 3 && word.starts_with(wanted)) || ((length >= 5 || wanted >= "\u{2E80}") && word.contains(wanted)) => 2,
+        _ if typos > 0 && word.len().abs_diff(wanted.len()) <= typos && strsim::osa_distance(wanted, word) <= typos => 1,
+        _ => 0,
+    }
+}
+
+/// Scores text against each word of a query. A library repeats its words, so each is compared once.
+struct Matcher {
+    wanted: Vec<String>,
+    known: HashMap<String, Vec<u32>>,
+}
+
+impl Matcher {
+    fn raise(&mut self, best: &mut [u32], phrase: &str, weight: u32) {
+        for word in phrase.split(' ') {
+            if !self.known.contains_key(word) {
+                let parts = text::words(word);
+                let scores = self.wanted.iter().map(|wanted| parts.iter().map(|part| likeness(wanted, part)).max().unwrap_or(0));
+                self.known.insert(word.to_owned(), scores.collect());
+            }
+            for (best, score) in best.iter_mut().zip(self.known.get(word).into_iter().flatten()) {
+                *best = (*best).max(score * weight);
+            }
+        }
+    }
+
+    /// `None` unless every word of the query is found. A word in the name counts most.
+    fn score(&mut self, card: &RecipeCard) -> Option<u32> {
+        let mut best = vec![0; self.wanted.len()];
+        if !best.is_empty() {
+            self.raise(&mut best, &card.name, 4);
+            card.tags.iter().for_each(|tag| self.raise(&mut best, tag, 2));
+            card.foods.iter().for_each(|food| self.raise(&mut best, food, 1));
+        }
+        (!best.contains(&0)).then(|| best.iter().sum())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    Missing,
+    Stocked,
+    Expiring,
+}
+
+/// What the pantry holds of each ingredient name, worked out once for the whole library.
+struct Shelves<'a> {
+    home: &'a Household<'a>,
+    foods: Foods,
+    by_family: HashMap<String, Vec<Stock>>,
+    known: HashMap<String, Standing>,
+}
+
+impl Shelves<'_> {
+    fn standing(&mut self, name: &str) -> Standing {
+        if let Some(known) = self.known.get(name) {
+            return *known;
+        }
+        let today = self.home.today();
+        let of_part = |part: &String| {
+            let food = self.foods.food(part);
+            let stocks = self.by_family.get(&food.family).map_or(&[][..], Vec::as_slice);
+            match stocks.iter().any(|stock| requirements::has_some(stock, today)) {
+                true if stocks.iter().any(|stock| pantry_query::use_soon(&stock.item, today).is_some()) => Standing::Expiring,
+                false if !food.is_on_tap() => Standing::Missing,
+                _ => Standing::Stocked,
+            }
+        };
+        let of_option = |option: &str| {
+            let parts: Vec<Standing> = self.foods.parts_of(option).iter().map(of_part).collect();
+            [Standing::Missing, Standing::Expiring]
+                .into_iter()
+                .find(|standing| parts.contains(standing))
+                .unwrap_or(Standing::Stocked)
+        };
+        let standing =
+            name.split(" or ").map(of_option).find(|standing| *standing != Standing::Missing).unwrap_or(Standing::Missing);
+        self.known.insert(name.to_owned(), standing);
+        standing
+    }
+
+    fn count(&mut self, card: &RecipeCard, standing: Standing) -> usize {
+        card.foods.iter().filter(|name| self.standing(name) == standing).count()
+    }
+
+    /// By amounts, as a restock would judge it.
+    fn covers(&self, recipe: &Recipe) -> bool {
+        let (today, mut left) = (self.home.today(), HashMap::<String, Vec<Stock>>::new());
+        let is_at_hand = |food: &super::foods::Food| {
+            self.by_family.get(&food.family).is_some_and(|all| all.iter().any(|s| requirements::has_some(s, today)))
+        };
+        let needs = recipe
+            .ingredients
+            .iter()
+            .filter(|i| !i.optional)
+            .flat_map(|ingredient| Requirement::of(&self.foods, ingredient, is_at_hand));
+        needs.into_iter().all(|need| {
+            let stocks = left
+                .entry(need.food.family.clone())
+                .or_insert_with(|| self.by_family.get(&need.food.family).cloned().unwrap_or_default());
+            need.draw(&self.foods, &mut stocks.iter_mut().collect::<Vec<_>>(), today).0.is_none()
+        })
+    }
+
+    fn hit(&mut self, card: &RecipeCard) -> Hit {
+        let mut named = |standing| card.foods.iter().filter(|name| self.standing(name) == standing).cloned().collect();
+        Hit {
+            name: card.name.clone(),
+            servings: card.servings,
+            total_minutes: card.minutes,
+            missing: named(Standing::Missing),
+            uses_expiring: named(Standing::Expiring),
+        }
+    }
+}
+
+pub fn search(home: &Household, input: Search) -> Result<Answer<Hits>> {
+    let query = input.query.filter(|query| !query.trim().is_empty()).map(|query| text::name(&query)).transpose()?;
+    let mut wanted = query.as_deref().map(text::words).unwrap_or_default();
+    if wanted.iter().any(|word| !FILLERS.contains(&word.as_str())) {
+        wanted.retain(|word| !FILLERS.contains(&word.as_str()));
+    }
+    wanted.truncate(QUERY_WORDS);
+    let (cards, foods, cookable) = (home.all::<RecipeCard>()?, Foods::of(home)?, input.cookable == Some(true));
+    let mut by_family: HashMap<String, Vec<Stock>> = HashMap::new();
+    for stock in Pantry::of(home, &foods)?.stocks {
+        by_family.entry(stock.food.family.clone()).or_default().push(stock);
+    }
+    let (mut shelves, mut matcher) =
+        (Shelves { home, foods, by_family, known: HashMap::new() }, Matcher { wanted, known: HashMap::new() });
+    let mut ranked: Vec<(u32, &RecipeCard)> = cards.iter().filter_map(|card| Some((matcher.score(card)?, card))).collect();
+    ranked.sort_by_cached_key(|(score, card)| {
+        let (missing, expiring) = (shelves.count(card, Standing::Missing), shelves.count(card, Standing::Expiring));
+        (std::cmp::Reverse(*score), missing > 0, std::cmp::Reverse(expiring), missing)
+    });
+    let nearest = ranked.iter().min_by_key(|(_, card)| shelves.count(card, Standing::Missing)).map(|(_, card)| shelves.hit(card));
+    ranked.retain(|(_, card)| !cookable || shelves.count(card, Standing::Missing) == 0);
+
+    let start = paging::start(input.cursor.as_deref())?;
+    let page: Vec<&RecipeCard> =
+        ranked.iter().skip(start).take(if cookable { WEIGHED } else { SHOWN }).map(|(_, card)| *card).collect();
+    home.want_rows(page.iter().filter(|_| cookable).map(|card| &card.row))?;
+    let (mut recipes, mut end) = (Vec::new(), start);
+    for card in page {
+        end += 1;
+        if !cookable || shelves.covers(&home.row(&card.row)?) {
+            recipes.push(shelves.hit(card));
+        }
+        if recipes.len() == SHOWN {
+            break;
+        }
+    }
+    let spoken = say(&recipes, nearest, cards.is_empty(), cookable);
+    Ok(Answer { spoken, fields: Hits { recipes, next_cursor: (end < ranked.len()).then(|| end.to_string()) } })
+}
+
+fn say(hits: &[Hit], nearest: Option<Hit>, has_no_recipes: bool, cookable: bool) -> String {
+    let names = speech::list(&hits.iter().map(|hit| &hit.name).collect::<Vec<_>>());
+    match (hits.first(), nearest) {
+        _ if has_no_recipes => "You have no recipes yet. Save one, or import some.".into(),
+        (None, None) => "No recipe matches that. Try fewer words, or an ingredient.".into(),
+        (None, Some(near)) if near.missing.is_empty() => format!(
+            "The pantry doesn't cover a whole recipe. {} is closest, but some amounts are short.",
+            speech::capitalized(&near.name)
+        ),
+        (None, Some(near)) => format!(
+            "The pantry doesn't cover a whole recipe. The closest is {}, which needs {}.",
+            near.name,
+            speech::list(&near.missing)
+        ),
+        (Some(first), _) if cookable && !first.uses_expiring.is_empty() => {
+            format!("You can cook {names}. The first uses what expires soon.")
+        }
+        (Some(_), _) if cookable => format!("You can cook {names}."),
+        (Some(_), _) => format!("I found {names}."),
+    }
+}

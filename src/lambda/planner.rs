@@ -1,0 +1,18 @@
+//! The planner function. It has no table and no secret: only the token that comes with each event.
+
+use lambda_runtime::{LambdaEvent, service_fn};
+
+use crate::{
+    logs,
+    planner::{self, Bounds, Mode, Task},
+};
+
+/// Runs `steward-planner` until Lambda stops it.
+pub async fn serve_planner() -> Result<(), lambda_runtime::Error> {
+    logs::start();
+    let (mode, bounds) = (Mode::from_environment()?, &Bounds::from_environment()?);
+    let handle = |event: LambdaEvent<Task>| async move {
+        Ok::<_, lambda_runtime::Error>(planner::run(mode, bounds, &event.payload).await)
+    };
+    lambda_runtime::run(service_fn(handle)).await
+}

@@ -1,0 +1,114 @@
+//! The planner: one tool-use loop over a model. It reaches the household only as an MCP client with a token that
+//! cannot commit, and all that it hands back is a list of calls for its caller to plan afresh.
+
+mod bedrock;
+mod conversation;
+pub mod invoke;
+mod mock;
+mod run;
+
+use serde::{Deserialize, Serialize};
+
+pub use run::run;
+
+use crate::{
+    guard::Command,
+    home::{Code, Error, Result, asker},
+    net,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    Off,
+    Mock,
+    Bedrock,
+}
+
+impl Mode {
+    pub fn from_environment() -> Result<Self> {
+        let named =
+            |word: String| asker::from_word(&word).ok_or_else(|| Error::invalid("STEWARD_PLANNER must be off, mock or bedrock."));
+        net::setting("STEWARD_PLANNER").map_or(Ok(Self::Off), named)
+    }
+}
+
+pub fn off() -> Error {
+    Error::unavailable("The planner is turned off. Set its mode to mock or bedrock to use it.")
+}
+
+/// Every bound on a run. Each is read from `STEWARD_PLANNER_` and its name in capitals.
+#[derive(Clone, Debug)]
+pub struct Bounds {
+    pub turns: u32,
+    pub tool_calls: u32,
+    /// Summed over the turns, each of which sends the tools and the whole conversation again.
+    pub input_tokens: u32,
+    pub output_tokens: u32,
+    /// Inside the 29 seconds that the function which waits for it has.
+    pub seconds: u32,
+    /// A longer tool result is cut down before the model sees it.
+    pub result_bytes: u32,
+    pub runs_a_day: u32,
+}
+
+impl Bounds {
+    pub fn from_environment() -> Result<Self> {
+        let bound = |name: &str, usual: u32| match net::setting(&format!("STEWARD_PLANNER_{name}")) {
+            None => Ok(usual),
+            Some(given) => {
+                given.trim().parse().map_err(|_| Error::invalid(format!("STEWARD_PLANNER_{name} must be a whole number.")))
+            }
+        };
+        Ok(Self {
+            turns: bound("TURNS", 8)?,
+            tool_calls: bound("TOOL_CALLS", 24)?,
+            input_tokens: bound("INPUT_TOKENS", 120_000)?,
+            output_tokens: bound("OUTPUT_TOKENS", 4_000)?,
+            seconds: bound("SECONDS", 22)?,
+            result_bytes: bound("RESULT_BYTES", 12_000)?,
+            runs_a_day: bound("RUNS_A_DAY", 50)?,
+        })
+    }
+}
+
+/// The planner function's event.
+#[derive(Serialize, Deserialize)]
+pub struct Task {
+    pub sentence: String,
+    /// The household's date, which a model cannot know.
+    pub today: String,
+    pub endpoint: String,
+    /// Of scope `preview`, and good for minutes.
+    pub token: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Traced {
+    pub tool: String,
+    pub arguments: serde_json::Value,
+    pub error: Option<Code>,
+    /// The server's own sentence about the call.
+    pub spoken: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Usage {
+    pub turns: u32,
+    pub input_tokens: u32,
+    pub output_tokens: u32,
+    pub request_ids: Vec<String>,
+}
+
+/// The planner function's result. A run that failed proposes nothing, and still reports what it used.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub mode: Mode,
+    pub trace: Vec<Traced>,
+    pub usage: Usage,
+    pub proposed: Vec<Command>,
+    pub model_text: String,
+    pub failure: Option<(Code, String)>,
+}

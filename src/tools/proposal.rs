@@ -1,0 +1,32 @@
+//! Several calls as one plan, each planned on the result of the last.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Catalogue, arguments};
+use crate::{
+    guard::{Command, Commands, Fields},
+    home::{Gate, Household, Result, asker::Scope, limits},
+};
+
+const STEPS: usize = 50;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Proposal {
+    pub steps: Vec<Command>,
+}
+
+/// What the planner proposes. Its caller's toolsets apply to every step, and a person has the last word.
+pub fn plan(home: &mut Household, proposal: Proposal) -> Result<Fields> {
+    limits::at_most(proposal.steps.len(), STEPS, "calls in a proposal")?;
+    home.require(Gate::Person, "proposed by the planner");
+    home.can_wait();
+    // The steps were chosen by a model, so they are planned with a model's rights: no address of its choosing is fetched.
+    home.asker.scope = Scope::Preview;
+    let mut fields = Fields::new();
+    for Command { tool, arguments } in proposal.steps {
+        super::public(&tool)?;
+        fields.extend(Catalogue.plan(home, &Command { tool, arguments: arguments::canonical(arguments) })?);
+    }
+    Ok(fields)
+}

@@ -1,0 +1,127 @@
+//! The planner's caller: it lends a token that cannot commit, and plans what comes back into one action for a person.
+
+use std::sync::Arc;
+
+use axum::{
+    Extension, Json,
+    extract::{Request, State},
+    http::StatusCode,
+    response::{IntoResponse, Response},
+};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{App, endpoint, site::Origin};
+use crate::{
+    auth::{bearer, throttle::Throttle},
+    guard::{self, Caller, Command, Fields, Guard, Intent, Options, Reply, reply::fields_of},
+    home::{
+        Code, Error, Gate, Result,
+        asker::{self, Scope},
+        text,
+    },
+    net,
+    planner::{self, Bounds, Mode, Report, Task},
+    tools,
+};
+
+const SENTENCE_CHARS: usize = 1_000;
+
+#[derive(Clone)]
+pub struct Planner {
+    pub mode: Mode,
+    bounds: Bounds,
+    /// The Lambda function that runs the loop. Without one it runs in this process.
+    function: Option<String>,
+}
+
+impl Planner {
+    pub fn new(mode: Mode) -> Result<Self> {
+        Ok(Self { mode, bounds: Bounds::from_environment()?, function: None })
+    }
+
+    pub fn from_environment() -> Result<Self> {
+        Ok(Self { function: net::setting("STEWARD_PLANNER_FUNCTION"), ..Self::new(Mode::from_environment()?)? })
+    }
+
+    async fn consult(&self, guard: &Guard, caller: &Caller, endpoint: &str, sentence: &str) -> Result<Report> {
+        let today = guard.read(caller, &[], |home| Ok(home.today())).await?;
+        if caller.asker.scope != Scope::Full {
+            return Err(Error::forbidden(
+                "This connection may not propose changes. Ask an adult in the household for wider access.",
+            ));
+        } else if self.mode == Mode::Off {
+            return Err(planner::off());
+        }
+        let sentence = text::line(sentence, SENTENCE_CHARS, "request")?;
+        let runs = Throttle { what: "planner", attempts: self.bounds.runs_a_day, window_seconds: 2 * 86_400 };
+        if !runs.take(guard, &format!("{} {today}", caller.household)).await? {
+            return Err(Error::limit(format!(
+                "The planner has had its {} runs for today. Try again tomorrow.",
+                self.bounds.runs_a_day
+            )));
+        }
+        let token = bearer::lend_preview(guard, caller, endpoint, i64::from(self.bounds.seconds) + 120).await?;
+        let task = Task { sentence, today: today.strftime("%A, %Y-%m-%d").to_string(), endpoint: endpoint.to_owned(), token };
+        match &self.function {
+            Some(name) => planner::invoke::function(name, &task).await,
+            None => Ok(planner::run(self.mode, &self.bounds, &task).await),
+        }
+    }
+
+    pub async fn propose(&self, guard: &Guard, caller: &Caller, endpoint: &str, sentence: &str) -> Reply {
+        let report = match self.consult(guard, caller, endpoint, sentence).await {
+            Ok(report) => report,
+            Err(error) => return Reply::from(error).with("mode", asker::word(self.mode)),
+        };
+        let Report { mode, trace, usage, proposed, model_text, failure } = report;
+        tracing::info!(?mode, usage.turns, usage.input_tokens, usage.output_tokens, request_ids = ?usage.request_ids, failed = failure.is_some(), "planner run");
+        // The mock's words are Steward's own. A real model's are shown apart, and never spoken as if they were the record.
+        let is_mock = mode == Mode::Mock;
+        let mut reply = match (failure, trace.last()) {
+            (Some((code, message)), _) => Error::new(code, format!("{message} Nothing was changed.")).into(),
+            _ if !proposed.is_empty() => {
+                let proposal = Command { tool: tools::PROPOSAL.into(), arguments: fields_of(json!({ "steps": proposed })) };
+                guard.write(caller, &Intent::Run(proposal), Options::default(), Gate::Run).await
+            }
+            _ if is_mock => Reply::new(String::new(), Fields::new()),
+            (_, Some(last)) if last.error.is_none() => Reply::new(format!("{} Nothing was changed.", last.spoken), Fields::new()),
+            _ => Reply::new("The planner had nothing to propose, so nothing was changed. Try other words.".into(), Fields::new()),
+        };
+        if is_mock {
+            let spoken = text::squeeze(&format!("Mock planner: {model_text} {}", reply.spoken()));
+            reply = reply.with("spoken", spoken);
+        }
+        reply.fields.extend(fields_of(json!({ "mode": mode, "trace": trace, "usage": usage, "modelText": model_text })));
+        reply
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Asked {
+    sentence: String,
+}
+
+/// `POST /plan`.
+pub async fn plan(
+    State(app): State<Arc<App>>,
+    Extension(origin): Extension<Origin>,
+    request: Request,
+) -> Result<Response, Response> {
+    let (parts, body) = endpoint::bounded_body(request).await?;
+    let unauthorized = || endpoint::unauthorized(&origin, &parts, &body);
+    let claims = endpoint::bearer_token(&parts.headers).and_then(|token| bearer::open(&app.guard, token, &origin.endpoint()));
+    let caller = claims.ok_or_else(unauthorized)?.caller();
+    let reply = match serde_json::from_slice::<Asked>(&body) {
+        Ok(asked) => app.planner.propose(&app.guard, &caller, &origin.endpoint(), &asked.sentence).await,
+        Err(_) => Error::invalid("Send a JSON object with one field, sentence.").into(),
+    };
+    let status = match &reply.error {
+        None => StatusCode::OK,
+        Some(error) if guard::is_revocation(error) => return Err(unauthorized()),
+        Some(error) if error.code == Code::NotFound => StatusCode::UNPROCESSABLE_ENTITY,
+        Some(error) => super::page::status_of(error),
+    };
+    Ok((status, Json(reply.fields)).into_response())
+}
