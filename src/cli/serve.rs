@@ -99,7 +99,9 @@ pub async fn http(place: &Place, serve: Serve) -> Result<()> {
     let client = json!({ "mcpServers": { "steward": { "type": "http", "url": url, "headers": { "Authorization": format!("Bearer {token}") } } } });
     let about_token =
         if serve.demo { "The token is for the demo household and lasts a day." } else { "`steward token` prints a TOKEN." };
-    terminal::say(format_args!("Steward is at {url}\nPaste this into an MCP client's settings. {about_token}\n\n{client}\n"))?;
+    terminal::say(format_args!(
+        "Steward is at http://{local}/mcp\nPaste this into an MCP client's settings. {about_token}\n\n{client}\n"
+    ))?;
     // With the clock frozen nothing comes due by itself; `steward tick` does the work on request.
     if matches!(guard.clock, Clock::System) {
         tokio::spawn(keep_ticking(guard.clone()));

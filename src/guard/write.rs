@@ -83,7 +83,12 @@ impl Call<'_> {
     }
 
     fn used_sorts(&self) -> Vec<String> {
-        let token = self.preview.iter().map(|preview| format!("used#token#{}", preview.nonce));
+        // A token is spent only by the request that it previewed.
+        let token = self
+            .preview
+            .iter()
+            .filter(|preview| preview.request == self.request)
+            .map(|preview| format!("used#token#{}", preview.nonce));
         if self.dry_run { Vec::new() } else { [self.request_sort()].into_iter().chain(token).collect() }
     }
 

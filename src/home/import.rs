@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Error, Household, Result,
     food::{
-        PantryItem, RecipeCard,
+        PantryItem,
         foods::Foods,
         groceries::{Shopping, Wish},
         pantry::Pantry,
@@ -89,12 +89,7 @@ fn recipes(home: &mut Household, drafts: Vec<Placed<Draft>>, result: &mut Import
         if *count > 1 {
             recipe.name = format!("{} ({count})", text::shorten(&recipe.name, 110));
         }
-        let had_one = home.get::<RecipeCard>(&text::key(&recipe.name))?.is_some();
-        match recipe_edits::save(home, &recipe)? {
-            true if had_one => home.warn(format!("This replaces your own {}.", recipe.name)),
-            true => {}
-            false => result.unchanged += 1,
-        }
+        result.unchanged += usize::from(!recipe_edits::import(home, &recipe)?);
     }
     recipe_edits::library_changed(home)
 }
@@ -108,7 +103,7 @@ fn pantry(home: &mut Household, rows: Vec<Placed<PantryEdit>>, result: &mut Impo
     let (mut pantry, mut seen) = (Pantry::of(home, &foods)?, BTreeSet::new());
     for (place, mut edit) in rows {
         let is_first = seen.insert(foods.food(&edit.name).identity);
-        edit.op = if is_first { Op::Set } else { Op::Count };
+        edit.op = if is_first { Op::Replace } else { Op::Count };
         if is_first || edit.quantity.is_some_and(|quantity| quantity != 0.0) {
             pantry_edits::apply(home, &foods, &mut pantry, &edit).map_err(|error| error.within(place))?;
         }

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use aws_config::retry::RetryConfig;
 use aws_sdk_bedrockruntime::{
     Client,
-    error::{BuildError, ProvideErrorMetadata, SdkError},
+    error::{BuildError, SdkError},
     operation::{
         RequestId,
         converse::{ConverseError, ConverseOutput},
@@ -123,9 +123,9 @@ fn said(output: &ConverseOutput) -> Result<Said> {
 
 /// What to tell a person, and whether asking again soon could help.
 fn explain(error: &SdkError<ConverseError>) -> (&'static str, bool) {
-    let is_daily = error
-        .message()
-        .is_some_and(|message| message.to_lowercase().contains("per day") || message.to_lowercase().contains("daily"));
+    let body = String::from_utf8_lossy(error.raw_response().and_then(|response| response.body().bytes()).unwrap_or_default())
+        .to_lowercase();
+    let is_daily = body.contains("per day") || body.contains("daily");
     match error.raw_response().map(|response| response.status().as_u16()) {
         Some(400) => {
             ("Bedrock refused the request as invalid. Check that the model's id is right and that it can use tools.", false)

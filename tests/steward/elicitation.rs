@@ -36,7 +36,7 @@ fn only_an_accept_of_the_plan_that_was_shown_runs_it_and_only_once() {
     expect(&clearing(home.token(), Some((&question, "accept"))), json!({ "writeApplied": true }));
     home.write("groceries_add", json!({ "name": "cake" }));
     expect(&clearing(home.token(), Some((&question, "accept"))), json!({ "replayed": true, "writeApplied": false }));
-    assert_eq!(home.list(), ["1 cake"]);
+    assert_eq!(home.list(), ["cake"]);
 }
 
 #[test]

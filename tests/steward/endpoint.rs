@@ -85,7 +85,7 @@ fn a_batch_is_answered_in_order_at_the_one_revision_that_has_them() {
         send(request(Method::POST, home.origin(), home.token()).header("mcp-protocol-version", "2025-06-18").json(&batch)).status,
         400
     );
-    assert_eq!(home.list(), ["1 tea"]);
+    assert_eq!(home.list(), ["tea"]);
 }
 
 #[test]

@@ -49,6 +49,7 @@ fn a_token_never_lowers_a_gate_and_a_confirmation_runs_once() {
     let mut arguments = clear();
     arguments["dry_run"] = true.into();
     arguments["expected_token"] = home.call("groceries_update", arguments.clone())["previewToken"].take();
+    let token = arguments["expected_token"].clone();
     arguments["dry_run"] = false.into();
     let pending = home.call("groceries_update", arguments.clone());
     expect(&pending, json!({ "status": "needs_confirmation", "gate": "confirm", "expiresAt": "2027-03-10T01:10:00Z" }));
@@ -56,11 +57,12 @@ fn a_token_never_lowers_a_gate_and_a_confirmation_runs_once() {
     assert!(home.ok("pending").contains("blueberries: removed, was 2 packs"));
 
     let id = json!({ "action_id": pending["actionId"] });
-    expect(&home.call("action_confirm", id.clone()), json!({ "writeApplied": true, "changes": pending["changes"] }));
+    let with_spent_token = json!({ "action_id": pending["actionId"], "expected_token": token });
+    expect(&home.call("action_confirm", with_spent_token), json!({ "writeApplied": true, "changes": pending["changes"] }));
     home.write("groceries_add", json!({ "name": "tea" }));
     expect(&home.call("action_confirm", id.clone()), json!({ "replayed": true }));
     home.refused("action_reject", id.clone(), "not_pending");
-    assert_eq!(home.list(), ["1 tea"]);
+    assert_eq!(home.list(), ["tea"]);
     expect(
         &home.call("audit_get", id),
         json!({ "rows": [{ "event": "proposed", "rule": "clearing" }, { "event": "executed" }] }),

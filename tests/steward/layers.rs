@@ -40,7 +40,10 @@ fn a_folder_uses_only_the_folders_above_it_and_the_household_is_pure() {
             }
             let impure = ["tokio", "rmcp", "axum", "aws_", "reqwest", "async fn", "std::fs", "std::env", "::now()"];
             assert!(rank > 0 || !impure.iter().any(|word| source.contains(word)), "{path} is not pure");
-            assert!(*layer != "planner" || !source.contains("Guard"), "{path} reaches the household other than as a client");
+            assert!(
+                *layer != "planner" || !source.contains("Guard,") && !source.contains("&Guard") && !source.contains("store::"),
+                "{path} reaches the household other than as a client"
+            );
         }
     }
 }

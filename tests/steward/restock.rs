@@ -77,6 +77,18 @@ fn the_list_is_what_a_careful_person_would_write() {
         (json!([item("garlic cloves", 1.0, "each")]), vec!["2 cloves garlic"], vec!["3 cloves of garlic"]),
         (json!([item("tomatoes", 9.0, "each")]), vec!["1 (14 oz) can tomatoes"], vec!["2 cans of tomatoes (14 oz each)"]),
         (json!([item("chopped tomatoes", 2.0, "tins")]), vec!["400g can chopped tomatoes"], vec![]),
+        (
+            json!([item("salted butter", 1.0, "kg"), item("milk", 1.0, "l")]),
+            vec!["100 g unsalted butter", "50 g butter", "1 cup skim milk"],
+            vec!["200 g of unsalted butter"],
+        ),
+        (
+            json!([item("egg whites", 1.0, "cup")]),
+            vec!["2 egg yolks", "1 egg", "1 egg white", "1 red pepper", "1 green bell pepper"],
+            vec!["2 green bell peppers", "2 red peppers", "6 eggs"],
+        ),
+        (json!([{ "name": "dashi", "quantity": 0, "unit": "bag", "low_at": 1 }]), vec!["450 g dashi"], vec!["900 g of dashi"]),
+        (json!([item("tea", 1.0, "box")]), vec!["1 tsp kosher salt", "1 tsp sea salt"], vec!["4 tsp of salt"]),
         (json!([item("margarine", 1.0, "kg")]), vec!["50 g butter or margarine"], vec![]),
         (json!([{ "name": "eggs", "quantity": 1, "pack": pack }]), vec!["7 eggs"], vec!["24 eggs"]),
         (

@@ -48,6 +48,8 @@ pub struct Facts {
     aliases: String,
     /// Kept and listed apart, but any of them will do in a recipe for another.
     varieties: String,
+    /// Kinds that a cook tells apart, each with its other names: `whole milk=full-fat milk|skim milk`.
+    kinds: String,
 }
 
 impl Facts {
@@ -57,77 +59,92 @@ impl Facts {
         Quantity::parse(grams)
     }
 
+    /// Every name, with what it is a name of.
+    fn names(&self) -> impl Iterator<Item = (&str, Sense<'_>)> {
+        let same = self.aliases.split('|').chain([self.name.as_str()]).map(|name| (name, Sense::Itself));
+        let kinds = self
+            .kinds
+            .split('|')
+            .flat_map(|kind| kind.split('=').map(|name| (name, Sense::Kind(kind.split('=').next().unwrap_or(name)))));
+        same.chain(self.varieties.split('|').map(|name| (name, Sense::Variety))).chain(kinds).filter(|(name, _)| !name.is_empty())
+    }
+
     pub fn allergens(&self) -> impl Iterator<Item = &str> {
         self.allergens.split('|').filter(|allergen| !allergen.is_empty())
     }
 }
 
-struct Table {
-    facts: Vec<Facts>,
-    /// The food's row, and whether the name is one of its varieties.
-    by_name: HashMap<String, (usize, bool)>,
+#[derive(Clone, Copy)]
+pub enum Sense<'a> {
+    Itself,
+    Variety,
+    Kind(&'a str),
 }
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let facts: Vec<Facts> = super::data_rows(include_str!("data/foods.csv")).collect();
-    let mut by_name = HashMap::new();
-    for (index, food) in facts.iter().enumerate() {
-        let same = food.aliases.split('|').chain([food.name.as_str()]).map(|name| (name, false));
-        for (name, is_variety) in same.chain(food.varieties.split('|').map(|name| (name, true))).filter(|n| !n.0.is_empty()) {
-            by_name.insert(text::words(name).join(" "), (index, is_variety));
-        }
-    }
-    Table { facts, by_name }
+static FACTS: LazyLock<Vec<Facts>> = LazyLock::new(|| super::data_rows(include_str!("data/foods.csv")).collect());
+
+static BY_NAME: LazyLock<HashMap<String, (&Facts, Sense)>> = LazyLock::new(|| {
+    FACTS.iter().flat_map(|facts| facts.names().map(move |(name, sense)| (text::words(name).join(" "), (facts, sense)))).collect()
 });
 
 /// `words` as [`text::words`] gives them.
-pub fn lookup(words: &[String]) -> Option<(&'static Facts, bool)> {
-    let (index, is_variety) = TABLE.by_name.get(&words.join(" "))?;
-    Some((TABLE.facts.get(*index)?, *is_variety))
+pub fn lookup(words: &[String]) -> Option<(&'static Facts, Sense<'static>)> {
+    BY_NAME.get(&words.join(" ")).copied()
 }
 
 /// Looks again without the words that do not change what a food is, dropping as few as it can:
 /// "fresh ginger root" is found as it stands, and "large ripe tomatoes" as tomatoes.
-fn lookup_plainly(words: &[String]) -> (Vec<String>, Option<&'static Facts>) {
+fn lookup_plainly(words: &[String]) -> (Vec<String>, Option<(&'static Facts, Sense<'static>)>) {
+    let is_plain = |word: &String| has_role(word, Role::Neutral) || has_role(word, Role::Size) || has_role(word, Role::Prep);
     let mut words = words.to_vec();
     loop {
-        if let Some((facts, _)) = lookup(&words) {
-            return (words, Some(facts));
-        }
-        match words
-            .iter()
-            .position(|word| has_role(word, Role::Neutral) || has_role(word, Role::Size) || has_role(word, Role::Prep))
-        {
-            Some(index) if words.len() > 1 => words.remove(index),
-            _ => return (words, None),
+        match (lookup(&words), words.iter().position(is_plain)) {
+            (None, Some(index)) if words.len() > 1 => words.remove(index),
+            (found, _) => return (words, found),
         };
     }
 }
 
-/// "2 onions" for a recipe's "onion". Only foods that are known to come in pieces are made plural.
+pub fn comes_in_pieces(name: &str) -> bool {
+    Food::named(name).facts.is_some_and(|facts| facts.grams_in(&Unit::default()).is_some())
+}
+
+/// "2 onions" for a recipe's "onion", and "1 egg" for "eggs". Only foods that are known to come in pieces are changed.
 pub fn counted_name(name: &str, quantity: &Quantity) -> String {
-    const SAME_IN_PLURAL: [&str; 12] =
-        ["broccoli", "choy", "choi", "cob", "fennel", "fish", "garlic", "ginger", "asparagus", "salmon", "shrimp", "zucchini"];
-    let is_piece = || Food::named(name).facts.is_some_and(|facts| facts.grams_in(&Unit::default()).is_some());
-    let is_singular =
-        name.ends_with(|c: char| c.is_ascii_lowercase() && c != 's') && !SAME_IN_PLURAL.iter().any(|word| name.ends_with(word));
-    if *quantity <= 1.into() || !is_singular || !is_piece() {
+    const UNCHANGING: [&str; 13] = [
+        "broccoli",
+        "choy",
+        "choi",
+        "cob",
+        "fennel",
+        "fish",
+        "garlic",
+        "ginger",
+        "asparagus",
+        "salmon",
+        "shrimp",
+        "zucchini",
+        "ss",
+    ];
+    const ENDINGS: [(&str, &str); 7] =
+        [("leaf", "leaves"), ("ry", "ries"), ("ato", "atoes"), ("ch", "ches"), ("sh", "shes"), ("li", "lies"), ("", "s")];
+    let is_many = *quantity > 1.into();
+    let is_wrong = name.ends_with(|c: char| c.is_ascii_lowercase() && (c == 's') != is_many);
+    if !is_wrong || UNCHANGING.iter().any(|word| name.ends_with(word)) || !comes_in_pieces(name) {
         return name.to_owned();
     }
-    match (name.strip_suffix("leaf"), name.strip_suffix("ry")) {
-        (Some(start), _) => format!("{start}leaves"),
-        (_, Some(start)) => format!("{start}ries"),
-        _ if ["ato", "ch", "sh", "li"].iter().any(|ending| name.ends_with(ending)) => format!("{name}es"),
-        _ => format!("{name}s"),
-    }
+    let endings = ENDINGS.iter().map(|(one, many)| if is_many { (one, many) } else { (many, one) });
+    endings.filter_map(|(old, new)| Some(format!("{}{new}", name.strip_suffix(old)?))).next().unwrap_or_else(|| name.to_owned())
 }
 
 #[derive(Clone, Debug)]
 pub struct Food {
     /// Equal for names of the same thing: scallions and spring onions. One pantry item, one list line.
     pub identity: String,
-    /// Equal for things that stand in for each other in a recipe: salted and unsalted butter.
+    /// Equal for every sort of one food: butter, salted butter and unsalted butter.
     pub family: String,
+    /// Set for a sort that another will not do for: unsalted butter.
+    pub kind: Option<String>,
     pub facts: Option<&'static Facts>,
     /// What "each" counts when the name says so: two "garlic cloves" are two cloves of garlic.
     pub counted_in: Option<Unit>,
@@ -137,14 +154,17 @@ impl Food {
     fn named(name: &str) -> Self {
         let words = text::words(if text::key(name) == text::PEPPERS { "bell peppers" } else { name });
         let identity = match lookup(&words) {
-            Some((facts, false)) => text::key(&facts.name),
+            Some((facts, Sense::Itself)) => text::key(&facts.name),
+            Some((_, Sense::Kind(kind))) => text::key(kind),
             _ => text::key(name),
         };
-        let (plain, mut facts) = lookup_plainly(&words);
+        let (plain, found) = lookup_plainly(&words);
+        let kind = if let Some((_, Sense::Kind(kind))) = found { Some(kind.to_owned()) } else { None };
+        let mut facts = found.map(|(facts, _)| facts);
         let mut counted_in = None;
         if let Some((last, before)) = plain.split_last()
             && let Some((unit, _)) = Unit::known(last).filter(|(unit, _)| unit.dimension() == Dimension::Count)
-            && let Some(whole) = lookup_plainly(before).1.filter(|whole| whole.grams_in(&unit).is_some())
+            && let Some((whole, _)) = lookup_plainly(before).1.filter(|(whole, _)| whole.grams_in(&unit).is_some())
             && facts.is_none_or(|facts| facts.name == whole.name)
         {
             (facts, counted_in) = (Some(whole), Some(unit));
@@ -154,7 +174,12 @@ impl Food {
             None if plain.is_empty() => identity.clone(),
             None => plain.join(" "),
         };
-        Self { identity, family, facts, counted_in }
+        Self { identity, family, kind, facts, counted_in }
+    }
+
+    /// Whether one will do for the other. Plain "butter" goes with either kind, but the kinds not with each other.
+    pub fn suits(&self, other: &Self) -> bool {
+        self.family == other.family && self.kind.as_ref().zip(other.kind.as_ref()).is_none_or(|(one, other)| one == other)
     }
 
     pub fn aisle(&self) -> &'static str {
@@ -238,34 +263,36 @@ mod tests {
 
     #[test]
     fn the_data_file_is_whole_and_no_name_means_two_foods() {
-        assert_eq!(TABLE.facts.len(), include_str!("data/foods.csv").lines().count() - 1);
+        assert_eq!(FACTS.len(), include_str!("data/foods.csv").lines().count() - 1);
         let mut clashes = Vec::new();
-        for food in &TABLE.facts {
+        for food in &*FACTS {
             assert!(AISLES.contains(&food.aisle.as_str()) || food.aisle == "tap", "{food:?}");
             assert!(food.allergens().all(|tag| tag == "label" || super::super::allergy::is_allergen(tag)), "{food:?}");
             for piece in food.pieces.split('|').filter(|piece| !piece.is_empty()) {
                 let (unit, _) = Unit::known(piece.split('=').next().unwrap()).unwrap();
                 assert!(food.grams_in(&unit).is_some(), "{food:?}");
             }
-            let names = food.aliases.split('|').chain(food.varieties.split('|')).chain([food.name.as_str()]);
-            clashes.extend(names.filter(|name| !name.is_empty() && lookup(&text::words(name)).unwrap().0.name != food.name));
+            clashes.extend(
+                food.names().map(|(name, _)| name).filter(|name| lookup(&text::words(name)).unwrap().0.name != food.name),
+            );
         }
         assert_eq!(clashes, [""; 0]);
     }
 
     #[test]
     fn a_food_is_itself_under_other_names_and_nothing_that_only_sounds_like_it() {
-        let family = |name| Food::named(name).family;
+        let suits = |one, other| Food::named(one).suits(&Food::named(other));
         for (one, other) in [
             ("scallions", "Spring Onion"),
             ("fresh flat-leaf parsley", "parsley"),
             ("large ripe tomatoes", "tomato"),
-            ("unsalted butter", "salted butter"),
+            ("unsalted butter", "butter"),
+            ("kosher salt", "sea salt"),
             ("garlic cloves", "garlic"),
             ("creme fraiche", "crème fraîche"),
             ("organic purslane", "purslane"),
         ] {
-            assert_eq!(family(one), family(other), "{one}");
+            assert!(suits(one, other), "{one}");
         }
         for (one, other) in [
             ("peanut butter", "butter"),
@@ -276,8 +303,10 @@ mod tests {
             ("dried thyme", "fresh thyme"),
             ("cloves", "garlic cloves"),
             ("peppers", "pepper"),
+            ("unsalted butter", "salted butter"),
+            ("egg whites", "eggs"),
         ] {
-            assert_ne!(family(one), family(other), "{one}");
+            assert!(!suits(one, other), "{one}");
         }
         assert_ne!(Food::named("whole milk").identity, Food::named("skim milk").identity);
     }

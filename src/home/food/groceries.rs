@@ -4,12 +4,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    foods::Foods,
+    foods::{self, Foods},
     ingredient::Ingredient,
     list::{Line, LineView, List, Listed},
-    measure::estimate_warning,
+    measure::{Converted, estimate_warning},
     pantry::{Level, Lot, Pantry},
-    unit::{self, Amount, Dimension, Unit},
+    unit::{Amount, Dimension, Unit},
 };
 use crate::home::{
     Answer, Edits, Error, Gate, Household, NoFields, Quantity, Result, error::required, limits, paging, speech, text,
@@ -80,7 +80,8 @@ impl Wish {
         }
         let (stated, name) = Ingredient::split_amount(&line);
         let quantity = stated.most.or(stated.quantity).map(Quantity::checked).transpose()?;
-        let is_vague = stated.unit.as_ref().is_some_and(|unit| unit.dimension() == Dimension::Vague || quantity.is_none());
+        let is_hedged = quantity.is_none() && (stated.unit.is_some() || line.to_lowercase().starts_with("some "));
+        let is_vague = is_hedged || stated.unit.as_ref().is_some_and(|unit| unit.dimension() == Dimension::Vague);
         Ok(Self {
             name: text::name(if name.is_empty() { &line } else { &name })?,
             quantity: (!is_vague).then(|| quantity.unwrap_or_else(|| 1.into())),
@@ -114,26 +115,21 @@ impl Shopping {
         for bought in same.extract_if(.., |listed| listed.line.checked) {
             self.put_away(home, &bought)?;
         }
-        home.did(("add", "added"), unit::phrase(amount.as_ref(), &name), "to the list");
         let line = Line { name, amount, size: wish.size, wanted: true, ..Line::default() };
+        home.did(("add", "added"), line.phrase(), "to the list");
         self.merge(home, same, Listed { line, food })
     }
 
     /// Adds `new` to the best of `candidates` that can take it, in that line's unit, or else as a line of its own.
     pub fn merge(&mut self, home: &mut Household, candidates: Vec<Listed>, new: Listed) -> Result<()> {
         let pack = self.pantry.exact(&self.foods, &new.line.name).and_then(|stock| stock.item.pack.clone());
-        let measure = |listed: &Listed, unit: &Unit| match &listed.line.size {
-            Some(size) => self.foods.measure(&listed.food, unit, Some(size)),
-            None => self.foods.measure_packed(&listed.food, unit, pack.as_ref()),
-        };
+        let measure = |listed: &Listed| listed.measure(&self.foods, pack.as_ref());
         let sums = candidates.into_iter().filter_map(|old| match (&old.line.amount, &new.line.amount) {
             (Some(listed), Some(more)) => {
-                let into = measure(&old, &listed.unit);
-                let same_unit = || {
-                    (listed.unit == more.unit)
-                        .then(|| super::measure::Converted { quantity: more.quantity.clone(), estimated: true })
-                };
-                let converted = measure(&new, &more.unit).convert(&more.quantity, &into).or_else(same_unit)?;
+                let into = measure(&old)?;
+                let same_unit =
+                    || (listed.unit == more.unit).then(|| Converted { quantity: more.quantity.clone(), estimated: true });
+                let converted = measure(&new)?.convert(&more.quantity, &into).or_else(same_unit)?;
                 let (estimated, is_whole) =
                     (converted.estimated, into.is_counted() && (listed.unit != more.unit || old.line.size != new.line.size));
                 let sum = &listed.quantity + &converted.tidy();
@@ -158,25 +154,42 @@ impl Shopping {
         self.list.save(home, Some(&old.line), merged)
     }
 
-    /// Moves a bought line into the pantry.
-    pub fn put_away(&mut self, home: &mut Household, bought: &Listed) -> Result<()> {
-        let mut stock = self.pantry.exact_or_new(&self.foods, &bought.line.name);
-        // Nobody buys a spoonful: what came home is a jar of unknown size.
-        let is_spoons = |amount: &Amount| {
-            matches!(amount.unit.as_str(), "tsp" | "tbsp") && stock.item.lots.is_empty() && stock.item.low_at.is_none()
+    /// Moves a bought line into the pantry, as a level where counting it would be false precision.
+    fn put_away(&mut self, home: &mut Household, bought: &Listed) -> Result<()> {
+        let item = self.pantry.exact_or_new(&self.foods, &bought.line.name).item;
+        let keeps_long = bought.food.facts.is_some_and(|facts| facts.days.is_none_or(|days| days > 90) && facts.cup.is_some());
+        // Nobody buys a spoonful of cumin or "1 salt": what came home is a jar of unknown size.
+        let is_nominal = |amount: &Amount| {
+            matches!(amount.unit.as_str(), "tsp" | "tbsp")
+                || (amount.unit.is_each() && keeps_long && !foods::comes_in_pieces(&item.name))
         };
-        match bought.line.amount.clone().filter(|amount| !is_spoons(amount)) {
-            Some(amount) => {
-                let from = match &bought.line.size {
-                    Some(size) => self.foods.measure(&bought.food, &amount.unit, Some(size)),
-                    None => stock.measure(&self.foods, &amount.unit),
-                };
+        let is_uncounted = item.lots.is_empty() && item.low_at.is_none();
+        let stays_a_level = is_uncounted
+            && (matches!(item.level, Some(Level::Plenty | Level::Low)) || bought.line.amount.as_ref().is_some_and(is_nominal));
+        self.shelve(home, bought, bought.line.amount.clone().filter(|_| !stays_a_level))
+    }
+
+    /// For a restock, which has counted on exactly the listed amount.
+    pub fn put_away_as_listed(&mut self, home: &mut Household, bought: &Listed) -> Result<()> {
+        self.shelve(home, bought, bought.line.amount.clone())
+    }
+
+    fn shelve(&mut self, home: &mut Household, bought: &Listed, amount: Option<Amount>) -> Result<()> {
+        let mut stock = self.pantry.exact_or_new(&self.foods, &bought.line.name);
+        match (amount, &bought.line.size) {
+            // Two 28 oz cans are kept as 56 oz, since a lot has no size.
+            (Some(amount), size) => {
+                let amount = size.as_ref().map_or(amount.clone(), |size| Amount {
+                    quantity: &size.quantity * &amount.quantity,
+                    unit: size.unit.clone(),
+                });
+                let from = stock.measure(&self.foods, &amount.unit);
                 let lot = stock.fresh_lot(Lot::of(amount), home.today());
                 stock.receive(home, &self.foods, lot, &from)?;
             }
-            None if stock.item.lots.is_empty() => (stock.item.level, stock.item.expires) = (Some(Level::Plenty), None),
-            None => {
-                home.warn(format!("The list gave no amount for {}, so its count in the pantry is unchanged.", stock.item.name))
+            (None, _) => {
+                stock.item.location = stock.item.place().cloned();
+                (stock.item.level, stock.item.expires, stock.item.lots) = (Some(Level::Plenty), None, Vec::new());
             }
         }
         home.did(("put", "put"), bought.line.phrase(), "away in the pantry");

@@ -57,7 +57,10 @@ pub struct IngredientView {
 }
 
 /// Where a name ends and a note begins.
-const NOTE_OPENERS: [&str; 30] = [
+const NOTE_OPENERS: [&str; 33] = [
+    " with juice",
+    " with their",
+    " and their",
     " for ",
     " to taste",
     " to serve",

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::{
     foods::{AISLES, Food, Foods},
+    measure::{Measure, Pack},
     unit::{self, Amount, Unit},
 };
 use crate::home::{Doc, Entry, Household, Result, entry, limits, text};
@@ -47,7 +48,8 @@ impl Line {
     }
 
     pub fn phrase(&self) -> String {
-        let size = self.size.as_ref().map_or(String::new(), |size| format!(" ({size} each)"));
+        let each = if self.amount.as_ref().is_some_and(|amount| amount.quantity > 1.into()) { " each" } else { "" };
+        let size = self.size.as_ref().map_or(String::new(), |size| format!(" ({size}{each})"));
         format!("{}{size}", unit::phrase(self.amount.as_ref(), &self.name))
     }
 
@@ -88,6 +90,16 @@ impl Entry for Line {
 pub struct Listed {
     pub line: Line,
     pub food: Food,
+}
+
+impl Listed {
+    pub fn measure(&self, foods: &Foods, pack: Option<&Pack>) -> Option<Measure> {
+        let unit = &self.line.amount.as_ref()?.unit;
+        Some(match &self.line.size {
+            Some(size) => foods.measure(&self.food, unit, Some(size)),
+            None => foods.measure_packed(&self.food, unit, pack),
+        })
+    }
 }
 
 /// The whole list, read once for a plan.

@@ -82,7 +82,7 @@ impl Meal {
     }
 
     pub fn phrase(&self, today: Date) -> String {
-        format!("{} {}", self.title, self.when(today))
+        format!("{} {}{}", self.title, self.when(today), if self.cooked { " (already cooked)" } else { "" })
     }
 
     /// Scaled to the planned servings.
@@ -242,6 +242,9 @@ fn apply(home: &mut Household, edit: &MealEdit, unneeded: &mut BTreeSet<String>)
             Meal { date, slot, title: String::new(), recipe: None, servings, cooked: false },
             present.as_ref(),
         )?;
+        if present.as_ref().is_some_and(|old| old.cooked && old.title == meal.title && !meal.cooked) {
+            home.remark("It was marked as cooked, and now counts as still to cook.");
+        }
         if let Some(old) = present.filter(|old| old.title != meal.title) {
             home.remark(format!("That replaces {}.", old.title));
             unlink_lines(home, &old, unneeded)?;
@@ -257,6 +260,7 @@ fn apply(home: &mut Household, edit: &MealEdit, unneeded: &mut BTreeSet<String>)
         ))
     })?;
     match edit.op {
+        Op::Move if meal.cooked => Err(Error::invalid("That meal has been cooked. To have it again, plan it for the other day.")),
         Op::Move => {
             let to = plannable(home, required(edit.to_date.as_deref(), "the day to move it to")?)?;
             move_meal(home, Meal { servings: servings.or(meal.servings), ..meal }, to)

@@ -77,6 +77,10 @@ impl Measure {
         }
     }
 
+    pub fn converts_to(&self, other: &Self) -> bool {
+        self.convert(&1.into(), other).is_some()
+    }
+
     pub fn is_counted(&self) -> bool {
         self.unit.dimension() == Dimension::Count
     }
@@ -94,5 +98,5 @@ impl Converted {
 }
 
 pub fn estimate_warning(name: &str) -> String {
-    format!("The amount of {name} is an estimate: I converted it by a typical weight.")
+    format!("For {name} I converted by a typical weight, so that is an estimate.")
 }

@@ -356,10 +356,6 @@ impl Pantry {
         }
     }
 
-    pub fn family_mut(&mut self, food: &Food) -> Vec<&mut Stock> {
-        self.stocks.iter_mut().filter(|stock| stock.food.family == food.family).collect()
-    }
-
     pub fn save(&mut self, home: &mut Household, stock: Stock) -> Result<()> {
         home.put(&text::key(&stock.item.name), &stock.item)?;
         match self.stocks.iter_mut().find(|kept| kept.item.name == stock.item.name) {

@@ -20,6 +20,9 @@ pub enum Op {
     Use,
     Out,
     Remove,
+    /// A food's first row in an imported file, where the rows that follow give its other lots.
+    #[serde(skip)]
+    Replace,
     /// A further lot in an imported file. It was not bought today, so it gets no estimated date.
     #[serde(skip)]
     Count,
@@ -68,7 +71,7 @@ pub fn apply(home: &mut Household, foods: &Foods, pantry: &mut Pantry, edit: &Pa
     let missing =
         || Error::not_found(format!("I can't find {} in the pantry. Check the name, or add it first.", text::quoted(&name)));
     let mut stock = match edit.op {
-        Op::Set | Op::Add | Op::Count => pantry.exact_or_new(foods, &name),
+        Op::Set | Op::Add | Op::Replace | Op::Count => pantry.exact_or_new(foods, &name),
         // Being out of milk says nothing about oat milk, so a known food stands for itself.
         Op::Out if foods.food(&name).facts.is_some() => {
             let family = foods.food(&name).family;
@@ -138,16 +141,15 @@ fn set(home: &mut Household, stock: &mut Stock, edit: &PantryEdit, amount: Optio
     let item = &mut stock.item;
     let is_new = home.get::<PantryItem>(&text::key(&item.name))?.is_none();
     let level = if edit.op == Op::Out { Some(Level::Out) } else { edit.level };
+    if edit.op == Op::Replace && item.lots.len() > 1 && amount.is_some() {
+        item.lots.clear();
+    }
     let place = item.place().cloned();
     match (amount, level) {
         (Some(amount), _) => {
-            // Counting what is left does not make it fresh, so a single lot keeps its dates.
-            let is_recount =
-                |lot: &Lot| item.lots.len() == 1 && lot.amount.unit == amount.unit && amount.quantity <= lot.amount.quantity;
-            let kept = item.lots.first().filter(|lot| is_recount(lot) && lot.is_good_on(home.today())).cloned();
-            (item.unit, item.level, item.expires) = (amount.unit.clone(), None, None);
-            let lot = Lot { amount: amount.clone(), location: place.clone(), ..kept.unwrap_or_else(|| Lot::of(amount)) };
-            item.lots = if lot.amount.quantity.is_zero() { Vec::new() } else { vec![lot] };
+            (item.level, item.expires) = (None, None);
+            recount(item, amount, home.today());
+            item.lots.iter_mut().for_each(|lot| lot.location = lot.location.take().or_else(|| place.clone()));
         }
         (None, Some(level)) => (item.level, item.lots, item.expires) = (Some(level), Vec::new(), None),
         // "We have salt."
@@ -163,6 +165,21 @@ fn set(home: &mut Household, stock: &mut Stock, edit: &PantryEdit, amount: Optio
     item.expires = details.expires.or(item.expires).filter(|_| item.level.is_some());
     home.did(("note", "noted"), item.phrase(), "in the pantry");
     Ok(())
+}
+
+/// Counting what is left does not make it fresh: the newest lots stay, with their dates. More than there was is a new lot.
+fn recount(item: &mut PantryItem, amount: Amount, today: jiff::civil::Date) {
+    item.lots.retain(|lot| lot.amount.unit == amount.unit && lot.is_good_on(today));
+    let mut left = amount.quantity.clone();
+    for lot in item.lots.iter_mut().rev() {
+        lot.amount.quantity = lot.amount.quantity.clone().min(left.clone());
+        left = &left - &lot.amount.quantity;
+    }
+    item.unit = amount.unit.clone();
+    if !left.is_zero() {
+        item.lots = vec![Lot::of(amount)];
+    }
+    item.lots.retain(|lot| !lot.amount.quantity.is_zero());
 }
 
 fn add(home: &mut Household, foods: &Foods, stock: &mut Stock, edit: &PantryEdit, amount: Option<Amount>) -> Result<()> {

@@ -9,7 +9,7 @@ use super::{
     reading::{self, Draft, Format},
     recipe::{Recipe, RecipeCard, RecipeView},
 };
-use crate::home::{Edits, Error, Household, Result, error::required, limits, text};
+use crate::home::{Edits, Error, Gate, Household, Result, error::required, limits, text};
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -41,8 +41,13 @@ pub struct Saved {
 pub fn update(home: &mut Household, input: Edits<RecipeEdit>) -> Result<Saved> {
     let mut recipes = Vec::new();
     limits::each_edit(input.edits, |edit| {
+        let is_import = edit.op == Op::Import;
         for recipe in apply(home, edit)? {
-            save(home, &recipe)?;
+            if is_import {
+                import(home, &recipe)?
+            } else {
+                save(home, &recipe)?
+            };
             recipes.push(recipe.view());
         }
         Ok(())
@@ -100,8 +105,19 @@ fn apply(home: &mut Household, edit: RecipeEdit) -> Result<Vec<Recipe>> {
     }
 }
 
+/// As [`save`]. Someone else's recipe of the same name would wipe out the household's own, which needs a yes.
+pub fn import(home: &mut Household, recipe: &Recipe) -> Result<bool> {
+    let had_one = home.get::<RecipeCard>(&text::key(&recipe.name))?.is_some();
+    let is_new = save(home, recipe)?;
+    if had_one && is_new {
+        home.require(Gate::Confirm, "replacing a recipe");
+        home.warn(format!("This replaces your own {}.", recipe.name));
+    }
+    Ok(is_new)
+}
+
 /// Returns whether the library did not already hold exactly this.
-pub fn save(home: &mut Household, recipe: &Recipe) -> Result<bool> {
+fn save(home: &mut Household, recipe: &Recipe) -> Result<bool> {
     let (key, row) = (text::key(&recipe.name), home.add_row(recipe)?);
     match home.get::<RecipeCard>(&key)? {
         Some(old) if old.row == row => return Ok(false),

@@ -8,7 +8,7 @@ use super::{
     meals::Meal,
     measure::{Measure, estimate_warning},
     pantry::{self, Drawn, Level, Pantry, Stock},
-    unit::Amount,
+    unit::{Amount, Unit},
 };
 use crate::home::{Household, Result, speech, text};
 
@@ -20,7 +20,12 @@ pub struct Requirement {
     pub amount: Option<Amount>,
     pub size: Option<Amount>,
     pub optional: bool,
+    pub estimated: bool,
 }
+
+/// Parts that are bought as the whole, unless the household keeps the part itself.
+const PARTS: [(&str, &str); 5] =
+    [("egg whites", "eggs"), ("egg yolks", "eggs"), ("lemon zest", "lemons"), ("lime zest", "limes"), ("orange zest", "oranges")];
 
 impl Requirement {
     /// Nothing for water, two for "salt and pepper". Of alternatives, the first that `is_at_hand`, else the first.
@@ -36,16 +41,37 @@ impl Requirement {
             amount: amount.clone(),
             size: ingredient.size.clone(),
             optional: ingredient.optional,
+            estimated: false,
         };
-        parts.into_iter().map(required).filter(|requirement| !requirement.food.is_on_tap()).collect()
+        parts
+            .into_iter()
+            .map(required)
+            .filter(|need| !need.food.is_on_tap())
+            .map(|need| need.as_bought(foods, &is_at_hand))
+            .collect()
+    }
+
+    fn as_bought(self, foods: &Foods, is_at_hand: impl Fn(&Food) -> bool) -> Self {
+        let whole = PARTS
+            .iter()
+            .find(|(part, _)| self.food.facts.is_some_and(|facts| facts.name == *part))
+            .filter(|_| !is_at_hand(&self.food));
+        let Some((_, whole)) = whole else { return self };
+        let each = foods.measure(&self.food, &Unit::default(), None);
+        let pieces =
+            self.amount.as_ref().zip(self.measure(foods)).and_then(|(amount, measure)| measure.convert(&amount.quantity, &each));
+        let estimated = pieces.as_ref().is_some_and(|pieces| pieces.estimated);
+        let amount = pieces.map(|pieces| Amount { quantity: pieces.tidy(), unit: Unit::default() });
+        Self { name: (*whole).to_owned(), food: foods.food(whole), amount, size: None, estimated, ..self }
     }
 
     pub fn measure(&self, foods: &Foods) -> Option<Measure> {
         self.amount.as_ref().map(|amount| foods.measure(&self.food, &amount.unit, self.size.as_ref()))
     }
 
-    /// Takes what it can from `stocks`, which are of this food's family. `None` means that it is covered.
-    pub fn draw(&self, foods: &Foods, stocks: &mut [&mut Stock], day: Date) -> (Option<Shortage>, Drawn) {
+    /// Takes what it can from those of `stocks` that will do. `None` means that it is covered.
+    pub fn draw<'s>(&self, foods: &Foods, stocks: impl Iterator<Item = &'s mut Stock>, day: Date) -> (Option<Shortage>, Drawn) {
+        let mut stocks: Vec<&mut Stock> = stocks.filter(|stock| stock.food.suits(&self.food)).collect();
         let has = |level| stocks.iter().any(|stock| stock.item.level_on(day) == Some(level));
         let (Some(amount), Some(measure)) = (&self.amount, self.measure(foods)) else {
             let is_stocked = stocks.iter().any(|stock| has_some(stock, day));
@@ -54,7 +80,7 @@ impl Requirement {
         if has(Level::Plenty) {
             return (None, Drawn::default());
         }
-        let drawn = pantry::draw(stocks, foods, &amount.quantity, &measure, day);
+        let drawn = pantry::draw(&mut stocks, foods, &amount.quantity, &measure, day);
         ((!drawn.short.is_negligible()).then_some(Shortage::Measured), drawn)
     }
 }
@@ -72,7 +98,7 @@ pub fn has_some(stock: &Stock, day: Date) -> bool {
 
 impl Pantry {
     pub fn has_some(&self, food: &Food, day: Date) -> bool {
-        self.stocks.iter().any(|stock| stock.food.family == food.family && has_some(stock, day))
+        self.stocks.iter().any(|stock| stock.food.suits(food) && has_some(stock, day))
     }
 }
 
@@ -81,18 +107,15 @@ pub fn use_up(home: &mut Household, meal: &Meal) -> Result<()> {
     let Some(recipe) = meal.read_recipe(home)? else { return Ok(()) };
     let foods = Foods::of(home)?;
     let mut pantry = Pantry::of(home, &foods)?;
-    let (day, mut lacking, mut used) = (meal.date.min(home.today()), Vec::new(), false);
+    let (day, mut lacking, mut estimated, mut used) = (meal.date.min(home.today()), Vec::new(), Vec::new(), false);
     for ingredient in recipe.ingredients.iter().filter(|ingredient| !ingredient.optional) {
         for requirement in Requirement::of(&foods, ingredient, |food| pantry.has_some(food, day)) {
-            let mut stocks = pantry.family_mut(&requirement.food);
-            let (shortage, drawn) = requirement.draw(&foods, &mut stocks, day);
-            if drawn.estimated {
-                home.warn(estimate_warning(&requirement.name));
-            }
-            used |= requirement
-                .amount
-                .is_some_and(|amount| drawn.short < amount.quantity && stocks.iter().any(|s| s.item.level.is_none()));
-            lacking.extend((shortage == Some(Shortage::Measured)).then_some(requirement.name));
+            let (shortage, drawn) = requirement.draw(&foods, pantry.stocks.iter_mut(), day);
+            let stocks: Vec<&Stock> = pantry.stocks.iter().filter(|stock| stock.food.suits(&requirement.food)).collect();
+            let is_counted = stocks.iter().all(|stock| stock.item.level != Some(Level::Plenty));
+            used |= is_counted && requirement.amount.as_ref().is_some_and(|amount| drawn.short < amount.quantity);
+            estimated.extend(drawn.estimated.then(|| requirement.name.clone()));
+            lacking.extend((shortage == Some(Shortage::Measured)).then(|| requirement.name.clone()));
             for stock in stocks {
                 home.put(&text::key(&stock.item.name), &stock.item)?;
             }
@@ -100,6 +123,9 @@ pub fn use_up(home: &mut Household, meal: &Meal) -> Result<()> {
     }
     if used {
         home.did(("take", "took"), "its ingredients", "out of the pantry");
+    }
+    if !estimated.is_empty() {
+        home.warn(estimate_warning(&speech::list(&estimated)));
     }
     if !lacking.is_empty() {
         home.warn(format!("The pantry showed less than the recipe uses of {}.", speech::list(&lacking)));

@@ -116,7 +116,8 @@ impl Shelves<'_> {
         let today = self.home.today();
         let of_part = |part: &String| {
             let food = self.foods.food(part);
-            let stocks = self.by_family.get(&food.family).map_or(&[][..], Vec::as_slice);
+            let stocks: Vec<&Stock> =
+                self.by_family.get(&food.family).into_iter().flatten().filter(|stock| stock.food.suits(&food)).collect();
             match stocks.iter().any(|stock| requirements::has_some(stock, today)) {
                 true if stocks.iter().any(|stock| pantry_query::use_soon(&stock.item, today).is_some()) => Standing::Expiring,
                 false if !food.is_on_tap() => Standing::Missing,
@@ -155,7 +156,7 @@ impl Shelves<'_> {
             let stocks = left
                 .entry(need.food.family.clone())
                 .or_insert_with(|| self.by_family.get(&need.food.family).cloned().unwrap_or_default());
-            need.draw(&self.foods, &mut stocks.iter_mut().collect::<Vec<_>>(), today).0.is_none()
+            need.draw(&self.foods, stocks.iter_mut(), today).0.is_none()
         })
     }
 

@@ -212,7 +212,9 @@ impl fmt::Display for Amount {
 
 /// "2 cups of flour", or just "flour" when no amount is known.
 pub fn phrase(amount: Option<&Amount>, name: &str) -> String {
-    amount.map_or_else(|| name.to_owned(), |amount| amount.for_shopping().of(name))
+    // Nobody says "1 bread".
+    let is_idle = |amount: &&Amount| amount.unit.is_each() && amount.quantity == 1.into() && !super::foods::comes_in_pieces(name);
+    amount.filter(|amount| !is_idle(amount)).map_or_else(|| name.to_owned(), |amount| amount.for_shopping().of(name))
 }
 
 #[cfg(test)]

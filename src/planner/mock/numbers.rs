@@ -27,7 +27,10 @@ pub fn day(text: &str) -> Option<String> {
 
 pub fn stretch(text: &str, usual_days: u32) -> Stretch {
     let starting = capture(&format!(r"(?:starting|from|beginning)(?: on| from)? ({DAY})"), text).map(|[day]| day.to_lowercase());
-    let counted = capture(r"(couple of|\w+) (?:more )?(night|day|dinner|evening|meal|supper|week)s\b", text);
+    let counted = capture(
+        r"\b(couple of|few|\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|fourteen) (?:more )?(night|day|dinner|evening|meal|supper|week)s?\b",
+        text,
+    );
     let days = match counted.and_then(|[number, noun]| Some(whole(&number)?.saturating_mul(if noun == "week" { 7 } else { 1 }))) {
         Some(days) => days,
         None if capture::<0>("fortnight", text).is_some() => 14,

@@ -135,6 +135,7 @@ impl TestHome {
         let log = std::fs::File::options().create(true).append(true).open(self.folder.path().join("log")).unwrap();
         let mut process = Running(self.command(&["serve", "--port", "0"]).stdout(Stdio::piped()).stderr(log).spawn().unwrap());
         let line = BufReader::new(process.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        assert!(line.starts_with("Steward is at http://127.0.0.1:"), "{line}");
         Server { origin: line.trim_start_matches("Steward is at ").trim_end_matches("/mcp").to_owned(), _process: process }
     }
 
