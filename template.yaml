@@ -48,6 +48,7 @@ Parameters:
     Description: Only for rotating the root secret; the version id of the one that is still accepted
 
 Conditions:
+  HasPublicUrl: !Not [!Equals [!Ref PublicUrl, ""]]
   HasPlanner: !Not [!Equals [!Ref PlannerMode, "off"]]
   UsesBedrock: !Equals [!Ref PlannerMode, bedrock]
   HasCap: !Not [!Equals [!Ref ConcurrencyCap, "0"]]
@@ -214,7 +215,10 @@ Resources:
 Outputs:
   Endpoint:
     Description: The address for MCP clients
-    Value: !Sub "${McpUrl.FunctionUrl}mcp"
+    Value: !If [HasPublicUrl, !Sub "${PublicUrl}/mcp", !Sub "${McpUrl.FunctionUrl}mcp"]
+  FunctionUrl:
+    Description: Where a custom domain must point
+    Value: !GetAtt McpUrl.FunctionUrl
   TableName:
     Value: !Ref Table
   RootSecretArn:

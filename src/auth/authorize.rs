@@ -16,7 +16,7 @@ use crate::{
         Error, Result,
         asker::{self, Scope, Toolsets},
     },
-    store::{Condition, Key, Write, keys, record},
+    store::{CommitError, Condition, Key, Write, keys, record},
 };
 
 pub const TOOLS: &str = "mcp:tools";
@@ -156,6 +156,24 @@ pub struct Code {
 
 pub fn code_key(code: &str) -> Key {
     Key::new(&format!("code#{}", super::digest(code)), "code")
+}
+
+/// A consent page takes one decision. The very same one may come again at once, as it does after a double click.
+pub async fn decide_once(guard: &Guard, page: &str, decision: &str) -> Result<()> {
+    const DOUBLE_CLICK_SECONDS: i64 = 5;
+    let (key, now, decision) =
+        (Key::new(&format!("consent#{}", super::digest(page)), "decision"), guard.now().as_second(), super::digest(decision));
+    match guard
+        .table
+        .commit(&[Write::Put(record::small(key.clone(), &(&decision, now), Some(now + 3_600))?, Condition::Absent)])
+        .await
+    {
+        Err(CommitError::Conflict) => match record::fetch::<(String, i64)>(&*guard.table, &key).await? {
+            Some(((first, at), _)) if first == decision && now < at + DOUBLE_CLICK_SECONDS => Ok(()),
+            _ => Err(Error::forbidden("This page has already been answered. Go back to the app and start linking again.")),
+        },
+        written => Ok(written?),
+    }
 }
 
 /// Stores a code and returns the address that takes it to the client.

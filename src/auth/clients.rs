@@ -43,7 +43,8 @@ pub struct Client {
     pub redirect_uris: Vec<String>,
     secret_digest: Option<String>,
     pub updated: i64,
-    is_kept: bool,
+    /// Configured, or linked by some household.
+    pub is_kept: bool,
     pub is_revoked: bool,
 }
 

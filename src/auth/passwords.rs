@@ -30,6 +30,8 @@ pub struct Adult {
     pub household: String,
     pub name: String,
     epoch: String,
+    /// Of their password, so that setting one ends every sign-in and link made before.
+    version: u64,
 }
 
 impl Adult {
@@ -42,21 +44,21 @@ impl Adult {
         }
     }
 
-    /// They may have been removed, or made a child, since they signed in.
+    /// They may have been removed, made a child or given a new password since they signed in.
     pub async fn check(&self, guard: &Guard) -> Result<()> {
         let member = guard.read(&self.caller(), &[], |home| Member::find(home, &self.name)).await?;
+        let is_current = password_version(guard, &self.household, &self.name).await? == self.version;
         member
-            .filter(|member| member.role == Role::Adult)
+            .filter(|member| is_current && member.role == Role::Adult)
             .map(drop)
-            .ok_or_else(|| Error::forbidden("That person is no longer an adult of this household."))
+            .ok_or_else(|| Error::forbidden("That sign-in has ended. Start again."))
     }
 }
 
-/// A link is good for one version of the password, so setting it spends this link and every older one.
+/// Setting the password changes its version, which spends this link and every older one.
 #[derive(Serialize, Deserialize)]
 pub struct Link {
     pub adult: Adult,
-    version: u64,
     expires: i64,
 }
 
@@ -87,11 +89,14 @@ pub async fn matches(secret: &str, stored: Option<String>) -> Result<bool> {
     slowly(move || Argon2::default().verify_password(secret.as_bytes(), stored.as_str()).is_ok()).await
 }
 
+async fn password_version(guard: &Guard, household: &str, name: &str) -> Result<u64> {
+    Ok(record::fetch::<String>(&*guard.table, &key(household, name)).await?.map_or(0, |(_, version)| version))
+}
+
 pub async fn new_link(guard: &Guard, owner: &Caller, name: &str) -> Result<String> {
-    let adult =
-        Adult { household: owner.household.clone(), name: name.to_owned(), epoch: guard.passing_credential(owner).await?.epoch };
-    let version = record::fetch::<String>(&*guard.table, &key(&owner.household, name)).await?.map_or(0, |(_, version)| version);
-    guard.keys.seal(LINK, &Link { adult, version, expires: guard.now().as_second() + LINK_SECONDS })
+    let (epoch, version) = (guard.passing_credential(owner).await?.epoch, password_version(guard, &owner.household, name).await?);
+    let adult = Adult { household: owner.household.clone(), name: name.to_owned(), epoch, version };
+    guard.keys.seal(LINK, &Link { adult, expires: guard.now().as_second() + LINK_SECONDS })
 }
 
 fn spent() -> Error {
@@ -101,8 +106,7 @@ fn spent() -> Error {
 pub async fn open_link(guard: &Guard, token: &str) -> Result<Link> {
     let link = guard.keys.open::<Link>(LINK, token).filter(|link| link.expires > guard.now().as_second()).ok_or_else(spent)?;
     link.adult.check(guard).await.map_err(|error| if error.code == Code::Forbidden { spent() } else { error })?;
-    let stored = record::fetch::<String>(&*guard.table, &key(&link.adult.household, &link.adult.name)).await?;
-    if stored.map_or(0, |(_, version)| version) == link.version { Ok(link) } else { Err(spent()) }
+    Ok(link)
 }
 
 pub async fn set(guard: &Guard, link: &Link, password: &str) -> Result<()> {
@@ -110,8 +114,8 @@ pub async fn set(guard: &Guard, link: &Link, password: &str) -> Result<()> {
         return Err(Error::invalid("Use from 10 to 200 characters. A few unrelated words work well."));
     }
     let Adult { household, name, .. } = &link.adult;
-    let item = Item { version: link.version + 1, ..record::small(key(household, name), &hash(password).await?, None)? };
-    let condition = if link.version == 0 { Condition::Absent } else { Condition::Version(link.version) };
+    let item = Item { version: link.adult.version + 1, ..record::small(key(household, name), &hash(password).await?, None)? };
+    let condition = if link.adult.version == 0 { Condition::Absent } else { Condition::Version(link.adult.version) };
     guard.secure(&link.adult.caller(), &format!("{name} set a password."), &[Write::Put(item, condition)]).await?;
     SIGN_IN.clear(guard, &subject(household, name)).await
 }
@@ -124,6 +128,7 @@ pub async fn sign_in(guard: &Guard, household: &str, name: &str, password: &str)
     }
     let wrong = || Error::forbidden("That name and password do not match. Try again.");
     let stored = record::fetch::<String>(&*guard.table, &key(&household, name)).await?;
+    let version = stored.as_ref().map_or(0, |(_, version)| *version);
     if !matches(password, stored.map(|(hash, _)| hash)).await? {
         return Err(wrong());
     }
@@ -134,5 +139,5 @@ pub async fn sign_in(guard: &Guard, household: &str, name: &str, password: &str)
         .filter(|member| member.role == Role::Adult)
         .ok_or_else(wrong)?;
     SIGN_IN.clear(guard, &subject(&household, name)).await?;
-    Ok(Adult { name: member.name, epoch: guard.passing_credential(&owner).await?.epoch, household })
+    Ok(Adult { name: member.name, epoch: guard.passing_credential(&owner).await?.epoch, household, version })
 }

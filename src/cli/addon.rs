@@ -124,6 +124,9 @@ pub fn run(package: Package) -> Result<()> {
     let origin = site::origin_text(&site::parse_origin(
         endpoint.ok_or_else(|| Error::invalid("That file has no output called Endpoint. Describe Steward's own stack."))?,
     )?);
+    if !origin.starts_with("https:") {
+        return Err(Error::invalid("Alexa+ needs an https endpoint. Give its public address."));
+    }
     let mut manifest: Value = serde_json::from_str(addon::MANIFEST).map_err(Error::internal)?;
     let (privacy, terms) = (package.privacy_url.unwrap_or_default(), package.terms_url.unwrap_or_default());
     fill(&mut manifest, &[("{origin}", &origin), ("{privacy}", &privacy), ("{terms}", &terms)]);

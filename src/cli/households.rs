@@ -1,4 +1,4 @@
-//! `init` and `export`.
+//! `steward init`.
 
 use clap::Args;
 use serde_json::json;
@@ -65,9 +65,4 @@ pub async fn init(place: &Place, init: Init) -> Result<()> {
     terminal::say(format_args!(
         "Created the household {id} in {store}.\nNext: {next}, or `steward token` to connect an assistant."
     ))
-}
-
-pub async fn export(place: &Place) -> Result<()> {
-    let (guard, owner) = place.owner().await?;
-    terminal::print_json(&guard.export(&owner).await?)
 }

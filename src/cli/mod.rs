@@ -5,6 +5,7 @@ mod addon;
 mod calls;
 mod demo;
 mod doctor;
+mod export;
 mod households;
 mod import;
 mod oauth;
@@ -78,8 +79,8 @@ enum Command {
     Reject(calls::Reject),
     /// Import recipes, a pantry, a shopping list or a backup: previews, asks, then commits
     Import(import::Import),
-    /// Print the whole household as JSON, without credentials
-    Export,
+    /// Print a backup, or the recipes, pantry or list for other programs
+    Export(export::Export),
     /// Check the record of changes
     #[command(subcommand)]
     Audit(Audit),
@@ -113,7 +114,7 @@ async fn run(Cli { place, command }: Cli) -> Result<()> {
         Command::Approve(approve) => calls::approve(&place, approve).await,
         Command::Reject(reject) => calls::reject(&place, reject).await,
         Command::Import(import) => import::run(&place, import).await,
-        Command::Export => households::export(&place).await,
+        Command::Export(export) => export::run(&place, export).await,
         Command::Audit(Audit::Verify) => calls::verify(&place).await,
         Command::Tick => terminal::print_json(&place.guard().await?.tick().await?),
     }

@@ -266,29 +266,30 @@ impl Guard {
         if let Some(preview) = &call.preview {
             preview.check_fresh(self, loaded)?;
         }
+        let agreed =
+            call.preview.as_ref().filter(|seen| seen.request == call.request).map_or(&action.digest, |seen| &seen.digest).clone();
         // Planned for whoever asked, so that their policies apply however it is confirmed.
         let asker = Asker { member: action.asker.member.clone().or_else(|| call.asker.member.clone()), ..action.asker.clone() };
-        let mut plan = self.plan(call.caller, &asker, loaded, &command).await?.map_err(|error| match error.code {
-            Code::Unavailable => error,
-            _ => Error::new(
-                Code::PreviewChanged,
-                format!("Things have changed since you were shown that, so I did nothing. {error}"),
-            ),
-        })?;
+        let mut plan =
+            self.plan(call.caller, &asker, loaded, &command, Some(&agreed)).await?.map_err(|error| match error.code {
+                Code::Unavailable => error,
+                _ => Error::new(
+                    Code::PreviewChanged,
+                    format!("Things have changed since you were shown that, so I did nothing. {error}"),
+                ),
+            })?;
         if action.gate > plan.telling.gate {
             (plan.telling.gate, plan.telling.rule) = (action.gate, action.rule.clone());
         }
         (action.gate, action.rule) = (plan.telling.gate, plan.telling.rule.clone());
         let shown =
             || Ok::<_, Error>(self.preview(call.caller, loaded, &call.request, &plan)?.with("actionId", action.id.clone()));
-        let agreed =
-            call.preview.as_ref().filter(|seen| seen.request == call.request).map_or(&action.digest, |seen| &seen.digest);
         if call.dry_run {
             return Ok(Step::Answer(shown()?.with("previewChanged", action.digest != plan.digest)));
         } else if action.gate > call.assent {
             let message = format!("I can't approve that myself. {}", how_to_pass(action.gate));
             return Ok(Step::Answer(Reply::stored(action.reply.clone()).failing(Error::new(Code::NeedsPerson, message))));
-        } else if *agreed != plan.digest {
+        } else if agreed != plan.digest {
             return Ok(Step::Answer(shown()?.failing(preview::changed(&plan))));
         }
         let mut commit = Commit::new(loaded);

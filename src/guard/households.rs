@@ -31,7 +31,7 @@ impl Guard {
         check_id(id)?;
         let caller = Caller::owner(id);
         let mut loaded = Loaded::blank(&self.keys, id)?;
-        let plan = self.plan(&caller, &caller.asker, &mut loaded, command).await??;
+        let plan = self.plan(&caller, &caller.asker, &mut loaded, command, None).await??;
         let mut commit = Commit::new(&loaded);
         let event = Event::administrative(Happened::Executed, &caller, "I created the household.".into());
         commit.execute(self, &plan, Event { tool: command.tool.clone(), changes: plan.change_lines(), ..event })?;
@@ -72,7 +72,7 @@ impl Guard {
     pub async fn export(&self, caller: &Caller) -> Result<backup::Backup> {
         let docs: Vec<Doc> = KINDS.iter().map(|kind| kind.doc).collect();
         let mut loaded = self.load(caller, &docs, &[]).await?;
-        let mut backup = self.settle(caller, &caller.asker, &mut loaded, &|home| backup::export(&home)).await??;
+        let mut backup = self.settle(caller, &caller.asker, &mut loaded, None, &|home| backup::export(&home)).await??;
         backup.audit = self.rows_for_export(&loaded).await?;
         Ok(backup)
     }

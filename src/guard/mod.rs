@@ -5,6 +5,7 @@ pub mod audit;
 mod commit;
 pub mod grants;
 mod households;
+mod pages;
 mod preview;
 pub mod reply;
 mod tick;
@@ -18,6 +19,7 @@ use serde_json::{Map, Value};
 
 use crate::{
     home::{Doc, Error, Household, Need, Plan, Result, asker::Asker},
+    outside,
     store::{
         Table,
         keys::Keyring,
@@ -94,13 +96,14 @@ pub struct Guard {
     pub table: Arc<dyn Table>,
     pub keys: Keyring,
     pub clock: Clock,
+    pub read_page: outside::PageReader,
     commands: &'static dyn Commands,
     turns: commit::Turns,
 }
 
 impl Guard {
     pub fn new(table: Arc<dyn Table>, keys: Keyring, clock: Clock, commands: &'static dyn Commands) -> Self {
-        Self { table, keys, clock, commands, turns: commit::Turns::default() }
+        Self { table, keys, clock, read_page: outside::recipe_page, commands, turns: commit::Turns::default() }
     }
 
     pub fn now(&self) -> Timestamp {
@@ -150,6 +153,7 @@ impl Guard {
         caller: &Caller,
         asker: &Asker,
         loaded: &mut Loaded,
+        agreed: Option<&str>,
         work: &(impl Fn(Household) -> Result<T> + Sync),
     ) -> Result<Result<T>> {
         let now = self.now();
@@ -163,6 +167,7 @@ impl Guard {
                 match need {
                     Need::Doc(doc) => docs.push(doc),
                     Need::Row(row) => rows.push(row),
+                    Need::Page(url) => self.add_page(loaded, url, agreed).await?,
                 }
             }
             if !docs.is_empty() {
@@ -180,15 +185,26 @@ impl Guard {
 
     pub async fn read<T>(&self, caller: &Caller, docs: &[Doc], work: impl Fn(&Household) -> Result<T> + Sync) -> Result<T> {
         let mut loaded = self.load(caller, &[docs, &[Doc::Profile]].concat(), &[]).await?;
-        self.settle(caller, &caller.asker, &mut loaded, &|home| work(&home)).await?
+        self.settle(caller, &caller.asker, &mut loaded, None, &|home| work(&home)).await?
     }
 
-    async fn plan(&self, caller: &Caller, asker: &Asker, loaded: &mut Loaded, command: &Command) -> Result<Result<Plan>> {
+    async fn plan(
+        &self,
+        caller: &Caller,
+        asker: &Asker,
+        loaded: &mut Loaded,
+        command: &Command,
+        agreed: Option<&str>,
+    ) -> Result<Result<Plan>> {
         let work = |mut home: Household| {
             let mut fields = self.commands.plan(&mut home, command)?;
             fields.extend(home.settings.demo.then(|| ("demo".into(), true.into())));
             home.into_plan(fields)
         };
-        self.settle(caller, asker, loaded, &work).await
+        let plan = self.settle(caller, asker, loaded, agreed, &work).await?;
+        if let Ok(plan) = &plan {
+            self.pin_pages(loaded, plan).await?;
+        }
+        Ok(plan)
     }
 }

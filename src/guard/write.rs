@@ -233,7 +233,9 @@ impl Guard {
         if let Some(preview) = &call.preview {
             preview.check_fresh(self, loaded)?;
         }
-        let plan = self.plan(call.caller, &call.asker, loaded, command).await??;
+        let plan = self
+            .plan(call.caller, &call.asker, loaded, command, call.preview.as_ref().map(|seen| seen.digest.as_str()))
+            .await??;
         let shown = || self.preview(call.caller, loaded, &call.request, &plan);
         match &call.preview {
             _ if call.dry_run => return shown().map(Step::Answer),

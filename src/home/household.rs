@@ -11,10 +11,11 @@ use serde_json::{Map, Value};
 
 use super::{
     Error, Result,
-    asker::Asker,
+    asker::{Asker, Scope},
     dates,
     document::{Document, Entries, Rows, month_of},
     entry::{self, Doc, Entry, Kind, Raw, RowId},
+    food::reading::Draft,
     plan::{Edit, Gate, Plan, Telling},
     settings::Settings,
     speech::Deed,
@@ -25,12 +26,17 @@ use super::{
 pub struct Snapshot {
     pub docs: BTreeMap<Doc, Document>,
     pub rows: Rows,
+    pub pages: Pages,
 }
+
+/// The recipes that were found at each address.
+pub type Pages = BTreeMap<String, Vec<Draft>>;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
     Doc(Doc),
     Row(RowId),
+    Page(String),
 }
 
 pub struct Household<'a> {
@@ -112,6 +118,14 @@ impl<'a> Household<'a> {
     pub fn row<T: DeserializeOwned>(&self, row: &RowId) -> Result<T> {
         let raw = self.new_rows.get(row).or_else(|| self.snapshot.rows.get(row));
         entry::decode(raw.ok_or_else(|| self.missing([Need::Row(row.clone())]))?)
+    }
+
+    pub fn page(&self, url: &str) -> Result<Vec<Draft>> {
+        // An address is a way to send data out, so a caller that may only preview chooses none.
+        if self.asker.scope == Scope::Preview {
+            return Err(Error::forbidden("This connection may not have an address fetched. Give the recipe's text instead."));
+        }
+        self.snapshot.pages.get(url).cloned().ok_or_else(|| self.missing([Need::Page(url.to_owned())]))
     }
 
     pub fn add_row(&mut self, value: &impl Serialize) -> Result<RowId> {

@@ -122,7 +122,10 @@ fn groceries(home: &mut Household, rows: Vec<Placed<ListRow>>, result: &mut Impo
     for (place, row) in rows {
         let within = |error: Error| error.within(&place);
         let wish = match row.quantity {
-            None if row.unit.is_none() => Wish::written(&row.name),
+            // The cell may hold a whole line, "2 l milk". A bare name stays without an amount.
+            None if row.unit.is_none() => {
+                Wish::written(&row.name).map(|wish| if wish.name == row.name { Wish { quantity: None, ..wish } } else { wish })
+            }
             quantity => Wish::given(&row.name, quantity, row.unit.as_deref()),
         };
         let wish = wish.map_err(within)?;

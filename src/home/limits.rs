@@ -17,6 +17,8 @@ pub const INGREDIENTS: usize = 200;
 pub const INGREDIENT_CHARS: usize = 1_000;
 pub const RECIPE_STEPS: usize = 200;
 pub const STEP_CHARS: usize = 10_000;
+/// Each may take seconds, and all must fit in the function's timeout.
+pub const ADDRESSES: usize = 3;
 pub const SERVINGS: u32 = 1_000;
 pub const RESTOCK_DAYS: u32 = 14;
 /// How far ahead meals can be planned, which bounds the document that every restock reads.

@@ -19,12 +19,13 @@ pub mod plan;
 pub mod quantity;
 pub mod repeat;
 pub mod settings;
+pub mod settings_edits;
 pub mod speech;
 pub mod text;
 
 pub use entry::{Doc, Entry};
 pub use error::{Code, Error, Result};
-pub use household::{Household, Need, Snapshot};
+pub use household::{Household, Need, Pages, Snapshot};
 pub use plan::{Gate, Plan};
 pub use quantity::Quantity;
 pub use speech::Answer;

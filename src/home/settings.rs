@@ -34,6 +34,17 @@ impl Default for Settings {
 impl Settings {
     pub const KEY: &str = "household";
 
+    /// Each setting, and its value, in words.
+    pub fn described(&self) -> Vec<(&'static str, String)> {
+        vec![
+            ("household's name", self.name.clone()),
+            ("time zone", self.timezone.replace('_', " ")),
+            ("currency", self.currency.to_string()),
+            ("measures", if self.measures == Measures::Us { "US".into() } else { asker::word(self.measures) }),
+            ("brief", asker::word(self.brief)),
+        ]
+    }
+
     pub fn zone(&self) -> Result<TimeZone> {
         zone_named(&self.timezone)
     }
@@ -54,8 +65,7 @@ impl Entry for Settings {
     }
 
     fn state(&self) -> String {
-        let (measures, brief) = (asker::word(self.measures), asker::word(self.brief));
-        format!("{}, {}, {measures} measures, {brief} brief", self.timezone, self.currency)
+        self.described().iter().skip(1).map(|(what, value)| format!("{what} {value}")).collect::<Vec<_>>().join(", ")
     }
 
     fn view(&self) -> Value {

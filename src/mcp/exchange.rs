@@ -147,9 +147,10 @@ async fn answer(handler: &Handler, parts: &Parts, message: &RawValue) -> Respons
         }
         return Json(json!({ "jsonrpc": "2.0", "id": outline.id(), "result": result_of(error.into()) })).into_response();
     }
-    // rmcp refuses revisions that it does not know, but it knows one that is older than any served here.
-    let is_too_old = parts.headers.get(VERSION_HEADER).is_some_and(|stated| stated.as_bytes() < FIRST_REVISION.as_bytes());
-    if is_too_old && !outline.is("initialize") {
+    // A request that names its revision in `_meta` gets rmcp's own answer, which lists the supported ones too.
+    let is_unserved =
+        parts.headers.get(VERSION_HEADER).is_some_and(|stated| REVISIONS.iter().all(|served| served.as_str() != stated));
+    if is_unserved && !message.get().contains("io.modelcontextprotocol/protocolVersion") && !outline.is("initialize") {
         let served: Vec<&str> = REVISIONS.iter().map(|revision| revision.as_str()).collect();
         return bad_request(&Error::invalid(format!("That protocol revision is not served. Use one of {}.", served.join(", "))));
     }

@@ -1,3 +1,30 @@
 //! Clients for the world beyond the household.
 
 pub mod fetch;
+
+use std::{pin::Pin, time::Duration};
+
+use crate::home::{
+    Result,
+    food::reading::{self, Draft},
+    text,
+};
+
+const PAGE: fetch::Bounds = fetch::Bounds {
+    bytes: 5 << 20,
+    time: Duration::from_secs(7),
+    redirects: 5,
+    accept: "text/html, application/json, text/plain",
+};
+
+pub type PageReader = fn(String) -> Pin<Box<dyn Future<Output = Result<Vec<Draft>>> + Send>>;
+
+/// The recipes at an address.
+pub fn recipe_page(url: String) -> Pin<Box<dyn Future<Output = Result<Vec<Draft>>> + Send>> {
+    Box::pin(async move {
+        let page = fetch::get(&url, &PAGE).await?;
+        let charset = page.content_type.split_once("charset=").map(|(_, charset)| charset.trim_matches(['"', ' ']));
+        let drafts = reading::read(&text::decode(&page.body, charset), None)?;
+        Ok(drafts.into_iter().map(|draft| Draft { source: Some(url.clone()), ..draft }).collect())
+    })
+}

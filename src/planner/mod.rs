@@ -77,7 +77,7 @@ impl Bounds {
 pub struct Task {
     pub sentence: String,
     /// The household's date, which a model cannot know.
-    pub today: String,
+    pub today: jiff::civil::Date,
     pub endpoint: String,
     /// Of scope `preview`, and good for minutes.
     pub token: String,

@@ -107,7 +107,8 @@ impl Run<'_> {
             schema: fields_of(json!({ "type": "object", "properties": {} })),
         };
         let mut conversation = Conversation {
-            system: format!("{}Today is {}.", include_str!("system.txt"), task.today),
+            system: format!("{}Today is {}.", include_str!("system.txt"), task.today.strftime("%A, %Y-%m-%d")),
+            today: task.today,
             sentence: task.sentence.clone(),
             tools: self.tools.iter().map(spec).chain([start_over]).collect(),
             exchanges: Vec::new(),

@@ -16,7 +16,7 @@ use crate::{
         backup, brief, demo,
         family::{chores, members},
         food::{groceries, meals, pantry_edits, pantry_query, recipe, recipe_edits, restock, search},
-        import, settings,
+        import, settings, settings_edits,
     },
 };
 
@@ -104,13 +104,14 @@ fn food() -> Vec<Tool> {
             .reads(&[Recipes, Pantry], search::search),
         Named(Food, "recipe_get", "Use for one saved recipe, scaled to any servings. Does not search the web.").reads(&[Recipes], recipe::get),
         Named(Food, "recipes_update", "Use to save, import or remove recipes. Ingredients are lines of text. Does not plan them.")
-            .writes(&[Recipes, Meals], recipe_edits::update)
-            .destructive(),
+            .writes(&[Recipes, Meals], recipe_edits::update).destructive().open_world(),
     ]
 }
 
 fn family() -> Vec<Tool> {
     vec![
+        Named(Family, "settings_update", "Use to change household settings. Cannot relax a rule without an adult.")
+            .writes(&[], settings_edits::update),
         Named(Family, "chores_get", "Use for which chores are due, whose turn it is and who has done most. Changes nothing.")
             .reads(&[Chores], chores::get),
         Named(Family, "chore_log", "Use when someone has done a chore. Does not create chores.").writes(&[Chores], chores::log),

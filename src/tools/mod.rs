@@ -2,6 +2,8 @@
 
 mod arguments;
 mod catalogue;
+#[cfg(test)]
+mod pinning_test;
 mod proposal;
 pub mod reference;
 mod schema;

@@ -103,6 +103,10 @@ impl Tool {
         Self { is_destructive: true, ..self }
     }
 
+    pub(super) fn open_world(self) -> Self {
+        Self { is_open_world: true, ..self }
+    }
+
     /// A command that only Steward's own programs issue.
     pub(super) fn unlisted(self) -> Self {
         Self { is_listed: false, ..self }

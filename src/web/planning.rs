@@ -62,7 +62,7 @@ impl Planner {
             )));
         }
         let token = bearer::lend_preview(guard, caller, endpoint, i64::from(self.bounds.seconds) + 120).await?;
-        let task = Task { sentence, today: today.strftime("%A, %Y-%m-%d").to_string(), endpoint: endpoint.to_owned(), token };
+        let task = Task { sentence, today, endpoint: endpoint.to_owned(), token };
         match &self.function {
             Some(name) => planner::invoke::function(name, &task).await,
             None => Ok(planner::run(self.mode, &self.bounds, &task).await),
@@ -90,7 +90,10 @@ impl Planner {
         };
         if is_mock {
             let spoken = text::squeeze(&format!("Mock planner: {model_text} {}", reply.spoken()));
-            reply = reply.with("spoken", spoken);
+            reply = match reply.error.clone() {
+                Some(error) => reply.failing(Error { message: spoken, ..error }),
+                None => reply.with("spoken", spoken),
+            };
         }
         reply.fields.extend(fields_of(json!({ "mode": mode, "trace": trace, "usage": usage, "modelText": model_text })));
         reply

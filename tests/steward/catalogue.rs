@@ -27,6 +27,7 @@ pub fn examples() -> Vec<(&'static str, Value)> {
         ("recipe_search", json!({ "query": "chiken" })),
         ("recipe_get", json!({ "recipe": "fajita", "servings": 6 })),
         ("recipes_update", edit(json!({ "op": "save", "name": "Toast", "ingredients": ["2 slices bread", "butter"] }))),
+        ("settings_update", json!({ "measures": "metric" })),
         ("chores_get", json!({})),
         ("chore_log", json!({ "chore": "dog" })),
         ("action_confirm", json!({ "action_id": "ID" })),

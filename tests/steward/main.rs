@@ -5,6 +5,8 @@ mod catalogue;
 mod dynamo;
 mod elicitation;
 mod endpoint;
+mod exports;
+mod food;
 mod guard;
 mod import;
 mod lambda;

@@ -223,6 +223,11 @@ fn a_forged_form_gets_no_code() {
     ] {
         assert_eq!(alexa.submit(&forged, "consent", &ALLOW).page.status, 403);
     }
+    assert_eq!(alexa.submit(&signed_in, "consent", &[("decision", "deny")]).page.status, 303);
+    assert_eq!(alexa.submit(&signed_in, "consent", &ALLOW).page.status, 403, "a page takes one decision");
+    let before_reset = alexa.sign_in(PASSWORD);
+    set_password(&alexa.home, &alexa.home.ok("password Noor"), "a quite different password");
+    assert_eq!(alexa.submit(&before_reset, "consent", &ALLOW).page.status, 403);
     let cross_site = CLIENT.post(format!("{}/oauth/consent", alexa.home.origin())).header("origin", "https://attacker.example");
     assert_eq!(send(cross_site.form(&ALLOW)).status, 403);
 }
@@ -329,6 +334,7 @@ fn a_client_can_register_itself_within_bounds_and_its_name_stays_text() {
     let statuses: Vec<u16> = (0..60).map(|_| register(json!({ "redirect_uris": [BACK] })).status).collect();
     assert_eq!((statuses[58], statuses[59]), (201, 503));
     (alexa.id, alexa.secret) = (text(&client["client_id"]).into(), text(&client["client_secret"]).into());
+    assert_eq!(alexa.authorize(&[("response_type", "token")]).page.header("location"), None, "no open redirect");
     let page = alexa.sign_in(PASSWORD).page.body;
     assert!(page.contains("&lt;script&gt;") && !page.contains("<script>"));
     refused(alexa.post("token", &with(&[("grant_type", "client_credentials")], &[])), 400, "unauthorized_client");

@@ -57,6 +57,11 @@ fn mark_shown(figure: &str) -> Option<DecimalMark> {
     (after.len() != 3 || before.contains(['.', ',']) || matches!(before, "" | "0") || before.len() > 3).then_some(own)
 }
 
+/// With an exponent there are no thousands, so either mark is a decimal one.
+fn scientific(cell: &str) -> Option<f64> {
+    cell.replace(',', ".").parse().ok().filter(|_| cell.contains(['e', 'E']))
+}
+
 fn date_parts(cell: &str) -> Option<(i16, i16, i16, char)> {
     let date = cell.split([' ', 'T']).next()?.trim_end_matches('.');
     let separator = date.chars().find(|c| matches!(c, '.' | '/' | '-'))?;
@@ -88,7 +93,7 @@ impl Dialect {
         dates: impl Iterator<Item = &'a str>,
         has_decimal_points: bool,
     ) -> Self {
-        let figures: Vec<String> = numbers.map(|cell| figure(cell).0).collect();
+        let figures: Vec<String> = numbers.filter(|cell| scientific(cell).is_none()).map(|cell| figure(cell).0).collect();
         let only_points = has_decimal_points && figures.iter().all(|figure| !figure.contains(','));
         let shown = agreed(figures.iter().filter_map(|figure| mark_shown(figure)));
         Self {
@@ -102,6 +107,9 @@ impl Dialect {
     pub fn number(&self, cell: &str) -> Result<(f64, String)> {
         let not_a_number =
             || Error::invalid(format!("{} is not a number. Correct it, or leave the cell empty.", text::quoted(cell)));
+        if let Some(number) = scientific(cell) {
+            return Ok((number, String::new()));
+        }
         let plain = amounts::normalize(cell);
         if plain.contains('/') {
             let (quantity, unit) = amounts::number(&plain).filter(|(_, unit)| !unit.contains('/')).ok_or_else(not_a_number)?;
@@ -117,8 +125,6 @@ impl Dialect {
             }
             None => figure,
         };
-        let exponent = rest.strip_prefix(['e', 'E']).filter(|power| power.parse::<i8>().is_ok());
-        let (digits, rest) = exponent.map_or((digits.clone(), rest), |power| (format!("{digits}e{power}"), ""));
         Ok((digits.trim().parse().map_err(|_| not_a_number())?, rest.to_owned()))
     }
 

@@ -1,54 +1,108 @@
-//! Recognises a file by what is in it, and reads it.
+//! Recognises a file, folder or address by what is in it, and reads it.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{
+    fs::{self, File},
+    io::{Read, Seek},
+    path::Path,
+};
 
-use super::{Import, Kind, columns, sheet};
+use super::{Import, Kind, columns, gathering::Gathering, sheet, workbook};
 use crate::{
     guard::Fields,
     home::{Error, Result, food::reading, import::Contents, limits, text},
+    outside,
 };
+
+/// Folders inside folders. Links are not followed, so this only bounds a silly tree.
+const FOLDER_DEPTH: usize = 8;
 
 pub enum Found {
     Backup(Fields),
     Contents(Contents),
 }
 
-pub fn unreadable(path: &Path, error: impl std::fmt::Display) -> Error {
-    Error::invalid(format!("I can't read {} ({error}). Check the path, and that the file is complete.", path.display()))
+pub fn unreadable(name: impl std::fmt::Display, error: impl std::fmt::Display) -> Error {
+    Error::invalid(format!("I can't read {name} ({error}). Check that it is there and complete, or export it again."))
 }
 
 pub fn too_large() -> Error {
-    Error::limit("An imported file can be 512 MiB at most. Split it, or export it without pictures.")
+    Error::limit("An import can be 512 MiB at most, once unpacked. Split it, or export it without pictures.")
 }
 
-pub fn read(import: &Import) -> Result<Found> {
-    let path = import.file.as_path();
-    let file = File::open(path).map_err(|error| unreadable(path, error))?;
-    if file.metadata().is_ok_and(|about| about.len() > limits::IMPORT_BYTES) {
-        return Err(too_large());
+pub async fn read(import: &Import) -> Result<Found> {
+    let (path, mut gathering) = (Path::new(&import.file), Gathering::new(!import.json));
+    let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+    if import.file.starts_with("http://") || import.file.starts_with("https://") {
+        gathering.add_recipes(&name, outside::recipe_page(import.file.clone()).await?)?;
+    } else if path.is_dir() {
+        folder(&mut gathering, path, path, FOLDER_DEPTH)?;
+    } else if let Some(found) = file(&mut gathering, path, &name, import)? {
+        return Ok(found);
     }
-    let mut bytes = Vec::new();
-    file.take(limits::IMPORT_BYTES).read_to_end(&mut bytes).map_err(|error| unreadable(path, error))?;
+    gathering.finish(import.kind).map(Found::Contents)
+}
+
+fn open(path: &Path) -> Result<File> {
+    let file = File::open(path).map_err(|error| unreadable(path.display(), error))?;
+    if file.metadata().is_ok_and(|about| about.len() > limits::IMPORT_BYTES) { Err(too_large()) } else { Ok(file) }
+}
+
+fn folder(gathering: &mut Gathering, root: &Path, path: &Path, depth: usize) -> Result<()> {
+    let entries = fs::read_dir(path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let mut entries = entries.map_err(|error| unreadable(path.display(), error))?;
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for entry in entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
+        let (path, is_folder) = (entry.path(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
+        let name = path.strip_prefix(root).unwrap_or(&path).display().to_string();
+        // A browser saves a page's frames and pictures beside it.
+        if is_folder && depth > 0 && !name.ends_with("_files") {
+            folder(gathering, root, &path, depth - 1)?;
+        } else if path.is_file() {
+            gathering.member(&name, &mut open(&path)?, 1)?;
+        }
+    }
+    Ok(())
+}
+
+/// `None` if what it held went into `gathering`.
+fn file(gathering: &mut Gathering, path: &Path, name: &str, import: &Import) -> Result<Option<Found>> {
+    let failed = |error| unreadable(name, error);
+    let (mut file, mut bytes) = (open(path)?, Vec::new());
+    (&mut file).take(4).read_to_end(&mut bytes).map_err(failed)?;
+    let table = |sheet| Ok(Some(Found::Contents(columns::read(sheet, import.kind, name, &import.dialect)?)));
+    match bytes.as_slice() {
+        [b'P', b'K', 0..=7, ..] => {
+            file.rewind().map_err(failed)?;
+            let archive = zip::ZipArchive::new(file).map_err(|_| unreadable(name, "the archive is cut short or damaged"))?;
+            return if archive.index_for_name("xl/workbook.xml").is_some() {
+                table(workbook::read(archive, name)?)
+            } else {
+                gathering.archive(archive, 1).map(|()| None)
+            };
+        }
+        [0xD0, 0xCF, ..] => {
+            return Err(Error::invalid("That is an old or password-protected Excel file. Save it as xlsx or CSV."));
+        }
+        [0x1F, 0x8B, ..] => return gathering.member(name, &mut bytes.as_slice().chain(file), 0).map(|()| None),
+        _ => file.take(limits::IMPORT_BYTES).read_to_end(&mut bytes).map_err(failed)?,
+    };
     let text = text::decode(&bytes, None);
     drop(bytes);
-    let (name, start) = (path.file_name().unwrap_or_default().to_string_lossy(), text.trim_start());
+    let start = text.trim_start();
+    let is_named = |endings: &[&str]| endings.iter().any(|ending| name.to_lowercase().ends_with(ending));
     if start.is_empty() {
         return Err(Error::invalid(format!("{name} is empty. Save it again, with something in it.")));
-    }
-    let kind = match import.kind {
-        Some(kind) => Some(kind),
-        None if start.starts_with('{') && text.contains("\"stewardBackup\"") => Some(Kind::Backup),
-        None if start.starts_with(['<', '{', '[']) => Some(Kind::Recipes),
-        None => None,
-    };
-    Ok(match kind {
-        Some(Kind::Backup) => Found::Backup(serde_json::from_str(&text).map_err(|error| {
+    } else if import.kind == Some(Kind::Backup) || (start.starts_with('{') && text.contains("\"stewardBackup\"")) {
+        let damaged = |error| {
             Error::invalid(format!("This backup is damaged or cut short ({error}). Export it again, or use an earlier one."))
-        })?),
-        Some(Kind::Recipes) => {
-            let recipes = reading::read(&text, None)?.into_iter().map(|draft| (name.to_string(), draft)).collect();
-            Found::Contents(Contents { recipes, ..Contents::default() })
-        }
-        kind => Found::Contents(columns::read(sheet::from_text(&text)?, kind, &name, &import.dialect)?),
-    })
+        };
+        return Ok(Some(Found::Backup(serde_json::from_str(&text).map_err(damaged)?)));
+    }
+    let is_table = match import.kind {
+        _ if start.starts_with(['<', '{', '[']) => false,
+        Some(kind) => kind != Kind::Recipes,
+        None if is_named(&[".cook", ".md"]) => false,
+        None => is_named(&[".csv", ".tsv"]) || sheet::has_columns(&text) || reading::read(&text, None).is_err(),
+    };
+    if is_table { table(sheet::from_text(&text)?) } else { gathering.text(name, &text).map(|()| None) }
 }

@@ -3,9 +3,10 @@
 mod cells;
 mod columns;
 mod files;
+mod gathering;
+mod grocy;
 mod sheet;
-
-use std::path::PathBuf;
+mod workbook;
 
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
@@ -29,8 +30,11 @@ pub enum Kind {
 
 #[derive(Args)]
 pub struct Import {
-    /// A saved recipe page, a pantry or shopping list as CSV, or what `steward export` printed
-    file: PathBuf,
+    /// A file, a folder or a web address.
+    ///
+    /// Recipes: saved pages, schema.org JSON, Cooklang, plain text, and exports from Paprika, Mealie, Tandoor and KitchenOwl.
+    /// A pantry or shopping list: CSV, xlsx, or JSON from Grocy's API. A backup: what `steward export` printed.
+    file: String,
     /// What the file holds [default: recognised from the file]
     #[arg(long, value_enum)]
     kind: Option<Kind>,
@@ -53,7 +57,7 @@ pub async fn run(place: &Place, import: Import) -> Result<()> {
 }
 
 async fn attempt(place: &Place, import: &Import) -> Result<Reply> {
-    let (tool, arguments) = match files::read(import)? {
+    let (tool, arguments) = match files::read(import).await? {
         Found::Backup(backup) => (tools::RESTORE, backup),
         Found::Contents(contents) => (tools::IMPORT, fields_of(contents)),
     };

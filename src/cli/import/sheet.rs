@@ -38,14 +38,22 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     reader.into_records().map_while(Result::ok).map(row).filter(|row| row.cells.iter().any(|cell| !cell.is_empty()))
 }
 
+const DELIMITERS: [u8; 4] = [b'|', b'\t', b';', b','];
+
+fn headers_found(text: &str, delimiter: u8) -> usize {
+    rows(text, delimiter).take(TITLE_ROWS).map(|row| columns::header_score(&row.cells)).max().unwrap_or(0)
+}
+
+pub fn has_columns(text: &str) -> bool {
+    DELIMITERS.into_iter().any(|delimiter| headers_found(text, delimiter) > 1)
+}
+
 pub fn from_text(text: &str) -> Result<Sheet> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     if text.contains('\0') {
         return Err(Error::invalid("That is not a kind of file that I can import. See `steward import --help`."));
     }
-    let headers_found =
-        |delimiter: &u8| rows(&text, *delimiter).take(TITLE_ROWS).map(|row| columns::header_score(&row.cells)).max();
-    let delimiter = [b'|', b'\t', b';', b','].into_iter().max_by_key(headers_found).unwrap_or(b',');
+    let delimiter = DELIMITERS.into_iter().max_by_key(|delimiter| headers_found(&text, *delimiter)).unwrap_or(b',');
     // "Tea, "green, loose"": people put a space before the quote, where CSV allows none.
     let text = text.replace(&format!("{} \"", char::from(delimiter)), &format!("{}\"", char::from(delimiter)));
     let rows: Vec<Row> = rows(&text, delimiter).take(ROWS + 1).collect();

@@ -179,13 +179,16 @@ fn after_length(text: &str) -> Option<&str> {
 /// Skips the same amount in other units: "/1oz", "(about 2 cups)".
 fn skip_equivalents(mut text: &str) -> &str {
     loop {
-        let slashed = after_sign(text, '/').or_else(|| after_sign(text, '|')).or_else(|| after_word(text, &["or"]));
+        let slashed = after_sign(text, '/')
+            .map(|rest| rest.trim_start_matches('/'))
+            .or_else(|| after_sign(text, '|'))
+            .or_else(|| after_word(text, &["or"]));
         let other = slashed.and_then(number).and_then(|(_, rest)| {
             let rest = range_top(rest).map_or(rest, |(_, rest)| rest);
             unit(rest).map(|(.., rest)| rest).or_else(|| after_length(rest))
         });
         text = match (other, bracketed(text)) {
-            (Some(rest), _) => measured(rest).map_or(rest, |(_, rest)| rest),
+            (Some(rest), _) => measured(rest.trim_start_matches('-')).map_or(rest, |(_, rest)| rest),
             (_, Some((_, rest))) => rest,
             _ => return text,
         };
@@ -245,7 +248,8 @@ fn unnumbered(text: &str) -> Option<(Stated, &str)> {
         {
             counted(1.into(), rest)
         }
-        _ if vague.is_some() => Some((Stated::default(), vague?)),
+        // Little Gem is a lettuce.
+        _ if vague.is_some() => Some((Stated::default(), vague?)).filter(|(_, rest)| after_word(rest, &["gem"]).is_none()),
         _ => number(article?).or_else(|| Some((1.into(), article?))).and_then(|(quantity, rest)| counted(quantity, rest)),
     }
 }
@@ -338,6 +342,7 @@ fn after_unit<'a>(amount: &mut Stated, mut rest: &'a str) -> &'a str {
 /// The amount that `text` starts with, and the rest. `text` has been through [`normalize`].
 pub fn leading(text: &str) -> Option<(Stated, &str)> {
     let text = text.trim_start_matches(['~', '+', ' ']);
+    let text = after_word(text, &["most"]).and_then(|rest| after_word(rest, &["of"])).unwrap_or(text);
     let hedged = after_word(text, &["up"]).and_then(|rest| after_word(rest, &["to"])).unwrap_or(text);
     let (amount, rest) = match number(skip_roles(hedged, &[Role::Roughly])) {
         Some((quantity, _)) if quantity.is_zero() && text.starts_with("00") => return None,
@@ -352,9 +357,10 @@ pub fn leading(text: &str) -> Option<(Stated, &str)> {
 pub fn trailing(text: &str) -> Option<(&str, Stated)> {
     let starts = text.char_indices().filter(|(_, c)| matches!(c, ' ' | '(' | ':')).map(|(index, _)| text.split_at(index + 1));
     // An amount is a few words long, so only the last few places can start one.
-    let places: Vec<_> = starts.rev().take(6).collect();
+    let places: Vec<_> = starts.rev().take(8).collect();
     places.into_iter().rev().find_map(|(name, tail)| {
-        let tail = tail.trim_start_matches(['x', ' ']).trim_end_matches([')', '.']);
+        let tail = tail.trim_start_matches(['x', ' ']).trim_end_matches('.');
+        let tail = if tail.contains('(') { tail } else { tail.trim_end_matches(')') };
         let padded = format!("{tail} it");
         let (amount, rest) = leading(&padded).filter(|_| tail.starts_with(|c: char| c.is_ascii_digit()))?;
         let name = name.trim_end_matches([' ', '(', ':', ',', '-']).trim_end_matches(" x");

@@ -80,7 +80,9 @@ impl Wish {
         }
         let (stated, name) = Ingredient::split_amount(&line);
         let quantity = stated.most.or(stated.quantity).map(Quantity::checked).transpose()?;
-        let is_hedged = quantity.is_none() && (stated.unit.is_some() || line.to_lowercase().starts_with("some "));
+        // "Eggs" does not mean one egg.
+        let is_plural = name.ends_with('s') && foods::comes_in_pieces(&name);
+        let is_hedged = quantity.is_none() && (stated.unit.is_some() || is_plural || line.to_lowercase().starts_with("some "));
         let is_vague = is_hedged || stated.unit.as_ref().is_some_and(|unit| unit.dimension() == Dimension::Vague);
         Ok(Self {
             name: text::name(if name.is_empty() { &line } else { &name })?,

@@ -57,7 +57,11 @@ pub struct IngredientView {
 }
 
 /// Where a name ends and a note begins.
-const NOTE_OPENERS: [&str; 33] = [
+const NOTE_OPENERS: [&str; 37] = [
+    " in their",
+    " stirred ",
+    " -",
+    " and an equ",
     " with juice",
     " with their",
     " and their",
@@ -101,6 +105,8 @@ impl Ingredient {
         let (stated, rest) = amounts::leading(after_part_of(body))
             .or_else(|| amounts::trailing(body).map(|(name, stated)| (stated, name)))
             .unwrap_or((Stated::default(), body));
+        // "1 tsp salt 5 mL" says its amount again at the end, and "Baking soda, 1 tsp" only there.
+        let rest = amounts::trailing(rest).filter(|_| stated.quantity.is_some()).map_or(rest, |(name, _)| name);
         let mut names = names_in(rest, stated.unit.as_ref()).into_iter();
         let name = names.next().or_else(|| names_in(body, None).into_iter().next()).unwrap_or_else(|| plain.clone());
         let quantity = stated.quantity.filter(|quantity| !quantity.is_zero());
@@ -279,7 +285,7 @@ fn name_words<'a>(option: &'a str, unit: Option<&Unit>) -> Vec<&'a str> {
                 (dropped_last || next.is_empty() || has_role(next, Role::Prep)) && (kept.is_empty() || is_process(next))
             }
             "of" | "a" => kept.is_empty(),
-            "freshly-ground" | "fresh-squeezed" => true,
+            "freshly-ground" | "fresh-ground" | "fresh-squeezed" => true,
             // Pepper is "freshly ground" by the cook, where cumin is bought ground.
             "ground" | "cracked" => {
                 dropped_last && index.checked_sub(1).and_then(|i| words.get(i)).is_some_and(|w| has_role(w, Role::Manner))
@@ -348,6 +354,9 @@ mod tests {
         milk 0,5 l => 0.5 l | milk
         eggs x6 => 6 each | eggs
         Flour (200 g) => 200 g | Flour
+        1 tsp salt 5 mL => 1 tsp | salt
+        Sugar 2 cups (400 grams) => 2 cup | Sugar
+        75g-110g/3oz-4oz coconut => 75-110 g | coconut
         1/0 cup rice => - - | 1/0 cup rice";
 
     #[test]

@@ -31,6 +31,7 @@ pub struct RecipeEdit {
     /// To import
     text: Option<String>,
     format: Option<Format>,
+    url: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -39,6 +40,11 @@ pub struct Saved {
 }
 
 pub fn update(home: &mut Household, input: Edits<RecipeEdit>) -> Result<Saved> {
+    limits::at_most(
+        input.edits.iter().filter(|edit| edit.url.is_some()).count(),
+        limits::ADDRESSES,
+        "web addresses in one call",
+    )?;
     let mut recipes = Vec::new();
     limits::each_edit(input.edits, |edit| {
         let is_import = edit.op == Op::Import;
@@ -58,8 +64,8 @@ pub fn update(home: &mut Household, input: Edits<RecipeEdit>) -> Result<Saved> {
 
 /// The recipes that an edit would have saved.
 fn apply(home: &mut Household, edit: RecipeEdit) -> Result<Vec<Recipe>> {
-    if edit.op != Op::Import && edit.text.is_some() {
-        return Err(Error::invalid("Text is for importing. To save a recipe, give its ingredients and steps."));
+    if edit.op != Op::Import && (edit.text.is_some() || edit.url.is_some()) {
+        return Err(Error::invalid("Text and addresses are for importing. To save a recipe, give its ingredients and steps."));
     }
     match edit.op {
         Op::Remove => {
@@ -68,7 +74,11 @@ fn apply(home: &mut Household, edit: RecipeEdit) -> Result<Vec<Recipe>> {
             home.delete::<RecipeCard>(&text::key(&card.name)).map(|()| Vec::new())
         }
         Op::Import => {
-            let drafts = reading::read(&required(edit.text, "the recipe's text")?, edit.format)?;
+            let drafts = match (edit.text, edit.url) {
+                (None, Some(url)) => home.page(&url)?,
+                (Some(text), None) => reading::read(&text, edit.format)?,
+                _ => return Err(Error::invalid("To import a recipe, give either its text or its address.")),
+            };
             limits::at_most(drafts.len(), limits::EDITS, "recipes in one call")?;
             let name = edit.name.filter(|_| drafts.len() == 1);
             let named =

@@ -8,21 +8,26 @@ use async_trait::async_trait;
 use serde_json::Value;
 
 use super::conversation::{Conversation, Model, Said, ToolUse, Turn};
-use crate::{guard::Fields, home::text};
+use crate::{
+    guard::Fields,
+    home::{Error, text},
+};
 
 const EXAMPLES: &str =
-    "Try “make sure we have everything for dinner the next two nights”, “put milk and eggs on the list” or “what are we low on?”";
+    "Try “make sure we have everything for dinner the next two nights”, “put milk and eggs on the list” or “what are we low on”";
 
 pub struct Mock;
 
 /// The results so far, handed out in the order in which a request asks for them.
 struct Session<'a> {
     results: std::vec::IntoIter<&'a Fields>,
+    /// Calls that have no result yet, in order. They go out together in one turn.
+    calls: Vec<(&'static str, Value)>,
 }
 
 /// Why a request cannot go on for now.
 enum Pause {
-    Call(&'static str, Value),
+    ForResults,
     /// It cannot be met at all, so nothing of the sentence is proposed.
     GiveUp(String),
 }
@@ -41,15 +46,33 @@ impl<'a> Seen<'a> {
 }
 
 impl<'a> Session<'a> {
-    fn call(&mut self, tool: &'static str, arguments: Value) -> Result<Seen<'a>, Pause> {
-        let seen = Seen(self.results.next().ok_or(Pause::Call(tool, arguments))?);
-        if seen.0.contains_key("error") { Err(Pause::GiveUp(seen.spoken())) } else { Ok(seen) }
+    fn next(&mut self, tool: &'static str, arguments: Value) -> Result<Option<Seen<'a>>, Pause> {
+        match self.results.next().map(Seen) {
+            Some(seen) if seen.0.contains_key("error") => Err(Pause::GiveUp(seen.spoken())),
+            Some(seen) => Ok(Some(seen)),
+            None => {
+                self.calls.push((tool, arguments));
+                Ok(None)
+            }
+        }
+    }
+
+    fn read(&mut self, tool: &'static str, arguments: Value) -> Result<Seen<'a>, Pause> {
+        self.next(tool, arguments)?.ok_or(Pause::ForResults)
+    }
+
+    /// Nothing depends on what a dry run returns, so the request goes on without waiting for it.
+    fn propose(&mut self, tool: &'static str, arguments: Value) -> Result<(), Pause> {
+        self.next(tool, arguments).map(drop)
     }
 }
 
-fn respond(session: &mut Session, sentence: &str) -> Result<String, Pause> {
-    let requests = wordings::understand(sentence)
-        .map_err(|part| Pause::GiveUp(format!("I don't understand {}. {EXAMPLES}.", text::quoted(&part))))?;
+fn not_understood(words: &str) -> Pause {
+    Pause::GiveUp(format!("I don't understand {}. {EXAMPLES}.", text::quoted(words)))
+}
+
+fn respond(session: &mut Session, conversation: &Conversation) -> Result<String, Pause> {
+    let requests = wordings::understand(&conversation.sentence, conversation.today).map_err(|part| not_understood(&part))?;
     let answers = requests.iter().map(|request| request.pursue(session)).collect::<Result<Vec<_>, _>>()?;
     Ok(text::squeeze(&answers.join(" ")))
 }
@@ -57,18 +80,25 @@ fn respond(session: &mut Session, sentence: &str) -> Result<String, Pause> {
 #[async_trait]
 impl Model for Mock {
     async fn turn(&self, conversation: &Conversation, _: u32) -> Turn {
-        let calls: Vec<_> = conversation.exchanges.iter().flat_map(|exchange| &exchange.calls).collect();
-        let mut session = Session { results: calls.iter().map(|(_, result)| result).collect::<Vec<_>>().into_iter() };
-        let has_proposed = calls.iter().any(|(_, result)| result.contains_key("changes"));
-        let has_withdrawn = calls.last().is_some_and(|(tool_use, _)| tool_use.name == "start_over");
-        let using = |name: &str, input| Said {
-            text: String::new(),
-            uses: vec![ToolUse { id: format!("mock-{}", calls.len()), name: name.into(), input }],
+        let made: Vec<_> = conversation.exchanges.iter().flat_map(|exchange| &exchange.calls).collect();
+        let mut session =
+            Session { results: made.iter().map(|(_, result)| result).collect::<Vec<_>>().into_iter(), calls: Vec::new() };
+        let has_proposed = made.iter().any(|(_, result)| result.contains_key("changes"));
+        let has_withdrawn = made.last().is_some_and(|(tool_use, _)| tool_use.name == "start_over");
+        let (text, calls) = match respond(&mut session, conversation) {
+            Ok(text) => (text, session.calls),
+            Err(Pause::ForResults) => (String::new(), session.calls),
+            Err(Pause::GiveUp(text)) => {
+                (text, Vec::from_iter((has_proposed && !has_withdrawn).then(|| ("start_over", serde_json::json!({})))))
+            }
         };
-        Turn::free(Ok(match respond(&mut session, &conversation.sentence) {
-            Err(Pause::Call(tool, arguments)) => using(tool, arguments),
-            Err(Pause::GiveUp(_)) if has_proposed && !has_withdrawn => using("start_over", serde_json::json!({})),
-            Ok(text) | Err(Pause::GiveUp(text)) => Said { text, uses: Vec::new() },
-        }))
+        if calls.iter().any(|(name, _)| conversation.tools.iter().all(|tool| tool.name != *name)) {
+            return Turn::free(Err(Error::forbidden(
+                "This connection lacks the tools for that. Ask an adult in the household for wider access.",
+            )));
+        }
+        let tool_use =
+            |((name, input), number): ((&str, Value), usize)| ToolUse { id: format!("mock-{number}"), name: name.into(), input };
+        Turn::free(Ok(Said { text, uses: calls.into_iter().zip(made.len()..).map(tool_use).collect() }))
     }
 }

@@ -1,45 +1,78 @@
 //! Days and stretches of days, as they are spoken.
 
-use super::wordings::capture;
-use crate::home::food::amounts;
+use jiff::civil::Date;
 
-pub const DAY: &str = "today|tonight|tomorrow|yesterday|monday|tuesday|wednesday|thursday|friday|saturday|sunday";
+use super::wordings::{capture, says};
+use crate::home::{dates, food::amounts};
 
-/// A first day, in words that the tools take, and a number of days.
-#[derive(Debug, PartialEq)]
+pub const DAY: &str =
+    "today|tonight|(?:the )?day after tomorrow|tomorrow|yesterday|last night|(?:mon|tues|wednes|thurs|fri|satur|sun)day";
+const NUMBER: &str = r"couple of|few|\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen";
+/// Any talk of time. If a clause has some that [`stretch`] cannot read, guessing would plan the wrong days.
+const TIME: &str =
+    r"\b(?:weekends?|weeks?|months?|years?|days|nights|until|till|through|christmas|holidays?|\d+(?:st|nd|rd|th))\b";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stretch {
-    pub from: String,
-    pub days: u32,
+    pub from: Date,
+    pub days: i64,
 }
 
-pub fn whole(words: &str) -> Option<u32> {
-    match words.to_lowercase().trim_start_matches("a ").trim_end_matches(" of") {
-        "couple" => Some(2),
+fn whole(words: &str) -> Option<i64> {
+    match words.to_lowercase().as_str() {
+        "couple of" => Some(2),
         "few" => Some(3),
+        "thirteen" => Some(13),
         "fourteen" => Some(14),
-        number => amounts::number(number)?.0.whole()?.try_into().ok(),
+        number => amounts::number(number)?.0.whole(),
     }
 }
 
-pub fn day(text: &str) -> Option<String> {
-    capture(&format!(r"\b({DAY})"), text).map(|[day]| day.to_lowercase())
+/// The first day that the text names.
+pub fn day(text: &str, today: Date) -> Option<Date> {
+    let [day] = capture(&format!(r"\b({DAY})"), text)?;
+    match day.to_lowercase().as_str() {
+        "last night" => Some(dates::plus_days(today, -1)),
+        day if day.contains("after") => Some(dates::plus_days(today, 2)),
+        day => dates::parse(day, today).ok(),
+    }
 }
 
-pub fn stretch(text: &str, usual_days: u32) -> Stretch {
-    let starting = capture(&format!(r"(?:starting|from|beginning)(?: on| from)? ({DAY})"), text).map(|[day]| day.to_lowercase());
-    let counted = capture(
-        r"\b(couple of|few|\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|fourteen) (?:more )?(night|day|dinner|evening|meal|supper|week)s?\b",
-        text,
-    );
-    let days = match counted.and_then(|[number, noun]| Some(whole(&number)?.saturating_mul(if noun == "week" { 7 } else { 1 }))) {
-        Some(days) => days,
-        None if capture::<0>("fortnight", text).is_some() => 14,
-        None if capture::<0>(r"\bweek\b", text).is_some() => 7,
-        None if capture::<0>("(?:tonight|today).* and tomorrow", text).is_some() => 2,
-        None => match day(text).filter(|_| starting.is_none()) {
-            Some(from) => return Stretch { from, days: 1 },
-            None => usual_days,
-        },
+/// `None` if the text speaks of time in a way that is not understood. With no talk of time, `usual_days` from today.
+pub fn stretch(text: &str, today: Date, usual_days: i64) -> Option<Stretch> {
+    let between = |from: Date, last: Date| {
+        Some(Stretch { from, days: dates::days_between(from, last) + 1 }).filter(|stretch| stretch.days > 0)
     };
-    Stretch { from: starting.unwrap_or_else(|| "today".into()), days }
+    let named = |pattern: &str| capture(&pattern.replace("DAY", DAY), text).and_then(|[words]| day(&words, today));
+    let (start, sunday) = (named("(?:starting|from|beginning)(?: on| from)? (DAY)"), dates::parse("sunday", today).ok()?);
+    let from = start.unwrap_or(today);
+    if let Some([number, noun]) =
+        capture(&format!(r"\b({NUMBER}) (?:more )?(night|day|dinner|evening|meal|supper|week)s?\b"), text)
+    {
+        return Some(Stretch { from, days: whole(&number)?.saturating_mul(if noun == "week" { 7 } else { 1 }) });
+    } else if let Some([first, last]) =
+        capture(&format!(r"({DAY})(?:'s)?(?: night)? (?:and|to|through|until|till) ({DAY})"), text)
+    {
+        let (first, is_pair) = (day(&first, today)?, says(&format!("(?:{DAY})(?:'s)?(?: night)? and "), text));
+        let last = day(&last, today).map(|last| if last < first { dates::plus_days(last, 7) } else { last })?;
+        return between(first, last).filter(|stretch| !is_pair || stretch.days == 2);
+    } else if let Some(last) = named("(?:through|until|till|up to) (DAY)") {
+        return between(from, last);
+    }
+    match text {
+        _ if says(r"next weekend", text) => None,
+        _ if says(r"\bweekend\b", text) => between(dates::plus_days(sunday, -1).max(today), sunday),
+        _ if says(r"rest of (?:the|this) week", text) => between(today, sunday),
+        _ if says(r"\bnext week\b", text) && !says("the next week", text) => {
+            Some(Stretch { from: dates::plus_days(sunday, 1), days: 7 })
+        }
+        _ if says(r"\bweek\b", text) => Some(Stretch { from, days: 7 }),
+        _ if says("fortnight", text) => Some(Stretch { from, days: 14 }),
+        _ if says(TIME, text) => None,
+        _ => Some(
+            day(text, today)
+                .filter(|_| start.is_none())
+                .map_or(Stretch { from, days: usual_days }, |from| Stretch { from, days: 1 }),
+        ),
+    }
 }

@@ -2,19 +2,22 @@
 
 use serde_json::{Value, json};
 
-use super::{Pause, Session, numbers::Stretch};
-use crate::home::{dates, speech, text};
+use super::{Pause, Session, not_understood, numbers::Stretch};
+use crate::home::{dates, limits, speech, text};
 
 pub enum Request {
     /// One reading call, whose sentence is the answer.
     Ask(&'static str, Value),
     /// One writing call.
     Change(&'static str, Value),
+    /// With the names to skip when shopping.
     Restock(Stretch, Vec<String>),
-    PlanDinners(Stretch),
+    PlanDinners(Stretch, Vec<String>),
     OutOf(Vec<String>),
-    /// The words in which someone said that they did it.
-    ChoreDone(String),
+    ChoreDone {
+        words: String,
+        by: Option<String>,
+    },
     /// Already covered by the request before it.
     Nothing,
 }
@@ -22,80 +25,81 @@ pub enum Request {
 impl Request {
     /// Returns what there is to say besides the proposal, whose sentence is the server's.
     pub(super) fn pursue(&self, session: &mut Session) -> Result<String, Pause> {
-        let (tool, arguments) = match self {
-            Self::Nothing => return Ok(String::new()),
-            Self::Ask(tool, arguments) => return Ok(session.call(tool, arguments.clone())?.spoken()),
-            Self::PlanDinners(stretch) => return plan_dinners(session, stretch),
-            Self::OutOf(names) => return out_of(session, names),
-            Self::ChoreDone(words) => ("chore_log", which_chore(session, words)?),
-            Self::Change(tool, arguments) => (*tool, arguments.clone()),
-            Self::Restock(Stretch { from, days }, skip) => {
-                ("restock_for_meals", json!({ "from": from, "days": days, "skip": skip }))
+        match self {
+            Self::Nothing => {}
+            Self::Ask(tool, arguments) => return Ok(session.read(tool, arguments.clone())?.spoken()),
+            Self::Change(tool, arguments) => session.propose(tool, arguments.clone())?,
+            Self::Restock(stretch, skip) => restock(session, *stretch, skip)?,
+            Self::PlanDinners(stretch, skip) => {
+                let remark = plan_dinners(session, *stretch)?;
+                return restock(session, *stretch, skip).map(|()| remark);
             }
-        };
-        session.call(tool, arguments).map(|_| String::new())
+            Self::OutOf(names) => out_of(session, names)?,
+            Self::ChoreDone { words, by } => {
+                let chore = which_chore(session, words)?;
+                session.propose("chore_log", json!({ "chore": chore, "by": by }))?;
+            }
+        }
+        Ok(String::new())
     }
+}
+
+fn restock(session: &mut Session, Stretch { from, days }: Stretch, skip: &[String]) -> Result<(), Pause> {
+    session.propose("restock_for_meals", json!({ "from": from, "days": days, "skip": skip }))
 }
 
 /// Fills the free nights with what the pantry suits best, using no recipe twice while another is unused.
-fn plan_dinners(session: &mut Session, Stretch { from, days }: &Stretch) -> Result<String, Pause> {
-    let plan = session.call("mealplan_get", json!({ "from": from, "days": days }))?;
-    let today = plan.0.get("today").and_then(|today| today.as_str()?.parse().ok());
-    let first = today.and_then(|today| dates::parse(from, today).ok()).ok_or_else(|| Pause::GiveUp(plan.spoken()))?;
+fn plan_dinners(session: &mut Session, Stretch { from, days }: Stretch) -> Result<String, Pause> {
+    if days > limits::RESTOCK_DAYS.into() {
+        return Err(Pause::GiveUp("I can plan two weeks at a time. Ask for fewer nights.".into()));
+    }
+    let plan = session.read("mealplan_get", json!({ "from": from, "days": days }))?;
     let taken: Vec<_> = plan.each("plan", "date").into_iter().zip(plan.each("plan", "slot")).collect();
-    let nights = (0..i64::from(*days)).map(|day| dates::plus_days(first, day).to_string());
+    let nights = (0..days).map(|day| dates::plus_days(from, day).to_string());
     let free: Vec<String> = nights.filter(|night| !taken.contains(&(night, "dinner"))).collect();
-    if !free.is_empty() {
-        let mut recipes = session.call("recipe_search", json!({}))?.each("recipes", "name");
-        recipes.sort_by_key(|recipe| plan.each("plan", "meal").contains(recipe));
-        if recipes.is_empty() {
-            return Err(Pause::GiveUp("There are no recipes to plan from. Save or import some first.".into()));
-        }
-        let set = |(date, recipe)| json!({ "op": "set", "date": date, "recipe": recipe });
-        session
-            .call("mealplan_update", json!({ "edits": free.iter().zip(recipes.iter().cycle()).map(set).collect::<Vec<_>>() }))?;
+    if free.is_empty() {
+        return Ok("Those nights are already planned.".into());
     }
-    session.call("restock_for_meals", json!({ "from": first.to_string(), "days": days }))?;
-    Ok(if free.is_empty() { "Those nights are already planned.".into() } else { String::new() })
-}
-
-fn out_of(session: &mut Session, names: &[String]) -> Result<String, Pause> {
-    let listed: Vec<String> =
-        session.call("groceries_get", json!({}))?.each("items", "name").into_iter().map(text::key).collect();
-    session.call(
-        "pantry_update",
-        json!({ "edits": names.iter().map(|name| json!({ "op": "out", "name": name })).collect::<Vec<_>>() }),
-    )?;
-    let unlisted: Vec<&String> = names.iter().filter(|name| !listed.contains(&text::key(name))).collect();
-    if !unlisted.is_empty() {
-        session.call("groceries_add", json!({ "lines": unlisted }))?;
+    let mut recipes = session.read("recipe_search", json!({}))?.each("recipes", "name");
+    recipes.sort_by_key(|recipe| plan.each("plan", "meal").contains(recipe));
+    if recipes.is_empty() {
+        return Err(Pause::GiveUp("There are no recipes to plan from. Save or import some first.".into()));
     }
+    let set = |(date, recipe)| json!({ "op": "set", "date": date, "recipe": recipe });
+    session
+        .propose("mealplan_update", json!({ "edits": free.iter().zip(recipes.iter().cycle()).map(set).collect::<Vec<_>>() }))?;
     Ok(String::new())
 }
 
-/// The one chore that shares most words with what was said. Its last word, which names the thing, must be among them.
-fn which_chore(session: &mut Session, said: &str) -> Result<Value, Pause> {
-    let chores = session.call("chores_get", json!({}))?;
-    let heard = text::words(said);
-    let is_heard = |word: &String| {
-        word.len() > 2 && word != "the" && word != "out" && heard.iter().any(|own| own.starts_with(word.as_str()))
+fn out_of(session: &mut Session, names: &[String]) -> Result<(), Pause> {
+    let listed: Vec<String> =
+        session.read("groceries_get", json!({}))?.each("items", "name").into_iter().map(text::key).collect();
+    session.propose(
+        "pantry_update",
+        json!({ "edits": names.iter().map(|name| json!({ "op": "out", "name": name })).collect::<Vec<_>>() }),
+    )?;
+    let unlisted: Vec<String> =
+        names.iter().filter(|name| !listed.contains(&text::key(name))).map(|name| format!("some {name}")).collect();
+    if unlisted.is_empty() { Ok(()) } else { session.propose("groceries_add", json!({ "lines": unlisted })) }
+}
+
+/// The one chore whose name has every word that was said, in any tense. Walking the dog is not refilling its bowl.
+fn which_chore<'a>(session: &mut Session<'a>, said: &str) -> Result<&'a str, Pause> {
+    const PAST: [(&str, &str); 6] =
+        [("took", "take"), ("taken", "take"), ("fed", "feed"), ("swept", "sweep"), ("made", "make"), ("hung", "hang")];
+    const IDLE: [&str; 10] = ["the", "a", "our", "my", "all", "did", "done", "finished", "chore", "that"];
+    let root = |word: &String| {
+        let word = PAST.iter().find(|(past, _)| past == word).map_or(word.as_str(), |(_, present)| present);
+        let mut letters: Vec<char> =
+            word.trim_end_matches("ing").trim_end_matches("ed").trim_end_matches(['e', 'i', 'y']).chars().collect();
+        letters.dedup();
+        letters
     };
-    let score = |name: &str| {
-        let words = text::words(name);
-        let names_the_thing = words.iter().skip(usize::from(words.len() > 1)).any(is_heard);
-        words.iter().filter(|word| names_the_thing && is_heard(word)).count()
-    };
-    let names = chores.each("chores", "name");
-    let best = names.iter().map(|name| score(name)).max().filter(|best| *best > 0);
-    let by =
-        chores.each("tally", "member").into_iter().find(|member| text::words(member).iter().all(|word| heard.contains(word)));
-    match names.iter().filter(|name| Some(score(name)) == best).collect::<Vec<_>>().as_slice() {
-        [chore] => Ok(json!({ "chore": chore, "by": by })),
-        [] => Err(Pause::GiveUp(format!(
-            "I don't understand {}: no chore sounds like that. {}",
-            text::quoted(said),
-            chores.spoken()
-        ))),
+    let heard: Vec<_> = text::words(said).iter().filter(|word| !IDLE.contains(&word.as_str())).map(root).collect();
+    let fits = |name: &&str| !heard.is_empty() && heard.iter().all(|word| text::words(name).iter().any(|own| root(own) == *word));
+    match session.read("chores_get", json!({}))?.each("chores", "name").into_iter().filter(fits).collect::<Vec<_>>().as_slice() {
+        [chore] => Ok(chore),
+        [] => Err(not_understood(said)),
         several => Err(Pause::GiveUp(format!("That could be {}. Which one do you mean?", speech::choices(several)))),
     }
 }

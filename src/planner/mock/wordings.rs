@@ -1,19 +1,25 @@
-//! From everyday wordings to requests.
+//! From everyday wordings to requests. Where a wording is only partly understood, it is not understood.
 
+use jiff::civil::Date;
 use regex::RegexBuilder;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     numbers::{self, DAY, stretch},
     requests::Request,
 };
-use crate::home::{food::foods::Foods, text};
+use crate::home::{
+    food::{foods::Foods, ingredient::Ingredient},
+    text,
+};
 
 const LIST: &str = r"(?:the |my |our )?(?:shopping |grocery |groceries )?list";
-const WE: &str = r"(?:we|i)(?:'re|'m|'ve| are| am| have)?(?: just| all| completely| now)*";
+const WE: &str = r"(?:we|i)(?:'re|'m|'ve| are| am| have)?(?: just| all| completely| now| also)*";
 /// Words that start a new request in the middle of a sentence.
-const OPENERS: &str =
-    r"add|put|plan|make sure|check|what|what's|we're|we are|i'm|we need|tell me|give me|mark|log|remind|restock";
+const OPENERS: &str = r"add|put|plan|make sure|check|what|we're|we are|i'm|we need|tell me|give me|mark|log|remind|restock|get|buy|low on|\w+ (?:\w\w+ed|took|fed|did) (?:the|out)";
+/// No item's name has these in it, so one that does has swallowed part of the sentence.
+const NOT_IN_A_NAME: &str =
+    r"\b(?:list|town|today|tomorrow|tonight|weekend|because|so|we|it|them|to|for|this|ideas|time|money)\b";
 
 /// The groups of the first match, ignoring case.
 pub fn capture<const N: usize>(pattern: &str, text: &str) -> Option<[String; N]> {
@@ -25,8 +31,13 @@ pub fn says(pattern: &str, text: &str) -> bool {
     capture::<0>(pattern, text).is_some()
 }
 
+fn is_sold(line: &str) -> bool {
+    Foods::default().food(&Ingredient::parse(line).name).facts.is_some()
+}
+
 /// "milk, a dozen eggs and some bread". Half and half stays one thing.
-fn things(text: &str) -> Vec<String> {
+fn things(text: &str) -> Option<Vec<String>> {
+    let [text] = capture(&format!(r"^(.+?)(?: for (?:{DAY}|dinner|breakfast|lunch|the weekend))?$"), text)?;
     let mut things = Vec::new();
     for part in text.split(", ").map(|part| part.trim_start_matches("and ")) {
         let is_one =
@@ -34,46 +45,53 @@ fn things(text: &str) -> Vec<String> {
         things.extend(if is_one { vec![part] } else { part.split(" and ").collect() });
     }
     let bare = |thing: &str| {
-        capture(r"^(?:some more |some |more |the |any )?(.+?)(?: too| as well| again)?$", thing.trim()).map(|[name]| name)
+        capture(r"^(?:some more |some |more |the |any )?(.+?)(?: too| as well| again| left)?$", thing.trim()).map(|[name]| name)
     };
-    things.into_iter().filter_map(bare).collect()
+    things.into_iter().map(|thing| bare(thing).filter(|name| !says(NOT_IN_A_NAME, name))).collect()
+}
+
+fn edits(names: &str, edit: impl Fn(&String) -> Value) -> Option<Value> {
+    Some(json!({ "edits": things(names)?.iter().map(edit).collect::<Vec<_>>() }))
 }
 
 fn clauses(sentence: &str) -> Vec<String> {
-    let mut rest = text::squeeze(&sentence.replace('’', "'"));
+    let mut rest = text::squeeze(&sentence.replace('’', "'").replace("Dr. ", "Dr ").replace("St. ", "St "));
     let mut clauses = Vec::new();
-    let boundary = format!(r"^(.+?)(?:[?!;] |\. |,? (?:and )?then |,? and (?:also )?((?:{OPENERS})\b)|, ((?:{OPENERS})\b))(.*)$");
+    let boundary =
+        format!(r"^(.+?)(?:[?!;] |\. |,? (?:and )?then |,? (?:and|so) (?:also )?((?:{OPENERS})\b)|, ((?:{OPENERS})\b))(.*)$");
     while let Some([first, opener, after_comma, after]) = capture(&boundary, &rest) {
         clauses.push(first);
-        rest = format!("{opener}{after_comma} {after}").trim().to_owned();
+        rest = format!("{opener}{after_comma}{}{after}", if after.starts_with('\'') { "" } else { " " }).trim().to_owned();
     }
     clauses.push(rest);
-    let polite = r"^(?:(?:hey|ok|okay|alexa|steward|please|also|and|so|can you|could you|would you|will you|i'd like you to|let's),? )*(.*?)(?:,? (?:please|thanks|thank you|for me))*[.?!]*$";
-    clauses
-        .iter()
-        .filter_map(|clause| capture(polite, clause))
-        .map(|[clause]| clause)
-        .filter(|clause| !clause.is_empty() && !says("^(?:please|thanks|thank you)$", clause))
-        .collect()
+    let polite = r"^(?:(?:hey|ok|okay|alexa|steward|please|also|and|so|good morning|can you|could you|would you|will you|i'd like you to|let's),? )*(.*?)(?:,? (?:please|thanks|thank you|for me))*[.?!]*$";
+    let bare = clauses.iter().filter_map(|clause| capture(polite, clause)).map(|[clause]| clause);
+    bare.filter(|clause| !says("^(?:|please|thanks|thank you)$", clause)).collect()
 }
 
-fn question(clause: &str) -> Option<Request> {
+fn question(clause: &str, today: Date) -> Option<Request> {
     let is_asking = says(
-        r"^(?:what|which|is|are|any|anything|do|does|tell me|show|read|give me|how|who|whose|when|list|find|search)",
+        r"^(?:what|which|is|are|any|anything|do|does|tell me|show|read|give me|how|who|whose|when|list|find|search)\b",
         clause,
     );
     let (tool, arguments) = match clause {
-        _ if says(r"\b(?:brief|briefing|rundown)\b|catch me up|good morning|what's (?:going on|happening|on today)", clause) => {
+        _ if says(
+            r"\b(?:brief|briefing|rundown|summary)\b|catch me up|^good morning$|what's (?:going on|happening|on today|up)",
+            clause,
+        ) =>
+        {
             ("brief_get", json!({}))
         }
         _ if !is_asking => return None,
-        _ if says(r"\blow\b|running out|(?:are we|am i) out of$", clause) => ("pantry_query", json!({ "show": "low" })),
+        _ if says(r"\blow\b|running out|short on|(?:are we|am i) out of$|^what do we need$|missing from the pantry", clause) => {
+            ("pantry_query", json!({ "show": "low" }))
+        }
         _ if says(r"expir|going (?:off|bad)|us(?:e|ing) up|use soon", clause) => ("pantry_query", json!({ "show": "expiring" })),
         _ if says(r"(?:can|could) (?:we|i) (?:cook|make)(?: right now| now| tonight| with what .*)?$", clause) => {
             ("recipe_search", json!({ "cookable": true }))
         }
         _ if says(r"for (?:dinner|supper|tea)|(?:are we|am i) (?:having|eating|cooking)|meal plan|on the menu", clause) => {
-            let days = stretch(clause, if says("plan", clause) { 7 } else { 1 });
+            let days = stretch(clause, today, if says("plan", clause) { 7 } else { 1 })?;
             ("mealplan_get", json!({ "from": days.from, "days": days.days }))
         }
         _ if says(&format!("{LIST}$|need to buy$"), clause) => ("groceries_get", json!({})),
@@ -81,114 +99,139 @@ fn question(clause: &str) -> Option<Request> {
         _ => match capture(r"recipes? (?:for|with) (.+)|(?:cook|make) with (.+)", clause) {
             Some([named, with]) => ("recipe_search", json!({ "query": format!("{named}{with}") })),
             None => {
-                let [counted, any] = capture(
-                    r"^how (?:much|many) (.+?) (?:do|have|is|are)\b|^(?:do we have|is there|are there|are we out of)(?: any)? (.+?)(?: left)?$",
-                    clause,
-                )?;
-                ("pantry_query", json!({ "item": format!("{counted}{any}") }))
+                let asked = r"^how (?:much|many) (.+?) (?:do|have|is|are)\b|^(?:do we have|is there|are there|are we out of)(?: any)? (.+?)(?: left)?$";
+                ("pantry_query", json!({ "item": capture::<2>(asked, clause)?.concat() }))
             }
         },
     };
     Some(Request::Ask(tool, arguments))
 }
 
-fn shopping(clause: &str, earlier: &[Request]) -> Option<Request> {
-    let adding =
-        format!(r"^(?:add|put|stick|pop|write|throw) (.+) (?:on|to|onto|in) {LIST}$|^(?:add|put) (?:on|to) {LIST}:? (.+)$");
-    let needing = format!(r"^(?:{WE} need(?: to (?:buy|get))?|buy|get|pick up|add|remember to (?:buy|get)) (.+)$");
-    let edits = |op: &str, names: &str| json!({ "edits": things(names).iter().map(|name| json!({ "op": op, "name": name })).collect::<Vec<_>>() });
-    if let Some([names, other]) = capture(&adding, clause) {
-        // "We're out of milk, put it on the list": being out of it has done that already.
-        let is_done = says("^(?:it|them|that|those|some|more)$", &names) && matches!(earlier.last(), Some(Request::OutOf(_)));
-        return Some(if is_done {
-            Request::Nothing
-        } else {
-            Request::Change("groceries_add", json!({ "lines": things(&format!("{names}{other}")) }))
-        });
-    }
-    let gone = format!(
-        r"^(?:{WE} )?(?:(?:run |ran )?out of|no more|used (?:up|the last of)|finished the last of) (.+)$|^there(?:'s| is| are) no (?:more )?(.+?)(?: left)?$|^(.+?) (?:is|are) (?:all )?gone$"
+/// Out of something, in any of the ways to say so. Some of them are negative, and still mean it.
+fn out_of(clause: &str) -> Option<Request> {
+    let surely = format!(
+        r"^(?:{WE} )?(?:(?:run |ran )?out of|no more|no|don't have any|used (?:up|the last(?: of)?)|finished the last of) (.+)$|^there(?:'s| is| are) no (?:more )?(.+)$|^(.+?) (?:(?:is|are) (?:all )?gone|ran out)$"
     );
-    if let Some(names) = capture::<3>(&gone, clause) {
-        return Some(Request::OutOf(things(&names.concat())));
-    }
-    if let Some([names]) = capture(&format!(r"^{WE} (?:running |getting )?(?:low on|almost out of|nearly out of) (.+)$"), clause)
+    let finished = capture::<1>(&format!("^{WE} finished (.+)$"), clause)
+        .map(|[names]| names)
+        .filter(|names| is_sold(names.trim_start_matches("the ")));
+    Some(Request::OutOf(things(&capture::<3>(&surely, clause).map(|names| names.concat()).or(finished)?)?))
+}
+
+fn shopping(clause: &str, earlier: &[Request]) -> Option<Request> {
+    // "We're out of milk, put it on the list": being out of it has done that already.
+    if matches!(earlier.last(), Some(Request::OutOf(_)))
+        && says(&format!("^(?:add|put|get|buy) (?:it|them|that|those|some|more|some more)(?: (?:on|to) {LIST})?$"), clause)
     {
-        let low = things(&names).iter().map(|name| json!({ "op": "set", "name": name, "level": "low" })).collect::<Vec<_>>();
-        return Some(Request::Change("pantry_update", json!({ "edits": low })));
+        return Some(Request::Nothing);
+    }
+    let adding = format!(
+        r"^(?:add|put|stick|pop|write|throw) (.+) (?:on|to|onto|in) {LIST}((?:,| and) .+)?$|^(?:add|put) (?:on|to) {LIST}:? (.+)$"
+    );
+    if let Some([names, more, after]) = capture(&adding, clause) {
+        return Some(Request::Change(
+            "groceries_add",
+            json!({ "lines": things(text::squeeze(&format!("{names} {more}{after}")).replace(" ,", ",").as_str())? }),
+        ));
+    }
+    if let Some([names]) =
+        capture(&format!(r"^(?:{WE} )?(?:running |getting )?(?:low on|short on|almost out of|nearly out of) (.+)$"), clause)
+    {
+        return Some(Request::Change(
+            "pantry_update",
+            edits(&names, |name| json!({ "op": "set", "name": name, "level": "low" }))?,
+        ));
     }
     if says(r"^put (?:away )?(?:the |all the )?(?:shopping|groceries|everything)(?: away)?$", clause) {
         return Some(Request::Change("groceries_update", json!({ "edits": [{ "op": "put_away" }] })));
     }
-    if let Some(names) = capture::<3>(
-        &format!(
-            r"^(?:check|tick|cross) off (.+)$|^(?:check|tick|cross) (.+) off(?: {LIST})?$|^{WE} (?:bought|got|picked up) (.+)$"
-        ),
-        clause,
-    ) {
-        return Some(Request::Change("groceries_update", edits("check", &names.concat())));
+    let ticking = format!(
+        r"^(?:check|tick|cross) off (.+)$|^(?:check|tick|cross) (.+) off(?: {LIST})?$|^{WE} (?:bought|got|picked up) (.+)$"
+    );
+    let removing = format!(r"^(?:take|remove|delete) (.+) (?:off|from) {LIST}$");
+    if let Some((op, names)) =
+        [("check", ticking), ("remove", removing)].iter().find_map(|(op, pattern)| Some((op, capture::<3>(pattern, clause)?)))
+    {
+        return Some(Request::Change("groceries_update", edits(&names.concat(), |name| json!({ "op": op, "name": name }))?));
     }
-    if let Some([names]) = capture(&format!(r"^(?:take|remove|delete) (.+) (?:off|from) {LIST}$"), clause) {
-        return Some(Request::Change("groceries_update", edits("remove", &names)));
-    }
-    // With no list named, only things that are known to be sold are taken for shopping.
-    let lines = things(&capture::<1>(&needing, clause)?.concat());
-    let is_sold =
-        |line: &String| Foods::default().food(&crate::home::food::ingredient::Ingredient::parse(line).name).facts.is_some();
-    lines.iter().any(is_sold).then(|| Request::Change("groceries_add", json!({ "lines": lines })))
+    // "Get" and "add" can be about anything, so with those only things that are known to be sold are taken for shopping.
+    let [verb, names] =
+        capture(&format!(r"^({WE} need(?: to (?:buy|get))?|buy|get|pick up|add|remember to (?:buy|get)) (.+)$"), clause)?;
+    let lines = things(&names)?;
+    (says("need|buy", &verb) || lines.iter().any(|line| is_sold(line)))
+        .then(|| Request::Change("groceries_add", json!({ "lines": lines })))
 }
 
-fn meals(clause: &str, earlier: &[Request]) -> Option<Request> {
-    let restocking = r"restock|stock up|(?:have|got) (?:everything|all|enough|what)|(?:get|buy|add|order) (?:me |us )?(?:what|whatever|anything|everything|the (?:missing|ingredients))|what(?:'s| is| are we) missing|(?:check|shop for) (?:the |our )?(?:ingredients|dinners?|meals)|need (?:to (?:buy|get) )?for";
+fn meals(clause: &str, today: Date, earlier: &mut [Request]) -> Option<Request> {
+    let restocking = concat!(
+        r"restock|stock up|(?:have|got) (?:everything|all|enough|what)\b|(?:get|buy|add|order|put) (?:me |us )?(?:what|whatever|anything|everything (?:we|that|for)|the (?:missing|ingredients))\b",
+        r"|what(?:'s| is| are we) missing(?: for|$)|(?:check|shop for) (?:the |our )?(?:ingredients|dinners?|meals)|need (?:to (?:buy|get) )?for|(?:shopping list|do the shopping) for"
+    );
+    let exception = r"^(.*?)(?:,? (?:except|but not|skip|without|leave out)(?: for)? (.+))?$";
+    let [main, excepted] = capture(exception, clause)?;
     if says(
-        r"^(?:plan|pick|choose|sort out|organi[sz]e|come up with|figure out)\b.*\b(?:dinners?|meals|suppers?|week|nights)\b",
-        clause,
-    ) {
-        return Some(Request::PlanDinners(stretch(clause, if says("dinners|meals|suppers", clause) { 3 } else { 1 })));
+        r"^(?:meal plan|(?:plan|pick|choose|sort out|organi[sz]e|come up with|figure out)(?: out)? (?:\w+ ){0,3}?(?:dinners?|meals|suppers?|week|nights))\b",
+        &main,
+    ) && !says(" for (?:dinner|supper)", &main)
+    {
+        return Some(Request::PlanDinners(stretch(&main, today, 3)?, Vec::new())).filter(|_| excepted.is_empty());
     }
-    if says(restocking, clause) {
-        let skip = capture(r"(?:except|but not|skip|without|leave out)(?: for)? (.+)$", clause)
-            .map(|[names]| things(&names))
-            .unwrap_or_default();
-        // "…? Get whatever is missing" goes on from what came before.
-        let goes_on = matches!(earlier.last(), Some(Request::Restock(..) | Request::PlanDinners(_)))
-            && stretch(clause, 0).days == 0
-            && skip.is_empty();
-        return Some(if goes_on { Request::Nothing } else { Request::Restock(stretch(clause, 2), skip) });
+    if says(restocking, &main) {
+        let skip = if excepted.is_empty() { Vec::new() } else { things(&excepted)? };
+        // "…and get whatever is missing" goes on from what came before.
+        return Some(match (earlier.last_mut(), stretch(&main, today, 0)?) {
+            (Some(Request::Restock(_, skipped) | Request::PlanDinners(_, skipped)), days) if days.days == 0 => {
+                skipped.extend(skip);
+                Request::Nothing
+            }
+            _ => Request::Restock(stretch(&main, today, 2)?, skip),
+        });
     }
     if says(&format!(r"^(?:{WE} (?:cooked|made)|mark) (?:(?:{DAY})'s )?(?:dinner|supper)"), clause) {
-        let date = numbers::day(clause).unwrap_or_else(|| "today".into());
-        return Some(Request::Change("mealplan_update", json!({ "edits": [{ "op": "cooked", "date": date }] })));
+        return Some(Request::Change(
+            "mealplan_update",
+            json!({ "edits": [{ "op": "cooked", "date": numbers::day(clause, today).unwrap_or(today) }] }),
+        ));
     }
-    let [recipe, date] = capture(
+    let [recipe, day] = capture(
         &format!(
             r"^(?:plan|have|we're having|we'll have|make|cook) (?:the )?(.+?)(?: for dinner)?(?: for| on)? ({DAY})(?: night)?$"
         ),
         clause,
     )?;
-    Some(Request::Change("mealplan_update", json!({ "edits": [{ "op": "set", "date": date, "recipe": recipe }] })))
+    Some(Request::Change(
+        "mealplan_update",
+        json!({ "edits": [{ "op": "set", "date": numbers::day(&day, today)?, "recipe": recipe }] }),
+    ))
 }
 
 fn chore(clause: &str) -> Option<Request> {
-    let reported = r"^\w+(?:'ve| has| have)?(?: just| already)? (?:\w+ed|did|done|took|taken|fed|put|swept|made|hung|cut)\b";
-    says(&format!(r"{reported}|^(?:log|mark|record)\b|\b(?:is|are) (?:done|finished)$"), clause)
-        .then(|| Request::ChoreDone(clause.to_owned()))
+    let reported = r"^(\w+)(?:'ve| has| have)?(?: just| already)? ((?:\w\w\w+ed|did|done|took|taken|fed|put|swept|made|hung|cut|finished) .+?)(?: for \w+| today| already)?$";
+    let marked =
+        r"^(?:log|mark|record) (?:that )?(.+?)(?: as)?(?: done| finished)?(?: by (\w+))?$|^(.+?) (?:is|are) (?:done|finished)$";
+    match capture(reported, clause) {
+        Some([who, words]) => {
+            Some(Request::ChoreDone { words, by: Some(who).filter(|who| !says("^(?:i|we|someone|somebody)$", who)) })
+        }
+        None => capture(marked, clause)
+            .map(|[words, by, subject]| Request::ChoreDone { words: words + &subject, by: Some(by).filter(|by| !by.is_empty()) }),
+    }
 }
 
 /// Every request in the sentence, or the part of it that is not understood.
-pub fn understand(sentence: &str) -> Result<Vec<Request>, String> {
+pub fn understand(sentence: &str, today: Date) -> Result<Vec<Request>, String> {
     let mut requests = Vec::new();
     for clause in clauses(sentence) {
         let clause = capture(r"^don't (?:let (?:me|us) )?forget (?:to )?(.+)", &clause).map_or(clause, |[rest]| rest);
         // Acting on "don't add milk" would be worse than not understanding it.
-        let is_negated = says(r"\b(?:don't|do not|didn't|did not|haven't|hasn't|never|no need|not yet)\b", &clause);
-        let is_for_list = says(&format!("(?:on|to|off|from) {LIST}$"), &clause)
-            && !says(r"\b(?:what|whatever|anything|everything|missing|ingredients)\b", &clause);
-        let found = (if is_for_list { None } else { meals(&clause, &requests) })
-            .or_else(|| question(&clause))
-            .or_else(|| shopping(&clause, &requests))
-            .or_else(|| chore(&clause).filter(|_| !says(r"^(?:did|has|have|who)\b", &clause)));
-        requests.push(found.filter(|_| !is_negated).ok_or(clause)?);
+        let is_negated = says(r"n't\b|\b(?:not|never|no need)\b", &clause.replace("but not", ""));
+        let is_about_meals = says(r"^(?:plan|restock|meal plan)\b", &clause);
+        let found = out_of(&clause).or_else(|| {
+            let understood =
+                meals(&clause, today, &mut requests).or_else(|| question(&clause, today).filter(|_| !is_about_meals));
+            understood.or_else(|| shopping(&clause, &requests)).or_else(|| chore(&clause)).filter(|_| !is_negated)
+        });
+        requests.push(found.ok_or(clause)?);
     }
     if requests.is_empty() { Err(sentence.to_owned()) } else { Ok(requests) }
 }

@@ -42,6 +42,8 @@ struct Flow {
     /// A digest of the cookie, so that a form posted from anywhere else is no use.
     browser: String,
     expires: i64,
+    /// Makes each visit a page of its own, which can be answered once.
+    nonce: String,
     adult: Option<Adult>,
 }
 
@@ -92,11 +94,20 @@ pub async fn authorize(
     let (client, back) = authorize::identify(&app.guard, &parameters).await?;
     let request = match Request::check(&parameters, &client, &back, &origin.endpoint()) {
         Ok(request) => request,
+        // Anyone can register a client, so sending a browser to an unknown one's site unasked would be an open redirect.
+        Err(error) if !client.is_kept && !back.uri.parse().is_ok_and(|uri| crate::net::is_loopback(&uri)) => {
+            return Err(error.into());
+        }
         Err(error) => return Ok(Redirect::to(&back.refusing(&origin.0, &error)).into_response()),
     };
     let browser = cookie(&headers).map_or_else(keys::random_id, |known| Ok(known.to_owned()))?;
-    let flow =
-        Flow { request, browser: auth::digest(&browser), expires: app.guard.now().as_second() + FLOW_SECONDS, adult: None };
+    let flow = Flow {
+        request,
+        browser: auth::digest(&browser),
+        expires: app.guard.now().as_second() + FLOW_SECONDS,
+        nonce: keys::random_id()?,
+        adult: None,
+    };
     let secure = if origin.0.starts_with("https:") { "; Secure" } else { "" };
     let cookie = format!("{COOKIE}={browser}; Path=/oauth; HttpOnly; SameSite=Lax; Max-Age={FLOW_SECONDS}{secure}");
     Ok(([(header::SET_COOKIE, cookie)], sign_in_page(&app, &flow, &client, &Posted::new(), None).await?).into_response())
@@ -191,7 +202,10 @@ pub async fn consent(
         .adult
         .clone()
         .ok_or_else(|| Error::forbidden("Nobody has signed in. Go back to the app and start linking again."))?;
+    let decision = format!("{posted:?}");
+    let decide = || authorize::decide_once(&app.guard, &flow.nonce, &decision);
     if field(&posted, "decision") != "allow" {
+        decide().await?;
         return Ok(Redirect::to(
             &flow.request.back.refusing(&origin.0, &Fault::AccessDenied.because("The person did not allow it.")),
         )
@@ -201,6 +215,7 @@ pub async fn consent(
     if chosen.is_empty() {
         return Ok(consent_page(&app, &flow, &client, Some(&Error::invalid("Choose at least one thing that it may use.")))?);
     }
+    decide().await?;
     let consent = Consent {
         adult,
         scope: if field(&posted, "scope") == "full" { Scope::Full } else { Scope::Read },

@@ -1,7 +1,10 @@
 //! Reads recipes from the forms that they come in. Every reader makes a [`Draft`], which is checked in one place.
 
+mod apps;
+mod cook;
 mod fields;
 mod page;
+mod plain;
 mod schema_org;
 
 use schemars::JsonSchema;
@@ -10,8 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::{
     ingredient::{self, Ingredient},
     recipe::{self, Recipe, Step},
+    unit::Amount,
 };
-use crate::home::{Error, Result, error::required, limits, text};
+use crate::home::{Error, Quantity, Result, error::required, limits, text};
 
 const TAGS_KEPT: usize = 12;
 
@@ -20,6 +24,8 @@ const TAGS_KEPT: usize = 12;
 pub enum Format {
     Html,
     Json,
+    Cooklang,
+    Text,
 }
 
 /// A recipe as it was found, not yet checked.
@@ -30,17 +36,47 @@ pub struct Draft {
     pub servings: Option<u32>,
     pub total_minutes: Option<u32>,
     pub ingredients: Vec<String>,
+    pub marked: Vec<Marked>,
     pub steps: Vec<String>,
     pub tags: Vec<String>,
     pub description: Option<String>,
     pub source: Option<String>,
 }
 
+/// An ingredient whose parts its author marked, so that nothing needs working out.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Marked {
+    text: String,
+    name: String,
+    quantity: Option<String>,
+    unit: Option<String>,
+    fixed: bool,
+}
+
+impl Marked {
+    fn finish(self) -> Result<Ingredient> {
+        let quantity = self.quantity.as_deref().and_then(Quantity::parse).filter(|quantity| !quantity.is_zero());
+        let amount = quantity.and_then(|quantity| Amount::given(quantity, self.unit.as_deref().unwrap_or_default()).ok());
+        let (quantity, unit) = amount.map(|amount| (amount.quantity, amount.unit)).unzip();
+        let text = text::line(&self.text, limits::INGREDIENT_CHARS, "ingredient line")?;
+        Ok(Ingredient {
+            optional: text.contains("optional"),
+            text,
+            name: text::name(&self.name)?,
+            quantity,
+            unit,
+            fixed: self.fixed,
+            ..Ingredient::default()
+        })
+    }
+}
+
 impl Draft {
     pub fn finish(self) -> Result<Recipe> {
         let name = text::name(&required(self.name, "the recipe's name")?)?;
         let mut section = None;
-        let mut ingredients = Vec::new();
+        limits::at_most(self.marked.len(), limits::INGREDIENTS, "ingredients in a recipe")?;
+        let mut ingredients = self.marked.into_iter().map(Marked::finish).collect::<Result<Vec<_>>>()?;
         for line in self.ingredients.iter().filter(|line| !text::squeeze(line).is_empty()) {
             let line = text::line(line, limits::INGREDIENT_CHARS, "ingredient line")?;
             match ingredient::heading(&line) {
@@ -69,7 +105,19 @@ impl Draft {
 }
 
 fn detect(content: &str) -> Format {
-    if content.starts_with(['{', '[']) { Format::Json } else { Format::Html }
+    let has_mark = |word: &str| word.strip_prefix('@').is_some_and(|name| name.starts_with(char::is_alphanumeric));
+    let is_marked_up = ["<script", "<html", "<!doctype", "itemprop"].iter().any(|tag| content.to_ascii_lowercase().contains(tag));
+    match content.as_bytes() {
+        [b'{', ..] => Format::Json,
+        [b'[', ..] if content.trim_start_matches(['[', ' ', '\n', '\r', '\t']).starts_with(['{', ']']) => Format::Json,
+        [b'<', ..] => Format::Html,
+        _ if is_marked_up => Format::Html,
+        // "From @somecook" is a handle, in a text that lists its ingredients.
+        _ if content.split_whitespace().any(has_mark) && (content.contains('}') || plain::read(content).is_empty()) => {
+            Format::Cooklang
+        }
+        _ => Format::Text,
+    }
 }
 
 /// The recipes in a text: at least one, or an error that says why there is none.
@@ -80,8 +128,10 @@ pub fn read(content: &str, format: Option<Format>) -> Result<Vec<Draft>> {
         Format::Json => {
             let json = schema_org::parse_loosely(content)
                 .map_err(|error| Error::invalid(format!("That is not valid JSON ({error}). Check that the file is complete.")))?;
-            schema_org::recipes_in(&json)
+            apps::recipes_in(&json).unwrap_or_else(|| schema_org::recipes_in(&json))
         }
+        Format::Cooklang => cook::read(content)?,
+        Format::Text => plain::read(content),
     };
     if drafts.is_empty() {
         return Err(Error::invalid(

@@ -91,6 +91,7 @@ pub fn draft(node: &Value) -> Draft {
             .filter_map(fields::scalar)
             .flat_map(|tags| tags.split(',').filter_map(fields::line).collect::<Vec<_>>())
             .collect(),
+        marked: Vec::new(),
         description: text("description"),
         source: text("url").filter(|url| url.starts_with("http")),
     }

@@ -1,0 +1,131 @@
+//! `steward export`: a backup, or one part of the household for other programs.
+
+use clap::{Args, ValueEnum};
+use serde_json::{Value, json};
+
+use super::{place::Place, terminal};
+use crate::home::{
+    Doc, Error, Household, Result, asker,
+    food::{PantryItem, RecipeCard, foods::Foods, list::List, recipe::Recipe, unit::Amount},
+};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    /// Everything but credentials, as JSON that `steward import` restores
+    Backup,
+    /// schema.org JSON
+    Recipes,
+    /// CSV
+    Pantry,
+    /// CSV
+    Groceries,
+}
+
+#[derive(Args)]
+pub struct Export {
+    #[arg(long, value_enum, default_value = "backup")]
+    kind: Part,
+}
+
+fn schema_org(recipe: Recipe) -> Value {
+    let (mut lines, mut section) = (Vec::new(), &None);
+    for ingredient in &recipe.ingredients {
+        lines.extend(ingredient.section.iter().filter(|_| *section != ingredient.section).map(|heading| format!("{heading}:")));
+        lines.push(ingredient.text.clone());
+        section = &ingredient.section;
+    }
+    let mut node = crate::guard::reply::fields_of(json!({
+        "@context": "https://schema.org",
+        "@type": "Recipe",
+        "name": recipe.name,
+        "description": recipe.description,
+        "url": recipe.source,
+        "keywords": Some(recipe.tags.join(", ")).filter(|tags| !tags.is_empty()),
+        "recipeYield": recipe.servings.map(|servings| servings.to_string()),
+        "totalTime": recipe.total_minutes.map(|minutes| format!("PT{minutes}M")),
+        "recipeIngredient": lines,
+        "recipeInstructions": recipe.steps.iter().map(|step| json!({ "@type": "HowToStep", "text": step.text })).collect::<Vec<_>>(),
+    }));
+    node.retain(|_, value| !value.is_null());
+    node.into()
+}
+
+fn recipes(home: &Household) -> Result<Vec<Value>> {
+    let cards = home.all::<RecipeCard>()?;
+    home.want_rows(cards.iter().map(|card| &card.row))?;
+    cards.iter().map(|card| home.row(&card.row).map(schema_org)).collect()
+}
+
+fn cell(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+fn figures(amount: Option<&Amount>) -> [String; 2] {
+    [cell(amount.map(|amount| amount.quantity.precise())), cell(amount.map(|amount| amount.unit.as_str()))]
+}
+
+/// A row for each lot.
+fn pantry(home: &Household) -> Result<Vec<Vec<String>>> {
+    let mut rows = vec![
+        "name,quantity,unit,level,low at,expires,location,price,pack name,pack quantity,pack unit"
+            .split(',')
+            .map(String::from)
+            .collect(),
+    ];
+    for item in home.all::<PantryItem>()? {
+        let none = Amount { quantity: Default::default(), unit: item.unit.clone() };
+        for lot in item.lots.iter().map(Some).chain(item.lots.is_empty().then_some(None)) {
+            let amount = lot.map_or(&none, |lot| &lot.amount);
+            let [quantity, unit] = figures(Some(amount));
+            let low_at = item.low_at.as_ref().filter(|low| low.unit == amount.unit).map(|low| low.quantity.precise());
+            let (expires, location) = lot.map_or((item.expires, &item.location), |lot| (lot.expires, &lot.location));
+            let mut row = vec![
+                item.name.clone(),
+                if item.level.is_some() { String::new() } else { quantity },
+                unit,
+                cell(item.level.map(asker::word)),
+            ];
+            row.extend([
+                cell(low_at),
+                cell(expires),
+                cell(location.as_ref()),
+                cell(lot.and_then(|lot| lot.price.as_ref()).map(|price| price.number())),
+            ]);
+            row.extend(
+                [cell(item.pack.as_ref().map(|pack| pack.name.as_str()))]
+                    .into_iter()
+                    .chain(figures(item.pack.as_ref().map(|pack| &pack.holds))),
+            );
+            rows.push(row);
+        }
+    }
+    Ok(rows)
+}
+
+fn groceries(home: &Household) -> Result<Vec<Vec<String>>> {
+    let lines = List::of(home, &Foods::of(home)?)?.in_shop_order().into_iter().map(|listed| {
+        let [quantity, unit] = figures(listed.line.amount.as_ref());
+        vec![listed.line.name, quantity, unit, listed.line.checked.to_string(), listed.food.aisle().to_owned()]
+    });
+    Ok([["name", "quantity", "unit", "checked", "aisle"].map(String::from).into()].into_iter().chain(lines).collect())
+}
+
+/// With a byte-order mark, so that Excel reads accents, and an apostrophe before anything that it would run as a formula.
+fn print_csv(rows: Vec<Vec<String>>) -> Result<()> {
+    let mut writer = csv::Writer::from_writer(Vec::from("\u{FEFF}"));
+    for row in rows {
+        let inert = |cell: String| if cell.starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell };
+        writer.write_record(row.into_iter().map(inert)).map_err(Error::internal)?;
+    }
+    terminal::say(String::from_utf8_lossy(&writer.into_inner().map_err(Error::internal)?).trim_end())
+}
+
+pub async fn run(place: &Place, export: Export) -> Result<()> {
+    let (guard, owner) = place.owner().await?;
+    match export.kind {
+        Part::Backup => terminal::print_json(&guard.export(&owner).await?),
+        Part::Recipes => terminal::print_json(&guard.read(&owner, &[Doc::Recipes], recipes).await?),
+        Part::Pantry => print_csv(guard.read(&owner, &[Doc::Pantry], pantry).await?),
+        Part::Groceries => print_csv(guard.read(&owner, &[Doc::List], groceries).await?),
+    }
+}

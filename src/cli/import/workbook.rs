@@ -1,0 +1,68 @@
+//! An xlsx workbook's first sheet that has a header, read cell by cell so that a stray far-off cell costs nothing.
+
+use std::{
+    fs::File,
+    io::{BufReader, Seek},
+};
+
+use calamine::{DataRef, Reader, Xlsx};
+
+use super::{
+    columns,
+    files::{too_large, unreadable},
+    sheet::{self, ROWS, Row, Sheet, TITLE_ROWS},
+};
+use crate::home::{Error, Result, limits};
+
+const COLUMNS: usize = 100;
+
+fn text_of(value: &DataRef) -> String {
+    match value {
+        DataRef::String(text) | DataRef::DateTimeIso(text) => sheet::cell(text),
+        DataRef::SharedString(text) => sheet::cell(text),
+        DataRef::Int(number) => number.to_string(),
+        // The exponent says that this is a typed number, whatever decimal mark the sheet's text cells use.
+        DataRef::Float(number) if number.fract() != 0.0 => format!("{}e0", (number * 1e9).round() / 1e9),
+        DataRef::Float(number) => number.to_string(),
+        DataRef::Bool(flag) => flag.to_string(),
+        DataRef::DateTime(time) => {
+            let (year, month, day, ..) = time.to_ymd_hms_milli();
+            format!("{year:04}-{month:02}-{day:02}")
+        }
+        DataRef::Error(error) => error.to_string(),
+        DataRef::DurationIso(_) | DataRef::Empty => String::new(),
+    }
+}
+
+pub fn read(archive: zip::ZipArchive<File>, name: &str) -> Result<Sheet> {
+    if archive.decompressed_size().is_some_and(|bytes| bytes > limits::IMPORT_BYTES.into()) {
+        return Err(too_large());
+    }
+    let mut file = archive.into_inner();
+    file.rewind().map_err(|error| unreadable(name, error))?;
+    let failed = |error: calamine::XlsxError| unreadable(name, error);
+    let mut workbook = Xlsx::new(BufReader::new(file)).map_err(failed)?;
+    for title in workbook.sheet_names() {
+        let Ok(mut cells) = workbook.worksheet_cells_reader(&title) else { continue };
+        let mut rows: Vec<Row> = Vec::new();
+        while let Some(cell) = cells.next_cell().map_err(failed)? {
+            let ((line, column), text) = (cell.get_position(), text_of(cell.get_value()));
+            if text.is_empty() {
+                continue;
+            }
+            limits::at_most(column as usize + 1, COLUMNS, "columns in a sheet")?;
+            if rows.last().is_none_or(|row| row.line != u64::from(line) + 1) {
+                rows.push(Row { line: u64::from(line) + 1, cells: Vec::new() });
+                limits::at_most(rows.len(), ROWS, "rows in a file")?;
+            }
+            if let Some(row) = rows.last_mut() {
+                row.cells.resize(column as usize, String::new());
+                row.cells.push(text);
+            }
+        }
+        if rows.iter().take(TITLE_ROWS).any(|row| columns::header_score(&row.cells) > 0) {
+            return Ok(Sheet { rows, has_decimal_points: false });
+        }
+    }
+    Err(Error::invalid("No sheet has a header with a column of names. Start the table with a row such as: name, quantity, unit"))
+}

@@ -1,0 +1,91 @@
+//! `settings_update`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{
+    Error, Gate, Household, NoFields, Result,
+    brief::Detail,
+    family::Member,
+    food::{Alias, Measures, allergy::Contents, foods::Foods},
+    limits,
+    money::Currency,
+    settings::{Settings, zone_named},
+    text,
+};
+
+const ALIASES: usize = 500;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Changes {
+    name: Option<String>,
+    timezone: Option<String>,
+    currency: Option<String>,
+    /// Whose cups and spoons
+    measures: Option<Measures>,
+    brief: Option<Detail>,
+    /// Own names for foods; no means removes one
+    aliases: Option<Vec<AliasEdit>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct AliasEdit {
+    name: String,
+    means: Option<String>,
+}
+
+pub fn update(home: &mut Household, input: Changes) -> Result<NoFields> {
+    let (old, mut new) = (home.settings.clone(), home.settings.clone());
+    new.name = input.name.as_deref().map_or(Ok(new.name), text::name)?;
+    if let Some(zone) = &input.timezone {
+        new.timezone = zone_named(zone)?.iana_name().unwrap_or("UTC").to_owned();
+    }
+    new.currency = input.currency.as_deref().map_or(Ok(new.currency), Currency::parse)?;
+    (new.measures, new.brief) = (input.measures.unwrap_or(new.measures), input.brief.unwrap_or(new.brief));
+    for ((what, before), (_, after)) in old.described().into_iter().zip(new.described()) {
+        if before != after {
+            home.did(("set", "set"), format!("the {what} to {after}"), "");
+        }
+    }
+    if (&old.timezone, &old.currency) != (&new.timezone, &new.currency) {
+        home.require(Gate::Console, "changing the time zone or currency");
+    }
+    home.put(Settings::KEY, &new)?;
+    if let Some(aliases) = input.aliases {
+        limits::each_edit(aliases, |edit| alias(home, edit))?;
+        limits::at_most(home.count::<Alias>()?, ALIASES, "aliases")?;
+    }
+    Ok(NoFields {})
+}
+
+fn alias(home: &mut Household, edit: AliasEdit) -> Result<()> {
+    let (name, before) = (text::name(&edit.name)?, Foods::of(home)?);
+    match edit.means.as_deref().map(text::name).transpose()? {
+        Some(means) if text::key(before.meaning(&means)) == text::key(&name) => {
+            return Err(Error::invalid(format!(
+                "That would make {name} another name for itself. Give the food that it stands for."
+            )));
+        }
+        Some(means) => {
+            home.did(("take", "took"), format!("{name} to mean {means}"), "");
+            home.put(&text::key(&name), &Alias { name: name.clone(), means: before.meaning(&means).to_owned() })?;
+        }
+        None => {
+            home.did(("forget", "forgot"), format!("what {name} means"), "");
+            home.delete::<Alias>(&text::key(&name))?;
+        }
+    }
+    // An alias can hide an allergy: by no longer naming the allergen, or by making a food of unknown contents look known.
+    let after = Foods::of(home)?;
+    let (was, is) = (Contents::of(&before, &name), Contents::of(&after, &name));
+    let allergies: Vec<String> = home.all::<Member>()?.into_iter().flat_map(|member| member.allergies).collect();
+    if allergies
+        .iter()
+        .any(|allergy| !is.has(&after, allergy) && (was.has(&before, allergy) || (is.is_certain && !was.is_certain)))
+    {
+        home.require(Gate::Console, "it could hide an allergy");
+    }
+    Ok(())
+}
