@@ -136,8 +136,4 @@ impl Repeat {
     pub fn day_after(&self, day: jiff::civil::Date) -> Option<jiff::civil::Date> {
         self.starting(day.tomorrow().ok()?.into()).next().map(|time| time.date())
     }
-
-    pub fn spoken(&self) -> &str {
-        if period(&self.rule).is_some() { &self.rule } else { "repeating" }
-    }
 }

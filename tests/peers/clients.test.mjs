@@ -13,12 +13,25 @@ const run = promisify(execFile);
 function provider() {
   const kept = {};
   const slot = (name) => [() => kept[name], (value) => Object.assign(kept, { [name]: value })];
-  const [[clientInformation, saveClientInformation], [tokens, saveTokens], [codeVerifier, saveCodeVerifier], [discoveryState, saveDiscoveryState]] =
-    ["client", "tokens", "verifier", "discovery"].map(slot);
+  const [
+    [clientInformation, saveClientInformation],
+    [tokens, saveTokens],
+    [codeVerifier, saveCodeVerifier],
+    [discoveryState, saveDiscoveryState],
+  ] = ["client", "tokens", "verifier", "discovery"].map(slot);
   const redirectUrl = "http://127.0.0.1:1/back";
   const clientMetadata = { client_name: "TypeScript peer", redirect_uris: [redirectUrl], token_endpoint_auth_method: "none" };
   const redirectToAuthorization = async (url) => Object.assign(kept, { back: await consent(url) });
-  const storage = { clientInformation, saveClientInformation, tokens, saveTokens, codeVerifier, saveCodeVerifier, discoveryState, saveDiscoveryState };
+  const storage = {
+    clientInformation,
+    saveClientInformation,
+    tokens,
+    saveTokens,
+    codeVerifier,
+    saveCodeVerifier,
+    discoveryState,
+    saveDiscoveryState,
+  };
   return { kept, redirectUrl, clientMetadata, redirectToAuthorization, ...storage };
 }
 
@@ -41,7 +54,10 @@ test("the TypeScript client links by discovery, runs the main job, and declines 
   await client.connect(transport());
   t.after(() => client.close());
   await mainJob(client);
-  for (const [status, left] of [["rejected", 7], ["executed", 0]]) {
+  for (const [status, left] of [
+    ["rejected", 7],
+    ["executed", 0],
+  ]) {
     const result = await client.callTool({ name: "groceries_update", arguments: { edits: [{ op: "clear" }] } });
     assert.equal(result.structuredContent.status, status);
     assert.equal(JSON.parse(home.steward("call", "groceries_get")).total, left);

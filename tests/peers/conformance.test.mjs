@@ -24,7 +24,9 @@ for (const revision of ["2025-11-25", "2026-07-28"]) {
     const excluded = join(import.meta.dirname, `conformance-${revision}.yaml`);
     const args = ["server", "--url", await withToken(t, home), "--requirements", revision, "--expected-failures", excluded];
     const suite = join(import.meta.dirname, "node_modules/.bin/conformance");
-    const [error, output] = await new Promise((done) => execFile(suite, args, { cwd: home.folder, maxBuffer: 1 << 26 }, (...result) => done(result)));
+    const [error, output] = await new Promise((done) =>
+      execFile(suite, args, { cwd: home.folder, maxBuffer: 1 << 26 }, (...result) => done(result)),
+    );
     assert.equal(error, null, output);
     assert.match(output, /[1-9]\d* passed/);
   });

@@ -10,7 +10,12 @@ const readme = readFileSync(join(root, "README.md"), "utf8");
 const [program, ...watch] = readme.match(/^cargo lambda watch .*$/m)[0].split(" ");
 const endpoint = readme.match(/http:\S+9000\/mcp/)[0];
 const plannerPage = readFileSync(join(root, "docs/planner.md"), "utf8");
-const plannerSettings = Object.fromEntries(plannerPage.match(/^export (STEWARD_PLANNER.*)$/m)[1].split(" ").map((pair) => pair.split("=")));
+const plannerSettings = Object.fromEntries(
+  plannerPage
+    .match(/^export (STEWARD_PLANNER.*)$/m)[1]
+    .split(" ")
+    .map((pair) => pair.split("=")),
+);
 
 test("the README's cargo lambda watch, on moto", { timeout: 1_200_000 }, async (t) => {
   const home = household(t, { ...(await moto(t)), ...plannerSettings });

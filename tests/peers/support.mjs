@@ -58,7 +58,12 @@ export async function moto(t) {
   const url = `http://127.0.0.1:${port}`;
   await start(t, "moto_server", ["-H", "127.0.0.1", "-p", `${port}`], process.env)(`${url}/moto-api/`);
   const aws = { AWS_REGION: "us-east-1", AWS_ACCESS_KEY_ID: "test", AWS_SECRET_ACCESS_KEY: "test", AWS_EC2_METADATA_DISABLED: "true" };
-  return { ...aws, AWS_ENDPOINT_URL_DYNAMODB: url, STEWARD_TABLE: "steward", STEWARD_SECRET: "a root secret that is long enough to be one" };
+  return {
+    ...aws,
+    AWS_ENDPOINT_URL_DYNAMODB: url,
+    STEWARD_TABLE: "steward",
+    STEWARD_SECRET: "a root secret that is long enough to be one",
+  };
 }
 
 export async function mainJob(client) {

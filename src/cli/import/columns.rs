@@ -118,7 +118,7 @@ impl Layout {
                 "There is a cell under no header. If a name or number has a comma in it, put it in quotes.",
             ));
         }
-        let level = |cell: &str| match cell.to_lowercase().as_str() {
+        let level = |cell: &str| match text::person_key(cell).trim_end_matches('.') {
             "lots" | "full" | "enough" | "ok" | "some" | "in stock" => Some(Level::Plenty),
             "empty" | "out of stock" => Some(Level::Out),
             word => asker::from_word(word),
@@ -183,7 +183,7 @@ pub fn read(sheet: Sheet, kind: Option<Kind>, file_name: &str, dialect: &Dialect
     for row in body.iter().filter(|row| row.cells != header.cells) {
         let (place, name) = (format!("Line {}", row.line), layout.cell(row, Column::Name).unwrap_or_default().to_lowercase());
         let is_alone = header.cells.len() > 1 && row.cells.len() == 1;
-        let is_remark = name.starts_with('#') || (is_alone && (name.contains(':') || name.split(' ').count() > 4));
+        let is_remark = name.starts_with(['#', '`']) || (is_alone && (name.contains(':') || name.split(' ').count() > 4));
         if is_remark || matches!(name.trim_end_matches(':'), "total" | "totals" | "sum" | "grand total") {
             contents
                 .skipped

@@ -57,7 +57,8 @@ pub struct IngredientView {
 }
 
 /// Where a name ends and a note begins.
-const NOTE_OPENERS: [&str; 37] = [
+const NOTE_OPENERS: [&str; 38] = [
+    " approx",
     " in their",
     " stirred ",
     " -",
@@ -261,7 +262,14 @@ fn completed(words: &[&str], last: &[&str]) -> String {
     let is_food = |name: &str| foods::lookup(&text::words(name)).is_some();
     let endings = (1..last.len()).filter_map(|from| last.get(from..)).map(|ending| format!("{own} {}", ending.join(" ")));
     let mut endings = endings.filter(|_| words.last() != last.last());
-    if words.iter().all(|word| is_describing(word)) { endings.next() } else { endings.find(|name| is_food(name)) }.unwrap_or(own)
+    // "Palm or brown sugar": a lone word that is no food, or anything before a stock, only says which sort.
+    let is_stock = last.last().is_some_and(|word| ["stock", "broth", "bouillon"].contains(&word.to_lowercase().as_str()))
+        && !own.eq_ignore_ascii_case("water");
+    let is_sort = words.len() == 1
+        && last.len() == 2
+        && (is_stock && !own.to_lowercase().contains("wine") || (!is_food(&own) && is_food(&last.join(" "))));
+    if is_sort || words.iter().all(|word| is_describing(word)) { endings.next() } else { endings.find(|name| is_food(name)) }
+        .unwrap_or(own)
 }
 
 /// Leaves out sizes and what the cook does, unless they are part of a known food's name, as in "crushed tomatoes".
@@ -357,6 +365,8 @@ mod tests {
         1 tsp salt 5 mL => 1 tsp | salt
         Sugar 2 cups (400 grams) => 2 cup | Sugar
         75g-110g/3oz-4oz coconut => 75-110 g | coconut
+        ½ cup palm or brown sugar => 0.5 cup | palm sugar | brown sugar
+        1 cup water or chicken stock => 1 cup | water | chicken stock
         1/0 cup rice => - - | 1/0 cup rice";
 
     #[test]

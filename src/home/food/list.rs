@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{
     foods::{AISLES, Food, Foods},
     measure::{Measure, Pack},
-    unit::{self, Amount, Unit},
+    unit::{self, Amount, Dimension, Unit},
 };
 use crate::home::{Doc, Entry, Household, Result, entry, limits, text};
 
@@ -53,6 +53,20 @@ impl Line {
         format!("{}{size}", unit::phrase(self.amount.as_ref(), &self.name))
     }
 
+    /// Produce is not sold by the cup, so a shopper is told how many that comes to.
+    fn in_pieces(&self, food: &Food) -> Option<Amount> {
+        let amount =
+            self.amount.as_ref().filter(|amount| amount.unit.dimension() == Dimension::Volume && food.aisle() == "produce")?;
+        let (foods, facts) = (Foods::default(), food.facts?);
+        let sold_by = ["stalk", "each", "bunch", "bag", "pack"]
+            .into_iter()
+            .filter_map(Unit::known)
+            .map(|(unit, _)| unit)
+            .find(|unit| facts.grams_in(unit).is_some())?;
+        let pieces = foods.measure(food, &amount.unit, None).convert(&amount.quantity, &foods.measure(food, &sold_by, None))?;
+        Some(Amount { quantity: pieces.quantity.round_up_to(&1.into()), unit: sold_by })
+    }
+
     pub fn shown(&self, food: &Food) -> LineView {
         let mut meals: Vec<String> = self.meals.values().cloned().collect();
         meals.dedup();
@@ -60,7 +74,11 @@ impl Line {
             name: self.name.clone(),
             quantity: self.amount.as_ref().map(|amount| amount.quantity.number()),
             unit: self.amount.as_ref().map(|amount| amount.unit.clone()),
-            text: self.phrase(),
+            text: format!(
+                "{}{}",
+                self.phrase(),
+                self.in_pieces(food).map_or(String::new(), |pieces| format!(" (about {pieces})"))
+            ),
             checked: self.checked,
             aisle: food.aisle(),
             meals,

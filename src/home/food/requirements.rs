@@ -47,11 +47,11 @@ impl Requirement {
             .into_iter()
             .map(required)
             .filter(|need| !need.food.is_on_tap())
-            .map(|need| need.as_bought(foods, &is_at_hand))
+            .map(|need| need.into_bought(foods, &is_at_hand))
             .collect()
     }
 
-    fn as_bought(self, foods: &Foods, is_at_hand: impl Fn(&Food) -> bool) -> Self {
+    fn into_bought(self, foods: &Foods, is_at_hand: impl Fn(&Food) -> bool) -> Self {
         let whole = PARTS
             .iter()
             .find(|(part, _)| self.food.facts.is_some_and(|facts| facts.name == *part))

@@ -84,9 +84,15 @@ impl Family<'_> {
         let own = self.stocks.iter().find(|stock| alike().any(|food| food.identity == stock.food.identity));
         let common =
             need.food.facts.filter(|_| need.food.kind.is_none() && alike().any(|food| food.identity != need.food.identity));
-        (listed.map(|listed| &listed.line.name).or(own.map(|stock| &stock.item.name)).or(common.map(|facts| &facts.name)))
-            .unwrap_or(&need.name)
-            .clone()
+        let name =
+            listed.map(|listed| &listed.line.name).or(own.map(|stock| &stock.item.name)).or(common.map(|facts| &facts.name));
+        name.cloned().unwrap_or_else(|| {
+            need.food
+                .facts
+                .filter(|facts| facts.name.eq_ignore_ascii_case(&need.name))
+                .map_or(&need.name, |facts| &facts.name)
+                .clone()
+        })
     }
 
     fn names(&self) -> impl Iterator<Item = &String> {
