@@ -157,6 +157,60 @@ Resources:
             - !Sub "{{resolve:secretsmanager:${RootSecret}:SecretString:::${PreviousSecretVersion}}}"
             - !Ref AWS::NoValue
 
+  TickLogs:
+    Type: AWS::Logs::LogGroup
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Delete
+    Properties:
+      RetentionInDays: !Ref LogRetentionDays
+
+  TickRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Principal: { Service: lambda.amazonaws.com }, Action: sts:AssumeRole }
+      Policies:
+        - PolicyName: steward-tick
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [dynamodb:BatchGetItem, dynamodb:PutItem, dynamodb:DeleteItem]
+                Resource: !GetAtt Table.Arn
+              - { Effect: Allow, Action: dynamodb:Query, Resource: !Sub "${Table.Arn}/index/due" }
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt TickLogs.Arn
+
+  Tick:
+    Type: AWS::Serverless::Function
+    Metadata:
+      BuildMethod: rust-cargolambda
+      BuildProperties: { Binary: steward-tick }
+    Properties:
+      CodeUri: .
+      Role: !GetAtt TickRole.Arn
+      Timeout: 55
+      MemorySize: 128
+      LoggingConfig: { LogGroup: !Ref TickLogs }
+      Environment:
+        Variables:
+          STEWARD_TABLE: !Ref Table
+          STEWARD_SECRET: !If
+            - HasSecretVersion
+            - !Sub "{{resolve:secretsmanager:${RootSecret}:SecretString:::${SecretVersion}}}"
+            - !Sub "{{resolve:secretsmanager:${RootSecret}}}"
+          STEWARD_SECRET_PREVIOUS: !If
+            - HasPreviousSecret
+            - !Sub "{{resolve:secretsmanager:${RootSecret}:SecretString:::${PreviousSecretVersion}}}"
+            - !Ref AWS::NoValue
+      Events:
+        EveryMinute:
+          Type: Schedule
+          Properties: { Schedule: rate(1 minute) }
+
   PlannerLogs:
     Type: AWS::Logs::LogGroup
     Condition: HasPlanner

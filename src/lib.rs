@@ -18,4 +18,4 @@ mod tools;
 mod web;
 
 pub use cli::run_cli;
-pub use lambda::{serve_mcp, serve_planner};
+pub use lambda::{serve_mcp, serve_planner, serve_tick};

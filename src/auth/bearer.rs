@@ -84,5 +84,11 @@ pub async fn lend_preview(guard: &Guard, caller: &Caller, endpoint: &str, second
 pub fn open(guard: &Guard, token: &str, audience: &str) -> Option<Claims> {
     let claims: Claims = guard.keys.open(PURPOSE, token)?;
     let is_current = claims.expires.is_none_or(|expires| guard.now().as_second() < expires);
-    (is_current && claims.audience.as_deref().is_none_or(|own| own == audience)).then_some(claims)
+    (is_current && claims.kind != Kind::Calendar && claims.audience.as_deref().is_none_or(|own| own == audience))
+        .then_some(claims)
+}
+
+/// A feed's token sits in a calendar app's settings, so it opens the feed and nothing else.
+pub fn open_feed(guard: &Guard, token: &str) -> Option<Caller> {
+    guard.keys.open::<Claims>(PURPOSE, token).filter(|claims| claims.kind == Kind::Calendar).map(Claims::caller)
 }

@@ -5,12 +5,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{
-    oauth_error::{Fault, OAuthResult},
-    throttle::Throttle,
-};
+use super::oauth_error::{Fault, OAuthResult};
 use crate::{
-    guard::Guard,
+    guard::{Guard, throttle::Throttle},
     home::{Error, Result, text},
     net,
     outside::fetch::{self, Bounds},

@@ -7,14 +7,8 @@ pub mod exchange;
 pub mod oauth_error;
 pub mod passwords;
 mod refresh;
-pub mod throttle;
 
-use crate::store::keys;
-
-/// For secrets that are long and random, which need no slow hash.
-pub fn digest(secret: &str) -> String {
-    keys::encode(ring::digest::digest(&ring::digest::SHA256, secret.as_bytes()))
-}
+pub use crate::store::keys::digest;
 
 pub fn same_secret(one: &str, other: &str) -> bool {
     subtle::ConstantTimeEq::ct_eq(one.as_bytes(), other.as_bytes()).into()

@@ -1,28 +1,25 @@
 //! Adults' passwords: set from a one-time link, kept as Argon2id hashes, and throttled.
 
-use argon2::{Argon2, PasswordHasher, PasswordVerifier};
 use serde::{Deserialize, Serialize};
-use tokio::sync::Semaphore;
-use unicode_normalization::UnicodeNormalization;
 
-use super::throttle::Throttle;
 use crate::{
-    guard::{Caller, Credential, Guard},
+    guard::{
+        Caller, Credential, Guard,
+        slow_hash::{hash, matches},
+        throttle::Throttle,
+    },
     home::{
         Code, Error, Result,
         family::{Member, members::Role},
         text,
     },
-    store::{Condition, Item, Key, Write, head, keys, record},
+    store::{Condition, Item, Key, Write, head, record},
 };
 
 const LINK: &str = "pw";
 pub const LINK_SECONDS: i64 = 86_400;
 pub const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 10..=200;
 const SIGN_IN: Throttle = Throttle { what: "sign-in", attempts: 5, window_seconds: 900 };
-
-/// A hash takes 19 MiB, so a flood of sign-ins waits here rather than filling memory.
-static HASHING: Semaphore = Semaphore::const_new(2);
 
 /// An adult who has just proved who they are.
 #[derive(Clone, Serialize, Deserialize)]
@@ -68,25 +65,6 @@ fn key(household: &str, name: &str) -> Key {
 
 fn subject(household: &str, name: &str) -> String {
     format!("{household}\n{}", text::person_key(name))
-}
-
-async fn slowly<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    let turn = HASHING.acquire().await.map_err(Error::internal)?;
-    tokio::task::spawn_blocking(move || (work(), drop(turn)).0).await.map_err(Error::internal)
-}
-
-pub async fn hash(secret: &str) -> Result<String> {
-    let (secret, salt): (String, _) = (secret.nfkc().collect(), keys::random::<16>()?);
-    slowly(move || Argon2::default().hash_password_with_salt(secret.as_bytes(), &salt).map(|hash| hash.to_string()))
-        .await?
-        .map_err(Error::internal)
-}
-
-/// With no stored hash it takes as long as with one, so the time does not say who has a password.
-pub async fn matches(secret: &str, stored: Option<String>) -> Result<bool> {
-    let Some(stored) = stored else { return hash(secret).await.map(|_| false) };
-    let secret: String = secret.nfkc().collect();
-    slowly(move || Argon2::default().verify_password(secret.as_bytes(), stored.as_str()).is_ok()).await
 }
 
 async fn password_version(guard: &Guard, household: &str, name: &str) -> Result<u64> {

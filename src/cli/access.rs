@@ -124,7 +124,7 @@ pub async fn link(place: &Place, action: Manage) -> Result<()> {
     manage(&guard, &owner, Kind::Link, action).await
 }
 
-async fn manage(guard: &Guard, owner: &Caller, kind: Kind, action: Manage) -> Result<()> {
+pub async fn manage(guard: &Guard, owner: &Caller, kind: Kind, action: Manage) -> Result<()> {
     let noun = asker::word(kind);
     match action {
         Manage::List => {

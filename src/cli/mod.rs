@@ -6,6 +6,7 @@ mod calls;
 mod demo;
 mod doctor;
 mod export;
+mod family;
 mod households;
 mod import;
 mod oauth;
@@ -58,6 +59,13 @@ enum Command {
     /// Add, list and revoke OAuth clients
     #[command(subcommand)]
     Client(oauth::Clients),
+    /// Set an adult's PIN for approving by voice, from standard input
+    Pin(family::Pin),
+    /// Choose where reminders and news of approvals are sent
+    #[command(subcommand)]
+    Notify(family::Notify),
+    /// Print the address of a new calendar feed; or list and revoke feeds
+    Calendar(family::Calendar),
     /// Rotate the root secret
     #[command(subcommand)]
     Secret(oauth::Secret),
@@ -77,7 +85,7 @@ enum Command {
     Approve(calls::Approve),
     /// Turn a pending action down
     Reject(calls::Reject),
-    /// Import recipes, a pantry, a shopping list or a backup: previews, asks, then commits
+    /// Import recipes, a pantry, a shopping list, expenses or a backup: previews, asks, then commits
     Import(import::Import),
     /// Print a backup, or the recipes, pantry or list for other programs
     Export(export::Export),
@@ -104,6 +112,9 @@ async fn run(Cli { place, command }: Cli) -> Result<()> {
         Command::Password(password) => oauth::password(&place, password).await,
         Command::Link(action) => access::link(&place, action).await,
         Command::Client(action) => oauth::clients(&place, action).await,
+        Command::Pin(pin) => family::pin(&place, pin).await,
+        Command::Notify(action) => family::notify(&place, action).await,
+        Command::Calendar(calendar) => family::calendar(&place, calendar).await,
         Command::Secret(action) => oauth::secret(&place, action).await,
         Command::Doctor(doctor) => doctor::run(doctor).await,
         Command::AlexaPackage(package) => addon::run(package),

@@ -8,12 +8,13 @@ use super::{
     Caller, Command, Fields, Guard, Reply,
     audit::{Event, Happened},
     commit::Commit,
-    preview,
+    outbox, preview,
     reply::{Envelope, Status, how_to_pass},
     write::{Call, Step},
 };
 use crate::{
-    home::{Answer, Code, Error, Gate, Plan, Result, asker::Asker, entry, paging, speech, text},
+    home::{Answer, Code, Error, Gate, Plan, Result, asker::Asker, entry, paging, speech, text, undo::Undoable},
+    outside::notify::Notice,
     store::{Condition, Item, Range, keys, load::Loaded, record},
 };
 
@@ -21,7 +22,7 @@ use crate::{
 pub const KEPT_SECONDS: i64 = 30 * 86_400;
 /// An adult may be out for the day.
 const PATIENT_SECONDS: i64 = 86_400;
-const ACTIONS: &str = "action#";
+pub(super) const ACTIONS: &str = "action#";
 /// A small copy of each pending action, so that listing them does not read the history.
 pub(super) const PENDING: &str = "pending#";
 const LISTED_AT_ONCE: usize = 20;
@@ -59,6 +60,8 @@ pub(super) struct Action {
     summary: String,
     /// The last reply about it: what was shown while it is pending, and then the result.
     reply: Fields,
+    undoable: Option<Undoable>,
+    is_undo: bool,
     /// Of the item that it was read from; 0 if it is new.
     #[serde(skip)]
     version: u64,
@@ -88,6 +91,8 @@ impl Action {
             expires: created + if is_patient { PATIENT_SECONDS } else { preview::LIFETIME_SECONDS },
             summary: plan.spoken(false),
             reply: Fields::new(),
+            undoable: None,
+            is_undo: false,
             version: 0,
         })
     }
@@ -150,6 +155,15 @@ impl Action {
         (envelope.action_id, envelope.expires_at) = (Some(self.id.clone()), Some(instant(self.expires)));
         let reply = envelope.reply(plan);
         self.command = Some(command.clone());
+        if self.gate >= Gate::Person {
+            let notice = Notice {
+                id: self.id.clone(),
+                kind: "approval".into(),
+                title: "Waiting for approval".into(),
+                message: text::shorten(&self.summary, 2_000),
+            };
+            commit.batch.put(outbox::owe(&commit.loaded.partition, notice, self.created, self.expires)?, Condition::Always);
+        }
         commit.audit(guard, self.event(Happened::Proposed, &self.actor, self.asker.member.as_ref(), plan.change_lines()))?;
         self.save(guard, commit, State::Pending, &reply).map(|()| reply)
     }
@@ -158,13 +172,25 @@ impl Action {
         let mut envelope = Envelope::new(Status::Executed, plan);
         envelope.action_id = Some(self.id.clone());
         let reply = envelope.reply(plan);
-        self.summary = plan.spoken(true);
+        (self.summary, self.is_undo) = (plan.spoken(true), !plan.telling.undoes.is_empty());
+        self.undoable = (!plan.is_empty() && !plan.telling.ends_epoch).then(|| Undoable {
+            action_id: self.id.clone(),
+            summary: self.summary.clone(),
+            tools: plan.telling.tools.clone(),
+            edits: plan.edits.clone(),
+        });
         commit.execute(
             guard,
             plan,
             self.event(Happened::Executed, &call.caller.actor, call.asker.member.as_ref(), plan.change_lines()),
         )?;
         self.save(guard, commit, State::Executed, &reply).map(|()| reply)
+    }
+
+    /// The age is checked because an expired item can linger, after the rows that its edits point to have gone.
+    pub fn into_undoable(self, guard: &Guard, loaded: &Loaded, is_named: bool) -> Option<Undoable> {
+        let is_current = self.epoch == loaded.head.epoch && guard.now().as_second() < self.created + KEPT_SECONDS;
+        self.undoable.filter(|_| is_current && (is_named || !self.is_undo))
     }
 
     /// The commit that records a lapse, if this action has lapsed and that is not on the record yet.

@@ -11,10 +11,10 @@ use tokio::{
     time::Instant,
 };
 
-use super::{Guard, audit::Event};
+use super::{Guard, actions::KEPT_SECONDS, audit::Event, outbox, undoing};
 use crate::{
-    home::{Error, Plan, Result},
-    store::{Batch, CommitError, Condition, head, head::Head, load::Loaded},
+    home::{Error, Plan, Result, family::Reminder, settings::Settings},
+    store::{Batch, CommitError, Condition, Item, head, head::Head, load::Loaded},
 };
 
 /// Well inside the function's timeout, so that the caller hears `unavailable` rather than nothing.
@@ -41,6 +41,13 @@ impl<'a> Commit<'a> {
         self.audit(guard, event)?;
         if !plan.is_empty() {
             self.head.last_change = self.head.audit_len;
+        }
+        if plan.edits.iter().any(|edit| edit.is_of::<Reminder>() || edit.is_of::<Settings>()) {
+            self.batch.put(outbox::alarm(&self.loaded.partition, Some(guard.now().as_second())), Condition::Always);
+        }
+        for undone in &plan.telling.undoes {
+            let mark = Item::new(self.loaded.key(undoing::mark_sort(undone)), vec![0]);
+            self.batch.put(Item { tidy_at: Some(guard.now().as_second() + 2 * KEPT_SECONDS), ..mark }, Condition::Absent);
         }
         if plan.telling.ends_epoch {
             (self.head.epoch, self.head.grants) = (head::new_epoch()?, Default::default());

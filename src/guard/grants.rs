@@ -24,6 +24,7 @@ const LIVE_GRANTS: usize = 100;
 pub enum Kind {
     Token,
     Link,
+    Calendar,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

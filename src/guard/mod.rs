@@ -5,10 +5,15 @@ pub mod audit;
 mod commit;
 pub mod grants;
 mod households;
+mod outbox;
 mod pages;
+mod pins;
 mod preview;
 pub mod reply;
+pub mod slow_hash;
+pub mod throttle;
 mod tick;
+mod undoing;
 mod write;
 
 use std::{collections::BTreeSet, sync::Arc};
@@ -18,7 +23,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
-    home::{Doc, Error, Household, Need, Plan, Result, asker::Asker},
+    home::{Doc, Error, Household, Need, Plan, Result, asker::Asker, rules},
     outside,
     store::{
         Table,
@@ -167,6 +172,10 @@ impl Guard {
                 match need {
                     Need::Doc(doc) => docs.push(doc),
                     Need::Row(row) => rows.push(row),
+                    Need::Undoable(id) => {
+                        let undoable = self.undoable(loaded, id.as_deref()).await?;
+                        loaded.snapshot.undoables.insert(id, undoable);
+                    }
                     Need::Page(url) => self.add_page(loaded, url, agreed).await?,
                 }
             }
@@ -198,6 +207,7 @@ impl Guard {
     ) -> Result<Result<Plan>> {
         let work = |mut home: Household| {
             let mut fields = self.commands.plan(&mut home, command)?;
+            rules::apply(&mut home)?;
             fields.extend(home.settings.demo.then(|| ("demo".into(), true.into())));
             home.into_plan(fields)
         };

@@ -1,10 +1,16 @@
 //! Scheduled work, found through the table's index of what is due.
 
+use std::{
+    collections::VecDeque,
+    time::{Duration, Instant},
+};
+
 use serde::Serialize;
 
 use super::{
     Caller, Guard,
     actions::{self, Action, PENDING},
+    outbox::{ALARM, OUTBOX},
 };
 use crate::{
     home::Result,
@@ -13,10 +19,12 @@ use crate::{
 
 /// What is left waits for the next tick.
 const DUE_AT_ONCE: usize = 200;
+const TIME_AT_ONCE: Duration = Duration::from_secs(35);
 
 #[derive(Debug, Default, Serialize)]
 pub struct Ticked {
     pub lapsed: usize,
+    pub delivered: usize,
     pub failed: usize,
 }
 
@@ -25,13 +33,19 @@ impl Guard {
     pub async fn tick(&self) -> Result<Ticked> {
         let now = self.now().as_second();
         let mut ticked = Ticked::default();
-        for key in self.table.due(now, DUE_AT_ONCE).await? {
-            match self.record_lapse(&key).await {
-                Ok(recorded) => ticked.lapsed += usize::from(recorded),
-                Err(error) => {
-                    tracing::warn!(code = ?error.code, cause = error.cause, "due work failed");
-                    ticked.failed += 1;
+        let (mut waiting, started) = (VecDeque::from(self.table.due(now, DUE_AT_ONCE).await?), Instant::now());
+        while let Some(key) = waiting.pop_front().filter(|_| started.elapsed() < TIME_AT_ONCE) {
+            let household = head::household_of(&key.partition).unwrap_or_default();
+            let done = match key.sort.as_str() {
+                ALARM => self.ring(household).await.map(|notices| waiting.extend(notices)),
+                sort if sort.starts_with(OUTBOX) => {
+                    self.deliver(household, &key).await.map(|sent| ticked.delivered += usize::from(sent))
                 }
+                _ => self.record_lapse(&key).await.map(|recorded| ticked.lapsed += usize::from(recorded)),
+            };
+            if let Err(error) = done {
+                tracing::warn!(code = ?error.code, cause = error.cause, "due work failed");
+                ticked.failed += 1;
             }
         }
         self.table.tidy(now).await.map(|()| ticked)

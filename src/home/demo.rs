@@ -5,11 +5,12 @@ use serde_json::{Map, Value, json};
 
 use super::{
     Edits, Error, Household, NoFields, Result, dates,
-    family::{Chore, Member},
+    family::{Chore, Member, reminder_edits},
     food::{groceries, meals, pantry_edits, recipe_edits},
+    money::{bills, expenses},
     repeat::Repeat,
     settings::Settings,
-    text,
+    settings_edits, text,
 };
 
 #[derive(Deserialize)]
@@ -20,7 +21,17 @@ struct Demo {
     list: groceries::Addition,
     /// From tonight on.
     dinners: Vec<Map<String, Value>>,
+    settings: settings_edits::Changes,
+    /// Name, amount, and days until it is due.
+    bills: Vec<(String, f64, i64)>,
+    /// For tomorrow.
+    reminders: Vec<(String, String)>,
+    expenses: Edits<expenses::ExpenseEdit>,
     chores: Vec<(String, String, Vec<String>)>,
+}
+
+fn edits<T: serde::de::DeserializeOwned>(edits: Vec<Value>) -> Result<Edits<T>> {
+    serde_json::from_value(json!({ "edits": edits })).map_err(Error::internal)
 }
 
 pub fn found(home: &mut Household, _: NoFields) -> Result<NoFields> {
@@ -37,8 +48,15 @@ pub fn found(home: &mut Household, _: NoFields) -> Result<NoFields> {
     groceries::add(home, demo.list)?;
     for (mut dinner, day) in demo.dinners.into_iter().zip(0..) {
         dinner.extend([("op".into(), "set".into()), ("date".into(), dates::plus_days(today, day).to_string().into())]);
-        meals::update(home, serde_json::from_value(json!({ "edits": [dinner] })).map_err(Error::internal)?)?;
+        meals::update(home, edits(vec![dinner.into()])?)?;
     }
+    settings_edits::update(home, demo.settings)?;
+    let day = |days| dates::plus_days(today, days);
+    let bill = |(name, amount, days): (String, f64, i64)| json!({ "op": "add", "name": name, "amount": amount, "due": day(days), "repeat": "monthly" });
+    bills::update(home, edits(demo.bills.into_iter().map(bill).collect())?)?;
+    let reminder = |(text, time): (String, String)| json!({ "op": "add", "text": text, "at": format!("{}T{time}", day(1)) });
+    reminder_edits::update(home, edits(demo.reminders.into_iter().map(reminder).collect())?)?;
+    expenses::update(home, demo.expenses)?;
     for (name, rule, assignees) in demo.chores {
         let repeat = Some(Repeat::parse(&rule, today.into(), home.now.time_zone())?);
         let chore = Chore { name, due: Some(today), repeat, assignee: assignees.first().cloned(), assignees, ..Chore::default() };

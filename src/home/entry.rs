@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 
-use super::{Error, Result, backup, family, food, settings::Settings};
+use super::{Error, Result, backup, family, food, money, settings::Settings};
 
 /// A root document: the unit that is read and written. Things that are read together share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -16,6 +16,9 @@ pub enum Doc {
     Meals,
     Recipes,
     Chores,
+    Reminders,
+    Bills,
+    Expenses,
     Archives,
 }
 
@@ -66,6 +69,11 @@ pub const KINDS: &[Kind] = &[
     kind::<family::Member>(),
     kind::<family::Chore>(),
     kind::<family::ChoreDone>(),
+    kind::<family::Policy>(),
+    kind::<family::Reminder>(),
+    kind::<money::Bill>(),
+    kind::<money::Expense>(),
+    kind::<money::Limit>(),
     kind::<food::Alias>(),
     kind::<food::PantryItem>(),
     kind::<food::Line>(),

@@ -49,6 +49,11 @@ impl Error {
         Self::new(Code::NotFound, message)
     }
 
+    pub fn ambiguous(message: String, mut matches: Vec<String>) -> Self {
+        matches.truncate(super::limits::PAGE);
+        Self { matches, ..Self::new(Code::Ambiguous, message) }
+    }
+
     pub fn limit(message: impl Into<String>) -> Self {
         Self::new(Code::Limit, message)
     }

@@ -19,6 +19,7 @@ use super::{
     plan::{Edit, Gate, Plan, Telling},
     settings::Settings,
     speech::Deed,
+    undo::Undoable,
 };
 
 /// What has been loaded so far. Planning asks for more through [`Need`].
@@ -27,6 +28,8 @@ pub struct Snapshot {
     pub docs: BTreeMap<Doc, Document>,
     pub rows: Rows,
     pub pages: Pages,
+    /// By the id asked for; `None` is the latest.
+    pub undoables: BTreeMap<Option<String>, Undoable>,
 }
 
 /// The recipes that were found at each address.
@@ -37,6 +40,7 @@ pub enum Need {
     Doc(Doc),
     Row(RowId),
     Page(String),
+    Undoable(Option<String>),
 }
 
 pub struct Household<'a> {
@@ -126,6 +130,19 @@ impl<'a> Household<'a> {
             return Err(Error::forbidden("This connection may not have an address fetched. Give the recipe's text instead."));
         }
         self.snapshot.pages.get(url).cloned().ok_or_else(|| self.missing([Need::Page(url.to_owned())]))
+    }
+
+    pub fn undoable(&self, id: Option<String>) -> Result<&'a Undoable> {
+        self.snapshot.undoables.get(&id).ok_or_else(|| self.missing([Need::Undoable(id)]))
+    }
+
+    pub fn undoes(&mut self, action_id: &str) {
+        push_new(&mut self.telling.undoes, action_id.to_owned());
+    }
+
+    /// Notes a tool that has a part in the plan, since undoing it will take the right to each.
+    pub fn uses(&mut self, tool: &str) {
+        push_new(&mut self.telling.tools, tool.to_owned());
     }
 
     pub fn add_row(&mut self, value: &impl Serialize) -> Result<RowId> {
@@ -250,9 +267,13 @@ impl<'a> Household<'a> {
     }
 
     /// The edits so far that really change something.
-    pub fn edits(&self) -> Result<Vec<Edit>> {
+    pub fn edits_in(&self, doc: Doc) -> Result<Vec<Edit>> {
+        self.edits(|path| entry::kind_of(path).is_ok_and(|kind| kind.doc == doc))
+    }
+
+    fn edits(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Edit>> {
         let mut edits = Vec::new();
-        for (path, after) in &self.edited {
+        for (path, after) in self.edited.iter().filter(|(path, _)| is_wanted(path)) {
             let before = self.stored(path)?;
             if before.as_ref().map(|raw| raw.get()) != after.as_ref().map(|raw| raw.get()) {
                 edits.push(Edit { path: path.clone(), before, after: after.clone() });
@@ -262,7 +283,7 @@ impl<'a> Household<'a> {
     }
 
     pub fn into_plan(self, fields: Map<String, Value>) -> Result<Plan> {
-        Plan::new(self.edits()?, self.new_rows, self.telling, fields, self.now)
+        Plan::new(self.edits(|_| true)?, self.new_rows, self.telling, fields, self.now)
     }
 }
 

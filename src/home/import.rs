@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Error, Household, Result,
+    Doc, Error, Household, Result,
+    family::Member,
     food::{
-        PantryItem,
         foods::Foods,
         groceries::{Shopping, Wish},
         pantry::Pantry,
@@ -16,6 +16,7 @@ use super::{
         reading::Draft,
         recipe_edits,
     },
+    money::{Currency, Expense, Money},
     speech, text,
 };
 
@@ -27,6 +28,7 @@ pub struct Contents {
     pub recipes: Vec<Placed<Draft>>,
     pub pantry: Vec<Placed<PantryEdit>>,
     pub groceries: Vec<Placed<ListRow>>,
+    pub expenses: Vec<Placed<ExpenseRow>>,
     pub skipped: Vec<Skipped>,
     pub warnings: Vec<String>,
 }
@@ -37,6 +39,18 @@ pub struct ListRow {
     pub quantity: Option<f64>,
     pub unit: Option<String>,
     pub checked: bool,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct ExpenseRow {
+    pub date: String,
+    pub amount: f64,
+    pub currency: Option<String>,
+    pub category: Option<String>,
+    pub note: Option<String>,
+    /// What each person paid, less their share.
+    pub nets: Vec<(String, f64)>,
+    pub is_settlement: bool,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -57,6 +71,7 @@ pub fn plan(home: &mut Household, contents: Contents) -> Result<Imported> {
     recipes(home, contents.recipes, &mut result)?;
     pantry(home, contents.pantry, &mut result)?;
     groceries(home, contents.groceries, &mut result)?;
+    expenses(home, contents.expenses, &mut result)?;
     contents.warnings.into_iter().for_each(|warning| home.warn(warning));
     if result.unchanged > 0 {
         home.remark(format!("You already had {} from that file.", speech::count(result.unchanged, "thing")));
@@ -108,7 +123,7 @@ fn pantry(home: &mut Household, rows: Vec<Placed<PantryEdit>>, result: &mut Impo
             pantry_edits::apply(home, &foods, &mut pantry, &edit).map_err(|error| error.within(place))?;
         }
     }
-    result.unchanged += seen.len().saturating_sub(home.edits()?.iter().filter(|edit| edit.is_of::<PantryItem>()).count());
+    result.unchanged += seen.len().saturating_sub(home.edits_in(Doc::Pantry)?.len());
     Ok(())
 }
 
@@ -135,6 +150,46 @@ fn groceries(home: &mut Household, rows: Vec<Placed<ListRow>>, result: &mut Impo
             result.unchanged += 1;
         } else {
             shopping.add(home, wish).map_err(within)?;
+        }
+    }
+    Ok(())
+}
+
+fn expense(home: &Household, row: ExpenseRow) -> Result<Expense> {
+    let currency = row.currency.as_deref().map_or(Ok(home.settings.currency.clone()), Currency::parse)?;
+    let mut expense =
+        Expense::new(home.date(&row.date)?, Money::new(row.amount, &currency)?, row.category.as_deref(), row.note.as_deref())?;
+    for (name, net) in row.nets.iter().filter(|(_, net)| *net != 0.0) {
+        let name = Member::find(home, name)?.map_or_else(|| text::name(name), |member| Ok(member.name))?;
+        let side = if *net > 0.0 { &mut expense.paid } else { &mut expense.owed };
+        side.insert(name, Money::new(net.abs(), &currency)?.exact());
+    }
+    if expense.paid.values().cloned().sum::<super::Quantity>() != expense.owed.values().cloned().sum() {
+        return Err(Error::invalid("The people's amounts do not add up to zero. Correct the row."));
+    }
+    Ok(Expense { is_settlement: row.is_settlement, ..expense })
+}
+
+/// The nth alike row of a file is the nth alike expense of its day, so two coffees are two and a second import adds none.
+fn expenses(home: &mut Household, rows: Vec<Placed<ExpenseRow>>, result: &mut Imported) -> Result<()> {
+    let read = rows
+        .into_iter()
+        .map(|(place, row)| expense(home, row).map_err(|error| error.within(place)))
+        .collect::<Result<Vec<_>>>()?;
+    let Some((first, last)) = read.iter().map(|expense| expense.date).min().zip(read.iter().map(|expense| expense.date).max())
+    else {
+        return Ok(());
+    };
+    let (known, mut seen) = (home.dated(first, last)?.iter().map(Expense::key).collect::<BTreeSet<_>>(), BTreeSet::new());
+    for mut expense in read {
+        while !seen.insert(expense.key()) {
+            expense.number += 1;
+        }
+        if known.contains(&expense.key()) {
+            result.unchanged += 1;
+        } else {
+            home.did(("record", "recorded"), expense.phrase(), "");
+            home.put(&expense.key(), &expense)?;
         }
     }
     Ok(())

@@ -1,5 +1,6 @@
 //! The household, pure: no I/O, clock, async or protocol.
 
+pub mod agenda;
 pub mod asker;
 pub mod backup;
 pub mod brief;
@@ -18,10 +19,13 @@ pub mod paging;
 pub mod plan;
 pub mod quantity;
 pub mod repeat;
+pub mod rules;
 pub mod settings;
 pub mod settings_edits;
 pub mod speech;
 pub mod text;
+pub mod times;
+pub mod undo;
 
 pub use entry::{Doc, Entry};
 pub use error::{Code, Error, Result};

@@ -83,6 +83,9 @@ pub struct Telling {
     pub alerts: Vec<String>,
     pub ends_epoch: bool,
     pub can_wait: bool,
+    pub tools: Vec<String>,
+    /// The actions that it reverses.
+    pub undoes: Vec<String>,
 }
 
 #[derive(Debug)]

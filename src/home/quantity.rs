@@ -87,6 +87,10 @@ impl Quantity {
         Self((self / step).0.round() * &step.0)
     }
 
+    pub fn whole_and_rest(&self) -> (i64, Self) {
+        (self.0.to_integer().to_i64().unwrap_or(i64::MAX), Self(self.0.fract()))
+    }
+
     pub fn whole(&self) -> Option<i64> {
         self.0.is_integer().then(|| self.0.to_integer().to_i64()).flatten()
     }

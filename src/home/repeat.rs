@@ -3,13 +3,13 @@
 use chrono::{Datelike, TimeZone as _, Timelike};
 use jiff::{
     Span, ToSpan,
-    civil::{DateTime, Weekday},
+    civil::{Date, DateTime, Weekday},
     tz::TimeZone,
 };
 use rrule::{Frequency, RRule, RRuleSet, Tz, Unvalidated};
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Result, text};
+use super::{Error, Household, Result, text};
 
 /// Nothing in a household needs doing more often, and it bounds the work of walking a rule.
 const SHORTEST_GAP_MINUTES: i64 = 5;
@@ -113,6 +113,35 @@ impl Repeat {
         Ok(repeat)
     }
 
+    pub fn is_never(given: &str) -> bool {
+        matches!(given.trim().to_lowercase().as_str(), "" | "never" | "none" | "once")
+    }
+
+    /// The due day and repeat of a chore or bill after an edit. Only a new day or rule moves the day that it counts from.
+    pub fn by_day(
+        home: &Household,
+        old: (Option<Date>, Option<Self>),
+        due: Option<Date>,
+        rule: Option<&str>,
+    ) -> Result<(Option<Date>, Option<Self>)> {
+        if due.is_none() && rule.is_none() {
+            return Ok(old);
+        }
+        let (due, rule) = (due.or(old.0), rule.or(old.1.as_ref().map(|repeat| repeat.rule.as_str())));
+        let from = due.unwrap_or(home.today()).into();
+        let repeat =
+            rule.filter(|rule| !Self::is_never(rule)).map(|rule| Self::parse(rule, from, home.now.time_zone())).transpose()?;
+        Ok((due.or_else(|| Some(repeat.as_ref()?.starting(from).next()?.date())), repeat))
+    }
+
+    pub fn spoken(&self) -> &str {
+        match self.rule.as_str() {
+            "weekdays" => "on weekdays",
+            word if period(word).is_some() => word,
+            _ => "by its rule",
+        }
+    }
+
     fn rule_set(&self) -> Option<RRuleSet> {
         let rule: RRule<Unvalidated> = self.rule.parse().ok()?;
         rule.build(floating(self.from)?).ok().map(RRuleSet::limit)
@@ -133,7 +162,7 @@ impl Repeat {
     }
 
     /// The first day after `day` on which it occurs.
-    pub fn day_after(&self, day: jiff::civil::Date) -> Option<jiff::civil::Date> {
+    pub fn day_after(&self, day: Date) -> Option<Date> {
         self.starting(day.tomorrow().ok()?.into()).next().map(|time| time.date())
     }
 }

@@ -5,7 +5,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Doc, Entry, Error, Household, NoFields, Result, asker, brief::Detail, entry, food::Measures, money::Currency, text};
+use super::{
+    Doc, Entry, Error, Household, NoFields, Result, asker,
+    brief::Detail,
+    entry,
+    food::Measures,
+    money::{Currency, Money},
+    text,
+    times::Hours,
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -15,6 +23,11 @@ pub struct Settings {
     pub currency: Currency,
     pub measures: Measures,
     pub brief: Detail,
+    pub place: Option<String>,
+    pub spend_cap: Option<Money>,
+    pub outing_budget: Option<Money>,
+    pub curfew: Option<Hours>,
+    pub quiet_hours: Option<Hours>,
     pub demo: bool,
 }
 
@@ -26,6 +39,11 @@ impl Default for Settings {
             currency: Currency::default(),
             measures: Measures::default(),
             brief: Detail::default(),
+            place: None,
+            spend_cap: None,
+            outing_budget: None,
+            curfew: None,
+            quiet_hours: None,
             demo: false,
         }
     }
@@ -42,12 +60,21 @@ impl Settings {
             ("currency", self.currency.to_string()),
             ("measures", if self.measures == Measures::Us { "US".into() } else { asker::word(self.measures) }),
             ("brief", asker::word(self.brief)),
+            ("place", or_none(self.place.as_ref())),
+            ("spend cap", or_none(self.spend_cap.as_ref())),
+            ("outing budget", or_none(self.outing_budget.as_ref())),
+            ("curfew", or_none(self.curfew)),
+            ("quiet hours", or_none(self.quiet_hours)),
         ]
     }
 
     pub fn zone(&self) -> Result<TimeZone> {
         zone_named(&self.timezone)
     }
+}
+
+fn or_none(value: Option<impl ToString>) -> String {
+    value.map_or("none".into(), |value| value.to_string())
 }
 
 pub fn zone_named(name: &str) -> Result<TimeZone> {
@@ -69,7 +96,15 @@ impl Entry for Settings {
     }
 
     fn view(&self) -> Value {
-        entry::view_of(self)
+        let mut view = entry::view_of(self);
+        let amounts = [("spendCap", &self.spend_cap), ("outingBudget", &self.outing_budget)]
+            .map(|(name, money)| (name, money.as_ref().map(Money::number).into()));
+        let hours = [("curfew", self.curfew), ("quietHours", self.quiet_hours)]
+            .map(|(name, hours)| (name, hours.map(Hours::view).into()));
+        view.as_object_mut()
+            .into_iter()
+            .for_each(|view| view.extend(amounts.iter().chain(&hours).cloned().map(|(name, value)| (name.to_owned(), value))));
+        view
     }
 }
 

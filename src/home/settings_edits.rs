@@ -9,9 +9,10 @@ use super::{
     family::Member,
     food::{Alias, Measures, allergy::Contents, foods::Foods},
     limits,
-    money::Currency,
+    money::{Currency, Money},
     settings::{Settings, zone_named},
     text,
+    times::GivenHours,
 };
 
 const ALIASES: usize = 500;
@@ -25,6 +26,11 @@ pub struct Changes {
     /// Whose cups and spoons
     measures: Option<Measures>,
     brief: Option<Detail>,
+    place: Option<String>,
+    spend_cap: Option<f64>,
+    outing_budget: Option<f64>,
+    curfew: Option<GivenHours>,
+    quiet_hours: Option<GivenHours>,
     /// Own names for foods; no means removes one
     aliases: Option<Vec<AliasEdit>>,
 }
@@ -44,13 +50,24 @@ pub fn update(home: &mut Household, input: Changes) -> Result<NoFields> {
     }
     new.currency = input.currency.as_deref().map_or(Ok(new.currency), Currency::parse)?;
     (new.measures, new.brief) = (input.measures.unwrap_or(new.measures), input.brief.unwrap_or(new.brief));
+    new.place = input.place.as_deref().map(text::name).transpose()?.or(new.place);
+    // An amount in the old currency says nothing in a new one.
+    let amount = |given: Option<f64>, kept: Option<Money>| {
+        Ok::<_, Error>(
+            given
+                .map(|given| Money::new(given, &new.currency))
+                .transpose()?
+                .or(kept.filter(|kept| kept.currency == new.currency)),
+        )
+    };
+    (new.spend_cap, new.outing_budget) =
+        (amount(input.spend_cap, old.spend_cap.clone())?, amount(input.outing_budget, old.outing_budget.clone())?);
+    new.curfew = input.curfew.map_or(Ok(old.curfew), |hours| hours.checked())?;
+    new.quiet_hours = input.quiet_hours.map_or(Ok(old.quiet_hours), |hours| hours.checked())?;
     for ((what, before), (_, after)) in old.described().into_iter().zip(new.described()) {
         if before != after {
             home.did(("set", "set"), format!("the {what} to {after}"), "");
         }
-    }
-    if (&old.timezone, &old.currency) != (&new.timezone, &new.currency) {
-        home.require(Gate::Console, "changing the time zone or currency");
     }
     home.put(Settings::KEY, &new)?;
     if let Some(aliases) = input.aliases {

@@ -2,7 +2,7 @@
 
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
-use super::{Code, Error, Result, limits, speech};
+use super::{Error, Result, limits, speech};
 
 /// Control and direction-override characters can make a preview read differently from what runs.
 pub fn is_refused(c: char) -> bool {
@@ -159,7 +159,7 @@ pub fn find<T>(wanted: &str, things: impl IntoIterator<Item = T>, name_of: impl 
     }
     let matches: Vec<String> = exact.iter().map(|thing| name_of(thing).to_owned()).collect();
     let message = format!("{} could be {}. Which one do you mean?", quoted(wanted), speech::choices(&matches));
-    Err(Error { matches: matches.into_iter().take(limits::PAGE).collect(), ..Error::new(Code::Ambiguous, message) })
+    Err(Error::ambiguous(message, matches))
 }
 
 /// As [`find`], where finding nothing is an error. `place` completes "I can't find X …".
@@ -171,6 +171,7 @@ pub fn pick<T>(wanted: &str, things: impl IntoIterator<Item = T>, name_of: impl 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::home::Code;
 
     #[test]
     fn singular_and_plural_share_a_key() {

@@ -2,11 +2,13 @@
 
 mod mcp;
 mod planner;
+mod tick;
 
 use std::sync::Arc;
 
 pub use mcp::serve_mcp;
 pub use planner::serve_planner;
+pub use tick::serve_tick;
 
 use crate::{
     guard::{Clock, Guard},

@@ -1,6 +1,7 @@
 //! Clients for the world beyond the household.
 
 pub mod fetch;
+pub mod notify;
 
 use std::{pin::Pin, time::Duration};
 

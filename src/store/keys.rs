@@ -16,6 +16,11 @@ pub fn decode(text: &str) -> Option<Vec<u8>> {
     URL_SAFE_NO_PAD.decode(text).ok()
 }
 
+/// For text that is long and random, or no secret, and so needs no slow hash.
+pub fn digest(text: &str) -> String {
+    encode(ring::digest::digest(&ring::digest::SHA256, text.as_bytes()))
+}
+
 pub fn random<const BYTES: usize>() -> Result<[u8; BYTES]> {
     let mut bytes = [0; BYTES];
     ring::rand::SystemRandom::new().fill(&mut bytes).map_err(Error::internal)?;

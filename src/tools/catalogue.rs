@@ -5,18 +5,23 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::tool::{Handler, Named, Tool};
+use super::{
+    governing,
+    tool::{Handler, Named, Tool},
+};
 use crate::{
     guard::{actions, audit},
     home::{
         Answer,
-        Doc::{Archives, Chores, List, Meals, Pantry, Recipes},
+        Doc::{Archives, Bills, Chores, Expenses, List, Meals, Pantry, Recipes, Reminders},
         Gate, Household, NoFields, Result,
-        asker::Toolset::{Core, Family, Food},
+        asker::Toolset::{Core, Family, Food, Money},
         backup, brief, demo,
-        family::{chores, members},
+        family::{chore_edits, chores, member_edits, members, reminder_edits, reminders},
         food::{groceries, meals, pantry_edits, pantry_query, recipe, recipe_edits, restock, search},
-        import, settings, settings_edits,
+        import,
+        money::{bills, budget, expenses},
+        settings, settings_edits,
     },
 };
 
@@ -28,7 +33,8 @@ pub const PROPOSAL: &str = "planner_proposal";
 pub const RESTORE: &str = "backup_restore";
 
 pub fn all() -> &'static [Tool] {
-    static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| [core(), food(), family(), unlisted()].into_iter().flatten().collect());
+    static ALL: LazyLock<Vec<Tool>> =
+        LazyLock::new(|| [core(), food(), family(), money(), unlisted()].into_iter().flatten().collect());
     &ALL
 }
 
@@ -36,6 +42,8 @@ pub fn all() -> &'static [Tool] {
 #[serde(deny_unknown_fields)]
 pub struct Confirming {
     pub action_id: String,
+    /// An adult's, with member
+    pub pin: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -60,7 +68,7 @@ fn health(_: &Household, _: NoFields) -> Result<Answer<Health>> {
 }
 
 fn core() -> Vec<Tool> {
-    const DAILY: &[crate::home::Doc] = &[Pantry, List, Meals, Chores];
+    const DAILY: &[crate::home::Doc] = &[Pantry, List, Meals, Chores, Reminders, Bills];
     vec![
         Named(Core, "health", "Use to check that Steward is reachable. Says nothing about the household.").reads(&[], health),
         Named(Core, "household_summary", "Use for how things stand: tonight's meal, low stock, list size, what is due. Changes nothing.")
@@ -75,6 +83,7 @@ fn core() -> Vec<Tool> {
             .destructive(),
         Named(Core, "action_reject", "Use when the person says no to a pending action. Does not undo one that ran.")
             .decides::<Rejecting>(Handler::Reject),
+        Named(Core, "action_undo", "Use to take back a change. Cannot undo anything in the real world.").writes(&[], governing::undo).destructive(),
         Named(Core, "audit_get", "Use for who changed what and when, or to verify the record. Changes nothing.")
             .recalls::<audit::Query, audit::Log>(Handler::Audit),
     ]
@@ -110,11 +119,41 @@ fn food() -> Vec<Tool> {
 
 fn family() -> Vec<Tool> {
     vec![
+        Named(Family, "household_profile", "Use for who lives here, their allergies, settings and policies. Changes nothing.")
+            .reads(&[], member_edits::profile),
+        Named(Family, "members_update", "Use to add, change or remove a member. Does not take birth dates.")
+            .writes(&[Chores, Meals], member_edits::update)
+            .destructive(),
+        Named(Family, "policy_set", "Use to change what a tool needs before it runs. Cannot take effect without an adult.")
+            .writes(&[], governing::set_policy)
+            .gated(Gate::Console),
+        Named(Family, "chores_update", "Use to add, change, skip or hand on chores. Does not mark one done.")
+            .writes(&[Chores], chore_edits::update)
+            .destructive(),
+        Named(Family, "reminders_get", "Use for the reminders in a stretch of time. Changes nothing.")
+            .reads(&[Reminders], reminders::get),
+        Named(Family, "reminders_update", "Use to set, snooze, finish or cancel reminders. Cannot choose where they are sent.")
+            .writes(&[Reminders], reminder_edits::update)
+            .destructive(),
         Named(Family, "settings_update", "Use to change household settings. Cannot relax a rule without an adult.")
             .writes(&[], settings_edits::update),
         Named(Family, "chores_get", "Use for which chores are due, whose turn it is and who has done most. Changes nothing.")
             .reads(&[Chores], chores::get),
         Named(Family, "chore_log", "Use when someone has done a chore. Does not create chores.").writes(&[Chores], chores::log),
+    ]
+}
+
+fn money() -> Vec<Tool> {
+    vec![
+        Named(Money, "bills_get", "Use for which bills are due, overdue or paid. Changes nothing.").reads(&[Bills], bills::get),
+        Named(Money, "bills_update", "Use to add or change bills, or record one as paid. Does not move money.")
+            .writes(&[Bills, Expenses], bills::update)
+            .destructive(),
+        Named(Money, "budget_get", "Use for a month's spending against limits, and who owes whom. Changes nothing.")
+            .reads(&[Expenses], budget::get),
+        Named(Money, "expenses_update", "Use to record or split a cost, or set a category's monthly limit. Does not move money.")
+            .writes(&[Expenses], expenses::update)
+            .destructive(),
     ]
 }
 

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod catalogue;
+mod governing;
 #[cfg(test)]
 mod pinning_test;
 mod proposal;
@@ -14,7 +15,9 @@ use crate::{
     home::{
         Doc, Error, Gate, Household, Result,
         asker::{self, Asker, Scope},
-        entry, text,
+        entry,
+        family::Policy,
+        text,
     },
 };
 pub use catalogue::{ENROLL, FOUND, FOUND_DEMO, IMPORT, PROPOSAL, RESTORE, all};
@@ -71,9 +74,9 @@ impl Commands for Catalogue {
         let Handler::Write(plan) = &tool.handler else {
             return Err(Error::invalid("Only a change to the household can be planned. Leave that step out."));
         };
-        let fields = plan(home, &command.arguments)?;
-        home.require(tool.gate, "usual for this tool");
-        Ok(fields)
+        Policy::enforce(home, tool.name, tool.gate)?;
+        home.uses(tool.name);
+        plan(home, &command.arguments)
     }
 
     fn permits(&self, asker: &Asker, command: &Command) -> Result<()> {
@@ -122,7 +125,12 @@ async fn dispatch(guard: &Guard, caller: &Caller, name: &str, given: Fields, ass
             guard.write(caller, &Intent::Run(Command { tool: name.to_owned(), arguments }), options, assent).await
         }
         Handler::Confirm => {
-            let catalogue::Confirming { action_id } = arguments::parse(&arguments)?;
+            let catalogue::Confirming { action_id, pin } = arguments::parse(&arguments)?;
+            let mut assent = assent;
+            if let Some(pin) = pin.filter(|_| !options.dry_run) {
+                guard.check_pin(caller, options.member.as_deref(), &pin).await?;
+                assent = Gate::Person;
+            }
             guard.write(caller, &Intent::Confirm { action_id }, options, assent.max(Gate::Confirm)).await
         }
         Handler::Reject => {

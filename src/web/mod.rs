@@ -1,6 +1,7 @@
 //! One router, for Lambda and for `steward serve` alike.
 
 pub mod addon;
+mod calendar;
 mod endpoint;
 pub mod oauth;
 mod page;
@@ -40,6 +41,7 @@ pub fn router(app: App) -> Router {
     let app = Arc::new(app);
     Router::new()
         .route("/mcp", any(endpoint::mcp))
+        .route("/calendar/{token}/steward.ics", get(calendar::feed))
         .route("/plan", post(planning::plan))
         .route("/", get("Steward is running. Point an MCP client at /mcp.\n"))
         .merge(oauth::routes())

@@ -13,8 +13,8 @@ use serde_json::json;
 
 use super::{App, endpoint, site::Origin};
 use crate::{
-    auth::{bearer, throttle::Throttle},
-    guard::{self, Caller, Command, Fields, Guard, Intent, Options, Reply, reply::fields_of},
+    auth::bearer,
+    guard::{self, Caller, Command, Fields, Guard, Intent, Options, Reply, reply::fields_of, throttle::Throttle},
     home::{
         Code, Error, Gate, Result,
         asker::{self, Scope},

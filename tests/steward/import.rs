@@ -51,6 +51,12 @@ fn a_file_that_cannot_be_read_one_way_names_the_cause_and_imports_nothing() {
         "name;quantity;expires;colour\nrice;1,250;03/04/2027;white\n",
         " --decimal-mark comma --date-order dmy --ignore-column Colour",
     );
+    let marked =
+        pantry_from("p.csv", "name,quantity,unit,low at,purchased,expires\nFRIDGE\nrice,2,kg,500 g,2027-03-01,March 2028\n", "");
+    expect(
+        &marked,
+        json!({ "rice": { "low_at": { "quantity": "1/2" }, "lots": [{ "expires": "2028-03-31" }] }, "fridge": null }),
+    );
     expect(&settled["rice"]["lots"], json!([{ "amount": { "quantity": "5/4" }, "expires": "2027-04-03" }]));
 }
 

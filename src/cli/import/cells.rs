@@ -115,6 +115,10 @@ impl Dialect {
             let (quantity, unit) = amounts::number(&plain).filter(|(_, unit)| !unit.contains('/')).ok_or_else(not_a_number)?;
             return Ok((quantity.precise(), unit.trim().to_owned()));
         }
+        let before = plain.split(|c: char| c.is_ascii_digit()).next().unwrap_or_default();
+        if before.contains(['<', '>']) || before.chars().filter(|c| c.is_alphabetic()).count() > 3 {
+            return Err(not_a_number());
+        }
         let (figure, rest) = figure(&plain);
         let digits = match mark_shown(&figure).or(self.decimal_mark) {
             Some(DecimalMark::Point) => figure.replace(',', ""),
@@ -133,6 +137,8 @@ impl Dialect {
         let build = |year, month: i16, day: i16| Date::new(full_year(year), month.try_into().ok()?, day.try_into().ok()?).ok();
         let date = match date_parts(cell) {
             Some((year @ 32.., month, day, _)) => build(year, month, day),
+            // 27-03-15 could start with its year as well.
+            Some((.., ..100, '-')) => None,
             // Nobody writes the month first with dots.
             Some((first, second, year, separator)) => {
                 match self.date_order.or((separator == '.' || first == second).then_some(DateOrder::Dmy)) {
@@ -165,6 +171,14 @@ fn worded_date(cell: &str) -> Option<Date> {
         if word.starts_with(|c: char| c.is_ascii_digit()) { word.trim_end_matches(char::is_alphabetic) } else { word }
     });
     let words = words.collect::<Vec<_>>().join(" ");
+    // A tin that says "March 2027" keeps to the end of it.
+    let month = ["%d %B %Y", "%d %b %Y", "%d %Y %m", "%d %m %Y"]
+        .iter()
+        .find_map(|format| Date::strptime(format, format!("1 {words}")).ok());
     let formats = ["%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%A %B %d %Y", "%A %d %B %Y", "%d %b %y", "%Y%m%d"];
-    formats.iter().filter_map(|format| Date::strptime(format, &words).ok()).find(|date| date.year() > 1900)
+    formats
+        .iter()
+        .filter_map(|format| Date::strptime(format, &words).ok())
+        .chain(month.map(Date::last_of_month))
+        .find(|date| date.year() > 1900)
 }

@@ -10,11 +10,12 @@ use super::{
     sheet::{Row, Sheet, TITLE_ROWS},
 };
 use crate::home::{
-    Error, Result, asker,
+    Error, Quantity, Result, asker,
     food::{
+        foods::Foods,
         pantry::Level,
         pantry_edits::{PackEdit, PantryEdit},
-        unit::Unit,
+        unit::{Amount, Unit},
     },
     import::{Contents, ListRow, Skipped},
     speech, text,
@@ -62,8 +63,17 @@ pub fn header_score(cells: &[String]) -> usize {
 struct Layout {
     positions: BTreeMap<Column, usize>,
     header: Vec<String>,
-    /// From a header such as "Quantity (g)".
-    unit: Option<String>,
+}
+
+/// A low mark of 500 g, on a row that is in kg.
+fn in_unit(number: f64, own: Option<&str>, row_unit: &str) -> Result<f64> {
+    let (Some(own), foods) = (own, Foods::default()) else { return Ok(number) };
+    let (amount, into, food) =
+        (Amount::given(Quantity::stock(number)?, own)?, Amount::given(1.into(), row_unit)?, foods.food(""));
+    let converted = foods.measure(&food, &amount.unit, None).convert(&amount.quantity, &foods.measure(&food, &into.unit, None));
+    let converted =
+        converted.ok_or_else(|| Error::invalid("The low mark's unit does not convert to the row's. Give both in one unit."))?;
+    Ok((&converted.quantity / &into.quantity).precise())
 }
 
 impl Layout {
@@ -91,10 +101,13 @@ impl Layout {
             }
         }
         warnings.extend((!unused.is_empty()).then(|| format!("Steward does not keep these columns: {}.", speech::list(&unused))));
-        let bracketed =
-            |cell: &String| Some(cell.split(['(', '[', ')', ']']).nth(1)?.to_owned()).filter(|unit| Unit::known(unit).is_some());
-        let unit = positions.get(&Column::Quantity).and_then(|at| bracketed(header.cells.get(*at)?));
-        Ok(Self { positions, header: header.cells.clone(), unit })
+        Ok(Self { positions, header: header.cells.clone() })
+    }
+
+    /// From a header such as "Quantity (g)".
+    fn unit_of(&self, column: Column) -> Option<String> {
+        let header = self.header.get(*self.positions.get(&column)?)?;
+        Some(header.split(['(', '[', ')', ']']).nth(1)?.to_owned()).filter(|unit| Unit::known(unit).is_some())
     }
 
     fn cell<'a>(&self, row: &'a Row, column: Column) -> Option<&'a str> {
@@ -131,7 +144,13 @@ impl Layout {
         let level = worded
             .or(stated.transpose()?)
             .filter(|level| quantity.is_none_or(|quantity| quantity == 0.0 && *level == Level::Out));
-        let unit = beside.filter(|unit| !unit.is_empty()).or_else(|| owned(Column::Unit)).or_else(|| self.unit.clone());
+        let unit =
+            beside.filter(|unit| !unit.is_empty()).or_else(|| owned(Column::Unit)).or_else(|| self.unit_of(Column::Quantity));
+        let low_at = number(Column::LowAt)?.map(|(low_at, own)| {
+            let own = Some(own).filter(|own| !own.is_empty()).or_else(|| self.unit_of(Column::LowAt));
+            in_unit(low_at, own.as_deref(), unit.as_deref().unwrap_or_default())
+        });
+        let low_at = low_at.transpose()?;
         let pack_unit = |beside: String| Some(beside).filter(|unit| !unit.is_empty()).or_else(|| owned(Column::PackUnit));
         Ok(PantryEdit {
             name: owned(Column::Name).ok_or_else(|| Error::invalid("This row has no name. Give it one, or delete the row."))?,
@@ -139,7 +158,7 @@ impl Layout {
             unit: unit.or_else(|| quantity.map(|_| "each".into())),
             quantity: quantity.filter(|_| level.is_none()),
             level,
-            low_at: number(Column::LowAt)?.map(|(low_at, _)| low_at),
+            low_at,
             expires: self
                 .cell(row, Column::Expires)
                 .map(|cell| dialect.date(cell))
@@ -162,6 +181,13 @@ pub fn read(sheet: Sheet, kind: Option<Kind>, file_name: &str, dialect: &Dialect
     let scores =
         sheet.rows.iter().take(TITLE_ROWS).enumerate().map(|(at, row)| (header_score(&row.cells), std::cmp::Reverse(at)));
     let header_at = scores.max().filter(|(score, _)| *score > 0).map(|(_, at)| at.0);
+    if header_at.is_none() && kind == Some(Kind::Groceries) {
+        let line = |row: &Row| ListRow { name: row.cells.join(" "), quantity: None, unit: None, checked: false };
+        return Ok(Contents {
+            groceries: sheet.rows.iter().map(|row| (format!("Line {}", row.line), line(row))).collect(),
+            ..Contents::default()
+        });
+    }
     let Some((header, body)) = header_at.and_then(|at| sheet.rows.get(at..)?.split_first()) else {
         return Err(Error::invalid(
             "I found no header with a column of names. Start the table with a row such as: name,quantity,unit",
@@ -178,27 +204,41 @@ pub fn read(sheet: Sheet, kind: Option<Kind>, file_name: &str, dialect: &Dialect
     );
     let has = |column| layout.positions.contains_key(&column);
     let is_named_as_list = ["shopping", "grocer", "to buy"].iter().any(|word| file_name.to_lowercase().contains(word));
-    let looks_like_list = has(Column::Checked) || (is_named_as_list && !has(Column::Expires) && !has(Column::LowAt));
+    let looks_like_list = (has(Column::Checked) || is_named_as_list) && !has(Column::Expires) && !has(Column::LowAt);
     let is_list = kind.map_or(looks_like_list, |kind| kind == Kind::Groceries);
+    let mut unmeasured = Vec::new();
     for row in body.iter().filter(|row| row.cells != header.cells) {
         let (place, name) = (format!("Line {}", row.line), layout.cell(row, Column::Name).unwrap_or_default().to_lowercase());
         let is_alone = header.cells.len() > 1 && row.cells.len() == 1;
-        let is_remark = name.starts_with(['#', '`']) || (is_alone && (name.contains(':') || name.split(' ').count() > 4));
+        let is_remark = name.starts_with(['#', '`'])
+            || (is_alone
+                && (name.contains(':')
+                    || name.ends_with('.')
+                    || row.cells.iter().all(|cell| cell.len() > 3 && *cell == cell.to_uppercase() && *cell != name)));
         if is_remark || matches!(name.trim_end_matches(':'), "total" | "totals" | "sum" | "grand total") {
             contents
                 .skipped
-                .push(Skipped { place, why: format!("{} is a total or a remark, not an item.", text::quoted(&name)) });
+                .push(Skipped { place, why: format!("{} is a total, a heading or a remark, not an item.", text::quoted(&name)) });
             continue;
         }
         let edit = layout.pantry_edit(row, &dialect).map_err(|error| error.within(&place))?;
         if is_list {
-            let is_ticked = |cell: &str| ["true", "yes", "y", "x", "1", "✓", "done"].contains(&cell.to_lowercase().as_str());
+            let is_ticked = |cell: &str| {
+                ["true", "yes", "y", "x", "1", "✓", "✔", "✔️", "☑", "✅", "done", "checked", "wahr", "ja", "oui"]
+                    .contains(&cell.to_lowercase().as_str())
+            };
             let unit = edit.unit.filter(|unit| unit != "each");
             let checked = layout.cell(row, Column::Checked).is_some_and(is_ticked);
             contents.groceries.push((place, ListRow { name: edit.name, quantity: edit.quantity, unit, checked }));
         } else {
+            unmeasured.extend((edit.quantity.is_none() && edit.level.is_none()).then(|| edit.name.clone()));
             contents.pantry.push((place, edit));
         }
+    }
+    if !unmeasured.is_empty() {
+        contents
+            .warnings
+            .push(format!("There is no amount for {}. Anything new among those counts as plenty.", speech::list(&unmeasured)));
     }
     if contents.pantry.is_empty() && contents.groceries.is_empty() {
         return Err(Error::invalid("The table has a header and no items. Add a row for each item."));

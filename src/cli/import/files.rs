@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use super::{Import, Kind, columns, gathering::Gathering, sheet, workbook};
+use super::{Import, Kind, columns, gathering::Gathering, sheet, statement, workbook};
 use crate::{
     guard::Fields,
     home::{Error, Result, food::reading, import::Contents, limits, text},
@@ -69,7 +69,13 @@ fn file(gathering: &mut Gathering, path: &Path, name: &str, import: &Import) -> 
     let failed = |error| unreadable(name, error);
     let (mut file, mut bytes) = (open(path)?, Vec::new());
     (&mut file).take(4).read_to_end(&mut bytes).map_err(failed)?;
-    let table = |sheet| Ok(Some(Found::Contents(columns::read(sheet, import.kind, name, &import.dialect)?)));
+    let table = |sheet: sheet::Sheet| {
+        let contents = match import.kind.map_or_else(|| statement::is_statement(&sheet), |kind| kind == Kind::Expenses) {
+            true => statement::read(&sheet, &import.dialect)?,
+            false => columns::read(sheet, import.kind, name, &import.dialect)?,
+        };
+        Ok(Some(Found::Contents(contents)))
+    };
     match bytes.as_slice() {
         [b'P', b'K', 0..=7, ..] => {
             file.rewind().map_err(failed)?;

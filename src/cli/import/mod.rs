@@ -6,6 +6,7 @@ mod files;
 mod gathering;
 mod grocy;
 mod sheet;
+mod statement;
 mod workbook;
 
 use clap::{Args, ValueEnum};
@@ -25,6 +26,7 @@ pub enum Kind {
     Recipes,
     Pantry,
     Groceries,
+    Expenses,
     Backup,
 }
 
@@ -33,7 +35,8 @@ pub struct Import {
     /// A file, a folder or a web address.
     ///
     /// Recipes: saved pages, schema.org JSON, Cooklang, plain text, and exports from Paprika, Mealie, Tandoor and KitchenOwl.
-    /// A pantry or shopping list: CSV, xlsx, or JSON from Grocy's API. A backup: what `steward export` printed.
+    /// A pantry or shopping list: CSV, xlsx, or JSON from Grocy's API.
+    /// Expenses: a bank's or Splitwise's CSV. A backup: what `steward export` printed.
     file: String,
     /// What the file holds [default: recognised from the file]
     #[arg(long, value_enum)]

@@ -1,6 +1,6 @@
 //! Rows of cells from delimited text, whatever the delimiter and whatever stands above the header.
 
-use super::columns;
+use super::{columns, statement};
 use crate::home::{Error, Result, limits, text};
 
 /// Far more than a pantry's items with all their lots, so that a wrong file is refused before it fills memory.
@@ -40,8 +40,17 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
 
 const DELIMITERS: [u8; 4] = [b'|', b'\t', b';', b','];
 
+/// How much a row looks like the start of any table that Steward reads.
+pub fn header_score(cells: &[String]) -> usize {
+    columns::header_score(cells).max(statement::header_score(cells)).max(if statement::is_splitwise_row(cells) {
+        cells.len()
+    } else {
+        0
+    })
+}
+
 fn headers_found(text: &str, delimiter: u8) -> usize {
-    rows(text, delimiter).take(TITLE_ROWS).map(|row| columns::header_score(&row.cells)).max().unwrap_or(0)
+    rows(text, delimiter).take(TITLE_ROWS).map(|row| header_score(&row.cells)).max().unwrap_or(0)
 }
 
 pub fn has_columns(text: &str) -> bool {

@@ -8,7 +8,6 @@ use std::{
 use calamine::{DataRef, Reader, Xlsx};
 
 use super::{
-    columns,
     files::{too_large, unreadable},
     sheet::{self, ROWS, Row, Sheet, TITLE_ROWS},
 };
@@ -60,7 +59,7 @@ pub fn read(archive: zip::ZipArchive<File>, name: &str) -> Result<Sheet> {
                 row.cells.push(text);
             }
         }
-        if rows.iter().take(TITLE_ROWS).any(|row| columns::header_score(&row.cells) > 0) {
+        if rows.iter().take(TITLE_ROWS).any(|row| sheet::header_score(&row.cells) > 0) {
             return Ok(Sheet { rows, has_decimal_points: false });
         }
     }

@@ -7,7 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Answer, Household, NoFields, Result, asker,
-    family::{Chore, chores::ChoreView},
+    family::{
+        Chore,
+        chores::ChoreView,
+        reminders::{self, Occurrence},
+    },
     food::{
         Line, Meal, PantryItem,
         foods::Foods,
@@ -15,7 +19,9 @@ use super::{
         pantry::PantryView,
         pantry_query,
     },
-    limits, speech,
+    limits,
+    money::bills::BillView,
+    speech,
 };
 use sections::{Section, Source};
 
@@ -92,6 +98,10 @@ pub struct Summary {
     grocery_count: usize,
     tonight: Option<MealView>,
     open_chores: Vec<ChoreView>,
+    /// Through tomorrow.
+    reminders: Vec<Occurrence>,
+    /// Overdue, or due within a week.
+    bills: Vec<BillView>,
 }
 
 pub fn summary(home: &Household, _: NoFields) -> Result<Answer<Summary>> {
@@ -102,6 +112,8 @@ pub fn summary(home: &Household, _: NoFields) -> Result<Answer<Summary>> {
         expiring: pantry_query::expiring(&pantry, today).iter().take(limits::PAGE).map(|(_, item)| item.shown()).collect(),
         grocery_count: home.all::<Line>()?.iter().filter(|line| !line.checked).count(),
         tonight: Meal::on(home, today, Slot::Dinner)?.as_ref().map(Meal::shown),
+        reminders: reminders::coming(home, 1)?.into_iter().take(limits::PAGE).map(Occurrence::of).collect(),
+        bills: sections::pressing_bills(home)?.iter().map(|bill| bill.shown(None)).collect(),
         open_chores: Chore::open(home)?.iter().filter(|chore| chore.is_due(today)).map(Chore::shown).collect(),
     };
     Ok(Answer { spoken: say(&sections(home, Detail::Headline, &[])?), fields })

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use super::Detail;
 use crate::home::{
     Household, Result, dates,
-    family::{Chore, chores},
+    family::{Chore, chores, reminders},
     food::{Meal, PantryItem, foods::Foods, groceries, list::List, meals::Slot, pantry_query},
     limits::SPOKEN_ITEMS,
+    money::Bill,
     speech,
 };
 
@@ -19,6 +20,8 @@ pub enum Source {
     Pantry,
     Groceries,
     Chores,
+    Reminders,
+    Bills,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,7 +65,7 @@ impl Report {
 }
 
 impl Source {
-    pub const ALL: [Self; 4] = [Self::Meals, Self::Pantry, Self::Groceries, Self::Chores];
+    pub const ALL: [Self; 6] = [Self::Meals, Self::Pantry, Self::Groceries, Self::Chores, Self::Reminders, Self::Bills];
 
     pub fn section(self, home: &Household, detail: Detail) -> Result<Section> {
         let days_ahead = if detail == Detail::Deep { 6 } else { 1 };
@@ -70,6 +73,8 @@ impl Source {
             Self::Meals => meals(home, days_ahead)?,
             Self::Pantry => pantry(home)?,
             Self::Groceries => groceries(home)?,
+            Self::Reminders => reminders(home, days_ahead)?,
+            Self::Bills => bills(home)?,
             Self::Chores => chores(home, days_ahead - 1)?,
         };
         let (text, items_named) =
@@ -146,4 +151,31 @@ fn chores(home: &Household, days_ahead: i64) -> Result<Report> {
     let count = speech::count(due.len(), "chore");
     let full = format!("{count} to do: {}.", speech::list(&due.iter().map(|chore| chore.phrase(today)).collect::<Vec<_>>()));
     Ok(Report { urgency, headline: format!("You have {count} to do."), full, items: due.len() })
+}
+
+fn reminders(home: &Household, days_ahead: i64) -> Result<Report> {
+    let coming = reminders::coming(home, days_ahead)?;
+    let Some((first, _)) = coming.first() else { return Ok(Report::quiet("No reminders are coming up.")) };
+    let urgency = if first.date() == home.today() { Urgency::Today } else { Urgency::Soon };
+    let headline = format!("You have {} coming up.", speech::count(coming.len(), "reminder"));
+    Ok(Report { urgency, headline, full: reminders::say(&coming, home.today()), items: coming.len() })
+}
+
+/// Overdue, or due within a week.
+pub fn pressing_bills(home: &Household) -> Result<Vec<Bill>> {
+    Ok(Bill::unpaid(home)?.into_iter().filter(|bill| bill.due <= dates::plus_days(home.today(), 7)).collect())
+}
+
+fn bills(home: &Household) -> Result<Report> {
+    let (bills, today) = (pressing_bills(home)?, home.today());
+    let Some(first) = bills.first() else { return Ok(Report::quiet("No bills are due this week.")) };
+    let (urgency, headline) = match bills.iter().filter(|bill| bill.due < today).count() {
+        0 => (
+            if first.due == today { Urgency::Today } else { Urgency::Soon },
+            format!("You have {} due this week.", speech::count(bills.len(), "bill")),
+        ),
+        late => (Urgency::Overdue, format!("You have {}.", speech::count(late, "overdue bill"))),
+    };
+    let full = format!("To pay: {}.", speech::list(&bills.iter().map(|bill| bill.phrase(today)).collect::<Vec<_>>()));
+    Ok(Report { urgency, headline, full, items: bills.len() })
 }

@@ -29,6 +29,11 @@ impl Member {
         home.get(&text::person_key(name))
     }
 
+    /// Whoever a caller says is asking. A household that lists nobody has no way to know them, and lets it pass.
+    pub fn claimed(home: &Household, name: &str) -> Result<Option<Self>> {
+        if home.count::<Self>()? == 0 { Ok(None) } else { Self::pick(home, name).map(Some) }
+    }
+
     pub fn pick(home: &Household, name: &str) -> Result<Self> {
         let name = text::name(name)?;
         if let Some(member) = Self::find(home, &name)? {

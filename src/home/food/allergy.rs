@@ -43,7 +43,8 @@ impl Contents {
         contents.scan(name);
         contents.scan(foods.meaning(name));
         let facts = foods.food(name).facts;
-        contents.is_certain = facts.is_some_and(|facts| facts.allergens().all(|tag| tag != "label"));
+        // "Soy/milk" reads as one food and may be two.
+        contents.is_certain = !name.contains('/') && facts.is_some_and(|facts| facts.allergens().all(|tag| tag != "label"));
         contents.allergens.extend(facts.into_iter().flat_map(|facts| facts.allergens()));
         contents
     }
@@ -95,14 +96,17 @@ pub fn check(home: &mut Household, dish: &str, ingredients: &[Ingredient]) -> Re
     }
     let foods = Foods::of(home)?;
     let names = ingredients.iter().flat_map(|ingredient| [&ingredient.name].into_iter().chain(&ingredient.alternatives));
+    let asides = ingredients
+        .iter()
+        .filter_map(|ingredient| Some(Ingredient::parse(ingredient.text.split_once("(or ")?.1.split(')').next()?).name));
     let mut found: Vec<(String, Contents)> = Vec::new();
-    for name in names.flat_map(|name| foods.parts_of(name)) {
+    for name in names.cloned().chain(asides).flat_map(|name| foods.parts_of(&name)) {
         if found.iter().all(|(seen, _)| *seen != name) {
             found.push((name.clone(), Contents::of(&foods, &name)));
         }
     }
     // A note can hide an allergen too: "oil (or melted butter)", "noodles, tossed with peanuts".
-    let lines: Vec<(&String, Contents)> = ingredients.iter().map(|i| (&i.name, Contents::of(&foods, &i.text))).collect();
+    let lines: Vec<(&String, Contents)> = ingredients.iter().map(|i| (&i.text, Contents::of(&foods, &i.text))).collect();
     let mut unwarned = Vec::new();
     for member in &members {
         let mut is_warned = false;
@@ -134,10 +138,15 @@ pub fn check(home: &mut Household, dish: &str, ingredients: &[Ingredient]) -> Re
 pub fn check_title(home: &mut Household, title: &str) -> Result<()> {
     let foods = Foods::of(home)?;
     let contents = Contents::of(&foods, title);
-    for member in home.all::<Member>()? {
-        for allergy in member.allergies.iter().filter(|allergy| contents.has(&foods, allergy)) {
-            home.alert(format!("Careful: {} is allergic to {allergy}, which {title} may have.", member.name));
+    let mut unchecked = Vec::new();
+    for member in home.all::<Member>()?.into_iter().filter(|member| !member.allergies.is_empty()) {
+        match member.allergies.iter().find(|allergy| contents.has(&foods, allergy)) {
+            Some(allergy) => home.alert(format!("Careful: {} is allergic to {allergy}, which {title} may have.", member.name)),
+            None => unchecked.push(member.name),
         }
+    }
+    if !unchecked.is_empty() && text::key(title) != "leftover" {
+        home.alert(format!("With no recipe I can't tell what is in {title}, so check for {}.", speech::list(&unchecked)));
     }
     Ok(())
 }

@@ -80,11 +80,27 @@ fn skip_roles<'a>(mut text: &'a str, roles: &[Role]) -> &'a str {
 fn fraction(text: &str) -> Option<(Quantity, &str)> {
     let (top, rest) = digits(text.trim_start())?;
     let (bottom, rest) = digits(after_sign(rest, '/')?.trim_start())?;
+    // "11/2" is a pasted 1½: no cook writes eleven halves.
+    if let (&[whole @ b'1'..=b'9', part @ b'1'..=b'3'], &[under @ b'2'..=b'4']) = (top.as_bytes(), bottom.as_bytes())
+        && part < under
+    {
+        let digit = |byte: u8| u32::from(byte - b'0');
+        return Some((Quantity::ratio(digit(whole) * digit(under) + digit(part), digit(under)), rest));
+    }
     Some((Quantity::parse(&format!("{top}/{bottom}"))?, rest))
 }
 
 fn decimal(text: &str) -> Option<(Quantity, &str)> {
     let (whole, rest) = digits(text).unwrap_or(("", text));
+    // Nobody weighs to a thousandth of a gram, so "1.000 g" and "1 000 g" are a kilogram.
+    let is_small_unit = |after: &str| ["g", "gr", "ml"].contains(&word(after).0.to_lowercase().as_str());
+    if let Some((group, after)) =
+        rest.strip_prefix(['.', ' ']).and_then(digits).filter(|(group, after)| group.len() == 3 && is_small_unit(after))
+        && !matches!(whole, "" | "0")
+        && (rest.starts_with('.') || group.starts_with('0'))
+    {
+        return Some((Quantity::parse(&format!("{whole}{group}"))?, after));
+    }
     match rest.strip_prefix(['.', ',']).and_then(digits) {
         // "1,500 g" has a thousands mark; "0,125 l" and "1,5 kg" have a decimal comma.
         Some((places, after)) if rest.starts_with(',') && places.len() == 3 && !matches!(whole, "" | "0") => {
@@ -164,7 +180,7 @@ fn is_measured(unit: &Unit) -> bool {
 }
 
 /// A number with a unit of mass or volume. Of a range it takes the bottom.
-fn measured(text: &str) -> Option<(Amount, &str)> {
+pub fn measured(text: &str) -> Option<(Amount, &str)> {
     let (quantity, rest) = number(text)?;
     let (unit, times, rest) = unit(range_top(rest).map_or(rest, |(_, rest)| rest))?;
     (is_measured(&unit) && !quantity.is_zero()).then(|| (Amount { quantity: &quantity * &times, unit }, rest))
@@ -261,7 +277,7 @@ fn counted(quantity: Quantity, text: &str) -> Option<(Stated, &str)> {
     if let Some((top, after)) = range_top(rest).filter(|(top, _)| *top > quantity) {
         (amount.most, rest) = (Some(top), after);
     }
-    if after_sign(rest, '%').is_some() || rest.starts_with("/0") {
+    if after_sign(rest, '%').is_some() || after_word(rest, &["spice"]).is_some() || rest.starts_with("/0") {
         return None;
     }
     amount.quantity = Some(quantity);
@@ -313,11 +329,16 @@ fn after_unit<'a>(amount: &mut Stated, mut rest: &'a str) -> &'a str {
         }
         return skip_equivalents(rest);
     }
-    // "200g-250g".
-    if let Some((top, after)) = range_top(rest)
-        && let Some((_, times, after)) = unit(after).filter(|(unit, ..)| *unit == own)
+    // "200g-250g", "500 g to 1 kg".
+    if let Some((top, after)) = range_top(rest).filter(|_| after_word(rest, &["or"]).is_none())
+        && let Some((other, times, after)) = unit(after).filter(|(unit, ..)| unit.dimension() == own.dimension())
     {
-        (amount.most, rest) = (Some(&top * &times).filter(|top| Some(top) > amount.quantity.as_ref()), after);
+        let top = &(&(&top * &times) * &other.size(Default::default())) / &own.size(Default::default());
+        (amount.most, rest) = (Some(top).filter(|top| Some(top) > amount.quantity.as_ref()), after);
+    }
+    rest = after_word(rest, &["each"]).unwrap_or(rest);
+    if let Some((_, after)) = after_word(rest, &["minus", "less"]).and_then(measured) {
+        rest = after;
     }
     rest = skip_equivalents(rest);
     rest = skip_equivalents(add_remainder(amount, rest).unwrap_or(rest));

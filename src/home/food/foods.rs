@@ -192,7 +192,7 @@ impl Food {
 }
 
 /// A household's own name for a food.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Alias {
     pub name: String,
     pub means: String,

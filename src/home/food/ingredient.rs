@@ -57,7 +57,8 @@ pub struct IngredientView {
 }
 
 /// Where a name ends and a note begins.
-const NOTE_OPENERS: [&str; 38] = [
+const NOTE_OPENERS: [&str; 39] = [
+    " + ",
     " approx",
     " in their",
     " stirred ",
@@ -110,6 +111,14 @@ impl Ingredient {
         let rest = amounts::trailing(rest).filter(|_| stated.quantity.is_some()).map_or(rest, |(name, _)| name);
         let mut names = names_in(rest, stated.unit.as_ref()).into_iter();
         let name = names.next().or_else(|| names_in(body, None).into_iter().next()).unwrap_or_else(|| plain.clone());
+        // "3 cups rice, cooked" is cooked rice, which dry rice does not cover.
+        let cooked = format!("cooked {name}");
+        let is_by_volume = stated.unit.as_ref().is_some_and(|unit| unit.dimension() == Dimension::Volume);
+        let name = if is_by_volume && lower.ends_with(", cooked") && foods::lookup(&text::words(&cooked)).is_some() {
+            cooked
+        } else {
+            name
+        };
         let quantity = stated.quantity.filter(|quantity| !quantity.is_zero());
         Self {
             text: line.to_owned(),
@@ -176,6 +185,12 @@ pub fn heading(line: &str) -> Option<String> {
 
 pub fn without_bullet(line: &str) -> &str {
     let bare = line.trim_start_matches(['-', '–', '*', '•', '·', '▢', '☐', '□', '◦', '‣', '✓', '▪', '●', ' ']);
+    let numbered = bare.trim_start_matches(|c: char| c.is_ascii_digit());
+    let bare = numbered
+        .strip_prefix(". ")
+        .or_else(|| numbered.strip_prefix(") "))
+        .filter(|_| numbered.len() < bare.len())
+        .unwrap_or(bare);
     bare.strip_prefix("[ ]").or_else(|| bare.strip_prefix("[x]")).unwrap_or(bare).trim_start()
 }
 
@@ -367,6 +382,13 @@ mod tests {
         75g-110g/3oz-4oz coconut => 75-110 g | coconut
         ½ cup palm or brown sugar => 0.5 cup | palm sugar | brown sugar
         1 cup water or chicken stock => 1 cup | water | chicken stock
+        1.000 g Mehl => 1000 g | Mehl
+        11/2 cups flour => 1.5 cup | flour
+        500g - 1kg potatoes => 500-1000 g | potatoes
+        1 tsp each cumin and coriander => 1 tsp | cumin and coriander
+        1. 2 cups flour => 2 cup | flour
+        3 cups rice, cooked => 3 cup | cooked rice
+        1 cup mashed potatoes => 1 cup | mashed potatoes
         1/0 cup rice => - - | 1/0 cup rice";
 
     #[test]

@@ -27,6 +27,10 @@ pub struct Requirement {
 const PARTS: [(&str, &str); 5] =
     [("egg whites", "eggs"), ("egg yolks", "eggs"), ("lemon zest", "lemons"), ("lime zest", "limes"), ("orange zest", "oranges")];
 
+pub fn whole_of(food: &Food) -> Option<&'static str> {
+    PARTS.iter().find(|(part, _)| food.facts.is_some_and(|facts| facts.name == *part)).map(|(_, whole)| *whole)
+}
+
 impl Requirement {
     /// Nothing for water, two for "salt and pepper". Of alternatives, the first that `is_at_hand`, else the first.
     pub fn of(foods: &Foods, ingredient: &Ingredient, is_at_hand: impl Fn(&Food) -> bool) -> Vec<Self> {
@@ -52,17 +56,13 @@ impl Requirement {
     }
 
     fn into_bought(self, foods: &Foods, is_at_hand: impl Fn(&Food) -> bool) -> Self {
-        let whole = PARTS
-            .iter()
-            .find(|(part, _)| self.food.facts.is_some_and(|facts| facts.name == *part))
-            .filter(|_| !is_at_hand(&self.food));
-        let Some((_, whole)) = whole else { return self };
+        let Some(whole) = whole_of(&self.food).filter(|_| !is_at_hand(&self.food)) else { return self };
         let each = foods.measure(&self.food, &Unit::default(), None);
         let pieces =
             self.amount.as_ref().zip(self.measure(foods)).and_then(|(amount, measure)| measure.convert(&amount.quantity, &each));
         let estimated = pieces.as_ref().is_some_and(|pieces| pieces.estimated);
         let amount = pieces.map(|pieces| Amount { quantity: pieces.tidy(), unit: Unit::default() });
-        Self { name: (*whole).to_owned(), food: foods.food(whole), amount, size: None, estimated, ..self }
+        Self { name: whole.to_owned(), food: foods.food(whole), amount, size: None, estimated, ..self }
     }
 
     pub fn measure(&self, foods: &Foods) -> Option<Measure> {

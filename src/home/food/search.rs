@@ -115,7 +115,9 @@ impl Shelves<'_> {
         }
         let today = self.home.today();
         let of_part = |part: &String| {
+            let is_kept = |food: &super::foods::Food| self.by_family.contains_key(&food.family);
             let food = self.foods.food(part);
+            let food = requirements::whole_of(&food).filter(|_| !is_kept(&food)).map_or(food, |whole| self.foods.food(whole));
             let stocks: Vec<&Stock> =
                 self.by_family.get(&food.family).into_iter().flatten().filter(|stock| stock.food.suits(&food)).collect();
             match stocks.iter().any(|stock| requirements::has_some(stock, today)) {

@@ -75,6 +75,16 @@ impl Money {
         Ok(Self { minor, currency: currency.clone() })
     }
 
+    /// Another amount in the same currency.
+    pub fn of(&self, minor: i64) -> Self {
+        Self { minor, currency: self.currency.clone() }
+    }
+
+    /// Its size in minor units, for sharing out.
+    pub fn exact(&self) -> Quantity {
+        Quantity::parse(&self.minor.unsigned_abs().to_string()).unwrap_or_default()
+    }
+
     pub fn number(&self) -> f64 {
         self.minor as f64 / f64::from(self.currency.minor_per_major())
     }

@@ -18,8 +18,9 @@ pub struct Stretch {
     pub days: i64,
 }
 
-fn whole(words: &str) -> Option<i64> {
+pub fn whole(words: &str) -> Option<i64> {
     match words.to_lowercase().as_str() {
+        "a" | "an" => Some(1),
         "couple of" => Some(2),
         "few" => Some(3),
         "thirteen" => Some(13),

@@ -3,12 +3,14 @@
 use cooklang::{Content, CooklangParser, Item, Value};
 
 use super::{Draft, Marked, fields};
-use crate::home::{Error, Quantity, Result};
+use crate::home::{Error, Quantity, Result, food::amounts};
 
 fn quantity(value: &Value) -> Option<Quantity> {
     match value {
         Value::Number(number) | Value::Range { end: number, .. } => Quantity::exactly(number.value()).ok(),
-        Value::Text(_) => None,
+        Value::Text(text) => {
+            Quantity::parse(&text.replace(',', ".")).filter(|_| text.split_once(',').is_some_and(|(_, places)| places.len() != 3))
+        }
     }
 }
 
@@ -16,10 +18,14 @@ pub fn read(text: &str) -> Result<Vec<Draft>> {
     // Unsized, the parser's YAML would let a few lines of front matter expand without bound.
     let front_matter = text.strip_prefix("---").and_then(|rest| rest.split("\n---").next()).unwrap_or_default();
     crate::home::limits::at_most(front_matter.len(), 20_000, "characters of front matter")?;
-    let (recipe, _) = CooklangParser::canonical().parse(&text.replace("\r\n", "\n")).into_result().map_err(|report| {
-        let fault = report.errors().next().map(|error| error.message.to_string()).unwrap_or_default();
-        Error::invalid(format!("That is not valid Cooklang: {}. Correct it and try again.", crate::home::text::quoted(&fault)))
-    })?;
+    let (recipe, _) =
+        CooklangParser::canonical().parse(&text.replace("\r\n", "\n").replace('\r', "\n")).into_result().map_err(|report| {
+            let fault = report.errors().next().map(|error| error.message.to_string()).unwrap_or_default();
+            Error::invalid(format!(
+                "That is not valid Cooklang: {}. Correct it and try again.",
+                crate::home::text::quoted(&fault)
+            ))
+        })?;
     let said = |item: &Item| match item {
         Item::Text { value } => Some(value.clone()),
         Item::Ingredient { index } => recipe.ingredients.get(*index).map(|ingredient| ingredient.name.clone()),
@@ -37,11 +43,21 @@ pub fn read(text: &str) -> Result<Vec<Draft>> {
         let amount = ingredient.quantity.as_ref();
         let note = ingredient.note.as_ref().map_or(String::new(), |note| format!(", {note}"));
         let written = amount.map_or(String::new(), |amount| format!("{amount} "));
+        // `{100g}` is text to Cooklang, and plain enough to a cook.
+        let joined = amount
+            .filter(|amount| amount.value().is_text() && amount.unit().is_none())
+            .and_then(|amount| amounts::measured(&amount.to_string()).map(|found| found.0));
         Marked {
             text: format!("{written}{}{note}", ingredient.name),
             name: ingredient.name.clone(),
-            quantity: amount.and_then(|amount| quantity(amount.value())).map(String::from),
-            unit: amount.and_then(|amount| amount.unit()).map(str::to_owned),
+            quantity: amount
+                .and_then(|amount| quantity(amount.value()))
+                .or(joined.clone().map(|joined| joined.quantity))
+                .map(String::from),
+            unit: amount
+                .and_then(|amount| amount.unit())
+                .or(joined.as_ref().map(|joined| joined.unit.as_str()))
+                .map(str::to_owned),
             fixed: amount.is_some_and(|amount| !amount.scalable()),
         }
     });

@@ -61,20 +61,53 @@ fn take_facts(line: &str, draft: &mut Draft, times: &mut [Option<String>; 3]) ->
     is_fact
 }
 
+const ORDERS: &str =
+    "add bake beat blend boil bring chop combine cook fry heat melt mix place pour preheat put roast serve simmer stir whisk";
+
+fn is_measured(line: &str) -> bool {
+    without_number(line).is_none() && amounts::number(&amounts::normalize(ingredient::without_bullet(line))).is_some()
+}
+
+/// A text may hold several recipes: a list of ingredients after a method starts the next, with the line before as its title.
 pub fn read(content: &str) -> Vec<Draft> {
     let lines: Vec<String> =
         content.split(['\n', '\r']).map(|line| text::squeeze(&text::squeeze(line).replace(text::is_refused, ""))).collect();
+    let (mut drafts, mut start, mut method_at) = (Vec::new(), 0, None);
+    for (at, line) in lines.iter().enumerate() {
+        match (part_headed(line), method_at) {
+            (Some(Part::Steps), _) => method_at = Some(at),
+            (Some(Part::Ingredients), Some(method)) => {
+                let is_title = |at: &usize| {
+                    lines
+                        .get(*at)
+                        .is_some_and(|line| !line.is_empty() && !take_facts(line, &mut Draft::default(), &mut [None, None, None]))
+                };
+                let title = (method + 1..at).rfind(is_title).unwrap_or(at);
+                drafts.extend(read_one(lines.get(start..title).unwrap_or_default()));
+                (start, method_at) = (title, None);
+            }
+            _ => {}
+        }
+    }
+    drafts.into_iter().chain(read_one(lines.get(start..).unwrap_or_default())).collect()
+}
+
+fn read_one(lines: &[String]) -> Option<Draft> {
     let has_headings = lines.iter().any(|line| part_headed(line) == Some(Part::Ingredients));
     let has_step_heading = lines.iter().any(|line| part_headed(line) == Some(Part::Steps));
     let (mut draft, mut times, mut part) = (Draft::default(), [None, None, None], Part::Top);
     let mut is_step_open = false;
-    for line in lines.iter().map(String::as_str) {
+    for (at, line) in lines.iter().map(String::as_str).enumerate() {
         if line.trim_matches(['-', '=', '_', '*', ' ']).is_empty() {
             is_step_open = false;
             continue;
         } else if part != Part::Steps && take_facts(line, &mut draft, &mut times) {
             continue;
         } else if let Some(headed) = part_headed(line) {
+            // "Tip: use cold eggs" is one line, and heads nothing.
+            if headed == Part::Notes && line.split_once(':').is_some_and(|(_, rest)| !bare(rest).is_empty()) {
+                continue;
+            }
             part = headed;
             if headed == Part::Ingredients && line.contains('(') {
                 draft.servings = draft.servings.or(fields::servings(line));
@@ -91,14 +124,18 @@ pub fn read(content: &str) -> Vec<Draft> {
             continue;
         }
         let (unbulleted, unnumbered) = (ingredient::without_bullet(line), without_number(line));
-        let has_amount = unnumbered.is_none() && amounts::number(&amounts::normalize(unbulleted)).is_some();
+        let has_amount = is_measured(line);
         let is_prose =
             !has_amount && (line.split(' ').count() > 12 || (line.ends_with(['.', '!']) && line.split(' ').count() > 2));
+        let is_order = !has_amount
+            && line.split(' ').next().is_some_and(|word| ORDERS.split(' ').any(|order| word.eq_ignore_ascii_case(order)));
+        let is_last_of_list = lines.get(at + 1).is_none_or(|next| !is_measured(next));
+        let starts_steps = (is_prose || is_order || unnumbered.is_some_and(|rest| !is_measured(rest))) && is_last_of_list;
         part = match part {
             Part::Top if !has_headings && (has_amount || line.starts_with(['-', '•'])) => Part::Ingredients,
-            Part::Ingredients if (is_prose || unnumbered.is_some()) && !draft.ingredients.is_empty() && !has_step_heading => {
-                Part::Steps
-            }
+            // Whatever starts with a measured amount before the method is an ingredient, under any heading.
+            Part::Notes if is_measured(line) && draft.steps.is_empty() => Part::Ingredients,
+            Part::Ingredients if starts_steps && !draft.ingredients.is_empty() && !has_step_heading => Part::Steps,
             part => part,
         };
         match (part, draft.steps.last_mut()) {
@@ -121,5 +158,23 @@ pub fn read(content: &str) -> Vec<Draft> {
     }
     let [total, parts @ ..] = times;
     draft.total_minutes = fields::total_minutes(total, parts);
-    Vec::from_iter((!draft.ingredients.is_empty()).then_some(draft))
+    (!draft.ingredients.is_empty()).then_some(draft)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_aside_ends_the_ingredients_and_no_step_joins_them() {
+        for middle in ["Tip: use cold eggs", "Equipment\na tin", "some good oil for the tin."] {
+            let drafts = read(&format!("Cake\nIngredients\n2 eggs\n{middle}\n100 g peanuts\n\nMix well\nBake 20 minutes"));
+            assert_eq!((drafts[0].ingredients.last().unwrap().as_str(), drafts[0].steps.len()), ("100 g peanuts", 2), "{middle}");
+        }
+        let two = read("Cake\nIngredients\n2 eggs\nMethod\nMix.\n\nSoup\nServes 2\nIngredients\n2 leeks\nMethod\nBoil.");
+        assert_eq!(
+            two.iter().map(|draft| (draft.name.as_deref().unwrap(), draft.steps.len())).collect::<Vec<_>>(),
+            [("Cake", 1), ("Soup", 1)]
+        );
+    }
 }

@@ -45,9 +45,15 @@ pub fn recipes_in(node: &Value) -> Vec<Draft> {
     }
 }
 
+/// "2 eggs, 1 cup milk": a whole list in one line.
+fn split_run_on(line: String) -> Vec<String> {
+    let is_list = line.split(", ").all(|part| part.starts_with(|c: char| c.is_numeric()));
+    if is_list { line.split(", ").map(str::to_owned).collect() } else { vec![line] }
+}
+
 fn ingredient_lines(value: &Value) -> Vec<String> {
     match value {
-        Value::String(lines) => fields::lines(lines),
+        Value::String(text) => fields::lines(text).into_iter().flat_map(split_run_on).collect(),
         Value::Array(values) if matches!(values.as_slice(), [Value::String(_)]) => {
             values.iter().flat_map(ingredient_lines).collect()
         }

@@ -3,7 +3,7 @@
 use crate::{
     guard::Guard,
     home::Result,
-    store::{CommitError, Condition, Item, Key, Write, record},
+    store::{CommitError, Condition, Item, Key, Write, keys, record},
 };
 
 /// Racers beyond this many retries are turned away, which errs on the safe side.
@@ -17,7 +17,7 @@ pub struct Throttle {
 
 impl Throttle {
     fn key(&self, subject: &str) -> Key {
-        Key::new(&format!("throttle#{}#{}", self.what, super::digest(subject)), "count")
+        Key::new(&format!("throttle#{}#{}", self.what, keys::digest(subject)), "count")
     }
 
     /// Counts an attempt before it is made, so that many at once cannot slip past. False if none is left.

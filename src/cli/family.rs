@@ -1,0 +1,102 @@
+//! `pin`, `notify` and `calendar`: what no assistant may set.
+
+use std::io::{self, IsTerminal};
+
+use clap::{Args, Subcommand};
+
+use super::{
+    access::{self, Manage},
+    place::Place,
+    terminal::say,
+};
+use crate::{
+    auth::bearer,
+    guard::grants::{Grant, Kind},
+    home::{Error, Result, asker::Scope},
+    outside::notify::{self, Channel, Notice},
+    store::keys,
+    web::site,
+};
+
+#[derive(Args)]
+pub struct Pin {
+    /// The adult's name
+    name: String,
+    /// Remove their PIN instead
+    #[arg(long)]
+    remove: bool,
+}
+
+/// From standard input, since an argument would stay in the shell's history.
+pub async fn pin(place: &Place, pin: Pin) -> Result<()> {
+    let (guard, owner) = place.owner().await?;
+    let mut typed = String::new();
+    if !pin.remove {
+        if io::stdin().is_terminal() {
+            eprint!("New PIN, 4 to 12 digits (it shows as you type): ");
+        }
+        io::stdin().read_line(&mut typed).map_err(Error::internal)?;
+    }
+    guard.set_pin(&owner, &pin.name, Some(typed.trim()).filter(|_| !pin.remove)).await?;
+    say(if pin.remove { "The PIN is removed." } else { "The PIN is set. It works only on a trusted token or link." })
+}
+
+#[derive(Subcommand)]
+pub enum Notify {
+    /// Send to an ntfy topic, such as https://ntfy.sh/a-name-nobody-will-guess
+    Ntfy { url: String },
+    /// Send to a webhook, and print the secret that signs each request
+    Webhook { url: String },
+    /// Send a test now
+    Test,
+    /// Send nothing
+    Off,
+}
+
+pub async fn notify(place: &Place, action: Notify) -> Result<()> {
+    let (guard, owner) = place.owner().await?;
+    let channel = match action {
+        Notify::Ntfy { url } => Some(Channel::ntfy(&url)?),
+        Notify::Webhook { url } => Some(Channel::webhook(&url, keys::random_id()?)?),
+        Notify::Off => None,
+        Notify::Test => {
+            let notice = Notice {
+                id: keys::random_id()?,
+                kind: "test".into(),
+                title: "Steward".into(),
+                message: "Notifications work.".into(),
+            };
+            let was_sent = guard.notify(&owner, &notice).await?;
+            return if was_sent {
+                say("Sent.")
+            } else {
+                Err(Error::invalid("Notifications are off. Run `steward notify ntfy` or `steward notify webhook` first."))
+            };
+        }
+    };
+    guard.set_channel(&owner, channel.as_ref()).await?;
+    match &channel {
+        Some(channel @ Channel::Webhook { .. }) => say(notify::secret_text(&guard.signing_secret(&owner, channel).await?)),
+        Some(Channel::Ntfy { .. }) => say("Notifications go to that topic. Anyone who knows its name can read them."),
+        None => say("Notifications are off."),
+    }
+}
+
+#[derive(Args)]
+pub struct Calendar {
+    #[command(subcommand)]
+    manage: Option<Manage>,
+    /// Steward's address; on AWS, the stack's Endpoint
+    #[arg(long, env = "STEWARD_PUBLIC_URL", default_value = "http://127.0.0.1:8787")]
+    url: String,
+}
+
+pub async fn calendar(place: &Place, calendar: Calendar) -> Result<()> {
+    let (guard, owner) = place.owner().await?;
+    if let Some(action) = calendar.manage {
+        return access::manage(&guard, &owner, Kind::Calendar, action).await;
+    }
+    let origin = site::origin_text(&site::parse_origin(&calendar.url)?);
+    let grant = Grant { kind: Kind::Calendar, scope: Scope::Read, ..access::full_token(&guard, "a calendar feed", None) };
+    say(format_args!("{origin}/calendar/{}/steward.ics", bearer::issue(&guard, &owner, grant).await?))
+}

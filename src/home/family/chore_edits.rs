@@ -1,0 +1,100 @@
+//! `chores_update`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{
+    Chore, Member,
+    chores::{RepeatFrom, Rotation},
+};
+use crate::home::{Edits, Error, Household, NoFields, Result, dates, limits, repeat::Repeat, text};
+
+const CHORES: usize = 500;
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Op {
+    Add,
+    Edit,
+    Skip,
+    Rotate,
+    Remove,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ChoreEdit {
+    op: Op,
+    name: String,
+    due: Option<String>,
+    /// daily, weekdays, weekly, monthly, quarterly, yearly, never or an RRULE
+    repeat: Option<String>,
+    repeat_from: Option<RepeatFrom>,
+    assignees: Option<Vec<String>>,
+    rotation: Option<Rotation>,
+}
+
+pub fn update(home: &mut Household, input: Edits<ChoreEdit>) -> Result<NoFields> {
+    limits::each_edit(input.edits, |edit| apply(home, edit))?;
+    limits::at_most(home.count::<Chore>()?, CHORES, "chores").map(|()| NoFields {})
+}
+
+fn apply(home: &mut Household, edit: ChoreEdit) -> Result<()> {
+    let (name, today) = (text::name(&edit.name)?, home.today());
+    let mut chore = match edit.op {
+        Op::Add if home.get::<Chore>(&text::key(&name))?.is_some() => {
+            return Err(Error::invalid(format!("{name} is already a chore. Edit it instead.")));
+        }
+        Op::Add => Chore { name, ..Chore::default() },
+        _ => Chore::pick(home, &name)?,
+    };
+    match edit.op {
+        Op::Add | Op::Edit => {
+            let verb = if edit.op == Op::Add {
+                ("add the chore", "added the chore")
+            } else {
+                ("change the chore to", "changed the chore to")
+            };
+            describe(home, &mut chore, edit)?;
+            home.did(verb, chore.phrase(today), "");
+        }
+        Op::Skip => {
+            let next = chore.next_due(today.max(chore.due.unwrap_or(today)));
+            let next = next.ok_or_else(|| {
+                Error::invalid(format!("{} does not come round again, so it can't be skipped. Remove it instead.", chore.name))
+            })?;
+            home.did(("skip", "skipped"), format!("{}, so that it is next due {}", chore.name, dates::spoken(next, today)), "");
+            chore.due = Some(next);
+        }
+        Op::Rotate if chore.assignees.len() < 2 => {
+            return Err(Error::invalid(format!("Nobody else takes turns at {}. Add someone to it first.", chore.name)));
+        }
+        Op::Rotate => {
+            chore.assignee = chore.queue_after(None).into_iter().next();
+            home.did(("pass", "passed"), format!("{} to {}", chore.name, chore.assignee.as_deref().unwrap_or_default()), "");
+        }
+        Op::Remove => {
+            home.did(("remove the chore", "removed the chore"), &chore.name, "");
+            return home.delete::<Chore>(&text::key(&chore.name));
+        }
+    }
+    home.put(&text::key(&chore.name), &chore)
+}
+
+fn describe(home: &Household, chore: &mut Chore, edit: ChoreEdit) -> Result<()> {
+    (chore.repeat_from, chore.rotation) =
+        (edit.repeat_from.unwrap_or(chore.repeat_from), edit.rotation.unwrap_or(chore.rotation));
+    let due = edit.due.as_deref().map(|due| home.date(due)).transpose()?;
+    (chore.due, chore.repeat) = Repeat::by_day(home, (chore.due, chore.repeat.take()), due, edit.repeat.as_deref())?;
+    if let Some(names) = edit.assignees {
+        chore.assignees.clear();
+        for name in names {
+            let Member { name, .. } = Member::pick(home, &name)?;
+            chore.assignees.extend((!chore.assignees.contains(&name)).then_some(name));
+        }
+        if chore.assignee.take_if(|name| !chore.assignees.contains(name)).is_some() || chore.assignee.is_none() {
+            chore.assignee = chore.next_assignee(home, None)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,224 @@
+//! Bills: `bills_get` and `bills_update`. Paying one records that it was paid; Steward moves no money.
+
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Currency, Expense, Money};
+use crate::home::{
+    Answer, Doc, Edits, Entry, Error, Gate, Household, NoFields, Result, dates, entry, error::required, limits, paging,
+    repeat::Repeat, speech, text,
+};
+
+const BILLS: usize = 500;
+const PAID_DAYS_SHOWN: i64 = 366;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Bill {
+    pub name: String,
+    pub amount: Money,
+    pub due: Date,
+    pub repeat: Option<Repeat>,
+    pub category: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct BillView {
+    name: String,
+    amount: f64,
+    currency: String,
+    due: String,
+    repeat: Option<String>,
+    paid_on: Option<String>,
+}
+
+impl Bill {
+    /// Soonest first.
+    pub fn unpaid(home: &Household) -> Result<Vec<Self>> {
+        let mut bills = home.all::<Self>()?;
+        bills.sort_by_key(|bill| bill.due);
+        Ok(bills)
+    }
+
+    pub fn phrase(&self, today: Date) -> String {
+        format!(
+            "{} of {} {} {}",
+            self.name,
+            self.amount,
+            if self.due < today { "that was due" } else { "due" },
+            dates::spoken(self.due, today)
+        )
+    }
+
+    pub fn shown(&self, paid_on: Option<Date>) -> BillView {
+        BillView {
+            name: self.name.clone(),
+            amount: self.amount.number(),
+            currency: self.amount.currency.to_string(),
+            due: self.due.to_string(),
+            repeat: self.repeat.as_ref().map(|repeat| repeat.rule.clone()),
+            paid_on: paid_on.map(|date| date.to_string()),
+        }
+    }
+}
+
+impl Entry for Bill {
+    const KIND: &str = "bill";
+    const DOC: Doc = Doc::Bills;
+
+    fn title(&self) -> String {
+        self.name.clone()
+    }
+
+    fn state(&self) -> String {
+        format!("{} due {}, {}", self.amount, self.due, self.repeat.as_ref().map_or("once", |repeat| &repeat.rule))
+    }
+
+    fn view(&self) -> Value {
+        entry::view_of(self.shown(None))
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Status {
+    #[default]
+    Unpaid,
+    Overdue,
+    Paid,
+    All,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Which {
+    status: Option<Status>,
+    cursor: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Bills {
+    bills: Vec<BillView>,
+    next_cursor: Option<String>,
+}
+
+pub fn get(home: &Household, input: Which) -> Result<Answer<Bills>> {
+    let (status, today) = (input.status.unwrap_or_default(), home.today());
+    let unpaid =
+        Bill::unpaid(home)?.into_iter().filter(|bill| status != Status::Paid && (status != Status::Overdue || bill.due < today));
+    let mut bills: Vec<(Bill, Option<Date>)> = unpaid.map(|bill| (bill, None)).collect();
+    if matches!(status, Status::Paid | Status::All) {
+        let paid = |expense: Expense| {
+            let bill = Bill {
+                name: expense.note?,
+                amount: expense.amount,
+                due: expense.bill_due?,
+                repeat: None,
+                category: expense.category,
+            };
+            Some((bill, Some(expense.date)))
+        };
+        bills.extend(home.dated::<Expense>(dates::plus_days(today, -PAID_DAYS_SHOWN), today)?.into_iter().rev().filter_map(paid));
+    }
+    let say = |(bill, paid): &(Bill, Option<Date>)| {
+        paid.map_or_else(
+            || bill.phrase(today),
+            |day| format!("{} of {} paid {}", bill.name, bill.amount, dates::spoken(day, today)),
+        )
+    };
+    let spoken = match (bills.len(), status) {
+        (0, Status::Overdue) => "No bills are overdue.".into(),
+        (0, Status::Paid) => "No bills were paid in the last year.".into(),
+        (0, _) => "There are no bills to pay.".into(),
+        (count, _) => format!("{}: {}.", speech::count(count, "bill"), speech::list(&bills.iter().map(say).collect::<Vec<_>>())),
+    };
+    let (page, next_cursor) = paging::page(bills, input.cursor.as_deref())?;
+    Ok(Answer { spoken, fields: Bills { bills: page.iter().map(|(bill, paid)| bill.shown(*paid)).collect(), next_cursor } })
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Op {
+    Add,
+    Edit,
+    Pay,
+    Remove,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct BillEdit {
+    op: Op,
+    name: String,
+    amount: Option<f64>,
+    currency: Option<String>,
+    due: Option<String>,
+    repeat: Option<String>,
+    category: Option<String>,
+}
+
+pub fn update(home: &mut Household, input: Edits<BillEdit>) -> Result<NoFields> {
+    limits::each_edit(input.edits, |edit| apply(home, &edit))?;
+    limits::at_most(home.count::<Bill>()?, BILLS, "bills").map(|()| NoFields {})
+}
+
+fn apply(home: &mut Household, edit: &BillEdit) -> Result<()> {
+    let (name, today) = (text::name(&edit.name)?, home.today());
+    let old = match edit.op {
+        Op::Add if home.get::<Bill>(&text::key(&name))?.is_some() => {
+            return Err(Error::invalid(format!("There is already a bill called {name}. Edit it instead.")));
+        }
+        Op::Add => None,
+        _ => Some(text::pick(&name, home.all::<Bill>()?, |bill| &bill.name, "among the bills")?),
+    };
+    let usual = old.as_ref().map_or(&home.settings.currency, |bill| &bill.amount.currency);
+    let currency = edit.currency.as_deref().map_or(Ok(usual.clone()), Currency::parse)?;
+    let amount = Money::new(required(edit.amount.or(old.as_ref().map(|bill| bill.amount.number())), "the amount")?, &currency)?;
+    let due = edit.due.as_deref().map(|due| home.date(due)).transpose()?;
+    match (edit.op, old) {
+        (Op::Remove, Some(bill)) => {
+            home.did(("remove the bill", "removed the bill"), &bill.name, "");
+            home.delete::<Bill>(&text::key(&bill.name))
+        }
+        (Op::Pay, Some(bill)) if due.is_some_and(|due| due != bill.due) => {
+            Err(Error::invalid(format!("The one that is open is {}. Pay that, or change its date first.", bill.phrase(today))))
+        }
+        (Op::Pay, Some(bill)) => pay(home, bill, amount),
+        (_, old) => {
+            let schedule = old.as_ref().map_or((None, None), |bill| (Some(bill.due), bill.repeat.clone()));
+            required(due.or(schedule.0), "the day it is due")?;
+            let (due, repeat) = Repeat::by_day(home, schedule, due, edit.repeat.as_deref())?;
+            let category =
+                edit.category.as_deref().map(text::name).transpose()?.or(old.as_ref().map(|bill| bill.category.clone()));
+            let verb =
+                if old.is_some() { ("change the bill to", "changed the bill to") } else { ("add the bill", "added the bill") };
+            let bill = Bill {
+                name: old.map_or(name, |bill| bill.name),
+                amount,
+                due: due.unwrap_or(today),
+                repeat,
+                category: category.unwrap_or_else(|| "bills".into()),
+            };
+            home.did(verb, bill.phrase(today), "");
+            home.put(&text::key(&bill.name), &bill)
+        }
+    }
+}
+
+/// However late it is paid, the next one is the one after its due date: a missed month is still owed.
+fn pay(home: &mut Household, bill: Bill, amount: Money) -> Result<()> {
+    home.require(Gate::Confirm, "paying a bill");
+    home.did(("mark", "marked"), Bill { amount: amount.clone(), ..bill.clone() }.phrase(home.today()), "as paid");
+    if amount.minor > 0 {
+        Expense { bill_due: Some(bill.due), ..Expense::new(home.today(), amount, Some(&bill.category), Some(&bill.name))? }
+            .record(home)?;
+    }
+    let Some(due) = bill.repeat.as_ref().and_then(|repeat| repeat.day_after(bill.due)) else {
+        return home.take::<Bill>(&text::key(&bill.name));
+    };
+    home.remark(format!("The next is due {}.", dates::spoken(due, home.today())));
+    home.put(&text::key(&bill.name), &Bill { due, ..bill })
+}

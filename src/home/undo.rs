@@ -1,0 +1,87 @@
+//! Reversing an action's edits, whatever kinds of entry they were to.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{
+    Error, Gate, Household, Result, entry,
+    family::{Member, member_edits},
+    food::{Alias, Meal, RecipeCard, meals},
+    plan::Edit,
+};
+
+/// What is kept of an executed action so that it can be undone.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Undoable {
+    pub action_id: String,
+    pub summary: String,
+    /// Every tool that had a part in it.
+    pub tools: Vec<String>,
+    pub edits: Vec<Edit>,
+}
+
+type Object = Map<String, Value>;
+
+/// Puts back the fields that the edit changed and keeps the others as they are now. `None` if one of those has changed again.
+fn reverted(before: &Object, after: &Object, mut current: Object) -> Option<Object> {
+    for field in before
+        .keys()
+        .chain(after.keys().filter(|field| !before.contains_key(*field)))
+        .filter(|field| before.get(*field) != after.get(*field))
+    {
+        if current.remove(field).as_ref() != after.get(field) {
+            return None;
+        }
+        current.extend(before.get(field).map(|value| (field.clone(), value.clone())));
+    }
+    Some(current)
+}
+
+fn reverse(home: &mut Household, edit: &Edit) -> Result<()> {
+    let (kind, current) = (entry::kind_of(&edit.path)?, home.raw(&edit.path)?);
+    let restored = match (&edit.before, &edit.after, &current) {
+        _ if current.as_ref().map(|raw| raw.get()) == edit.after.as_ref().map(|raw| raw.get()) => Some(edit.before.clone()),
+        (Some(before), Some(after), Some(current)) => {
+            reverted(&entry::decode(before)?, &entry::decode(after)?, entry::decode(current)?)
+                .map(|merged| (kind.adopt)(&merged.into()).map(Some))
+                .transpose()?
+        }
+        _ => None,
+    };
+    let Some(restored) = restored else {
+        let name = edit
+            .after
+            .as_deref()
+            .or(edit.before.as_deref())
+            .map(kind.show)
+            .transpose()?
+            .map(|shown| shown.title)
+            .unwrap_or_default();
+        return Err(Error::invalid(format!(
+            "I can't undo that, because {name} has been changed since. Undo the later change first, or change it by hand."
+        )));
+    };
+    if restored.is_none() {
+        home.require(Gate::Confirm, "deleting");
+    }
+    home.set_raw(edit.path.clone(), restored)
+}
+
+pub fn undo(home: &mut Household, action: &Undoable) -> Result<()> {
+    action.edits.iter().try_for_each(|edit| reverse(home, edit))?;
+    let touches = |is_of: fn(&Edit) -> bool| action.edits.iter().any(is_of);
+    if touches(Edit::is_of::<Meal>) || touches(Edit::is_of::<RecipeCard>) {
+        meals::follow_recipes(home)?;
+    }
+    if touches(Edit::is_of::<Member>) || touches(Edit::is_of::<super::family::Chore>) {
+        member_edits::hand_on_turns(home)?;
+    }
+    if touches(Edit::is_of::<Alias>) && home.all::<Member>()?.iter().any(|member| !member.allergies.is_empty()) {
+        home.require(Gate::Console, "it could hide an allergy");
+    }
+    let first_sentence = action.summary.split(". ").next().unwrap_or_default().trim_end_matches('.');
+    home.did(("undo", "undid"), format!("the change in which {first_sentence}"), "");
+    home.remark("That changes only Steward's records, not anything in the real world.");
+    home.undoes(&action.action_id);
+    Ok(())
+}

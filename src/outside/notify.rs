@@ -1,0 +1,94 @@
+//! Sending a notice through ntfy or to a signed webhook.
+
+use std::time::Duration;
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use ring::hmac;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use url::Url;
+
+use crate::{
+    home::{Error, Result, text},
+    net,
+};
+
+const TIMEOUT: Duration = Duration::from_secs(5);
+
+#[derive(Serialize, Deserialize)]
+pub struct Notice {
+    /// The same on every try.
+    pub id: String,
+    pub kind: String,
+    pub title: String,
+    pub message: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Channel {
+    Ntfy {
+        server: String,
+        topic: String,
+    },
+    /// The salt makes each setting of it have a new signing secret.
+    Webhook {
+        url: String,
+        salt: String,
+    },
+}
+
+fn address(given: &str) -> Result<Url> {
+    (Url::parse(given.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.as_str().len() < 2_000))
+        .ok_or_else(|| Error::invalid(format!("{} is not a web address. Give one that starts with https.", text::quoted(given))))
+}
+
+pub fn secret_text(secret: &[u8]) -> String {
+    format!("whsec_{}", STANDARD.encode(secret))
+}
+
+impl Channel {
+    pub fn ntfy(topic_url: &str) -> Result<Self> {
+        let url = address(topic_url)?;
+        let parts = url.as_str().trim_end_matches('/').rsplit_once('/').filter(|_| url.path().len() > 1 && url.query().is_none());
+        let (server, topic) = parts.ok_or_else(|| {
+            Error::invalid("That address has no topic. Give one such as https://ntfy.sh/a-name-nobody-will-guess.")
+        })?;
+        Ok(Self::Ntfy { server: format!("{server}/"), topic: topic.to_owned() })
+    }
+
+    pub fn webhook(url: &str, salt: String) -> Result<Self> {
+        Ok(Self::Webhook { url: address(url)?.into(), salt })
+    }
+
+    /// People's text goes only in the JSON body, never in a header.
+    pub async fn send(&self, notice: &Notice, secret: &[u8], now: i64) -> Result<()> {
+        let request = match self {
+            Self::Ntfy { server, topic } => {
+                let body = json!({ "topic": topic, "title": notice.title, "message": text::shorten(&notice.message, 900), "sequence_id": notice.id });
+                net::client_for(server)?.post(server).json(&body)
+            }
+            Self::Webhook { url, .. } => {
+                let body = serde_json::to_string(notice).map_err(Error::internal)?;
+                let signature =
+                    hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, secret), format!("{}.{now}.{body}", notice.id).as_bytes());
+                let request =
+                    net::client_for(url)?.post(url).header("content-type", "application/json").header("webhook-id", &notice.id);
+                request
+                    .header("webhook-timestamp", now)
+                    .header("webhook-signature", format!("v1,{}", STANDARD.encode(signature)))
+                    .body(body)
+            }
+        };
+        match request.timeout(TIMEOUT).send().await.map(|reply| reply.status()) {
+            Ok(status) if status.is_success() => Ok(()),
+            Ok(status) => Err(Error::unavailable(format!(
+                "The notification was refused with error {}. Check the address.",
+                status.as_u16()
+            ))),
+            Err(error) => {
+                Err(Error::unavailable("The notification could not be sent. Check the address.").because(error.without_url()))
+            }
+        }
+    }
+}
