@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// How many of the latest actions "undo that" looks through.
-const RECENT: usize = 25;
+const RECENT: usize = 60;
 
 /// Marks an action as undone.
 pub fn mark_sort(action_id: &str) -> String {
