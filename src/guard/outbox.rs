@@ -49,9 +49,9 @@ impl Guard {
         let (partition, now) = (head::partition(household), self.now());
         let Some(set) = self.table.get(&partition, &[ALARM.to_owned()]).await?.pop() else { return Ok(Vec::new()) };
         let through = Key::new(&partition, RUNG_THROUGH);
-        let since = record::fetch(&*self.table, &through).await?.map(|(since, _)| since);
-        let (ringing, next) =
-            self.read(&Caller::owner(household), &[Doc::Reminders], |home| reminders::ringing(home, since)).await?;
+        let rung: Option<reminders::Rung> = record::fetch(&*self.table, &through).await?.map(|(rung, _)| rung);
+        let (ringing, rung, next) =
+            self.read(&Caller::owner(household), &[Doc::Reminders], |home| reminders::ringing(home, rung.clone())).await?;
         let mut batch = Batch::default();
         // Any beyond one transaction go first; writing one twice is harmless, since its id is the same.
         for reminder in ringing {
@@ -59,7 +59,7 @@ impl Guard {
             batch.unseen.push(owe(&partition, notice, now.as_second(), now.as_second() + reminders::STALE.as_secs())?);
         }
         let keys = batch.unseen.iter().map(|item| item.key.clone()).collect();
-        batch.put(record::small(through, &since.map_or(now, |since| now.max(since)), None)?, Condition::Always);
+        batch.put(record::small(through, &rung, None)?, Condition::Always);
         batch.put(alarm(&partition, next.map(|next| next.as_second())), Condition::Version(set.version));
         Ok(if self.claim(batch).await? { keys } else { Vec::new() })
     }

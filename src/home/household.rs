@@ -1,8 +1,10 @@
 //! The household as a plan sees it: a snapshot with the plan's own edits laid over it.
 
 use std::{
+    any::Any,
     cell::RefCell,
     collections::{BTreeMap, BTreeSet},
+    sync::OnceLock,
 };
 
 use jiff::{Timestamp, ZonedDateTime, civil::Date};
@@ -30,6 +32,8 @@ pub struct Snapshot {
     pub pages: Pages,
     /// By the id asked for; `None` is the latest.
     pub undoables: BTreeMap<Option<String>, Undoable>,
+    /// See [`Household::once`].
+    pub worked_out: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
 /// The recipes that were found at each address.
@@ -117,6 +121,19 @@ impl<'a> Household<'a> {
         let is_absent = |row: &&RowId| !self.snapshot.rows.contains_key(*row) && !self.new_rows.contains_key(*row);
         let absent: Vec<Need> = rows.into_iter().filter(is_absent).cloned().map(Need::Row).collect();
         if absent.is_empty() { Ok(()) } else { Err(self.missing(absent)) }
+    }
+
+    /// Keeps what a read has worked out from the documents, so that it is not done again after rows are fetched.
+    /// One use for each request, and none in a plan that edits.
+    pub fn once<T: Any + Send + Sync>(&self, work: impl FnOnce() -> Result<T>) -> Result<&'a T> {
+        let kept = match self.snapshot.worked_out.get() {
+            Some(kept) => kept,
+            None => {
+                let value = work()?;
+                self.snapshot.worked_out.get_or_init(|| Box::new(value))
+            }
+        };
+        kept.downcast_ref().ok_or_else(|| Error::internal("a request kept two kinds of work"))
     }
 
     pub fn row<T: DeserializeOwned>(&self, row: &RowId) -> Result<T> {

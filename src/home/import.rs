@@ -176,6 +176,14 @@ fn expenses(home: &mut Household, rows: Vec<Placed<ExpenseRow>>, result: &mut Im
         .into_iter()
         .map(|(place, row)| expense(home, row).map_err(|error| error.within(place)))
         .collect::<Result<Vec<_>>>()?;
+    let people: BTreeSet<&String> = read.iter().flat_map(|expense| expense.paid.keys().chain(expense.owed.keys())).collect();
+    for name in people {
+        if Member::find(home, name)?.is_none() {
+            home.warn(format!(
+                "{name} is not a member, and gets a balance of their own. If they are one, head their column with that name."
+            ));
+        }
+    }
     let Some((first, last)) = read.iter().map(|expense| expense.date).min().zip(read.iter().map(|expense| expense.date).max())
     else {
         return Ok(());

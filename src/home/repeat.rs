@@ -13,6 +13,9 @@ use super::{Error, Household, Result, text};
 
 /// Nothing in a household needs doing more often, and it bounds the work of walking a rule.
 const SHORTEST_GAP_MINUTES: i64 = 5;
+const LONGEST_BURST: usize = 12;
+/// More than an hour can hold at the shortest gap, several times over.
+const SAMPLED: usize = 60;
 
 /// A rule and the moment that it counts from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -100,14 +103,14 @@ impl Repeat {
                 || (rule.get_freq() == Frequency::Minutely && minutes < SHORTEST_GAP_MINUTES)
         };
         let first: Vec<DateTime> =
-            if set.get_rrule().iter().any(is_frantic) { vec![from; 2] } else { repeat.starting(from).take(12).collect() };
+            if set.get_rrule().iter().any(is_frantic) { vec![from; 2] } else { repeat.starting(from).take(SAMPLED).collect() };
         if first.is_empty() {
             return Err(refused("never happens"));
         }
         // A short, counted burst is harmless however close together.
         let is_close =
             first.iter().zip(first.iter().skip(1)).any(|(one, next)| one.duration_until(*next).as_mins() < SHORTEST_GAP_MINUTES);
-        if is_close && (first.len() == 12 || set.get_rrule().iter().any(is_frantic)) {
+        if is_close && (first.len() >= LONGEST_BURST || set.get_rrule().iter().any(is_frantic)) {
             return Err(refused("happens more often than every five minutes"));
         }
         Ok(repeat)
@@ -124,14 +127,48 @@ impl Repeat {
         due: Option<Date>,
         rule: Option<&str>,
     ) -> Result<(Option<Date>, Option<Self>)> {
-        if due.is_none() && rule.is_none() {
+        let is_same_rule =
+            rule.is_none_or(|rule| old.1.as_ref().is_some_and(|repeat| repeat.rule.eq_ignore_ascii_case(rule.trim())));
+        if is_same_rule && due.is_none_or(|due| Some(due) == old.0) {
             return Ok(old);
         }
+        let left = old.1.as_ref().zip(old.0).filter(|_| is_same_rule).map(|(repeat, due)| repeat.left_from(due));
+        let rule = left.as_deref().or(rule);
         let (due, rule) = (due.or(old.0), rule.or(old.1.as_ref().map(|repeat| repeat.rule.as_str())));
         let from = due.unwrap_or(home.today()).into();
         let repeat =
             rule.filter(|rule| !Self::is_never(rule)).map(|rule| Self::parse(rule, from, home.now.time_zone())).transpose()?;
         Ok((due.or_else(|| Some(repeat.as_ref()?.starting(from).next()?.date())), repeat))
+    }
+
+    /// The rule, with any COUNT lowered to the occurrences that are left from `day` on.
+    fn left_from(&self, day: Date) -> String {
+        let passed = || self.starting(self.from).take_while(|time| time.date() < day).count();
+        self.with_count(|count| count.saturating_sub(passed()).max(1))
+    }
+
+    fn with_count(&self, new: impl Fn(usize) -> usize) -> String {
+        let count = |part: &str| part.strip_prefix("COUNT=")?.parse().ok();
+        let part = |part: &str| count(part).map_or_else(|| part.to_owned(), |count| format!("COUNT={}", new(count)));
+        self.rule.split(';').map(part).collect::<Vec<_>>().join(";")
+    }
+
+    /// What is left of it once an occurrence is done on `day`, counting from that day, and when that is first due.
+    pub fn restarted(&self, day: Date) -> Option<(Date, Self)> {
+        let parts = || self.rule.split(';');
+        if parts().any(|part| part == "COUNT=1") {
+            return None;
+        }
+        let from_day = |rule: Vec<&str>| Self { rule: rule.join(";"), from: day.into() };
+        // "Every other Saturday" rests for all but the last period, or this very week's Saturday would come next.
+        let interval = parts().find_map(|part| part.strip_prefix("INTERVAL=")?.parse::<i64>().ok()).unwrap_or(1);
+        let unit = parts().find_map(|part| period(&part.strip_prefix("FREQ=")?.to_lowercase()));
+        let endless = parts().filter(|part| !part.starts_with("COUNT="));
+        let rest = unit.and_then(|unit| day.checked_add(unit.checked_mul(interval - 1).ok()?).ok()).unwrap_or(day);
+        let is_picky = parts().any(|part| part.starts_with("BY"));
+        let rule = endless.filter(|part| !is_picky || !part.starts_with("INTERVAL=")).collect();
+        let due = from_day(rule).day_after(if is_picky { rest } else { day })?;
+        Some((due, Self { rule: self.with_count(|count| count.saturating_sub(1)), from: due.into() }))
     }
 
     pub fn spoken(&self) -> &str {
@@ -147,10 +184,28 @@ impl Repeat {
         rule.build(floating(self.from)?).ok().map(RRuleSet::limit)
     }
 
+    /// The same rule, counted from a whole number of its periods later, so that it is not walked through all its past.
+    /// Monthly and yearly rules are short walks, and a COUNT depends on its start.
+    fn moved_up_to(&self, start: DateTime) -> Self {
+        let part = |name: &str| self.rule.split(';').find_map(|part| part.strip_prefix(name));
+        let unit_minutes = match part("FREQ=").filter(|_| part("COUNT=").is_none()) {
+            Some("MINUTELY") => 1,
+            Some("HOURLY") => 60,
+            Some("DAILY") => 24 * 60,
+            Some("WEEKLY") => 7 * 24 * 60,
+            _ => return self.clone(),
+        };
+        let step =
+            unit_minutes * i64::from(part("INTERVAL=").and_then(|interval| interval.parse::<u16>().ok()).unwrap_or(1).max(1));
+        // One period short, since the period that a rule starts in is cut off at the start.
+        let periods = (self.from.duration_until(start).as_mins() / step - 1).max(0);
+        Self { rule: self.rule.clone(), from: self.from.saturating_add(jiff::SignedDuration::from_mins(periods * step)) }
+    }
+
     /// Occurrences from `start` on, in order.
     pub fn starting(&self, start: DateTime) -> Box<dyn Iterator<Item = DateTime>> {
         let Some(period) = period(&self.rule) else {
-            let all = self.rule_set().into_iter().flat_map(|set| (&set).into_iter()).map_while(civil);
+            let all = self.moved_up_to(start).rule_set().into_iter().flat_map(|set| (&set).into_iter()).map_while(civil);
             return Box::new(all.skip_while(move |time| *time < start));
         };
         let (from, skips_weekends) = (self.from, self.rule == "weekdays");
@@ -164,5 +219,44 @@ impl Repeat {
     /// The first day after `day` on which it occurs.
     pub fn day_after(&self, day: Date) -> Option<Date> {
         self.starting(day.tomorrow().ok()?.into()).next().map(|time| time.date())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::civil::date;
+
+    use super::*;
+
+    fn repeat(rule: &str) -> Result<Repeat> {
+        Repeat::parse(rule, date(2027, 1, 6).at(9, 10, 0, 0), &TimeZone::UTC)
+    }
+
+    #[test]
+    fn skipping_ahead_finds_what_walking_from_the_start_finds() {
+        for rule in [
+            "FREQ=MINUTELY;INTERVAL=35",
+            "FREQ=HOURLY;INTERVAL=7;BYMINUTE=0,30",
+            "FREQ=DAILY;INTERVAL=3;BYHOUR=6,20",
+            "FREQ=WEEKLY;INTERVAL=2;BYDAY=MO,SA;WKST=SU",
+        ] {
+            let repeat = repeat(rule).unwrap();
+            for day in 1..=28 {
+                let start = date(2027, 2, day).at(day % 24, 0, 0, 0);
+                let walked: Vec<_> = repeat.starting(repeat.from).skip_while(|time| *time < start).take(5).collect();
+                assert_eq!(repeat.starting(start).take(5).collect::<Vec<_>>(), walked, "{rule} {start}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_count_runs_out_when_counted_from_each_day_done() {
+        let (due, left) = repeat("FREQ=DAILY;COUNT=2").unwrap().restarted(date(2027, 3, 9)).unwrap();
+        assert_eq!((due, left.restarted(due)), (date(2027, 3, 10), None));
+    }
+
+    #[test]
+    fn a_burst_late_in_the_hour_is_too_often() {
+        assert!(repeat("FREQ=HOURLY;BYMINUTE=0,5,9,15,20,25,30,35,40,45,50,55").is_err());
     }
 }

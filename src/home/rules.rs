@@ -43,7 +43,12 @@ fn of_settings(old: &Settings, new: &Settings) -> Option<&'static str> {
 pub fn apply(home: &mut Household) -> Result<()> {
     for edit in home.edits_in(super::Doc::Profile)? {
         let rule = if edit.is_of::<Member>() {
-            sides(&edit).map(|(before, after)| of_member(before, after))?
+            let (before, after) = sides::<Member>(&edit)?;
+            // Otherwise they could come back under another name, free of it.
+            let leaving = before.as_ref().filter(|_| after.is_none()).map(Member::key);
+            let named = |policy: &Policy| policy.for_member.as_deref().map(text::person_key);
+            let is_bound = leaving.is_some() && home.all::<Policy>()?.iter().any(|policy| named(policy) == leaving);
+            of_member(before, after).or(is_bound.then_some("removing a member who has a policy"))
         } else if edit.is_of::<Settings>() {
             sides(&edit).map(|(before, after)| before.zip(after).and_then(|(old, new)| of_settings(&old, &new)))?
         } else {

@@ -92,9 +92,13 @@ fn stem(word: &str) -> String {
     if word.len() <= 2 {
         return word.to_owned();
     }
+    // The last letters of the endings, and of the rule below. Most words have neither.
+    if !word.ends_with(['s', 'e', 'i']) {
+        return word.to_owned();
+    }
     let stem = ENDINGS
         .iter()
-        .find_map(|(ending, instead)| word.strip_suffix(ending).map(|start| format!("{start}{instead}")))
+        .find_map(|(ending, instead)| word.strip_suffix(ending).map(|start| [start, instead].concat()))
         .unwrap_or_else(|| word.to_owned());
     // Chili and chilies, kiwi and kiwis.
     match stem.strip_suffix('i') {

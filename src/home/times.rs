@@ -24,6 +24,11 @@ pub fn parse(given: &str, now: &ZonedDateTime) -> Result<DateTime> {
     })
 }
 
+/// The instant, for an input with an offset. In the hour that occurs twice, wall-clock time alone cannot tell it.
+pub fn exact(given: &str) -> Option<jiff::Timestamp> {
+    jiff::Timestamp::from_second(given.trim().parse::<jiff::Timestamp>().ok()?.as_second()).ok()
+}
+
 /// A time that does not exist moves forward by the gap, and one that occurs twice means the first.
 pub fn in_zone(time: DateTime, zone: &TimeZone) -> Option<ZonedDateTime> {
     time.to_zoned_datetime(zone.clone()).ok()

@@ -78,6 +78,7 @@ impl Loaded {
     /// Takes a later read's head and documents, and keeps the rows and other items.
     pub fn replace_documents(&mut self, fresh: Self) {
         (self.head, self.snapshot.docs, self.parts) = (fresh.head, fresh.snapshot.docs, fresh.parts);
+        self.snapshot.worked_out.take();
     }
 
     pub fn key(&self, sort: impl Into<String>) -> Key {

@@ -112,6 +112,8 @@ fn chores_come_round_by_the_calendar_and_leave_no_backlog() {
         ("2027-01-05", "FREQ=WEEKLY;INTERVAL=2", "due", "2027-03-09", "2027-03-16"),
         ("2027-01-05", "FREQ=DAILY;INTERVAL=10", "done", "2027-03-09", "2027-03-19"),
         ("2027-03-20", "monthly", "done", "2027-01-31", "2027-02-28"),
+        ("2027-03-06", "FREQ=WEEKLY;INTERVAL=2;BYDAY=SA", "done", "2027-03-09", "2027-03-20"),
+        ("2027-03-06", "FREQ=WEEKLY;INTERVAL=2;BYDAY=SA", "done", "2027-03-06", "2027-03-20"),
     ] {
         let mut home = TestHome::empty();
         home.at(&format!("{done}T23:30:00-08:00"));
@@ -140,4 +142,15 @@ fn turns_pass_fairly_and_a_leaver_hands_theirs_on_and_keeps_their_history() {
     home.write("members_update", edits(json!({ "op": "remove", "name": "Maya" })));
     assert_eq!(turn(), "Sam");
     expect(&home.call("chores_get", json!({})), json!({ "history": [{ "by": "Noor" }, { "by": "Maya" }] }));
+}
+
+#[test]
+fn a_member_who_has_a_policy_leaves_only_by_the_console() {
+    let home = TestHome::empty();
+    home.edit("members_update", json!([{ "op": "add", "name": "Kid", "role": "child" }]));
+    home.write("policy_set", json!({ "tool": "chores_update", "gate": "console", "for_member": "Kid" }));
+    expect(&home.call("members_update", edits(json!({ "op": "remove", "name": "Kid" }))), json!({ "gate": "console" }));
+    home.edit("members_update", json!([{ "op": "remove", "name": "Kid" }, { "op": "add", "name": "KID", "role": "child" }]));
+    let chore = json!({ "edits": [{ "op": "add", "name": "mop" }], "member": "Kid" });
+    expect(&home.call("chores_update", chore), json!({ "gate": "console" }));
 }

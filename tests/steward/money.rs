@@ -62,3 +62,32 @@ fn statements_import_once_whatever_the_bank_and_splitwise_keeps_its_balances() {
         expect(&home.call("budget_get", json!({ "month": "2027-01" })), json!({ "total": 1210.5, "balances": balances }));
     }
 }
+
+#[test]
+fn a_statement_whose_signs_could_be_read_two_ways_asks() {
+    let home = TestHome::empty();
+    home.file(
+        "bank.csv",
+        "Date,Description,Amount\n2027-03-01,Salary,3000.00\n2027-03-02,Interest,1.20\n2027-03-03,Rent,-1200.00\n",
+    );
+    home.fails("import bank.csv --yes", "--spending");
+    home.ok("import bank.csv --yes --spending negative");
+    expect(&home.call("budget_get", json!({})), json!({ "total": 1200.0 }));
+}
+
+#[test]
+fn editing_a_bill_keeps_its_day_of_the_month_and_its_number_of_instalments() {
+    for (due, repeat, moved_to, left) in [
+        ("2027-01-31", "monthly", "2027-02-28", json!([{ "due": "2027-03-31" }])),
+        ("2027-03-10", "FREQ=MONTHLY;COUNT=2", "2027-04-12", json!([])),
+    ] {
+        let (home, pay) = (TestHome::empty(), json!([{ "op": "pay", "name": "rent" }]));
+        home.edit("bills_update", json!([{ "op": "add", "name": "rent", "amount": 1000, "due": due, "repeat": repeat }]));
+        home.edit("bills_update", pay.clone());
+        home.edit("bills_update", json!([{ "op": "edit", "name": "rent", "amount": 1100, "due": moved_to }]));
+        let part = home.call("bills_update", json!({ "edits": [{ "op": "pay", "name": "rent", "amount": 100 }] }));
+        expect(&part, json!({ "spoken": "~The bill was for" }));
+        home.edit("bills_update", pay);
+        expect(&home.call("bills_get", json!({})), json!({ "bills": left }));
+    }
+}

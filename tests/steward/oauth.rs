@@ -11,7 +11,14 @@ const PASSWORD: &str = "plums in the icebox";
 /// The example in RFC 7636.
 const VERIFIER: &str = "dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk";
 const CHALLENGE: &str = "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM";
-const ALLOW: [(&str, &str); 6] = [("decision", "allow"), ("toolset", "money"), ("scope", "full"), ("toolset", "food"), ("toolset", "family"), ("trusted", "no")];
+const ALLOW: [(&str, &str); 6] = [
+    ("decision", "allow"),
+    ("toolset", "money"),
+    ("scope", "full"),
+    ("toolset", "food"),
+    ("toolset", "family"),
+    ("trusted", "no"),
+];
 
 /// A household behind a public address, with an adult who has a password and a configured client.
 struct Linking {

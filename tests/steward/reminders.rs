@@ -119,3 +119,57 @@ fn a_calendar_address_opens_only_the_feed_until_it_is_revoked() {
     home.ok("calendar revoke --all");
     assert_eq!(http::send(http::CLIENT.get(&address)).status, 404);
 }
+
+fn change(home: &TestHome, op: &str) -> Value {
+    home.call("reminders_update", json!({ "edits": [{ "op": op, "text": "cat" }] }))
+}
+
+#[test]
+fn a_second_done_or_a_late_snooze_never_silences_the_next_occurrence() {
+    let mut home = TestHome::empty();
+    remind(&home, "today 18:00", "daily");
+    home.refused("reminders_update", json!({ "edits": [{ "op": "snooze", "text": "cat" }] }), "invalid");
+    home.refused("reminders_update", json!({ "edits": [{ "op": "done", "text": "cat", "at": "2027-03-15T18:00" }] }), "invalid");
+    home.at("2027-03-09T18:00:10-08:00");
+    expect(&change(&home, "done"), json!({ "spoken": "~today at 6 PM as done" }));
+    let again = change(&home, "done");
+    expect(&again, json!({ "writeApplied": false, "spoken": "~already done" }));
+    assert_eq!(again["upcoming"][0], "2027-03-10T18:00:00-08:00");
+    let snoozed = change(&home, "snooze");
+    assert_eq!([&snoozed["upcoming"][0], &snoozed["upcoming"][1]], ["2027-03-09T18:10:00-08:00", "2027-03-10T18:00:00-08:00"]);
+    expect(&change(&home, "cancel"), json!({ "spoken": "~all its repeats" }));
+}
+
+#[test]
+fn changing_quiet_hours_or_a_held_reminder_neither_loses_nor_repeats_it() {
+    let (mut home, (url, _)) = (TestHome::empty(), receiver(0));
+    home.ok(&format!("notify webhook {url}/hook"));
+    let quiet = |home: &TestHome, from: &str, to: &str| {
+        home.write("settings_update", json!({ "quiet_hours": { "from": from, "to": to } }))
+    };
+    remind(&home, "today 21:00", "never");
+    assert_eq!(delivered(&mut home, "2027-03-09T21:00:10-08:00"), 1);
+    quiet(&home, "20:00", "07:00");
+    assert_eq!(["2027-03-09T21:10:00-08:00", "2027-03-10T07:00:10-08:00"].map(|now| delivered(&mut home, now)), [0, 0]);
+
+    home.edit("reminders_update", json!([{ "op": "add", "text": "bins", "at": "today 23:00", "repeat": "daily" }]));
+    home.at("2027-03-11T06:00:00-08:00");
+    home.edit("reminders_update", json!([{ "op": "edit", "text": "bins", "repeat": "weekly" }]));
+    assert_eq!(delivered(&mut home, "2027-03-11T06:00:10-08:00"), 0);
+    quiet(&home, "20:00", "05:00");
+    assert_eq!(["2027-03-11T06:01:00-08:00", "2027-03-11T07:00:10-08:00"].map(|now| delivered(&mut home, now)), [1, 0]);
+}
+
+#[test]
+fn minutes_from_now_keep_their_instant_in_the_hour_that_occurs_twice() {
+    for (now, minutes, expected) in [
+        ("2027-11-07T01:55:00-07:00", 10, "2027-11-07T01:05:00-08:00"),
+        ("2027-11-07T01:55:00-07:00", 60, "2027-11-07T01:55:00-08:00"),
+        ("2027-11-07T01:10:00-08:00", 10, "2027-11-07T01:20:00-08:00"),
+    ] {
+        let mut home = TestHome::empty();
+        home.at(now);
+        let set = home.edit("reminders_update", json!([{ "op": "add", "text": "oven", "minutes": minutes }]));
+        assert_eq!(set["upcoming"], json!([expected]));
+    }
+}

@@ -17,6 +17,12 @@ pub enum DecimalMark {
     Comma,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Sign {
+    Negative,
+    Positive,
+}
+
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "For a spreadsheet that could be read two ways")]
 pub struct Dialect {
@@ -26,6 +32,9 @@ pub struct Dialect {
     /// Whether 1,250 is a little over one (comma) or over a thousand (point)
     #[arg(long, value_enum, value_name = "MARK")]
     decimal_mark: Option<DecimalMark>,
+    /// Which amounts on a statement are spending: negative for most banks, positive for most cards
+    #[arg(long, value_enum, value_name = "SIGN")]
+    pub spending: Option<Sign>,
     /// Leave out a column that Steward does not know; may be repeated
     #[arg(long, value_name = "HEADER")]
     pub ignore_column: Vec<String>,
@@ -99,6 +108,7 @@ impl Dialect {
         Self {
             decimal_mark: self.decimal_mark.or(shown).or(only_points.then_some(DecimalMark::Point)),
             date_order: self.date_order.or_else(|| agreed(dates.filter_map(order_shown))),
+            spending: self.spending,
             ignore_column: Vec::new(),
         }
     }

@@ -1,7 +1,7 @@
 //! Expenses from a bank's CSV or from Splitwise's.
 
 use super::{
-    cells::Dialect,
+    cells::{Dialect, Sign},
     sheet::{Row, Sheet, TITLE_ROWS},
 };
 use crate::home::{
@@ -67,15 +67,36 @@ pub fn read(sheet: &Sheet, dialect: &Dialect) -> Result<Contents> {
         dialect.number(&cell.replace(['-', '−', '(', ')'], "")).map(|(number, _)| if is_negative { -number } else { number })
     };
     let mut contents = Contents::default();
-    // A bank writes spending as negative and a card as positive. Either way, most rows are spending.
     let negatives = cells(amount).filter(|cell| signed(cell).is_ok_and(|number| number < 0.0)).count();
-    let spending_sign = if negatives > 0 && negatives * 2 >= cells(amount).count() { -1.0 } else { 1.0 };
-    if negatives > 0 && splitwise.is_none() {
-        contents.warnings.push(format!(
-            "I took the {} amounts for spending, since most rows have that sign.",
-            if spending_sign < 0.0 { "negative" } else { "positive" }
-        ));
-    }
+    let is_mostly_negative = negatives > 0 && negatives * 2 >= cells(amount).count();
+    let spending = match dialect.spending {
+        Some(sign) => sign,
+        None if debit.is_some() || splitwise.is_some() => {
+            if is_mostly_negative {
+                Sign::Negative
+            } else {
+                Sign::Positive
+            }
+        }
+        // A card's statement with a repayment looks just like a bank's with more income than spending.
+        None if negatives > 0 && !is_mostly_negative => {
+            return Err(Error::invalid(
+                "I can't tell which amounts are spending. Add --spending positive, as on most card statements, or --spending negative, as on a bank's.",
+            ));
+        }
+        None => {
+            let (sign, word, other) = if is_mostly_negative {
+                (Sign::Negative, "negative", "positive")
+            } else {
+                (Sign::Positive, "positive", "negative")
+            };
+            contents
+                .warnings
+                .push(format!("I took the {word} amounts for spending. If they are income, use --spending {other}."));
+            sign
+        }
+    };
+    let spending_sign = if spending == Sign::Negative { -1.0 } else { 1.0 };
     for row in body.iter().filter(|row| row.cells != header.cells) {
         let place = format!("Line {}", row.line);
         let within = |error: Error| error.within(&place);

@@ -59,12 +59,11 @@ fn apply(home: &mut Household, edit: ChoreEdit) -> Result<()> {
             home.did(verb, chore.phrase(today), "");
         }
         Op::Skip => {
-            let next = chore.next_due(today.max(chore.due.unwrap_or(today)));
+            let next = chore.advance(today.max(chore.due.unwrap_or(today)));
             let next = next.ok_or_else(|| {
                 Error::invalid(format!("{} does not come round again, so it can't be skipped. Remove it instead.", chore.name))
             })?;
             home.did(("skip", "skipped"), format!("{}, so that it is next due {}", chore.name, dates::spoken(next, today)), "");
-            chore.due = Some(next);
         }
         Op::Rotate if chore.assignees.len() < 2 => {
             return Err(Error::invalid(format!("Nobody else takes turns at {}. Add someone to it first.", chore.name)));

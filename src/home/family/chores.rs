@@ -77,13 +77,15 @@ impl Chore {
         }
     }
 
-    /// When it is next due if it is done or skipped on `day`. Missed occurrences leave no backlog.
-    pub fn next_due(&self, day: Date) -> Option<Date> {
+    /// Moves it on as done or skipped on `day`, and returns when it is next due. Missed occurrences leave no backlog.
+    pub fn advance(&mut self, day: Date) -> Option<Date> {
         let repeat = self.repeat.as_ref()?;
-        match self.repeat_from {
-            RepeatFrom::Due => repeat.day_after(self.due.map_or(day, |due| due.max(day))),
-            RepeatFrom::Done => Repeat { from: day.into(), rule: repeat.rule.clone() }.day_after(day),
-        }
+        let (due, repeat) = match self.repeat_from {
+            RepeatFrom::Due => (repeat.day_after(self.due.map_or(day, |due| due.max(day)))?, repeat.clone()),
+            RepeatFrom::Done => repeat.restarted(day)?,
+        };
+        (self.due, self.repeat) = (Some(due), Some(repeat));
+        self.due
     }
 
     /// The assignees in the order of their turns after `last`, or after the present turn if `last` is not one of them.
@@ -241,9 +243,9 @@ pub fn log(home: &mut Household, input: Doing) -> Result<Logged> {
     }
     home.put(&format!("{today}/{key}/{times}"), &logged)?;
     home.did(("mark", "marked"), &chore.name, logged.by.as_ref().map_or("as done".into(), |by| format!("as done by {by}")));
-    match chore.next_due(today) {
+    match chore.advance(today) {
         Some(due) => {
-            (chore.due, chore.assignee) = (Some(due), chore.next_assignee(home, logged.by.as_ref())?);
+            chore.assignee = chore.next_assignee(home, logged.by.as_ref())?;
             let turn = chore.assignee.as_ref().map_or(String::new(), |name| format!(", and it's {name}'s turn"));
             home.remark(format!("It is next due {}{turn}.", dates::spoken(due, today)));
             home.put(&key, &chore)?;

@@ -40,7 +40,8 @@ impl Policy {
         };
         let policies: Vec<Self> = home.all::<Self>()?.into_iter().filter(applies).collect();
         let strictest = |member: Option<&String>| {
-            policies.iter().filter(|policy| policy.for_member.as_ref() == member).map(|policy| policy.gate).max()
+            let key = |name: Option<&String>| name.map(|name| text::person_key(name));
+            policies.iter().filter(|policy| key(policy.for_member.as_ref()) == key(member)).map(|policy| policy.gate).max()
         };
         // `member` is only a claim, so a member's policy adds to the general one and never replaces it.
         let (general, own) = (strictest(None), claimed.and_then(|member| strictest(Some(&member.name))));

@@ -119,24 +119,43 @@ pub struct Ringing {
     pub text: String,
 }
 
-/// What came due after `since`, and when to look again. Quiet hours hold a reminder back until they end,
+/// How far ringing got under each recent setting of quiet hours, so that changing them neither loses a held
+/// reminder nor repeats a sent one.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Rung(Vec<Mark>);
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Mark {
+    through: Timestamp,
+    quiet_hours: Option<times::Hours>,
+}
+
+/// What has come due and not yet rung, and when to look again. Quiet hours hold a reminder back until they end,
 /// and of several missed occurrences only the last rings.
-pub fn ringing(home: &Household, since: Option<Timestamp>) -> Result<(Vec<Ringing>, Option<Timestamp>)> {
+pub fn ringing(home: &Household, rung: Option<Rung>) -> Result<(Vec<Ringing>, Rung, Option<Timestamp>)> {
     let (now, zone) = (home.now.timestamp(), home.now.time_zone());
     let earlier = |time: Timestamp| time.checked_sub(STALE).unwrap_or(time);
-    let since = since.unwrap_or(Timestamp::MIN).max(earlier(now));
-    let rings_at =
-        |at: &ZonedDateTime| home.settings.quiet_hours.map_or(at.timestamp(), |quiet| quiet.first_moment_outside(at).timestamp());
+    let quiet_hours = home.settings.quiet_hours;
+    let mut marks = rung.unwrap_or_default().0;
+    marks.retain(|mark| mark.through > earlier(earlier(now)));
+    let since = marks.iter().map(|mark| mark.through).max().unwrap_or(Timestamp::MIN).max(earlier(now));
+    let released = |quiet: Option<times::Hours>, at: &ZonedDateTime| {
+        quiet.map_or(at.timestamp(), |quiet| quiet.first_moment_outside(at).timestamp())
+    };
+    let rings_at = |at: &ZonedDateTime| released(quiet_hours, at);
     let (mut due, mut waiting) = (Vec::new(), Vec::new());
     for reminder in home.all::<Reminder>()? {
-        let all = reminder.occurrences(earlier(since), Timestamp::MAX, zone, LISTED);
+        let mut all = reminder.occurrences(earlier(since), Timestamp::MAX, zone, LISTED);
+        all.retain(|at| rings_at(at) > earlier(now) && !marks.iter().any(|mark| released(mark.quiet_hours, at) <= mark.through));
         waiting.extend(all.iter().map(rings_at).filter(|time| *time > now).min());
-        due.extend(all.iter().rfind(|at| rings_at(at) > since && rings_at(at) <= now).map(|at| Ringing {
+        due.extend(all.iter().rfind(|at| rings_at(at) <= now).map(|at| Ringing {
             id: entry::fingerprint(format!("{} {}", reminder.key(), at.timestamp()).as_bytes()),
             text: speech::capitalized(&reminder.phrase(at, home.today())),
         }));
     }
-    Ok((due, waiting.into_iter().min()))
+    marks.retain(|mark| mark.quiet_hours != quiet_hours || mark.through > now);
+    marks.push(Mark { through: now, quiet_hours });
+    Ok((due, Rung(marks), waiting.into_iter().min()))
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -152,11 +152,12 @@ pub struct Food {
 
 impl Food {
     fn named(name: &str) -> Self {
-        let words = text::words(if text::key(name) == text::PEPPERS { "bell peppers" } else { name });
+        let key = text::key(name);
+        let words = text::words(if key == text::PEPPERS { "bell peppers" } else { name });
         let identity = match lookup(&words) {
             Some((facts, Sense::Itself)) => text::key(&facts.name),
             Some((_, Sense::Kind(kind))) => text::key(kind),
-            _ => text::key(name),
+            _ => key,
         };
         let (plain, found) = lookup_plainly(&words);
         let kind = if let Some((_, Sense::Kind(kind))) = found { Some(kind.to_owned()) } else { None };

@@ -1,7 +1,8 @@
 //! `recipe_search`: by words, forgiving typos, and by what the pantry can cook.
 
-use std::collections::HashMap;
+use std::{cmp::Reverse, collections::HashMap};
 
+use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +13,7 @@ use super::{
     recipe::{Recipe, RecipeCard},
     requirements::{self, Requirement},
 };
-use crate::home::{Answer, Household, Result, paging, speech, text};
+use crate::home::{Answer, Household, Result, entry::RowId, paging, speech, text};
 
 const SHOWN: usize = 20;
 /// Recipes whose amounts are checked in one call. Each is a row to read.
@@ -29,7 +30,7 @@ pub struct Search {
     cursor: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Hit {
     name: String,
@@ -61,35 +62,48 @@ fn likeness(wanted: &str, word: &str) -> u32 {
     }
 }
 
-/// Scores text against each word of a query. A library repeats its words, so each is compared once.
-struct Matcher {
+/// Scores text against each word of a query. A library repeats its words and phrases, so each is compared once.
+struct Matcher<'a> {
     wanted: Vec<String>,
-    known: HashMap<String, Vec<u32>>,
+    known: HashMap<&'a str, Scores>,
 }
 
-impl Matcher {
-    fn raise(&mut self, best: &mut [u32], phrase: &str, weight: u32) {
-        for word in phrase.split(' ') {
-            if !self.known.contains_key(word) {
-                let parts = text::words(word);
-                let scores = self.wanted.iter().map(|wanted| parts.iter().map(|part| likeness(wanted, part)).max().unwrap_or(0));
-                self.known.insert(word.to_owned(), scores.collect());
+/// One for each word of the query.
+type Scores = [u32; QUERY_WORDS];
+
+impl<'a> Matcher<'a> {
+    fn scores(&mut self, phrase: &'a str) -> Scores {
+        if let Some(known) = self.known.get(phrase) {
+            return *known;
+        }
+        let mut best = Scores::default();
+        if phrase.contains(' ') {
+            phrase.split(' ').for_each(|word| self.raise(&mut best, word, 1));
+        } else {
+            let parts = text::words(phrase);
+            for (best, wanted) in best.iter_mut().zip(&self.wanted) {
+                *best = parts.iter().map(|part| likeness(wanted, part)).max().unwrap_or(0);
             }
-            for (best, score) in best.iter_mut().zip(self.known.get(word).into_iter().flatten()) {
-                *best = (*best).max(score * weight);
-            }
+        }
+        self.known.insert(phrase, best);
+        best
+    }
+
+    fn raise(&mut self, best: &mut Scores, phrase: &'a str, weight: u32) {
+        for (best, score) in best.iter_mut().zip(self.scores(phrase)) {
+            *best = (*best).max(score * weight);
         }
     }
 
     /// `None` unless every word of the query is found. A word in the name counts most.
-    fn score(&mut self, card: &RecipeCard) -> Option<u32> {
-        let mut best = vec![0; self.wanted.len()];
-        if !best.is_empty() {
-            self.raise(&mut best, &card.name, 4);
+    fn score(&mut self, card: &'a RecipeCard) -> Option<u32> {
+        let mut best = Scores::default();
+        if !self.wanted.is_empty() {
+            card.name.split(' ').for_each(|word| self.raise(&mut best, word, 4));
             card.tags.iter().for_each(|tag| self.raise(&mut best, tag, 2));
             card.foods.iter().for_each(|food| self.raise(&mut best, food, 1));
         }
-        (!best.contains(&0)).then(|| best.iter().sum())
+        (!best.iter().take(self.wanted.len()).any(|score| *score == 0)).then(|| best.iter().sum())
     }
 }
 
@@ -101,19 +115,19 @@ enum Standing {
 }
 
 /// What the pantry holds of each ingredient name, worked out once for the whole library.
-struct Shelves<'a> {
-    home: &'a Household<'a>,
+struct Shelves {
+    today: Date,
     foods: Foods,
     by_family: HashMap<String, Vec<Stock>>,
     known: HashMap<String, Standing>,
 }
 
-impl Shelves<'_> {
+impl Shelves {
     fn standing(&mut self, name: &str) -> Standing {
         if let Some(known) = self.known.get(name) {
             return *known;
         }
-        let today = self.home.today();
+        let today = self.today;
         let of_part = |part: &String| {
             let is_kept = |food: &super::foods::Food| self.by_family.contains_key(&food.family);
             let food = self.foods.food(part);
@@ -139,13 +153,17 @@ impl Shelves<'_> {
         standing
     }
 
-    fn count(&mut self, card: &RecipeCard, standing: Standing) -> usize {
-        card.foods.iter().filter(|name| self.standing(name) == standing).count()
+    fn missing_and_expiring(&mut self, card: &RecipeCard) -> (usize, usize) {
+        card.foods.iter().fold((0, 0), |(missing, expiring), name| match self.standing(name) {
+            Standing::Missing => (missing + 1, expiring),
+            Standing::Expiring => (missing, expiring + 1),
+            Standing::Stocked => (missing, expiring),
+        })
     }
 
     /// By amounts, as a restock would judge it.
     fn covers(&self, recipe: &Recipe) -> bool {
-        let (today, mut left) = (self.home.today(), HashMap::<String, Vec<Stock>>::new());
+        let (today, mut left) = (self.today, HashMap::<String, Vec<Stock>>::new());
         let is_at_hand = |food: &super::foods::Food| {
             self.by_family.get(&food.family).is_some_and(|all| all.iter().any(|s| requirements::has_some(s, today)))
         };
@@ -174,6 +192,37 @@ impl Shelves<'_> {
     }
 }
 
+/// All that can be told without reading a recipe's own row.
+struct Ranking {
+    page: Vec<(RowId, Hit)>,
+    nearest: Option<Hit>,
+    total: usize,
+    has_no_recipes: bool,
+    shelves: Shelves,
+}
+
+fn rank(home: &Household, wanted: Vec<String>, cookable: bool, start: usize) -> Result<Ranking> {
+    let (cards, foods) = (home.all::<RecipeCard>()?, Foods::of(home)?);
+    let mut by_family: HashMap<String, Vec<Stock>> = HashMap::new();
+    for stock in Pantry::of(home, &foods)?.stocks {
+        by_family.entry(stock.food.family.clone()).or_insert_with(|| Vec::with_capacity(1)).push(stock);
+    }
+    let mut shelves = Shelves { today: home.today(), foods, by_family, known: HashMap::new() };
+    let mut matcher = Matcher { wanted, known: HashMap::new() };
+    let judged = |card| {
+        let score = matcher.score(card)?;
+        let (missing, expiring) = shelves.missing_and_expiring(card);
+        Some(((Reverse(score), missing > 0, Reverse(expiring)), missing, card))
+    };
+    let mut ranked: Vec<_> = cards.iter().filter_map(judged).collect();
+    ranked.sort_by_key(|(merit, missing, _)| (*merit, *missing));
+    let nearest = ranked.iter().min_by_key(|(_, missing, _)| *missing).map(|(.., card)| shelves.hit(card));
+    ranked.retain(|(_, missing, _)| !cookable || *missing == 0);
+    let page = ranked.iter().skip(start).take(if cookable { WEIGHED } else { SHOWN });
+    let page = page.map(|(.., card)| (card.row.clone(), shelves.hit(card))).collect();
+    Ok(Ranking { page, nearest, total: ranked.len(), has_no_recipes: cards.is_empty(), shelves })
+}
+
 pub fn search(home: &Household, input: Search) -> Result<Answer<Hits>> {
     let query = input.query.filter(|query| !query.trim().is_empty()).map(|query| text::name(&query)).transpose()?;
     let mut wanted = query.as_deref().map(text::words).unwrap_or_default();
@@ -181,37 +230,21 @@ pub fn search(home: &Household, input: Search) -> Result<Answer<Hits>> {
         wanted.retain(|word| !FILLERS.contains(&word.as_str()));
     }
     wanted.truncate(QUERY_WORDS);
-    let (cards, foods, cookable) = (home.all::<RecipeCard>()?, Foods::of(home)?, input.cookable == Some(true));
-    let mut by_family: HashMap<String, Vec<Stock>> = HashMap::new();
-    for stock in Pantry::of(home, &foods)?.stocks {
-        by_family.entry(stock.food.family.clone()).or_default().push(stock);
-    }
-    let (mut shelves, mut matcher) =
-        (Shelves { home, foods, by_family, known: HashMap::new() }, Matcher { wanted, known: HashMap::new() });
-    let mut ranked: Vec<(u32, &RecipeCard)> = cards.iter().filter_map(|card| Some((matcher.score(card)?, card))).collect();
-    ranked.sort_by_cached_key(|(score, card)| {
-        let (missing, expiring) = (shelves.count(card, Standing::Missing), shelves.count(card, Standing::Expiring));
-        (std::cmp::Reverse(*score), missing > 0, std::cmp::Reverse(expiring), missing)
-    });
-    let nearest = ranked.iter().min_by_key(|(_, card)| shelves.count(card, Standing::Missing)).map(|(_, card)| shelves.hit(card));
-    ranked.retain(|(_, card)| !cookable || shelves.count(card, Standing::Missing) == 0);
-
-    let start = paging::start(input.cursor.as_deref())?;
-    let page: Vec<&RecipeCard> =
-        ranked.iter().skip(start).take(if cookable { WEIGHED } else { SHOWN }).map(|(_, card)| *card).collect();
-    home.want_rows(page.iter().filter(|_| cookable).map(|card| &card.row))?;
+    let (cookable, start) = (input.cookable == Some(true), paging::start(input.cursor.as_deref())?);
+    let ranking = home.once(|| rank(home, wanted, cookable, start))?;
+    home.want_rows(ranking.page.iter().filter(|_| cookable).map(|(row, _)| row))?;
     let (mut recipes, mut end) = (Vec::new(), start);
-    for card in page {
+    for (row, hit) in &ranking.page {
         end += 1;
-        if !cookable || shelves.covers(&home.row(&card.row)?) {
-            recipes.push(shelves.hit(card));
+        if !cookable || ranking.shelves.covers(&home.row(row)?) {
+            recipes.push(hit.clone());
         }
         if recipes.len() == SHOWN {
             break;
         }
     }
-    let spoken = say(&recipes, nearest, cards.is_empty(), cookable);
-    Ok(Answer { spoken, fields: Hits { recipes, next_cursor: (end < ranked.len()).then(|| end.to_string()) } })
+    let spoken = say(&recipes, ranking.nearest.clone(), ranking.has_no_recipes, cookable);
+    Ok(Answer { spoken, fields: Hits { recipes, next_cursor: (end < ranking.total).then(|| end.to_string()) } })
 }
 
 fn say(hits: &[Hit], nearest: Option<Hit>, has_no_recipes: bool, cookable: bool) -> String {

@@ -212,6 +212,9 @@ fn apply(home: &mut Household, edit: &BillEdit) -> Result<()> {
 fn pay(home: &mut Household, bill: Bill, amount: Money) -> Result<()> {
     home.require(Gate::Confirm, "paying a bill");
     home.did(("mark", "marked"), Bill { amount: amount.clone(), ..bill.clone() }.phrase(home.today()), "as paid");
+    if amount != bill.amount {
+        home.alert(format!("The bill was for {}, and nothing of it stays open.", bill.amount));
+    }
     if amount.minor > 0 {
         Expense { bill_due: Some(bill.due), ..Expense::new(home.today(), amount, Some(&bill.category), Some(&bill.name))? }
             .record(home)?;

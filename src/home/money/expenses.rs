@@ -78,6 +78,9 @@ impl Expense {
     }
 
     pub fn phrase(&self) -> String {
+        if let Some((payer, payee)) = self.paid.keys().next().zip(self.owed.keys().next()).filter(|_| self.is_settlement) {
+            return format!("{} paid back by {payer} to {payee}", self.amount);
+        }
         format!("{} for {}", self.amount, self.note.as_ref().unwrap_or(&self.category))
     }
 
