@@ -146,6 +146,10 @@ impl Action {
             commit.batch.put(Item { due_at: Some(self.expires + 1), ..item }, Condition::Always);
         } else if self.version > 0 {
             commit.batch.delete(marker);
+            if self.gate >= Gate::Person {
+                // News that it waits, if still unsent, is no longer true.
+                commit.batch.delete(commit.loaded.key(format!("{}{}", outbox::OUTBOX, self.id)));
+            }
         }
         Ok(())
     }
