@@ -2,3 +2,7 @@
 async fn main() -> std::process::ExitCode {
     steward::run_cli().await
 }
+
+// Reading a large recipe library is mostly small allocations, which the system's allocator makes slow.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
