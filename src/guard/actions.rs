@@ -148,7 +148,7 @@ impl Action {
             commit.batch.delete(marker);
             if self.gate >= Gate::Person {
                 // News that it waits, if still unsent, is no longer true.
-                commit.batch.delete(commit.loaded.key(format!("{}{}", outbox::OUTBOX, self.id)));
+                commit.batch.delete(outbox::key(&commit.loaded.partition, &self.id));
             }
         }
         Ok(())

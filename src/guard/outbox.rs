@@ -25,8 +25,12 @@ struct Owed {
     deadline: i64,
 }
 
+pub(super) fn key(partition: &str, notice_id: &str) -> Key {
+    Key::new(partition, format!("{OUTBOX}{notice_id}"))
+}
+
 pub(super) fn owe(partition: &str, notice: Notice, now: i64, deadline: i64) -> Result<Item> {
-    let key = Key::new(partition, format!("{OUTBOX}{}", notice.id));
+    let key = key(partition, &notice.id);
     Ok(Item { due_at: Some(now), ..record::small(key, &Owed { notice, deadline }, Some(deadline + 86_400))? })
 }
 

@@ -147,6 +147,15 @@ impl Repeat {
         self.with_count(|count| count.saturating_sub(passed()).max(1))
     }
 
+    /// What follows `name`, such as `FREQ=`, in an RRULE.
+    fn part(&self, name: &str) -> Option<&str> {
+        self.rule.split(';').find_map(|part| part.strip_prefix(name))
+    }
+
+    fn interval(&self) -> i64 {
+        self.part("INTERVAL=").and_then(|interval| interval.parse::<u16>().ok()).map_or(1, i64::from)
+    }
+
     fn with_count(&self, new: impl Fn(usize) -> usize) -> String {
         let count = |part: &str| part.strip_prefix("COUNT=")?.parse().ok();
         let part = |part: &str| count(part).map_or_else(|| part.to_owned(), |count| format!("COUNT={}", new(count)));
@@ -161,10 +170,9 @@ impl Repeat {
         }
         let from_day = |rule: Vec<&str>| Self { rule: rule.join(";"), from: day.into() };
         // "Every other Saturday" rests for all but the last period, or this very week's Saturday would come next.
-        let interval = parts().find_map(|part| part.strip_prefix("INTERVAL=")?.parse::<i64>().ok()).unwrap_or(1);
-        let unit = parts().find_map(|part| period(&part.strip_prefix("FREQ=")?.to_lowercase()));
+        let unit = self.part("FREQ=").and_then(|frequency| period(&frequency.to_lowercase()));
         let endless = parts().filter(|part| !part.starts_with("COUNT="));
-        let rest = unit.and_then(|unit| day.checked_add(unit.checked_mul(interval - 1).ok()?).ok()).unwrap_or(day);
+        let rest = unit.and_then(|unit| day.checked_add(unit.checked_mul(self.interval() - 1).ok()?).ok()).unwrap_or(day);
         let is_picky = parts().any(|part| part.starts_with("BY"));
         let rule = endless.filter(|part| !is_picky || !part.starts_with("INTERVAL=")).collect();
         let due = from_day(rule).day_after(if is_picky { rest } else { day })?;
@@ -187,16 +195,14 @@ impl Repeat {
     /// The same rule, counted from a whole number of its periods later, so that it is not walked through all its past.
     /// Monthly and yearly rules are short walks, and a COUNT depends on its start.
     fn moved_up_to(&self, start: DateTime) -> Self {
-        let part = |name: &str| self.rule.split(';').find_map(|part| part.strip_prefix(name));
-        let unit_minutes = match part("FREQ=").filter(|_| part("COUNT=").is_none()) {
+        let unit_minutes = match self.part("FREQ=").filter(|_| self.part("COUNT=").is_none()) {
             Some("MINUTELY") => 1,
             Some("HOURLY") => 60,
             Some("DAILY") => 24 * 60,
             Some("WEEKLY") => 7 * 24 * 60,
             _ => return self.clone(),
         };
-        let step =
-            unit_minutes * i64::from(part("INTERVAL=").and_then(|interval| interval.parse::<u16>().ok()).unwrap_or(1).max(1));
+        let step = unit_minutes * self.interval().max(1);
         // One period short, since the period that a rule starts in is cut off at the start.
         let periods = (self.from.duration_until(start).as_mins() / step - 1).max(0);
         Self { rule: self.rule.clone(), from: self.from.saturating_add(jiff::SignedDuration::from_mins(periods * step)) }

@@ -47,7 +47,8 @@ pub fn update(home: &mut Household, input: Edits<ReminderEdit>) -> Result<Upcomi
     let all = home.all::<Reminder>()?;
     if all.len() > REMINDERS {
         // Room is made from those that will never occur again.
-        for spent in all.iter().filter(|reminder| reminder.occurrences(now - STALE, Timestamp::MAX, &zone, 1).is_empty()) {
+        let spent: Vec<_> = all.iter().filter(|reminder| reminder.is_spent(&home.now)).collect();
+        for spent in spent {
             home.take::<Reminder>(&spent.key())?;
         }
         limits::at_most(home.count::<Reminder>()?, REMINDERS, "reminders")?;
@@ -67,7 +68,7 @@ fn pick(home: &Household, edit: &ReminderEdit, words: &str, member: Option<&Stri
             all.retain(keep);
         }
     };
-    narrow(&|reminder| !reminder.occurrences(home.now.timestamp() - STALE, Timestamp::MAX, zone, 1).is_empty());
+    narrow(&|reminder| !reminder.is_spent(&home.now));
     narrow(&|reminder| member.is_none() || edit.op == Op::Edit || reminder.member.as_ref() == member);
     let at = at.filter(|_| matches!(edit.op, Op::Done | Op::Cancel));
     narrow(&|reminder| at.is_none_or(|at| reminder.scheduled(at, zone).next().is_some_and(|time| time.timestamp() == at)));

@@ -59,6 +59,11 @@ impl Reminder {
         all
     }
 
+    /// It will never ring again, not even late.
+    pub fn is_spent(&self, now: &ZonedDateTime) -> bool {
+        self.occurrences(now.timestamp() - STALE, Timestamp::MAX, now.time_zone(), 1).is_empty()
+    }
+
     pub fn phrase(&self, at: &ZonedDateTime, today: jiff::civil::Date) -> String {
         format!(
             "{}{} {}",
