@@ -105,7 +105,7 @@ pub fn kind_of(path: &str) -> Result<&'static Kind> {
     KINDS.iter().find(|kind| kind.name == name).ok_or_else(|| Error::damaged("an entry of an unknown kind"))
 }
 
-pub fn decode<T: DeserializeOwned>(raw: &RawValue) -> Result<T> {
+pub fn decode<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Result<T> {
     serde_json::from_str(raw.get()).map_err(|_| Error::damaged("an unreadable entry"))
 }
 

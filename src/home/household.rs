@@ -9,7 +9,7 @@ use std::{
 
 use jiff::{Timestamp, ZonedDateTime, civil::Date};
 use serde::{Serialize, de::DeserializeOwned};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, value::RawValue};
 
 use super::{
     Error, Result,
@@ -212,16 +212,27 @@ impl<'a> Household<'a> {
         self.raw_between(kind.doc, kind.name, "", "")
     }
 
+    /// The entries of a kind that is not dated, in place. Such a kind is all in its document.
+    pub fn undecoded<T: Entry>(&self) -> Result<Vec<&RawValue>> {
+        let paths = entry::path(T::KIND, "")..entry::path(T::KIND, &char::MAX.to_string());
+        let stored = self.doc(T::DOC)?.entries.range(paths.clone()).map(|(path, raw)| (path, Some(&**raw)));
+        let mut edited = self.edited.range(paths).map(|(path, raw)| (path, raw.as_deref())).peekable();
+        Ok(match edited.peek() {
+            None => stored.filter_map(|(_, raw)| raw).collect(),
+            Some(_) => stored.chain(edited).collect::<BTreeMap<_, _>>().into_values().flatten().collect(),
+        })
+    }
+
     fn between<T: Entry>(&self, from: &str, to: &str) -> Result<Vec<T>> {
         self.raw_between(T::DOC, T::KIND, from, to)?.values().map(|raw| entry::decode(raw)).collect()
     }
 
     pub fn all<T: Entry>(&self) -> Result<Vec<T>> {
-        self.between("", "")
+        if T::DATED { self.between("", "") } else { self.undecoded::<T>()?.into_iter().map(entry::decode).collect() }
     }
 
     pub fn count<T: Entry>(&self) -> Result<usize> {
-        Ok(self.raw_between(T::DOC, T::KIND, "", "")?.len())
+        Ok(if T::DATED { self.raw_between(T::DOC, T::KIND, "", "")?.len() } else { self.undecoded::<T>()?.len() })
     }
 
     /// Dated entries from one day through another.

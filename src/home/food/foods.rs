@@ -1,16 +1,14 @@
 //! What Steward knows about foods, from `data/foods.csv`, and which names mean the same one.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    sync::LazyLock,
-};
+use std::{collections::BTreeMap, sync::LazyLock};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
     unit::{Dimension, Measures, Unit},
-    vocabulary::{Role, has_role},
+    vocabulary::{Role, roles_of},
 };
 use crate::home::{Doc, Entry, Household, Quantity, Result, entry, text};
 
@@ -83,7 +81,7 @@ pub enum Sense<'a> {
 
 static FACTS: LazyLock<Vec<Facts>> = LazyLock::new(|| super::data_rows(include_str!("data/foods.csv")).collect());
 
-static BY_NAME: LazyLock<HashMap<String, (&Facts, Sense)>> = LazyLock::new(|| {
+static BY_NAME: LazyLock<FxHashMap<String, (&Facts, Sense)>> = LazyLock::new(|| {
     FACTS.iter().flat_map(|facts| facts.names().map(move |(name, sense)| (text::words(name).join(" "), (facts, sense)))).collect()
 });
 
@@ -95,7 +93,7 @@ pub fn lookup(words: &[String]) -> Option<(&'static Facts, Sense<'static>)> {
 /// Looks again without the words that do not change what a food is, dropping as few as it can:
 /// "fresh ginger root" is found as it stands, and "large ripe tomatoes" as tomatoes.
 fn lookup_plainly(words: &[String]) -> (Vec<String>, Option<(&'static Facts, Sense<'static>)>) {
-    let is_plain = |word: &String| has_role(word, Role::Neutral) || has_role(word, Role::Size) || has_role(word, Role::Prep);
+    let is_plain = |word: &String| roles_of(word).iter().any(|role| matches!(role, Role::Neutral | Role::Size | Role::Prep));
     let mut words = words.to_vec();
     loop {
         match (lookup(&words), words.iter().position(is_plain)) {

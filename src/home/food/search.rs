@@ -1,8 +1,9 @@
 //! `recipe_search`: by words, forgiving typos, and by what the pantry can cook.
 
-use std::{cmp::Reverse, collections::HashMap};
+use std::{borrow::Cow, cmp::Reverse};
 
 use jiff::civil::Date;
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +14,11 @@ use super::{
     recipe::{Recipe, RecipeCard},
     requirements::{self, Requirement},
 };
-use crate::home::{Answer, Household, Result, entry::RowId, paging, speech, text};
+use crate::home::{
+    Answer, Household, Result,
+    entry::{self, RowId},
+    paging, speech, text,
+};
 
 const SHOWN: usize = 20;
 /// Recipes whose amounts are checked in one call. Each is a row to read.
@@ -49,6 +54,23 @@ pub struct Hits {
     next_cursor: Option<String>,
 }
 
+/// A [`RecipeCard`] read in place. Copying every name in a large library would take longer than searching it.
+#[derive(Deserialize)]
+struct Card<'a> {
+    #[serde(borrow)]
+    name: Cow<'a, str>,
+    row: &'a str,
+    servings: Option<u32>,
+    minutes: Option<u32>,
+    foods: Vec<Phrase<'a>>,
+    #[serde(default)]
+    tags: Vec<Phrase<'a>>,
+}
+
+/// serde borrows a `Cow` only where it is a field of its own.
+#[derive(Deserialize)]
+struct Phrase<'a>(#[serde(borrow)] Cow<'a, str>);
+
 /// How well `word` stands for `wanted`: 0 for not at all, up to 3.
 fn likeness(wanted: &str, word: &str) -> u32 {
     let length = wanted.chars().count();
@@ -65,7 +87,7 @@ fn likeness(wanted: &str, word: &str) -> u32 {
 /// Scores text against each word of a query. A library repeats its words and phrases, so each is compared once.
 struct Matcher<'a> {
     wanted: Vec<String>,
-    known: HashMap<&'a str, Scores>,
+    known: FxHashMap<&'a str, Scores>,
 }
 
 /// One for each word of the query.
@@ -96,12 +118,12 @@ impl<'a> Matcher<'a> {
     }
 
     /// `None` unless every word of the query is found. A word in the name counts most.
-    fn score(&mut self, card: &'a RecipeCard) -> Option<u32> {
+    fn score(&mut self, card: &'a Card) -> Option<u32> {
         let mut best = Scores::default();
         if !self.wanted.is_empty() {
             card.name.split(' ').for_each(|word| self.raise(&mut best, word, 4));
-            card.tags.iter().for_each(|tag| self.raise(&mut best, tag, 2));
-            card.foods.iter().for_each(|food| self.raise(&mut best, food, 1));
+            card.tags.iter().for_each(|tag| self.raise(&mut best, &tag.0, 2));
+            card.foods.iter().for_each(|food| self.raise(&mut best, &food.0, 1));
         }
         (!best.iter().take(self.wanted.len()).any(|score| *score == 0)).then(|| best.iter().sum())
     }
@@ -118,8 +140,8 @@ enum Standing {
 struct Shelves {
     today: Date,
     foods: Foods,
-    by_family: HashMap<String, Vec<Stock>>,
-    known: HashMap<String, Standing>,
+    by_family: FxHashMap<String, Vec<Stock>>,
+    known: FxHashMap<String, Standing>,
 }
 
 impl Shelves {
@@ -153,8 +175,8 @@ impl Shelves {
         standing
     }
 
-    fn missing_and_expiring(&mut self, card: &RecipeCard) -> (usize, usize) {
-        card.foods.iter().fold((0, 0), |(missing, expiring), name| match self.standing(name) {
+    fn missing_and_expiring(&mut self, card: &Card) -> (usize, usize) {
+        card.foods.iter().fold((0, 0), |(missing, expiring), name| match self.standing(&name.0) {
             Standing::Missing => (missing + 1, expiring),
             Standing::Expiring => (missing, expiring + 1),
             Standing::Stocked => (missing, expiring),
@@ -163,7 +185,7 @@ impl Shelves {
 
     /// By amounts, as a restock would judge it.
     fn covers(&self, recipe: &Recipe) -> bool {
-        let (today, mut left) = (self.today, HashMap::<String, Vec<Stock>>::new());
+        let (today, mut left) = (self.today, FxHashMap::<String, Vec<Stock>>::default());
         let is_at_hand = |food: &super::foods::Food| {
             self.by_family.get(&food.family).is_some_and(|all| all.iter().any(|s| requirements::has_some(s, today)))
         };
@@ -180,10 +202,12 @@ impl Shelves {
         })
     }
 
-    fn hit(&mut self, card: &RecipeCard) -> Hit {
-        let mut named = |standing| card.foods.iter().filter(|name| self.standing(name) == standing).cloned().collect();
+    fn hit(&mut self, card: &Card) -> Hit {
+        let mut named = |standing| {
+            card.foods.iter().filter(|name| self.standing(&name.0) == standing).map(|name| name.0.to_string()).collect()
+        };
         Hit {
-            name: card.name.clone(),
+            name: card.name.to_string(),
             servings: card.servings,
             total_minutes: card.minutes,
             missing: named(Standing::Missing),
@@ -202,13 +226,14 @@ struct Ranking {
 }
 
 fn rank(home: &Household, wanted: Vec<String>, cookable: bool, start: usize) -> Result<Ranking> {
-    let (cards, foods) = (home.all::<RecipeCard>()?, Foods::of(home)?);
-    let mut by_family: HashMap<String, Vec<Stock>> = HashMap::new();
+    let cards = home.undecoded::<RecipeCard>()?.into_iter().map(entry::decode).collect::<Result<Vec<Card>>>()?;
+    let foods = Foods::of(home)?;
+    let mut by_family: FxHashMap<String, Vec<Stock>> = FxHashMap::default();
     for stock in Pantry::of(home, &foods)?.stocks {
         by_family.entry(stock.food.family.clone()).or_insert_with(|| Vec::with_capacity(1)).push(stock);
     }
-    let mut shelves = Shelves { today: home.today(), foods, by_family, known: HashMap::new() };
-    let mut matcher = Matcher { wanted, known: HashMap::new() };
+    let mut shelves = Shelves { today: home.today(), foods, by_family, known: FxHashMap::default() };
+    let mut matcher = Matcher { wanted, known: FxHashMap::default() };
     let judged = |card| {
         let score = matcher.score(card)?;
         let (missing, expiring) = shelves.missing_and_expiring(card);
@@ -219,7 +244,7 @@ fn rank(home: &Household, wanted: Vec<String>, cookable: bool, start: usize) -> 
     let nearest = ranked.iter().min_by_key(|(_, missing, _)| *missing).map(|(.., card)| shelves.hit(card));
     ranked.retain(|(_, missing, _)| !cookable || *missing == 0);
     let page = ranked.iter().skip(start).take(if cookable { WEIGHED } else { SHOWN });
-    let page = page.map(|(.., card)| (card.row.clone(), shelves.hit(card))).collect();
+    let page = page.map(|(.., card)| (card.row.to_owned(), shelves.hit(card))).collect();
     Ok(Ranking { page, nearest, total: ranked.len(), has_no_recipes: cards.is_empty(), shelves })
 }
 

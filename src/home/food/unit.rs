@@ -1,7 +1,8 @@
 //! Units and amounts. The units themselves are in `data/units.csv`.
 
-use std::{collections::HashMap, fmt, sync::LazyLock};
+use std::{fmt, sync::LazyLock};
 
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -42,7 +43,7 @@ struct Row {
 
 struct Table {
     rows: Vec<Row>,
-    by_spelling: HashMap<String, usize>,
+    by_spelling: FxHashMap<String, usize>,
 }
 
 fn spelling(word: &str) -> String {
@@ -51,7 +52,7 @@ fn spelling(word: &str) -> String {
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let rows: Vec<Row> = super::data_rows(include_str!("data/units.csv")).collect();
-    let mut by_spelling = HashMap::new();
+    let mut by_spelling = FxHashMap::default();
     for (index, row) in rows.iter().enumerate() {
         for word in row.aliases.split('|').chain([row.unit.as_str()]).filter(|word| !word.is_empty()) {
             by_spelling.entry(spelling(word)).or_insert(index);

@@ -1,7 +1,8 @@
 //! The parts that words play in an ingredient line, from `data/words.csv`.
 
-use std::{collections::HashSet, sync::LazyLock};
+use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use crate::home::text;
@@ -25,12 +26,21 @@ pub enum Role {
     Sort,
 }
 
-static WORDS: LazyLock<HashSet<(Role, String)>> = LazyLock::new(|| {
-    let rows = super::data_rows::<(Role, String)>(include_str!("data/words.csv"));
-    let spellings = |word: &str| [word.to_owned(), text::key(word)];
-    rows.flat_map(|(role, words)| words.split('|').flat_map(spellings).map(|word| (role, word)).collect::<Vec<_>>()).collect()
+static WORDS: LazyLock<FxHashMap<String, Vec<Role>>> = LazyLock::new(|| {
+    let mut roles = FxHashMap::<String, Vec<Role>>::default();
+    for (role, words) in super::data_rows::<(Role, String)>(include_str!("data/words.csv")) {
+        for spelling in words.split('|').flat_map(|word| [word.to_owned(), text::key(word)]) {
+            roles.entry(spelling).or_default().push(role);
+        }
+    }
+    roles
 });
 
 pub fn has_role(word: &str, role: Role) -> bool {
-    WORDS.contains(&(role, word.trim_matches(['.', ',']).to_lowercase()))
+    roles_of(&word.trim_matches(['.', ',']).to_lowercase()).contains(&role)
+}
+
+/// For a word that is already bare and in lower case.
+pub fn roles_of(word: &str) -> &'static [Role] {
+    WORDS.get(word).map_or(&[], Vec::as_slice)
 }
