@@ -5,6 +5,7 @@
 
 mod auth;
 mod cli;
+mod files;
 mod guard;
 mod home;
 mod lambda;

@@ -65,13 +65,20 @@ pub async fn issue(guard: &Guard, owner: &Caller, grant: Grant) -> Result<String
         .seal(guard)
 }
 
-/// A token for the planner: the caller's toolsets, no commit rights, and a few minutes. It ends with the caller's own grant.
-pub async fn lend_preview(guard: &Guard, caller: &Caller, endpoint: &str, seconds: i64) -> Result<String> {
+/// As [`issue`], where repeating `request` gives the same token and no second grant.
+pub async fn issue_once(guard: &Guard, owner: &Caller, grant: Grant, request: &str) -> Result<String> {
+    let revoked = || Error::not_found("That was made before, and has been revoked since. Reload the page to make another.");
+    let (credential, grant) = guard.grant_once(owner, grant, request, "").await?.ok_or_else(revoked)?;
+    Claims::of(&owner.household, credential, &grant).seal(guard)
+}
+
+/// A token that lasts minutes, with the caller's toolsets and no trust. It ends with the caller's own grant.
+pub async fn lend(guard: &Guard, caller: &Caller, (kind, scope): (Kind, Scope), endpoint: &str, seconds: i64) -> Result<String> {
     let claims = Claims {
         household: caller.household.clone(),
         credential: guard.passing_credential(caller).await?,
-        kind: Kind::Token,
-        scope: Scope::Preview,
+        kind,
+        scope,
         toolsets: caller.asker.toolsets.clone(),
         trusted: false,
         expires: Some(guard.now().as_second() + seconds),

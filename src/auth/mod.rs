@@ -7,6 +7,7 @@ pub mod exchange;
 pub mod oauth_error;
 pub mod passwords;
 mod refresh;
+pub mod sessions;
 
 pub use crate::store::keys::digest;
 

@@ -44,6 +44,11 @@ impl Adult {
     /// They may have been removed, made a child or given a new password since they signed in.
     pub async fn check(&self, guard: &Guard) -> Result<()> {
         let member = guard.read(&self.caller(), &[], |home| Member::find(home, &self.name)).await?;
+        self.check_against(guard, member.as_ref()).await
+    }
+
+    /// `member` is whoever has this name now.
+    pub async fn check_against(&self, guard: &Guard, member: Option<&Member>) -> Result<()> {
         let is_current = password_version(guard, &self.household, &self.name).await? == self.version;
         member
             .filter(|member| is_current && member.role == Role::Adult)
@@ -71,14 +76,15 @@ async fn password_version(guard: &Guard, household: &str, name: &str) -> Result<
     Ok(record::fetch::<String>(&*guard.table, &key(household, name)).await?.map_or(0, |(_, version)| version))
 }
 
-pub async fn new_link(guard: &Guard, owner: &Caller, name: &str) -> Result<String> {
+pub async fn new_link(guard: &Guard, owner: &Caller, origin: &str, name: &str) -> Result<String> {
     let (epoch, version) = (guard.passing_credential(owner).await?.epoch, password_version(guard, &owner.household, name).await?);
     let adult = Adult { household: owner.household.clone(), name: name.to_owned(), epoch, version };
-    guard.keys.seal(LINK, &Link { adult, expires: guard.now().as_second() + LINK_SECONDS })
+    let link = guard.keys.seal(LINK, &Link { adult, expires: guard.now().as_second() + LINK_SECONDS })?;
+    Ok(format!("{origin}/password?link={link}"))
 }
 
 fn spent() -> Error {
-    Error::new(Code::Expired, "This link has been used or has expired. Ask for a new one with “steward password”.")
+    Error::new(Code::Expired, "This link has been used or has expired. Ask for a new one.")
 }
 
 pub async fn open_link(guard: &Guard, token: &str) -> Result<Link> {
@@ -98,11 +104,14 @@ pub async fn set(guard: &Guard, link: &Link, password: &str) -> Result<()> {
     SIGN_IN.clear(guard, &subject(household, name)).await
 }
 
-/// One answer for a wrong household, name or password.
+/// One answer for a wrong household, name or password. Where there is only one household, it need not be named.
 pub async fn sign_in(guard: &Guard, household: &str, name: &str, password: &str) -> Result<Adult> {
-    let household = text::shorten(household.trim(), 64);
+    let household = match household.trim() {
+        "" => guard.sole_household().await.ok().flatten().unwrap_or_default(),
+        named => text::shorten(named, 64),
+    };
     if !SIGN_IN.take(guard, &subject(&household, name)).await? {
-        return Err(Error::limit("Too many attempts. Wait 15 minutes, or set a new password with “steward password”."));
+        return Err(Error::limit("Too many attempts. Wait 15 minutes, or ask another adult for a link to set a new password."));
     }
     let wrong = || Error::forbidden("That name and password do not match. Try again.");
     let stored = record::fetch::<String>(&*guard.table, &key(&household, name)).await?;

@@ -77,22 +77,6 @@ fn expiry(given: &str, now: Timestamp) -> Result<i64> {
         })
 }
 
-pub fn full_token(guard: &Guard, label: &str, expires: Option<i64>) -> Grant {
-    let (label, created) = (label.to_owned(), guard.now().as_second());
-    Grant {
-        id: 0,
-        kind: Kind::Token,
-        label,
-        scope: Scope::Full,
-        toolsets: None,
-        trusted: false,
-        created,
-        expires,
-        client: None,
-        member: None,
-    }
-}
-
 pub async fn token(place: &Place, token: Token) -> Result<()> {
     let (guard, owner) = place.owner().await?;
     if let Some(action) = token.manage {
@@ -104,7 +88,7 @@ pub async fn token(place: &Place, token: Token) -> Result<()> {
         scope: token.rights.scope,
         toolsets: token.rights.toolsets(),
         trusted: token.rights.trusted,
-        ..full_token(&guard, &label, expires)
+        ..Grant::new(&guard, Kind::Token, &label, expires)
     };
     terminal::say(bearer::issue(&guard, &owner, grant).await?)
 }

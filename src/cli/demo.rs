@@ -4,10 +4,14 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{access, households, place::Place, serve, terminal::say};
+use super::{households, place::Place, serve, terminal::say};
 use crate::{
     auth::bearer,
-    guard::{Caller, DEMO, Guard, Reply, reply::fields_of},
+    guard::{
+        Caller, DEMO, Guard, Reply,
+        grants::{Grant, Kind},
+        reply::fields_of,
+    },
     home::Result,
     mcp::client::Client,
     store::{
@@ -34,7 +38,7 @@ pub async fn run(place: &Place) -> Result<()> {
     let keys = Keyring::new(&keys::encode(keys::random::<32>()?), None)?;
     let guard = Arc::new(Guard::new(Arc::new(Sqlite::open(":memory:".as_ref())?), keys, place.clock(), &Catalogue));
     households::found_demo(&guard, DEMO).await?;
-    let token = bearer::issue(&guard, &Caller::owner(DEMO), access::full_token(&guard, "the demo client", None)).await?;
+    let token = bearer::issue(&guard, &Caller::owner(DEMO), Grant::new(&guard, Kind::Token, "the demo client", None)).await?;
     let client = Client::connect(&serve::privately(guard).await?, &token).await?;
     say(format_args!(
         "A fictional household, served on this machine to a real MCP client, which finds {} tools.",

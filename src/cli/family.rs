@@ -6,16 +6,17 @@ use clap::{Args, Subcommand};
 
 use super::{
     access::{self, Manage},
+    oauth::Address,
     place::Place,
     terminal::say,
 };
 use crate::{
     auth::bearer,
     guard::grants::{Grant, Kind},
-    home::{Error, Result, asker::Scope},
+    home::{Error, Result},
     outside::notify::{self, Channel, Notice},
     store::keys,
-    web::site,
+    web::calendar,
 };
 
 #[derive(Args)]
@@ -37,7 +38,7 @@ pub async fn pin(place: &Place, pin: Pin) -> Result<()> {
         }
         io::stdin().read_line(&mut typed).map_err(Error::internal)?;
     }
-    guard.set_pin(&owner, &pin.name, Some(typed.trim()).filter(|_| !pin.remove)).await?;
+    guard.set_pin(&owner, &pin.name, Some(typed.trim()).filter(|_| !pin.remove), None).await?;
     say(if pin.remove { "The PIN is removed." } else { "The PIN is set. It works only on a trusted token or link." })
 }
 
@@ -86,9 +87,8 @@ pub async fn notify(place: &Place, action: Notify) -> Result<()> {
 pub struct Calendar {
     #[command(subcommand)]
     manage: Option<Manage>,
-    /// Steward's address; on AWS, the stack's Endpoint
-    #[arg(long, env = "STEWARD_PUBLIC_URL", default_value = "http://127.0.0.1:8787")]
-    url: String,
+    #[command(flatten)]
+    address: Address,
 }
 
 pub async fn calendar(place: &Place, calendar: Calendar) -> Result<()> {
@@ -96,7 +96,7 @@ pub async fn calendar(place: &Place, calendar: Calendar) -> Result<()> {
     if let Some(action) = calendar.manage {
         return access::manage(&guard, &owner, Kind::Calendar, action).await;
     }
-    let origin = site::origin_text(&site::parse_origin(&calendar.url)?);
-    let grant = Grant { kind: Kind::Calendar, scope: Scope::Read, ..access::full_token(&guard, "a calendar feed", None) };
-    say(format_args!("{origin}/calendar/{}/steward.ics", bearer::issue(&guard, &owner, grant).await?))
+    let origin = calendar.address.origin()?;
+    let grant = Grant::feed(&guard);
+    say(calendar::address(&origin, &bearer::issue(&guard, &owner, grant).await?))
 }

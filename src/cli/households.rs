@@ -61,8 +61,7 @@ pub async fn init(place: &Place, init: Init) -> Result<()> {
     let store = place
         .table_name()
         .map_or_else(|| Ok(place.folder()?.display().to_string()), |name| Ok::<_, Error>(format!("the table {name}")))?;
-    let next = if init.demo { "`steward call household_summary`" } else { "`steward import` for recipes and a pantry file" };
     terminal::say(format_args!(
-        "Created the household {id} in {store}.\nNext: {next}, or `steward token` to connect an assistant."
+        "Created the household {id} in {store}.\nNext: `steward serve` for the console, or `steward token` to connect an assistant."
     ))
 }

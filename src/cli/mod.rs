@@ -5,7 +5,6 @@ mod addon;
 mod calls;
 mod demo;
 mod doctor;
-mod export;
 mod family;
 mod households;
 mod import;
@@ -19,15 +18,14 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::{home::Result, tools};
+use crate::{files::export::Part, home::Result, tools};
 use place::Place;
 
 const FIRST_STEPS: &str = "First steps:
   steward demo                               Watch the main job on a throwaway household
   steward init --timezone Europe/Berlin      Create your own
-  steward import recipe.html                 Add a saved recipe page; then a pantry.csv
-  steward serve                              Serve it to MCP clients
-  steward token                              Make a token for one of them";
+  steward serve                              Serve it, and print a link to the console
+  steward token                              Make a token for an MCP client";
 
 /// One shared brain for a household, for Alexa+ and any other MCP client.
 #[derive(Parser)]
@@ -43,7 +41,7 @@ struct Cli {
 enum Command {
     /// Create a household, empty or the demo
     Init(households::Init),
-    /// Serve MCP over HTTP
+    /// Serve the console, and MCP over HTTP
     Serve(serve::Serve),
     /// Serve MCP on standard input and output, for a client that starts Steward itself
     Stdio(access::Rights),
@@ -51,7 +49,9 @@ enum Command {
     Demo,
     /// Print a new bearer token; or list and revoke tokens
     Token(access::Token),
-    /// Print a one-time link at which an adult sets a password, for linking assistants
+    /// Print a one-time link that signs a browser in to the console
+    SignIn(oauth::Address),
+    /// Print a one-time link at which an adult sets a password, for the console and for linking assistants
     Password(oauth::Password),
     /// List and revoke the assistants that are linked to the household
     #[command(subcommand)]
@@ -88,7 +88,10 @@ enum Command {
     /// Import recipes, a pantry, a shopping list, expenses or a backup: previews, asks, then commits
     Import(import::Import),
     /// Print a backup, or the recipes, pantry or list for other programs
-    Export(export::Export),
+    Export {
+        #[arg(long, value_enum, default_value = "backup")]
+        kind: Part,
+    },
     /// Check the record of changes
     #[command(subcommand)]
     Audit(Audit),
@@ -109,6 +112,7 @@ async fn run(Cli { place, command }: Cli) -> Result<()> {
         Command::Stdio(rights) => serve::stdio(&place, rights).await,
         Command::Demo => demo::run(&place).await,
         Command::Token(token) => access::token(&place, token).await,
+        Command::SignIn(address) => oauth::sign_in(&place, address).await,
         Command::Password(password) => oauth::password(&place, password).await,
         Command::Link(action) => access::link(&place, action).await,
         Command::Client(action) => oauth::clients(&place, action).await,
@@ -125,7 +129,10 @@ async fn run(Cli { place, command }: Cli) -> Result<()> {
         Command::Approve(approve) => calls::approve(&place, approve).await,
         Command::Reject(reject) => calls::reject(&place, reject).await,
         Command::Import(import) => import::run(&place, import).await,
-        Command::Export(export) => export::run(&place, export).await,
+        Command::Export { kind } => {
+            let (guard, owner) = place.owner().await?;
+            terminal::say(kind.text(&guard, &owner).await?)
+        }
         Command::Audit(Audit::Verify) => calls::verify(&place).await,
         Command::Tick => terminal::print_json(&place.guard().await?.tick().await?),
     }

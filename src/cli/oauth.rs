@@ -1,4 +1,4 @@
-//! `client`, `password` and `secret`.
+//! `client`, `sign-in`, `password` and `secret`.
 
 use clap::{Args, Subcommand};
 use serde_json::json;
@@ -8,6 +8,7 @@ use crate::{
     auth::{
         clients::{self, Client, Metadata, Source},
         passwords,
+        sessions::{self, Holder},
     },
     guard::{Caller, Command, Intent, reply::fields_of},
     home::{Error, Result, asker, speech},
@@ -59,23 +60,42 @@ pub async fn clients(place: &Place, action: Clients) -> Result<()> {
 }
 
 #[derive(Args)]
-pub struct Password {
-    /// The adult's name; they are added to the household if need be
-    name: String,
+pub struct Address {
     /// Steward's address; on AWS, the stack's Endpoint
     #[arg(long, env = "STEWARD_PUBLIC_URL", default_value = "http://127.0.0.1:8787")]
     url: String,
 }
 
+impl Address {
+    pub fn origin(&self) -> Result<String> {
+        site::parse_origin(&self.url).map(|url| site::origin_text(&url))
+    }
+}
+
+pub async fn sign_in(place: &Place, address: Address) -> Result<()> {
+    let (origin, (guard, owner)) = (address.origin()?, place.owner().await?);
+    let link = sessions::invite(&guard, &owner, &origin, Holder::Owner).await?;
+    eprintln!("This link signs one browser in as an adult. It works once, within an hour.");
+    say(link)
+}
+
+#[derive(Args)]
+pub struct Password {
+    /// The adult's name; they are added to the household if need be
+    name: String,
+    #[command(flatten)]
+    address: Address,
+}
+
 pub async fn password(place: &Place, password: Password) -> Result<()> {
-    let origin = site::origin_text(&site::parse_origin(&password.url)?);
+    let origin = password.address.origin()?;
     let (guard, owner) = place.owner().await?;
     let enroll = Intent::Run(Command { tool: tools::ENROLL.into(), arguments: fields_of(json!({ "name": password.name })) });
     let enrolled = guard.write_as_owner(&owner, &enroll).await.into_result()?;
     let name = enrolled.text("name").unwrap_or_default();
-    let link = passwords::new_link(&guard, &owner, name).await?;
+    let link = passwords::new_link(&guard, &owner, &origin, name).await?;
     eprintln!("Give {name} this link. It works once, within 24 hours.");
-    say(format_args!("{origin}/password?link={link}"))
+    say(link)
 }
 
 #[derive(Subcommand)]

@@ -11,15 +11,16 @@ use rmcp::ServiceExt;
 use serde_json::json;
 use tokio::net::TcpListener;
 
-use super::{
-    access::{self, Rights},
-    households,
-    place::Place,
-    terminal,
-};
+use super::{access::Rights, households, place::Place, terminal};
 use crate::{
-    auth::bearer,
-    guard::{Caller, Clock, DEMO, Guard},
+    auth::{
+        bearer,
+        sessions::{self, Holder},
+    },
+    guard::{
+        Caller, Clock, DEMO, Guard,
+        grants::{Grant, Kind},
+    },
     home::{Error, Result, asker::Asker},
     logs,
     mcp::{Access, Handler},
@@ -88,25 +89,41 @@ pub async fn http(place: &Place, serve: Serve) -> Result<()> {
         token = bearer::issue(
             &guard,
             &owner,
-            access::full_token(&guard, "the demo token", Some(guard.now().as_second() + DEMO_TOKEN_SECONDS)),
+            Grant::new(&guard, Kind::Token, "the demo token", Some(guard.now().as_second() + DEMO_TOKEN_SECONDS)),
         )
         .await?;
     }
     let (listener, address) = listen((serve.bind, serve.port).into()).await?;
     let local = if address.ip().is_unspecified() { SocketAddr::new(LOOPBACK, address.port()) } else { address };
     let public = serve.public_url.as_deref().map(web::site::parse_origin).transpose()?.as_ref().map(web::site::origin_text);
-    let url = format!("{}/mcp", public.unwrap_or_else(|| format!("http://{local}")));
+    let origin = public.unwrap_or_else(|| format!("http://{local}"));
+    let url = format!("{origin}/mcp");
+    let console = console_line(&guard, place.household.as_deref().or(serve.demo.then_some(DEMO)), &origin).await;
     let client = json!({ "mcpServers": { "steward": { "type": "http", "url": url, "headers": { "Authorization": format!("Bearer {token}") } } } });
     let about_token =
         if serve.demo { "The token is for the demo household and lasts a day." } else { "`steward token` prints a TOKEN." };
     terminal::say(format_args!(
-        "Steward is at http://{local}/mcp\nPaste this into an MCP client's settings. {about_token}\n\n{client}\n"
+        "Steward is at http://{local}/mcp\nPaste this into an MCP client's settings. {about_token}\n\n{client}\n\n{console}\n"
     ))?;
     // With the clock frozen nothing comes due by itself; `steward tick` does the work on request.
     if matches!(guard.clock, Clock::System) {
         tokio::spawn(keep_ticking(guard.clone()));
     }
     run(listener, web::router(App::new(guard, site)?)).await
+}
+
+/// A household that cannot be read is no reason not to serve the others.
+async fn console_line(guard: &Guard, household: Option<&str>, origin: &str) -> String {
+    let link = async {
+        let id = if let Some(id) = household { id.to_owned() } else { guard.sole_household().await.ok()?? };
+        sessions::invite(guard, &Caller::owner(&id), origin, Holder::Owner).await.ok()
+    };
+    match link.await {
+        Some(link) => {
+            format!("Open the console with this link. It works once, within an hour; `steward sign-in` prints another.\n{link}")
+        }
+        None => format!("The console is at {origin}. `steward sign-in` prints a link that signs you in."),
+    }
 }
 
 async fn run(listener: TcpListener, router: axum::Router) -> Result<()> {

@@ -216,6 +216,9 @@ impl Action {
             gate: self.gate,
             summary: self.summary.clone(),
             changes: reply.change_lines().into_iter().take(crate::home::limits::PAGE).map(str::to_owned).collect(),
+            gate_rule: self.rule.clone(),
+            change_count: reply.change_lines().len(),
+            warnings: reply.warnings().into_iter().map(str::to_owned).collect(),
             asked_by: self.actor.clone(),
             member: self.asker.member.clone(),
             created_at: instant(self.created),
@@ -232,20 +235,24 @@ fn lapsed() -> Error {
 #[serde(rename_all = "camelCase")]
 pub struct ActionView {
     pub action_id: String,
-    status: State,
-    tool: String,
-    gate: Gate,
+    pub status: State,
+    pub tool: String,
+    pub gate: Gate,
+    pub gate_rule: String,
     pub summary: String,
+    /// The first hundred.
     pub changes: Vec<String>,
-    asked_by: String,
-    member: Option<String>,
-    created_at: String,
-    expires_at: Option<String>,
+    pub change_count: usize,
+    pub warnings: Vec<String>,
+    pub asked_by: String,
+    pub member: Option<String>,
+    pub created_at: String,
+    pub expires_at: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Which {
+pub enum Which {
     #[default]
     Pending,
     All,
@@ -254,8 +261,8 @@ enum Which {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Listing {
-    status: Option<Which>,
-    cursor: Option<String>,
+    pub status: Option<Which>,
+    pub cursor: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -263,7 +270,7 @@ pub struct Listing {
 pub struct Actions {
     /// The latest first.
     pub actions: Vec<ActionView>,
-    next_cursor: Option<String>,
+    pub next_cursor: Option<String>,
 }
 
 impl Guard {
@@ -303,10 +310,7 @@ impl Guard {
         let mut plan =
             self.plan(call.caller, &asker, loaded, &command, Some(&agreed)).await?.map_err(|error| match error.code {
                 Code::Unavailable => error,
-                _ => Error::new(
-                    Code::PreviewChanged,
-                    format!("Things have changed since you were shown that, so I did nothing. {error}"),
-                ),
+                _ => Error::new(Code::PreviewChanged, format!("{} {error}", preview::CHANGED)),
             })?;
         if action.gate > plan.telling.gate {
             (plan.telling.gate, plan.telling.rule) = (action.gate, action.rule.clone());
@@ -360,6 +364,14 @@ impl Guard {
         )?;
         action.save(self, &mut commit, State::Rejected, &reply)?;
         call.finish(self, commit, &action, reply)
+    }
+
+    /// One action of the last 30 days, with the last reply about it.
+    pub async fn action(&self, caller: &Caller, id: &str) -> Result<Option<(ActionView, Reply)>> {
+        let loaded = self.load(caller, &[], &[sort(id)]).await?;
+        let Some(item) = loaded.items.get(&sort(id)) else { return Ok(None) };
+        let action = Action::read(self, item).await?;
+        Ok(Some((action.view(action.state_now(self, &loaded)), Reply::stored(action.reply))))
     }
 
     pub async fn actions(&self, caller: &Caller, input: Listing) -> Result<Answer<Actions>> {

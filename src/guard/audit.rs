@@ -63,11 +63,11 @@ impl Event {
 
 /// Everything that could name a person or a thing.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-struct Payload {
-    summary: String,
-    changes: Vec<String>,
-    member: Option<String>,
-    reason: Option<String>,
+pub struct Payload {
+    pub summary: String,
+    pub changes: Vec<String>,
+    pub member: Option<String>,
+    pub reason: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -90,17 +90,17 @@ struct Row {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RowView {
-    seq: u64,
-    at: String,
-    event: Happened,
-    action_id: Option<String>,
-    tool: Option<String>,
-    actor: String,
-    gate: Gate,
-    rule: String,
+    pub seq: u64,
+    pub at: String,
+    pub event: Happened,
+    pub action_id: Option<String>,
+    pub tool: Option<String>,
+    pub actor: String,
+    pub gate: Gate,
+    pub rule: String,
     #[serde(flatten)]
-    payload: Payload,
-    mac: String,
+    pub payload: Payload,
+    pub mac: String,
 }
 
 fn payload_hash(salt: &str, json: &str) -> String {
@@ -172,22 +172,22 @@ impl Commit<'_> {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Query {
-    action_id: Option<String>,
+    pub action_id: Option<String>,
     /// Check the whole chain
     pub verify: Option<bool>,
-    cursor: Option<String>,
+    pub cursor: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Log {
     /// The latest first; for one action, in the order they happened.
-    rows: Vec<RowView>,
-    total: u64,
+    pub rows: Vec<RowView>,
+    pub total: u64,
     /// Null unless the chain was checked.
     pub intact: Option<bool>,
-    first_bad_seq: Option<u64>,
-    next_cursor: Option<String>,
+    pub first_bad_seq: Option<u64>,
+    pub next_cursor: Option<String>,
 }
 
 impl Guard {

@@ -13,7 +13,7 @@ use crate::{
         asker::{self, Scope, Toolsets},
         limits,
     },
-    store::{Condition, Write, load::Loaded, record},
+    store::{Condition, Key, Write, head, keys, load::Loaded, record},
 };
 
 /// Their ids are in the head, which must stay under 1 KB.
@@ -25,6 +25,12 @@ pub enum Kind {
     Token,
     Link,
     Calendar,
+    /// A browser in which an adult is signed in.
+    Session,
+    /// A child's phone or a shared tablet.
+    Paired,
+    /// Never a grant of its own: the simulated device borrows its session's.
+    Simulator,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -41,6 +47,45 @@ pub struct Grant {
     /// For a link: the OAuth client, and the adult who consented.
     pub client: Option<String>,
     pub member: Option<String>,
+}
+
+impl Grant {
+    /// With every right, and no trust.
+    pub fn new(guard: &Guard, kind: Kind, label: &str, expires: Option<i64>) -> Self {
+        let (label, created) = (label.to_owned(), guard.now().as_second());
+        Self {
+            id: 0,
+            kind,
+            label,
+            scope: Scope::Full,
+            toolsets: None,
+            trusted: false,
+            created,
+            expires,
+            client: None,
+            member: None,
+        }
+    }
+
+    pub fn feed(guard: &Guard) -> Self {
+        Self { scope: Scope::Read, ..Self::new(guard, Kind::Calendar, "a calendar feed", None) }
+    }
+
+    fn summary(&self) -> String {
+        let trust = if self.trusted { ", trusted to ask a person" } else { "" };
+        match self.kind {
+            Kind::Session => format!("I signed in {}.", self.label),
+            Kind::Paired => format!("I paired {}, which can tick the list and chores.", self.label),
+            _ => format!("I gave {} access to {}{trust}.", asker::word(self.scope), self.label),
+        }
+    }
+}
+
+/// Outlasts any link or page that could ask again.
+const MARK_SECONDS: i64 = 7 * 86_400;
+
+fn mark_key(caller: &Caller, request: &str) -> Key {
+    Key::new(&head::partition(&caller.household), format!("once#{}", keys::digest(request)))
 }
 
 fn sort(id: u32) -> String {
@@ -88,17 +133,43 @@ impl Guard {
             commit.batch.writes.extend(extra);
             let item = record::pack(loaded.key(sort(grant.id)), &grant, grant.expires, &mut commit.batch)?;
             commit.batch.put(item, Condition::Absent);
-            let trust = if grant.trusted { ", trusted to ask a person" } else { "" };
-            let summary = format!("I gave {} access to {}{trust}.", asker::word(grant.scope), grant.label);
             commit.audit(
                 self,
-                Event { member: grant.member.clone(), ..Event::administrative(Happened::Granted, caller, summary) },
+                Event { member: grant.member.clone(), ..Event::administrative(Happened::Granted, caller, grant.summary()) },
             )?;
             if attempts.land(commit.seal(self)?).await? {
                 return Ok(Some(Credential { epoch: loaded.head.epoch.clone(), grant: Some(grant.id) }));
             }
             is_retry = true;
         }
+    }
+
+    /// Lands only if nothing has been done under `request` before.
+    pub(super) fn mark(&self, caller: &Caller, request: &str, note: &impl Serialize) -> Result<Write> {
+        let item = record::small(mark_key(caller, request), note, Some(self.now().as_second() + MARK_SECONDS))?;
+        Ok(Write::Put(item, Condition::Absent))
+    }
+
+    pub async fn has_granted(&self, caller: &Caller, request: &str) -> Result<bool> {
+        let key = mark_key(caller, request);
+        Ok(!self.table.get(&key.partition, &[key.sort]).await?.is_empty())
+    }
+
+    /// One grant for each `request`. Whoever repeats it with the same `proof` gets that grant again, and anyone else `None`.
+    pub async fn grant_once(
+        &self,
+        caller: &Caller,
+        grant: Grant,
+        request: &str,
+        proof: &str,
+    ) -> Result<Option<(Credential, Grant)>> {
+        let proof = keys::digest(proof);
+        self.grant(caller, grant, |id| Ok(vec![self.mark(caller, request, &(id, &proof))?])).await?;
+        let made = record::fetch::<(u32, String)>(&*self.table, &mark_key(caller, request)).await?;
+        let id = made.filter(|((_, own), _)| *own == proof).map(|((id, _), _)| id);
+        let loaded = self.load(caller, &[], &[]).await?;
+        let grant = self.live_grants(&loaded).await?.into_iter().find(|grant| Some(grant.id) == id);
+        Ok(grant.map(|grant| (Credential { epoch: loaded.head.epoch.clone(), grant: id }, grant)))
     }
 
     async fn conditions_hold(&self, writes: &[Write]) -> Result<bool> {

@@ -10,6 +10,7 @@ mod pages;
 mod pins;
 mod preview;
 pub mod reply;
+mod scratch;
 pub mod slow_hash;
 pub mod throttle;
 mod tick;
@@ -32,8 +33,9 @@ use crate::{
     },
 };
 pub use households::DEMO;
+pub use preview::CHANGED;
 pub use reply::Reply;
-pub use write::{Intent, Options};
+pub use write::{Intent, Options, PointedAt};
 
 /// How often planning may answer that it needs more before that counts as a bug.
 const PLANNING_ROUNDS: usize = 40;

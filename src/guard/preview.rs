@@ -12,6 +12,7 @@ use crate::{
 };
 
 pub const LIFETIME_SECONDS: i64 = 600;
+pub const CHANGED: &str = "Things have changed since you were shown that, so I did nothing.";
 const PURPOSE: &str = "pv";
 
 /// A tuple, to keep the token short enough for a model to copy.
@@ -69,10 +70,7 @@ impl Preview {
 
 pub fn changed(plan: &Plan) -> Error {
     let ask = if plan.is_empty() { "" } else { " Shall I do that instead?" };
-    Error::new(
-        Code::PreviewChanged,
-        format!("Things have changed since you were shown that, so I did nothing. {}{ask}", plan.spoken(false)),
-    )
+    Error::new(Code::PreviewChanged, format!("{CHANGED} {}{ask}", plan.spoken(false)))
 }
 
 pub fn required(plan: &Plan) -> Error {

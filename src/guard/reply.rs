@@ -83,8 +83,8 @@ impl<'a> Envelope<'a> {
 pub fn how_to_pass(gate: Gate) -> &'static str {
     match gate {
         Gate::Run | Gate::Preview | Gate::Confirm => "Shall I go ahead?",
-        Gate::Person => "A person has to approve that, with Steward's approve command.",
-        Gate::Console => "An adult has to approve that, with Steward's approve command.",
+        Gate::Person => "A person has to approve that in Steward's console.",
+        Gate::Console => "An adult has to approve that in Steward's console.",
     }
 }
 
@@ -142,8 +142,16 @@ impl Reply {
         self.items("warnings").filter_map(Value::as_str).collect()
     }
 
-    fn items(&self, field: &str) -> impl Iterator<Item = &Value> {
+    pub fn items(&self, field: &str) -> impl Iterator<Item = &Value> {
         self.fields.get(field).and_then(Value::as_array).into_iter().flatten()
+    }
+
+    pub fn flag(&self, field: &str) -> bool {
+        self.fields.get(field) == Some(&Value::Bool(true))
+    }
+
+    pub fn code(&self) -> Option<Code> {
+        self.error.as_ref().map(|error| error.code)
     }
 
     pub fn replayed(self) -> Self {

@@ -1,12 +1,14 @@
 //! Finding the action that an undo is about.
 
+use std::collections::BTreeSet;
+
 use super::{
-    Guard,
+    Caller, Guard,
     actions::{self, ACTIONS, Action},
 };
 use crate::{
     home::{Error, Result, undo::Undoable},
-    store::{Range, load::Loaded},
+    store::{Range, head, load::Loaded},
 };
 
 /// How many of the latest actions "undo that" looks through.
@@ -18,6 +20,13 @@ pub fn mark_sort(action_id: &str) -> String {
 }
 
 impl Guard {
+    /// Those of these actions that have been undone.
+    pub async fn undone(&self, caller: &Caller, ids: &BTreeSet<&String>) -> Result<BTreeSet<String>> {
+        let marks: Vec<String> = ids.iter().map(|id| mark_sort(id)).collect();
+        let found = self.table.get(&head::partition(&caller.household), &marks).await?;
+        Ok(found.into_iter().map(|item| item.key.sort.replacen(&mark_sort(""), "", 1)).collect())
+    }
+
     /// By its id, else the latest that is neither an undo nor undone, so that undoing again goes further back.
     pub(super) async fn undoable(&self, loaded: &Loaded, id: Option<&str>) -> Result<Undoable> {
         let items = match id {

@@ -23,6 +23,28 @@ pub struct Options {
     pub expected_token: Option<String>,
     pub request_id: Option<String>,
     pub member: Option<String>,
+    /// The caller can approve anything itself, so a plan with a gate is shown to it rather than left waiting.
+    #[serde(skip)]
+    pub shows_first: bool,
+    #[serde(skip)]
+    pub pointed_at: Option<PointedAt>,
+}
+
+/// The entry that a person pressed a button on. A page can be hours old, and a name alone could now find something else.
+#[derive(Clone, Debug)]
+pub struct PointedAt {
+    pub path: String,
+    /// Its fingerprint on that page, if a change since then matters.
+    pub version: Option<String>,
+}
+
+impl PointedAt {
+    fn has_changed(&self, loaded: &Loaded, now: jiff::Timestamp) -> Result<bool> {
+        let stored = loaded.snapshot.run(now, &Asker::owner(), |home| home.raw(&self.path)).unwrap_or(Ok(None))?;
+        let stored =
+            stored.ok_or_else(|| Error::not_found("That is no longer there, so I did nothing. Look at the page again."))?;
+        Ok(self.version.as_ref().is_some_and(|seen| *seen != entry::fingerprint(stored.get().as_bytes())))
+    }
 }
 
 pub enum Intent {
@@ -54,6 +76,8 @@ pub(super) struct Call<'a> {
     request_id: String,
     /// The caller gave a token or a request id, and so may come back for this very result.
     is_keyed: bool,
+    shows_first: bool,
+    pointed_at: Option<PointedAt>,
 }
 
 pub(super) enum Step {
@@ -163,6 +187,8 @@ impl Guard {
             assent,
             request: intent.fingerprint()?,
             id: keys::random_id()?,
+            shows_first: options.shows_first,
+            pointed_at: options.pointed_at,
             is_keyed: token.is_some() || request_id.is_some(),
             request_id: request_id.map_or_else(keys::random_id, |id| text::line(&id, 200, "request id"))?,
         })
@@ -237,12 +263,16 @@ impl Guard {
             .plan(call.caller, &call.asker, loaded, command, call.preview.as_ref().map(|seen| seen.digest.as_str()))
             .await??;
         let shown = || self.preview(call.caller, loaded, &call.request, &plan);
+        let is_outdated = call.pointed_at.as_ref().map_or(Ok(false), |entry| entry.has_changed(loaded, self.now()))?;
         match &call.preview {
             _ if call.dry_run => return shown().map(Step::Answer),
             Some(seen) if seen.request != call.request || seen.digest != plan.digest => {
                 return Ok(Step::Answer(shown()?.failing(preview::changed(&plan))));
             }
-            None if plan.gate() == Gate::Preview => return Ok(Step::Answer(shown()?.failing(preview::required(&plan)))),
+            None if is_outdated => return Ok(Step::Answer(shown()?.failing(preview::changed(&plan)))),
+            None if plan.gate() == Gate::Preview || (call.shows_first && plan.gate() > Gate::Run) => {
+                return Ok(Step::Answer(shown()?.failing(preview::required(&plan))));
+            }
             None if plan.is_empty() && !call.is_keyed => {
                 return Ok(Step::Answer(Envelope::new(Status::Executed, &plan).reply(&plan)));
             }

@@ -1,4 +1,4 @@
-//! Every limit on what a household may send or keep. `docs/limits.md` lists them for users.
+//! Every limit on what a household may send or keep. `docs/guard.md` lists them for users.
 
 use super::{Error, Result};
 
@@ -24,6 +24,8 @@ pub const RESTOCK_DAYS: u32 = 14;
 /// How far ahead meals can be planned, which bounds the document that every restock reads.
 pub const PLAN_DAYS: u32 = 366;
 pub const IMPORT_BYTES: u64 = 512 << 20;
+/// A file sent through the console, which is held in memory.
+pub const UPLOAD_BYTES: usize = 32 << 20;
 /// Items on one page of a long list.
 pub const PAGE: usize = 100;
 /// Items that a sentence names before "and N more".

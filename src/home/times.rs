@@ -46,8 +46,8 @@ pub fn spoken(time: &ZonedDateTime, today: jiff::civil::Date) -> String {
 /// Part of each day, which may run over midnight.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hours {
-    from: Time,
-    to: Time,
+    pub from: Time,
+    pub to: Time,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -11,13 +11,14 @@ use std::{
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-        PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListResourcesResult,
+        ListToolsResult, PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse,
+        ReadResourceResult, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
     },
     service::RequestContext,
 };
 
-use super::elicit;
+use super::{cards, elicit};
 use crate::{
     guard::{self, Caller, Guard, Reply},
     home::{Gate, asker::Asker, speech},
@@ -58,10 +59,12 @@ fn describe(tool: &tools::Tool) -> Tool {
         .destructive(tool.is_destructive)
         .idempotent(!tool.writes())
         .open_world(tool.is_open_world);
-    Tool::new(tool.name, tool.description, (tool.input_schema)())
+    let mut described = Tool::new(tool.name, tool.description, (tool.input_schema)())
         .with_title(speech::capitalized(&tool.name.replace('_', " ")))
         .with_raw_output_schema(Arc::new((tool.output_schema)()))
-        .with_annotations(hints)
+        .with_annotations(hints);
+    described.meta = tool.card.map(cards::pointer);
+    described
 }
 
 pub(super) fn result_of(reply: Reply) -> CallToolResult {
@@ -73,7 +76,7 @@ pub(super) fn result_of(reply: Reply) -> CallToolResult {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().build())
             .with_server_info(Implementation::new("steward", env!("CARGO_PKG_VERSION")).with_title("Steward"))
             .with_instructions(include_str!("instructions.txt"))
     }
@@ -94,6 +97,28 @@ impl ServerHandler for Handler {
         Ok(ListToolsResult::with_all_items(tools::listed(asker).map(describe).collect()))
     }
 
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        Ok(ListResourcesResult::with_all_items(cards::listed().collect()))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let unknown = || {
+            ErrorData::resource_not_found(
+                "There is no such resource. List them to see which there are.",
+                Some(serde_json::json!({ "uri": request.uri })),
+            )
+        };
+        Ok(ReadResourceResult::new(vec![cards::read(&request.uri).ok_or_else(unknown)?]).into())
+    }
+
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
@@ -112,7 +137,12 @@ impl ServerHandler for Handler {
         };
         let is_revoked = outcome.as_ref().is_err_and(|reply| reply.error.as_ref().is_some_and(guard::is_revocation));
         self.was_revoked.fetch_or(is_revoked, Ordering::Relaxed);
-        tools::public(&name).map_err(|error| ErrorData::invalid_params(error.message, None))?;
-        Ok(outcome.map_or_else(|reply| result_of(reply).into(), CallToolResponse::InputRequired))
+        let tool = tools::public(&name).map_err(|error| ErrorData::invalid_params(error.message, None))?;
+        let drawn = |reply| {
+            let mut result = result_of(reply);
+            result.meta = tool.card.map(cards::pointer);
+            result.into()
+        };
+        Ok(outcome.map_or_else(drawn, CallToolResponse::InputRequired))
     }
 }

@@ -1,5 +1,6 @@
 //! The Model Context Protocol: an rmcp handler over the catalogue, the layer that HTTP needs in front of it, and a client.
 
+pub mod cards;
 pub mod client;
 mod elicit;
 pub mod exchange;

@@ -81,6 +81,8 @@ pub struct Task {
     pub endpoint: String,
     /// Of scope `preview`, and good for minutes.
     pub token: String,
+    #[serde(default)]
+    pub keeps_results: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -90,6 +92,9 @@ pub struct Traced {
     pub error: Option<Code>,
     /// The server's own sentence about the call.
     pub spoken: String,
+    /// As the model saw it, if the task asked for that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result: Option<crate::guard::Fields>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

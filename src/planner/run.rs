@@ -140,8 +140,10 @@ impl Run<'_> {
                 let reply = self.call(&tool_use).await?;
                 let (error, spoken) = (reply.error.as_ref().map(|error| error.code), reply.spoken().to_owned());
                 let tool = text::shorten(&tool_use.name.replace(text::is_refused, ""), 64);
-                self.report.trace.push(Traced { tool, arguments: tool_use.input.clone(), error, spoken });
-                calls.push((tool_use, fitted(reply.fields, self.bounds.result_bytes as usize)));
+                let seen = fitted(reply.fields, self.bounds.result_bytes as usize);
+                let result = task.keeps_results.then(|| seen.clone());
+                self.report.trace.push(Traced { tool, arguments: tool_use.input.clone(), error, spoken, result });
+                calls.push((tool_use, seen));
             }
             conversation.exchanges.push(Exchange { text: said.text, calls });
         }

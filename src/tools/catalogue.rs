@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     governing,
-    tool::{Handler, Named, Tool},
+    tool::{Card, Handler, Named, Tool},
 };
 use crate::{
     guard::{actions, audit},
@@ -96,21 +96,21 @@ fn food() -> Vec<Tool> {
         Named(Food, "pantry_update", "Use to record stock, as a quantity or just a level. Does not add to the shopping list.")
             .writes(&[Pantry], pantry_edits::update)
             .destructive(),
-        Named(Food, "groceries_get", "Use to read the shopping list, in aisle order. Changes nothing.").reads(&[List], groceries::get),
+        Named(Food, "groceries_get", "Use to read the shopping list, in aisle order. Changes nothing.").reads(&[List], groceries::get).drawn_as(Card::List),
         Named(Food, "groceries_add", "Use to put things on the shopping list; a listed thing is topped up. Does not order anything.")
             .writes(&[List, Pantry], groceries::add),
         Named(Food, "groceries_update", "Use to check off, change or remove list lines. Checking does not fill the pantry; put_away does, for all checked lines.")
             .writes(&[List, Pantry], groceries::update)
             .destructive(),
-        Named(Food, "mealplan_get", "Use for what meals are planned. Does not check ingredients.").reads(&[Meals], meals::get),
+        Named(Food, "mealplan_get", "Use for what meals are planned. Does not check ingredients.").reads(&[Meals], meals::get).drawn_as(Card::Meals),
         Named(Food, "mealplan_update", "Use to plan, move or drop meals; cooked uses up a meal's ingredients. Does not shop for them.")
             .writes(&[Meals, Recipes, List, Pantry], meals::update)
             .destructive(),
         Named(Food, "restock_for_meals", "Use to make sure there is everything for the planned meals: lists what is missing, and low staples. Preview with dry_run, then repeat with expected_token. Does not order anything.")
             .writes(&[Meals, Pantry, List], restock::restock)
-            .gated(Gate::Preview),
+            .gated(Gate::Preview).drawn_as(Card::Restock),
         Named(Food, "recipe_search", "Use to find saved recipes by words, or by what can be cooked now. Does not search the web.")
-            .reads(&[Recipes, Pantry], search::search),
+            .reads(&[Recipes, Pantry], search::search).drawn_as(Card::Meals),
         Named(Food, "recipe_get", "Use for one saved recipe, scaled to any servings. Does not search the web.").reads(&[Recipes], recipe::get),
         Named(Food, "recipes_update", "Use to save, import or remove recipes. Ingredients are lines of text. Does not plan them.")
             .writes(&[Recipes, Meals], recipe_edits::update).destructive().open_world(),

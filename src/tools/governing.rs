@@ -3,7 +3,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::tool::Handler;
 use crate::home::{
     Entry, Error, Gate, Household, NoFields, Result,
     asker::{self, Scope, Toolset},
@@ -22,7 +21,7 @@ pub struct Setting {
 }
 
 pub fn set_policy(home: &mut Household, input: Setting) -> Result<NoFields> {
-    let tool = super::public(&input.tool).ok().filter(|tool| matches!(tool.handler, Handler::Write(_)));
+    let tool = super::public(&input.tool).ok().filter(|tool| tool.takes_policies());
     let tool = tool.ok_or_else(|| Error::invalid("A policy is for a tool that changes the household. Choose one of those."))?;
     let for_member = input.for_member.map(|name| Member::pick(home, &name)).transpose()?.map(|member| member.name);
     let floor = match tool.gate {

@@ -22,7 +22,7 @@ use crate::{
 };
 pub use catalogue::{ENROLL, FOUND, FOUND_DEMO, IMPORT, PROPOSAL, RESTORE, all};
 use tool::Handler;
-pub use tool::Tool;
+pub use tool::{Card, Tool};
 
 fn named(name: &str) -> Option<&'static Tool> {
     all().iter().find(|tool| tool.name == name)
@@ -38,6 +38,11 @@ pub fn public(name: &str) -> Result<&'static Tool> {
     named(name).filter(|tool| tool.is_listed).ok_or_else(|| unknown(name))
 }
 
+/// A command as one of Steward's own pages gives it. A null stands for an argument that is left out.
+pub fn command(tool: &str, arguments: serde_json::Value) -> Command {
+    Command { tool: tool.to_owned(), arguments: arguments::canonical(crate::guard::reply::fields_of(arguments)) }
+}
+
 fn lookup(name: &str) -> Result<&'static Tool> {
     named(name).ok_or_else(|| unknown(name))
 }
@@ -47,6 +52,10 @@ fn unknown(name: &str) -> Error {
 }
 
 impl Tool {
+    pub fn takes_policies(&self) -> bool {
+        self.is_listed && matches!(self.handler, Handler::Write(_))
+    }
+
     fn admits(&self, asker: &Asker, is_dry_run: bool) -> Result<()> {
         let is_decision = matches!(self.handler, Handler::Confirm | Handler::Reject);
         let refusal = match asker.scope {

@@ -22,6 +22,16 @@ pub(super) enum Handler {
     Audit,
 }
 
+/// What a host with a screen draws for a result. `mcp/cards` has each one's page.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Card {
+    Approval,
+    Restock,
+    List,
+    Meals,
+}
+
 pub struct Tool {
     pub name: &'static str,
     pub set: Toolset,
@@ -35,6 +45,8 @@ pub struct Tool {
     pub is_destructive: bool,
     /// It reaches beyond the household.
     pub is_open_world: bool,
+    /// Every writing tool has the approval card, unless it has a better one.
+    pub card: Option<Card>,
     pub(super) is_listed: bool,
     pub(super) handler: Handler,
     /// Made on demand, so that a cold start pays for no schema that it does not send.
@@ -56,6 +68,7 @@ impl Named {
             gate: Gate::Run,
             is_destructive: false,
             is_open_world: false,
+            card: matches!(handler, Handler::Write(_) | Handler::Confirm | Handler::Actions).then_some(Card::Approval),
             is_listed: true,
             handler,
             input_schema,
@@ -97,6 +110,10 @@ impl Tool {
 
     pub(super) fn gated(self, gate: Gate) -> Self {
         Self { gate, ..self }
+    }
+
+    pub(super) fn drawn_as(self, card: Card) -> Self {
+        Self { card: Some(card), ..self }
     }
 
     pub(super) fn destructive(self) -> Self {

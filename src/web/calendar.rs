@@ -22,6 +22,10 @@ use crate::{
 
 const UTC_TIME: &str = "%Y%m%dT%H%M%SZ";
 
+pub fn address(origin: &str, token: &str) -> String {
+    format!("{origin}/calendar/{token}/steward.ics")
+}
+
 fn render(home: &Household) -> Result<String> {
     let day = |name: &str, day: jiff::civil::Date| {
         Property::new(name, day.strftime("%Y%m%d").to_string()).add_parameter("VALUE", "DATE").done()

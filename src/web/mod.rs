@@ -1,7 +1,10 @@
 //! One router, for Lambda and for `steward serve` alike.
 
 pub mod addon;
-mod calendar;
+mod assets;
+pub mod calendar;
+mod console;
+mod cookies;
 mod endpoint;
 pub mod oauth;
 mod page;
@@ -43,9 +46,9 @@ pub fn router(app: App) -> Router {
         .route("/mcp", any(endpoint::mcp))
         .route("/calendar/{token}/steward.ics", get(calendar::feed))
         .route("/plan", post(planning::plan))
-        .route("/", get("Steward is running. Point an MCP client at /mcp.\n"))
+        .merge(console::routes())
         .merge(oauth::routes())
-        .merge(page::assets())
+        .merge(assets::routes())
         .merge(addon::pictures())
         .layer(middleware::from_fn_with_state(app.clone(), site::check))
         // A health check may come by any name, and learns nothing.

@@ -1,47 +1,63 @@
-//! The frame of every page. Pages have no scripts and load nothing from elsewhere.
+//! What every page shares, and the plain frame of those that stand outside the console. Nothing is loaded from elsewhere.
 
 use axum::{
-    Router,
     http::{StatusCode, header},
     response::{Html, IntoResponse, Response},
-    routing::get,
 };
 use maud::{DOCTYPE, Markup, html};
 
+use super::assets;
 use crate::home::{Code, Error};
 
 /// No `form-action`: browsers apply it to the redirect that follows consent, which goes to the client.
 const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'";
 
-pub fn assets<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    let asset =
-        |kind, body: &'static str| get(([(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "public, max-age=3600")], body));
-    Router::new()
-        .route("/assets/steward.css", asset("text/css", include_str!("assets/steward.css")))
-        .route("/assets/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
-}
-
-pub fn page(status: StatusCode, title: &str, content: Markup) -> Response {
+pub fn document(status: StatusCode, policy: &str, title: &str, head: Markup, body: Markup) -> Response {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta name="viewport" content="width=device-width, initial-scale=1, viewport-fit=cover";
+                meta name="theme-color" media="(prefers-color-scheme: light)" content="#faf6ef";
+                meta name="theme-color" media="(prefers-color-scheme: dark)" content="#1b1916";
                 title { (title) " · Steward" }
-                link rel="stylesheet" href="/assets/steward.css";
-                link rel="icon" href="/assets/icon.svg";
+                link rel="stylesheet" href=(assets::address("steward.css"));
+                link rel="icon" href=(assets::address("icon.svg"));
+                (head)
             }
-            body {
-                header { img src="/assets/icon.svg" alt="" width="36" height="36"; "Steward" }
-                main { h1 { (title) } (content) }
-            }
+            body { (body) }
         }
     };
     // `no-referrer` would make a form's own Origin `null`.
     let headers =
-        [(header::CONTENT_SECURITY_POLICY, POLICY), (header::REFERRER_POLICY, "same-origin"), (header::X_FRAME_OPTIONS, "DENY")];
+        [(header::CONTENT_SECURITY_POLICY, policy), (header::REFERRER_POLICY, "same-origin"), (header::X_FRAME_OPTIONS, "DENY")];
     (status, headers, Html(page.into_string())).into_response()
+}
+
+pub fn brand() -> Markup {
+    html! { img src=(assets::address("icon.svg")) alt="" width="34" height="34"; "Steward" }
+}
+
+pub fn page(status: StatusCode, title: &str, content: Markup) -> Response {
+    let body = html! { .solo { header.brand { (brand()) } main.card { h1 { (title) } (content) } } };
+    document(status, POLICY, title, html! {}, body)
+}
+
+/// The inside of a form at which an adult signs in.
+pub fn credential_fields(has_several_households: bool, household: &str, name: &str) -> Markup {
+    html! {
+        @if has_several_households {
+            label.field { "Household" input name="household" value=(household) autocapitalize="none" required; }
+        }
+        label.field { "Your name" input name="name" value=(name) autocomplete="username" required; }
+        label.field { "Password" input type="password" name="password" autocomplete="current-password" required; }
+        .buttons { button { "Sign in" } }
+        small {
+            "No password, or forgotten it? Another adult can make you a link under Settings, People. "
+            "Whoever runs Steward can make one with “steward password”."
+        }
+    }
 }
 
 pub fn status_of(error: &Error) -> StatusCode {
@@ -68,6 +84,10 @@ impl From<Error> for DeadEnd {
 
 impl IntoResponse for DeadEnd {
     fn into_response(self) -> Response {
-        page(status_of(&self.0), "That didn't work", problem(Some(&self.0)))
+        page(
+            status_of(&self.0),
+            "That didn't work",
+            html! { (problem(Some(&self.0))) a.button.quiet href="/" { "Go to the console" } },
+        )
     }
 }

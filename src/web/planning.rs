@@ -14,7 +14,7 @@ use serde_json::json;
 use super::{App, endpoint, site::Origin};
 use crate::{
     auth::bearer,
-    guard::{self, Caller, Command, Fields, Guard, Intent, Options, Reply, reply::fields_of, throttle::Throttle},
+    guard::{self, Caller, Command, Fields, Guard, Intent, Options, Reply, grants::Kind, reply::fields_of, throttle::Throttle},
     home::{
         Code, Error, Gate, Result,
         asker::{self, Scope},
@@ -33,15 +33,24 @@ pub struct Planner {
     bounds: Bounds,
     /// The Lambda function that runs the loop. Without one it runs in this process.
     function: Option<String>,
+    keeps_results: bool,
+    /// Makes proposing safe to repeat.
+    request_id: Option<String>,
 }
 
 impl Planner {
     pub fn new(mode: Mode) -> Result<Self> {
-        Ok(Self { mode, bounds: Bounds::from_environment()?, function: None })
+        Ok(Self { mode, bounds: Bounds::from_environment()?, function: None, keeps_results: false, request_id: None })
     }
 
     pub fn from_environment() -> Result<Self> {
         Ok(Self { function: net::setting("STEWARD_PLANNER_FUNCTION"), ..Self::new(Mode::from_environment()?)? })
+    }
+
+    /// For one sentence said to the simulated device. That works with the planner off too, since the mock costs nothing.
+    pub fn for_simulator(&self, request_id: &str) -> Self {
+        let (mode, function) = if self.mode == Mode::Off { (Mode::Mock, None) } else { (self.mode, self.function.clone()) };
+        Self { mode, function, bounds: self.bounds.clone(), keeps_results: true, request_id: Some(request_id.to_owned()) }
     }
 
     async fn consult(&self, guard: &Guard, caller: &Caller, endpoint: &str, sentence: &str) -> Result<Report> {
@@ -61,8 +70,9 @@ impl Planner {
                 self.bounds.runs_a_day
             )));
         }
-        let token = bearer::lend_preview(guard, caller, endpoint, i64::from(self.bounds.seconds) + 120).await?;
-        let task = Task { sentence, today, endpoint: endpoint.to_owned(), token };
+        let token =
+            bearer::lend(guard, caller, (Kind::Token, Scope::Preview), endpoint, i64::from(self.bounds.seconds) + 120).await?;
+        let task = Task { sentence, today, endpoint: endpoint.to_owned(), token, keeps_results: self.keeps_results };
         match &self.function {
             Some(name) => planner::invoke::function(name, &task).await,
             None => Ok(planner::run(self.mode, &self.bounds, &task).await),
@@ -82,7 +92,14 @@ impl Planner {
             (Some((code, message)), _) => Error::new(code, format!("{message} Nothing was changed.")).into(),
             _ if !proposed.is_empty() => {
                 let proposal = Command { tool: tools::PROPOSAL.into(), arguments: fields_of(json!({ "steps": proposed })) };
-                guard.write(caller, &Intent::Run(proposal), Options::default(), Gate::Run).await
+                guard
+                    .write(
+                        caller,
+                        &Intent::Run(proposal),
+                        Options { request_id: self.request_id.clone(), ..Options::default() },
+                        Gate::Run,
+                    )
+                    .await
             }
             _ if is_mock => Reply::new(String::new(), Fields::new()),
             (_, Some(last)) if last.error.is_none() => Reply::new(format!("{} Nothing was changed.", last.spoken), Fields::new()),

@@ -35,6 +35,10 @@ pub struct PlatformDomain(pub String);
 pub struct Origin(pub String);
 
 impl Origin {
+    pub fn is_secure(&self) -> bool {
+        self.0.starts_with("https:")
+    }
+
     /// The OAuth resource, and so the audience of its tokens.
     pub fn endpoint(&self) -> String {
         format!("{}/mcp", self.0)

@@ -35,18 +35,18 @@ export function start(t, program, args, env) {
   };
 }
 
-export function household(t, settings = {}) {
+export function household(t, settings = {}, founding = ["--demo"]) {
   const folder = mkdtempSync(join(tmpdir(), "steward-peer-"));
   t.after(() => rmSync(folder, { recursive: true, force: true }));
   const inherited = Object.entries(process.env).filter(([name]) => !/^(STEWARD|AWS)_/.test(name));
   const env = { ...Object.fromEntries(inherited), STEWARD_DATA: join(folder, "data"), STEWARD_OFFLINE: "1", ...settings };
   const steward = (...args) => execFileSync(binary, args, { env, encoding: "utf8" }).trim();
-  steward("init", "--demo", "--create-table");
+  steward("init", ...founding, "--create-table");
   return { folder, env, steward };
 }
 
-export async function served(t) {
-  const home = household(t);
+export async function served(t, founding) {
+  const home = household(t, {}, founding);
   const port = await freePort();
   const origin = `http://127.0.0.1:${port}`;
   await start(t, binary, ["serve", "--port", `${port}`], home.env)(`${origin}/healthz`);

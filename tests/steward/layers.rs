@@ -1,8 +1,8 @@
 use std::{fs, path::Path};
 
 /// Each may use only those before it. `docs/architecture.md` says why.
-const LAYERS: [&str; 13] =
-    ["home", "logs", "net", "store", "outside", "guard", "tools", "auth", "mcp", "planner", "web", "lambda", "cli"];
+const LAYERS: [&str; 14] =
+    ["home", "logs", "net", "store", "outside", "guard", "tools", "files", "auth", "mcp", "planner", "web", "lambda", "cli"];
 
 fn sources(path: &Path) -> Vec<(String, String)> {
     match fs::read_dir(path) {

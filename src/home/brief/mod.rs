@@ -23,7 +23,7 @@ use super::{
     money::bills::BillView,
     speech,
 };
-use sections::{Section, Source};
+pub use sections::{Section, Source};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -49,7 +49,7 @@ pub struct Brief {
 }
 
 /// Topics that were asked for by name are answered even when there is nothing to report.
-fn sections(home: &Household, detail: Detail, topics: &[Source]) -> Result<Vec<Section>> {
+pub fn sections(home: &Household, detail: Detail, topics: &[Source]) -> Result<Vec<Section>> {
     let sources = Source::ALL.into_iter().filter(|source| topics.is_empty() || topics.contains(source));
     let mut sections = sources.map(|source| source.section(home, detail)).collect::<Result<Vec<_>>>()?;
     sections.retain(|section| !topics.is_empty() || !section.is_quiet());

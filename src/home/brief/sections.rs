@@ -34,7 +34,7 @@ pub enum Urgency {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Section {
-    source: Source,
+    pub source: Source,
     pub text: String,
     #[serde(skip)]
     pub headline: String,

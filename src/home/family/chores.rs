@@ -141,10 +141,10 @@ impl Entry for Chore {
 /// History keeps plain names, so it outlives the chore and the member.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ChoreDone {
-    chore: String,
-    by: Option<String>,
+    pub chore: String,
+    pub by: Option<String>,
     #[schemars(with = "String")]
-    date: Date,
+    pub date: Date,
 }
 
 impl ChoreDone {
@@ -174,22 +174,22 @@ impl Entry for ChoreDone {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Whose {
-    for_member: Option<String>,
+    pub for_member: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Chores {
-    chores: Vec<ChoreView>,
+    pub chores: Vec<ChoreView>,
     /// Over the last 30 days.
-    tally: Vec<Share>,
+    pub tally: Vec<Share>,
     /// The latest first.
-    history: Vec<ChoreDone>,
+    pub history: Vec<ChoreDone>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Share {
-    member: String,
-    done: usize,
+pub struct Share {
+    pub member: String,
+    pub done: usize,
 }
 
 pub fn say_due(chores: &[Chore], today: Date) -> String {

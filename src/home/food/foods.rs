@@ -185,6 +185,11 @@ impl Food {
         self.facts.map_or("other", |facts| &facts.aisle)
     }
 
+    /// Its aisle's place on a walk through the shop.
+    pub fn aisle_rank(&self) -> usize {
+        AISLES.iter().position(|aisle| *aisle == self.aisle()).unwrap_or(AISLES.len())
+    }
+
     pub fn is_on_tap(&self) -> bool {
         self.aisle() == "tap"
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    foods::{AISLES, Food, Foods},
+    foods::{Food, Foods},
     measure::{Measure, Pack},
     unit::{self, Amount, Dimension, Unit},
 };
@@ -32,14 +32,14 @@ pub struct Line {
 
 #[derive(Serialize, JsonSchema)]
 pub struct LineView {
-    name: String,
-    quantity: Option<f64>,
-    unit: Option<Unit>,
+    pub name: String,
+    pub quantity: Option<f64>,
+    pub unit: Option<Unit>,
     /// As a shopper would read it.
-    text: String,
-    checked: bool,
-    aisle: &'static str,
-    meals: Vec<String>,
+    pub text: String,
+    pub checked: bool,
+    pub aisle: &'static str,
+    pub meals: Vec<String>,
 }
 
 impl Line {
@@ -132,8 +132,7 @@ impl List {
 
     /// Open lines first, each part in the order of a walk through the shop.
     pub fn in_shop_order(mut self) -> Vec<Listed> {
-        let aisle = |food: &Food| AISLES.iter().position(|aisle| *aisle == food.aisle()).unwrap_or(AISLES.len());
-        self.lines.sort_by_key(|listed| (listed.line.checked, aisle(&listed.food)));
+        self.lines.sort_by_key(|listed| (listed.line.checked, listed.food.aisle_rank()));
         self.lines
     }
 

@@ -74,18 +74,18 @@ pub struct PantryItem {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PantryView {
-    name: String,
+    pub name: String,
     /// Null when only a level is kept.
-    quantity: Option<f64>,
-    unit: Unit,
+    pub quantity: Option<f64>,
+    pub unit: Unit,
     #[serde(skip_serializing_if = "Option::is_none")]
-    level: Option<Level>,
+    pub level: Option<Level>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    low_at: Option<f64>,
+    pub low_at: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    expires: Option<String>,
+    pub expires: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    location: Option<String>,
+    pub location: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pack: Option<PackView>,
     lots: Vec<LotView>,

@@ -56,6 +56,19 @@ impl Recipe {
         self
     }
 
+    /// The ingredients as they were written, under their headings.
+    pub fn lines(&self) -> Vec<String> {
+        let (mut lines, mut section) = (Vec::new(), &None);
+        for ingredient in &self.ingredients {
+            lines.extend(
+                ingredient.section.iter().filter(|_| *section != ingredient.section).map(|heading| format!("{heading}:")),
+            );
+            lines.push(ingredient.text.clone());
+            section = &ingredient.section;
+        }
+        lines
+    }
+
     pub fn view(self) -> RecipeView {
         RecipeView {
             name: self.name,

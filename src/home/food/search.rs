@@ -29,29 +29,29 @@ const FILLERS: [&str; 10] = ["a", "an", "and", "for", "of", "recipe", "some", "s
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Search {
-    query: Option<String>,
+    pub query: Option<String>,
     /// Only what the pantry covers now
-    cookable: Option<bool>,
-    cursor: Option<String>,
+    pub cookable: Option<bool>,
+    pub cursor: Option<String>,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Hit {
-    name: String,
-    servings: Option<u32>,
-    total_minutes: Option<u32>,
+    pub name: String,
+    pub servings: Option<u32>,
+    pub total_minutes: Option<u32>,
     /// Ingredients of which the pantry has none.
-    missing: Vec<String>,
+    pub missing: Vec<String>,
     /// Ingredients that should be used in the next three days.
-    uses_expiring: Vec<String>,
+    pub uses_expiring: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Hits {
-    recipes: Vec<Hit>,
-    next_cursor: Option<String>,
+    pub recipes: Vec<Hit>,
+    pub next_cursor: Option<String>,
 }
 
 /// A [`RecipeCard`] read in place. Copying every name in a large library would take longer than searching it.

@@ -15,39 +15,39 @@ use crate::home::{Answer, Error, Household, Quantity, Result, paging, speech, te
 #[serde(deny_unknown_fields)]
 pub struct Month {
     /// YYYY-MM
-    month: Option<String>,
-    cursor: Option<String>,
+    pub month: Option<String>,
+    pub cursor: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Category {
-    category: String,
-    total: f64,
-    limit: Option<f64>,
-    currency: String,
+pub struct Category {
+    pub category: String,
+    pub total: f64,
+    pub limit: Option<f64>,
+    pub currency: String,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Balance {
-    member: String,
+pub struct Balance {
+    pub member: String,
     /// Positive means owed money.
-    amount: f64,
-    currency: String,
+    pub amount: f64,
+    pub currency: String,
 }
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Budget {
-    month: String,
+    pub month: String,
     /// In the household's currency; the others are in `otherTotals`.
-    total: f64,
-    currency: String,
-    other_totals: BTreeMap<String, f64>,
-    by_category: Vec<Category>,
+    pub total: f64,
+    pub currency: String,
+    pub other_totals: BTreeMap<String, f64>,
+    pub by_category: Vec<Category>,
     /// Over all time.
-    balances: Vec<Balance>,
-    expenses: Vec<ExpenseView>,
-    next_cursor: Option<String>,
+    pub balances: Vec<Balance>,
+    pub expenses: Vec<ExpenseView>,
+    pub next_cursor: Option<String>,
 }
 
 /// Whole minor units with the same sum: each is rounded down, and what is left goes to the largest remainders.

@@ -36,13 +36,13 @@ pub struct Expense {
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ExpenseView {
-    date: String,
-    amount: f64,
-    currency: String,
-    category: String,
-    note: Option<String>,
-    paid_by: Vec<String>,
-    split: Vec<String>,
+    pub date: String,
+    pub amount: f64,
+    pub currency: String,
+    pub category: String,
+    pub note: Option<String>,
+    pub paid_by: Vec<String>,
+    pub split: Vec<String>,
 }
 
 impl Expense {

@@ -26,8 +26,8 @@ use crate::{
     store::keys,
     tools,
     web::{
-        App,
-        page::{DeadEnd, page, problem, status_of},
+        App, cookies,
+        page::{DeadEnd, credential_fields, page, problem, status_of},
         site::Origin,
     },
 };
@@ -54,11 +54,7 @@ fn field<'a>(posted: &'a Posted, name: &str) -> &'a str {
 }
 
 fn cookie(headers: &HeaderMap) -> Option<&str> {
-    let cookies =
-        headers.get_all(header::COOKIE).iter().filter_map(|value| value.to_str().ok()).flat_map(|value| value.split([';', ',']));
-    cookies
-        .filter_map(|cookie| cookie.trim().strip_prefix(COOKIE)?.strip_prefix('='))
-        .find(|value| value.len() == 22 && keys::decode(value).is_some())
+    cookies::get(headers, COOKIE).filter(|value| value.len() == 22 && keys::decode(value).is_some())
 }
 
 impl From<OAuthError> for DeadEnd {
@@ -108,7 +104,7 @@ pub async fn authorize(
         nonce: keys::random_id()?,
         adult: None,
     };
-    let secure = if origin.0.starts_with("https:") { "; Secure" } else { "" };
+    let secure = if origin.is_secure() { "; Secure" } else { "" };
     let cookie = format!("{COOKIE}={browser}; Path=/oauth; HttpOnly; SameSite=Lax; Max-Age={FLOW_SECONDS}{secure}");
     Ok(([(header::SET_COOKIE, cookie)], sign_in_page(&app, &flow, &client, &Posted::new(), None).await?).into_response())
 }
@@ -120,13 +116,7 @@ async fn sign_in_page(app: &App, flow: &Flow, client: &Client, typed: &Posted, e
         (problem(error))
         form method="post" action="/oauth/sign-in" {
             input type="hidden" name="flow" value=(app.guard.keys.seal(PURPOSE, flow)?);
-            @if has_several {
-                label.field { "Household" input name="household" value=(field(typed, "household")) autocapitalize="none" required; }
-            }
-            label.field { "Your name" input name="name" value=(field(typed, "name")) autocomplete="username" required; }
-            label.field { "Password" input type="password" name="password" autocomplete="current-password" required; }
-            p { small { "No password yet, or forgotten it? Whoever runs Steward can send you a link, with “steward password”." } }
-            .buttons { button { "Sign in" } }
+            (credential_fields(has_several, field(typed, "household"), field(typed, "name")))
         }
     };
     Ok(page(error.map_or(StatusCode::OK, status_of), "Sign in", content))
@@ -134,14 +124,14 @@ async fn sign_in_page(app: &App, flow: &Flow, client: &Client, typed: &Posted, e
 
 pub async fn sign_in(State(app): State<Arc<App>>, headers: HeaderMap, Form(posted): Form<Posted>) -> Result<Response, DeadEnd> {
     let (flow, client) = resume(&app, &headers, &posted).await?;
-    let household = match field(&posted, "household") {
-        "" => app.guard.sole_household().await.ok().flatten().unwrap_or_default(),
-        named => named.to_owned(),
-    };
-    Ok(match passwords::sign_in(&app.guard, &household, field(&posted, "name"), field(&posted, "password")).await {
-        Ok(adult) => consent_page(&app, &Flow { adult: Some(adult), ..flow }, &client, None)?,
-        Err(error) => sign_in_page(&app, &flow, &client, &posted, Some(&error)).await?,
-    })
+    Ok(
+        match passwords::sign_in(&app.guard, field(&posted, "household"), field(&posted, "name"), field(&posted, "password"))
+            .await
+        {
+            Ok(adult) => consent_page(&app, &Flow { adult: Some(adult), ..flow }, &client, None)?,
+            Err(error) => sign_in_page(&app, &flow, &client, &posted, Some(&error)).await?,
+        },
+    )
 }
 
 /// Every toolset that has tools, but for `core`, which confirming needs and which always comes with the others.
@@ -181,7 +171,7 @@ fn consent_page(app: &App, flow: &Flow, client: &Client, error: Option<&Error>) 
             }
             fieldset {
                 legend { "When a person must approve" }
-                (choice("radio", "trusted", "no", true, "Don't take its word", "You approve those things in Steward itself."))
+                (choice("radio", "trusted", "no", true, "Don't take its word", "You approve those things in Steward's console."))
                 (choice("radio", "trusted", "yes", false, "Trust it to ask a person", "Any app can claim that someone said yes. Choose this only for one that really asks."))
             }
             p { small { "It asked for these scopes: " (flow.request.scopes.replace(' ', ", ")) "." } }

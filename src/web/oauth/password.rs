@@ -30,7 +30,7 @@ pub struct Fields {
 
 fn render(token: &str, link: &Link, error: Option<&Error>) -> Response {
     let content = html! {
-        p.soft { "Hello, " (link.adult.name) ". You will use it to link assistants to your household." }
+        p.soft { "Hello, " (link.adult.name) ". You will use it to sign in to the console, and to link assistants." }
         (problem(error))
         form method="post" action="/password" {
             input type="hidden" name="link" value=(token);
@@ -62,8 +62,8 @@ pub async fn set(State(app): State<Arc<App>>, Form(fields): Form<Fields>) -> Res
         Err(error) => Err(error.into()),
         Ok(()) => {
             let content = html! {
-                p { "When an assistant asks you to sign in to Steward, your name is " b { (link.adult.name) } " and your household is " b { (link.adult.household) } "." }
-                p.soft { "You can close this page." }
+                p { "When you sign in to Steward, your name is " b { (link.adult.name) } " and your household is " b { (link.adult.household) } "." }
+                a.button href="/sign-in" { "Sign in to the console" }
             };
             Ok(page(StatusCode::OK, "Your password is saved", content))
         }

@@ -60,7 +60,9 @@ pub fn has_columns(text: &str) -> bool {
 pub fn from_text(text: &str) -> Result<Sheet> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     if text.contains('\0') {
-        return Err(Error::invalid("That is not a kind of file that I can import. See `steward import --help`."));
+        return Err(Error::invalid(
+            "That is not a kind of file that I can import. Use a saved recipe page, an export from a recipe program, CSV or xlsx.",
+        ));
     }
     let delimiter = DELIMITERS.into_iter().max_by_key(|delimiter| headers_found(&text, *delimiter)).unwrap_or(b',');
     // "Tea, "green, loose"": people put a space before the quote, where CSV allows none.

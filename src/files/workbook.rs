@@ -1,14 +1,11 @@
 //! An xlsx workbook's first sheet that has a header, read cell by cell so that a stray far-off cell costs nothing.
 
-use std::{
-    fs::File,
-    io::{BufReader, Seek},
-};
+use std::io::{BufReader, Seek};
 
 use calamine::{DataRef, Reader, Xlsx};
 
 use super::{
-    files::{too_large, unreadable},
+    recognise::{too_large, unreadable},
     sheet::{self, ROWS, Row, Sheet, TITLE_ROWS},
 };
 use crate::home::{Error, Result, limits};
@@ -33,7 +30,7 @@ fn text_of(value: &DataRef) -> String {
     }
 }
 
-pub fn read(archive: zip::ZipArchive<File>, name: &str) -> Result<Sheet> {
+pub fn read(archive: zip::ZipArchive<impl std::io::Read + Seek>, name: &str) -> Result<Sheet> {
     if archive.decompressed_size().is_some_and(|bytes| bytes > limits::IMPORT_BYTES.into()) {
         return Err(too_large());
     }

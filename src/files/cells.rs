@@ -28,10 +28,10 @@ pub enum Sign {
 pub struct Dialect {
     /// Whether 03/04/2027 is day first or month first
     #[arg(long, value_enum, value_name = "ORDER")]
-    date_order: Option<DateOrder>,
+    pub date_order: Option<DateOrder>,
     /// Whether 1,250 is a little over one (comma) or over a thousand (point)
     #[arg(long, value_enum, value_name = "MARK")]
-    decimal_mark: Option<DecimalMark>,
+    pub decimal_mark: Option<DecimalMark>,
     /// Which amounts on a statement are spending: negative for most banks, positive for most cards
     #[arg(long, value_enum, value_name = "SIGN")]
     pub spending: Option<Sign>,

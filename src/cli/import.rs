@@ -1,34 +1,16 @@
 //! `steward import`: recognise the file, preview, ask, commit.
 
-mod cells;
-mod columns;
-mod files;
-mod gathering;
-mod grocy;
-mod sheet;
-mod statement;
-mod workbook;
-
-use clap::{Args, ValueEnum};
+use clap::Args;
 use serde_json::{Value, json};
 
 use super::{households, place::Place, terminal};
 use crate::{
+    files::{self, Found},
     guard::{Caller, Command, Guard, Intent, Options, Reply, reply::fields_of},
     home::{Error, Gate, Result},
     store::{keys::Keyring, sqlite::Sqlite},
     tools,
 };
-use files::Found;
-
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub enum Kind {
-    Recipes,
-    Pantry,
-    Groceries,
-    Expenses,
-    Backup,
-}
 
 #[derive(Args)]
 pub struct Import {
@@ -38,9 +20,6 @@ pub struct Import {
     /// A pantry or shopping list: CSV, xlsx, or JSON from Grocy's API.
     /// Expenses: a bank's or Splitwise's CSV. A backup: what `steward export` printed.
     file: String,
-    /// What the file holds [default: recognised from the file]
-    #[arg(long, value_enum)]
-    kind: Option<Kind>,
     /// Show what would change, and stop
     #[arg(long)]
     dry_run: bool,
@@ -51,7 +30,7 @@ pub struct Import {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    dialect: cells::Dialect,
+    hints: files::Hints,
 }
 
 pub async fn run(place: &Place, import: Import) -> Result<()> {
@@ -60,7 +39,7 @@ pub async fn run(place: &Place, import: Import) -> Result<()> {
 }
 
 async fn attempt(place: &Place, import: &Import) -> Result<Reply> {
-    let (tool, arguments) = match files::read(import).await? {
+    let (tool, arguments) = match files::read(&import.file, &import.hints, !import.json).await? {
         Found::Backup(backup) => (tools::RESTORE, backup),
         Found::Contents(contents) => (tools::IMPORT, fields_of(contents)),
     };

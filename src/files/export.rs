@@ -1,16 +1,16 @@
-//! `steward export`: a backup, or one part of the household for other programs.
+//! A backup, or one part of the household for other programs.
 
-use clap::{Args, ValueEnum};
+use clap::ValueEnum;
 use serde_json::{Value, json};
 
-use super::{place::Place, terminal};
+use crate::guard::{Caller, Guard};
 use crate::home::{
     Doc, Error, Household, Result, asker,
     food::{PantryItem, RecipeCard, foods::Foods, list::List, recipe::Recipe, unit::Amount},
 };
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Part {
+pub enum Part {
     /// Everything but credentials, as JSON that `steward import` restores
     Backup,
     /// schema.org JSON
@@ -21,19 +21,7 @@ enum Part {
     Groceries,
 }
 
-#[derive(Args)]
-pub struct Export {
-    #[arg(long, value_enum, default_value = "backup")]
-    kind: Part,
-}
-
 fn schema_org(recipe: Recipe) -> Value {
-    let (mut lines, mut section) = (Vec::new(), &None);
-    for ingredient in &recipe.ingredients {
-        lines.extend(ingredient.section.iter().filter(|_| *section != ingredient.section).map(|heading| format!("{heading}:")));
-        lines.push(ingredient.text.clone());
-        section = &ingredient.section;
-    }
     let mut node = crate::guard::reply::fields_of(json!({
         "@context": "https://schema.org",
         "@type": "Recipe",
@@ -43,7 +31,7 @@ fn schema_org(recipe: Recipe) -> Value {
         "keywords": Some(recipe.tags.join(", ")).filter(|tags| !tags.is_empty()),
         "recipeYield": recipe.servings.map(|servings| servings.to_string()),
         "totalTime": recipe.total_minutes.map(|minutes| format!("PT{minutes}M")),
-        "recipeIngredient": lines,
+        "recipeIngredient": recipe.lines(),
         "recipeInstructions": recipe.steps.iter().map(|step| json!({ "@type": "HowToStep", "text": step.text })).collect::<Vec<_>>(),
     }));
     node.retain(|_, value| !value.is_null());
@@ -111,21 +99,34 @@ fn groceries(home: &Household) -> Result<Vec<Vec<String>>> {
 }
 
 /// With a byte-order mark, so that Excel reads accents, and an apostrophe before anything that it would run as a formula.
-fn print_csv(rows: Vec<Vec<String>>) -> Result<()> {
+fn csv_text(rows: Vec<Vec<String>>) -> Result<String> {
     let mut writer = csv::Writer::from_writer(Vec::from("\u{FEFF}"));
     for row in rows {
         let inert = |cell: String| if cell.starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell };
         writer.write_record(row.into_iter().map(inert)).map_err(Error::internal)?;
     }
-    terminal::say(String::from_utf8_lossy(&writer.into_inner().map_err(Error::internal)?).trim_end())
+    Ok(String::from_utf8_lossy(&writer.into_inner().map_err(Error::internal)?).trim_end().to_owned())
 }
 
-pub async fn run(place: &Place, export: Export) -> Result<()> {
-    let (guard, owner) = place.owner().await?;
-    match export.kind {
-        Part::Backup => terminal::print_json(&guard.export(&owner).await?),
-        Part::Recipes => terminal::print_json(&guard.read(&owner, &[Doc::Recipes], recipes).await?),
-        Part::Pantry => print_csv(guard.read(&owner, &[Doc::Pantry], pantry).await?),
-        Part::Groceries => print_csv(guard.read(&owner, &[Doc::List], groceries).await?),
+impl Part {
+    /// The file's name and media type.
+    pub fn file(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Backup => ("steward-backup.json", "application/json"),
+            Self::Recipes => ("steward-recipes.json", "application/json"),
+            Self::Pantry => ("steward-pantry.csv", "text/csv; charset=utf-8"),
+            Self::Groceries => ("steward-shopping-list.csv", "text/csv; charset=utf-8"),
+        }
+    }
+
+    pub async fn text(self, guard: &Guard, caller: &Caller) -> Result<String> {
+        match self {
+            Self::Backup => serde_json::to_string_pretty(&guard.export(caller).await?).map_err(Error::internal),
+            Self::Recipes => {
+                serde_json::to_string_pretty(&guard.read(caller, &[Doc::Recipes], recipes).await?).map_err(Error::internal)
+            }
+            Self::Pantry => csv_text(guard.read(caller, &[Doc::Pantry], pantry).await?),
+            Self::Groceries => csv_text(guard.read(caller, &[Doc::List], groceries).await?),
+        }
     }
 }

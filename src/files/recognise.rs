@@ -2,11 +2,11 @@
 
 use std::{
     fs::{self, File},
-    io::{Read, Seek},
+    io::{Cursor, Read, Seek},
     path::Path,
 };
 
-use super::{Import, Kind, columns, gathering::Gathering, sheet, statement, workbook};
+use super::{Hints, Kind, columns, gathering::Gathering, sheet, statement, workbook};
 use crate::{
     guard::Fields,
     home::{Error, Result, food::reading, import::Contents, limits, text},
@@ -29,17 +29,23 @@ pub fn too_large() -> Error {
     Error::limit("An import can be 512 MiB at most, once unpacked. Split it, or export it without pictures.")
 }
 
-pub async fn read(import: &Import) -> Result<Found> {
-    let (path, mut gathering) = (Path::new(&import.file), Gathering::new(!import.json));
+/// `source` is a path or a web address.
+pub async fn read(source: &str, hints: &Hints, shows_progress: bool) -> Result<Found> {
+    let (path, mut gathering) = (Path::new(source), Gathering::new(shows_progress));
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
-    if import.file.starts_with("http://") || import.file.starts_with("https://") {
-        gathering.add_recipes(&name, outside::recipe_page(import.file.clone()).await?)?;
+    if source.starts_with("http://") || source.starts_with("https://") {
+        gathering.add_recipes(&name, outside::recipe_page(source.to_owned()).await?)?;
     } else if path.is_dir() {
         folder(&mut gathering, path, path, FOLDER_DEPTH)?;
-    } else if let Some(found) = file(&mut gathering, path, &name, import)? {
+    } else if let Some(found) = file(&mut gathering, open(path)?, &name, hints)? {
         return Ok(found);
     }
-    gathering.finish(import.kind).map(Found::Contents)
+    gathering.finish(hints.kind).map(Found::Contents)
+}
+
+pub fn read_upload(name: &str, bytes: &[u8], hints: &Hints) -> Result<Found> {
+    let mut gathering = Gathering::new(false);
+    file(&mut gathering, Cursor::new(bytes), name, hints)?.map_or_else(|| gathering.finish(hints.kind).map(Found::Contents), Ok)
 }
 
 fn open(path: &Path) -> Result<File> {
@@ -65,14 +71,14 @@ fn folder(gathering: &mut Gathering, root: &Path, path: &Path, depth: usize) -> 
 }
 
 /// `None` if what it held went into `gathering`.
-fn file(gathering: &mut Gathering, path: &Path, name: &str, import: &Import) -> Result<Option<Found>> {
+fn file(gathering: &mut Gathering, mut file: impl Read + Seek, name: &str, hints: &Hints) -> Result<Option<Found>> {
     let failed = |error| unreadable(name, error);
-    let (mut file, mut bytes) = (open(path)?, Vec::new());
+    let mut bytes = Vec::new();
     (&mut file).take(4).read_to_end(&mut bytes).map_err(failed)?;
     let table = |sheet: sheet::Sheet| {
-        let contents = match import.kind.map_or_else(|| statement::is_statement(&sheet), |kind| kind == Kind::Expenses) {
-            true => statement::read(&sheet, &import.dialect)?,
-            false => columns::read(sheet, import.kind, name, &import.dialect)?,
+        let contents = match hints.kind.map_or_else(|| statement::is_statement(&sheet), |kind| kind == Kind::Expenses) {
+            true => statement::read(&sheet, &hints.dialect)?,
+            false => columns::read(sheet, hints.kind, name, &hints.dialect)?,
         };
         Ok(Some(Found::Contents(contents)))
     };
@@ -98,13 +104,13 @@ fn file(gathering: &mut Gathering, path: &Path, name: &str, import: &Import) -> 
     let is_named = |endings: &[&str]| endings.iter().any(|ending| name.to_lowercase().ends_with(ending));
     if start.is_empty() {
         return Err(Error::invalid(format!("{name} is empty. Save it again, with something in it.")));
-    } else if import.kind == Some(Kind::Backup) || (start.starts_with('{') && text.contains("\"stewardBackup\"")) {
+    } else if hints.kind == Some(Kind::Backup) || (start.starts_with('{') && text.contains("\"stewardBackup\"")) {
         let damaged = |error| {
             Error::invalid(format!("This backup is damaged or cut short ({error}). Export it again, or use an earlier one."))
         };
         return Ok(Some(Found::Backup(serde_json::from_str(&text).map_err(damaged)?)));
     }
-    let is_table = match import.kind {
+    let is_table = match hints.kind {
         _ if start.starts_with(['<', '{', '[']) => false,
         Some(kind) => kind != Kind::Recipes,
         None if is_named(&[".cook", ".md"]) => false,

@@ -6,8 +6,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{
     Kind,
-    files::{too_large, unreadable},
     grocy::Grocy,
+    recognise::{too_large, unreadable},
 };
 use crate::home::{
     Code, Error, Result,
@@ -121,8 +121,9 @@ impl Gathering {
         pantry.retain(|_| kind.is_none_or(|kind| kind == Kind::Pantry));
         groceries.retain(|_| kind.is_none_or(|kind| kind == Kind::Groceries));
         if recipes.is_empty() && pantry.is_empty() && groceries.is_empty() {
-            let first =
-                skipped.first().map_or("Check the path and --kind.".into(), |first| format!("{}: {}", first.place, first.why));
+            let first = skipped
+                .first()
+                .map_or("Check the file, and the kind that you chose.".into(), |first| format!("{}: {}", first.place, first.why));
             return Err(Error::invalid(format!("I found nothing to import there. {first}")));
         }
         Ok(self.contents)

@@ -1,0 +1,34 @@
+// What the meals need, beside the pantry and the list.
+
+const FIGURES = { Need: "requiredQuantity", Pantry: "pantryQuantity", List: "listedQuantity", Add: "quantity" };
+
+function table(rows) {
+  const food = (row) => el("th", { scope: "row" }, capitalized(row.name), row.estimated && el("small", {}, "estimated"));
+  const figures = (row) => Object.values(FIGURES).map((field) => el("td", {}, amount(row[field], row.unit)));
+  return el(
+    "table",
+    {},
+    el("thead", {}, el("tr", {}, ["Food", ...Object.keys(FIGURES)].map((title) => el("th", { scope: "col" }, title)))),
+    el("tbody", {}, rows.map((row) => el("tr", {}, food(row), figures(row)))),
+  );
+}
+
+function commit({ previewToken }) {
+  const agreed = { ...card.input, dry_run: false, request_id: undefined, expected_token: previewToken };
+  return el("div", { class: "buttons" }, button("Add these to the list", "", () => call("restock_for_meals", agreed)));
+}
+
+start((result) => {
+  const added = list(result.added);
+  const covered = list(result.coverage).filter((row) => row.quantity === 0).length;
+  const others = list(result.changes).filter((change) => change.kind !== "list" || !change.after);
+  return [
+    header("What the meals need", result, standing(result)),
+    result.error && result.error.code !== "preview_required" && problem(result.error.message),
+    added.length ? table(added) : !result.error && el("p", {}, result.spoken ?? `Additions ${NOT_REPORTED}`),
+    covered > 0 && el("small", {}, `Already covered: ${covered} ${covered === 1 ? "ingredient" : "ingredients"}.`),
+    others.length > 0 && changes(others.map((change) => change.text)),
+    warnings(result),
+    awaitsDecision(result) ? decision(result) : result.previewToken && card.input && added.length > 0 && commit(result),
+  ];
+});

@@ -1,0 +1,209 @@
+//! A form: what posting it means, and its markup around the fields.
+
+use axum::response::Response;
+use maud::{Markup, html};
+use serde_json::{Value, json};
+
+use super::{
+    Audience, Later,
+    flash::Flash,
+    icons::Icon,
+    typed::{Checked, Fault, Typed},
+    visit::Visit,
+};
+use crate::{
+    guard::{Intent, Reply},
+    home::{Entry, entry},
+    tools,
+};
+
+pub struct Form {
+    pub name: &'static str,
+    pub audience: Audience,
+    pub handler: Handler,
+}
+
+pub enum Handler {
+    /// One command from the catalogue.
+    Call(fn(&Visit, &Typed) -> Checked<Call>),
+    /// What no tool does, such as making a token. It gets an id that is the same whenever this post is repeated.
+    Own(for<'a> fn(&'a Visit, &'a Typed, &'a str) -> Later<'a, Checked<Outcome>>),
+}
+
+pub enum Outcome {
+    Call(Call),
+    Said(Flash),
+    /// Something to see once, under a title.
+    Shown(&'static str, Markup),
+    Response(Response),
+}
+
+pub struct Call {
+    pub intent: Intent,
+    /// Show the plan first, whatever its gate.
+    pub is_previewed: bool,
+    /// Where to go afterwards, if not back to the same page.
+    pub then: Option<String>,
+    /// More to show with the plan than its changes.
+    pub detail: Option<fn(&Reply) -> Markup>,
+}
+
+impl Call {
+    pub fn of(intent: Intent) -> Self {
+        Self { intent, is_previewed: false, then: None, detail: None }
+    }
+
+    pub fn new(tool: &str, arguments: Value) -> Self {
+        Self::of(Intent::Run(tools::command(tool, arguments)))
+    }
+
+    pub fn edit(tool: &str, edit: Value) -> Self {
+        Self::new(tool, json!({ "edits": [edit] }))
+    }
+
+    pub fn previewed(self) -> Self {
+        Self { is_previewed: true, ..self }
+    }
+
+    pub fn then(self, address: impl Into<String>) -> Self {
+        Self { then: Some(address.into()), ..self }
+    }
+}
+
+impl Form {
+    pub const fn for_adults(name: &'static str, call: fn(&Visit, &Typed) -> Checked<Call>) -> Self {
+        Self { name, audience: Audience::Adults, handler: Handler::Call(call) }
+    }
+
+    pub const fn for_everyone(name: &'static str, call: fn(&Visit, &Typed) -> Checked<Call>) -> Self {
+        Self { name, audience: Audience::Everyone, handler: Handler::Call(call) }
+    }
+
+    pub const fn own(name: &'static str, run: for<'a> fn(&'a Visit, &'a Typed, &'a str) -> Later<'a, Checked<Outcome>>) -> Self {
+        Self { name, audience: Audience::Adults, handler: Handler::Own(run) }
+    }
+}
+
+pub struct Draft {
+    pub typed: Typed,
+    pub fault: Fault,
+}
+
+/// One form on a page. It draws nothing for a visitor who may not post it.
+pub struct OnPage<'a> {
+    visit: &'a Visit,
+    form: &'static Form,
+    pub id: String,
+    pub draft: Option<&'a Draft>,
+    hidden: Vec<(&'static str, String)>,
+}
+
+impl Visit {
+    /// `key` tells this one from others of its kind on the page.
+    pub fn form(&self, form: &'static Form, key: &str) -> OnPage<'_> {
+        let id: String = form.name.chars().chain(['-']).chain(entry::fingerprint(key.as_bytes()).chars().take(8)).collect();
+        let draft = self.draft.as_ref().filter(|draft| draft.typed.raw("from") == id);
+        OnPage { visit: self, form, id, draft, hidden: Vec::new() }
+    }
+}
+
+impl OnPage<'_> {
+    pub fn with(mut self, name: &'static str, value: impl ToString) -> Self {
+        self.hidden.push((name, value.to_string()));
+        self
+    }
+
+    /// Refuses the post if this entry has gone. See [`crate::guard::PointedAt`].
+    pub fn about<T: Entry>(self, key: &str) -> Self {
+        self.with("entry", entry::path(T::KIND, key))
+    }
+
+    /// Also asks again if it has changed.
+    pub fn about_this<T: Entry>(self, key: &str, value: &T) -> Self {
+        // A refused form still holds what was typed over the old entry.
+        let version = match self.draft {
+            Some(draft) => draft.typed.raw("version").to_owned(),
+            None => entry::encode(value).map(|raw| entry::fingerprint(raw.get().as_bytes())).unwrap_or_default(),
+        };
+        self.about::<T>(key).with("version", version)
+    }
+
+    fn element(&self, class: &str, encoding: Option<&str>, content: Markup) -> Markup {
+        let is_placed = |draft: &&Draft| draft.fault.field.is_some() && content.0.contains("aria-invalid");
+        html! {
+            @if self.visit.is_among(self.form.audience) {
+                form id=(self.id) class=(class) method="post" action=(self.visit.here) enctype=[encoding] {
+                    input type="hidden" name="once" value=(self.visit.once);
+                    input type="hidden" name="form" value=(self.form.name);
+                    input type="hidden" name="from" value=(self.id);
+                    @for (name, value) in &self.hidden { input type="hidden" name=(name) value=(value); }
+                    @if let Some(draft) = self.draft.filter(|draft| !is_placed(draft) && class != "inline") {
+                        p.problem data-refusal role="alert" tabindex="-1" autofocus { (draft.fault.error.message) }
+                    }
+                    (content)
+                }
+            }
+        }
+    }
+
+    pub fn around(&self, content: Markup) -> Markup {
+        self.element("fields", None, content)
+    }
+
+    pub fn around_upload(&self, content: Markup) -> Markup {
+        self.element("fields", Some("multipart/form-data"), content)
+    }
+
+    /// For a form that is only buttons. Its errors show at the top of the page.
+    pub fn inline(&self, content: Markup) -> Markup {
+        self.element("inline", None, content)
+    }
+
+    /// `whole` names the thing too, for someone who hears the button without its row.
+    pub fn button(&self, class: &str, label: &str, whole: &str) -> Markup {
+        self.inline(html! { button id={ (self.id) "-go" } class=(class) aria-label={ (label) ": " (whole) } { (label) } })
+    }
+
+    /// A round box to tick, with `content` as part of the target.
+    pub fn tick(&self, is_ticked: bool, content: Markup) -> Markup {
+        self.inline(html! {
+            button.tick id={ (self.id) "-go" } aria-pressed=(is_ticked) { span.box { (Icon::Check) } span.grow { (content) } }
+        })
+    }
+
+    pub fn submit(&self, label: &str) -> Markup {
+        html! { button id={ (self.id) "-go" } { (label) } }
+    }
+
+    /// One of several buttons, which sets `op`.
+    pub fn op(&self, op: &str, class: &str, label: &str) -> Markup {
+        html! { button id={ (self.id) "-" (op) } class=(class) name="op" value=(op) formnovalidate[class != "main"] { (label) } }
+    }
+
+    /// Behind `summary`, until it is opened or refused.
+    pub fn folded(&self, class: &str, summary: Markup, content: Markup) -> Markup {
+        self.fold(class, summary, self.around(content))
+    }
+
+    fn fold(&self, class: &str, summary: Markup, inside: Markup) -> Markup {
+        html! {
+            @if self.visit.is_among(self.form.audience) {
+                details class=(class) open[self.draft.is_some()] { summary id={ (self.id) "-open" } { (summary) } (inside) }
+            }
+        }
+    }
+
+    pub fn adder(&self, label: &str, content: Markup) -> Markup {
+        self.folded("adder", html! { (Icon::Plus) (label) }, content)
+    }
+
+    /// Opens under the row that it ends.
+    pub fn editor(&self, what: &str, content: Markup) -> Markup {
+        self.editor_with(what, html! {}, content)
+    }
+
+    /// `other` is another form that belongs in the same fold.
+    pub fn editor_with(&self, what: &str, other: Markup, content: Markup) -> Markup {
+        self.fold("editor", html! { (Icon::Pencil) span.unseen { "Change " (what) } }, html! { (other) (self.around(content)) })
+    }
+}

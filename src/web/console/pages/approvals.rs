@@ -1,0 +1,109 @@
+//! What waits for a person: the preview that the assistant was given, who asked, and the decision.
+
+use super::{super::review, prelude::*};
+use crate::{
+    guard::{
+        Intent,
+        actions::{ActionView, Listing},
+        grants::Grant,
+    },
+    home::Gate,
+    tools,
+};
+
+pub static PAGE: Page = Page {
+    path: "/approvals",
+    title: "Approvals",
+    menu: Menu::Item(Icon::Shield),
+    audience: Audience::Adults,
+    show: Show::Own(|visit| Box::pin(show(visit))),
+    forms: &[&DECIDE],
+};
+
+static DECIDE: Form = Form::for_adults("decide", |_, typed| {
+    let action_id = typed.needed("action")?.to_owned();
+    Ok(match typed.raw("op") {
+        "approve" => Call::of(Intent::Confirm { action_id }),
+        "review" => Call::of(Intent::Confirm { action_id }).previewed(),
+        _ => Call::of(Intent::Reject { action_id, reason: None }),
+    })
+});
+
+/// Who an audit actor such as `token:3` is, by the name that its grant was given.
+pub fn actor(actor: &str, grants: &[Grant]) -> String {
+    let (kind, id) = actor.split_once(':').unwrap_or((actor, ""));
+    match (kind, grants.iter().find(|grant| grant.id.to_string() == id)) {
+        ("simulator", _) => "the simulated device".into(),
+        (_, Some(grant)) => grant.label.clone(),
+        ("cli", _) => "the command line".into(),
+        ("stdio", _) => "a client on Steward's own computer".into(),
+        ("clock", _) => "the clock".into(),
+        ("sign-in", _) => "the sign-in page".into(),
+        ("session", _) => "an adult who has since signed out".into(),
+        ("paired", _) => "a device that is no longer paired".into(),
+        _ if id.is_empty() => kind.to_owned(),
+        _ => format!("{kind} {id}, which has ended"),
+    }
+}
+
+/// Nobody approves what they were not shown, so a plan too long for its card is opened in full first.
+pub fn buttons(visit: &Visit, action: &ActionView) -> Markup {
+    let form = visit.form(&DECIDE, &action.action_id).with("action", &action.action_id);
+    form.inline(html! {
+        (review::remembered(if action.change_count == action.changes.len() { action.changes.as_slice() } else { &[] }))
+        .buttons {
+            (form.op("reject", "quiet", "Reject"))
+            @if action.change_count > action.changes.len() { (form.op("review", "main", &format!("See all {} changes", action.change_count))) }
+            @else { (form.op("approve", "main", "Approve")) }
+        }
+    })
+}
+
+fn card(visit: &Visit, action: &ActionView, grants: &[Grant]) -> Markup {
+    let needs = match action.gate {
+        Gate::Console => "Needs an adult",
+        Gate::Person => "Needs a person",
+        _ => "Needs a yes",
+    };
+    html! {
+        section.card.plan.waiting {
+            h2.eyebrow { (needs) @if !action.gate_rule.is_empty() { " · " (action.gate_rule) } }
+            p.said { (review::sentence(&action.summary, &action.warnings)) }
+            (review::warnings(&action.warnings))
+            (review::changes(&action.changes))
+            p { small {
+                "Asked " (visit.when(&action.created_at)) " through " b { (actor(&action.asked_by, grants)) }
+                @if let Some(member) = &action.member { ", which says it was " (member) }
+                @if action.tool == tools::PROPOSAL { ", by way of the planner" }
+                ". " @if let Some(expires) = &action.expires_at { "It lapses " (visit.when(expires)) "." }
+            } }
+            (buttons(visit, action))
+        }
+    }
+}
+
+/// The latest few, and a link to any others.
+pub async fn waiting(visit: &Visit, most: usize) -> Result<Markup> {
+    let actions = visit.guard().actions(&visit.caller, Listing::default()).await?.fields.actions;
+    let grants = if actions.is_empty() { Vec::new() } else { visit.guard().grants(&visit.caller).await? };
+    Ok(html! {
+        @for action in actions.iter().take(most) { (card(visit, action, &grants)) }
+        @if actions.len() > most { ul.card.rows { (parts::link_row(PAGE.path, Icon::Shield, "More is waiting", "See every request.")) } }
+    })
+}
+
+async fn show(visit: &Visit) -> Result<Markup> {
+    let listing = Listing { status: None, cursor: visit.query.text("cursor").map(str::to_owned) };
+    let (page, grants) =
+        (visit.guard().actions(&visit.caller, listing).await?.fields, visit.guard().grants(&visit.caller).await?);
+    Ok(html! {
+        div data-live {
+            (heading("Approvals", "What you approve is exactly what happens, once.", html! {}))
+            @if page.actions.is_empty() {
+                section.card { (empty(Icon::Shield, "Nothing is waiting", "When an assistant asks for something that it may not do alone, it waits here.")) }
+            }
+            @for action in &page.actions { (card(visit, action, &grants)) }
+            (parts::next_page(page.next_cursor.as_deref(), PAGE.path, &[]))
+        }
+    })
+}

@@ -1,0 +1,90 @@
+//! Bills that are open, and those lately paid.
+
+use super::prelude::*;
+use crate::home::money::{Bill, Expense};
+
+pub static PAGE: Page = Page {
+    path: "/bills",
+    title: "Bills",
+    menu: Menu::Item(Icon::Receipt),
+    audience: Audience::Adults,
+    show: Show::Home(&[Doc::Bills, Doc::Expenses], show),
+    forms: &[&CHANGE],
+};
+
+static CHANGE: Form = Form::for_adults("bill", |_, typed| {
+    let (op, name) = (typed.needed("op")?, typed.needed_name("name")?);
+    Ok(Call::edit(
+        "bills_update",
+        match op {
+            "add" | "edit" => json!({
+                "op": op, "name": name, "amount": typed.needed_number("amount")?, "category": typed.name("category")?,
+                "due": typed.altered("due"), "repeat": typed.altered("repeat"),
+            }),
+            _ => json!({ "op": op, "name": name }),
+        },
+    ))
+});
+
+const PAID_DAYS: i64 = 60;
+
+pub fn line(visit: &Visit, bill: &Bill) -> Markup {
+    let key = text::key(&bill.name);
+    let pay = visit.form(&CHANGE, &format!("/{key}")).about_this(&key, bill).with("name", &bill.name).with("op", "pay");
+    html! {
+        span.medal { (Icon::Receipt) }
+        .grow { b { (speech::capitalized(&bill.name)) } small { (bill.amount) " " (parts::due(bill.due, visit.today())) } }
+        (pay.button("quiet", "Paid", &bill.name))
+    }
+}
+
+fn rule(bill: &Bill) -> &str {
+    bill.repeat.as_ref().map_or("never", |repeat| &repeat.rule)
+}
+
+fn fields(form: &OnPage, bill: Option<&Bill>) -> Markup {
+    html! {
+        (form.field(Kind::Amount, "amount", "Amount").maybe(bill.map(|bill| bill.amount.number())).needed())
+        (form.field(Kind::Date, "due", "Due").maybe(bill.map(|bill| bill.due)).needed())
+        (form.select("repeat", "Repeats", REPEATS).value(bill.map_or("monthly", rule)))
+        (form.text("category", "Category").maybe(bill.map(|bill| &bill.category)).example("bills").short())
+    }
+}
+
+fn row(visit: &Visit, bill: &Bill) -> Markup {
+    let key = text::key(&bill.name);
+    let form = visit
+        .form(&CHANGE, &key)
+        .about_this(&key, bill)
+        .with("name", &bill.name)
+        .with("was-due", bill.due)
+        .with("was-repeat", rule(bill));
+    let buttons = html! { .buttons { (form.op("edit", "main", "Save")) (form.op("remove", "danger", "Remove")) } };
+    html! { li.row { (line(visit, bill)) (form.editor(&bill.name, html! { (fields(&form, Some(bill))) (buttons) })) } }
+}
+
+fn show(visit: &Visit, home: &Household) -> Result<Markup> {
+    let (open, today, add) = (Bill::unpaid(home)?, home.today(), visit.form(&CHANGE, "/").with("op", "add"));
+    let paid: Vec<Expense> = home
+        .dated::<Expense>(dates::plus_days(today, -PAID_DAYS), today)?
+        .into_iter()
+        .rev()
+        .filter(|expense| expense.bill_due.is_some())
+        .collect();
+    Ok(html! {
+        (heading("Bills", "Steward records that a bill was paid. It never moves money.", html! {}))
+        (add.adder("Add a bill", html! { (add.text("name", "Bill").example("Electricity").needed()) (fields(&add, None)) .buttons { (add.submit("Add bill")) } }))
+        section.card {
+            @if open.is_empty() { (empty(Icon::Receipt, "No bills are open", "Add one, and it shows on Today when it is nearly due.")) } @else { h2 { "To pay" } }
+            ul.rows { @for bill in &open { (row(visit, bill)) } }
+        }
+        @if !paid.is_empty() {
+            section.card {
+                h2 { "Paid in the last " (PAID_DAYS) " days" }
+                ul.rows { @for expense in &paid {
+                    li.row { .grow { b { (speech::capitalized(expense.note.as_deref().unwrap_or_default())) } small { (parts::day(expense.date, today)) } } (expense.amount) }
+                } }
+            }
+        }
+    })
+}

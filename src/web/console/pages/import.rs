@@ -1,0 +1,154 @@
+//! Importing by link, pasted text or file. Each is shown before anything is saved.
+
+use clap::ValueEnum;
+
+use super::{super::submit::Upload, budget, pantry, prelude::*, recipes, shopping};
+use crate::{
+    files::{self, Dialect, Found, Hints},
+    guard::{Reply, reply::fields_of},
+    tools,
+};
+
+pub static PAGE: Page = Page {
+    path: "/import",
+    title: "Import",
+    menu: Menu::Under("/recipes"),
+    audience: Audience::Adults,
+    show: Show::Home(&[], show),
+    forms: &[&LINK, &PASTE, &FILE],
+};
+
+static LINK: Form =
+    Form::for_adults("import-link", |_, typed| Ok(recipe(json!({ "op": "import", "url": typed.needed("url")? }))));
+
+static PASTE: Form = Form::for_adults("import-text", |_, typed| {
+    Ok(recipe(json!({ "op": "import", "text": typed.needed("text")?.replace('\r', ""), "name": typed.name("name")? })))
+});
+
+static FILE: Form = Form::own("import-file", |visit, typed, _| Box::pin(file(visit, typed)));
+
+const KEPT: &str = "upload";
+const KINDS: [(&str, &str); 5] = [
+    ("", "Work it out"),
+    ("recipes", "Recipes"),
+    ("pantry", "A pantry"),
+    ("groceries", "A shopping list"),
+    ("expenses", "Expenses"),
+];
+
+fn recipe(edit: serde_json::Value) -> Call {
+    Call { detail: Some(found), ..Call::edit("recipes_update", edit).previewed().then(recipes::PAGE.path) }
+}
+
+fn found(reply: &Reply) -> Markup {
+    let text =
+        |value: &serde_json::Value, field: &str| value.get(field).and_then(|text| text.as_str()).unwrap_or_default().to_owned();
+    html! {
+        @for recipe in reply.items("recipes").take(3) {
+            h2 { (text(recipe, "name")) }
+            ul.rows.plain { @for line in recipe.get("ingredients").and_then(|lines| lines.as_array()).into_iter().flatten() { li { (text(line, "text")) } } }
+        }
+        @if reply.items("skipped").next().is_some() {
+            h2 { "Left out" }
+            ul.changes { @for part in reply.items("skipped") { li { span { b { (text(part, "place")) ": " } (text(part, "why")) } } } }
+        }
+    }
+}
+
+/// Reads a file and keeps what it held until it is confirmed, since a browser will not send it a second time.
+pub async fn keep(visit: &Visit, typed: &Typed, (name, bytes): Upload) -> Checked<String> {
+    fn choice<T: ValueEnum>(typed: &Typed, field: &str) -> Option<T> {
+        T::from_str(typed.raw(field), true).ok()
+    }
+    if name.is_empty() {
+        return Err(Fault::at("file", Error::invalid("Choose a file first.")));
+    }
+    let ignore_column = typed.split("ignore", &[',']).into_iter().map(str::to_owned).collect();
+    let dialect = Dialect {
+        date_order: choice(typed, "dates"),
+        decimal_mark: choice(typed, "decimals"),
+        spending: choice(typed, "spending"),
+        ignore_column,
+    };
+    let hints = Hints { kind: choice(typed, "kind"), dialect };
+    let read = tokio::task::spawn_blocking(move || files::read_upload(&name, &bytes, &hints)).await.map_err(Error::internal)?;
+    let Found::Contents(contents) = read.map_err(in_this_form)? else {
+        return Err(Fault::at(
+            "file",
+            Error::invalid("That is a backup. Restoring one signs everybody out, so it is done with “steward import”."),
+        ));
+    };
+    let contents = fields_of(contents);
+    let id = crate::home::entry::fingerprint(&serde_json::to_vec(&contents).map_err(Error::internal)?);
+    visit.guard().keep(&visit.caller, KEPT, &id, &contents).await?;
+    Ok(id)
+}
+
+/// The readers' advice names the command line's flags. Here each flag is a field.
+fn in_this_form(error: Error) -> Fault {
+    const FIELDS: [(&str, &str); 4] =
+        [("--date-order", "dates"), ("--decimal-mark", "decimals"), ("--spending", "spending"), ("--ignore-column", "ignore")];
+    let Some((flag, field)) = FIELDS.iter().find(|(flag, _)| error.message.contains(flag)) else {
+        return Fault::at("file", error);
+    };
+    let cause = error.message.split(flag).next().and_then(|before| before.rsplit_once(". ")).unwrap_or_default().0;
+    Fault::at(field, Error::invalid(format!("{cause}. Answer here, and choose the file again.")))
+}
+
+async fn file(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
+    let gone = || Fault::at("file", Error::invalid("I no longer have that file. Choose it again."));
+    let contents: serde_json::Value = visit.guard().kept(&visit.caller, KEPT, typed.raw("upload")).await?.ok_or_else(gone)?;
+    let homes =
+        [("recipes", &recipes::PAGE), ("pantry", &pantry::PAGE), ("groceries", &shopping::PAGE), ("expenses", &budget::PAGE)];
+    let then = homes
+        .iter()
+        .find(|(part, _)| contents.get(part).and_then(|rows| rows.get(0)).is_some())
+        .map_or("/", |(_, page)| page.path);
+    Ok(Outcome::Call(Call { detail: Some(found), ..Call::new(tools::IMPORT, contents).previewed().then(then) }))
+}
+
+fn show(visit: &Visit, _: &Household) -> Result<Markup> {
+    let (link, paste, file) = (visit.form(&LINK, ""), visit.form(&PASTE, ""), visit.form(&FILE, ""));
+    let unsaid = ("", "As the file shows");
+    Ok(html! {
+        (parts::back(recipes::PAGE.path, "Recipes"))
+        (heading("Import", "You see what was found before anything is saved. Importing twice adds nothing.", html! {}))
+        .two {
+            div {
+                section.card {
+                    h2 { "From a link" }
+                    (link.around(html! {
+                        (link.field(Kind::Url, "url", "The recipe's address").example("https://").needed())
+                        .buttons { (link.submit("Fetch it")) }
+                    }))
+                }
+                section.card {
+                    h2 { "From text" }
+                    (paste.around(html! {
+                        (paste.field(Kind::Lines(6), "text", "The recipe, or Cooklang").needed())
+                        (paste.text("name", "Its name, if the text has none"))
+                        .buttons { (paste.submit("Read it")) }
+                    }))
+                }
+            }
+            section.card {
+                h2 { "From a file" }
+                p.soft { "A saved page; an export from Mealie, Paprika, Tandoor, KitchenOwl or Grocy; or a pantry, list or bank statement as CSV or xlsx." }
+                (file.around_upload(html! {
+                    (file.field(Kind::File, "file", "File").hint("Up to 32 MiB, or 4 MiB on AWS.").needed())
+                    details.more open[file.draft.is_some()] {
+                        summary { "If a spreadsheet could be read two ways" }
+                        .fields {
+                            (file.select("kind", "It holds", KINDS))
+                            (file.select("dates", "03/04 is", [unsaid, ("dmy", "3 April"), ("mdy", "March 4")]))
+                            (file.select("decimals", "1,250 is", [unsaid, ("point", "Over a thousand"), ("comma", "A little over one")]))
+                            (file.select("spending", "Spending is", [unsaid, ("negative", "Negative"), ("positive", "Positive")]))
+                            (file.text("ignore", "Columns to leave out").hint("Their headings, with commas."))
+                        }
+                    }
+                    .buttons { (file.submit("Read the file")) }
+                }))
+            }
+        }
+    })
+}

@@ -1,0 +1,111 @@
+//! The main job: what the planned meals need, beside the pantry and the list, and what to add.
+
+use serde_json::Value;
+
+use super::{super::review, meals, prelude::*, shopping};
+use crate::{
+    guard::{Options, Reply},
+    home::{Gate, Quantity, food::unit::Amount},
+};
+
+pub static PAGE: Page = Page {
+    path: "/meals/check",
+    title: "Check ingredients",
+    menu: Menu::Under("/meals"),
+    audience: Audience::Adults,
+    show: Show::Own(|visit| Box::pin(show(visit))),
+    forms: &[&RESTOCK],
+};
+
+static RESTOCK: Form = Form::for_adults("restock", |visit, _| call(&visit.query));
+
+const SPANS: [(&str, &str); 5] = [("1", "1 day"), ("2", "2 days"), ("4", "4 days"), ("7", "A week"), ("14", "2 weeks")];
+
+fn call(query: &Typed) -> Checked<Call> {
+    let arguments = json!({ "days": query.whole("days")?, "from": query.text("from"), "skip": query.all("skip") });
+    Ok(Call { detail: Some(|reply| table(reply, None)), ..Call::new("restock_for_meals", arguments).then(shopping::PAGE.path) })
+}
+
+fn name(row: &Value) -> &str {
+    row.get("name").and_then(Value::as_str).unwrap_or_default()
+}
+
+/// `None` where the figure is null: the food is not measured.
+fn figure(row: &Value, field: &str) -> Option<String> {
+    let quantity = Quantity::exactly(row.get(field)?.as_f64()?).ok()?;
+    let unit = row.get("unit").and_then(Value::as_str).unwrap_or_default();
+    if quantity.is_zero() { Some("–".into()) } else { Amount::given(quantity, unit).ok().map(|amount| amount.to_string()) }
+}
+
+/// With `here`, each addition links to that address without it.
+fn table(reply: &Reply, here: Option<&str>) -> Markup {
+    let added: Vec<&Value> = reply.items("added").collect();
+    let covered: Vec<&Value> = reply.items("coverage").filter(|row| !added.contains(row)).collect();
+    let cells = |row: &Value| {
+        html! {
+            @for (field, unmeasured) in [("requiredQuantity", "some"), ("pantryQuantity", "not counted"), ("listedQuantity", "not counted")] {
+                td { (figure(row, field).unwrap_or_else(|| unmeasured.into())) }
+            }
+        }
+    };
+    let food = |row: &Value| html! { (speech::capitalized(name(row))) @if row.get("estimated") == Some(&Value::Bool(true)) { small { "estimated" } } };
+    let head = html! { thead { tr { @for title in ["Food", "Need", "Pantry", "List", "Add"] { th scope="col" { (title) } } } } };
+    let without = |here: &str, row| {
+        format!(
+            "{here}{}{}",
+            if here.contains('?') { '&' } else { '?' },
+            address("", &[("skip", name(row))]).trim_start_matches('?')
+        )
+    };
+    html! {
+        @if !added.is_empty() {
+            table.coverage {
+                (head)
+                tbody { @for row in &added {
+                    tr {
+                        th scope="row" { (food(row)) @if let Some(here) = here { a href=(without(here, row)) aria-label={ "Skip " (name(row)) } { "Skip" } } }
+                        (cells(row))
+                        td { span.pill.add { "+ " (figure(row, "quantity").unwrap_or_else(|| "some".into())) } }
+                    }
+                } }
+            }
+        }
+        @if !covered.is_empty() {
+            details.more open[added.is_empty()] {
+                summary { (speech::count(covered.len(), "ingredient")) " already covered" }
+                table.coverage {
+                    (head)
+                    tbody { @for row in covered { tr { th scope="row" { (food(row)) } (cells(row)) td { (Icon::Check) span.unseen { "Nothing" } } } } }
+                }
+            }
+        }
+    }
+}
+
+async fn show(visit: &Visit) -> Result<Markup> {
+    let (query, call) = (&visit.query, call(&visit.query).map_err(|fault| fault.error)?);
+    let options = Options { dry_run: true, member: visit.session.holder.member().cloned(), ..Options::default() };
+    let reply = visit.guard().write(&visit.caller, &call.intent, options, Gate::Run).await.into_result()?;
+    let (form, skipped, changes) = (visit.form(&RESTOCK, ""), query.all("skip"), reply.change_lines());
+    let (days, from) = (query.text("days").unwrap_or("2"), query.raw("from"));
+    let starting = dates::spoken(dates::parse(query.text("from").unwrap_or("today"), visit.today())?, visit.today());
+    let span = |days| address(PAGE.path, &[("from", from), ("days", days)]);
+    Ok(html! {
+        (parts::back(meals::PAGE.path, "Meals"))
+        (heading("Check ingredients", &format!("For the meals that are planned, starting {starting}."), html! {}))
+        .chips { @for (own, label) in SPANS { a href=(span(own)) aria-current=[(own == days).then_some("true")] { (label) } } }
+        section.card.plan {
+            p.said { (review::sentence(reply.spoken(), &reply.warnings())) }
+            (review::warnings(&reply.warnings()))
+            (table(&reply, Some(&visit.here)))
+            @if !skipped.is_empty() { p.soft { "Skipping " (skipped.join(", ")) ". " a href=(span(days)) { "Skip nothing" } } }
+            @if changes.is_empty() { .buttons { a.button.quiet href=(meals::PAGE.path) { "Back to Meals" } } } @else {
+                details.more { summary { "Exactly what will change" } (review::changes(&changes)) }
+                (form.around(html! {
+                    (review::agreed(&reply))
+                    .buttons { (form.submit(&format!("Add {} to the list", speech::count(reply.items("added").count(), "thing")))) }
+                }))
+            }
+        }
+    })
+}

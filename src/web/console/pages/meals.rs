@@ -1,0 +1,134 @@
+//! The week's meals.
+
+use jiff::civil::Date;
+
+use super::{super::art, ingredients, prelude::*, recipe};
+use crate::home::{
+    asker,
+    food::{Meal, RecipeCard, ingredient::Ingredient, meals::Slot, recipe::Recipe},
+};
+
+pub static PAGE: Page = Page {
+    path: "/meals",
+    title: "Meals",
+    menu: Menu::Tab(Icon::Meal),
+    audience: Audience::Everyone,
+    show: Show::Home(&[Doc::Meals, Doc::Recipes], show),
+    forms: &[&PLAN, &CHANGE],
+};
+
+pub static PLAN: Form = Form::for_adults("meal-plan", |_, typed| {
+    let (date, slot, title) = (typed.needed("date")?, typed.text("slot"), typed.needed_name("title")?);
+    Ok(Call::edit(
+        "mealplan_update",
+        json!({ "op": "set", "date": date, "slot": slot, "title": title, "servings": typed.whole("servings")? }),
+    ))
+});
+
+static CHANGE: Form = Form::for_adults("meal", |_, typed| {
+    let (op, date, slot) = (typed.needed("op")?, typed.needed("day")?, typed.needed("slot")?);
+    let edit = match op {
+        "save" if typed.needed("to")? == date => {
+            json!({ "op": "set", "date": date, "slot": slot, "servings": typed.needed_whole("servings")? })
+        }
+        "save" => {
+            json!({ "op": "move", "date": date, "slot": slot, "to_date": typed.needed("to")?, "servings": typed.whole("servings")? })
+        }
+        _ => json!({ "op": op, "date": date, "slot": slot }),
+    };
+    Ok(Call::edit("mealplan_update", edit))
+});
+
+pub const SLOTS: [(&str, &str); 4] = [("dinner", "Dinner"), ("lunch", "Lunch"), ("breakfast", "Breakfast"), ("snack", "Snack")];
+/// A larger library is planned from its own page, which searches.
+const SUGGESTED: usize = 400;
+
+pub fn picture(meal: &Meal, recipe: Option<&Recipe>) -> Markup {
+    let needed = recipe.iter().flat_map(|recipe| &recipe.ingredients).filter(|ingredient| !ingredient.optional);
+    art::dish(&meal.title, &needed.map(Ingredient::shopping_name).collect::<Vec<_>>())
+}
+
+pub fn title(meal: &Meal) -> Markup {
+    let servings = meal.servings.map(|servings| servings.to_string()).unwrap_or_default();
+    let title = speech::capitalized(&meal.title);
+    html! {
+        @if meal.recipe.is_some() { a href=(address(recipe::PAGE.path, &[("name", &meal.title), ("servings", &servings)])) { (title) } }
+        @else { (title) }
+    }
+}
+
+pub fn facts(meal: &Meal, recipe: Option<&Recipe>) -> String {
+    let facts = [
+        (meal.slot != Slot::Dinner).then(|| speech::capitalized(&asker::word(meal.slot))),
+        meal.servings.map(|servings| format!("Serves {servings}")),
+        recipe.and_then(|recipe| recipe.total_minutes).map(|minutes| format!("{minutes} min")),
+        recipe.is_none().then(|| "No recipe".into()),
+        meal.cooked.then(|| "Cooked".into()),
+    ];
+    facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+fn changing<'a>(visit: &'a Visit, meal: &Meal) -> OnPage<'a> {
+    visit.form(&CHANGE, &meal.key()).about_this(&meal.key(), meal).with("day", meal.date).with("slot", asker::word(meal.slot))
+}
+
+pub fn cooked(visit: &Visit, meal: &Meal) -> Markup {
+    changing(visit, meal).with("op", "cooked").button("quiet", "Mark as cooked", &meal.title)
+}
+
+fn card(visit: &Visit, home: &Household, meal: &Meal) -> Result<Markup> {
+    let (recipe, form) = (meal.read_recipe(home)?, changing(visit, meal));
+    let fields = html! {
+        (form.field(Kind::Date, "to", "Day").value(meal.date).needed())
+        (form.field(Kind::Whole, "servings", "Servings").maybe(meal.servings))
+        .buttons {
+            (form.op("save", "main", "Save"))
+            @if !meal.cooked { (form.op("cooked", "quiet", "Cooked")) }
+            (form.op("remove", "danger", "Remove"))
+        }
+    };
+    Ok(html! {
+        article.card.meal.done[meal.cooked] {
+            (picture(meal, recipe.as_ref()))
+            .row { .grow { h3 { (title(meal)) } small { (facts(meal, recipe.as_ref())) } } (form.editor(&meal.title, fields)) }
+        }
+    })
+}
+
+fn planning(visit: &Visit, day: Date, has_dinner: bool) -> Markup {
+    let form = visit.form(&PLAN, &day.to_string()).with("date", day);
+    let summary = html! { (Icon::Plus) (if has_dinner { "Another meal" } else { "Plan dinner" }) span.unseen { " " (dates::spoken(day, visit.today())) } };
+    let fields = html! {
+        (form.text("title", "Recipe, or any name").suggesting("recipes").needed())
+        (form.select("slot", "Meal", SLOTS).value(if has_dinner { "lunch" } else { "dinner" }))
+        (form.field(Kind::Whole, "servings", "Servings"))
+        .buttons { (form.submit("Plan it")) }
+    };
+    form.folded(if has_dinner { "adder faint" } else { "adder vacant" }, summary, fields)
+}
+
+fn show(visit: &Visit, home: &Household) -> Result<Markup> {
+    let (first, today) = (home.date_or_today(visit.query.text("from"))?, home.today());
+    let last = dates::plus_days(first, 6);
+    let meals = Meal::between(home, first, last)?;
+    home.want_rows(meals.iter().filter_map(|meal| meal.recipe.as_ref()))?;
+    let week = |days| address(PAGE.path, &[("from", &dates::plus_days(first, days).to_string())]);
+    let checking = address(ingredients::PAGE.path, &[("from", &first.max(today).to_string()), ("days", "7")]);
+    Ok(html! {
+        (heading("Meals", if meals.is_empty() { "Nothing is planned for these seven days yet." } else { "" }, html! {
+            a.button.quiet href=(super::recipes::PAGE.path) { "Recipes" }
+            @if visit.is_adult() { a.button href=(checking) { "Check ingredients" } }
+        }))
+        (parts::stepper("week", &week(-7), &format!("{} to {}", first.strftime("%b %-d"), last.strftime("%b %-d")), &week(7)))
+        .week {
+            @for day in (0..7).map(|days| dates::plus_days(first, days)) {
+                section.day.today[day == today] {
+                    h2 { (if day == today { "Today".into() } else { day.strftime("%A").to_string() }) " " small { (day.strftime("%b %-d")) } }
+                    @for meal in meals.iter().filter(|meal| meal.date == day) { (card(visit, home, meal)?) }
+                    (planning(visit, day, meals.iter().any(|meal| meal.date == day && meal.slot == Slot::Dinner)))
+                }
+            }
+        }
+        @if visit.is_adult() { (suggestions("recipes", home.all::<RecipeCard>()?.iter().take(SUGGESTED).map(|card| &card.name))) }
+    })
+}

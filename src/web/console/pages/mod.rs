@@ -1,0 +1,67 @@
+//! Every page, in the order of the menu.
+
+mod access;
+pub mod activity;
+pub mod approvals;
+mod bills;
+mod budget;
+mod chores;
+mod device;
+pub mod import;
+mod ingredients;
+mod meals;
+pub mod more;
+mod pantry;
+mod people;
+mod policies;
+mod recipe;
+mod recipe_edit;
+mod recipes;
+mod reminders;
+pub mod settings;
+mod shopping;
+pub mod start;
+mod today;
+
+pub const ALL: &[&super::Page] = &[
+    &today::PAGE,
+    &start::PAGE,
+    &meals::PAGE,
+    &ingredients::PAGE,
+    &recipes::PAGE,
+    &recipe::PAGE,
+    &recipe_edit::PAGE,
+    &import::PAGE,
+    &shopping::PAGE,
+    &pantry::PAGE,
+    &chores::PAGE,
+    &reminders::PAGE,
+    &bills::PAGE,
+    &budget::PAGE,
+    &approvals::PAGE,
+    &activity::PAGE,
+    &device::PAGE,
+    &settings::PAGE,
+    &people::PAGE,
+    &policies::PAGE,
+    &access::PAGE,
+    &more::PAGE,
+];
+
+/// What nearly every page uses.
+mod prelude {
+    pub use maud::{Markup, html};
+    pub use serde_json::json;
+
+    pub(super) use super::super::{
+        Audience, Menu, Page, Show,
+        fields::{Kind, REPEATS, suggestions},
+        flash::Flash,
+        form::{Call, Form, OnPage, Outcome},
+        icons::Icon,
+        parts::{self, empty, heading},
+        typed::{Checked, Fault, Typed, address},
+        visit::Visit,
+    };
+    pub use crate::home::{Doc, Error, Household, Result, dates, speech, text};
+}

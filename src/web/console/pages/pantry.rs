@@ -1,0 +1,156 @@
+//! What is in the house, with what expires soon and what is low first.
+
+use super::prelude::*;
+use crate::home::{
+    Entry, asker,
+    food::{PantryItem, foods::Foods, pantry_query},
+};
+
+pub static PAGE: Page = Page {
+    path: "/pantry",
+    title: "Pantry",
+    menu: Menu::Item(Icon::Jar),
+    audience: Audience::Everyone,
+    show: Show::Home(&[Doc::Pantry], show),
+    forms: &[&ADD, &CHANGE, &TO_LIST],
+};
+
+static ADD: Form = Form::for_adults("pantry-add", |_, typed| {
+    let op = if typed.text("quantity").is_some() { "add" } else { "set" };
+    let level = (op == "set").then_some("plenty");
+    Ok(Call::edit(
+        "pantry_update",
+        json!({
+            "op": op, "name": typed.needed_name("name")?, "quantity": typed.number("quantity")?, "unit": typed.text("unit"), "level": level,
+            "expires": typed.text("expires"), "location": typed.name("location")?, "low_at": typed.number("low")?,
+        }),
+    ))
+});
+
+/// Only what was altered is sent, since a date or a place given with `set` goes on every lot.
+static CHANGE: Form = Form::for_adults("pantry", |_, typed| {
+    let (op, name) = (typed.needed("op")?, typed.needed("name")?);
+    let level = typed.text("level").filter(|_| typed.altered("level").is_some() || typed.altered("quantity").is_none());
+    let is_recounted =
+        level.is_none() && (typed.altered("quantity").or(typed.altered("unit")).is_some() || !typed.raw("was-level").is_empty());
+    Ok(Call::edit(
+        "pantry_update",
+        match op {
+            "set" => json!({
+                "op": op, "name": name, "level": level, "unit": typed.text("unit"), "low_at": typed.number("low")?,
+                "quantity": is_recounted.then(|| typed.needed_number("quantity")).transpose()?,
+                "expires": if level.is_some() { typed.text("expires") } else { typed.altered("expires") }, "location": typed.altered("location"),
+            }),
+            _ => json!({ "op": op, "name": name }),
+        },
+    ))
+});
+
+static TO_LIST: Form = Form::for_adults("pantry-buy", |_, typed| {
+    Ok(Call::new("groceries_add", json!({ "lines": [format!("some {}", typed.needed("name")?)] })))
+});
+
+const LEVELS: [(&str, &str); 4] = [("", "By amount"), ("plenty", "Plenty"), ("low", "Low"), ("out", "Out")];
+const SHOWN: usize = 60;
+
+fn summary(visit: &Visit, item: &PantryItem) -> Markup {
+    let today = visit.today();
+    let amounts = item.state();
+    let passed = item.first_expiry().filter(|day| *day < today);
+    let soon = pantry_query::use_soon(item, today);
+    html! {
+        .grow { b { (speech::capitalized(&item.name)) } small { (speech::capitalized(&amounts)) } }
+        @if passed.is_some() { span.pill.late { "Date passed" } }
+        @else if let Some(day) = soon { span.pill.soon { @if item.first_expiry() != Some(day) { "About " } (parts::day(day, today)) } }
+    }
+}
+
+fn row(visit: &Visit, item: &PantryItem) -> Markup {
+    let (key, view) = (text::key(&item.name), item.shown());
+    let level = item.level.map(asker::word).unwrap_or_default();
+    let quantity = view.quantity.filter(|_| level.is_empty()).map(|quantity| quantity.to_string()).unwrap_or_default();
+    let (expires, location) = (view.expires.unwrap_or_default(), view.location.unwrap_or_default());
+    let form = (visit.form(&CHANGE, &key).about_this(&key, item).with("name", &item.name))
+        .with("was-quantity", &quantity)
+        .with("was-unit", item.unit.as_str())
+        .with("was-level", &level)
+        .with("was-expires", &expires)
+        .with("was-location", &location);
+    html! {
+        li.row {
+            (summary(visit, item))
+            (form.editor(&item.name, html! {
+                (form.field(Kind::Amount, "quantity", "Amount").value(quantity))
+                (form.text("unit", "Unit").value(item.unit.as_str()).short())
+                (form.select("level", "Or just", LEVELS).value(level))
+                (form.field(Kind::Amount, "low", "Low at").maybe(view.low_at))
+                (form.field(Kind::Date, "expires", "Expires").value(expires))
+                (form.text("location", "Kept in").value(location).short())
+                .buttons { (form.op("set", "main", "Save")) (form.op("out", "quiet", "We're out")) (form.op("remove", "danger", "Remove")) }
+            }))
+        }
+    }
+}
+
+fn show(visit: &Visit, home: &Household) -> Result<Markup> {
+    let (all, foods, today) = (home.all::<PantryItem>()?, Foods::of(home)?, home.today());
+    let mut pressing: Vec<&PantryItem> = all.iter().filter(|item| item.first_expiry().is_some_and(|day| day < today)).collect();
+    pressing.extend(
+        pantry_query::expiring(&all, today)
+            .into_iter()
+            .map(|(_, item)| item)
+            .filter(|item| item.first_expiry().is_none_or(|day| day >= today)),
+    );
+    let low = pantry_query::low(home, &foods, &all);
+    let (words, start) = (visit.query.raw("q"), crate::home::paging::start(visit.query.text("cursor"))?);
+    let mut found: Vec<_> = all
+        .iter()
+        .filter(|item| text::key(&item.name).contains(text::key(words).trim()))
+        .map(|item| (foods.food(&item.name), item))
+        .collect();
+    found.sort_by_key(|(food, _)| food.aisle_rank());
+    let next = (found.len() > start.saturating_add(SHOWN)).then(|| (start + SHOWN).to_string());
+    let found: Vec<_> = found.into_iter().skip(start).take(SHOWN).collect();
+    let add = visit.form(&ADD, "");
+    Ok(html! {
+        (heading("Pantry", "", html! { @if visit.is_adult() { a.button.quiet href=(super::import::PAGE.path) { (Icon::Upload) "Import" } } }))
+        (add.adder("Add to the pantry", html! {
+            (add.text("name", "Food").needed())
+            (add.field(Kind::Amount, "quantity", "Amount").hint("Blank for “plenty”."))
+            (add.text("unit", "Unit").example("g, lb, can").short())
+            (add.field(Kind::Date, "expires", "Expires"))
+            (add.text("location", "Kept in").example("fridge").short())
+            (add.field(Kind::Amount, "low", "Low at").hint("Makes it a staple."))
+            .buttons { (add.submit("Add")) }
+        }))
+        @if all.is_empty() {
+            section.card { (empty(Icon::Jar, "The pantry is empty", "It fills as you put the shopping away. You can also add things here, or import a spreadsheet.")) }
+        } @else {
+            @if words.is_empty() && start == 0 { .two {
+                section.card {
+                    h2 { "Use soon" }
+                    @if pressing.is_empty() { p.soft { "Nothing expires in the next three days." } }
+                    ul.rows { @for item in pressing.iter().take(SHOWN) { li.row { (summary(visit, item)) } } }
+                }
+                section.card {
+                    h2 { "Running low" }
+                    @if low.is_empty() { p.soft { "Nothing is running low." } }
+                    ul.rows { @for item in low.iter().take(SHOWN) {
+                        li.row { (summary(visit, item)) (visit.form(&TO_LIST, &item.name).with("name", &item.name).button("quiet", "To the list", &item.name)) }
+                    } }
+                }
+            } }
+            (parts::search("Find in the pantry", words, &[]))
+            @if found.is_empty() { section.card { (empty(Icon::Search, "Nothing found", "Try fewer letters.")) } }
+            .aisles {
+                @for aisle in found.chunk_by(|(one, _), (other, _)| one.aisle_rank() == other.aisle_rank()) {
+                    section.card {
+                        h2.eyebrow { (aisle.first().map_or("", |(food, _)| food.aisle())) }
+                        ul.rows { @for (_, item) in aisle { (row(visit, item)) } }
+                    }
+                }
+            }
+            (parts::next_page(next.as_deref(), PAGE.path, &[("q", words)]))
+        }
+    })
+}

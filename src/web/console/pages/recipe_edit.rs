@@ -1,0 +1,62 @@
+//! Writing a recipe, or changing one.
+
+use super::{prelude::*, recipe, recipes};
+use crate::home::{
+    food::{RecipeCard, recipe::Recipe},
+    limits,
+};
+
+pub static PAGE: Page = Page {
+    path: "/recipe/edit",
+    title: "Edit a recipe",
+    menu: Menu::Under("/recipes"),
+    audience: Audience::Adults,
+    show: Show::Home(&[Doc::Recipes], show),
+    forms: &[&SAVE],
+};
+
+static SAVE: Form = Form::own("recipe", |visit, typed, _| Box::pin(save(visit, typed)));
+
+async fn save(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
+    let name = typed.needed_name("name")?;
+    if typed.raw("op") == "remove" {
+        return Ok(Outcome::Call(Call::edit("recipes_update", json!({ "op": "remove", "name": name })).then(recipes::PAGE.path)));
+    }
+    typed.needed("ingredients")?;
+    let stored =
+        |home: &Household| home.get::<RecipeCard>(&text::key(&name))?.map(|card| home.row::<Recipe>(&card.row)).transpose();
+    let stored = visit.read(&[Doc::Recipes], stored).await?;
+    // Lines that were not touched are not read again, which would lose what an author marked in them.
+    let ingredients = Some(typed.lines("ingredients")).filter(|lines| stored.as_ref().is_none_or(|own| own.lines() != *lines));
+    limits::at_most(typed.lines("steps").len(), limits::RECIPE_STEPS, "steps").map_err(|error| Fault::at("steps", error))?;
+    let edit = json!({
+        "op": "save", "name": name, "servings": typed.whole("servings")?, "total_minutes": typed.whole("minutes")?,
+        "ingredients": ingredients, "steps": typed.lines("steps"),
+    });
+    let call = Call::edit("recipes_update", edit).then(address(recipe::PAGE.path, &[("name", &name)]));
+    // A new recipe under a name that is taken would write over that one.
+    Ok(Outcome::Call(if stored.is_some() && typed.text("entry").is_none() { call.previewed() } else { call }))
+}
+
+fn show(visit: &Visit, home: &Household) -> Result<Markup> {
+    let card = visit.query.text("name").map(|name| RecipeCard::pick(home, name)).transpose()?;
+    let recipe: Recipe = card.as_ref().map(|card| home.row(&card.row)).transpose()?.unwrap_or_default();
+    let form = match &card {
+        Some(card) => visit.form(&SAVE, "").about_this(&text::key(&card.name), card).with("name", &card.name),
+        None => visit.form(&SAVE, ""),
+    };
+    let steps: Vec<&str> = recipe.steps.iter().map(|step| step.text.as_str()).collect();
+    Ok(html! {
+        (parts::back(recipes::PAGE.path, "Recipes"))
+        (heading(card.as_ref().map_or("Write a recipe", |card| &card.name), "", html! {}))
+        section.card { (form.around(html! {
+            @if card.is_none() { (form.text("name", "Name").needed()) }
+            (form.field(Kind::Whole, "servings", "Servings").maybe(recipe.servings))
+            (form.field(Kind::Whole, "minutes", "Minutes in all").maybe(recipe.total_minutes))
+            (form.field(Kind::Lines(10), "ingredients", "Ingredients").value(recipe.lines().join("\n")).needed()
+                .hint("One a line, as you would write them: 2 cups flour. A line that ends in a colon is a heading."))
+            (form.field(Kind::Lines(10), "steps", "Steps").value(steps.join("\n\n")).hint("One a paragraph."))
+            .buttons { (form.op("save", "main", "Save recipe")) @if card.is_some() { (form.op("remove", "danger", "Delete")) } }
+        })) }
+    })
+}

@@ -1,0 +1,99 @@
+//! The household's settings, the way to the other settings pages, and exports.
+
+use axum::{
+    http::header,
+    response::{IntoResponse, Response},
+};
+use clap::ValueEnum;
+
+use super::{access, import, people, policies, prelude::*};
+use crate::{
+    files::export::Part,
+    home::{asker, money::Money, settings::Settings, times::Hours},
+    web::page::DeadEnd,
+};
+
+pub static PAGE: Page = Page {
+    path: "/settings",
+    title: "Settings",
+    menu: Menu::Item(Icon::Gear),
+    audience: Audience::Adults,
+    show: Show::Home(&[], show),
+    forms: &[&SAVE],
+};
+
+static SAVE: Form = Form::for_adults("settings", |_, typed| {
+    let hours = |from: &str, to: &str| match (typed.text(from), typed.text(to)) {
+        (None, None) => Ok::<_, Fault>(json!({ "from": "00:00", "to": "00:00" })),
+        _ => Ok(json!({ "from": typed.needed(from)?, "to": typed.needed(to)? })),
+    };
+    Ok(Call::new(
+        "settings_update",
+        json!({
+            "name": typed.needed_name("name")?, "timezone": typed.needed("timezone")?, "currency": typed.needed("currency")?,
+            "measures": typed.text("measures"), "brief": typed.text("brief"), "place": typed.name("place")?,
+            "spend_cap": typed.number("cap")?, "outing_budget": typed.number("outing")?,
+            "quiet_hours": hours("quiet-from", "quiet-to")?, "curfew": hours("curfew-from", "curfew-to")?,
+        }),
+    ))
+});
+
+const EXPORTS: [(&str, &str); 4] =
+    [("backup", "Everything"), ("recipes", "Recipes"), ("pantry", "Pantry"), ("groceries", "Shopping list")];
+
+pub async fn export(visit: Visit) -> Result<Response, DeadEnd> {
+    if !visit.is_adult() {
+        return Err(Error::forbidden("Exports are for the household's adults. Ask one to sign in.").into());
+    }
+    let part = Part::from_str(visit.query.text("kind").unwrap_or("backup"), true);
+    let part = part.map_err(|_| Error::invalid("There is no such export. Choose one under Settings."))?;
+    let (name, kind) = part.file();
+    let headers =
+        [(header::CONTENT_TYPE, kind.to_owned()), (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\""))];
+    Ok((headers, part.text(visit.guard(), &visit.caller).await? + "\n").into_response())
+}
+
+fn show(visit: &Visit, home: &Household) -> Result<Markup> {
+    let settings = &home.settings;
+    let form = visit.form(&SAVE, "").about_this(Settings::KEY, settings);
+    let hours = |hours: Option<Hours>, (from, from_label), (to, to_label)| {
+        html! {
+            (form.field(Kind::Time, from, from_label).maybe(hours.map(|hours| hours.from.strftime("%H:%M"))))
+            (form.field(Kind::Time, to, to_label).maybe(hours.map(|hours| hours.to.strftime("%H:%M"))))
+        }
+    };
+    Ok(html! {
+        (heading("Settings", "", html! {}))
+        .two {
+            div {
+                ul.card.rows {
+                    (parts::link_row(people::PAGE.path, Icon::People, "People", "Members, allergies, passwords and PINs"))
+                    (parts::link_row(policies::PAGE.path, Icon::Shield, "Policies", "What needs a yes, and from whom"))
+                    (parts::link_row(access::PAGE.path, Icon::Key, "Access", "Assistants, tokens, paired devices and sign-ins"))
+                    (parts::link_row(import::PAGE.path, Icon::Upload, "Import", "Recipes, a pantry, a list or expenses"))
+                }
+                section.card {
+                    h2 { "Export" }
+                    p.soft { "Your data is yours. No export holds a password, PIN or token." }
+                    .chips { @for (kind, label) in EXPORTS { a href=(address("/export", &[("kind", kind)])) download { (label) } } }
+                }
+            }
+            section.card {
+                h2 { "Household" }
+                (form.around(html! {
+                    (form.text("name", "Name").value(&settings.name).needed())
+                    (form.text("timezone", "Time zone").value(&settings.timezone).hint("Such as Europe/Berlin.").needed())
+                    (form.text("currency", "Currency").value(&settings.currency).short().needed())
+                    (form.text("place", "Town").maybe(settings.place.as_ref()).short())
+                    (form.select("measures", "Cups and spoons", [("us", "US"), ("metric", "Metric"), ("australian", "Australian")]).value(asker::word(settings.measures)))
+                    (form.select("brief", "Spoken brief", [("headline", "Headlines"), ("standard", "Standard"), ("deep", "In depth")]).value(asker::word(settings.brief)))
+                    (hours(settings.quiet_hours, ("quiet-from", "Quiet hours from"), ("quiet-to", "Quiet hours until")))
+                    (hours(settings.curfew, ("curfew-from", "Curfew from"), ("curfew-to", "Curfew until")))
+                    (form.field(Kind::Amount, "cap", "Daily spend cap").maybe(settings.spend_cap.as_ref().map(Money::number)))
+                    (form.field(Kind::Amount, "outing", "Outing budget").maybe(settings.outing_budget.as_ref().map(Money::number)))
+                    .buttons { (form.submit("Save settings")) }
+                }))
+            }
+        }
+    })
+}

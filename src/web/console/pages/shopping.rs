@@ -1,0 +1,97 @@
+//! The shopping list, by aisle. `assets/shopping.js` keeps it working with no signal.
+
+use super::prelude::*;
+use crate::home::food::{
+    Line,
+    foods::Foods,
+    list::{List, Listed},
+};
+
+pub static PAGE: Page = Page {
+    path: "/shopping",
+    title: "Shopping",
+    menu: Menu::Tab(Icon::Basket),
+    audience: Audience::Everyone,
+    show: Show::Home(&[Doc::List], show),
+    forms: &[&ADD, &TICK, &CHANGE, &WHOLE],
+};
+
+static ADD: Form = Form::for_adults("list-add", |_, typed| {
+    typed.needed("things")?;
+    // A comma before a digit is a decimal mark.
+    let things = typed.raw("things").replace(", ", "\n");
+    Ok(Call::new("groceries_add", json!({ "lines": [things] })))
+});
+
+static TICK: Form = Form::for_everyone("tick", |_, typed| {
+    let op = if typed.raw("to") == "true" { "check" } else { "uncheck" };
+    Ok(Call::edit("groceries_update", json!({ "op": op, "name": typed.needed("name")?, "unit": typed.text("own") })))
+});
+
+static CHANGE: Form = Form::for_adults("line", |_, typed| {
+    let name = typed.needed("name")?;
+    Ok(Call::edit(
+        "groceries_update",
+        match typed.raw("op") {
+            "remove" => json!({ "op": "remove", "name": name, "unit": typed.text("own") }),
+            _ => {
+                json!({ "op": "set", "name": name, "quantity": typed.needed_number("quantity")?, "unit": typed.text("unit").unwrap_or("each") })
+            }
+        },
+    ))
+});
+
+/// What is ticked by now may be more than this page showed, so putting away is previewed as clearing is.
+static WHOLE: Form =
+    Form::for_adults("list", |_, typed| Ok(Call::edit("groceries_update", json!({ "op": typed.needed("op")? })).previewed()));
+
+fn row(visit: &Visit, Listed { line, food }: &Listed) -> Markup {
+    let (view, key) = (line.shown(food), line.key());
+    let unit = line.amount.as_ref().map_or("", |amount| amount.unit.as_str());
+    let about = |form| visit.form(form, &key).about::<Line>(&key).with("name", &line.name).with("own", unit);
+    let (tick, change) = (about(&TICK).with("to", !line.checked), about(&CHANGE));
+    html! {
+        li.row {
+            (tick.tick(line.checked, html! {
+                b { (speech::capitalized(&view.text)) }
+                @if !view.meals.is_empty() { small.clipped { "For " (view.meals.join(", ")) } }
+            }))
+            (change.editor(&line.name, html! {
+                (change.field(Kind::Amount, "quantity", "Amount").maybe(view.quantity))
+                (change.text("unit", "Unit").value(unit).short())
+                .buttons { (change.op("set", "main", "Save")) (change.op("remove", "danger", "Remove")) }
+            }))
+        }
+    }
+}
+
+fn show(visit: &Visit, home: &Household) -> Result<Markup> {
+    let mut lines = List::of(home, &Foods::of(home)?)?.in_shop_order();
+    // A ticked line stays where it was, so that nothing moves under a thumb.
+    lines.sort_by_cached_key(|listed| (listed.food.aisle_rank(), listed.line.key()));
+    let ticked = lines.iter().filter(|listed| listed.line.checked).count();
+    let (add, whole) = (visit.form(&ADD, ""), visit.form(&WHOLE, ""));
+    Ok(html! {
+        #shopping data-live {
+            (heading("Shopping", "", html! {
+                @if !lines.is_empty() { span #progress.pill.add { (ticked) " of " (lines.len()) " in the basket" } }
+            }))
+            p #signal.warning role="status" hidden {}
+            .quick { (add.around(html! { (add.text("things", "Add to the list").example("2 l milk, bread, 6 eggs").needed()) (add.submit("Add")) })) }
+            @if lines.is_empty() {
+                section.card { (empty(Icon::Basket, "The list is empty", "Add things here, or check the ingredients of your planned meals.")) }
+            }
+            .aisles {
+                @for aisle in lines.chunk_by(|one, other| one.food.aisle_rank() == other.food.aisle_rank()) {
+                    section.card {
+                        h2.eyebrow { (aisle.first().map_or("", |listed| listed.food.aisle())) }
+                        ul.rows { @for listed in aisle { (row(visit, listed)) } }
+                    }
+                }
+            }
+            @if !lines.is_empty() {
+                (whole.inline(html! { .buttons { (whole.op("put_away", "main", "Put ticked things away")) (whole.op("clear", "danger", "Clear the list")) } }))
+            }
+        }
+    })
+}

@@ -1,0 +1,65 @@
+//! The guided start of a new household. Each step is ticked by what the household holds.
+
+use super::{access, import, ingredients, meals, people, prelude::*};
+use crate::home::food::{Line, Meal, PantryItem, RecipeCard};
+
+pub static PAGE: Page = Page {
+    path: "/start",
+    title: "Getting started",
+    menu: Menu::Under("/"),
+    audience: Audience::Adults,
+    show: Show::Home(&[Doc::Recipes, Doc::Meals, Doc::Pantry, Doc::List], show),
+    forms: &[],
+};
+
+fn show(visit: &Visit, home: &Household) -> Result<Markup> {
+    let link = |page: &Page, label: &str| html! { a.button href=(page.path) { (label) } };
+    let names: Vec<&String> = visit.members.iter().map(|member| &member.name).collect();
+    let steps = [
+        (
+            !names.is_empty(),
+            "Say who lives here",
+            "Steward warns about their allergies, and shares chores among them.",
+            people::adding(visit, true),
+        ),
+        (
+            home.count::<RecipeCard>()? > 0,
+            "Add a recipe",
+            "Paste a link, or bring an export from Mealie, Paprika, Tandoor or KitchenOwl.",
+            link(&import::PAGE, "Import recipes"),
+        ),
+        (
+            !home.dated::<Meal>(home.today(), dates::plus_days(home.today(), 14))?.is_empty(),
+            "Plan a dinner",
+            "Tonight's is enough to begin with.",
+            link(&meals::PAGE, "Plan the week"),
+        ),
+        (
+            home.count::<Line>()? + home.count::<PantryItem>()? > 0,
+            "Check the ingredients",
+            "What is missing goes on the list. The pantry fills as you put the shopping away.",
+            link(&ingredients::PAGE, "Check ingredients"),
+        ),
+    ];
+    let current = steps.iter().position(|(is_done, ..)| !is_done);
+    Ok(html! {
+        (heading("Welcome to Steward", "Four short steps to your first shopping list. You can leave and come back.", html! {}))
+        ol.guide {
+            @for (index, (is_done, title, why, action)) in steps.iter().enumerate() {
+                li.card.done[*is_done] {
+                    span.medal { @if *is_done { (Icon::Check) span.unseen { "Done" } } @else { (index + 1) } }
+                    div {
+                        h2 { (title) }
+                        @if index == 0 && *is_done { p.soft { (speech::list(&names)) "." } (people::adding(visit, false)) } @else { p.soft { (why) } }
+                        @if current == Some(index) { (action) }
+                    }
+                }
+            }
+        }
+        h2 { "When you are ready" }
+        ul.card.rows {
+            (parts::link_row(people::PAGE.path, Icon::Key, "Choose a password", "So that you can sign in on your phone too."))
+            (parts::link_row(access::PAGE.path, Icon::Speaker, "Connect an assistant or a tablet", "Make a token, or pair the fridge by QR code."))
+        }
+    })
+}

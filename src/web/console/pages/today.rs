@@ -1,0 +1,124 @@
+//! Today: what waits for approval, tonight's meal, the brief and what is due.
+
+use super::{approvals, bills, chores, meals, prelude::*, reminders, start};
+use crate::home::{
+    brief::{self, Detail, Source},
+    family::{self, Chore},
+    food::{Meal, PantryItem, meals::Slot},
+    money::Bill,
+};
+
+pub static PAGE: Page = Page {
+    path: "/",
+    title: "Today",
+    menu: Menu::Tab(Icon::Sun),
+    audience: Audience::Everyone,
+    show: Show::Own(|visit| Box::pin(show(visit))),
+    forms: &[],
+};
+
+const BILL_DAYS: i64 = 7;
+
+async fn show(visit: &Visit) -> Result<Markup> {
+    let waiting = if visit.is_adult() {
+        approvals::waiting(visit, 3).await?
+    } else {
+        html! {}
+    };
+    let docs = [Doc::Meals, Doc::Pantry, Doc::List, Doc::Chores, Doc::Reminders, Doc::Bills];
+    let day = visit.read(&docs, |home| day(visit, home)).await?;
+    let greeting = match visit.now.hour() {
+        4..12 => "Good morning",
+        12..17 => "Good afternoon",
+        _ => "Good evening",
+    };
+    let name = visit.session.holder.member().map_or(String::new(), |name| format!(", {name}"));
+    Ok(html! {
+        div data-live {
+            (heading(&format!("{greeting}{name}"), &visit.now.strftime("%A, %B %-d").to_string(), html! {}))
+            (waiting)
+            (day)
+        }
+    })
+}
+
+fn tonight(visit: &Visit, home: &Household) -> Result<Markup> {
+    let Some(meal) = Meal::on(home, home.today(), Slot::Dinner)? else {
+        return Ok(html! {
+            section.card {
+                h2 { "Tonight" }
+                (empty(Icon::Meal, "No dinner is planned", "Plan the week, and Steward works out what to buy."))
+                .buttons { a.button.quiet href=(meals::PAGE.path) { "Go to Meals" } }
+            }
+        });
+    };
+    let recipe = meal.read_recipe(home)?;
+    Ok(html! {
+        section.card.hero {
+            (meals::picture(&meal, recipe.as_ref()))
+            div {
+                p.eyebrow { "Tonight" }
+                h2 { (meals::title(&meal)) }
+                p.soft { (meals::facts(&meal, recipe.as_ref())) }
+                @if visit.is_adult() && !meal.cooked {
+                    .buttons {
+                        (meals::cooked(visit, &meal))
+                        @if recipe.is_some() { a.button href=(super::ingredients::PAGE.path) { "Check ingredients" } }
+                    }
+                }
+            }
+        }
+    })
+}
+
+fn day(visit: &Visit, home: &Household) -> Result<Markup> {
+    let today = home.today();
+    let due: Vec<Chore> = Chore::open(home)?.into_iter().filter(|chore| chore.is_due(today)).collect();
+    let coming = family::reminders::coming(home, 1)?;
+    let mut pressing = if visit.is_adult() { Bill::unpaid(home)? } else { Vec::new() };
+    pressing.retain(|bill| bill.due <= dates::plus_days(today, BILL_DAYS));
+    let is_new = visit.members.is_empty()
+        || (home.count::<PantryItem>()? == 0 && home.dated::<Meal>(today, dates::plus_days(today, 7))?.is_empty());
+    let mut brief = brief::sections(home, Detail::Standard, &[])?;
+    // The rest of the brief is on this page in full.
+    brief.retain(|section| matches!(section.source, Source::Pantry | Source::Groceries | Source::Meals));
+    Ok(html! {
+        @if is_new && visit.is_adult() {
+            ul.card.rows { (parts::link_row(start::PAGE.path, Icon::Sun, "Finish setting up", "A few short steps to your first shopping list.")) }
+        }
+        .two {
+            div {
+                (tonight(visit, home)?)
+                section.card {
+                    h2 { "In brief" }
+                    @if brief.is_empty() { p.soft { "All is quiet: nothing is planned, low or to buy." } }
+                    ul.rows {
+                        @for section in &brief {
+                            @let (page, icon) = match section.source {
+                                Source::Meals => (&meals::PAGE, Icon::Meal),
+                                Source::Pantry => (&super::pantry::PAGE, Icon::Jar),
+                                _ => (&super::shopping::PAGE, Icon::Basket),
+                            };
+                            li { a.row href=(page.path) { span.medal { (icon) } span.grow { (section.text) } (Icon::Right) } }
+                        }
+                    }
+                }
+            }
+            div {
+                section.card {
+                    h2 { "Chores" }
+                    @if due.is_empty() { p.soft { "None are due today." } }
+                    ul.rows { @for chore in &due { li.row { (chores::tick(visit, chore)) } } }
+                }
+                section.card {
+                    h2 { "Coming up" }
+                    @if coming.is_empty() && pressing.is_empty() { p.soft { "Nothing is due soon." } }
+                    ul.rows {
+                        @for (at, reminder) in coming.iter().take(10) { li.row { (reminders::line(visit, at, reminder)) } }
+                        @for bill in &pressing { li.row { (bills::line(visit, bill)) } }
+                    }
+                }
+            }
+        }
+    })
+}

@@ -1,0 +1,48 @@
+// A real browser on the console. Any page error, or any request to another origin, fails the test.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after } from "node:test";
+import { chromium } from "playwright-core";
+
+const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
+const args = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
+const browser = await chromium.launch({ executablePath, args });
+after(() => browser.close());
+
+const axeSource = readFileSync(join(import.meta.dirname, "node_modules/axe-core/axe.min.js"), "utf8");
+
+export async function openPage(t, origin, options = {}) {
+  const context = await browser.newContext({ baseURL: origin, viewport: { width: 390, height: 800 }, ...options });
+  const faults = [];
+  context.on("request", (request) => new URL(request.url()).origin === origin || faults.push(`request to ${request.url()}`));
+  context.on("weberror", (error) => faults.push(error.error().stack));
+  // Refusals are pages with a 4xx status, and some tests cut the network; neither is a fault.
+  context.on("console", (message) => message.type() === "error" && !/^Failed to load/.test(message.text()) && faults.push(message.text()));
+  context.setDefaultTimeout(15_000);
+  t.after(async () => {
+    await context.close();
+    assert.deepEqual(faults, []);
+  });
+  return context.newPage();
+}
+
+export async function signedIn(t, home, options) {
+  const page = await openPage(t, home.origin, options);
+  await page.goto(home.steward("sign-in", "--url", home.origin));
+  await press(page, "Open the console");
+  await page.locator("#app").waitFor();
+  return page;
+}
+
+export const press = (within, name) => within.getByRole("button", { name }).click();
+export const see = (within, text) => within.getByText(text).filter({ visible: true }).first().waitFor();
+export const tool = (home, name, input = {}) => JSON.parse(home.steward("call", name, JSON.stringify(input)));
+
+export async function seriousViolations(frame) {
+  await frame.evaluate(axeSource);
+  const { violations } = await frame.evaluate(() => axe.run({ iframes: false }));
+  const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+  return serious.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)} ${nodes[0].failureSummary}`);
+}
