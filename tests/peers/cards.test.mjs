@@ -83,7 +83,10 @@ test("the list card ticks a line, and keeps markup as text", async (t) => {
   const card = await draw("groceries_get", {});
   await card.getByLabel("<b>tea</b>").click();
   await card.locator(":checked").waitFor();
-  assert.deepEqual(tool(home, "groceries_get").items.map((line) => line.checked), [false, true]);
+  assert.deepEqual(
+    tool(home, "groceries_get").items.map((line) => line.checked),
+    [false, true],
+  );
 });
 
 test("the carousel shows five meals at a time", async (t) => {

@@ -13,8 +13,7 @@ server:
   - tools-call-elicitation
   - elicitation-sep1034-defaults
   - elicitation-sep1330-enums
-  # Steward declares no resources or prompts, and so no completions.
-  - resources-list
+  # These read the suite's own fixture resources and prompts, or need completions or subscriptions, which Steward does not declare.
   - resources-read-text
   - resources-read-binary
   - resources-templates-read

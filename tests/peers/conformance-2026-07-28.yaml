@@ -24,8 +24,7 @@ server:
   - server-stateless:sep-2575-missing-capability-http-400
   - server-stateless:sep-2575-http-server-no-independent-requests-on-stream
   - server-stateless:sep-2575-server-no-log-without-loglevel
-  # Steward declares no resources or prompts, and so no completions.
-  - resources-list
+  # These read the suite's own fixture resources and prompts, or need prompts or completions, which Steward does not declare.
   - resources-read-text
   - resources-read-binary
   - resources-templates-read
@@ -35,7 +34,4 @@ server:
   - prompts-get-embedded-resource
   - prompts-get-with-image
   - completion-complete
-  - sep-2164-resource-not-found
   - caching:sep-2549-prompts-list-caching-hints
-  - caching:sep-2549-resources-list-caching-hints
-  - caching:sep-2549-resources-templates-list-caching-hints

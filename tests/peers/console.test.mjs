@@ -85,13 +85,18 @@ test("by keyboard alone: a change, its undo, and a refusal, with the focus kept"
   await see(page, "as done by Maya");
   assert.match(await focused(page), /^Water the plants.*Leo's turn/);
   await tabTo(/^Undo: the last/);
+  await see(page, "I would undo the change");
+  await tabTo(/^Confirm$/);
   await see(page, "I undid the change");
   assert.equal(tool(home, "chores_get").history.length, 0);
   await tabTo(/^Add a chore$/);
   await page.keyboard.press("Tab");
   await page.keyboard.type("Water the plants\n");
   await see(page, "is already a chore");
-  assert.deepEqual(await page.evaluate(() => [document.activeElement.value, document.activeElement.ariaInvalid]), ["Water the plants", "true"]);
+  assert.deepEqual(await page.evaluate(() => [document.activeElement.value, document.activeElement.ariaInvalid]), [
+    "Water the plants",
+    "true",
+  ]);
 });
 
 test("an undo from the record is shown first, and the chain stays intact", async (t) => {
@@ -111,8 +116,8 @@ test("shopping with no signal, and ticks that are sent once", async (t) => {
   const home = await served(t);
   tool(home, "groceries_add", { lines: ["2 l milk", "6 eggs", "1 carton oat milk"] });
   const page = await signedIn(t, home);
+  await page.evaluate(() => navigator.serviceWorker.ready.then(() => true));
   await page.goto("/shopping");
-  await page.waitForFunction(() => navigator.serviceWorker.controller);
   await page.context().setOffline(true);
   await page.goto("/");
   await see(page, "This is the list as it last was");
@@ -135,7 +140,12 @@ test("shopping with no signal, and ticks that are sent once", async (t) => {
   await see(page, "milk was not ticked");
   await page.waitForFunction(() => Object.values(localStorage).join() === "[]");
   assert.ok(isReplyLost);
-  assert.deepEqual(listed(home).filter((line) => line.checked).map((line) => line.name), ["eggs"]);
+  assert.deepEqual(
+    listed(home)
+      .filter((line) => line.checked)
+      .map((line) => line.name),
+    ["eggs"],
+  );
   assert.equal(rows(home) - before, 3);
 });
 
@@ -211,7 +221,7 @@ test("the simulated device proposes, draws its card, and survives a reload", asy
   await press(page, "Approve");
   await see(card, "Done");
   await page.getByLabel("Say something").fill("What's on the shopping list?");
-  await press(page, "Send");
+  await press(page, /^Send$/);
   await card.getByLabel("4 chicken thighs").click();
   await see(page, "I checked off chicken thighs");
   assert.equal(listed(home).filter((line) => line.checked).length, 1);

@@ -16,7 +16,16 @@ function eventOf({ url, method, headers: { cookie, ...headers } }, body) {
   const http = { method, path: rawPath, protocol: "HTTP/1.1", sourceIp: "127.0.0.1", userAgent: "test" };
   const requestContext = { domainName: headers.host, http, requestId: "1", stage: "$default", routeKey: "$default", timeEpoch: 0 };
   const content = { body: body.toString("base64"), isBase64Encoded: true };
-  return { version: "2.0", routeKey: "$default", rawPath, rawQueryString, cookies: cookie?.split("; "), headers, requestContext, ...content };
+  return {
+    version: "2.0",
+    routeKey: "$default",
+    rawPath,
+    rawQueryString,
+    cookies: cookie?.split("; "),
+    headers,
+    requestContext,
+    ...content,
+  };
 }
 
 export async function servedByLambda(t) {
@@ -35,7 +44,10 @@ export async function servedByLambda(t) {
     }
     const { statusCode, headers, cookies, body, isBase64Encoded } = await json(request);
     response.writeHead(202).end();
-    answers.shift().writeHead(statusCode, { ...headers, "set-cookie": cookies }).end(Buffer.from(body ?? "", isBase64Encoded ? "base64" : "utf8"));
+    answers
+      .shift()
+      .writeHead(statusCode, { ...headers, "set-cookie": cookies })
+      .end(Buffer.from(body ?? "", isBase64Encoded ? "base64" : "utf8"));
   });
   const address = await listen(t, async (request, response) => {
     events.push(eventOf(request, await buffer(request)));

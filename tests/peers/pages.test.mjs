@@ -43,7 +43,10 @@ async function checkLook(page, path) {
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width, `${path} scrolls sideways`);
     }
   }
-  for (const [colorScheme, width] of [["light", 390], ["dark", 1280]]) {
+  for (const [colorScheme, width] of [
+    ["light", 390],
+    ["dark", 1280],
+  ]) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 800 });
     assert.deepEqual(await seriousViolations(page), [], `${path}, ${colorScheme}`);

@@ -40,7 +40,7 @@ export function household(t, settings = {}, founding = ["--demo"]) {
   t.after(() => rmSync(folder, { recursive: true, force: true }));
   const inherited = Object.entries(process.env).filter(([name]) => !/^(STEWARD|AWS)_/.test(name));
   const env = { ...Object.fromEntries(inherited), STEWARD_DATA: join(folder, "data"), STEWARD_OFFLINE: "1", ...settings };
-  const steward = (...args) => execFileSync(binary, args, { env, encoding: "utf8" }).trim();
+  const steward = (...args) => execFileSync(binary, args, { env, encoding: "utf8", stdio: "pipe" }).trim();
   steward("init", ...founding, "--create-table");
   return { folder, env, steward };
 }

@@ -1,5 +1,6 @@
 // What every card shares: the MCP Apps handshake, and building blocks. A card's own script follows, and calls `start`.
 // Text only ever becomes text nodes, and a card draws nothing that its result does not hold.
+// biome-ignore-all lint/correctness/noUnusedVariables: the script that follows this one in each card uses them
 
 const main = document.querySelector("main");
 const waiting = new Map();
@@ -37,13 +38,18 @@ function header(title, result, pill) {
 
 const problem = (text) => el("p", { class: "problem", role: "alert" }, text);
 const warnings = (result) => list(result.warnings).map((text) => el("p", { class: "warning" }, text));
-const changes = (lines) => el("ul", { class: "changes" }, lines.map((line) => el("li", {}, line)));
+const changes = (lines) =>
+  el(
+    "ul",
+    { class: "changes" },
+    lines.map((line) => el("li", {}, line)),
+  );
 
 function show(result, ...notes) {
   const focused = document.activeElement?.id;
   const hadFocus = document.hasFocus();
   card.result = result;
-  main.replaceChildren(...[card.draw(result), notes].flat(3).filter(Boolean));
+  main.replaceChildren(...[card.draw(result), notes].flat(Number.POSITIVE_INFINITY).filter(Boolean));
   main.tabIndex = -1;
   if (hadFocus) (document.getElementById(focused) ?? main).focus();
 }
@@ -83,7 +89,8 @@ function standing(result) {
 function decision({ actionId, gate, previewToken }) {
   const canConfirm = ["run", "preview", "confirm"].includes(gate);
   return [
-    !canConfirm && el("p", { class: "warning" }, `${gate === "console" ? "An adult" : "A person"} has to approve this in Steward's console.`),
+    !canConfirm &&
+      el("p", { class: "warning" }, `${gate === "console" ? "An adult" : "A person"} has to approve this in Steward's console.`),
     el(
       "div",
       { class: "buttons" },
@@ -123,6 +130,7 @@ async function start(draw) {
   card.canCall = Boolean(host.hostCapabilities?.serverTools);
   adopt(host.hostContext);
   send({ method: "ui/notifications/initialized" });
-  const measure = () => send({ method: "ui/notifications/size-changed", params: { height: Math.ceil(main.getBoundingClientRect().height) } });
+  const measure = () =>
+    send({ method: "ui/notifications/size-changed", params: { height: Math.ceil(main.getBoundingClientRect().height) } });
   new ResizeObserver(measure).observe(main);
 }

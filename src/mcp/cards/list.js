@@ -25,7 +25,13 @@ function line(item, index) {
 start((result) => {
   const items = list(result.items);
   const aisleOf = (item) => item.aisle ?? `Aisle ${NOT_REPORTED}`;
-  const section = (aisle) => el("section", {}, el("h2", {}, aisle), items.map((item, index) => aisleOf(item) === aisle && line(item, index)));
+  const section = (aisle) =>
+    el(
+      "section",
+      {},
+      el("h2", {}, aisle),
+      items.map((item, index) => aisleOf(item) === aisle && line(item, index)),
+    );
   return [
     header("Shopping list", result),
     result.error ? problem(result.error.message) : !items.length && el("p", {}, result.spoken ?? `Lines ${NOT_REPORTED}`),

@@ -5,14 +5,21 @@ const CLOTHS = ["#e9b872", "#a9c5a0", "#e6a794", "#a3c0cf", "#d8c19a", "#c5b0cc"
 
 function day(date, today) {
   if (!date) return `Day ${NOT_REPORTED}`;
-  return date === today ? "Today" : new Date(`${date}T12:00Z`).toLocaleDateString("en-US", { weekday: "long", month: "short", day: "numeric", timeZone: "UTC" });
+  return date === today
+    ? "Today"
+    : new Date(`${date}T12:00Z`).toLocaleDateString("en-US", { weekday: "long", month: "short", day: "numeric", timeZone: "UTC" });
 }
 
 function tile({ name, above, facts }) {
   const letters = [...(name ?? "")];
   const plate = el("div", { class: "plate", "aria-hidden": "true", "data-initial": letters[0]?.toUpperCase() ?? "" });
   plate.style.setProperty("--cloth", CLOTHS[letters.reduce((sum, letter) => sum + letter.codePointAt(0), 0) % CLOTHS.length]);
-  return el("li", {}, plate, el("div", {}, above && el("small", {}, above), el("h2", {}, capitalized(name)), el("small", {}, facts.filter(Boolean).join(" · "))));
+  return el(
+    "li",
+    {},
+    plate,
+    el("div", {}, above && el("small", {}, above), el("h2", {}, capitalized(name)), el("small", {}, facts.filter(Boolean).join(" · "))),
+  );
 }
 
 const serves = ({ servings }) => (typeof servings === "number" ? `Serves ${servings}` : `Servings ${NOT_REPORTED}`);
@@ -28,7 +35,11 @@ start((result) => {
     facts: [serves(recipe), typeof recipe.totalMinutes === "number" ? `${recipe.totalMinutes} min` : `Time ${NOT_REPORTED}`],
   }));
   const [all, first] = [[...planned, ...found], result.firstShown ?? 0];
-  const next = el("button", { type: "button", class: "quiet", id: "next" }, first + AT_ONCE < all.length ? "Show more" : "Back to the first");
+  const next = el(
+    "button",
+    { type: "button", class: "quiet", id: "next" },
+    first + AT_ONCE < all.length ? "Show more" : "Back to the first",
+  );
   next.addEventListener("click", () => show({ ...result, firstShown: first + AT_ONCE < all.length ? first + AT_ONCE : 0 }));
   return [
     header(result.recipes ? "Recipes" : "Planned meals", result),

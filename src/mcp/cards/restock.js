@@ -8,14 +8,30 @@ function table(rows) {
   return el(
     "table",
     {},
-    el("thead", {}, el("tr", {}, ["Food", ...Object.keys(FIGURES)].map((title) => el("th", { scope: "col" }, title)))),
-    el("tbody", {}, rows.map((row) => el("tr", {}, food(row), figures(row)))),
+    el(
+      "thead",
+      {},
+      el(
+        "tr",
+        {},
+        ["Food", ...Object.keys(FIGURES)].map((title) => el("th", { scope: "col" }, title)),
+      ),
+    ),
+    el(
+      "tbody",
+      {},
+      rows.map((row) => el("tr", {}, food(row), figures(row))),
+    ),
   );
 }
 
 function commit({ previewToken }) {
   const agreed = { ...card.input, dry_run: false, request_id: undefined, expected_token: previewToken };
-  return el("div", { class: "buttons" }, button("Add these to the list", "", () => call("restock_for_meals", agreed)));
+  return el(
+    "div",
+    { class: "buttons" },
+    button("Add these to the list", "", () => call("restock_for_meals", agreed)),
+  );
 }
 
 start((result) => {

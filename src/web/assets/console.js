@@ -51,7 +51,9 @@ async function visit(address, options, candidates, isSamePage) {
   const html = await reply.text();
   if (!draw(html, reply.url)) {
     if (reply.redirected) return location.assign(reply.url);
-    return warn(new DOMParser().parseFromString(html, "text/html").querySelector(".problem")?.textContent ?? "That didn't work. Try again.");
+    return warn(
+      new DOMParser().parseFromString(html, "text/html").querySelector(".problem")?.textContent ?? "That didn't work. Try again.",
+    );
   }
   const hasMoved = location.pathname !== before || !(reply.redirected || isSamePage || !reply.ok) || reply.status === 409;
   if (hasMoved) scrollTo(0, 0);
@@ -102,7 +104,9 @@ addEventListener("click", (event) => {
 /** Keeps a tablet on the fridge current, and never while someone is typing or deciding. */
 async function refresh() {
   const isInUse = () =>
-    isBusy || document.querySelector("details[open], .toast, .problem, .waiting, input:focus") || [...document.querySelectorAll(".quick input[type=text]")].some((input) => input.value);
+    isBusy ||
+    document.querySelector("details[open], .toast, .problem, .waiting, input:focus") ||
+    [...document.querySelectorAll(".quick input[type=text]")].some((input) => input.value);
   if (document.hidden || !document.querySelector("[data-live]") || isInUse()) return;
   const [at, address] = [deeds, location.href.split("#")[0]];
   const reply = await fetch(address).catch(() => null);

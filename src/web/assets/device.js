@@ -10,7 +10,10 @@ let host = null;
 function log(direction, frame) {
   const title = Object.assign(document.createElement("h3"), { textContent: direction });
   const shorten = (name, value) => (name === "text" && value.length > 400 ? `${value.slice(0, 120)}… (${value.length} characters)` : value);
-  byId("frames")?.append(title, Object.assign(document.createElement("pre"), { tabIndex: 0, textContent: JSON.stringify(frame, shorten, 2) }));
+  byId("frames")?.append(
+    title,
+    Object.assign(document.createElement("pre"), { tabIndex: 0, textContent: JSON.stringify(frame, shorten, 2) }),
+  );
 }
 
 async function mcp(token, method, params) {
@@ -55,9 +58,18 @@ addEventListener("message", async ({ source, data }) => {
   }
   log("Card to device", data);
   if (data.method === "ui/notifications/initialized") {
-    post({ method: "ui/notifications/tool-result", params: { content: [{ type: "text", text: host.result.spoken }], structuredContent: host.result } });
+    post({
+      method: "ui/notifications/tool-result",
+      params: { content: [{ type: "text", text: host.result.spoken }], structuredContent: host.result },
+    });
   } else if (data.id !== undefined) {
-    post({ id: data.id, ...(await answer(data).then((result) => ({ result }), (error) => ({ error: { code: -32603, message: error.message } }))) });
+    post({
+      id: data.id,
+      ...(await answer(data).then(
+        (result) => ({ result }),
+        (error) => ({ error: { code: -32603, message: error.message } }),
+      )),
+    });
   }
 });
 
@@ -67,7 +79,11 @@ async function drawCard(place) {
   await mcp(token, "initialize", { protocolVersion: REVISION, capabilities: {}, clientInfo: { name: "simulated-device", version: "1" } });
   const { contents } = await mcp(token, "resources/read", { uri: card });
   if (!place.isConnected) return;
-  const frame = Object.assign(document.createElement("iframe"), { title: "The device's card", sandbox: "allow-scripts", srcdoc: contents[0].text });
+  const frame = Object.assign(document.createElement("iframe"), {
+    title: "The device's card",
+    sandbox: "allow-scripts",
+    srcdoc: contents[0].text,
+  });
   host = { frame, token, result: JSON.parse(result) };
   place.replaceChildren(frame);
 }

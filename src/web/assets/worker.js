@@ -25,7 +25,8 @@ const keepAfresh = () => fetch(LIST).then(keep);
 
 async function list(event) {
   const fresh = fetch(event.request);
-  const copy = (reply) => (reply.type === "opaqueredirect" && event.request.method === "GET" ? caches.delete(CACHE) : reply.url && keep(reply.clone()));
+  const copy = (reply) =>
+    reply.type === "opaqueredirect" && event.request.method === "GET" ? caches.delete(CACHE) : reply.url && keep(reply.clone());
   event.waitUntil(fresh.then(copy).catch(() => {}));
   const kept = event.request.mode === "navigate" && event.request.method === "GET" && (await caches.match(LIST));
   if (!kept) return fresh;
@@ -43,7 +44,13 @@ async function page(request) {
   }
 }
 
-addEventListener("install", (event) => event.waitUntil(keepAfresh().catch(() => {}).then(() => skipWaiting())));
+addEventListener("install", (event) =>
+  event.waitUntil(
+    keepAfresh()
+      .catch(() => {})
+      .then(() => skipWaiting()),
+  ),
+);
 addEventListener("activate", (event) => event.waitUntil(clients.claim()));
 
 addEventListener("fetch", (event) => {

@@ -15,6 +15,7 @@ enum Vessel {
     Pizza,
     Bake,
     Cake,
+    Cookies,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,11 +37,12 @@ enum Shape {
     Flecks,
 }
 
-const VESSELS: [(Vessel, &str); 5] = [
+const VESSELS: [(Vessel, &str); 6] = [
     (Vessel::Soup, "soup stew curry chili chowder broth dal ramen pho gumbo goulash porridge smoothie masala"),
     (Vessel::Pizza, "pizza quiche frittata flatbread tart"),
     (Vessel::Bake, "lasagne lasagna casserole enchilada gratin bake traybake moussaka crumble cobbler"),
-    (Vessel::Cake, "cake pancake pie cookie muffin brownie waffle cheesecake bread pudding"),
+    (Vessel::Cookies, "cookie biscuit shortbread muffin scone cupcake bun"),
+    (Vessel::Cake, "cake pancake pie brownie waffle cheesecake bread pudding"),
     (Vessel::Bowl, "bowl salad noodle risotto leftover"),
 ];
 
@@ -140,6 +142,7 @@ impl Brush {
                 @let turn = first + span * (index as f32 + 0.5) / sides.len() as f32;
                 (self.scatter(side, count, at(turn, 40.0), 18.0))
             }
+            @if let Some(side) = sides.first().filter(|_| main.is_none()) { (self.scatter(side, 3, (0.0, 0.0), 12.0)) }
             @if let Some(main) = main { (self.scatter(main, 1, at(0.9, 30.0), 0.0)) (self.scatter(main, 1, at(0.09, 32.0), 0.0)) }
         }
     }
@@ -160,13 +163,18 @@ pub fn dish(name: &str, foods: &[String]) -> Markup {
     let first = |looks: &'static [Look]| {
         [&title, &ingredients].into_iter().find_map(|within| looks.iter().find(|look| has(within, look.0)))
     };
-    let vessel = VESSELS.iter().find(|(_, words)| has(&title, words)).map_or(Vessel::Plate, |(vessel, _)| *vessel);
+    let is_dessert = has(&ingredients, "sugar")
+        && has(&ingredients, "vanilla chocolate cinnamon baking")
+        && !has(&ingredients, "garlic onion");
+    let usual = if is_dessert { Vessel::Cake } else { Vessel::Plate };
+    let vessel = VESSELS.iter().find(|(_, words)| has(&title, words)).map_or(usual, |(vessel, _)| *vessel);
+    let is_sweet = matches!(vessel, Vessel::Cake | Vessel::Cookies);
     let mut brush =
         Brush(Rng::with_seed(text::key(name).bytes().fold(7, |seed: u64, byte| seed.wrapping_mul(31).wrapping_add(byte.into()))));
     let (cloth, glaze) = brush.0.choice(CLOTHS).unwrap_or_default();
     let (bed, main) = (first(&BEDS), first(&MAINS));
     let mut sides: Vec<&Look> = SIDES.iter().filter(|look| has(&title, look.0) || has(&ingredients, look.0)).take(4).collect();
-    if sides.is_empty() && vessel != Vessel::Cake {
+    if sides.is_empty() && !is_sweet {
         sides.extend(SIDES.iter().skip(brush.0.usize(..3)).take(3));
     }
     let broth = [("tomato chili", "#c9552f"), ("curry dal pumpkin squash masala", "#e39b35"), ("cream milk", "#f1dfb4")];
@@ -205,6 +213,15 @@ pub fn dish(name: &str, foods: &[String]) -> Markup {
                         circle r="47" fill="none" stroke="#fff6e0" stroke-width="10" stroke-dasharray="0 18.45" {}
                         @for side in sides.iter().filter(|side| matches!(side.1, Shape::Beads | Shape::Wedges)) { (brush.scatter(side, 8, (0.0, 0.0), 28.0)) }
                     }
+                    Vessel::Cookies => {
+                        @for (x, y) in [(0.0, -40.0), (38.0, -12.0), (24.0, 33.0), (-24.0, 33.0), (-38.0, -12.0)] {
+                            circle cx=(x) cy=(y) r="23" fill=(sponge.1) stroke=(sponge.0) stroke-width="3" {}
+                            @if let Some(side) = sides.iter().find(|side| side.1 == Shape::Beads) { (brush.scatter(side, 4, (x, y), 15.0)) }
+                        }
+                    }
+                    _ if bed.is_none() && main.is_none() => {
+                        @for side in &sides { (brush.scatter(side, 30 / (sides.len() as u8).max(1), (0.0, 0.0), 52.0)) }
+                    }
                     _ => {
                         @if let Some(bed) = bed {
                             (disc(58, bed.2))
@@ -214,7 +231,7 @@ pub fn dish(name: &str, foods: &[String]) -> Markup {
                     }
                 }
             }
-            @if vessel != Vessel::Cake { (brush.scatter(&HERBS, 11, (0.0, 0.0), 50.0)) }
+            @if !is_sweet { (brush.scatter(&HERBS, 11, (0.0, 0.0), 50.0)) }
         }
     }
 }

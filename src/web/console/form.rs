@@ -44,13 +44,15 @@ pub struct Call {
     pub is_previewed: bool,
     /// Where to go afterwards, if not back to the same page.
     pub then: Option<String>,
+    /// The field to mark for a refusal that names no value.
+    pub blame: Option<&'static str>,
     /// More to show with the plan than its changes.
     pub detail: Option<fn(&Reply) -> Markup>,
 }
 
 impl Call {
     pub fn of(intent: Intent) -> Self {
-        Self { intent, is_previewed: false, then: None, detail: None }
+        Self { intent, is_previewed: false, then: None, blame: None, detail: None }
     }
 
     pub fn new(tool: &str, arguments: Value) -> Self {
@@ -59,6 +61,10 @@ impl Call {
 
     pub fn edit(tool: &str, edit: Value) -> Self {
         Self::new(tool, json!({ "edits": [edit] }))
+    }
+
+    pub fn blaming(self, field: &'static str) -> Self {
+        Self { blame: Some(field), ..self }
     }
 
     pub fn previewed(self) -> Self {

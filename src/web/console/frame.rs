@@ -114,7 +114,7 @@ pub async fn around(visit: &Visit, page: &Page, status: StatusCode, title: &str,
                 .wide-only { (parts::signed_in(visit)) }
             }
             main #main tabindex="-1" {
-                @if visit.settings.demo { p.demo { "Demo household. Everyone and everything here is fictional." } }
+                @if visit.settings.demo { p.demo { "Demo household. All of it is fictional." } }
                 (content)
                 div role="status" { (said(visit)) }
             }

@@ -105,7 +105,7 @@ pub fn avatar(name: &str) -> Markup {
 
 /// Text that is shown once, to be copied.
 pub fn copyable(label: &str, text: &str) -> Markup {
-    html! { .field { label for="secret" { (label) } textarea #secret.code readonly rows="5" data-copy { (text) } } }
+    html! { .field { label for="secret" { (label) } textarea #secret.code readonly rows="8" data-copy { (text) } } }
 }
 
 pub fn signed_in(visit: &Visit) -> Markup {

@@ -35,7 +35,6 @@ pub async fn submit(mut visit: Visit, page: &'static Page, request: Request) -> 
     match perform(&visit, page, &mut typed, upload).await {
         Ok(response) => response,
         Err(fault) => {
-            let fault = Fault { field: fault.field.or_else(|| blamed(&typed, &fault.error)), error: fault.error };
             // Trying again from this page must count as the same request, in case the first one landed.
             if matches!(fault.error.code, Code::OutcomeUnknown | Code::Unavailable) {
                 typed.raw("once").clone_into(&mut visit.once);
@@ -138,7 +137,8 @@ async fn conclude(visit: &Visit, page: &'static Page, typed: &Typed, call: &Call
             Error { message: "That has already been decided.".into(), ..error }
         }
         _ => error,
-    })?;
+    });
+    let reply = reply.map_err(|error| Fault { field: blamed(typed, &error).or(call.blame.map(str::to_owned)), error })?;
     Ok(Flash::of(&reply).at(visit, &call.then.clone().unwrap_or_else(|| back(visit, typed)))?)
 }
 

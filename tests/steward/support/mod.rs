@@ -1,5 +1,6 @@
 //! A throwaway household, its server, and calls that are each held to the contract.
 
+pub mod browser;
 pub mod http;
 pub mod lambda;
 pub mod table;

@@ -154,7 +154,7 @@ async fn show(visit: &Visit) -> Result<Markup> {
             @else if visit.query.text("turn").is_some() { p.said { "That conversation is over an hour old. Anything that it proposed is under Approvals." } }
             @else { p.clock { (visit.now.strftime("%-I:%M")) } p.said { "Ask about dinner, the list, chores or bills." } }
             .quick { (form.around(html! {
-                (form.text("sentence", "Say something").needed())
+                (form.text("sentence", "Say something").example("Say something").needed())
                 button #listen.quiet type="button" aria-label="Speak. Your browser may send the sound to its maker." hidden { (Icon::Microphone) }
                 (form.submit("Send"))
                 .chips { @for sentence in SUGGESTIONS { button.quiet name="chip" value=(sentence) formnovalidate { (sentence) } } }

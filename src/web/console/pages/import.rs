@@ -19,10 +19,11 @@ pub static PAGE: Page = Page {
 };
 
 static LINK: Form =
-    Form::for_adults("import-link", |_, typed| Ok(recipe(json!({ "op": "import", "url": typed.needed("url")? }))));
+    Form::for_adults("import-link", |_, typed| Ok(recipe(json!({ "op": "import", "url": typed.needed("url")? })).blaming("url")));
 
 static PASTE: Form = Form::for_adults("import-text", |_, typed| {
-    Ok(recipe(json!({ "op": "import", "text": typed.needed("text")?.replace('\r', ""), "name": typed.name("name")? })))
+    Ok(recipe(json!({ "op": "import", "text": typed.needed("text")?.replace('\r', ""), "name": typed.name("name")? }))
+        .blaming("text"))
 });
 
 static FILE: Form = Form::own("import-file", |visit, typed, _| Box::pin(file(visit, typed)));
@@ -104,7 +105,7 @@ async fn file(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
         .iter()
         .find(|(part, _)| contents.get(part).and_then(|rows| rows.get(0)).is_some())
         .map_or("/", |(_, page)| page.path);
-    Ok(Outcome::Call(Call { detail: Some(found), ..Call::new(tools::IMPORT, contents).previewed().then(then) }))
+    Ok(Outcome::Call(Call { detail: Some(found), ..Call::new(tools::IMPORT, contents).previewed().then(then).blaming("file") }))
 }
 
 fn show(visit: &Visit, _: &Household) -> Result<Markup> {

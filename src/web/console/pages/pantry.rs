@@ -24,7 +24,7 @@ static ADD: Form = Form::for_adults("pantry-add", |_, typed| {
             "op": op, "name": typed.needed_name("name")?, "quantity": typed.number("quantity")?, "unit": typed.text("unit"), "level": level,
             "expires": typed.text("expires"), "location": typed.name("location")?, "low_at": typed.number("low")?,
         }),
-    ))
+    ).blaming("quantity"))
 });
 
 /// Only what was altered is sent, since a date or a place given with `set` goes on every lot.

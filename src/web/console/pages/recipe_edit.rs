@@ -33,7 +33,7 @@ async fn save(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
         "op": "save", "name": name, "servings": typed.whole("servings")?, "total_minutes": typed.whole("minutes")?,
         "ingredients": ingredients, "steps": typed.lines("steps"),
     });
-    let call = Call::edit("recipes_update", edit).then(address(recipe::PAGE.path, &[("name", &name)]));
+    let call = Call::edit("recipes_update", edit).blaming("ingredients").then(address(recipe::PAGE.path, &[("name", &name)]));
     // A new recipe under a name that is taken would write over that one.
     Ok(Outcome::Call(if stored.is_some() && typed.text("entry").is_none() { call.previewed() } else { call }))
 }

@@ -26,7 +26,7 @@ fn card(home: &Household, hit: &Hit) -> Result<Markup> {
                 h2 { (speech::capitalized(&hit.name)) }
                 small { (facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")) }
                 @if !hit.uses_expiring.is_empty() { span.pill.soon { "Uses up " (speech::list(&hit.uses_expiring)) } }
-                @else if hit.missing.is_empty() { span.pill.add { "Some of everything at home" } }
+                @else if hit.missing.is_empty() { span.pill.add { "You have some of everything" } }
                 @else { span.pill { (speech::count(hit.missing.len(), "ingredient")) " to buy" } }
             } }
         } }

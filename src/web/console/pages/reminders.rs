@@ -29,7 +29,8 @@ static CHANGE: Form = Form::for_adults("reminder", |_, typed| {
             "snooze" => json!({ "op": op, "text": words, "for_member": typed.text("whose"), "minutes": 60 }),
             _ => json!({ "op": op, "text": words, "for_member": typed.text("whose"), "at": typed.text("occurrence") }),
         },
-    ))
+    )
+    .blaming("time"))
 });
 
 pub fn line(visit: &Visit, at: &ZonedDateTime, reminder: &Reminder) -> Markup {

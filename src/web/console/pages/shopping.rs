@@ -20,7 +20,7 @@ static ADD: Form = Form::for_adults("list-add", |_, typed| {
     typed.needed("things")?;
     // A comma before a digit is a decimal mark.
     let things = typed.raw("things").replace(", ", "\n");
-    Ok(Call::new("groceries_add", json!({ "lines": [things] })))
+    Ok(Call::new("groceries_add", json!({ "lines": [things] })).blaming("things"))
 });
 
 static TICK: Form = Form::for_everyone("tick", |_, typed| {
