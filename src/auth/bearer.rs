@@ -51,7 +51,7 @@ impl Claims {
         Caller {
             household: self.household,
             actor: self.credential.grant.map_or("planner".into(), |id| format!("{}:{id}", asker::word(self.kind))),
-            asker: Asker { scope: self.scope, toolsets: self.toolsets, member: None },
+            asker: Asker { scope: self.scope, toolsets: self.toolsets, ..Asker::owner() },
             credential: Some(self.credential),
             trusted: self.trusted,
         }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     guard::{
         Caller, Credential, Guard,
+        pins::password_key,
         slow_hash::{hash, matches},
         throttle::Throttle,
     },
@@ -13,7 +14,7 @@ use crate::{
         family::{Member, members::Role},
         text,
     },
-    store::{Condition, Item, Key, Write, head, record},
+    store::{Condition, Item, Write, record},
 };
 
 const LINK: &str = "pw";
@@ -26,7 +27,8 @@ const SIGN_IN: Throttle = Throttle { what: "sign-in", attempts: 5, window_second
 pub struct Adult {
     pub household: String,
     pub name: String,
-    epoch: String,
+    /// For a link, that of whoever made it, so that it ends when their access does.
+    credential: Credential,
     /// Of their password, so that setting one ends every sign-in and link made before.
     version: u64,
 }
@@ -34,11 +36,7 @@ pub struct Adult {
 impl Adult {
     /// Acts as this adult until the household's epoch ends.
     pub fn caller(&self) -> Caller {
-        Caller {
-            actor: "sign-in".into(),
-            credential: Some(Credential { epoch: self.epoch.clone(), grant: None }),
-            ..Caller::owner(&self.household)
-        }
+        Caller { actor: "sign-in".into(), credential: Some(self.credential.clone()), ..Caller::owner(&self.household) }
     }
 
     /// They may have been removed, made a child or given a new password since they signed in.
@@ -64,21 +62,17 @@ pub struct Link {
     expires: i64,
 }
 
-fn key(household: &str, name: &str) -> Key {
-    Key::new(&head::partition(household), format!("password#{}", super::digest(&text::person_key(name))))
-}
-
 fn subject(household: &str, name: &str) -> String {
     format!("{household}\n{}", text::person_key(name))
 }
 
-async fn password_version(guard: &Guard, household: &str, name: &str) -> Result<u64> {
-    Ok(record::fetch::<String>(&*guard.table, &key(household, name)).await?.map_or(0, |(_, version)| version))
+pub async fn password_version(guard: &Guard, household: &str, name: &str) -> Result<u64> {
+    Ok(record::fetch::<String>(&*guard.table, &password_key(household, name)).await?.map_or(0, |(_, version)| version))
 }
 
 pub async fn new_link(guard: &Guard, owner: &Caller, origin: &str, name: &str) -> Result<String> {
-    let (epoch, version) = (guard.passing_credential(owner).await?.epoch, password_version(guard, &owner.household, name).await?);
-    let adult = Adult { household: owner.household.clone(), name: name.to_owned(), epoch, version };
+    let (credential, version) = (guard.passing_credential(owner).await?, password_version(guard, &owner.household, name).await?);
+    let adult = Adult { household: owner.household.clone(), name: name.to_owned(), credential, version };
     let link = guard.keys.seal(LINK, &Link { adult, expires: guard.now().as_second() + LINK_SECONDS })?;
     Ok(format!("{origin}/password?link={link}"))
 }
@@ -98,7 +92,8 @@ pub async fn set(guard: &Guard, link: &Link, password: &str) -> Result<()> {
         return Err(Error::invalid("Use from 10 to 200 characters. A few unrelated words work well."));
     }
     let Adult { household, name, .. } = &link.adult;
-    let item = Item { version: link.adult.version + 1, ..record::small(key(household, name), &hash(password).await?, None)? };
+    let item =
+        Item { version: link.adult.version + 1, ..record::small(password_key(household, name), &hash(password).await?, None)? };
     let condition = if link.adult.version == 0 { Condition::Absent } else { Condition::Version(link.adult.version) };
     guard.secure(&link.adult.caller(), &format!("{name} set a password."), &[Write::Put(item, condition)]).await?;
     SIGN_IN.clear(guard, &subject(household, name)).await
@@ -114,9 +109,9 @@ pub async fn sign_in(guard: &Guard, household: &str, name: &str, password: &str)
         return Err(Error::limit("Too many attempts. Wait 15 minutes, or ask another adult for a link to set a new password."));
     }
     let wrong = || Error::forbidden("That name and password do not match. Try again.");
-    let stored = record::fetch::<String>(&*guard.table, &key(&household, name)).await?;
+    let stored = record::fetch::<String>(&*guard.table, &password_key(&household, name)).await?;
     let version = stored.as_ref().map_or(0, |(_, version)| *version);
-    if !matches(password, stored.map(|(hash, _)| hash)).await? {
+    if !matches(password, stored.map(|(hash, _)| hash).filter(|hash| !hash.is_empty())).await? {
         return Err(wrong());
     }
     let owner = Caller::owner(&household);
@@ -126,5 +121,5 @@ pub async fn sign_in(guard: &Guard, household: &str, name: &str, password: &str)
         .filter(|member| member.role == Role::Adult)
         .ok_or_else(wrong)?;
     SIGN_IN.clear(guard, &subject(&household, name)).await?;
-    Ok(Adult { name: member.name, epoch: guard.passing_credential(&owner).await?.epoch, household, version })
+    Ok(Adult { name: member.name, credential: guard.passing_credential(&owner).await?, household, version })
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::passwords::Adult;
+use super::passwords::{self, Adult};
 use crate::{
     guard::{
         Caller, Credential, Guard,
@@ -45,6 +45,13 @@ impl Holder {
         }
     }
 
+    async fn tenure(&self, guard: &Guard, household: &str) -> Result<u64> {
+        match self {
+            Self::Paired { member: Some(name), .. } => passwords::password_version(guard, household, name).await,
+            _ => Ok(0),
+        }
+    }
+
     fn kind(&self) -> Kind {
         if self.is_adult() { Kind::Session } else { Kind::Paired }
     }
@@ -68,6 +75,8 @@ pub struct Session {
     credential: Credential,
     pub holder: Holder,
     pub expires: i64,
+    /// For a member's own device: the version of their password record, which changes when they leave.
+    tenure: u64,
 }
 
 impl Session {
@@ -95,7 +104,9 @@ impl Session {
         let member = members.iter().find(|member| Some(member.key()) == key);
         match &self.holder {
             Holder::Adult(adult) => adult.check_against(guard, member).await,
-            _ if key.is_some() && member.is_none() => Err(Error::forbidden("That pairing has ended. Pair this device again.")),
+            _ if key.is_some() && (member.is_none() || self.tenure != self.holder.tenure(guard, &self.household).await?) => {
+                Err(Error::forbidden("That pairing has ended. Pair this device again."))
+            }
             _ => Ok(()),
         }
     }
@@ -104,7 +115,8 @@ impl Session {
     async fn start(guard: &Guard, caller: &Caller, holder: Holder, browser: &str, request: &str, visit: &str) -> Result<Self> {
         let (credential, grant) =
             guard.grant_once(caller, holder.grant(guard, browser), request, visit).await?.ok_or_else(spent)?;
-        Ok(Self { household: caller.household.clone(), credential, holder, expires: grant.expires.unwrap_or_default() })
+        let tenure = holder.tenure(guard, &caller.household).await?;
+        Ok(Self { household: caller.household.clone(), credential, holder, tenure, expires: grant.expires.unwrap_or_default() })
     }
 
     pub async fn of_adult(guard: &Guard, adult: Adult, browser: &str, visit: &str) -> Result<Self> {

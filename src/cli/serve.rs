@@ -148,7 +148,7 @@ pub async fn stdio(place: &Place, rights: Rights) -> Result<()> {
     logs::start();
     let (guard, owner) = place.owner().await?;
     guard.admit(&owner).await?;
-    let asker = Asker { scope: rights.scope, toolsets: rights.toolsets(), member: None };
+    let asker = Asker { scope: rights.scope, toolsets: rights.toolsets(), ..Asker::owner() };
     let caller = Caller { actor: "stdio".into(), asker, trusted: rights.trusted, ..owner };
     let serving = Handler::new(guard.into(), Access::User(caller)).serve(rmcp::transport::stdio()).await;
     let serving = serving

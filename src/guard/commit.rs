@@ -11,7 +11,7 @@ use tokio::{
     time::Instant,
 };
 
-use super::{Guard, actions::KEPT_SECONDS, audit::Event, outbox, undoing};
+use super::{Guard, actions::KEPT_SECONDS, audit::Event, outbox, pins, undoing};
 use crate::{
     home::{Error, Plan, Result, family::Reminder, settings::Settings},
     store::{Batch, CommitError, Condition, Item, head, head::Head, load::Loaded},
@@ -44,6 +44,9 @@ impl<'a> Commit<'a> {
         }
         if plan.edits.iter().any(|edit| edit.is_of::<Reminder>() || edit.is_of::<Settings>()) {
             self.batch.put(outbox::alarm(&self.loaded.partition, Some(guard.now().as_second())), Condition::Always);
+        }
+        for edit in &plan.edits {
+            pins::forget(head::household_of(&self.loaded.partition).unwrap_or_default(), edit, &mut self.batch)?;
         }
         for undone in &plan.telling.undoes {
             let mark = Item::new(self.loaded.key(undoing::mark_sort(undone)), vec![0]);

@@ -7,7 +7,7 @@ pub mod grants;
 mod households;
 mod outbox;
 mod pages;
-mod pins;
+pub mod pins;
 mod preview;
 pub mod reply;
 mod scratch;

@@ -7,15 +7,36 @@ use crate::{
     home::{
         Code, Error, Result, entry,
         family::{Member, members::Role},
+        plan::Edit,
+        text,
     },
-    store::{Condition, Key, Write, head, keys, record},
+    store::{Batch, Condition, Item, Key, Write, head, keys, record},
 };
 
 /// In effect until a new PIN is set.
 const MISSES: Throttle = Throttle { what: "pin", attempts: 5, window_seconds: 10 * 365 * 86_400 };
 
-fn key(caller: &Caller, member: &Member) -> Key {
-    Key::new(&head::partition(&caller.household), format!("pin#{}", keys::digest(&member.key())))
+fn key(household: &str, member: &Member) -> Key {
+    Key::new(&head::partition(household), format!("pin#{}", keys::digest(&member.key())))
+}
+
+pub fn password_key(household: &str, name: &str) -> Key {
+    Key::new(&head::partition(household), format!("password#{}", keys::digest(&text::person_key(name))))
+}
+
+/// Whoever next has the name of a member who leaves, or becomes a child, must not inherit their PIN, password or sessions.
+pub(super) fn forget(household: &str, edit: &Edit, batch: &mut Batch) -> Result<()> {
+    let side =
+        |raw: &Option<entry::Raw>| raw.as_deref().filter(|_| edit.is_of::<Member>()).map(entry::decode::<Member>).transpose();
+    let after = side(&edit.after)?;
+    let is_ended = |member: &Member| after.as_ref().is_none_or(|now| (member.role, now.role) == (Role::Adult, Role::Child));
+    if let Some(member) = side(&edit.before)?.filter(is_ended) {
+        // Sessions name the password's version, so it is emptied under a new one rather than deleted.
+        let emptied = record::small(password_key(household, &member.name), &"", None)?;
+        batch.put(Item { version: fastrand::u64(1 << 32..1 << 52), ..emptied }, Condition::Always);
+        batch.delete(key(household, &member));
+    }
+    Ok(())
 }
 
 impl Guard {
@@ -27,7 +48,7 @@ impl Guard {
                 format!("Only adults have a PIN, and {} is a child. Ask an adult.", member.name),
             ));
         }
-        let key = key(caller, &member);
+        let key = key(&caller.household, &member);
         Ok((member, key))
     }
 
@@ -62,7 +83,7 @@ impl Guard {
     }
 
     pub async fn has_pin(&self, caller: &Caller, member: &Member) -> Result<bool> {
-        let key = key(caller, member);
+        let key = key(&caller.household, member);
         Ok(!self.table.get(&key.partition, &[key.sort]).await?.is_empty())
     }
 

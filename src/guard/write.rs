@@ -34,7 +34,7 @@ pub struct Options {
 #[derive(Clone, Debug)]
 pub struct PointedAt {
     pub path: String,
-    /// Its fingerprint on that page, if a change since then matters.
+    /// The fingerprints that it may have, if a change since then matters.
     pub version: Option<String>,
 }
 
@@ -43,7 +43,7 @@ impl PointedAt {
         let stored = loaded.snapshot.run(now, &Asker::owner(), |home| home.raw(&self.path)).unwrap_or(Ok(None))?;
         let stored =
             stored.ok_or_else(|| Error::not_found("That is no longer there, so I did nothing. Look at the page again."))?;
-        Ok(self.version.as_ref().is_some_and(|seen| *seen != entry::fingerprint(stored.get().as_bytes())))
+        Ok(self.version.as_ref().is_some_and(|seen| !seen.contains(&entry::fingerprint(stored.get().as_bytes()))))
     }
 }
 
@@ -180,7 +180,11 @@ impl Guard {
         let member = given(options.member).as_deref().map(text::name).transpose()?;
         Ok(Call {
             caller,
-            asker: Asker { member, ..caller.asker.clone() },
+            asker: Asker {
+                member,
+                pointing_at: options.pointed_at.as_ref().map(|entry| entry.path.clone()),
+                ..caller.asker.clone()
+            },
             intent,
             dry_run: options.dry_run,
             preview: token.as_deref().filter(|_| !options.dry_run).map(|token| self.open_preview(caller, token)).transpose()?,

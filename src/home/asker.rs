@@ -53,11 +53,14 @@ pub struct Asker {
     pub toolsets: Toolsets,
     /// Only a claim. It may raise a gate and never lowers one.
     pub member: Option<String>,
+    /// The path of the entry that a person pressed a button on, which tells apart things of one name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pointing_at: Option<String>,
 }
 
 impl Asker {
     pub fn owner() -> Self {
-        Self { scope: Scope::Full, toolsets: None, member: None }
+        Self { scope: Scope::Full, toolsets: None, member: None, pointing_at: None }
     }
 
     pub fn may_use(&self, toolset: Toolset) -> bool {

@@ -106,6 +106,7 @@ pub fn restore(home: &mut Household, mut backup: Backup) -> Result<NoFields> {
     if let Some(kind) = backup.entries.keys().next() {
         return Err(broken(format!("it holds entries of an unknown kind, {}", text::quoted(kind))));
     }
+    super::dinner::check_stored(home).map_err(|_| broken("its dinner does not hold together"))?;
     if !backup.audit.is_empty() {
         let archive = Archive { row: home.add_row(&backup.audit)?, count: backup.audit.len() };
         home.put(&archive.row, &archive)?;

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 
-use super::{Error, Result, backup, family, food, money, settings::Settings};
+use super::{Error, Result, backup, dinner, family, food, money, settings::Settings};
 
 /// A root document: the unit that is read and written. Things that are read together share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -19,6 +19,7 @@ pub enum Doc {
     Reminders,
     Bills,
     Expenses,
+    Dinner,
     Archives,
 }
 
@@ -79,6 +80,8 @@ pub const KINDS: &[Kind] = &[
     kind::<food::Line>(),
     kind::<food::Meal>(),
     kind::<food::RecipeCard>(),
+    kind::<dinner::Dinner>(),
+    kind::<dinner::Step>(),
     kind::<backup::Archive>(),
 ];
 

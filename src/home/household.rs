@@ -244,6 +244,12 @@ impl<'a> Household<'a> {
         self.raw(&entry::path(T::KIND, key))?.map(|raw| entry::decode(&raw)).transpose()
     }
 
+    /// See [`Asker::pointing_at`].
+    pub fn pointed_at<T: Entry>(&self) -> Result<Option<T>> {
+        let key = self.asker.pointing_at.as_deref().and_then(|path| path.strip_prefix(&entry::path(T::KIND, "")));
+        key.map_or(Ok(None), |key| self.get(key))
+    }
+
     pub fn put<T: Entry>(&mut self, key: &str, value: &T) -> Result<()> {
         self.set_raw(entry::path(T::KIND, key), Some(entry::encode(value)?))
     }

@@ -19,6 +19,9 @@ pub const RECIPE_STEPS: usize = 200;
 pub const STEP_CHARS: usize = 10_000;
 /// Each may take seconds, and all must fit in the function's timeout.
 pub const ADDRESSES: usize = 3;
+pub const DINNER_STEPS: usize = 100;
+/// A week, for a brine or a sourdough.
+pub const STEP_MINUTES: u32 = 10_080;
 pub const SERVINGS: u32 = 1_000;
 pub const RESTOCK_DAYS: u32 = 14;
 /// How far ahead meals can be planned, which bounds the document that every restock reads.

@@ -6,6 +6,7 @@ pub mod backup;
 pub mod brief;
 pub mod dates;
 pub mod demo;
+pub mod dinner;
 pub mod document;
 pub mod entry;
 pub mod error;

@@ -50,6 +50,17 @@ pub struct Change {
     pub after: Option<Value>,
 }
 
+/// Among many parts, one that changed would be lost in those that did not.
+fn difference(old: &str, new: &str) -> String {
+    const TOLD_WHOLE: usize = 6;
+    let parts = |state| str::split(state, ", ").collect::<Vec<_>>();
+    if parts(old).len() <= TOLD_WHOLE || parts(old).len() != parts(new).len() {
+        return format!("{old} → {new}");
+    }
+    let differing = parts(old).into_iter().zip(parts(new)).filter(|(old, new)| old != new);
+    differing.map(|(old, new)| format!("{old} → {new}")).collect::<Vec<_>>().join("; ")
+}
+
 impl Change {
     fn of(edit: &Edit) -> Result<Self> {
         let kind = entry::kind_of(&edit.path)?;
@@ -59,7 +70,7 @@ impl Change {
             (None, Some(new)) => (&new.title, format!("new, {}", new.state)),
             (Some(old), None) => (&old.title, format!("removed, was {}", old.state)),
             (Some(old), Some(new)) if old.state == new.state => (&new.title, format!("updated, {}", new.state)),
-            (Some(old), Some(new)) => (&new.title, format!("{} → {}", old.state, new.state)),
+            (Some(old), Some(new)) => (&new.title, difference(&old.state, &new.state)),
             (None, None) => return Err(Error::internal("an edit with neither side")),
         };
         Ok(Self {

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{
     Doc, Entry, Error, Household, NoFields, Result, asker,
     brief::Detail,
+    dinner::kitchen::{self, Kitchen},
     entry,
     food::Measures,
     money::{Currency, Money},
@@ -28,6 +29,8 @@ pub struct Settings {
     pub outing_budget: Option<Money>,
     pub curfew: Option<Hours>,
     pub quiet_hours: Option<Hours>,
+    /// Where it differs from the usual one.
+    pub kitchen: Kitchen,
     pub demo: bool,
 }
 
@@ -44,6 +47,7 @@ impl Default for Settings {
             outing_budget: None,
             curfew: None,
             quiet_hours: None,
+            kitchen: Kitchen::new(),
             demo: false,
         }
     }
@@ -65,6 +69,7 @@ impl Settings {
             ("outing budget", or_none(self.outing_budget.as_ref())),
             ("curfew", or_none(self.curfew)),
             ("quiet hours", or_none(self.quiet_hours)),
+            ("kitchen", kitchen::described(&self.kitchen)),
         ]
     }
 

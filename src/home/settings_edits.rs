@@ -6,6 +6,7 @@ use serde::Deserialize;
 use super::{
     Error, Gate, Household, NoFields, Result,
     brief::Detail,
+    dinner::kitchen::{self, Amounts},
     family::Member,
     food::{Alias, Measures, allergy::Contents, foods::Foods},
     limits,
@@ -31,8 +32,19 @@ pub struct Changes {
     outing_budget: Option<f64>,
     curfew: Option<GivenHours>,
     quiet_hours: Option<GivenHours>,
+    /// Capacities, such as oven 2
+    kitchen: Option<Amounts>,
+    clear: Option<Vec<Clearable>>,
     /// Own names for foods; no means removes one
     aliases: Option<Vec<AliasEdit>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Clearable {
+    Place,
+    SpendCap,
+    OutingBudget,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -64,6 +76,14 @@ pub fn update(home: &mut Household, input: Changes) -> Result<NoFields> {
         (amount(input.spend_cap, old.spend_cap.clone())?, amount(input.outing_budget, old.outing_budget.clone())?);
     new.curfew = input.curfew.map_or(Ok(old.curfew), |hours| hours.checked())?;
     new.quiet_hours = input.quiet_hours.map_or(Ok(old.quiet_hours), |hours| hours.checked())?;
+    new.kitchen = input.kitchen.as_ref().map_or(Ok(new.kitchen), kitchen::checked)?;
+    for setting in input.clear.iter().flatten() {
+        match setting {
+            Clearable::Place => new.place = None,
+            Clearable::SpendCap => new.spend_cap = None,
+            Clearable::OutingBudget => new.outing_budget = None,
+        }
+    }
     for ((what, before), (_, after)) in old.described().into_iter().zip(new.described()) {
         if before != after {
             home.did(("set", "set"), format!("the {what} to {after}"), "");

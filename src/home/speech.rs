@@ -19,6 +19,21 @@ pub fn list(items: &[impl AsRef<str>]) -> String {
     join(items, SPOKEN_ITEMS, "and")
 }
 
+/// As [`list`], where a sentence has room for fewer.
+pub fn some(items: &[impl AsRef<str>], most: usize) -> String {
+    join(items, most, "and")
+}
+
+/// "45 minutes", "1 hour 20 minutes".
+pub fn duration(minutes: i64) -> String {
+    let minutes = usize::try_from(minutes).unwrap_or(0);
+    match (minutes / 60, minutes % 60) {
+        (0, minutes) => count(minutes, "minute"),
+        (hours, 0) => count(hours, "hour"),
+        (hours, minutes) => format!("{} {}", count(hours, "hour"), count(minutes, "minute")),
+    }
+}
+
 pub fn choices(items: &[impl AsRef<str>]) -> String {
     join(items, SPOKEN_ITEMS, "or")
 }

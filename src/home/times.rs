@@ -40,7 +40,16 @@ pub fn rfc3339(time: &ZonedDateTime) -> String {
 
 /// "tomorrow at 6:30 PM".
 pub fn spoken(time: &ZonedDateTime, today: jiff::civil::Date) -> String {
-    format!("{} at {}", dates::spoken(time.date(), today), time.strftime(if time.minute() == 0 { "%-I %p" } else { "%-I:%M %p" }))
+    format!("{} at {}", dates::spoken(time.date(), today), clock(time))
+}
+
+pub fn clock(time: &ZonedDateTime) -> String {
+    time.strftime(if time.minute() == 0 { "%-I %p" } else { "%-I:%M %p" }).to_string()
+}
+
+pub fn whole_minute(time: &ZonedDateTime) -> ZonedDateTime {
+    let minute = jiff::Timestamp::from_second(time.timestamp().as_second().div_euclid(60) * 60);
+    minute.map_or_else(|_| time.clone(), |minute| minute.to_zoned_datetime(time.time_zone().clone()))
 }
 
 /// Part of each day, which may run over midnight.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{
-    Error, Gate, Household, Result, entry,
+    Error, Gate, Household, Result, dinner, entry,
     family::{Member, member_edits},
     food::{Alias, Meal, RecipeCard, meals},
     plan::Edit,
@@ -75,6 +75,9 @@ pub fn undo(home: &mut Household, action: &Undoable) -> Result<()> {
     }
     if touches(Edit::is_of::<Member>) || touches(Edit::is_of::<super::family::Chore>) {
         member_edits::hand_on_turns(home)?;
+    }
+    if touches(Edit::is_of::<dinner::Dinner>) || touches(Edit::is_of::<dinner::Step>) {
+        dinner::check_stored(home)?;
     }
     if touches(Edit::is_of::<Alias>) && home.all::<Member>()?.iter().any(|member| !member.allergies.is_empty()) {
         home.require(Gate::Console, "it could hide an allergy");

@@ -11,17 +11,18 @@ use std::{
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListResourcesResult,
-        ListToolsResult, PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse,
-        ReadResourceResult, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
+        Implementation, ListPromptsResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams, ProtocolVersion,
+        ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerCapabilities, ServerConfig, Tool,
+        ToolAnnotations,
     },
     service::RequestContext,
 };
 
-use super::{cards, elicit};
+use super::{cards, elicit, prompts, resources};
 use crate::{
     guard::{self, Caller, Guard, Reply},
-    home::{Gate, asker::Asker, speech},
+    home::{Code, Gate, asker::Asker, speech},
     tools,
 };
 
@@ -45,6 +46,21 @@ pub struct Handler {
 impl Handler {
     pub fn new(guard: Arc<Guard>, access: Access) -> Self {
         Self { guard, access, was_revoked: Arc::default() }
+    }
+
+    /// A platform that has not linked a household is shown all that there is.
+    fn asker(&self) -> Asker {
+        match &self.access {
+            Access::User(caller) => caller.asker.clone(),
+            Access::Service => Asker::owner(),
+        }
+    }
+
+    fn caller(&self) -> Result<&Caller, ErrorData> {
+        match &self.access {
+            Access::User(caller) => Ok(caller),
+            Access::Service => Err(ErrorData::invalid_request("Link a household first.", None)),
+        }
     }
 
     /// A tool call learns of a revocation from its own read of the household, after HTTP has let it through.
@@ -76,7 +92,7 @@ pub(super) fn result_of(reply: Reply) -> CallToolResult {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().build())
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_prompts().enable_resources().build())
             .with_server_info(Implementation::new("steward", env!("CARGO_PKG_VERSION")).with_title("Steward"))
             .with_instructions(include_str!("instructions.txt"))
     }
@@ -90,11 +106,7 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let asker = match &self.access {
-            Access::User(caller) => &caller.asker,
-            Access::Service => &Asker::owner(),
-        };
-        Ok(ListToolsResult::with_all_items(tools::listed(asker).map(describe).collect()))
+        Ok(ListToolsResult::with_all_items(tools::listed(&self.asker()).map(describe).collect()))
     }
 
     async fn list_resources(
@@ -102,7 +114,7 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
-        Ok(ListResourcesResult::with_all_items(cards::listed().collect()))
+        Ok(ListResourcesResult::with_all_items(cards::listed().chain(resources::listed(&self.asker())).collect()))
     }
 
     async fn read_resource(
@@ -116,7 +128,28 @@ impl ServerHandler for Handler {
                 Some(serde_json::json!({ "uri": request.uri })),
             )
         };
-        Ok(ReadResourceResult::new(vec![cards::read(&request.uri).ok_or_else(unknown)?]).into())
+        let live = resources::read(&self.guard, self.caller()?, &request.uri).await.map_err(|error| match error.code {
+            Code::Forbidden => ErrorData::invalid_request(error.message, None),
+            _ => ErrorData::internal_error(error.message, None),
+        })?;
+        Ok(ReadResourceResult::new(vec![live.or_else(|| cards::read(&request.uri)).ok_or_else(unknown)?]).into())
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(prompts::listed(&self.asker())))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let unknown = || ErrorData::invalid_params("There is no such prompt. List them to see which there are.", None);
+        prompts::get(&self.asker(), &request.name, &request.arguments.unwrap_or_default()).map(Into::into).ok_or_else(unknown)
     }
 
     async fn call_tool(
@@ -124,7 +157,7 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Access::User(caller) = &self.access else { return Err(ErrorData::invalid_request("Link a household first.", None)) };
+        let caller = self.caller()?;
         let has_questions =
             context.protocol_version().is_some_and(|revision| revision.as_str() >= ProtocolVersion::V_2026_07_28.as_str());
         let name = request.name.clone();

@@ -5,5 +5,7 @@ pub mod client;
 mod elicit;
 pub mod exchange;
 mod handler;
+mod prompts;
+mod resources;
 
 pub use handler::{Access, Handler};

@@ -13,10 +13,11 @@ use crate::{
     guard::{actions, audit},
     home::{
         Answer,
-        Doc::{Archives, Bills, Chores, Expenses, List, Meals, Pantry, Recipes, Reminders},
+        Doc::{Archives, Bills, Chores, Dinner, Expenses, List, Meals, Pantry, Recipes, Reminders},
         Gate, Household, NoFields, Result,
-        asker::Toolset::{Core, Family, Food, Money},
+        asker::Toolset::{self, Core, Family, Food, Money},
         backup, brief, demo,
+        dinner::{adjust, progress, start, status},
         family::{chore_edits, chores, member_edits, members, reminder_edits, reminders},
         food::{groceries, meals, pantry_edits, pantry_query, recipe, recipe_edits, restock, search},
         import,
@@ -34,7 +35,7 @@ pub const RESTORE: &str = "backup_restore";
 
 pub fn all() -> &'static [Tool] {
     static ALL: LazyLock<Vec<Tool>> =
-        LazyLock::new(|| [core(), food(), family(), money(), unlisted()].into_iter().flatten().collect());
+        LazyLock::new(|| [core(), food(), dinner(), family(), money(), unlisted()].into_iter().flatten().collect());
     &ALL
 }
 
@@ -115,6 +116,18 @@ fn food() -> Vec<Tool> {
         Named(Food, "recipes_update", "Use to save, import or remove recipes. Ingredients are lines of text. Does not plan them.")
             .writes(&[Recipes, Meals], recipe_edits::update).destructive().open_world(),
     ]
+}
+
+fn dinner() -> Vec<Tool> {
+    let tools = [
+        Named(Toolset::Dinner, "dinner_start", "Use to time recipes so that all is ready together; says when to start. Does not start any step.")
+            .writes(&[Dinner, Meals], start::start),
+        Named(Toolset::Dinner, "dinner_status", "Use for what is cooking, what is next and whether dinner is on time. Changes nothing.").reads(&[Dinner], status::get),
+        Named(Toolset::Dinner, "dinner_step", "Use when someone says that a step has started or is done. Never because time has passed.").writes(&[Dinner], progress::report),
+        Named(Toolset::Dinner, "dinner_adjust", "Use for a delay, a new serving time, other cooks or ending dinner; preview with dry_run. Does not move running steps.")
+            .writes(&[Dinner], adjust::adjust).destructive(),
+    ];
+    tools.map(|tool| tool.drawn_as(Card::Dinner)).into()
 }
 
 fn family() -> Vec<Tool> {

@@ -30,6 +30,7 @@ pub enum Card {
     Restock,
     List,
     Meals,
+    Dinner,
 }
 
 pub struct Tool {

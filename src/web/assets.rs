@@ -22,6 +22,7 @@ const ASSETS: &[(&str, &str, &str)] = &[
     ("app.webmanifest", "application/manifest+json", include_str!("assets/app.webmanifest")),
     ("console.js", SCRIPT, include_str!("assets/console.js")),
     ("shopping.js", SCRIPT, include_str!("assets/shopping.js")),
+    ("kitchen.js", SCRIPT, include_str!("assets/kitchen.js")),
     ("device.js", SCRIPT, include_str!("assets/device.js")),
 ];
 

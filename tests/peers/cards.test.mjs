@@ -89,6 +89,15 @@ test("the list card ticks a line, and keeps markup as text", async (t) => {
   );
 });
 
+test("the dinner card starts a step and then offers to finish it", async (t) => {
+  const { home, draw } = await host(t);
+  const card = await draw("dinner_start", { serve_at: "tomorrow 19:00" });
+  await see(card, "Ready: 7:00 PM");
+  await card.getByRole("button", { name: "Start" }).first().click();
+  await card.getByRole("button", { name: "Done" }).waitFor();
+  assert.equal(tool(home, "dinner_status").steps[0].state, "running");
+});
+
 test("the carousel shows five meals at a time", async (t) => {
   const { draw } = await host(t);
   const card = await draw("mealplan_get", {}, (result) => result.plan.push(...result.plan));

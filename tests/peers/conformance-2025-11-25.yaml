@@ -17,7 +17,6 @@ server:
   - resources-read-text
   - resources-read-binary
   - resources-templates-read
-  - prompts-list
   - prompts-get-simple
   - prompts-get-with-args
   - prompts-get-embedded-resource

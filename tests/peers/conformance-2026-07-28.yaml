@@ -24,14 +24,12 @@ server:
   - server-stateless:sep-2575-missing-capability-http-400
   - server-stateless:sep-2575-http-server-no-independent-requests-on-stream
   - server-stateless:sep-2575-server-no-log-without-loglevel
-  # These read the suite's own fixture resources and prompts, or need prompts or completions, which Steward does not declare.
+  # These read the suite's own fixture resources and prompts, or need completions, which Steward does not declare.
   - resources-read-text
   - resources-read-binary
   - resources-templates-read
-  - prompts-list
   - prompts-get-simple
   - prompts-get-with-args
   - prompts-get-embedded-resource
   - prompts-get-with-image
   - completion-complete
-  - caching:sep-2549-prompts-list-caching-hints

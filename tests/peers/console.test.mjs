@@ -169,6 +169,20 @@ test("a paired tablet ticks chores and cannot approve, until it is revoked", asy
   await see(tablet, "For the adults of the household");
 });
 
+test("a kitchen timer counts down, and running out finishes nothing", async (t) => {
+  const home = await served(t);
+  tool(home, "dinner_start", { serve_at: "tomorrow 19:00", steps: [{ id: "eggs", name: "Boil the eggs", minutes: 3 }] });
+  const page = await signedIn(t, home);
+  await page.clock.install();
+  await page.goto("/kitchen");
+  await press(page, "Start");
+  await page.getByRole("timer").getByText(/^[123]:\d\d$/).waitFor();
+  await page.route("**/kitchen", (route) => route.abort());
+  await page.clock.fastForward("04:00");
+  await page.locator(".timer.late").getByText(/^\+/).waitFor();
+  assert.equal(tool(home, "dinner_status").steps[0].state, "running");
+});
+
 test("a new household is guided from nobody to its first list", async (t) => {
   const home = await served(t, ["--timezone", "Europe/Berlin"]);
   const page = await signedIn(t, home);

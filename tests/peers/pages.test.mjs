@@ -16,6 +16,8 @@ function fill(home) {
   edit("reminders_update", { op: "add", text: MARKUP, minutes: 90 });
   edit("bills_update", { op: "add", name: MARKUP, amount: 12345.67, due: "yesterday" });
   edit("expenses_update", { op: "add", amount: 700, category: "groceries", note: MARKUP, paid_by: MARKUP, split: ["Sam"] });
+  tool(home, "dinner_start", { serve_at: "tomorrow 19:00", recipes: [MARKUP, "herb"], cooks: [MARKUP, "Sam"] });
+  tool(home, "dinner_step", { step: "1.1", op: "start" });
   tool(home, "groceries_add", { name: MARKUP });
   tool(home, "settings_update", { name: MARKUP });
   edit("members_update", { op: "remove", name: MARKUP });

@@ -17,7 +17,7 @@ fn every_form_does_what_it_says_and_does_it_once() {
     let browser = Browser::signed_in(&home);
     type Step<'a> = (&'a str, &'a [&'a str], &'a [(&'a str, &'a str)], &'a str);
     let steps: &[Step] = &[
-        ("/shopping", &["list-add"], &[("things", "1,5 l milk, 6 eggs")], "I added 1.5 l of milk and 6 eggs"),
+        ("/shopping", &["list-add"], &[("things", "1,5 l milk,6 eggs")], "I added 1.5 l of milk and 6 eggs"),
         ("/shopping", &["\"line\"", "eggs"], &[("op", "set"), ("quantity", "12")], "12 eggs"),
         ("/shopping", &["\"tick\"", "eggs"], &[], "I checked off eggs"),
         ("/shopping", &["put_away"], &[("op", "put_away")], "I put 12 eggs away"),
@@ -39,6 +39,12 @@ fn every_form_does_what_it_says_and_does_it_once() {
             "I moved Steak fajita bowls to Saturday",
         ),
         ("/meals", &["\"meal\"", "2027-03-13"], &[("op", "save"), ("servings", "6")], "Serves 6"),
+        ("/kitchen", &["\"dinner\""], &[("cook", "Noor")], "to eat at 7 PM"),
+        ("/kitchen", &["\"step\""], &[("op", "start")], "I started “Heat the oven"),
+        ("/kitchen", &["\"longer\""], &[("op", "longer")], "another 5 minutes"),
+        ("/kitchen", &["step-time", "\"1.3\""], &[("minutes", "40")], "I set “Roast the chicken” to take 40 minutes"),
+        ("/kitchen", &["dinner-change"], &[("op", "change"), ("time", "19:30")], "I moved dinner to 7:30 PM"),
+        ("/kitchen", &["dinner-change"], &[("op", "end")], "No dinner is under way"),
         ("/", &["cooked"], &[], "as cooked"),
         (
             "/recipe/edit",
@@ -66,6 +72,7 @@ fn every_form_does_what_it_says_and_does_it_once() {
         ("/budget", &["\"settle\""], &[], "Everyone is even"),
         ("/budget", &["expense-remove", "fun"], &[], "I removed the expense"),
         ("/settings", &["timezone"], &[("cap", "60")], "I set the spend cap to $60."),
+        ("/settings", &["timezone"], &[("cap", "")], "I set the spend cap to none."),
         ("/settings/people", &["\"member\"", "Maya"], &[("op", "edit"), ("allergies", "eggs, sesame")], "Allergic to sesame"),
         ("/settings/people", &["\"pin\"", "Noor"], &[("op", "set"), ("pin", "4321")], "Change PIN"),
         ("/settings/policies", &["\"gate\""], &[("tool", "groceries_add"), ("gate", "person")], "Needs a person"),
@@ -214,4 +221,51 @@ fn a_button_on_an_old_page_never_acts_on_something_else() {
     let again = browser.submit(&check, &["\"restock\""], &[]);
     assert_eq!(home.list().len(), 1);
     browser.submit(&again, &["id=\"review\""], &[]).says("I added 4 chicken thighs");
+}
+
+#[test]
+fn nothing_that_a_member_or_a_session_held_outlives_them() {
+    let home = TestHome::demo();
+    let (owner, revoked, sam) = (Browser::signed_in(&home), Browser::signed_in(&home), Browser::new(&home));
+    let link = |maker: &Browser| {
+        maker.see_through("/settings/people", &["\"password\"", "Sam"], &[]).text("#secret").replace(home.origin(), "")
+    };
+    let (kept, password) =
+        (link(&revoked), [("password", "plums in the icebox"), ("again", "plums in the icebox"), ("name", "Sam")]);
+    owner.see_through("/settings/access", &["\"revoke\"", "value=\"2\""], &[]);
+    revoked.get(&kept).says("has been used or has expired");
+    sam.submit(&sam.get(&link(&owner)), &["link"], &password);
+    sam.submit(&sam.get("/"), &["visit"], &password).says("Good evening, Sam");
+    let phone = paired(&home, &owner, "Leo");
+    home.edit("members_update", json!([{ "op": "remove", "name": "Sam" }, { "op": "remove", "name": "Leo" }]));
+    home.edit(
+        "members_update",
+        json!([{ "op": "add", "name": "Sam", "role": "adult" }, { "op": "add", "name": "Leo", "role": "child" }]),
+    );
+    assert_eq!([sam.get("/").address, phone.get("/").address], ["/sign-in"; 2]);
+    sam.submit(&sam.get("/"), &["visit"], &password).says("do not match");
+}
+
+#[test]
+fn an_edit_touches_only_the_entry_and_the_fields_that_it_is_about() {
+    let home = TestHome::demo();
+    let browser = Browser::signed_in(&home);
+    let pills = |who| json!({ "op": "add", "text": "pills", "at": "2027-01-31T08:00", "repeat": "monthly", "for_member": who });
+    home.edit("reminders_update", json!([pills("Noor"), pills("Sam")]));
+    browser
+        .see_through("/reminders", &["pills", "|sam", "\"edit\""], &[("op", "edit"), ("time", "09:00")])
+        .says("pills for Sam on March 31 at 9 AM");
+    let lunch = |who| json!({ "op": "add", "amount": 10, "category": "lunch", "paid_by": who });
+    home.edit("expenses_update", json!([lunch("Noor"), lunch("Sam")]));
+    browser.see_through("/budget", &["expense-remove", "lunch"], &[]).says("I removed the expense");
+    browser
+        .see_through("/pantry", &["\"pantry\"", "coffee"], &[("op", "set"), ("quantity", "1"), ("unit", "kg")])
+        .says("1 kg, low at 0.2 kg");
+    browser.see_through("/pantry", &["pantry-add"], &[("name", "eggs")]).says("12, low at 6");
+    browser.see_through("/pantry", &["\"pantry\"", "eggs"], &[("op", "set"), ("low", "")]);
+    expect(&home.call("pantry_query", json!({ "item": "eggs" })), json!({ "item": { "quantity": 12, "lowAt": null } }));
+    let editing = browser.get("/recipe/edit?name=fajita");
+    home.edit("recipes_update", json!([{ "op": "save", "name": "Steak fajita bowls", "steps": ["Order in."] }]));
+    let stale = browser.submit(&editing, &["ingredients"], &[("op", "save"), ("minutes", "5")]);
+    browser.submit(&stale, &["id=\"review\""], &[]).says("Order in.").says("5 min");
 }

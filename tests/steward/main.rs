@@ -3,6 +3,7 @@
 
 mod catalogue;
 mod console;
+mod dinner;
 mod dynamo;
 mod elicitation;
 mod endpoint;

@@ -83,7 +83,9 @@ fn apply(home: &mut Household, edit: ChoreEdit) -> Result<()> {
 fn describe(home: &Household, chore: &mut Chore, edit: ChoreEdit) -> Result<()> {
     (chore.repeat_from, chore.rotation) =
         (edit.repeat_from.unwrap_or(chore.repeat_from), edit.rotation.unwrap_or(chore.rotation));
-    let due = edit.due.as_deref().map(|due| home.date(due)).transpose()?;
+    let is_undated = edit.due.as_deref() == Some("never");
+    chore.due.take_if(|_| is_undated);
+    let due = edit.due.as_deref().filter(|_| !is_undated).map(|due| home.date(due)).transpose()?;
     (chore.due, chore.repeat) = Repeat::by_day(home, (chore.due, chore.repeat.take()), due, edit.repeat.as_deref())?;
     if let Some(names) = edit.assignees {
         chore.assignees.clear();

@@ -12,7 +12,8 @@ use crate::home::{
     limits, speech, text,
 };
 
-const MEMBERS: usize = 50;
+/// Removing each takes two writes, and removing all must fit in one transaction.
+const MEMBERS: usize = 30;
 const ALLERGIES: usize = 30;
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]

@@ -59,6 +59,9 @@ pub fn update(home: &mut Household, input: Edits<ReminderEdit>) -> Result<Upcomi
 
 /// Of several with the same words, one that is over does not count, and the member or the time can tell the rest apart.
 fn pick(home: &Household, edit: &ReminderEdit, words: &str, member: Option<&String>, at: Option<Timestamp>) -> Result<Reminder> {
+    if let Some(reminder) = home.pointed_at()? {
+        return Ok(reminder);
+    }
     let (mut all, zone) = (home.all::<Reminder>()?, home.now.time_zone());
     let mut narrow = |keep: &dyn Fn(&Reminder) -> bool| {
         if all
@@ -78,7 +81,14 @@ fn pick(home: &Household, edit: &ReminderEdit, words: &str, member: Option<&Stri
 fn apply(home: &mut Household, edit: &ReminderEdit) -> Result<Option<Reminder>> {
     let (words, now, zone) =
         (text::line(&edit.text, TEXT_CHARS, "reminder")?, home.now.timestamp(), home.now.time_zone().clone());
-    let member = edit.for_member.as_deref().map(|name| Member::pick(home, name)).transpose()?.map(|member| member.name);
+    let is_for_all = edit.for_member.as_deref().is_some_and(|name| name.eq_ignore_ascii_case("everyone"));
+    let member = edit
+        .for_member
+        .as_deref()
+        .filter(|_| !is_for_all)
+        .map(|name| Member::pick(home, name))
+        .transpose()?
+        .map(|member| member.name);
     let minutes =
         edit.minutes.or((edit.op == Op::Snooze).then_some(SNOOZE_MINUTES)).map(|minutes| i64::from(minutes.min(1 << 24)));
     let (at, exact) = match (&edit.at, minutes) {
@@ -123,7 +133,7 @@ fn apply(home: &mut Household, edit: &ReminderEdit) -> Result<Option<Reminder>> 
             };
             let recent = reminder.occurrences(now - STALE, now, &zone, usize::MAX).pop();
             let still_held = recent.filter(|time| at.is_none() && held_back(time).is_some_and(|until| until.timestamp() > now));
-            (reminder.at, reminder.member) = (at.unwrap_or(reminder.at), member.or(reminder.member));
+            (reminder.at, reminder.member) = (at.unwrap_or(reminder.at), member.or(reminder.member.filter(|_| !is_for_all)));
             let rule = edit.repeat.clone().or_else(|| reminder.repeat.take().map(|repeat| repeat.rule));
             reminder.repeat =
                 rule.filter(|rule| !Repeat::is_never(rule)).map(|rule| Repeat::parse(&rule, reminder.at, &zone)).transpose()?;

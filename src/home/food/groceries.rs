@@ -270,7 +270,7 @@ fn apply(home: &mut Household, shopping: &mut Shopping, edit: &ListEdit) -> Resu
     }
     for listed in lines {
         match edit.op {
-            Op::Set => home.did(("change the list to", "changed the list to"), listed.line.phrase(), ""),
+            Op::Set => home.did(("make it", "made it"), listed.line.phrase(), "on the list"),
             Op::PutAway => shopping.put_away(home, &listed)?,
             Op::Remove | Op::Clear => {
                 home.require(Gate::Confirm, if edit.op == Op::Clear { "clearing" } else { "deleting" });

@@ -42,6 +42,15 @@ pub struct PantryEdit {
     pub location: Option<String>,
     pub price: Option<f64>,
     pub pack: Option<PackEdit>,
+    pub clear: Option<Vec<Detail>>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Detail {
+    Expires,
+    Location,
+    LowAt,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -96,6 +105,7 @@ pub fn apply(home: &mut Household, foods: &Foods, pantry: &mut Pantry, edit: &Pa
         Op::Add | Op::Count if edit.level.is_none() => add(home, foods, &mut stock, edit, amount)?,
         _ => set(home, &mut stock, edit, amount)?,
     }
+    edit.clear.iter().flatten().for_each(|detail| clear(&mut stock.item, *detail));
     restate_low_mark(foods, &mut stock);
     pantry.save(home, stock)
 }
@@ -114,6 +124,18 @@ fn describe(stock: &mut Stock, edit: &PantryEdit, unit: &str) -> Result<()> {
         stock.item.pack = Some(Pack { name, holds });
     }
     Ok(())
+}
+
+fn clear(item: &mut PantryItem, detail: Detail) {
+    match detail {
+        Detail::Expires => {
+            item.lots.iter_mut().map(|lot| &mut lot.expires).chain([&mut item.expires]).for_each(|date| *date = None)
+        }
+        Detail::Location => {
+            item.lots.iter_mut().map(|lot| &mut lot.location).chain([&mut item.location]).for_each(|place| *place = None)
+        }
+        Detail::LowAt => item.low_at = None,
+    }
 }
 
 fn restate_low_mark(foods: &Foods, stock: &mut Stock) {

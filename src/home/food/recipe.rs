@@ -1,5 +1,7 @@
 //! A recipe lives in a row of its own. The library is a document of cards that point to those rows.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -23,6 +25,17 @@ pub struct Recipe {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Step {
     pub text: String,
+    /// The household's own, by the part of this step that each is about.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(with = "BTreeMap<String, Correction>")]
+    pub corrections: BTreeMap<u8, Correction>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Correction {
+    pub minutes: Option<u32>,
+    pub hands_on: Option<bool>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -94,6 +107,9 @@ pub struct RecipeCard {
     pub foods: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
+    /// Its steps have corrections, which importing it again must read and keep.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_corrected: bool,
 }
 
 impl RecipeCard {

@@ -102,7 +102,7 @@ fn apply(home: &mut Household, edit: RecipeEdit) -> Result<Vec<Recipe>> {
             let recipe = Recipe {
                 name: new.name,
                 servings: new.servings.or(old.servings),
-                total_minutes: new.total_minutes.or(old.total_minutes),
+                total_minutes: new.total_minutes.or(old.total_minutes.filter(|_| edit.total_minutes != Some(0))),
                 ingredients: if has_ingredients { new.ingredients } else { old.ingredients },
                 steps: if has_steps { new.steps } else { old.steps },
                 ..old
@@ -126,8 +126,25 @@ pub fn import(home: &mut Household, recipe: &Recipe) -> Result<bool> {
     Ok(is_new)
 }
 
-/// Returns whether the library did not already hold exactly this.
+/// As [`store`]. A step whose words are unchanged keeps the household's corrections.
 fn save(home: &mut Household, recipe: &Recipe) -> Result<bool> {
+    let Some(card) = home.get::<RecipeCard>(&text::key(&recipe.name))?.filter(|card| card.is_corrected) else {
+        return store(home, recipe);
+    };
+    let (old, mut recipe): (Recipe, _) = (home.row(&card.row)?, recipe.clone());
+    for step in &mut recipe.steps {
+        step.corrections.extend(old.steps.iter().filter(|own| own.text == step.text).flat_map(|own| own.corrections.clone()));
+    }
+    store(home, &recipe)
+}
+
+pub fn revise(home: &mut Household, recipe: &Recipe) -> Result<()> {
+    store(home, recipe)?;
+    meals::follow_recipes(home)
+}
+
+/// Returns whether the library did not already hold exactly this.
+fn store(home: &mut Household, recipe: &Recipe) -> Result<bool> {
     let (key, row) = (text::key(&recipe.name), home.add_row(recipe)?);
     match home.get::<RecipeCard>(&key)? {
         Some(old) if old.row == row => return Ok(false),
@@ -142,6 +159,7 @@ fn save(home: &mut Household, recipe: &Recipe) -> Result<bool> {
         minutes: recipe.total_minutes,
         foods: needed.map(Ingredient::shopping_name).collect(),
         tags: recipe.tags.clone(),
+        is_corrected: recipe.steps.iter().any(|step| !step.corrections.is_empty()),
     };
     home.put(&key, &card).map(|()| true)
 }

@@ -249,6 +249,7 @@ fn remove(home: &mut Household, edit: &ExpenseEdit, amount: Option<Money>) -> Re
             && holds(&edit.category, &own.category)
             && holds(&edit.note, own.note.as_deref().unwrap_or_default())
     });
+    found = home.pointed_at()?.map_or(found, |expense| vec![expense]);
     // Exact duplicates are the usual reason to remove one, and it makes no difference which goes.
     found.reverse();
     found.dedup_by_key(|expense| (expense.state(), expense.title()));

@@ -29,7 +29,8 @@ const capitalized = (text) => (text ? text[0].toUpperCase() + text.slice(1) : NO
 
 function amount(quantity, unit) {
   if (typeof quantity !== "number") return NOT_REPORTED;
-  return `${+quantity.toFixed(2)}${unit && unit !== "each" && quantity ? ` ${unit}` : ""}`;
+  const plural = quantity > 1 && /^(?!tsp|tbsp|min)[a-z]{3,}$/.test(unit) ? (/(ch|sh|x|s)$/.test(unit) ? "es" : "s") : "";
+  return `${+quantity.toFixed(2)}${unit && unit !== "each" && quantity ? ` ${unit}${plural}` : ""}`;
 }
 
 function header(title, result, pill) {

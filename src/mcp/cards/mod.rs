@@ -22,6 +22,7 @@ const CARDS: &[(Card, &str, &str)] = &[
     (Card::Restock, "What the planned meals need", script!("restock.js")),
     (Card::List, "The shopping list", script!("list.js")),
     (Card::Meals, "Meals and recipes", script!("meals.js")),
+    (Card::Dinner, "Dinner's timeline", script!("dinner.js")),
 ];
 
 pub fn uri(card: Card) -> String {

@@ -14,7 +14,7 @@ fn edit(tool: &'static str, edit: Value) -> Option<Request> {
 }
 
 /// "7 pm", "18:30" or "noon". A bare "7" could be either, so it is not understood.
-fn clock(words: &str) -> Option<String> {
+pub fn clock(words: &str) -> Option<String> {
     let [hour, minute, half] =
         capture(r"^(\d{1,2})(?::(\d\d))? ?([ap])?\.?m?\.?$", if words == "noon" { "12 pm" } else { words })?;
     let (number, half): (u8, _) = (hour.parse().ok()?, half.to_lowercase());

@@ -1,5 +1,6 @@
 //! The mock model: offline and deterministic. It works out its next call from the sentence and the results so far.
 
+mod dinner;
 mod family;
 mod numbers;
 mod requests;

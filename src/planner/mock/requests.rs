@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Pause, Session, not_understood, numbers::Stretch};
+use super::{Pause, Session, dinner, numbers::Stretch};
 use crate::home::{dates, limits, speech, text};
 
 pub enum Request {
@@ -17,6 +17,13 @@ pub enum Request {
     ChoreDone {
         words: String,
         by: Option<String>,
+    },
+    ServeAt(String),
+    Helper(String),
+    /// The arguments lack only the step.
+    DinnerStep {
+        words: String,
+        arguments: Value,
     },
     /// Already covered by the request before it.
     Nothing,
@@ -35,10 +42,14 @@ impl Request {
                 return restock(session, *stretch, skip).map(|()| remark);
             }
             Self::OutOf(names) => out_of(session, names)?,
-            Self::ChoreDone { words, by } => {
-                let chore = which_chore(session, words)?;
-                session.propose("chore_log", json!({ "chore": chore, "by": by }))?;
-            }
+            Self::ChoreDone { words, by } => match which_chore(session, words)? {
+                Some(chore) => session.propose("chore_log", json!({ "chore": chore, "by": by }))?,
+                // "I chopped the onions" is said of a step as it is of a chore.
+                None => dinner::report(session, words, &json!({ "op": "done" }))?,
+            },
+            Self::ServeAt(time) => dinner::serve_at(session, time)?,
+            Self::Helper(name) => dinner::add_helper(session, name)?,
+            Self::DinnerStep { words, arguments } => dinner::report(session, words, arguments)?,
         }
         Ok(String::new())
     }
@@ -83,8 +94,8 @@ fn out_of(session: &mut Session, names: &[String]) -> Result<(), Pause> {
     if unlisted.is_empty() { Ok(()) } else { session.propose("groceries_add", json!({ "lines": unlisted })) }
 }
 
-/// The one chore whose name has every word that was said, in any tense. Walking the dog is not refilling its bowl.
-fn which_chore<'a>(session: &mut Session<'a>, said: &str) -> Result<&'a str, Pause> {
+/// The name has every word that was said, in any tense. Walking the dog is not refilling its bowl.
+pub(super) fn is_named_by(name: &str, said: &str) -> bool {
     const PAST: [(&str, &str); 6] =
         [("took", "take"), ("taken", "take"), ("fed", "feed"), ("swept", "sweep"), ("made", "make"), ("hung", "hang")];
     const IDLE: [&str; 10] = ["the", "a", "our", "my", "all", "did", "done", "finished", "chore", "that"];
@@ -96,10 +107,14 @@ fn which_chore<'a>(session: &mut Session<'a>, said: &str) -> Result<&'a str, Pau
         letters
     };
     let heard: Vec<_> = text::words(said).iter().filter(|word| !IDLE.contains(&word.as_str())).map(root).collect();
-    let fits = |name: &&str| !heard.is_empty() && heard.iter().all(|word| text::words(name).iter().any(|own| root(own) == *word));
+    !heard.is_empty() && heard.iter().all(|word| text::words(name).iter().any(|own| root(own) == *word))
+}
+
+fn which_chore<'a>(session: &mut Session<'a>, said: &str) -> Result<Option<&'a str>, Pause> {
+    let fits = |name: &&str| is_named_by(name, said);
     match session.read("chores_get", json!({}))?.each("chores", "name").into_iter().filter(fits).collect::<Vec<_>>().as_slice() {
-        [chore] => Ok(chore),
-        [] => Err(not_understood(said)),
+        [chore] => Ok(Some(chore)),
+        [] => Ok(None),
         several => Err(Pause::GiveUp(format!("That could be {}. Which one do you mean?", speech::choices(several)))),
     }
 }

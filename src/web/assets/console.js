@@ -1,5 +1,5 @@
 // Posts forms without leaving the page. Everything here also works without it, by plain posts and redirects.
-// Other scripts listen for `steward:page`, which follows each redraw, and ask for one with `steward:refresh`.
+// Other scripts listen for `steward:page`, which follows each redraw, and ask for one with `steward:refresh` or `steward:show`.
 
 const REFRESH_MS = 60_000;
 const TOAST_MS = 9_000;
@@ -121,6 +121,7 @@ addEventListener("steward:page", () => {
   shown = location.href.split("#")[0];
 });
 addEventListener("popstate", () => location.href.split("#")[0] === shown || location.reload());
+addEventListener("steward:show", ({ detail }) => draw(detail, shown) && document.querySelector("h1").focus());
 addEventListener("steward:refresh", refresh);
 addEventListener("visibilitychange", refresh);
 setInterval(refresh, REFRESH_MS);

@@ -1,7 +1,7 @@
 // The simulated device: a voice, an ear, and an MCP Apps host that reads each card over MCP into a sandboxed frame.
 
 const REVISION = "2025-11-25";
-const CARD_TOOLS = ["action_confirm", "action_reject", "groceries_update"];
+const CARD_TOOLS = ["action_confirm", "action_reject", "groceries_update", "dinner_step"];
 const byId = (id) => document.getElementById(id);
 const Recognition = window.SpeechRecognition ?? window.webkitSpeechRecognition;
 let lastId = 0;
@@ -45,7 +45,7 @@ async function answer({ method, params }) {
   if (method !== "tools/call" || !CARD_TOOLS.includes(params?.name)) throw new Error("This device does not offer that.");
   const result = await mcp(host.token, method, params);
   byId("spoken").textContent = result.structuredContent.spoken;
-  if (result.structuredContent.status === "rejected") document.querySelector("#device ~ .waiting")?.remove();
+  if (result.structuredContent.status === "rejected") document.querySelector(".stage .waiting")?.remove();
   speak(result.structuredContent.spoken);
   return result;
 }

@@ -34,13 +34,19 @@ function draw() {
 async function send({ fields }) {
   const body = new URLSearchParams({ ...fields, once: app().dataset.once });
   const reply = await fetch("/shopping", { method: "POST", body, signal: AbortSignal.timeout(TIMEOUT_MS) });
-  const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+  const html = await reply.text();
+  const page = new DOMParser().parseFromString(html, "text/html");
   if (reply.status >= 500) return "Steward is not answering.";
   // A shop's wifi may answer with a page of its own.
   if (!page.getElementById("app")) return page.querySelector(".solo") ? "Reload this page, and sign in if it asks." : "No signal.";
+  // The line has changed since it was ticked, or a policy wants the tick confirmed.
+  if (page.getElementById("review") && queue().length === 1 && document.getElementById("shopping")) {
+    dispatchEvent(new CustomEvent("steward:show", { detail: html }));
+    return;
+  }
   const now = page.getElementById(`${fields.from}-go`)?.getAttribute("aria-pressed");
-  const why = page.querySelector("[data-refusal], #said p, .plan .said")?.textContent;
-  if (now !== fields.to && (!reply.redirected || !reply.ok)) refusals.push(`${fields.name} was not ticked. ${why ?? ""}`);
+  const why = page.querySelector("[data-refusal], #said p")?.textContent;
+  if (now !== fields.to && (!reply.redirected || !reply.ok)) refusals.push(`${fields.name} was not ticked. ${why ?? "Check the line, and tick it again."}`);
   else if (now !== fields.to && why) refusals.push(`${fields.name}: ${why}`);
   mark({ from: fields.from, to: now ?? String(fields.to !== "true") });
 }

@@ -15,6 +15,28 @@ pub fn bar(part: f64, whole: f64, is_over: bool) -> Markup {
     }
 }
 
+/// One row of a Gantt chart.
+pub struct Span<'a> {
+    pub class: &'a str,
+    pub own: (i64, i64),
+    pub whole: (i64, i64),
+    /// Lines across it, each with its class.
+    pub marks: &'a [(&'a str, i64)],
+}
+
+pub fn span(Span { class, own, whole, marks }: &Span) -> Markup {
+    let share = |length: i64| percent(length as f64, (whole.1 - whole.0) as f64);
+    html! {
+        svg.span aria-hidden="true" {
+            rect.track y="20%" width="100%" height="60%" rx="3" {}
+            rect class=(class) x=(share(own.0 - whole.0)) width=(share((own.1 - own.0).max(1).min(whole.1 - own.0))) height="100%" rx="4" {}
+            @for (class, at) in marks.iter().filter(|(_, at)| (whole.0..=whole.1).contains(at)) {
+                line class=(class) x1=(share(at - whole.0)) x2=(share(at - whole.0)) y1="-25%" y2="125%" {}
+            }
+        }
+    }
+}
+
 pub struct Column {
     pub label: String,
     pub value: f64,

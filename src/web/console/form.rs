@@ -101,7 +101,7 @@ pub struct OnPage<'a> {
     form: &'static Form,
     pub id: String,
     pub draft: Option<&'a Draft>,
-    hidden: Vec<(&'static str, String)>,
+    hidden: Vec<(String, String)>,
 }
 
 impl Visit {
@@ -114,9 +114,18 @@ impl Visit {
 }
 
 impl OnPage<'_> {
-    pub fn with(mut self, name: &'static str, value: impl ToString) -> Self {
-        self.hidden.push((name, value.to_string()));
+    pub fn with(mut self, name: &str, value: impl ToString) -> Self {
+        self.hidden.push((name.to_owned(), value.to_string()));
         self
+    }
+
+    /// What a field held when the page was drawn, for [`Typed::altered`] and [`Typed::cleared`].
+    pub fn held(self, field: &str, value: Option<impl ToString>) -> Self {
+        let name = format!("was-{field}");
+        let value = self
+            .draft
+            .map_or_else(|| value.map(|value| value.to_string()).unwrap_or_default(), |draft| draft.typed.raw(&name).to_owned());
+        self.with(&name, value)
     }
 
     /// Refuses the post if this entry has gone. See [`crate::guard::PointedAt`].
@@ -126,10 +135,14 @@ impl OnPage<'_> {
 
     /// Also asks again if it has changed.
     pub fn about_this<T: Entry>(self, key: &str, value: &T) -> Self {
+        self.about_any(key, &[value])
+    }
+
+    pub fn about_any<T: Entry>(self, key: &str, values: &[&T]) -> Self {
         // A refused form still holds what was typed over the old entry.
         let version = match self.draft {
             Some(draft) => draft.typed.raw("version").to_owned(),
-            None => entry::encode(value).map(|raw| entry::fingerprint(raw.get().as_bytes())).unwrap_or_default(),
+            None => values.iter().flat_map(entry::encode).map(|raw| entry::fingerprint(raw.get().as_bytes())).collect(),
         };
         self.about::<T>(key).with("version", version)
     }

@@ -150,7 +150,8 @@ fn back(visit: &Visit, typed: &Typed) -> String {
 
 /// A tool's refusal names the value that it could not take, which leads back to the field that it was typed in.
 fn blamed(typed: &Typed, error: &Error) -> Option<String> {
-    let fields = || typed.0.iter().filter(|(name, _)| name != "op" && !PLUMBING.contains(&name.as_str()));
+    let fields =
+        || typed.0.iter().filter(|(name, _)| name != "op" && !name.starts_with("was-") && !PLUMBING.contains(&name.as_str()));
     let parts = |value: &str| value.lines().map(text::squeeze).filter(|part| !part.is_empty()).collect::<Vec<_>>();
     let quoted = fields().find(|(_, value)| parts(value).iter().any(|part| error.message.contains(&text::quoted(part))));
     let said = format!(" {} ", text::words(&error.message).join(" "));

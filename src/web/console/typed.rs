@@ -2,7 +2,12 @@
 
 use serde::Deserialize;
 
-use crate::home::{Error, food::amounts, text};
+use crate::home::{
+    Error,
+    food::amounts,
+    money::{Currency, Money},
+    text,
+};
 
 #[derive(Clone, Default, Deserialize)]
 pub struct Typed(pub Vec<(String, String)>);
@@ -63,11 +68,11 @@ impl Typed {
         self.name(name)?.ok_or_else(|| blank(name))
     }
 
-    /// As people write amounts: 1.5, 1,5, 1½ or $12.
+    /// As people write amounts: 1.5, 1,5 or 1½.
     pub fn number(&self, name: &str) -> Checked<Option<f64>> {
         let Some(given) = self.text(name) else { return Ok(None) };
         let refused = |why: &str| Fault::at(name, Error::invalid(format!("{} {why}", text::quoted(given))));
-        let plain = amounts::normalize(given.trim_matches(['$', '€', '£', ' ']));
+        let plain = amounts::normalize(given);
         let is_ambiguous =
             |(whole, rest): (&str, &str)| whole.contains('.') || (whole != "0" && rest.len() == 3 && !rest.contains('.'));
         if plain.split_once(',').is_some_and(is_ambiguous) {
@@ -82,6 +87,27 @@ impl Typed {
             .ok_or_else(|| refused("is not an amount. Give a number that is not negative, such as 2 or 1.5."))
     }
 
+    /// With or without the currency's own sign. In much of the world 1.250 is over a thousand.
+    pub fn money(&self, name: &str, currency: &Currency) -> Checked<Option<f64>> {
+        let zero = Money { minor: 0, currency: currency.clone() };
+        let given = self.raw(name).replace(zero.to_string().trim_matches(['0', ' ']), "");
+        if given.trim().rsplit_once('.').is_some_and(|(_, places)| places.len() == 3) && Money::new(0.001, currency).is_err() {
+            let advice = "has three places after its point. Write thousands with no mark, and two places at most.";
+            return Err(Fault::at(name, Error::invalid(format!("{} {advice}", text::quoted(&given)))));
+        }
+        Self(vec![(name.to_owned(), given)]).number(name)
+    }
+
+    pub fn needed_money(&self, name: &str, currency: &Currency) -> Checked<f64> {
+        self.money(name, currency)?.ok_or_else(|| blank(name))
+    }
+
+    /// Of these fields, the arguments of those that held something and are now blank.
+    pub fn cleared<'a>(&self, fields: &[(&str, &'a str)]) -> Vec<&'a str> {
+        let is_cleared = |name: &str| self.text(name).is_none() && self.text(&format!("was-{name}")).is_some();
+        fields.iter().filter(|(name, _)| is_cleared(name)).map(|(_, argument)| *argument).collect()
+    }
+
     pub fn needed_number(&self, name: &str) -> Checked<f64> {
         self.number(name)?.ok_or_else(|| blank(name))
     }
@@ -89,10 +115,6 @@ impl Typed {
     pub fn whole(&self, name: &str) -> Checked<Option<u32>> {
         let refused = |given| Error::invalid(format!("{} is not a whole number. Give one such as 4.", text::quoted(given)));
         self.text(name).map(|given| given.parse().map_err(|_| Fault::at(name, refused(given)))).transpose()
-    }
-
-    pub fn needed_whole(&self, name: &str) -> Checked<u32> {
-        self.whole(name)?.ok_or_else(|| blank(name))
     }
 
     /// The parts between any of `separators`, less the blank ones.
@@ -126,7 +148,7 @@ mod tests {
     fn an_amount_is_read_as_people_type_it_and_never_guessed() {
         let read = |given: &str| Typed(vec![("n".into(), given.into())]).number("n").map_err(|fault| fault.field);
         for (given, want) in
-            [("2", 2.0), ("1,5", 1.5), ("1½", 1.5), ("1 1/2", 1.5), ("$1,250.50", 1250.5), ("0,125", 0.125), ("1.250", 1.25)]
+            [("2", 2.0), ("1,5", 1.5), ("1½", 1.5), ("1 1/2", 1.5), ("1,250.50", 1250.5), ("0,125", 0.125), ("1.250", 1.25)]
         {
             assert_eq!(read(given), Ok(Some(want)), "{given}");
         }

@@ -96,7 +96,9 @@ impl Draft {
             servings: self.servings.map(recipe::servings).transpose()?,
             total_minutes: self.total_minutes.filter(|minutes| *minutes > 0),
             ingredients,
-            steps: steps.map(|step| Ok(Step { text: text::line(step, limits::STEP_CHARS, "step")? })).collect::<Result<_>>()?,
+            steps: steps
+                .map(|step| Ok(Step { text: text::line(step, limits::STEP_CHARS, "step")?, ..Step::default() }))
+                .collect::<Result<_>>()?,
             tags: self.tags.iter().filter_map(|tag| text::name(tag).ok()).take(TAGS_KEPT).collect(),
             description: prose(self.description),
             source: prose(self.source),

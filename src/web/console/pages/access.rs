@@ -132,6 +132,11 @@ fn token_form(visit: &Visit) -> Markup {
 
 async fn show(visit: &Visit) -> Result<Markup> {
     let (all, pair) = (visit.guard().grants(&visit.caller).await?, visit.form(&PAIR, ""));
+    // A session ends when its member leaves, though its grant is only tidied when it expires.
+    let is_here = |grant: &&Grant| {
+        grant.kind == grants::Kind::Link
+            || grant.member.as_ref().is_none_or(|name| visit.members.iter().any(|member| member.name == *name))
+    };
     let pairing = pair.folded(
         "adder faint",
         html! { (Icon::Plus) "Pair a device" },
@@ -170,7 +175,7 @@ async fn show(visit: &Visit) -> Result<Markup> {
             section.card {
                 h2 { (title) }
                 p.soft { (about) }
-                ul.rows { @for grant in all.iter().filter(|grant| grant.kind == kind) { (row(visit, grant)) } }
+                ul.rows { @for grant in all.iter().filter(is_here).filter(|grant| grant.kind == kind) { (row(visit, grant)) } }
                 (action)
             }
         } }

@@ -12,13 +12,13 @@ pub static PAGE: Page = Page {
     forms: &[&CHANGE],
 };
 
-static CHANGE: Form = Form::for_adults("bill", |_, typed| {
+static CHANGE: Form = Form::for_adults("bill", |visit, typed| {
     let (op, name) = (typed.needed("op")?, typed.needed_name("name")?);
     Ok(Call::edit(
         "bills_update",
         match op {
             "add" | "edit" => json!({
-                "op": op, "name": name, "amount": typed.needed_number("amount")?, "category": typed.name("category")?,
+                "op": op, "name": name, "amount": typed.needed_money("amount", &visit.settings.currency)?, "category": typed.name("category")?,
                 "due": typed.altered("due"), "repeat": typed.altered("repeat"),
             }),
             _ => json!({ "op": op, "name": name }),
@@ -57,8 +57,8 @@ fn row(visit: &Visit, bill: &Bill) -> Markup {
         .form(&CHANGE, &key)
         .about_this(&key, bill)
         .with("name", &bill.name)
-        .with("was-due", bill.due)
-        .with("was-repeat", rule(bill));
+        .held("due", Some(bill.due))
+        .held("repeat", Some(rule(bill)));
     let buttons = html! { .buttons { (form.op("edit", "main", "Save")) (form.op("remove", "danger", "Remove")) } };
     html! { li.row { (line(visit, bill)) (form.editor(&bill.name, html! { (fields(&form, Some(bill))) (buttons) })) } }
 }

@@ -23,14 +23,14 @@ pub static PAGE: Page = Page {
     forms: &[&ADD, &REMOVE, &LIMIT, &SETTLE],
 };
 
-static ADD: Form = Form::for_adults("expense", |_, typed| {
+static ADD: Form = Form::for_adults("expense", |visit, typed| {
     if !typed.all("split").is_empty() && typed.text("payer").is_none() {
         return Err(Fault::at("payer", Error::invalid("To split it, say who paid.")));
     }
     Ok(Call::edit(
         "expenses_update",
         json!({
-            "op": "add", "amount": typed.needed_number("amount")?, "category": typed.name("category")?, "date": typed.text("date"),
+            "op": "add", "amount": typed.needed_money("amount", &visit.settings.currency)?, "category": typed.name("category")?, "date": typed.text("date"),
             "note": typed.text("note"), "paid_by": typed.text("payer"), "split": typed.all("split"),
         }),
     ))
@@ -46,10 +46,10 @@ static REMOVE: Form = Form::for_adults("expense-remove", |_, typed| {
     ))
 });
 
-static LIMIT: Form = Form::for_adults("limit", |_, typed| {
+static LIMIT: Form = Form::for_adults("limit", |visit, typed| {
     Ok(Call::edit(
         "expenses_update",
-        json!({ "op": "limit", "category": typed.needed_name("category")?, "amount": typed.needed_number("amount")? }),
+        json!({ "op": "limit", "category": typed.needed_name("category")?, "amount": typed.needed_money("amount", &visit.settings.currency)? }),
     ))
 });
 
@@ -60,7 +60,7 @@ static SETTLE: Form = Form::for_adults("settle", |_, typed| {
     }
     Ok(Call::edit(
         "expenses_update",
-        json!({ "op": "settle", "amount": typed.needed_number("amount")?, "paid_by": payer, "split": [to] }),
+        json!({ "op": "settle", "amount": typed.needed_number("amount")?, "currency": typed.text("currency"), "paid_by": payer, "split": [to] }),
     ))
 });
 
@@ -121,7 +121,9 @@ fn categories(visit: &Visit, budget: &Budget) -> Result<Markup> {
 
 fn balances(visit: &Visit, budget: &Budget) -> Result<Markup> {
     let (form, open) = (visit.form(&SETTLE, ""), budget.balances.iter().filter(|balance| balance.amount != 0.0));
-    let (owing, owed) = (open.clone().find(|balance| balance.amount < 0.0), open.clone().find(|balance| balance.amount > 0.0));
+    let (owing, owed) = (open.clone().find(|balance| balance.amount < 0.0), open.clone().filter(|balance| balance.amount > 0.0));
+    let owed = owed.into_iter().find(|owed| owing.is_some_and(|owing| owing.currency == owed.currency));
+    let form = form.with("currency", owing.map_or("", |owing| &owing.currency));
     Ok(html! {
         section.card {
             h2 { "Who owes whom" }
@@ -135,7 +137,7 @@ fn balances(visit: &Visit, budget: &Budget) -> Result<Markup> {
                 (form.folded("adder faint", html! { (Icon::Plus) "Record paying back" }, html! {
                     (form.select("payer", "From", visit.people()).value(&owing.member))
                     (form.select("to", "To", visit.people()).value(&owed.member))
-                    (form.field(Kind::Amount, "amount", "Amount").value(owed.amount.min(-owing.amount)).needed())
+                    (form.field(Kind::Amount, "amount", &format!("Amount in {}", owed.currency)).value(owed.amount.min(-owing.amount)).needed())
                     .buttons { (form.submit("Record it")) }
                 }))
             } @else { p.soft { "Everyone is even." } }
@@ -147,6 +149,7 @@ fn row(visit: &Visit, expense: &Expense) -> Markup {
     let (note, view) = (expense.note.as_deref().unwrap_or_default(), expense.shown());
     let form = (visit
         .form(&REMOVE, &expense.key())
+        .about::<Expense>(&expense.key())
         .with("amount", view.amount)
         .with("currency", &view.currency)
         .with("date", expense.date))

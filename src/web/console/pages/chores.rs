@@ -34,7 +34,7 @@ static CHANGE: Form = Form::for_adults("chore", |_, typed| {
         "chores_update",
         match op {
             "add" | "edit" => json!({
-                "op": op, "name": name, "due": typed.altered("due"), "repeat": typed.altered("repeat"), "assignees": typed.all("who"),
+                "op": op, "name": name, "due": typed.altered("due").or(typed.cleared(&[("due", "never")]).pop()), "repeat": typed.altered("repeat"), "assignees": typed.all("who"),
                 "repeat_from": typed.text("counted"), "rotation": typed.text("rotation"),
             }),
             _ => json!({ "op": op, "name": name }),
@@ -50,7 +50,7 @@ pub fn tick(visit: &Visit, chore: &Chore) -> Markup {
         turn.into_iter().chain(chore.repeat.as_ref().map(|repeat| speech::capitalized(repeat.spoken()))).collect();
     form.tick(false, html! {
         b { (speech::capitalized(&chore.name)) }
-        small { (facts.join(" · ")) " " @if let Some(due) = chore.due.filter(|due| *due != visit.today()) { (parts::due(due, visit.today())) } }
+        small { (facts.join(" · ")) " " @if let Some(due) = chore.due.filter(|due| *due != visit.today()) { @if !facts.is_empty() { "· " } (parts::due(due, visit.today())) } }
     })
 }
 
@@ -78,8 +78,8 @@ fn row(visit: &Visit, chore: &Chore) -> Markup {
         .form(&CHANGE, &key)
         .about_this(&key, chore)
         .with("name", &chore.name)
-        .with("was-due", due)
-        .with("was-repeat", rule(chore));
+        .held("due", Some(due))
+        .held("repeat", Some(rule(chore)));
     let by = visit.form(&DONE_BY, &key).about_this(&key, chore).with("name", &chore.name);
     let also = by.inline(html! {
         @if !visit.members.is_empty() {
@@ -106,7 +106,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
     let (due, later): (Vec<Chore>, Vec<Chore>) = Chore::open(home)?.into_iter().partition(|chore| chore.is_due(home.today()));
     let record = chores::get(home, Whose { for_member: None })?.fields;
     let most = record.tally.iter().map(|share| share.done).max().unwrap_or(0);
-    let add = visit.form(&CHANGE, "/").with("op", "add").with("was-repeat", "never");
+    let add = visit.form(&CHANGE, "/").with("op", "add").held("repeat", Some("never"));
     Ok(html! {
         div data-live {
             (heading("Chores", "", html! {}))

@@ -30,10 +30,11 @@ static SAY: Form = Form::own("say", |visit, typed, request| Box::pin(say(visit, 
 
 const KEPT: &str = "turn";
 const TOKEN_SECONDS: i64 = 3_600;
-const SUGGESTIONS: [&str; 6] = [
+const SUGGESTIONS: [&str; 7] = [
     "Make sure we have everything for dinner the next two nights",
     "What's for dinner this week?",
     "What's on the shopping list?",
+    "We eat at seven",
     "We're out of eggs",
     "What are we low on?",
     "Give me the brief",
@@ -80,8 +81,13 @@ impl Turn {
     /// The card to draw, and the result that it is about.
     fn drawn(&self) -> Option<(Card, &Fields)> {
         if self.action.is_some() {
-            let card =
-                if self.reply.fields.contains_key("coverage") && self.trace.len() == 1 { Card::Restock } else { Card::Approval };
+            // A proposal of one call is drawn as that tool's result. Several calls have only their changes in common.
+            let mut writes = self.trace.iter().filter_map(|call| tools::public(&call.tool).ok()).filter(|tool| tool.writes());
+            let card = writes
+                .next()
+                .filter(|_| writes.next().is_none() && self.reply.fields.contains_key("changes"))
+                .and_then(|tool| tool.card)
+                .unwrap_or(Card::Approval);
             return self.reply.fields.contains_key("status").then_some((card, &self.reply.fields));
         }
         let read = self.trace.last().filter(|call| call.error.is_none())?;
@@ -120,6 +126,20 @@ fn timeline(turn: &Turn) -> Markup {
     }
 }
 
+fn decision(visit: &Visit, turn: &Turn) -> Markup {
+    html! {
+        @if let Some(action) = turn.action.as_ref().filter(|action| action.status == State::Pending) {
+            section.card.plan.waiting {
+                h2.eyebrow { "The console's approval" }
+                p { "The device cannot approve this, and nor can its card. You can, because you are signed in." }
+                (review::warnings(&action.warnings))
+                (review::changes(&action.changes))
+                (approvals::buttons(visit, action))
+            }
+        }
+    }
+}
+
 async fn screen(visit: &Visit, turn: &Turn) -> Result<Markup> {
     let token = bearer::lend(
         visit.guard(),
@@ -148,6 +168,7 @@ async fn show(visit: &Visit) -> Result<Markup> {
     let form = visit.form(&SAY, "");
     Ok(html! {
         (heading("Simulated device", &format!("A stand-in for Alexa+, not the real one. {model} What you approve really happens."), html! {}))
+        .stage {
         section #device.device aria-label="Simulated Alexa+ device" {
             .spread { span.pill { "Simulated" } button #voice.bare type="button" aria-pressed="true" hidden { "Speak replies" } }
             @if let Some(turn) = &turn { (screen(visit, turn).await?) }
@@ -160,17 +181,7 @@ async fn show(visit: &Visit) -> Result<Markup> {
                 .chips { @for sentence in SUGGESTIONS { button.quiet name="chip" value=(sentence) formnovalidate { (sentence) } } }
             })) }
         }
-        @if let Some(turn) = &turn {
-            @if let Some(action) = turn.action.as_ref().filter(|action| action.status == State::Pending) {
-                section.card.plan.waiting {
-                    h2.eyebrow { "Your decision" }
-                    p { "The device cannot approve this, and nor can its card. You can, because you are signed in here." }
-                    (review::warnings(&action.warnings))
-                    (review::changes(&action.changes))
-                    (approvals::buttons(visit, action))
-                }
-            }
-            (timeline(turn))
+        @if let Some(turn) = &turn { div { (decision(visit, turn)) (timeline(turn)) } }
         }
     })
 }

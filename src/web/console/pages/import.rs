@@ -110,7 +110,7 @@ async fn file(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
 
 fn show(visit: &Visit, _: &Household) -> Result<Markup> {
     let (link, paste, file) = (visit.form(&LINK, ""), visit.form(&PASTE, ""), visit.form(&FILE, ""));
-    let unsaid = ("", "As the file shows");
+    let unsaid = ("", "Work it out");
     Ok(html! {
         (parts::back(recipes::PAGE.path, "Recipes"))
         (heading("Import", "You see what was found before anything is saved. Importing twice adds nothing.", html! {}))

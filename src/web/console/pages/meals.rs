@@ -28,8 +28,8 @@ pub static PLAN: Form = Form::for_adults("meal-plan", |_, typed| {
 static CHANGE: Form = Form::for_adults("meal", |_, typed| {
     let (op, date, slot) = (typed.needed("op")?, typed.needed("day")?, typed.needed("slot")?);
     let edit = match op {
-        "save" if typed.needed("to")? == date => {
-            json!({ "op": "set", "date": date, "slot": slot, "servings": typed.needed_whole("servings")? })
+        "save" if typed.needed("to")? == date && typed.text("servings").is_some() => {
+            json!({ "op": "set", "date": date, "slot": slot, "servings": typed.whole("servings")? })
         }
         "save" => {
             json!({ "op": "move", "date": date, "slot": slot, "to_date": typed.needed("to")?, "servings": typed.whole("servings")? })
@@ -41,7 +41,7 @@ static CHANGE: Form = Form::for_adults("meal", |_, typed| {
 
 pub const SLOTS: [(&str, &str); 4] = [("dinner", "Dinner"), ("lunch", "Lunch"), ("breakfast", "Breakfast"), ("snack", "Snack")];
 /// A larger library is planned from its own page, which searches.
-const SUGGESTED: usize = 400;
+pub const SUGGESTED: usize = 400;
 
 pub fn picture(meal: &Meal, recipe: Option<&Recipe>) -> Markup {
     let needed = recipe.iter().flat_map(|recipe| &recipe.ingredients).filter(|ingredient| !ingredient.optional);

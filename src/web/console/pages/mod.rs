@@ -9,6 +9,7 @@ mod chores;
 mod device;
 pub mod import;
 mod ingredients;
+mod kitchen;
 mod meals;
 pub mod more;
 mod pantry;
@@ -28,6 +29,7 @@ pub const ALL: &[&super::Page] = &[
     &start::PAGE,
     &meals::PAGE,
     &ingredients::PAGE,
+    &kitchen::PAGE,
     &recipes::PAGE,
     &recipe::PAGE,
     &recipe_edit::PAGE,

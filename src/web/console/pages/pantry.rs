@@ -17,14 +17,14 @@ pub static PAGE: Page = Page {
 
 static ADD: Form = Form::for_adults("pantry-add", |_, typed| {
     let op = if typed.text("quantity").is_some() { "add" } else { "set" };
-    let level = (op == "set").then_some("plenty");
     Ok(Call::edit(
         "pantry_update",
         json!({
-            "op": op, "name": typed.needed_name("name")?, "quantity": typed.number("quantity")?, "unit": typed.text("unit"), "level": level,
+            "op": op, "name": typed.needed_name("name")?, "quantity": typed.number("quantity")?, "unit": typed.text("unit"),
             "expires": typed.text("expires"), "location": typed.name("location")?, "low_at": typed.number("low")?,
         }),
-    ).blaming("quantity"))
+    )
+    .blaming("quantity"))
 });
 
 /// Only what was altered is sent, since a date or a place given with `set` goes on every lot.
@@ -37,7 +37,8 @@ static CHANGE: Form = Form::for_adults("pantry", |_, typed| {
         "pantry_update",
         match op {
             "set" => json!({
-                "op": op, "name": name, "level": level, "unit": typed.text("unit"), "low_at": typed.number("low")?,
+                "op": op, "name": name, "level": level, "unit": typed.text("unit"), "low_at": typed.altered("low").map(|_| typed.needed_number("low")).transpose()?,
+                "clear": typed.cleared(&[("low", "low_at"), ("expires", "expires"), ("location", "location")]),
                 "quantity": is_recounted.then(|| typed.needed_number("quantity")).transpose()?,
                 "expires": if level.is_some() { typed.text("expires") } else { typed.altered("expires") }, "location": typed.altered("location"),
             }),
@@ -70,12 +71,15 @@ fn row(visit: &Visit, item: &PantryItem) -> Markup {
     let level = item.level.map(asker::word).unwrap_or_default();
     let quantity = view.quantity.filter(|_| level.is_empty()).map(|quantity| quantity.to_string()).unwrap_or_default();
     let (expires, location) = (view.expires.unwrap_or_default(), view.location.unwrap_or_default());
+    // One date would go on every lot.
+    let is_one_lot = item.lots.len() < 2;
     let form = (visit.form(&CHANGE, &key).about_this(&key, item).with("name", &item.name))
-        .with("was-quantity", &quantity)
-        .with("was-unit", item.unit.as_str())
-        .with("was-level", &level)
-        .with("was-expires", &expires)
-        .with("was-location", &location);
+        .held("quantity", Some(&quantity))
+        .held("unit", Some(item.unit.as_str()))
+        .held("level", Some(&level))
+        .held("low", view.low_at)
+        .held("expires", Some(&expires).filter(|_| is_one_lot))
+        .held("location", Some(&location));
     html! {
         li.row {
             (summary(visit, item))
@@ -84,7 +88,7 @@ fn row(visit: &Visit, item: &PantryItem) -> Markup {
                 (form.text("unit", "Unit").value(item.unit.as_str()).short())
                 (form.select("level", "Or just", LEVELS).value(level))
                 (form.field(Kind::Amount, "low", "Low at").maybe(view.low_at))
-                (form.field(Kind::Date, "expires", "Expires").value(expires))
+                @if is_one_lot { (form.field(Kind::Date, "expires", "Expires").value(expires)) }
                 (form.text("location", "Kept in").value(location).short())
                 .buttons { (form.op("set", "main", "Save")) (form.op("out", "quiet", "We're out")) (form.op("remove", "danger", "Remove")) }
             }))

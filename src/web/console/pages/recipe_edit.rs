@@ -2,6 +2,7 @@
 
 use super::{prelude::*, recipe, recipes};
 use crate::home::{
+    entry,
     food::{RecipeCard, recipe::Recipe},
     limits,
 };
@@ -23,19 +24,22 @@ async fn save(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
         return Ok(Outcome::Call(Call::edit("recipes_update", json!({ "op": "remove", "name": name })).then(recipes::PAGE.path)));
     }
     typed.needed("ingredients")?;
-    let stored =
-        |home: &Household| home.get::<RecipeCard>(&text::key(&name))?.map(|card| home.row::<Recipe>(&card.row)).transpose();
-    let stored = visit.read(&[Doc::Recipes], stored).await?;
-    // Lines that were not touched are not read again, which would lose what an author marked in them.
-    let ingredients = Some(typed.lines("ingredients")).filter(|lines| stored.as_ref().is_none_or(|own| own.lines() != *lines));
     limits::at_most(typed.lines("steps").len(), limits::RECIPE_STEPS, "steps").map_err(|error| Fault::at("steps", error))?;
+    // Only what was touched is sent, which keeps someone else's edit of the rest, and what an author marked in the lines.
+    let touched = |field: &str| Some(typed.lines(field)).filter(|lines| fingerprint(lines) != typed.raw(&format!("was-{field}")));
+    let number = |field: &str| Ok::<_, Fault>(typed.whole(field)?.filter(|_| typed.altered(field).is_some()));
     let edit = json!({
-        "op": "save", "name": name, "servings": typed.whole("servings")?, "total_minutes": typed.whole("minutes")?,
-        "ingredients": ingredients, "steps": typed.lines("steps"),
+        "op": "save", "name": name, "servings": number("servings")?, "ingredients": touched("ingredients"), "steps": touched("steps"),
+        "total_minutes": number("minutes")?.or(typed.cleared(&[("minutes", "")]).first().map(|_| 0)),
     });
+    let stored = visit.read(&[Doc::Recipes], |home| home.get::<RecipeCard>(&text::key(&name))).await?;
     let call = Call::edit("recipes_update", edit).blaming("ingredients").then(address(recipe::PAGE.path, &[("name", &name)]));
     // A new recipe under a name that is taken would write over that one.
     Ok(Outcome::Call(if stored.is_some() && typed.text("entry").is_none() { call.previewed() } else { call }))
+}
+
+fn fingerprint(lines: &[impl AsRef<str>]) -> String {
+    entry::fingerprint(lines.iter().map(AsRef::as_ref).collect::<Vec<_>>().join("\n").as_bytes())
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
@@ -46,6 +50,11 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
         None => visit.form(&SAVE, ""),
     };
     let steps: Vec<&str> = recipe.steps.iter().map(|step| step.text.as_str()).collect();
+    let form = form
+        .held("steps", Some(fingerprint(&steps)))
+        .held("ingredients", Some(fingerprint(&recipe.lines())))
+        .held("servings", recipe.servings)
+        .held("minutes", recipe.total_minutes);
     Ok(html! {
         (parts::back(recipes::PAGE.path, "Recipes"))
         (heading(card.as_ref().map_or("Write a recipe", |card| &card.name), "", html! {}))
@@ -55,7 +64,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
             (form.field(Kind::Whole, "minutes", "Minutes in all").maybe(recipe.total_minutes))
             (form.field(Kind::Lines(10), "ingredients", "Ingredients").value(recipe.lines().join("\n")).needed()
                 .hint("One a line, as you would write them: 2 cups flour. A line that ends in a colon is a heading."))
-            (form.field(Kind::Lines(10), "steps", "Steps").value(steps.join("\n\n")).hint("One a paragraph."))
+            (form.field(Kind::Lines(10), "steps", "Steps").value(steps.join("\n\n")).hint("Each new line starts a step."))
             .buttons { (form.op("save", "main", "Save recipe")) @if card.is_some() { (form.op("remove", "danger", "Delete")) } }
         })) }
     })

@@ -23,7 +23,9 @@ static CHANGE: Form = Form::for_adults("reminder", |_, typed| {
         "reminders_update",
         match op {
             "add" | "edit" => {
-                let at = format!("{}T{}", typed.needed("day")?, typed.needed("time")?);
+                // A repeat counts from its first day, so "the 31st" must not become the 28th by being edited in February.
+                let first = typed.text("first").filter(|_| typed.altered("day").or(typed.altered("repeat")).is_none());
+                let at = format!("{}T{}", first.map_or_else(|| typed.needed("day"), Ok)?, typed.needed("time")?);
                 json!({ "op": op, "text": words, "at": at, "repeat": typed.text("repeat"), "for_member": member })
             }
             "snooze" => json!({ "op": op, "text": words, "for_member": typed.text("whose"), "minutes": 60 }),
@@ -51,7 +53,7 @@ fn fields(visit: &Visit, form: &OnPage, at: &ZonedDateTime, reminder: Option<&Re
         (form.field(Kind::Date, "day", "Day").value(at.date()).needed())
         (form.field(Kind::Time, "time", "Time").maybe(reminder.map(|_| at.strftime("%H:%M"))).needed())
         (form.select("repeat", "Repeats", REPEATS).maybe(reminder.and_then(|reminder| reminder.repeat.as_ref()).map(|repeat| &repeat.rule)))
-        (form.select("who", "For", member.is_none().then_some(("", "Everyone")).into_iter().chain(visit.people())).maybe(member))
+        (form.select("who", "For", [("everyone", "Everyone")].into_iter().chain(visit.people())).maybe(member))
     }
 }
 
@@ -62,7 +64,9 @@ fn row(visit: &Visit, at: &ZonedDateTime, reminder: &Reminder) -> Markup {
             .with("whose", reminder.member.as_deref().unwrap_or_default())
             .with("occurrence", if is_snoozed { String::new() } else { times::rfc3339(at) })
     };
-    let form = about(&reminder.key());
+    let rule = reminder.repeat.as_ref().map(|repeat| &repeat.rule);
+    let first = rule.map(|_| reminder.at.date().to_string()).unwrap_or_default();
+    let form = about(&reminder.key()).held("day", Some(at.date())).held("repeat", rule).with("first", first);
     html! {
         li.row {
             (line(visit, at, reminder))

@@ -22,7 +22,7 @@ pub static PAGE: Page = Page {
     forms: &[&SAVE],
 };
 
-static SAVE: Form = Form::for_adults("settings", |_, typed| {
+static SAVE: Form = Form::for_adults("settings", |visit, typed| {
     let hours = |from: &str, to: &str| match (typed.text(from), typed.text(to)) {
         (None, None) => Ok::<_, Fault>(json!({ "from": "00:00", "to": "00:00" })),
         _ => Ok(json!({ "from": typed.needed(from)?, "to": typed.needed(to)? })),
@@ -30,11 +30,12 @@ static SAVE: Form = Form::for_adults("settings", |_, typed| {
     Ok(Call::new(
         "settings_update",
         json!({
-            "name": typed.needed_name("name")?, "timezone": typed.needed("timezone")?, "currency": typed.needed("currency")?,
-            "measures": typed.text("measures"), "brief": typed.text("brief"), "place": typed.name("place")?,
-            "spend_cap": typed.number("cap")?, "outing_budget": typed.number("outing")?,
-            "quiet_hours": hours("quiet-from", "quiet-to")?, "curfew": hours("curfew-from", "curfew-to")?,
-        }),
+                   "name": typed.needed_name("name")?, "timezone": typed.needed("timezone")?, "currency": typed.needed("currency")?,
+                   "measures": typed.text("measures"), "brief": typed.text("brief"), "place": typed.name("place")?,
+                   "spend_cap": typed.money("cap", &visit.settings.currency)?, "outing_budget": typed.money("outing", &visit.settings.currency)?,
+        "clear": typed.cleared(&[("place", "place"), ("cap", "spend_cap"), ("outing", "outing_budget")]),
+                   "quiet_hours": hours("quiet-from", "quiet-to")?, "curfew": hours("curfew-from", "curfew-to")?,
+               }),
     ))
 });
 
@@ -55,7 +56,12 @@ pub async fn export(visit: Visit) -> Result<Response, DeadEnd> {
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
     let settings = &home.settings;
-    let form = visit.form(&SAVE, "").about_this(Settings::KEY, settings);
+    let form = visit
+        .form(&SAVE, "")
+        .about_this(Settings::KEY, settings)
+        .held("place", settings.place.as_ref())
+        .held("cap", settings.spend_cap.as_ref())
+        .held("outing", settings.outing_budget.as_ref());
     let hours = |hours: Option<Hours>, (from, from_label), (to, to_label)| {
         html! {
             (form.field(Kind::Time, from, from_label).maybe(hours.map(|hours| hours.from.strftime("%H:%M"))))

@@ -18,8 +18,13 @@ pub static PAGE: Page = Page {
 
 static ADD: Form = Form::for_adults("list-add", |_, typed| {
     typed.needed("things")?;
-    // A comma before a digit is a decimal mark.
-    let things = typed.raw("things").replace(", ", "\n");
+    // A comma between digits is a decimal mark.
+    let letters: Vec<char> = [' '].into_iter().chain(typed.raw("things").chars()).chain([' ']).collect();
+    let unlisted = |around: &[char]| match around {
+        [before, ',', after] if !(before.is_ascii_digit() && after.is_ascii_digit()) => Some('\n'),
+        _ => around.get(1).copied(),
+    };
+    let things: String = letters.windows(3).filter_map(unlisted).collect();
     Ok(Call::new("groceries_add", json!({ "lines": [things] })).blaming("things"))
 });
 
@@ -48,8 +53,11 @@ static WHOLE: Form =
 fn row(visit: &Visit, Listed { line, food }: &Listed) -> Markup {
     let (view, key) = (line.shown(food), line.key());
     let unit = line.amount.as_ref().map_or("", |amount| amount.unit.as_str());
-    let about = |form| visit.form(form, &key).about::<Line>(&key).with("name", &line.name).with("own", unit);
-    let (tick, change) = (about(&TICK).with("to", !line.checked), about(&CHANGE));
+    let about = |form| visit.form(form, &key).with("name", &line.name).with("own", unit);
+    let (tick, change) = (
+        about(&TICK).about_any(&key, &[line, &Line { checked: !line.checked, ..line.clone() }]).with("to", !line.checked),
+        about(&CHANGE).about_this(&key, line),
+    );
     html! {
         li.row {
             (tick.tick(line.checked, html! {

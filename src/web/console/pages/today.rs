@@ -62,6 +62,7 @@ fn tonight(visit: &Visit, home: &Household) -> Result<Markup> {
                 p.soft { (meals::facts(&meal, recipe.as_ref())) }
                 @if visit.is_adult() && !meal.cooked {
                     .buttons {
+                        @if recipe.is_some() { a.button.quiet href=(super::kitchen::PAGE.path) { (Icon::Flame) "Cook" } }
                         (meals::cooked(visit, &meal))
                         @if recipe.is_some() { a.button href=(super::ingredients::PAGE.path) { "Check ingredients" } }
                     }

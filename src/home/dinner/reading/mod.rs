@@ -1,0 +1,159 @@
+//! From recipes' words to steps that can be scheduled: times, hands, appliances, order and the oven.
+
+mod clauses;
+mod figures;
+mod order;
+mod oven;
+
+use super::{
+    Source, Step,
+    kitchen::{COOK, HOB, OVEN},
+};
+use crate::home::{
+    Error, Gate, Household, Result,
+    asker::Toolset,
+    entry,
+    family::Policy,
+    food::{
+        RecipeCard,
+        recipe::{Correction, Recipe},
+        recipe_edits,
+    },
+    limits, speech, text,
+};
+use clauses::{Part, Reader, Work, has};
+use figures::Temperature;
+
+/// How much food minds waiting: straight off the heat, later in a hot dish, and before it has been heated.
+pub const HOT: u8 = 10;
+const WARM: u8 = 6;
+const RAW: u8 = 1;
+const TEXT_CHARS: usize = 600;
+const MODERATE: Temperature = Temperature { celsius: 180, fahrenheit: None };
+
+/// A part, with the number of the recipe's step that it is in and its own number there.
+type Placed = (usize, u8, Part);
+
+/// Whatever follows "Serve" near the end is advice: other ways to cook it, or how to keep it.
+fn parts_of(recipe: &Recipe) -> Vec<Placed> {
+    let (mut reader, mut placed) = (Reader::default(), Vec::new());
+    for (number, step) in recipe.steps.iter().enumerate() {
+        let parts = reader.parts(&step.text);
+        let is_served =
+            parts.last().and_then(|part| part.plain.rsplit(". ").next()).is_some_and(|last| last.starts_with("serve"));
+        placed.extend(parts.into_iter().zip(0..=u8::MAX).map(|(part, index)| (number, index, part)));
+        if is_served && 2 * (number + 1) >= recipe.steps.len() && placed.iter().any(|(.., part)| is_heat(&part.work)) {
+            break;
+        }
+    }
+    placed
+}
+
+fn is_heat(work: &Work) -> bool {
+    !matches!(work, Work::Hands | Work::Waiting | Work::Preheating)
+}
+
+fn is_served_hot(recipe: &Recipe, parts: &[&Part]) -> bool {
+    const COLD: [&str; 9] = ["salad", "cake", "cookie", "slaw", "dressing", "brownie", "bread", "muffin", "cheesecake"];
+    let is_cooled = |part: &&&Part| {
+        part.work == Work::Waiting && ["cool", "chill", "refrigerate", "freeze"].iter().any(|word| has(&part.plain, word))
+    };
+    let mut after_the_heat = parts.iter().rev().take_while(|part| !is_heat(&part.work));
+    !text::words(&recipe.name).iter().any(|word| COLD.iter().any(|cold| text::key(cold) == *word))
+        && after_the_heat.find(is_cooled).is_none()
+}
+
+fn step_of(recipe: &Recipe, (number, index, part): &Placed) -> Step {
+    let written = recipe.steps.get(*number);
+    let correction = written.and_then(|step| step.corrections.get(index)).cloned().unwrap_or_default();
+    let place = match part.work {
+        Work::Frying | Work::Simmering => Some(HOB),
+        Work::Baking => Some(OVEN),
+        Work::Grilling => Some("grill"),
+        Work::Appliance(name) => Some(name),
+        Work::Hands | Work::Waiting | Work::Preheating => None,
+    };
+    let hands = correction.hands_on.unwrap_or(part.is_hands_on()).then_some(COOK);
+    Step {
+        name: part.name.clone(),
+        text: Some(text::shorten(&format!("{}.", part.text), TEXT_CHARS)),
+        dish: Some(recipe.name.clone()),
+        minutes: correction.minutes.unwrap_or(((part.stated + part.guessed).ceil() as u32).clamp(1, limits::STEP_MINUTES)),
+        is_guess: correction.minutes.is_none() && part.guessed > 0.0,
+        uses: place.into_iter().chain(hands).map(|resource| (resource.to_owned(), 1)).collect(),
+        source: written.map(|step| Source {
+            recipe: recipe.name.clone(),
+            step: entry::fingerprint(step.text.as_bytes()),
+            part: *index,
+        }),
+        ..Step::default()
+    }
+}
+
+/// Adds one recipe's steps, and returns those that need the oven.
+fn add(home: &mut Household, steps: &mut Vec<Step>, dish: usize, recipe: &Recipe) -> Result<oven::Bakes> {
+    let placed = parts_of(recipe);
+    // Heating the oven is planned for the whole dinner, so here it only says which temperature is meant.
+    let mut setting = placed.iter().find_map(|(.., part)| part.temperature);
+    let mut work: Vec<(&Placed, Option<Temperature>)> = Vec::new();
+    for placed in &placed {
+        setting = placed.2.temperature.or(setting);
+        work.extend((placed.2.work != Work::Preheating).then_some((placed, setting)));
+    }
+    if work.is_empty() {
+        return Err(Error::invalid(format!(
+            "{} has no steps to time. Add its steps to the recipe, or give them directly.",
+            recipe.name
+        )));
+    }
+    limits::at_most(steps.len() + work.len(), limits::DINNER_STEPS, "steps in a dinner")?;
+    let parts: Vec<&Part> = work.iter().map(|((.., part), _)| part).collect();
+    let inputs = order::inputs(recipe, &work.iter().map(|((_, index, part), _)| (part, *index == 0)).collect::<Vec<_>>());
+    let (first, is_hot, mut bakes) = (steps.len(), is_served_hot(recipe, &parts), oven::Bakes::new());
+    for ((placed @ (number, index, part), setting), after) in work.iter().zip(inputs) {
+        let after: Vec<usize> = after.into_iter().map(|before| first + before).collect();
+        let follows_heat = after.iter().any(|before| steps.get(*before).is_some_and(|step| step.impatience >= WARM));
+        let impatience = match () {
+            _ if is_hot && is_heat(&part.work) => HOT,
+            _ if is_hot && follows_heat => WARM,
+            _ if is_heat(&part.work) => WARM - 1,
+            _ if !is_hot && steps.len() + 1 == first + parts.len() => 0,
+            _ => RAW,
+        };
+        if part.work == Work::Baking {
+            if setting.is_none() {
+                home.warn(format!("{} gives no oven temperature, so I guessed {MODERATE}.", recipe.name));
+            }
+            bakes.push((steps.len(), setting.unwrap_or(MODERATE)));
+        }
+        let letter = if *index == 0 { String::new() } else { format!(".{}", u16::from(*index) + 1) };
+        steps.push(Step { id: format!("{dish}.{}{letter}", number + 1), after, impatience, ..step_of(recipe, placed) });
+    }
+    let unread = recipe.steps.len() - placed.iter().map(|(number, ..)| number).collect::<std::collections::BTreeSet<_>>().len();
+    if unread > 0 {
+        home.warn(format!("I took {} of {} for advice, and left that out.", speech::count(unread, "step"), recipe.name));
+    }
+    Ok(bakes)
+}
+
+pub fn steps_of(home: &mut Household, recipes: &[Recipe]) -> Result<Vec<Step>> {
+    let mut steps = Vec::new();
+    let bakes = recipes.iter().zip(1..).map(|(recipe, dish)| add(home, &mut steps, dish, recipe)).collect::<Result<_>>()?;
+    oven::share(&mut steps, bakes);
+    Ok(steps)
+}
+
+/// Writes a correction into the recipe that the step came from, if it came from one that still has it.
+pub fn keep_correction(home: &mut Household, step: &Step, minutes: Option<u32>, hands_on: Option<bool>) -> Result<()> {
+    let Some(source) = step.source.as_ref().filter(|_| home.asker.may_use(Toolset::Food)) else { return Ok(()) };
+    let Some(card) = home.get::<RecipeCard>(&text::key(&source.recipe))? else { return Ok(()) };
+    let mut recipe: Recipe = home.row(&card.row)?;
+    let Some(written) = recipe.steps.iter_mut().find(|own| entry::fingerprint(own.text.as_bytes()) == source.step) else {
+        return Ok(());
+    };
+    let kept = written.corrections.entry(source.part).or_default();
+    *kept = Correction { minutes: minutes.or(kept.minutes), hands_on: hands_on.or(kept.hands_on) };
+    Policy::enforce(home, "recipes_update", Gate::Run)?;
+    home.uses("recipes_update");
+    recipe_edits::revise(home, &recipe)
+}

@@ -1,0 +1,200 @@
+//! `dinner_start`.
+
+use jiff::ZonedDateTime;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{
+    Cooking, Dinner, Step, checks,
+    kitchen::{self, Amounts, COOK},
+    minute_of, reading,
+    status::{Standing, Status},
+};
+use crate::home::{
+    Error, Gate, Household, Result,
+    error::required,
+    food::{Meal, RecipeCard, allergy, meals::Slot, recipe::Recipe},
+    limits, speech, text, times,
+};
+
+const DISHES: usize = 12;
+const DAYS_AHEAD: i64 = 31;
+const OVEN_C: std::ops::RangeInclusive<f64> = 30.0..=550.0;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Starting {
+    /// "19:00" is today
+    serve_at: String,
+    /// Default: tonight's
+    recipes: Option<Vec<String>>,
+    /// Instead of recipes
+    steps: Option<Vec<GivenStep>>,
+    /// Capacities; default cook 1, oven 2, hob 4
+    kitchen: Option<Amounts>,
+    cooks: Option<Vec<String>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct GivenStep {
+    id: String,
+    name: Option<String>,
+    minutes: f64,
+    after: Option<Vec<String>>,
+    uses: Option<Amounts>,
+    oven_c: Option<f64>,
+}
+
+/// A time of day alone means today.
+pub(super) fn serving_time(home: &Household, given: &str) -> Result<ZonedDateTime> {
+    let by_the_clock = || times::parse(&format!("today {}", given.trim()), &home.now).or_else(|_| times::parse(given, &home.now));
+    let zone = home.now.time_zone();
+    let time = match times::exact(given) {
+        Some(exact) => exact.to_zoned_datetime(zone.clone()),
+        None => required(times::in_zone(by_the_clock()?, zone), "a real time")?,
+    };
+    match minute_of(&time) - minute_of(&home.now) {
+        ..0 => Err(Error::invalid(format!("It is already past {}. Give a time that is still to come.", times::clock(&time)))),
+        ahead if ahead > DAYS_AHEAD * 1_440 => Err(Error::limit("A dinner can be timed a month ahead at most. Check the date.")),
+        _ => Ok(times::whole_minute(&time)),
+    }
+}
+
+fn given_steps(home: &mut Household, given: &[GivenStep]) -> Result<Vec<Step>> {
+    limits::at_most(given.len(), limits::DINNER_STEPS, "steps in a dinner")?;
+    let (ids, mut steps) = (given.iter().map(|step| text::name(&step.id)).collect::<Result<Vec<_>>>()?, Vec::<Step>::new());
+    for (step, id) in given.iter().zip(&ids) {
+        let name = step.name.as_deref().map_or(Ok(id.clone()), text::name)?;
+        if steps.iter().any(|earlier| earlier.id == *id) {
+            return Err(Error::invalid(format!("Two steps have the id {}. Give each its own.", text::quoted(id))));
+        }
+        let position = |before: &String| {
+            let unknown =
+                format!("{} comes after {}, which is not a step. Check the ids.", text::quoted(&name), text::quoted(before));
+            text::name(before)
+                .ok()
+                .and_then(|before| ids.iter().position(|id| *id == before))
+                .ok_or_else(|| Error::invalid(unknown))
+        };
+        let after: std::collections::BTreeSet<usize> = step.after.iter().flatten().map(position).collect::<Result<_>>()?;
+        let mut uses = step
+            .uses
+            .as_ref()
+            .map(kitchen::checked)
+            .transpose()
+            .map_err(|error| error.within(text::quoted(&name)))?
+            .unwrap_or_default();
+        uses.retain(|_, need| *need > 0);
+        if let Some(celsius) = step.oven_c.filter(|celsius| !OVEN_C.contains(celsius)) {
+            return Err(Error::invalid(format!(
+                "No oven is at {celsius} °C, as {} asks. Check the temperature.",
+                text::quoted(&name)
+            )));
+        } else if step.oven_c.is_some() && !uses.keys().any(|resource| kitchen::is_oven(resource)) {
+            home.warn(format!(
+                "{} has a temperature but does not use the oven, so it was given no room there.",
+                text::quoted(&name)
+            ));
+        }
+        let is_hot = uses
+            .keys()
+            .any(|resource| kitchen::is_oven(resource) || ["hob", "stove", "burner", "grill"].contains(&resource.as_str()));
+        steps.push(Step {
+            id: id.clone(),
+            minutes: checks::duration(&name, step.minutes)?,
+            name,
+            after: after.into_iter().collect(),
+            uses,
+            oven_c: step.oven_c.map(|celsius| celsius.round() as u16),
+            impatience: if is_hot { reading::HOT } else { 0 },
+            ..Step::default()
+        });
+    }
+    required(Some(steps).filter(|steps| !steps.is_empty()), "at least one step")
+}
+
+fn recipes(home: &mut Household, names: Option<Vec<String>>, planned: Option<&Meal>) -> Result<Vec<Recipe>> {
+    let Some(names) = names.filter(|names| !names.is_empty()) else {
+        let meal = planned
+            .ok_or_else(|| Error::not_found("No dinner is planned for that day. Plan one, or name the recipes to cook."))?;
+        let no_recipe =
+            || Error::invalid(format!("There is no recipe for {}. Name the recipes to cook, or give the steps.", meal.title));
+        return Ok(vec![meal.read_recipe(home)?.ok_or_else(no_recipe)?]);
+    };
+    limits::at_most(names.len(), DISHES, "recipes in a dinner")?;
+    let mut cards = Vec::<RecipeCard>::new();
+    for name in names {
+        let card = RecipeCard::pick(home, &name)?;
+        cards.extend(cards.iter().all(|other| other.row != card.row).then_some(card));
+    }
+    home.want_rows(cards.iter().map(|card| &card.row))?;
+    let recipes = cards.iter().map(|card| home.row(&card.row)).collect::<Result<Vec<Recipe>>>()?;
+    // A planned meal had its warning when it was planned.
+    for recipe in recipes.iter().filter(|recipe| planned.is_none_or(|meal| meal.title != recipe.name)) {
+        allergy::check(home, &recipe.name, &recipe.ingredients)?;
+    }
+    Ok(recipes)
+}
+
+pub fn start(home: &mut Household, input: Starting) -> Result<Status> {
+    let serve_at = serving_time(home, &input.serve_at)?;
+    let mut kitchen =
+        kitchen::layered(&home.settings.kitchen, input.kitchen.as_ref().map(kitchen::checked).transpose()?.unwrap_or_default());
+    let cooks = input
+        .cooks
+        .filter(|cooks| !cooks.is_empty())
+        .map(|cooks| kitchen::staff(&mut kitchen, &cooks))
+        .transpose()?
+        .unwrap_or_default();
+    let (steps, dishes, meal) = match (input.steps, input.recipes) {
+        (Some(_), Some(recipes)) if !recipes.is_empty() => return Err(Error::invalid("Give either recipes or steps, not both.")),
+        (Some(steps), _) => (given_steps(home, &steps)?, Vec::new(), None),
+        (None, names) => {
+            let planned = Meal::on(home, serve_at.date(), Slot::Dinner)?;
+            let recipes = recipes(home, names, planned.as_ref())?;
+            let steps = reading::steps_of(home, &recipes)?;
+            // Whoever cooks a recipe for an air fryer has one.
+            for appliance in steps.iter().flat_map(|step| step.uses.keys()) {
+                kitchen.entry(appliance.clone()).or_insert(1);
+            }
+            let dishes: Vec<String> = recipes.into_iter().map(|recipe| recipe.name).collect();
+            let meal = planned.filter(|meal| dishes.contains(&meal.title)).map(|meal| meal.date);
+            (steps, dishes, meal)
+        }
+    };
+    let mut cooking = Cooking { dinner: Dinner { serve_at, kitchen, cooks, dishes, meal, plan: Vec::new() }, steps };
+    cooking.check_possible()?;
+    cooking.replan();
+    if let Some(earlier) = Cooking::find(home)? {
+        if !earlier.is_over() {
+            home.require(Gate::Confirm, "replacing a dinner that is under way");
+            home.warn(format!("This replaces the dinner that is under way, for {}.", times::clock(&earlier.dinner.serve_at)));
+            home.did(("drop", "dropped"), "the dinner that is under way", "");
+        }
+        earlier.remove(home)?;
+    }
+    cooking.save(home)?;
+    let standing = Standing::of(home, &cooking)?;
+    let fields = standing.fields();
+    let hands =
+        cooking.dinner.kitchen.get(COOK).filter(|count| **count > 1).map_or(String::new(), |count| format!(" for {count} cooks"));
+    home.did(
+        ("plan", "planned"),
+        format!(
+            "{} of cooking{hands}, to eat {}",
+            speech::duration(fields.total_minutes),
+            standing.at(minute_of(&cooking.dinner.serve_at))
+        ),
+        "",
+    );
+    [(fields.late_minutes > 0).then(|| standing.say_outlook()), standing.say_next()]
+        .into_iter()
+        .flatten()
+        .for_each(|sentence| home.remark(sentence));
+    match cooking.steps.iter().filter(|step| step.is_guess && !step.is_preheating).count() {
+        0 => {}
+        guesses => home.remark(format!("The time is my guess for {}.", speech::count(guesses, "step"))),
+    }
+    Ok(fields)
+}

@@ -1,0 +1,201 @@
+//! The kitchen: what to do now and next, in type that reads from the stove, and the whole timeline.
+
+use jiff::Timestamp;
+
+use super::{
+    super::charts::{self, Span},
+    meals,
+    prelude::*,
+};
+use crate::home::{
+    dinner::{
+        Cooking, State, Step,
+        status::{Standing, Status, StepView},
+        step_key,
+    },
+    food::{Meal, RecipeCard, meals::Slot},
+    times,
+};
+
+pub static PAGE: Page = Page {
+    path: "/kitchen",
+    title: "Kitchen",
+    menu: Menu::Item(Icon::Flame),
+    audience: Audience::Everyone,
+    show: Show::Home(&[Doc::Dinner, Doc::Meals], show),
+    forms: &[&START, &STEP, &CORRECT, &ADJUST],
+};
+
+static START: Form = Form::for_adults("dinner", |_, typed| {
+    let recipes: Vec<_> = ["main", "side", "other"].iter().filter_map(|field| typed.text(field)).collect();
+    let arguments = json!({ "serve_at": typed.needed("time")?, "recipes": recipes, "cooks": typed.all("cook") });
+    Ok(Call::new("dinner_start", arguments).blaming("time"))
+});
+
+static STEP: Form = Form::for_everyone("step", |_, typed| {
+    let step = typed.needed("step")?;
+    Ok(match typed.needed("op")? {
+        "longer" => Call::new("dinner_adjust", json!({ "step": step, "delay_minutes": LONGER_MINUTES })),
+        op => Call::new("dinner_step", json!({ "step": step, "op": op })),
+    })
+});
+
+static CORRECT: Form = Form::for_adults("step-time", |_, typed| {
+    let hands_on = typed.altered("hands").map(|hands| hands == "true");
+    Ok(Call::new(
+        "dinner_adjust",
+        json!({ "step": typed.needed("step")?, "minutes": typed.needed_number("minutes")?, "hands_on": hands_on }),
+    )
+    .blaming("minutes"))
+});
+
+static ADJUST: Form = Form::for_adults("dinner-change", |_, typed| {
+    let cooks = typed.altered("cooks").map(|_| typed.split("cooks", &[',']));
+    Ok(match typed.raw("op") {
+        "end" => Call::new("dinner_adjust", json!({ "end": true })),
+        _ => Call::new("dinner_adjust", json!({ "serve_at": typed.altered("time"), "cooks": cooks })).previewed().blaming("time"),
+    })
+});
+
+const LONGER_MINUTES: u32 = 5;
+const NEXT_SHOWN: usize = 2;
+
+fn instant(text: &str) -> Timestamp {
+    text.parse().unwrap_or_default()
+}
+
+fn starting(visit: &Visit, home: &Household) -> Result<Markup> {
+    let (form, tonight) = (
+        visit.form(&START, ""),
+        Meal::on(home, home.today(), Slot::Dinner)?.filter(|meal| meal.recipe.is_some() && !meal.cooked),
+    );
+    Ok(html! {
+        section.card.plan {
+            (empty(Icon::Flame, "No dinner is under way", "Say when you eat. Steward puts the recipes on one timeline, so that everything is ready at once."))
+            (form.around(html! {
+                (form.text("main", "Recipe").maybe(tonight.map(|meal| meal.title)).suggesting("recipes").needed())
+                (form.text("side", "With").suggesting("recipes").short())
+                (form.text("other", "And").suggesting("recipes").short())
+                (form.field(Kind::Time, "time", "We eat at").value("19:00").needed())
+                (form.checks("cook", "Who cooks", &visit.people(), &[]))
+                .buttons { (form.submit("Plan the timing")) }
+            }))
+            @if visit.is_adult() { (suggestions("recipes", home.all::<RecipeCard>()?.iter().take(meals::SUGGESTED).map(|card| &card.name))) }
+        }
+    })
+}
+
+fn facts(step: &StepView) -> String {
+    let length = format!("{}{}", speech::duration(step.minutes.into()), if step.guessed { ", a guess" } else { "" });
+    let places = step.uses.keys().map(|resource| if resource == "cook" { "hands-on".into() } else { resource.clone() });
+    [length].into_iter().chain(places).chain(step.cooks.iter().cloned()).collect::<Vec<_>>().join(" · ")
+}
+
+fn stored<'a>(cooking: &'a Cooking, view: &StepView) -> Option<(String, &'a Step)> {
+    cooking.steps.iter().enumerate().find(|(_, step)| step.id == view.id).map(|(position, step)| (step_key(position), step))
+}
+
+fn large(visit: &Visit, cooking: &Cooking, view: &StepView) -> Markup {
+    let Some((key, step)) = stored(cooking, view) else { return html! {} };
+    let form = visit.form(&STEP, &view.id).about_this(&key, step).with("step", &view.id);
+    let seconds = |minute: i64| minute * 60 - visit.now.timestamp().as_second();
+    html! {
+        li.task {
+            .spread {
+                h3 { (speech::capitalized(&view.name)) }
+                @match step.due() {
+                    // `assets/kitchen.js` counts it down. With no scripts it stays a time of day.
+                    Some(due) => span.timer.late[view.overdue] role="timer" data-seconds=(seconds(due)) { (times::clock(&visit.local(Timestamp::from_second(due * 60).unwrap_or_default()))) },
+                    None if instant(&view.start) <= visit.now.timestamp() => span.pill.add { "Now" },
+                    None => span.at { (times::clock(&visit.local(instant(&view.start)))) },
+                }
+            }
+            @if let Some(text) = view.text.as_ref().filter(|text| text.trim_end_matches('.') != view.name) { p { (text) } }
+            small { (facts(view)) @if let Some(dish) = view.dish.as_ref().filter(|_| cooking.dinner.dishes.len() > 1) { " · " (dish) } }
+            @if view.overdue { p.warning { "Its time is up. Is it done, or does it need longer?" } }
+            @if view.state == State::Running {
+                (form.inline(html! { .buttons { (form.op("done", "main", "Done")) (form.op("longer", "quiet", &format!("{LONGER_MINUTES} more minutes"))) } }))
+            } @else if let Some(obstacle) = cooking.obstacle(step) { small { "Not yet: " (obstacle) "." } }
+            @else { (form.inline(html! { .buttons { (form.op("start", "main", "Start")) (form.op("done", "quiet", "Already done")) } })) }
+        }
+    }
+}
+
+fn gantt(visit: &Visit, cooking: &Cooking, status: &Status) -> Markup {
+    let minute = |text: &str| instant(text).as_second() / 60;
+    let first = status.start_at.as_deref().map_or(0, minute);
+    let whole =
+        (first, status.ready_at.as_deref().map_or(0, minute).max(status.serve_at.as_deref().map_or(0, minute)).max(first + 1));
+    let clock = |minute: i64| times::clock(&visit.local(Timestamp::from_second(minute * 60).unwrap_or_default()));
+    let marks = [("now", visit.now.timestamp().as_second() / 60), ("serve", status.serve_at.as_deref().map_or(0, minute))];
+    html! {
+        section.card {
+            h2 { "The whole timeline" }
+            p.legend { span.pill.hands { "Hands-on" } " " span.pill.heat { "On the heat" } " " span.pill { "Waiting" } }
+            .axis aria-hidden="true" { small { (clock(whole.0)) } small { (clock(whole.0.midpoint(whole.1))) } small { (clock(whole.1)) } }
+            ol.rows.gantt { @for view in &status.steps {
+                @let class = if view.uses.contains_key("cook") { "hands" } else if view.uses.is_empty() { "idle" } else { "heat" };
+                @let form = visit.form(&CORRECT, &view.id).with("step", &view.id).held("hands", Some(class == "hands"));
+                li.row.done[view.state == State::Done] {
+                    .grow {
+                        div {
+                            @if view.state == State::Done { (Icon::Check) span.unseen { "Done: " } }
+                            b { (speech::capitalized(&view.name)) }
+                            small { (clock(minute(&view.start))) " · " (facts(view)) }
+                        }
+                        (charts::span(&Span { class, own: (minute(&view.start), minute(&view.end)), whole, marks: &marks }))
+                    }
+                    (stored(cooking, view).map_or(html! {}, |(key, step)| {
+                        let form = form.about_this(&key, step);
+                        form.editor(&view.name, html! {
+                            (form.field(Kind::Whole, "minutes", "It really takes").value(view.minutes).hint(if step.source.is_some() { "Minutes. Kept with the recipe." } else { "Minutes." }).needed())
+                            (form.select("hands", "And", [("true", "Needs a cook"), ("false", "Can be left")]).value(class == "hands"))
+                            .buttons { (form.submit("Correct it")) }
+                        })
+                    }))
+                }
+            } }
+        }
+    }
+}
+
+fn show(visit: &Visit, home: &Household) -> Result<Markup> {
+    let Some(cooking) = Cooking::find(home)? else {
+        return Ok(html! { (heading("Kitchen", "", html! {})) (starting(visit, home)?) });
+    };
+    let standing = Standing::of(home, &cooking)?;
+    let (status, time, cooks) =
+        (standing.fields(), cooking.dinner.serve_at.strftime("%H:%M").to_string(), cooking.dinner.cooks.join(", "));
+    let with = |state| status.steps.iter().filter(move |step| step.state == state);
+    let form = visit.form(&ADJUST, "").held("time", Some(&time)).held("cooks", Some(&cooks));
+    let meal = status.mark_cooked.as_ref().map(|day| Meal::on(home, home.date(day)?, Slot::Dinner)).transpose()?.flatten();
+    Ok(html! {
+        #kitchen data-live {
+            (heading("Kitchen", &speech::list(&cooking.dinner.dishes), html! {}))
+            p.outlook.late[status.late_minutes > 0 && !cooking.is_over()] { (standing.say_outlook()) }
+            @if cooking.is_over() {
+                .buttons { @if let Some(meal) = &meal { (meals::cooked(visit, meal)) } (visit.form(&ADJUST, "/").with("op", "end").button("quiet", "Clear the timeline", "dinner")) }
+            } @else {
+                .two {
+                    section.card {
+                        h2.eyebrow { "Now" }
+                        @if with(State::Running).next().is_none() { p.said.soft { "Nothing is under way." } }
+                        ul.rows { @for step in with(State::Running) { (large(visit, &cooking, step)) } }
+                    }
+                    section.card {
+                        h2.eyebrow { "Next" }
+                        @if with(State::Pending).next().is_none() { p.said.soft { "Nothing more to start." } }
+                        // Whatever can be started has its button, however far down the plan it is.
+                        ul.rows { @for (_, step) in with(State::Pending).enumerate().filter(|(place, step)| *place < NEXT_SHOWN || step.can_start) { (large(visit, &cooking, step)) } }
+                    }
+                }
+                (form.folded("adder", html! { (Icon::Clock) "Change the time or the cooks" }, html! {
+                    (form.field(Kind::Time, "time", "We eat at").value(&time).needed())
+                    (form.text("cooks", "Who cooks from now on").value(&cooks).hint("Names, with commas."))
+                    .buttons { (form.op("change", "main", "See what would change")) (form.op("end", "danger", "End this dinner")) }
+                }))
+            }
+            (gantt(visit, &cooking, &status))
+        }
+    })
+}
