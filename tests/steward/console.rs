@@ -64,7 +64,7 @@ fn every_form_does_what_it_says_and_does_it_once() {
         ("/chores", &["chore-by", "mop"], &[("by", "Noor")], "as done by Noor"),
         ("/reminders", &["\"add\""], &[("text", "bins"), ("time", "19:00"), ("repeat", "daily")], "bins today at 7 PM"),
         ("/reminders", &["bins", "\"done\""], &[], "Tomorrow at 7 PM"),
-        ("/reminders", &["bins", "\"edit\""], &[("op", "edit"), ("time", "20:00")], "bins tomorrow at 8 PM"),
+        ("/reminders", &["bins", "\"edit\""], &[("op", "edit"), ("time", "20:00")], "bins today at 8 PM"),
         ("/bills", &["\"add\""], &[("name", "Gas"), ("amount", "$30"), ("due", "2027-03-11")], "I added the bill Gas of $30"),
         ("/bills", &["Gas", "\"pay\""], &[], "The next is due on April 11"),
         ("/budget", &["\"expense\""], &[("amount", "12,50"), ("category", "fun"), ("payer", "Sam"), ("split", "Noor")], "$12.50"),

@@ -11,8 +11,11 @@ const PASSWORD: &str = "plums in the icebox";
 /// The example in RFC 7636.
 const VERIFIER: &str = "dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk";
 const CHALLENGE: &str = "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM";
-const ALLOW: [(&str, &str); 6] = [
+const ALLOW: [(&str, &str); 9] = [
     ("decision", "allow"),
+    ("toolset", "dinner"),
+    ("toolset", "house"),
+    ("toolset", "outside"),
     ("toolset", "money"),
     ("scope", "full"),
     ("toolset", "food"),

@@ -214,16 +214,18 @@ impl Cooking {
         }
         let words = given.strip_prefix("the ").unwrap_or(&given);
         let any: &dyn Fn(&Step) -> bool = &|_| true;
-        for is_likely in likely.iter().copied().chain([any]) {
-            // A dish's name leads to its steps too, but only after their own names have been tried.
-            for with_dish in [false, true] {
-                let label = |step: &Step| {
-                    step.dish.as_ref().filter(|_| with_dish).map_or(step.name.clone(), |dish| format!("{} ({dish})", step.name))
-                };
-                let candidates = all().filter(|(_, step)| is_likely(step)).map(|(position, step)| (position, label(step)));
-                if let Some((position, _)) = text::find(words, candidates, |(_, label)| label)? {
-                    return Ok(position);
-                }
+        // A dish's name leads to its steps too, but only after their own names have been tried.
+        let unlikely = [any];
+        let ways = [likely, &unlikely].into_iter().flat_map(|tests| {
+            [false, true].into_iter().flat_map(move |with_dish| tests.iter().map(move |test| (*test, with_dish)))
+        });
+        for (is_likely, with_dish) in ways.collect::<Vec<_>>() {
+            let label = |step: &Step| {
+                step.dish.as_ref().filter(|_| with_dish).map_or(step.name.clone(), |dish| format!("{} ({dish})", step.name))
+            };
+            let candidates = all().filter(|(_, step)| is_likely(step)).map(|(position, step)| (position, label(step)));
+            if let Some((position, _)) = text::find(words, candidates, |(_, label)| label)? {
+                return Ok(position);
             }
         }
         Err(Error::not_found(format!(

@@ -48,11 +48,17 @@ static VERBS: LazyLock<Vec<Verbs>> = LazyLock::new(|| {
     include_str!("verbs.csv").lines().filter_map(row).collect()
 });
 
+const HEADING_CHARS: usize = 32;
 const NAME_CHARS: usize = 64;
 /// Shorter than this, a cook stays by the pan rather than starting something else.
 const WORTH_LEAVING_MINUTES: f64 = 5.0;
 /// After one of these, a verb is a noun or an adjective: "the rest", "over low heat", "a slice".
-const DETERMINERS: [&str; 24] = [
+const DETERMINERS: [&str; 29] = [
+    "serve",
+    "still",
+    "keep",
+    "vent",
+    "are",
     "the",
     "a",
     "an",
@@ -78,7 +84,8 @@ const DETERMINERS: [&str; 24] = [
     "no",
     "not",
 ];
-const REMARKS: [&str; 22] = [
+const REMARKS: [&str; 23] = [
+    "always",
     "note",
     "tip",
     "store",
@@ -102,6 +109,19 @@ const REMARKS: [&str; 22] = [
     "feel free",
     "enjoy",
 ];
+
+fn is_remark(plain: &str) -> bool {
+    REMARKS.iter().any(|opening| plain.starts_with(opening))
+}
+
+/// It says how things are or will be, and asks for nothing.
+fn is_description(plain: &str) -> bool {
+    const SUBJECTS: [&str; 10] =
+        ["it ", "it'", "they ", "that ", "the ", "you ", "this ", "there ", "at this point, they", "make sure"];
+    let first = plain.split(' ').next().unwrap_or_default();
+    SUBJECTS.iter().any(|subject| plain.starts_with(subject))
+        || (first.ends_with("ing") && (has(plain, "will") || has(plain, "helps")) && first != "bring")
+}
 
 /// Whether `words` stand in `plain` whole.
 pub fn has(plain: &str, words: &str) -> bool {
@@ -156,6 +176,8 @@ fn clauses(step: &str) -> Vec<String> {
         " and serve",
         " and bake",
     ];
+    let heading = step.split_once(": ").filter(|(heading, _)| heading.len() <= HEADING_CHARS && !is_remark(&plain(heading)));
+    let step = heading.map_or(step, |(_, rest)| rest);
     let unabbreviated = ["tbsp", "tsp", "oz", "approx", "Tbsp", "lb"]
         .iter()
         .fold(without_asides(step), |text, short| text.replace(&format!("{short}. "), &format!("{short} ")));
@@ -181,9 +203,29 @@ fn name_of(clause: &str) -> String {
     let is_place = ["in a ", "in the ", "using ", "with a ", "on a ", "to a "]
         .iter()
         .any(|lead| main.to_ascii_lowercase().starts_with(lead));
-    let main = main.split_once(", ").filter(|_| is_place).map_or(main, |(_, rest)| rest);
-    let cut = |kept: &'_ str, mark: &str| kept.find(mark).filter(|at| *at >= 12).map_or(kept.len(), |at| at);
-    let mut end = [" for ", " until ", ", about ", " over "].iter().map(|mark| cut(main, mark)).min().unwrap_or(main.len());
+    let main = main
+        .split_once(", ")
+        .filter(|(place, _)| is_place && VERBS.iter().flat_map(|verbs| &verbs.words).all(|verb| !has(place, verb)))
+        .map_or(main, |(_, rest)| rest);
+    let is_about_timing = |at: usize, mark: &str| {
+        let rest = plain(main.get(at + mark.len()..).unwrap_or_default());
+        at >= 4
+            && match mark {
+                " for " => figures::minutes(rest.split([',', '.']).next().unwrap_or_default()).is_some(),
+                " over " => has(&rest, "heat") || has(&rest, "flame"),
+                _ => true,
+            }
+    };
+    let cut = |mark: &str| main.match_indices(mark).map(|(at, _)| at).find(|at| is_about_timing(*at, mark));
+    let mut end = [" for ", ", or until ", " or until ", " until ", ", about ", " over "]
+        .into_iter()
+        .filter_map(cut)
+        .min()
+        .unwrap_or(main.len());
+    // "Bake" alone would not tell two steps apart.
+    if end < 12 {
+        end = main.len();
+    }
     for mark in [", ", " with ", " in ", " and ", " "] {
         let room = main.floor_char_boundary(NAME_CHARS.min(end));
         end = main.get(..room).and_then(|start| start.rfind(mark)).filter(|at| end > NAME_CHARS && *at >= 16).unwrap_or(end);
@@ -207,7 +249,7 @@ impl Reader {
         let order =
             [" until ", " before ", " so that ", " so "].iter().fold(main, |kept, cue| kept.split(cue).next().unwrap_or(kept));
         let is_verb = |words: &&str| {
-            found_after(if *words == "al dente" { main } else { order }, words)
+            found_after(if *words == "until al dente" { main } else { order }, words)
                 .any(|before| words.contains(' ') || !DETERMINERS.contains(&before))
         };
         let is_noun = |words: &&str| {
@@ -237,6 +279,7 @@ impl Reader {
             {
                 (Work::Preheating, 12.0)
             }
+            "preheat" if is_on_hob || has(plain, "oil") => (Work::Frying, 4.0),
             "preheat" => (Work::Hands, 3.0),
             "oven" | "broil" => (Work::Baking, usual),
             "air fryer" | "slow cooker" | "pressure cooker" | "microwave" if stated.is_some() => (Work::Appliance(kind), usual),
@@ -261,10 +304,23 @@ impl Reader {
             {
                 (self.heat.clone().unwrap_or(Work::Baking), usual)
             }
+            "fry"
+                if self.heat == Some(Work::Baking)
+                    && !has(plain, "heat")
+                    && (has(order, "flip") || !is_on_hob)
+                    && stated.is_none() =>
+            {
+                (Work::Hands, 2.0)
+            }
             "fry" if is_left && !has(plain, "constantly") && !has(plain, "side") => (Work::Simmering, usual),
             "fry" => (Work::Frying, if has(order, "heat") && !has(plain, "until") { 2.0 } else { usual }),
             "" if is_left => (if self.heat.is_some() && is_on_hob { Work::Simmering } else { Work::Waiting }, usual),
             _ if stated.is_some() && self.heat == Some(Work::Frying) && (kind.is_empty() || is_on_hob) => (Work::Frying, usual),
+            "" if matches!(self.heat, Some(Work::Frying | Work::Simmering))
+                && ["to the pan", "to the skillet", "to the pot"].iter().any(|place| has(plain, place)) =>
+            {
+                (Work::Frying, usual)
+            }
             _ => (Work::Hands, usual),
         }
     }
@@ -273,9 +329,8 @@ impl Reader {
         let mut parts: Vec<Part> = Vec::new();
         for clause in clauses(step) {
             let plain = plain(&clause);
-            let (stated, is_remark) = (figures::minutes(&plain), REMARKS.iter().any(|opening| plain.starts_with(opening)));
-            let is_about_last = ["it ", "it'", "they ", "that ", "the ", "you "].iter().any(|opening| plain.starts_with(opening))
-                || plain.starts_with("this ");
+            let (stated, is_remark) = (figures::minutes(&plain), is_remark(&plain));
+            let is_about_last = is_description(&plain);
             if is_remark || is_about_last {
                 if let Some(last) = parts.last_mut() {
                     // "This should take 5 minutes."
@@ -284,7 +339,7 @@ impl Reader {
                     }
                     last.text = format!("{}. {}", last.text, speech::capitalized(&clause));
                 }
-                if is_remark || !parts.is_empty() {
+                if is_remark || !parts.is_empty() || stated.is_none() {
                     continue;
                 }
             }
@@ -327,7 +382,9 @@ impl Part {
                 if self.work == Work::Hands && next.work != Work::Hands {
                     self.work = next.work.clone();
                 }
-                (self.stated, self.guessed) = (self.stated + next.stated, self.guessed + next.guessed);
+                // Several things in one breath are done together, and mostly within any time that is stated.
+                let guessed = self.guessed.max(next.guessed) + self.guessed.min(next.guessed) / 2.0;
+                (self.stated, self.guessed) = (self.stated + next.stated, guessed);
             }
             // "Put it in the oven. Bake for 20 minutes."
             _ if is_same_heat && self.stated == 0.0 && next.stated > 0.0 && self.work != Work::Simmering => {

@@ -46,7 +46,20 @@ fn parts_of(recipe: &Recipe) -> Vec<Placed> {
             break;
         }
     }
+    fit_guesses(&mut placed, recipe.total_minutes);
     placed
+}
+
+/// Authors are optimists, but their total still says more about the unstated times than a table of verbs does.
+fn fit_guesses(placed: &mut [Placed], total_minutes: Option<u32>) {
+    const LEAST_SHARE: f64 = 0.6;
+    let work = || placed.iter().map(|(.., part)| part).filter(|part| part.work != Work::Preheating);
+    let (stated, guessed) = work().fold((0.0, 0.0), |(stated, guessed), part| (stated + part.stated, guessed + part.guessed));
+    let share = total_minutes
+        .filter(|_| guessed > 0.0)
+        .map_or(1.0, |total| ((f64::from(total) - stated) / guessed).clamp(LEAST_SHARE, 1.0));
+    // Water boils no sooner for an author's hopes.
+    placed.iter_mut().filter(|(.., part)| part.is_hands_on()).for_each(|(.., part)| part.guessed *= share);
 }
 
 fn is_heat(work: &Work) -> bool {
@@ -54,12 +67,16 @@ fn is_heat(work: &Work) -> bool {
 }
 
 fn is_served_hot(recipe: &Recipe, parts: &[&Part]) -> bool {
-    const COLD: [&str; 9] = ["salad", "cake", "cookie", "slaw", "dressing", "brownie", "bread", "muffin", "cheesecake"];
+    const COLD: &str = "salad cake cookie slaw dressing brownie bread muffin cheesecake cobbler crumble pudding scone dip";
+    const LONG_COOLING_MINUTES: f64 = 30.0;
     let is_cooled = |part: &&&Part| {
-        part.work == Work::Waiting && ["cool", "chill", "refrigerate", "freeze"].iter().any(|word| has(&part.plain, word))
+        let is_long = part.stated + part.guessed >= LONG_COOLING_MINUTES;
+        part.work == Work::Waiting
+            && is_long
+            && ["cool", "chill", "refrigerate", "freeze"].iter().any(|word| has(&part.plain, word))
     };
     let mut after_the_heat = parts.iter().rev().take_while(|part| !is_heat(&part.work));
-    !text::words(&recipe.name).iter().any(|word| COLD.iter().any(|cold| text::key(cold) == *word))
+    !text::words(&recipe.name).iter().any(|word| COLD.split(' ').any(|cold| text::key(cold) == *word))
         && after_the_heat.find(is_cooled).is_none()
 }
 

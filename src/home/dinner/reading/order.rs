@@ -12,6 +12,7 @@ const JOINING: [&str; 30] = [
     "drain", "transfer", "fold", "onto", "mixture", "batter", "dough", "same", "once", "when", "after", "assemble", "layer",
     "fill", "divide", "season", "finish", "brush",
 ];
+const AT_THE_HEAT: [&str; 8] = ["heat", "pan", "skillet", "pot", "saucepan", "oven", "wok", "stir in"];
 /// In so many parts of a dish that naming one says nothing.
 const EVERYWHERE: [&str; 22] = [
     "oil", "salt", "water", "butter", "sugar", "garlic", "olive", "fresh", "large", "small", "ground", "and", "the", "for",
@@ -46,7 +47,17 @@ pub fn inputs(recipe: &Recipe, parts: &[(&Part, bool)]) -> Vec<Vec<usize>> {
         let is_fresh =
             !joins && *opens_step && part.work != Work::Waiting && strands.iter().all(|strand| strand.foods.is_disjoint(&foods));
         let is_meanwhile = MEANWHILE.iter().any(|lead| part.plain.starts_with(lead)) && !is_last;
-        let after: Vec<usize> = if is_meanwhile || (is_idle && is_fresh) {
+        // Cold work on fresh ingredients can be done at any time, which keeps a cook free while things fry.
+        let is_preparation = part.work == Work::Hands
+            && !is_last
+            && *opens_step
+            && !AT_THE_HEAT.iter().any(|word| has(&part.plain, word))
+            && !foods.is_empty()
+            && strands.iter().all(|strand| strand.foods.is_disjoint(&foods))
+            && (is_meanwhile || !joins || has(opening, "bowl") && !has(opening, "the bowl") && !has(opening, "transfer"));
+        let after: Vec<usize> = if is_preparation {
+            Vec::new()
+        } else if is_meanwhile || (is_idle && is_fresh) {
             inputs.last().cloned().unwrap_or_default()
         } else {
             let is_meant = |strand: &mut Strand| match (is_last, opens_step) {
