@@ -6,6 +6,7 @@ mod calls;
 mod demo;
 mod doctor;
 mod family;
+mod home_assistant;
 mod households;
 mod import;
 mod oauth;
@@ -66,6 +67,9 @@ enum Command {
     Notify(family::Notify),
     /// Print the address of a new calendar feed; or list and revoke feeds
     Calendar(family::Calendar),
+    /// Connect Home Assistant, and choose which of its entities Steward may see
+    #[command(subcommand)]
+    HomeAssistant(home_assistant::Action),
     /// Rotate the root secret
     #[command(subcommand)]
     Secret(oauth::Secret),
@@ -85,7 +89,7 @@ enum Command {
     Approve(calls::Approve),
     /// Turn a pending action down
     Reject(calls::Reject),
-    /// Import recipes, a pantry, a shopping list, expenses or a backup: previews, asks, then commits
+    /// Import recipes, a pantry, a shopping list, expenses, a tariff or a backup: previews, asks, then commits
     Import(import::Import),
     /// Print a backup, or the recipes, pantry or list for other programs
     Export {
@@ -119,6 +123,7 @@ async fn run(Cli { place, command }: Cli) -> Result<()> {
         Command::Pin(pin) => family::pin(&place, pin).await,
         Command::Notify(action) => family::notify(&place, action).await,
         Command::Calendar(calendar) => family::calendar(&place, calendar).await,
+        Command::HomeAssistant(action) => home_assistant::run(&place, action).await,
         Command::Secret(action) => oauth::secret(&place, action).await,
         Command::Doctor(doctor) => doctor::run(doctor).await,
         Command::AlexaPackage(package) => addon::run(package),

@@ -21,6 +21,7 @@ pub enum Kind {
     Pantry,
     Groceries,
     Expenses,
+    Tariff,
     Backup,
 }
 

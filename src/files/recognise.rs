@@ -9,7 +9,7 @@ use std::{
 use super::{Hints, Kind, columns, gathering::Gathering, sheet, statement, workbook};
 use crate::{
     guard::Fields,
-    home::{Error, Result, food::reading, import::Contents, limits, text},
+    home::{Error, Result, food::reading, house::urdb, import::Contents, limits, text},
     outside,
 };
 
@@ -18,7 +18,7 @@ const FOLDER_DEPTH: usize = 8;
 
 pub enum Found {
     Backup(Fields),
-    Contents(Contents),
+    Contents(Box<Contents>),
 }
 
 pub fn unreadable(name: impl std::fmt::Display, error: impl std::fmt::Display) -> Error {
@@ -40,12 +40,13 @@ pub async fn read(source: &str, hints: &Hints, shows_progress: bool) -> Result<F
     } else if let Some(found) = file(&mut gathering, open(path)?, &name, hints)? {
         return Ok(found);
     }
-    gathering.finish(hints.kind).map(Found::Contents)
+    gathering.finish(hints.kind).map(|contents| Found::Contents(contents.into()))
 }
 
 pub fn read_upload(name: &str, bytes: &[u8], hints: &Hints) -> Result<Found> {
     let mut gathering = Gathering::new(false);
-    file(&mut gathering, Cursor::new(bytes), name, hints)?.map_or_else(|| gathering.finish(hints.kind).map(Found::Contents), Ok)
+    file(&mut gathering, Cursor::new(bytes), name, hints)?
+        .map_or_else(|| gathering.finish(hints.kind).map(|contents| Found::Contents(contents.into())), Ok)
 }
 
 fn open(path: &Path) -> Result<File> {
@@ -80,7 +81,7 @@ fn file(gathering: &mut Gathering, mut file: impl Read + Seek, name: &str, hints
             true => statement::read(&sheet, &hints.dialect)?,
             false => columns::read(sheet, hints.kind, name, &hints.dialect)?,
         };
-        Ok(Some(Found::Contents(contents)))
+        Ok(Some(Found::Contents(contents.into())))
     };
     match bytes.as_slice() {
         [b'P', b'K', 0..=7, ..] => {
@@ -109,6 +110,9 @@ fn file(gathering: &mut Gathering, mut file: impl Read + Seek, name: &str, hints
             Error::invalid(format!("This backup is damaged or cut short ({error}). Export it again, or use an earlier one."))
         };
         return Ok(Some(Found::Backup(serde_json::from_str(&text).map_err(damaged)?)));
+    }
+    if hints.kind == Some(Kind::Tariff) || (start.starts_with(['{', '[']) && urdb::is_tariff(&text)) {
+        return Ok(Some(Found::Contents(Contents { tariff: Some(urdb::read(&text)?), ..Contents::default() }.into())));
     }
     let is_table = match hints.kind {
         _ if start.starts_with(['<', '{', '[']) => false,

@@ -8,12 +8,15 @@ use super::{
     Caller, Command, Fields, Guard, Reply,
     audit::{Event, Happened},
     commit::Commit,
-    outbox, preview,
+    effects, outbox, preview,
     reply::{Envelope, Status, how_to_pass},
     write::{Call, Step},
 };
 use crate::{
-    home::{Answer, Code, Error, Gate, Plan, Result, asker::Asker, entry, paging, speech, text, undo::Undoable},
+    home::{
+        Answer, Code, Error, Gate, Plan, Result, asker::Asker, entry, house::Timer, paging, plan::Edit, speech, text,
+        undo::Undoable,
+    },
     outside::notify::Notice,
     store::{Condition, Item, Range, keys, load::Loaded, record},
 };
@@ -75,7 +78,9 @@ impl Action {
     /// Ids start with the revision, so they sort by time.
     pub fn new(guard: &Guard, commit: &Commit, call: &Call, command: &Command, plan: &Plan) -> Result<Self> {
         let created = guard.now().as_second();
-        let is_patient = plan.gate() == Gate::Console || plan.telling.can_wait;
+        let is_patient = (plan.gate() == Gate::Console || plan.telling.can_wait)
+            && plan.telling.effects.iter().all(|effect| effect.device().is_none())
+            && !plan.edits.iter().any(Edit::is_of::<Timer>);
         Ok(Self {
             id: format!("a{:07x}{}", commit.head.revision, entry::hex(&keys::random::<2>()?)),
             state: State::Pending,
@@ -175,13 +180,29 @@ impl Action {
     pub fn execute(&mut self, guard: &Guard, commit: &mut Commit, call: &Call, plan: &Plan) -> Result<Reply> {
         let mut envelope = Envelope::new(Status::Executed, plan);
         envelope.action_id = Some(self.id.clone());
-        let reply = envelope.reply(plan);
+        let reply = effects::owe(guard, commit, &self.id, plan, envelope.reply(plan))?;
+        if call.by_pin && plan.may_open() {
+            let message = format!(
+                "{} That was approved with the PIN of {}.",
+                plan.spoken(true),
+                call.asker.member.as_deref().unwrap_or_default()
+            );
+            let notice = Notice {
+                id: format!("{}-pin", self.id),
+                kind: "unlocked".into(),
+                title: "Opened by PIN".into(),
+                message: text::shorten(&message, 2_000),
+            };
+            let now = guard.now().as_second();
+            commit.batch.put(outbox::owe(&commit.loaded.partition, notice, now, now + PATIENT_SECONDS)?, Condition::Always);
+        }
         (self.summary, self.is_undo) = (plan.spoken(true), !plan.telling.undoes.is_empty());
-        self.undoable = (!plan.is_empty() && !plan.telling.ends_epoch).then(|| Undoable {
+        self.undoable = (!plan.is_empty() && !plan.telling.ends_epoch && !plan.telling.is_final).then(|| Undoable {
             action_id: self.id.clone(),
             summary: self.summary.clone(),
             tools: plan.telling.tools.clone(),
-            edits: plan.edits.clone(),
+            edits: plan.edits.iter().filter(|edit| entry::kind_of(&edit.path).is_ok_and(|kind| kind.undoable)).cloned().collect(),
+            had_effects: !plan.telling.effects.is_empty(),
         });
         commit.execute(
             guard,
@@ -189,6 +210,19 @@ impl Action {
             self.event(Happened::Executed, &call.caller.actor, call.asker.member.as_ref(), plan.change_lines()),
         )?;
         self.save(guard, commit, State::Executed, &reply).map(|()| reply)
+    }
+
+    pub fn last_reply(&self) -> Reply {
+        Reply::stored(self.reply.clone())
+    }
+
+    /// Stores what came of its effects, for any replay, and puts a failure on the record.
+    pub fn amend(&mut self, guard: &Guard, commit: &mut Commit, reply: &Reply, went_wrong: bool) -> Result<()> {
+        if went_wrong {
+            reply.spoken().clone_into(&mut self.summary);
+            commit.audit(guard, self.event(Happened::Failed, &self.actor, None, Vec::new()))?;
+        }
+        self.save(guard, commit, State::Executed, reply)
     }
 
     /// The age is checked because an expired item can linger, after the rows that its edits point to have gone.
@@ -312,6 +346,10 @@ impl Guard {
                 Code::Unavailable => error,
                 _ => Error::new(Code::PreviewChanged, format!("{} {error}", preview::CHANGED)),
             })?;
+        // Whoever confirms a routine must have the right to every tool inside it.
+        for tool in &plan.telling.tools {
+            self.commands.permits(&call.asker, &Command { tool: tool.clone(), arguments: Fields::new() })?;
+        }
         if action.gate > plan.telling.gate {
             (plan.telling.gate, plan.telling.rule) = (action.gate, action.rule.clone());
         }
@@ -323,6 +361,9 @@ impl Guard {
         } else if action.gate > call.assent {
             let message = format!("I can't approve that myself. {}", how_to_pass(action.gate));
             return Ok(Step::Answer(Reply::stored(action.reply.clone()).failing(Error::new(Code::NeedsPerson, message))));
+        } else if call.by_pin && plan.may_open() && !plan.telling.takes_pin {
+            let message = "A PIN can't open anything in this household. Approve it in Steward's console, or have an adult allow unlocking by PIN there.";
+            return Err(Error::new(Code::NeedsPerson, message));
         } else if agreed != plan.digest {
             return Ok(Step::Answer(shown()?.failing(preview::changed(&plan))));
         }

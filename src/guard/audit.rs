@@ -16,6 +16,8 @@ const LISTED_AT_ONCE: usize = 20;
 const READ_AT_ONCE: usize = 500;
 /// The most rows between an action's first and last that looking one up will read.
 const SEARCHED_ROWS: usize = 5_000;
+/// How long after an action ran a row that its effects failed is looked for.
+const FAILURE_SECONDS: i64 = 600;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -24,6 +26,8 @@ pub enum Happened {
     Executed,
     Rejected,
     Expired,
+    /// An executed action's effects did not all come about.
+    Failed,
     Granted,
     Revoked,
     Secured,
@@ -247,9 +251,15 @@ impl Guard {
         };
         let (mut rows, mut searched) = (Vec::<Row>::new(), 0);
         let visit = |row: Option<Row>| {
+            let latest = row.as_ref().map_or(0, |row| row.at);
             rows.extend(row.filter(|row| row.action_id == id));
             searched += 1;
-            searched < SEARCHED_ROWS && rows.last().is_some_and(|row| matches!(row.event, Happened::Proposed))
+            let is_open = |row: &Row| match row.event {
+                Happened::Proposed => true,
+                Happened::Executed => latest - row.at < FAILURE_SECONDS,
+                _ => false,
+            };
+            searched < SEARCHED_ROWS && rows.last().is_some_and(is_open)
         };
         self.walk(loaded, first.saturating_sub(1), visit).await.map(|()| rows)
     }

@@ -11,9 +11,9 @@ use tokio::{
     time::Instant,
 };
 
-use super::{Guard, actions::KEPT_SECONDS, audit::Event, outbox, pins, undoing};
+use super::{Guard, actions::KEPT_SECONDS, audit::Event, effects, outbox, pins, undoing};
 use crate::{
-    home::{Error, Plan, Result, family::Reminder, settings::Settings},
+    home::{Error, Plan, Result, family::Reminder, house::Timer, settings::Settings},
     store::{Batch, CommitError, Condition, Item, head, head::Head, load::Loaded},
 };
 
@@ -43,7 +43,10 @@ impl<'a> Commit<'a> {
             self.head.last_change = self.head.audit_len;
         }
         if plan.edits.iter().any(|edit| edit.is_of::<Reminder>() || edit.is_of::<Settings>()) {
-            self.batch.put(outbox::alarm(&self.loaded.partition, Some(guard.now().as_second())), Condition::Always);
+            self.batch.put(outbox::alarm(self.loaded.key(outbox::ALARM), Some(guard.now().as_second())), Condition::Always);
+        }
+        if plan.edits.iter().any(|edit| edit.is_of::<Timer>()) {
+            self.batch.put(outbox::alarm(self.loaded.key(effects::TIMERS), Some(guard.now().as_second())), Condition::Always);
         }
         for edit in &plan.edits {
             pins::forget(head::household_of(&self.loaded.partition).unwrap_or_default(), edit, &mut self.batch)?;

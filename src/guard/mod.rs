@@ -3,6 +3,8 @@
 pub mod actions;
 pub mod audit;
 mod commit;
+mod connections;
+mod effects;
 pub mod grants;
 mod households;
 mod outbox;
@@ -32,6 +34,7 @@ use crate::{
         load::{self, Loaded, Read},
     },
 };
+pub use effects::FIRE_TIMERS;
 pub use households::DEMO;
 pub use preview::CHANGED;
 pub use reply::Reply;
@@ -177,6 +180,9 @@ impl Guard {
                     Need::Undoable(id) => {
                         let undoable = self.undoable(loaded, id.as_deref()).await?;
                         loaded.snapshot.undoables.insert(id, undoable);
+                    }
+                    Need::Readings { with_simulated } => {
+                        loaded.snapshot.readings = Some(self.readings(loaded, with_simulated).await?)
                     }
                     Need::Page(url) => self.add_page(loaded, url, agreed).await?,
                 }

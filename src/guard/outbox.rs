@@ -35,13 +35,13 @@ pub(super) fn owe(partition: &str, notice: Notice, now: i64, deadline: i64) -> R
 }
 
 /// A new version each time, so that a tick which read the household before this commit cannot overwrite it.
-pub(super) fn alarm(partition: &str, due_at: Option<i64>) -> Item {
-    Item { version: fastrand::u64(..1 << 53), due_at, ..Item::new(Key::new(partition, ALARM), vec![0]) }
+pub(super) fn alarm(key: Key, due_at: Option<i64>) -> Item {
+    Item { version: fastrand::u64(..1 << 53), due_at, ..Item::new(key, vec![0]) }
 }
 
 impl Guard {
     /// Lands, or loses to another tick, or fails.
-    async fn claim(&self, batch: Batch) -> Result<bool> {
+    pub(super) async fn claim(&self, batch: Batch) -> Result<bool> {
         match batch.commit(&*self.table).await {
             Err(CommitError::Conflict | CommitError::Busy) => Ok(false),
             claimed => Ok(claimed.map(|()| true)?),
@@ -64,7 +64,7 @@ impl Guard {
         }
         let keys = batch.unseen.iter().map(|item| item.key.clone()).collect();
         batch.put(record::small(through, &rung, None)?, Condition::Always);
-        batch.put(alarm(&partition, next.map(|next| next.as_second())), Condition::Version(set.version));
+        batch.put(alarm(Key::new(&partition, ALARM), next.map(|next| next.as_second())), Condition::Version(set.version));
         Ok(if self.claim(batch).await? { keys } else { Vec::new() })
     }
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Fields;
-use crate::home::{Answer, Code, Error, Gate, Plan, plan::Change};
+use crate::home::{Answer, Code, Error, Gate, Plan, effect::EffectView, plan::Change};
 
 #[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -37,6 +37,9 @@ pub struct Envelope<'a> {
     pub action_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<String>,
+    /// What came of each thing that it did in the real world. `guard/effects.rs` fills it in.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    effects: Vec<EffectView>,
 }
 
 impl<'a> Envelope<'a> {
@@ -66,6 +69,7 @@ impl<'a> Envelope<'a> {
             preview_token: None,
             action_id: None,
             expires_at: None,
+            effects: Vec::new(),
         }
     }
 
@@ -108,7 +112,12 @@ impl Reply {
     }
 
     pub fn stored(fields: Fields) -> Self {
-        Self { fields, error: None }
+        let part = |name: &str| fields.get("error")?.get(name)?.as_str();
+        let error = part("code")
+            .and_then(crate::home::asker::from_word)
+            .zip(part("message"))
+            .map(|(code, message)| Error::new(code, message));
+        Self { fields, error }
     }
 
     pub fn with(mut self, field: &str, value: impl Into<Value>) -> Self {

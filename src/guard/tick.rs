@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::{
     Caller, Guard,
     actions::{self, Action, PENDING},
+    effects::{EFFECTS, TIMERS},
     outbox::{ALARM, OUTBOX},
 };
 use crate::{
@@ -38,6 +39,8 @@ impl Guard {
             let household = head::household_of(&key.partition).unwrap_or_default();
             let done = match key.sort.as_str() {
                 ALARM => self.ring(household).await.map(|notices| waiting.extend(notices)),
+                TIMERS => self.fire_timers(household).await,
+                sort if sort.starts_with(EFFECTS) => self.see_to(household, &sort.replacen(EFFECTS, "", 1), true).await.map(drop),
                 sort if sort.starts_with(OUTBOX) => {
                     self.deliver(household, &key).await.map(|sent| ticked.delivered += usize::from(sent))
                 }

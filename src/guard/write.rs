@@ -28,6 +28,9 @@ pub struct Options {
     pub shows_first: bool,
     #[serde(skip)]
     pub pointed_at: Option<PointedAt>,
+    /// The person's yes came as a spoken PIN.
+    #[serde(skip)]
+    pub by_pin: bool,
 }
 
 /// The entry that a person pressed a button on. A page can be hours old, and a name alone could now find something else.
@@ -76,6 +79,7 @@ pub(super) struct Call<'a> {
     request_id: String,
     /// The caller gave a token or a request id, and so may come back for this very result.
     is_keyed: bool,
+    pub by_pin: bool,
     shows_first: bool,
     pointed_at: Option<PointedAt>,
 }
@@ -159,7 +163,12 @@ impl Guard {
             let error = Error { cause: reply.error.and_then(|error| error.cause), ..Error::new(Code::OutcomeUnknown, message) };
             return Reply::from(error).with("requestId", call.request_id);
         }
-        reply
+        drop(attempts);
+        // If this fails, the reply already says that the outcome is not known, and the tick looks into it.
+        match reply.text("actionId").filter(|_| reply.fields.contains_key("effects") && !reply.flag("replayed")) {
+            Some(id) => self.see_to(&caller.household, id, false).await.ok().flatten().unwrap_or(reply),
+            None => reply,
+        }
     }
 
     /// For a command that the owner typed in full, so that typing it was the approval.
@@ -191,6 +200,7 @@ impl Guard {
             assent,
             request: intent.fingerprint()?,
             id: keys::random_id()?,
+            by_pin: options.by_pin,
             shows_first: options.shows_first,
             pointed_at: options.pointed_at,
             is_keyed: token.is_some() || request_id.is_some(),

@@ -7,6 +7,7 @@ use super::{
     Edits, Error, Household, NoFields, Result, dates,
     family::{Chore, Member, reminder_edits},
     food::{groceries, meals, pantry_edits, recipe_edits},
+    house::{Circuit, Device, Routine, SIMULATED, state::Kind},
     money::{bills, expenses},
     repeat::Repeat,
     settings::Settings,
@@ -22,6 +23,9 @@ struct Demo {
     /// From tonight on.
     dinners: Vec<Map<String, Value>>,
     settings: settings_edits::Changes,
+    devices: Vec<(String, Kind)>,
+    circuits: Vec<Circuit>,
+    routine: Routine,
     /// Name, amount, and days until it is due.
     bills: Vec<(String, f64, i64)>,
     /// For tomorrow.
@@ -51,6 +55,12 @@ pub fn found(home: &mut Household, _: NoFields) -> Result<NoFields> {
         meals::update(home, edits(vec![dinner.into()])?)?;
     }
     settings_edits::update(home, demo.settings)?;
+    for (name, kind) in demo.devices {
+        let entity = format!("{SIMULATED}{}", name.to_lowercase().replace(' ', "_"));
+        home.put(&text::key(&name), &Device { name, entity, kind, needs_person: false })?;
+    }
+    demo.circuits.iter().try_for_each(|circuit| home.put(&text::key(&circuit.name), circuit))?;
+    home.put(&text::key(&demo.routine.name), &demo.routine)?;
     let day = |days| dates::plus_days(today, days);
     let bill = |(name, amount, days): (String, f64, i64)| json!({ "op": "add", "name": name, "amount": amount, "due": day(days), "repeat": "monthly" });
     bills::update(home, edits(demo.bills.into_iter().map(bill).collect())?)?;

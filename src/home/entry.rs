@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 
-use super::{Error, Result, backup, dinner, family, food, money, settings::Settings};
+use super::{Error, Result, backup, dinner, family, food, house, money, settings::Settings};
 
 /// A root document: the unit that is read and written. Things that are read together share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -20,6 +20,8 @@ pub enum Doc {
     Bills,
     Expenses,
     Dinner,
+    House,
+    Memory,
     Archives,
 }
 
@@ -33,6 +35,8 @@ pub trait Entry: Serialize + DeserializeOwned {
     const DOC: Doc;
     /// Keys start with a date, and past months move out of the document so that it does not grow with history.
     const DATED: bool = false;
+    /// False for a record of something that happened, which an undo leaves standing.
+    const UNDOABLE: bool = true;
 
     fn title(&self) -> String;
 
@@ -60,6 +64,7 @@ pub struct Kind {
     pub name: &'static str,
     pub doc: Doc,
     pub dated: bool,
+    pub undoable: bool,
     pub show: fn(&RawValue) -> Result<Shown>,
     /// Checks JSON from elsewhere and writes it as Steward would.
     pub adopt: fn(&Value) -> Result<Raw>,
@@ -82,6 +87,12 @@ pub const KINDS: &[Kind] = &[
     kind::<food::RecipeCard>(),
     kind::<dinner::Dinner>(),
     kind::<dinner::Step>(),
+    kind::<house::Device>(),
+    kind::<house::Circuit>(),
+    kind::<house::Timer>(),
+    kind::<house::Tariff>(),
+    kind::<house::Routine>(),
+    kind::<house::Decision>(),
     kind::<backup::Archive>(),
 ];
 
@@ -90,6 +101,7 @@ const fn kind<T: Entry>() -> Kind {
         name: T::KIND,
         doc: T::DOC,
         dated: T::DATED,
+        undoable: T::UNDOABLE,
         show: |raw| {
             let entry: T = decode(raw)?;
             Ok(Shown { title: entry.title(), state: entry.state(), view: entry.view(), row: entry.row().cloned() })

@@ -16,8 +16,10 @@ use super::{
     asker::{Asker, Scope},
     dates,
     document::{Document, Entries, Rows, month_of},
+    effect::{Act, Effect},
     entry::{self, Doc, Entry, Kind, Raw, RowId},
     food::reading::Draft,
+    house::state::{Reading, Readings},
     plan::{Edit, Gate, Plan, Telling},
     settings::Settings,
     speech::Deed,
@@ -30,6 +32,7 @@ pub struct Snapshot {
     pub docs: BTreeMap<Doc, Document>,
     pub rows: Rows,
     pub pages: Pages,
+    pub readings: Option<Readings>,
     /// By the id asked for; `None` is the latest.
     pub undoables: BTreeMap<Option<String>, Undoable>,
     /// See [`Household::once`].
@@ -44,6 +47,7 @@ pub enum Need {
     Doc(Doc),
     Row(RowId),
     Page(String),
+    Readings { with_simulated: bool },
     Undoable(Option<String>),
 }
 
@@ -147,6 +151,43 @@ impl<'a> Household<'a> {
             return Err(Error::forbidden("This connection may not have an address fetched. Give the recipe's text instead."));
         }
         self.snapshot.pages.get(url).cloned().ok_or_else(|| self.missing([Need::Page(url.to_owned())]))
+    }
+
+    /// Never pinned: a commit reads the devices again.
+    pub fn readings(&self) -> Result<&'a Readings> {
+        self.snapshot.readings.as_ref().ok_or_else(|| self.missing([Need::Readings { with_simulated: self.settings.demo }]))
+    }
+
+    /// As the plan so far would leave it.
+    pub fn reading(&self, entity: &str) -> Result<Reading> {
+        let mut reading = self.readings()?.of(entity);
+        for (_, wanted) in self.telling.effects.iter().filter_map(Effect::device).filter(|(device, _)| device.entity == entity) {
+            reading.state = reading.state.overlaid(wanted);
+        }
+        Ok(reading)
+    }
+
+    /// Effects run side by side, so two on one device become one.
+    pub fn cause(&mut self, effect: Effect) {
+        let entity = |effect: &Effect| effect.device().map(|(device, _)| device.entity.clone());
+        let earlier =
+            self.telling.effects.iter_mut().find(|earlier| entity(earlier).is_some() && entity(earlier) == entity(&effect));
+        match (earlier.map(|earlier| &mut earlier.act), &effect.act) {
+            (Some(Act::Set { wanted, may_open, .. }), Act::Set { wanted: later, may_open: opens, .. }) => {
+                (*wanted, *may_open) = (wanted.clone().overlaid(later), *may_open || *opens);
+            }
+            _ => self.telling.effects.push(effect),
+        }
+        self.telling.takes_pin = self.settings.unlock_by_pin;
+    }
+
+    /// Makes the plan stale if `premise` is ever otherwise, even where its changes would be the same.
+    pub fn assume(&mut self, premise: String) {
+        self.telling.premises.push(premise);
+    }
+
+    pub fn cannot_be_undone(&mut self) {
+        self.telling.is_final = true;
     }
 
     pub fn undoable(&self, id: Option<String>) -> Result<&'a Undoable> {

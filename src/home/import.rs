@@ -16,6 +16,7 @@ use super::{
         reading::Draft,
         recipe_edits,
     },
+    house::Tariff,
     money::{Currency, Expense, Money},
     speech, text,
 };
@@ -29,6 +30,7 @@ pub struct Contents {
     pub pantry: Vec<Placed<PantryEdit>>,
     pub groceries: Vec<Placed<ListRow>>,
     pub expenses: Vec<Placed<ExpenseRow>>,
+    pub tariff: Option<Tariff>,
     pub skipped: Vec<Skipped>,
     pub warnings: Vec<String>,
 }
@@ -72,6 +74,12 @@ pub fn plan(home: &mut Household, contents: Contents) -> Result<Imported> {
     pantry(home, contents.pantry, &mut result)?;
     groceries(home, contents.groceries, &mut result)?;
     expenses(home, contents.expenses, &mut result)?;
+    if let Some(tariff) = contents.tariff {
+        if home.settings.currency != Currency::default() {
+            home.warn(format!("OpenEI's rates are in dollars, and I have taken them for {}.", home.settings.currency));
+        }
+        tariff.save(home)?;
+    }
     contents.warnings.into_iter().for_each(|warning| home.warn(warning));
     if result.unchanged > 0 {
         home.remark(format!("You already had {} from that file.", speech::count(result.unchanged, "thing")));

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use super::{
     Error, Result,
     document::Rows,
+    effect::Effect,
     entry::{self, Raw},
     speech::{self, Deed},
 };
@@ -97,6 +98,11 @@ pub struct Telling {
     pub tools: Vec<String>,
     /// The actions that it reverses.
     pub undoes: Vec<String>,
+    pub effects: Vec<Effect>,
+    pub premises: Vec<String>,
+    /// The household lets a spoken PIN approve opening something.
+    pub takes_pin: bool,
+    pub is_final: bool,
 }
 
 #[derive(Debug)]
@@ -121,19 +127,25 @@ impl Plan {
         fields: Map<String, Value>,
         now: ZonedDateTime,
     ) -> Result<Self> {
-        let changes = edits.iter().map(Change::of).collect::<Result<_>>()?;
+        let changes = telling
+            .effects
+            .iter()
+            .map(|effect| Ok(effect.change()))
+            .chain(edits.iter().map(Change::of))
+            .collect::<Result<_>>()?;
         let mut pointed_to = std::collections::BTreeSet::new();
         for edit in edits.iter().filter(|_| !rows.is_empty()) {
             pointed_to
                 .extend(edit.after.as_deref().map(entry::kind_of(&edit.path)?.show).transpose()?.and_then(|shown| shown.row));
         }
         rows.retain(|row, _| pointed_to.contains(row));
-        let digest = entry::fingerprint(entry::encode(&(&edits, &telling.alerts))?.get().as_bytes());
+        let acts: Vec<_> = telling.effects.iter().map(|effect| &effect.act).collect();
+        let digest = entry::fingerprint(entry::encode(&(&edits, &telling.alerts, acts, &telling.premises))?.get().as_bytes());
         Ok(Self { edits, changes, rows, telling, fields, digest, now })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.edits.is_empty()
+        self.edits.is_empty() && self.telling.effects.is_empty()
     }
 
     /// A plan that does nothing needs nobody's leave.
@@ -149,10 +161,28 @@ impl Plan {
         self.telling.alerts.iter().chain(&self.telling.warnings).cloned().collect()
     }
 
+    pub fn may_open(&self) -> bool {
+        self.telling.effects.iter().any(Effect::may_open)
+    }
+
     pub fn spoken(&self, done: bool) -> String {
-        let Telling { deeds, remarks, alerts, .. } = &self.telling;
+        // What opens a door is named first, so that it is never among "and 3 more".
+        let mut effects: Vec<&Effect> = self.telling.effects.iter().collect();
+        effects.sort_by_key(|effect| !effect.may_open());
+        self.told(&effects.into_iter().map(Effect::deed).chain(self.telling.deeds.clone()).collect::<Vec<_>>(), done)
+    }
+
+    /// For the reply once it has run, where effects are told by what came of them.
+    pub fn spoken_without_effects(&self) -> String {
+        self.told(&self.telling.deeds, true)
+    }
+
+    fn told(&self, deeds: &[Deed], done: bool) -> String {
+        let Telling { remarks, alerts, .. } = &self.telling;
         let opening = match (self.is_empty() || deeds.is_empty(), done) {
-            (true, _) if remarks.is_empty() => Some("That is already so; there is nothing to change.".to_owned()),
+            (true, _) if remarks.is_empty() && self.telling.effects.is_empty() => {
+                Some("That is already so; there is nothing to change.".to_owned())
+            }
             (true, _) => None,
             (false, true) => Some(format!("I {}.", speech::tell(deeds, true))),
             (false, false) => Some(format!("I would {}.", speech::tell(deeds, false))),

@@ -3,6 +3,7 @@
 use super::{
     Entry, Gate, Household, Result, entry,
     family::{Member, Policy, members::Role},
+    house::{Circuit, Device, Timer},
     money::Money,
     plan::Edit,
     settings::Settings,
@@ -36,11 +37,20 @@ fn of_settings(old: &Settings, new: &Settings) -> Option<&'static str> {
     if (&old.timezone, &old.currency) != (&new.timezone, &new.currency) {
         return Some("changing the time zone or currency");
     }
-    let relaxes = is_raised(&old.spend_cap, &new.spend_cap) || is_raised(&old.outing_budget, &new.outing_budget);
+    let relaxes = (new.unlock_by_pin && !old.unlock_by_pin)
+        || is_raised(&old.spend_cap, &new.spend_cap)
+        || is_raised(&old.outing_budget, &new.outing_budget);
     (relaxes || is_narrowed(old.curfew, new.curfew) || is_narrowed(old.quiet_hours, new.quiet_hours)).then_some("relaxing a rule")
 }
 
 pub fn apply(home: &mut Household) -> Result<()> {
+    for edit in home.edits_in(super::Doc::House)? {
+        if edit.is_of::<Device>() || edit.is_of::<Circuit>() {
+            home.require(Gate::Console, "changing which devices Steward controls");
+        } else if edit.is_of::<Timer>() && edit.after.is_some() {
+            home.require(Gate::Person, "shifting a load");
+        }
+    }
     for edit in home.edits_in(super::Doc::Profile)? {
         let rule = if edit.is_of::<Member>() {
             let (before, after) = sides::<Member>(&edit)?;

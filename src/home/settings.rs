@@ -31,6 +31,7 @@ pub struct Settings {
     pub quiet_hours: Option<Hours>,
     /// Where it differs from the usual one.
     pub kitchen: Kitchen,
+    pub unlock_by_pin: bool,
     pub demo: bool,
 }
 
@@ -48,6 +49,7 @@ impl Default for Settings {
             curfew: None,
             quiet_hours: None,
             kitchen: Kitchen::new(),
+            unlock_by_pin: false,
             demo: false,
         }
     }
@@ -70,6 +72,7 @@ impl Settings {
             ("curfew", or_none(self.curfew)),
             ("quiet hours", or_none(self.quiet_hours)),
             ("kitchen", kitchen::described(&self.kitchen)),
+            ("unlocking by PIN", if self.unlock_by_pin { "allowed" } else { "refused" }.into()),
         ]
     }
 

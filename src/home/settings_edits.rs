@@ -9,6 +9,7 @@ use super::{
     dinner::kitchen::{self, Amounts},
     family::Member,
     food::{Alias, Measures, allergy::Contents, foods::Foods},
+    house::tariff::GivenTariff,
     limits,
     money::{Currency, Money},
     settings::{Settings, zone_named},
@@ -34,6 +35,8 @@ pub struct Changes {
     quiet_hours: Option<GivenHours>,
     /// Capacities, such as oven 2
     kitchen: Option<Amounts>,
+    tariff: Option<GivenTariff>,
+    unlock_by_pin: Option<bool>,
     clear: Option<Vec<Clearable>>,
     /// Own names for foods; no means removes one
     aliases: Option<Vec<AliasEdit>>,
@@ -77,6 +80,7 @@ pub fn update(home: &mut Household, input: Changes) -> Result<NoFields> {
     new.curfew = input.curfew.map_or(Ok(old.curfew), |hours| hours.checked())?;
     new.quiet_hours = input.quiet_hours.map_or(Ok(old.quiet_hours), |hours| hours.checked())?;
     new.kitchen = input.kitchen.as_ref().map_or(Ok(new.kitchen), kitchen::checked)?;
+    new.unlock_by_pin = input.unlock_by_pin.unwrap_or(new.unlock_by_pin);
     for setting in input.clear.iter().flatten() {
         match setting {
             Clearable::Place => new.place = None,
@@ -90,6 +94,9 @@ pub fn update(home: &mut Household, input: Changes) -> Result<NoFields> {
         }
     }
     home.put(Settings::KEY, &new)?;
+    if let Some(tariff) = input.tariff {
+        tariff.checked()?.save(home)?;
+    }
     if let Some(aliases) = input.aliases {
         limits::each_edit(aliases, |edit| alias(home, edit))?;
         limits::at_most(home.count::<Alias>()?, ALIASES, "aliases")?;

@@ -24,6 +24,28 @@ pub fn parse(given: &str, now: &ZonedDateTime) -> Result<DateTime> {
     })
 }
 
+/// "24:00" is midnight.
+pub fn of_day(given: &str) -> Result<Time> {
+    Time::strptime("%H:%M", if given.trim() == "24:00" { "00:00" } else { given.trim() })
+        .map_err(|_| Error::invalid(format!("{} is not a time of day. Give one such as 22:30.", text::quoted(given))))
+}
+
+/// To the minute. A time of day alone means `day` days from today.
+pub fn instant(given: &str, now: &ZonedDateTime, day: i64) -> Result<ZonedDateTime> {
+    let by_the_clock =
+        || of_day(given).map(|time| dates::plus_days(now.date(), day).to_datetime(time)).or_else(|_| parse(given, now));
+    let time = match exact(given) {
+        Some(exact) => Some(exact.to_zoned_datetime(now.time_zone().clone())),
+        None => in_zone(by_the_clock()?, now.time_zone()),
+    };
+    super::error::required(time.as_ref().map(whole_minute), "a real time")
+}
+
+/// As [`instant`], where a time of day alone means its next coming.
+pub fn next(given: &str, now: &ZonedDateTime) -> Result<ZonedDateTime> {
+    instant(given, now, 0).and_then(|time| if time > *now { Ok(time) } else { instant(given, now, 1) })
+}
+
 /// The instant, for an input with an offset. In the hour that occurs twice, wall-clock time alone cannot tell it.
 pub fn exact(given: &str) -> Option<jiff::Timestamp> {
     jiff::Timestamp::from_second(given.trim().parse::<jiff::Timestamp>().ok()?.as_second()).ok()
@@ -69,11 +91,7 @@ pub struct GivenHours {
 impl GivenHours {
     /// From a time to the same time means none.
     pub fn checked(&self) -> Result<Option<Hours>> {
-        let time = |given: &str| {
-            Time::strptime("%H:%M", if given == "24:00" { "00:00" } else { given.trim() })
-                .map_err(|_| Error::invalid(format!("{} is not a time of day. Give one such as 22:30.", text::quoted(given))))
-        };
-        Ok(Some(Hours { from: time(&self.from)?, to: time(&self.to)? }).filter(|hours| hours.from != hours.to))
+        Ok(Some(Hours { from: of_day(&self.from)?, to: of_day(&self.to)? }).filter(|hours| hours.from != hours.to))
     }
 }
 

@@ -18,6 +18,7 @@ pub struct Undoable {
     /// Every tool that had a part in it.
     pub tools: Vec<String>,
     pub edits: Vec<Edit>,
+    pub had_effects: bool,
 }
 
 type Object = Map<String, Value>;
@@ -68,6 +69,12 @@ fn reverse(home: &mut Household, edit: &Edit) -> Result<()> {
 }
 
 pub fn undo(home: &mut Household, action: &Undoable) -> Result<()> {
+    // Taking back a shift's timers would leave its loads off for good.
+    if action.edits.is_empty() || (action.had_effects && action.edits.iter().any(Edit::is_of::<super::house::Timer>)) {
+        return Err(Error::invalid(
+            "That happened in the real world, so I can't undo it. Tell me what to set or restore instead.",
+        ));
+    }
     action.edits.iter().try_for_each(|edit| reverse(home, edit))?;
     let touches = |is_of: fn(&Edit) -> bool| action.edits.iter().any(is_of);
     if touches(Edit::is_of::<Meal>) || touches(Edit::is_of::<RecipeCard>) {

@@ -9,7 +9,7 @@ use rmcp::{
 
 use crate::{
     guard::{Fields, Reply, reply::fields_of},
-    home::{Error, Result, asker},
+    home::{Error, Result},
     net,
 };
 
@@ -36,8 +36,6 @@ impl Client {
             Err(ServiceError::McpError(error)) => return Ok(Error::invalid(error.message).into()),
             Err(error) => return Err(unreachable(error)),
         };
-        let reply = Reply::stored(fields);
-        let code = reply.fields.get("error").and_then(|error| asker::from_word(error.get("code")?.as_str()?));
-        Ok(Reply { error: code.map(|code| Error::new(code, reply.spoken())), ..reply })
+        Ok(Reply::stored(fields))
     }
 }

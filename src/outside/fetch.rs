@@ -83,6 +83,28 @@ fn failed(error: reqwest::Error) -> Error {
     }
 }
 
+/// `None` as soon as it passes `most_bytes`.
+pub async fn body(mut reply: reqwest::Response, most_bytes: usize) -> reqwest::Result<Option<Vec<u8>>> {
+    let mut body = Vec::new();
+    while let Some(chunk) = reply.chunk().await? {
+        body.extend_from_slice(&chunk);
+        if body.len() > most_bytes {
+            return Ok(None);
+        }
+    }
+    Ok(Some(body))
+}
+
+pub async fn is_on_the_internet(url: &Url) -> bool {
+    match url.host().filter(|_| checked(Some(url.clone()), "", is_public).is_ok()) {
+        Some(Host::Domain(name)) if net::is_offline() || name.ends_with(".local") => false,
+        Some(Host::Domain(name)) => {
+            tokio::net::lookup_host((name, 0)).await.is_ok_and(|mut found| found.all(|address| is_public(address.ip())))
+        }
+        literal => literal.is_some(),
+    }
+}
+
 pub async fn get(address: &str, bounds: &Bounds) -> Result<Fetched> {
     let url = checked(Url::parse(address.trim()).ok(), address, is_public)?;
     if net::is_offline() {
@@ -109,7 +131,7 @@ async fn get_from(mut url: Url, bounds: &Bounds, allows: fn(IpAddr) -> bool) -> 
     let client = net::client_builder()?.no_proxy().dns_resolver(Resolver(allows)).build().map_err(Error::internal)?;
     let fetch = async {
         for _ in 0..=bounds.redirects {
-            let mut reply = client.get(url.clone()).header(header::ACCEPT, bounds.accept).send().await.map_err(failed)?;
+            let reply = client.get(url.clone()).header(header::ACCEPT, bounds.accept).send().await.map_err(failed)?;
             let header = |name| reply.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default().to_owned();
             let (location, content_type) = (header(header::LOCATION), header(header::CONTENT_TYPE));
             if reply.status().is_redirection() {
@@ -121,17 +143,9 @@ async fn get_from(mut url: Url, bounds: &Bounds, allows: fn(IpAddr) -> bool) -> 
                     "The site answered with error {status}. Check the address, or save the page and import the file."
                 )));
             }
-            let mut body = Vec::new();
-            while let Some(chunk) = reply.chunk().await.map_err(failed)? {
-                body.extend_from_slice(&chunk);
-                if body.len() > bounds.bytes {
-                    return Err(Error::limit(format!(
-                        "That page is over the limit of {} KiB. Use a smaller one.",
-                        bounds.bytes / 1024
-                    )));
-                }
-            }
-            return Ok(Fetched { body, content_type });
+            let too_large =
+                || Error::limit(format!("That page is over the limit of {} KiB. Use a smaller one.", bounds.bytes / 1024));
+            return Ok(Fetched { body: body(reply, bounds.bytes).await.map_err(failed)?.ok_or_else(too_large)?, content_type });
         }
         Err(Error::unavailable("That address redirects too many times. Give the address that it ends at."))
     };

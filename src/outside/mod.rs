@@ -1,5 +1,6 @@
 //! Clients for the world beyond the household.
 
+pub mod devices;
 pub mod fetch;
 pub mod notify;
 

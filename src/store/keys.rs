@@ -31,6 +31,29 @@ pub fn random_id() -> Result<String> {
     random::<16>().map(encode)
 }
 
+fn cipher(key: &[u8]) -> Result<aead::LessSafeKey> {
+    aead::UnboundKey::new(&aead::CHACHA20_POLY1305, key).map(aead::LessSafeKey::new).map_err(Error::internal)
+}
+
+/// It opens only for the same `owner`.
+pub fn encrypt(key: &[u8], owner: &str, secret: &[u8]) -> Result<String> {
+    let (nonce, mut sealed) = (random::<{ aead::NONCE_LEN }>()?, secret.to_vec());
+    cipher(key)?
+        .seal_in_place_append_tag(aead::Nonce::assume_unique_for_key(nonce), aead::Aad::from(owner), &mut sealed)
+        .map_err(Error::internal)?;
+    Ok(encode([nonce.as_slice(), &sealed].concat()))
+}
+
+pub fn decrypt(key: &[u8], owner: &str, encrypted: &str) -> Result<Vec<u8>> {
+    let (bytes, damaged) = (decode(encrypted).unwrap_or_default(), || Error::damaged("an encrypted secret"));
+    let (nonce, sealed) = bytes.split_first_chunk().ok_or_else(damaged)?;
+    let nonce = aead::Nonce::assume_unique_for_key(*nonce);
+    cipher(key)?
+        .open_in_place(nonce, aead::Aad::from(owner), &mut sealed.to_vec())
+        .map(|plain| plain.to_vec())
+        .map_err(|_| damaged())
+}
+
 struct Root {
     id: String,
     key: hmac::Key,
@@ -52,10 +75,6 @@ impl Root {
 
     fn signing(&self, purpose: &str) -> hmac::Key {
         hmac::Key::new(hmac::HMAC_SHA256, self.derive(purpose).as_ref())
-    }
-
-    fn wrapping(&self) -> Option<aead::LessSafeKey> {
-        aead::UnboundKey::new(&aead::CHACHA20_POLY1305, self.derive("wrap").as_ref()).ok().map(aead::LessSafeKey::new)
     }
 }
 
@@ -112,21 +131,12 @@ impl Keyring {
 
     /// Encrypts, for `owner` alone.
     pub fn wrap(&self, owner: &str, secret: &[u8]) -> Result<String> {
-        let (nonce, mut sealed) = (random::<{ aead::NONCE_LEN }>()?, secret.to_vec());
-        let key = self.current.wrapping().ok_or_else(|| Error::internal("no wrapping key"))?;
-        key.seal_in_place_append_tag(aead::Nonce::assume_unique_for_key(nonce), aead::Aad::from(owner), &mut sealed)
-            .map_err(Error::internal)?;
-        Ok(encode([nonce.as_slice(), &sealed].concat()))
+        encrypt(self.current.derive("wrap").as_ref(), owner, secret)
     }
 
     pub fn unwrap(&self, owner: &str, wrapped: &str) -> Result<Vec<u8>> {
-        let bytes = decode(wrapped).unwrap_or_default();
-        let open = |root: &Root| {
-            let (nonce, sealed) = bytes.split_first_chunk()?;
-            let nonce = aead::Nonce::assume_unique_for_key(*nonce);
-            root.wrapping()?.open_in_place(nonce, aead::Aad::from(owner), &mut sealed.to_vec()).ok().map(|plain| plain.to_vec())
-        };
-        self.roots().find_map(open).ok_or_else(|| Error::damaged("an encrypted key"))
+        let opened = self.roots().find_map(|root| decrypt(root.derive("wrap").as_ref(), owner, wrapped).ok());
+        opened.ok_or_else(|| Error::damaged("an encrypted key"))
     }
 }
 

@@ -6,20 +6,21 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    governing,
+    governing, routines,
     tool::{Card, Handler, Named, Tool},
 };
 use crate::{
-    guard::{actions, audit},
+    guard::{FIRE_TIMERS, actions, audit},
     home::{
         Answer,
-        Doc::{Archives, Bills, Chores, Dinner, Expenses, List, Meals, Pantry, Recipes, Reminders},
+        Doc::{Archives, Bills, Chores, Dinner, Expenses, House, List, Meals, Memory, Pantry, Recipes, Reminders},
         Gate, Household, NoFields, Result,
         asker::Toolset::{self, Core, Family, Food, Money},
         backup, brief, demo,
         dinner::{adjust, progress, start, status},
         family::{chore_edits, chores, member_edits, members, reminder_edits, reminders},
         food::{groceries, meals, pantry_edits, pantry_query, recipe, recipe_edits, restock, search},
+        house::{devices, energy, routine, setup, shift, timers},
         import,
         money::{bills, budget, expenses},
         settings, settings_edits,
@@ -29,13 +30,14 @@ use crate::{
 pub const FOUND: &str = "household_create";
 pub const FOUND_DEMO: &str = "household_create_demo";
 pub const ENROLL: &str = "adult_enroll";
+pub const EXPOSE: &str = "entities_expose";
 pub const IMPORT: &str = "file_import";
 pub const PROPOSAL: &str = "planner_proposal";
 pub const RESTORE: &str = "backup_restore";
 
 pub fn all() -> &'static [Tool] {
     static ALL: LazyLock<Vec<Tool>> =
-        LazyLock::new(|| [core(), food(), dinner(), family(), money(), unlisted()].into_iter().flatten().collect());
+        LazyLock::new(|| [core(), food(), dinner(), family(), money(), house(), unlisted()].into_iter().flatten().collect());
     &ALL
 }
 
@@ -170,12 +172,50 @@ fn money() -> Vec<Tool> {
     ]
 }
 
+fn house() -> Vec<Tool> {
+    let named = |name, description| Named(Toolset::House, name, description);
+    vec![
+        named(
+            "devices_get",
+            "Use for the state of locks, lights, switches and thermostats, and the saved routines. Changes nothing.",
+        )
+        .reads(&[House], devices::get)
+        .open_world(),
+        named("device_set", "Use to set one device; report the state that comes back. Cannot unlock without a person.")
+            .writes(&[House], devices::set)
+            .open_world(),
+        named("routines_update", "Use to save or remove a named list of tool calls. Does not run it.")
+            .writes(&[House], routines::update)
+            .destructive(),
+        named(routines::RUN, "Use to run a routine as one approval. Never lowers the gate of a step.")
+            .writes(&[House, Memory], routines::run)
+            .gated(Gate::Confirm)
+            .open_world(),
+        named("decision_explain", "Use for why a routine did what it did, from its stored trace. Never guesses.")
+            .reads(&[Memory], routine::explain),
+        named("energy_get", "Use for power draw, its cost and the tariff now and next. Does not give the bill.")
+            .reads(&[House], energy::get)
+            .drawn_as(Card::Energy)
+            .open_world(),
+        named(
+            "energy_shift",
+            "Use to cut load at peak, schedule an appliance at the cheapest time, or restore. Cannot run without a person.",
+        )
+        .writes(&[House], shift::plan)
+        .gated(Gate::Person)
+        .drawn_as(Card::Energy)
+        .open_world(),
+    ]
+}
+
 fn unlisted() -> Vec<Tool> {
     let commands = [
         Named(Core, FOUND, "").writes(&[], settings::found),
         Named(Core, FOUND_DEMO, "").writes(&[], demo::found),
         Named(Family, ENROLL, "").writes(&[], members::enroll_adult),
         Named(Core, PROPOSAL, "").writes(&[Recipes, Meals, Pantry, List], super::proposal::plan),
+        Named(Toolset::House, EXPOSE, "").writes(&[House], setup::expose),
+        Named(Toolset::House, FIRE_TIMERS, "").writes(&[House], timers::fire_due),
         Named(Food, IMPORT, "").writes(&[Recipes, Meals, Pantry, List], import::plan),
         Named(Core, RESTORE, "").writes(&[Recipes, Meals, Pantry, List, Chores, Archives], backup::restore),
     ];

@@ -7,6 +7,7 @@ mod governing;
 mod pinning_test;
 mod proposal;
 pub mod reference;
+mod routines;
 mod schema;
 mod tool;
 
@@ -20,7 +21,7 @@ use crate::{
         text,
     },
 };
-pub use catalogue::{ENROLL, FOUND, FOUND_DEMO, IMPORT, PROPOSAL, RESTORE, all};
+pub use catalogue::{ENROLL, EXPOSE, FOUND, FOUND_DEMO, IMPORT, PROPOSAL, RESTORE, all};
 use tool::Handler;
 pub use tool::{Card, Tool};
 
@@ -135,10 +136,10 @@ async fn dispatch(guard: &Guard, caller: &Caller, name: &str, given: Fields, ass
         }
         Handler::Confirm => {
             let catalogue::Confirming { action_id, pin } = arguments::parse(&arguments)?;
-            let mut assent = assent;
+            let (mut assent, mut options) = (assent, options);
             if let Some(pin) = pin.filter(|_| !options.dry_run) {
                 guard.check_pin(caller, options.member.as_deref(), &pin).await?;
-                assent = Gate::Person;
+                (assent, options.by_pin) = (Gate::Person, true);
             }
             guard.write(caller, &Intent::Confirm { action_id }, options, assent.max(Gate::Confirm)).await
         }

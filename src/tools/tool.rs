@@ -31,6 +31,7 @@ pub enum Card {
     List,
     Meals,
     Dinner,
+    Energy,
 }
 
 pub struct Tool {
@@ -50,6 +51,8 @@ pub struct Tool {
     pub card: Option<Card>,
     pub(super) is_listed: bool,
     pub(super) handler: Handler,
+    /// Whether arguments have the right shape, for a call that is saved to run later.
+    pub(super) check: fn(&Fields) -> Result<()>,
     /// Made on demand, so that a cold start pays for no schema that it does not send.
     pub input_schema: fn() -> Fields,
     pub output_schema: fn() -> Fields,
@@ -72,6 +75,7 @@ impl Named {
             card: matches!(handler, Handler::Write(_) | Handler::Confirm | Handler::Actions).then_some(Card::Approval),
             is_listed: true,
             handler,
+            check: |_| Ok(()),
             input_schema,
             output_schema,
         }
@@ -83,7 +87,10 @@ impl Named {
         O: Serialize + JsonSchema + 'static,
     {
         let handler = Handler::Read(Box::new(move |home, given| Ok(read(home, arguments::parse(given)?)?.into())));
-        self.tool(docs, handler, schema::read_input::<I>, schema::read_output::<O>)
+        Tool {
+            check: |given| arguments::parse::<I>(given).map(drop),
+            ..self.tool(docs, handler, schema::read_input::<I>, schema::read_output::<O>)
+        }
     }
 
     pub fn writes<I, O>(self, docs: &'static [Doc], plan: fn(&mut Household, I) -> Result<O>) -> Tool
@@ -92,7 +99,10 @@ impl Named {
         O: Serialize + JsonSchema + 'static,
     {
         let handler = Handler::Write(Box::new(move |home, given| Ok(fields_of(plan(home, arguments::parse(given)?)?))));
-        self.tool(docs, handler, schema::write_input::<I>, schema::write_output::<O>)
+        Tool {
+            check: |given| arguments::parse::<I>(given).map(drop),
+            ..self.tool(docs, handler, schema::write_input::<I>, schema::write_output::<O>)
+        }
     }
 
     pub fn decides<I: JsonSchema>(self, handler: Handler) -> Tool {

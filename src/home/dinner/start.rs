@@ -48,16 +48,11 @@ struct GivenStep {
 
 /// A time of day alone means today.
 pub(super) fn serving_time(home: &Household, given: &str) -> Result<ZonedDateTime> {
-    let by_the_clock = || times::parse(&format!("today {}", given.trim()), &home.now).or_else(|_| times::parse(given, &home.now));
-    let zone = home.now.time_zone();
-    let time = match times::exact(given) {
-        Some(exact) => exact.to_zoned_datetime(zone.clone()),
-        None => required(times::in_zone(by_the_clock()?, zone), "a real time")?,
-    };
+    let time = times::instant(given, &home.now, 0)?;
     match minute_of(&time) - minute_of(&home.now) {
         ..0 => Err(Error::invalid(format!("It is already past {}. Give a time that is still to come.", times::clock(&time)))),
         ahead if ahead > DAYS_AHEAD * 1_440 => Err(Error::limit("A dinner can be timed a month ahead at most. Check the date.")),
-        _ => Ok(times::whole_minute(&time)),
+        _ => Ok(time),
     }
 }
 

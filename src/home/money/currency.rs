@@ -75,6 +75,11 @@ impl Money {
         Ok(Self { minor, currency: currency.clone() })
     }
 
+    /// For an estimate.
+    pub fn nearest(amount: f64, currency: &Currency) -> Self {
+        Self { minor: (amount * f64::from(currency.minor_per_major())).round() as i64, currency: currency.clone() }
+    }
+
     /// Another amount in the same currency.
     pub fn of(&self, minor: i64) -> Self {
         Self { minor, currency: self.currency.clone() }

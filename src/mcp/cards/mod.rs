@@ -23,6 +23,7 @@ const CARDS: &[(Card, &str, &str)] = &[
     (Card::List, "The shopping list", script!("list.js")),
     (Card::Meals, "Meals and recipes", script!("meals.js")),
     (Card::Dinner, "Dinner's timeline", script!("dinner.js")),
+    (Card::Energy, "Draw by circuit, and a load shift", script!("energy.js")),
 ];
 
 pub fn uri(card: Card) -> String {

@@ -112,6 +112,7 @@ async fn write(visit: &Visit, typed: &Typed, call: &Call, request_id: String) ->
         member: visit.session.holder.member().cloned(),
         shows_first: visit.is_adult(),
         pointed_at: typed.text("entry").map(pointed_at),
+        by_pin: false,
     };
     // An adult's yes passes every gate, but the guard counts it only for a plan that they were shown.
     let assent = if visit.is_adult() { Gate::Console } else { Gate::Run };

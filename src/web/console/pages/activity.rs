@@ -58,6 +58,7 @@ async fn show(visit: &Visit) -> Result<Markup> {
                     Happened::Executed => (Icon::Check, "", ""),
                     Happened::Proposed => (Icon::Shield, "soon", "Asked"),
                     Happened::Rejected => (Icon::Close, "late", "Rejected"),
+                    Happened::Failed => (Icon::Warning, "late", "Failed"),
                     Happened::Expired => (Icon::Clock, "", "Lapsed"),
                     Happened::Granted | Happened::Revoked | Happened::Secured => (Icon::Key, "", ""),
                 };

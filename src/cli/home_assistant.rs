@@ -1,0 +1,95 @@
+//! `steward home-assistant`.
+
+use std::io::{self, IsTerminal};
+
+use clap::Subcommand;
+use serde_json::json;
+
+use super::{place::Place, terminal};
+use crate::{
+    guard::Intent,
+    home::{
+        Doc, Error, Household, Result, asker,
+        house::{Circuit, Device},
+        speech,
+    },
+    net, tools,
+};
+
+#[derive(Subcommand)]
+pub enum Action {
+    /// Test an address, with a long-lived access token from standard input, and keep both
+    Connect { url: String },
+    /// List the locks, lights, switches, thermostats and power sensors that it has
+    Entities,
+    /// Let Steward see an entity, or change how. A power sensor becomes a circuit
+    Expose {
+        entity: String,
+        /// What people call it [default: its name in Home Assistant]
+        #[arg(long)]
+        name: Option<String>,
+        /// For a switch: whether a person must approve each use [default: true, since it may be a garage door]
+        #[arg(long, value_name = "BOOL")]
+        needs_person: Option<bool>,
+        /// For a circuit: the exposed switch that pauses it, or thermostat that puts it in eco; "" for none
+        #[arg(long, value_name = "ENTITY")]
+        control: Option<String>,
+        /// For a circuit: what it draws in eco
+        #[arg(long, value_name = "KW")]
+        eco_kw: Option<f64>,
+        /// For a circuit: what it draws during one run or charge
+        #[arg(long, value_name = "KW")]
+        run_kw: Option<f64>,
+        /// For a circuit: how long one run or charge takes
+        #[arg(long, value_name = "MINUTES")]
+        run_minutes: Option<u32>,
+    },
+    /// Stop Steward seeing an entity
+    Hide { entity: String },
+    /// Forget the address and the token
+    Disconnect,
+}
+
+fn entities(home: &Household) -> Result<String> {
+    let (readings, devices, circuits) = (home.readings()?, home.all::<Device>()?, home.all::<Circuit>()?);
+    let line = |(entity, reading): (&String, &crate::home::house::state::Reading)| {
+        let is_exposed =
+            devices.iter().any(|device| device.entity == *entity) || circuits.iter().any(|circuit| circuit.meter == *entity);
+        format!("{:8}{:8}{entity}  ({})", if is_exposed { "exposed" } else { "" }, asker::word(reading.kind), reading.name)
+    };
+    readings.trouble.clone().map_or_else(
+        || Ok(readings.entities.iter().map(line).collect::<Vec<_>>().join("\n")),
+        |trouble| Err(Error::unavailable(trouble)),
+    )
+}
+
+pub async fn run(place: &Place, action: Action) -> Result<()> {
+    let (guard, owner) = place.owner().await?;
+    let edit = match action {
+        Action::Connect { url } => {
+            if io::stdin().is_terminal() {
+                eprint!("Long-lived access token: ");
+            }
+            let mut token = String::new();
+            io::stdin().read_line(&mut token).map_err(Error::internal)?;
+            // A table at AWS itself is served by Lambda.
+            let from_afar = place.table_name().is_some() && net::setting("AWS_ENDPOINT_URL_DYNAMODB").is_none();
+            let count = guard.connect_home_assistant(&owner, &url, &token, from_afar).await?;
+            return terminal::say(format_args!(
+                "Connected. Steward sees none of its {} until you expose them: see `steward home-assistant entities`.",
+                speech::count(count, "device")
+            ));
+        }
+        Action::Entities => return terminal::say(guard.read(&owner, &[Doc::House], entities).await?),
+        Action::Disconnect => {
+            return guard.disconnect_home_assistant(&owner).await.and_then(|()| terminal::say("Home Assistant is disconnected."));
+        }
+        Action::Hide { entity } => json!({ "entity": entity, "hide": true }),
+        Action::Expose { entity, name, needs_person, control, eco_kw, run_kw, run_minutes } => json!({
+            "entity": entity, "name": name, "needs_person": needs_person, "control": control, "eco_kw": eco_kw, "run_kw": run_kw, "run_minutes": run_minutes,
+        }),
+    };
+    let reply = guard.write_as_owner(&owner, &Intent::Run(tools::command(tools::EXPOSE, json!({ "edits": [edit] })))).await;
+    terminal::show_plan(&reply)?;
+    terminal::conclude(reply, false)
+}

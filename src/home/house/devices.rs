@@ -1,0 +1,252 @@
+//! The devices that Steward may see: `devices_get` and `device_set`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{
+    Circuit, Routine, Timer, source_of,
+    state::{Condition, Kind, Reading, State, degrees},
+};
+use crate::home::{
+    Answer, Doc, Entry, Error, Gate, Household, NoFields, Result, asker,
+    effect::{Act, Effect},
+    family::{Member, members::Role},
+    speech, text,
+};
+
+/// Below this pipes freeze, and above it people and pets come to harm.
+const SAFE_C: (f64, f64) = (7.0, 32.0);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Device {
+    pub name: String,
+    pub entity: String,
+    pub kind: Kind,
+    /// For a switch, which may be a garage door until an adult says that it is not.
+    pub needs_person: bool,
+}
+
+impl Entry for Device {
+    const KIND: &str = "device";
+    const DOC: Doc = Doc::House;
+
+    fn title(&self) -> String {
+        self.name.clone()
+    }
+
+    fn state(&self) -> String {
+        format!("the {} {}{}", asker::word(self.kind), self.entity, if self.needs_person { ", which needs a person" } else { "" })
+    }
+
+    fn view(&self) -> Value {
+        json!({ "name": self.name, "kind": self.kind, "entity": self.entity, "needsPerson": self.needs_person })
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DeviceView {
+    name: String,
+    kind: Kind,
+    /// As the device reports it. Empty unless its condition is ok.
+    state: State,
+    condition: Condition,
+    data_source: &'static str,
+}
+
+impl Device {
+    pub fn pick(home: &Household, name: &str) -> Result<Self> {
+        let name = text::name(name)?;
+        text::pick(name.strip_prefix("the ").unwrap_or(&name), home.all::<Self>()?, |device| &device.name, "among the devices")
+    }
+
+    /// A circuit's own switch is shown with its circuit.
+    pub fn listed(home: &Household) -> Result<Vec<Self>> {
+        let circuits = home.all::<Circuit>()?;
+        let is_a_circuits = |device: &Self| {
+            device.kind == Kind::Switch && circuits.iter().any(|circuit| circuit.control.as_ref() == Some(&device.entity))
+        };
+        Ok(home.all::<Self>()?.into_iter().filter(|device| !is_a_circuits(device)).collect())
+    }
+
+    pub fn with_entity(home: &Household, entity: &str) -> Result<Option<Self>> {
+        Ok(home.all::<Self>()?.into_iter().find(|device| device.entity == entity))
+    }
+
+    pub fn shown(&self, reading: &Reading) -> DeviceView {
+        DeviceView {
+            name: self.name.clone(),
+            kind: self.kind,
+            state: reading.state.clone(),
+            condition: reading.condition,
+            data_source: source_of([&self.entity]),
+        }
+    }
+
+    /// "the porch light", saying so if it is not real.
+    pub fn called(&self) -> String {
+        format!("the {}{}", if self.entity.starts_with(super::SIMULATED) { "simulated " } else { "" }, self.name)
+    }
+
+    /// Every way to a device leads through here, so every way meets its gate.
+    pub fn command(&self, home: &mut Household, wanted: State, meter: Option<&Circuit>) -> Result<()> {
+        let reading = home.reading(&self.entity)?;
+        if reading.condition == Condition::Ok && reading.state.meets(&wanted) {
+            home.remark(format!("{} is already {}.", speech::capitalized(&self.called()), wanted.words(reading.in_fahrenheit)));
+            return Ok(());
+        } else if reading.condition == Condition::Unavailable {
+            home.warn(format!("{} is not answering, so this may not reach it.", speech::capitalized(&self.called())));
+        }
+        let is_opening = wanted.locked == Some(false);
+        if is_opening || self.needs_person {
+            let asking = home.asker.member.as_deref().map(|name| Member::claimed(home, name)).transpose()?.flatten();
+            match (asking.is_some_and(|member| member.role == Role::Child), is_opening) {
+                (true, _) => home.require(Gate::Console, "opening something for a child"),
+                (false, true) => home.require(Gate::Person, "unlocking"),
+                (false, false) => home.require(Gate::Person, "a switch that may open something"),
+            }
+        }
+        let circuit = meter.map(|circuit| (circuit.name.clone(), circuit.meter.clone()));
+        let may_open = is_opening || self.needs_person;
+        home.cause(Effect { act: Act::Set { device: self.clone(), wanted, may_open, circuit }, seen: reading });
+        Ok(())
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Devices {
+    devices: Vec<DeviceView>,
+    /// The saved ones.
+    routines: Vec<Routine>,
+    data_source: &'static str,
+}
+
+pub fn get(home: &Household, _: NoFields) -> Result<Answer<Devices>> {
+    let (devices, routines) = (Device::listed(home)?, home.all::<Routine>()?);
+    let data_source = source_of(devices.iter().map(|device| &device.entity));
+    let mut read = devices.iter().map(|device| Ok((device, home.reading(&device.entity)?))).collect::<Result<Vec<_>>>()?;
+    // What is wrong, and what is open, is said first.
+    read.sort_by_key(|(_, reading)| (reading.condition == Condition::Ok, reading.state.locked != Some(false)));
+    let said: Vec<String> =
+        read.iter().map(|(device, reading)| format!("the {} is {}", device.name, reading.words().replace(", ", " "))).collect();
+    let spoken = match (if devices.is_empty() { None } else { home.readings()?.trouble.clone() }, data_source) {
+        _ if devices.is_empty() => "No devices are connected. An adult can connect Home Assistant in Steward's console.".into(),
+        (Some(trouble), _) => trouble,
+        (None, "Home Assistant") => format!("{}.", speech::capitalized(&speech::list(&said))),
+        (None, _) => format!("With simulated devices: {}.", speech::list(&said)),
+    };
+    Ok(Answer {
+        spoken,
+        fields: Devices { devices: read.iter().map(|(device, reading)| device.shown(reading)).collect(), routines, data_source },
+    })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Setting {
+    device: String,
+    state: Wanted,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Wanted {
+    on: Option<bool>,
+    /// 0 to 100
+    brightness: Option<f64>,
+    locked: Option<bool>,
+    /// heat, cool, off, eco and so on
+    mode: Option<String>,
+    target_c: Option<f64>,
+    target_f: Option<f64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Set {
+    /// Once the call has run, as it was read back afterwards.
+    device: DeviceView,
+    state: State,
+}
+
+impl Wanted {
+    fn checked(self, device: &Device, reading: &Reading) -> Result<State> {
+        let (own, name) = (device.kind, speech::capitalized(&format!("the {}", device.name)));
+        let is_known = reading.condition != Condition::Unavailable;
+        let given = [
+            ("on", self.on.is_some(), matches!(own, Kind::Light | Kind::Switch)),
+            ("brightness", self.brightness.is_some(), own == Kind::Light && (reading.is_dimmable || !is_known)),
+            ("locked", self.locked.is_some(), own == Kind::Lock),
+            ("mode", self.mode.is_some(), own == Kind::Climate),
+            (
+                "target temperature",
+                self.target_c.or(self.target_f).is_some(),
+                own == Kind::Climate && (!reading.has_band || self.mode.is_some()),
+            ),
+        ];
+        let has: Vec<&str> = given.iter().filter(|(.., has)| *has).map(|(what, ..)| *what).collect();
+        if let Some((what, ..)) = given.iter().find(|(_, is_given, has)| *is_given && !has) {
+            return Err(Error::invalid(format!("{name} has no state called {what}. Set its {}.", speech::choices(&has))));
+        } else if given.iter().all(|(_, is_given, _)| !is_given) {
+            return Err(Error::invalid(format!("Say what to change. {name} has {}.", speech::list(&has))));
+        } else if self.target_c.and(self.target_f).is_some()
+            || (self.on == Some(false) && self.brightness > Some(0.0))
+            || (self.on == Some(true) && self.brightness == Some(0.0))
+        {
+            return Err(Error::invalid("That asks for two things that can't both hold. Give one of them."));
+        } else if let Some(percent) = self.brightness.filter(|percent| !(0.0..=100.0).contains(percent)) {
+            return Err(Error::invalid(format!(
+                "A brightness is from 0 to 100 per cent, not {percent}. Choose one in that range."
+            )));
+        }
+        let target_c = self.target_c.or(self.target_f.map(|fahrenheit| super::rounded((fahrenheit - 32.0) / 1.8, 2)));
+        let (least, most) = reading.range_c.map_or(SAFE_C, |(least, most)| (least.max(SAFE_C.0), most.min(SAFE_C.1)));
+        if let Some(celsius) = target_c.filter(|celsius| !(least..=most).contains(celsius)) {
+            let say = |celsius| degrees(celsius, self.target_f.is_some());
+            return Err(Error::invalid(format!(
+                "{} is outside the safe bounds of the {}. Choose from {} to {}.",
+                say(celsius),
+                device.name,
+                say(least),
+                say(most)
+            )));
+        }
+        let word =
+            self.mode.as_deref().map(text::name).transpose()?.map(|word| word.to_lowercase().replace([' ', '-', '/'], "_"));
+        let (mode, preset) = match word {
+            Some(word) if reading.presets.contains(&word) && !reading.modes.contains(&word) => (None, Some(word)),
+            Some(word) if is_known && !reading.modes.contains(&word) => {
+                let choices = [&reading.modes[..], &reading.presets[..]].concat().join(", ").replace('_', " ");
+                return Err(Error::invalid(format!("{name} has no mode called {}. Choose from {choices}.", text::quoted(&word))));
+            }
+            mode => (mode, None),
+        };
+        let brightness = self.brightness.map(|percent| percent.ceil() as u8);
+        let on = self.on.or(brightness.map(|percent| percent > 0));
+        Ok(State {
+            on,
+            brightness: brightness.filter(|percent| *percent > 0),
+            locked: self.locked,
+            mode,
+            preset,
+            target_c,
+            ..State::default()
+        })
+    }
+}
+
+pub fn set(home: &mut Household, input: Setting) -> Result<Set> {
+    let device = Device::pick(home, &input.device)?;
+    let reading = home.reading(&device.entity)?;
+    let wanted = input.state.checked(&device, &reading)?;
+    if reading.condition != Condition::Ok || !reading.state.meets(&wanted) {
+        // Someone has taken it in hand, so a load shift no longer has the say.
+        if let Some(timer) = home.get::<Timer>(&device.entity)? {
+            home.take::<Timer>(&timer.entity)?;
+            home.remark(format!("The {} then stays as you set it, and is no longer on a timer.", device.name));
+        }
+    }
+    device.command(home, wanted, None)?;
+    Ok(Set { device: device.shown(&reading), state: reading.state })
+}

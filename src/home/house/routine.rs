@@ -1,0 +1,151 @@
+//! Saved routines, and the record of why each run went as it did. `tools/routines.rs` runs them.
+
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::home::{Answer, Doc, Entry, Household, Result, dates, entry, speech, text};
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Call {
+    pub tool: String,
+    #[serde(default)]
+    pub arguments: Map<String, Value>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Routine {
+    pub name: String,
+    pub steps: Vec<Call>,
+}
+
+impl Call {
+    /// All of it, since a routine is approved by what its steps say.
+    pub fn described(&self) -> String {
+        fn plain(value: &Value) -> String {
+            match value {
+                Value::String(text) => text.clone(),
+                Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(" / "),
+                Value::Object(fields) => fields
+                    .iter()
+                    .map(|(name, value)| format!("{} {}", name.replace('_', " "), plain(value)))
+                    .collect::<Vec<_>>()
+                    .join(", "),
+                other => other.to_string(),
+            }
+        }
+        format!("{} ({})", self.tool.replace('_', " "), plain(&self.arguments.clone().into()).replace(text::is_refused, " "))
+            .replace(" ()", "")
+    }
+}
+
+impl Entry for Routine {
+    const KIND: &str = "routine";
+    const DOC: Doc = Doc::House;
+
+    fn title(&self) -> String {
+        self.name.clone()
+    }
+
+    fn state(&self) -> String {
+        self.steps.iter().map(Call::described).collect::<Vec<_>>().join("; ")
+    }
+
+    fn view(&self) -> Value {
+        entry::view_of(self)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Fate {
+    Ran,
+    /// Not in the first plan.
+    Added,
+    Skipped,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Traced {
+    pub tool: String,
+    pub status: Fate,
+    pub why: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Decision {
+    pub routine: String,
+    pub date: Date,
+    /// What came of it, such as the film that was chosen.
+    pub outcome: String,
+    pub trace: Vec<Traced>,
+}
+
+impl Entry for Decision {
+    const KIND: &str = "decision";
+    const DOC: Doc = Doc::Memory;
+    const DATED: bool = true;
+    const UNDOABLE: bool = false;
+
+    fn title(&self) -> String {
+        self.routine.clone()
+    }
+
+    fn state(&self) -> String {
+        format!("a note of {} and their reasons, on {}", speech::count(self.trace.len(), "step"), self.date)
+    }
+
+    fn view(&self) -> Value {
+        entry::view_of(self)
+    }
+}
+
+impl Decision {
+    /// Runs of one day sort in the order in which they happened.
+    pub fn record(&self, home: &mut Household) -> Result<()> {
+        let earlier = home.dated::<Self>(self.date, self.date)?.len();
+        home.put(&format!("{}/{earlier:04}", self.date), self)
+    }
+}
+
+const LOOK_BACK_DAYS: i64 = 92;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Which {
+    routine: Option<String>,
+    /// Default: the latest run
+    date: Option<String>,
+}
+
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Explained {
+    found: bool,
+    routine: Option<String>,
+    date: Option<String>,
+    trace: Vec<Traced>,
+}
+
+pub fn explain(home: &Household, input: Which) -> Result<Answer<Explained>> {
+    let (day, today) = (input.date.as_deref().map(|date| home.date(date)).transpose()?, home.today());
+    let runs = home.dated::<Decision>(day.unwrap_or(dates::plus_days(today, -LOOK_BACK_DAYS)), day.unwrap_or(today))?;
+    let is_meant = |run: &Decision| {
+        input.routine.as_deref().is_none_or(|name| text::find(name, [run], |run| &run.routine).is_ok_and(|found| found.is_some()))
+    };
+    let Some(run) = runs.into_iter().rfind(is_meant) else {
+        return Ok(Answer {
+            spoken: "I have no record of that routine running then, so there is nothing to explain.".into(),
+            fields: Explained::default(),
+        });
+    };
+    let reasons: Vec<&str> =
+        run.trace.iter().filter(|step| step.status != Fate::Ran).map(|step| step.why.as_str()).take(4).collect();
+    let reasons = if reasons.is_empty() { "Every step ran as planned.".into() } else { reasons.join(" ") };
+    let spoken = format!("{} ran {}. {reasons}", speech::capitalized(&run.routine), dates::spoken(run.date, today));
+    Ok(Answer {
+        spoken,
+        fields: Explained { found: true, routine: Some(run.routine), date: Some(run.date.to_string()), trace: run.trace },
+    })
+}

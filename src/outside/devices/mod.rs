@@ -1,0 +1,86 @@
+//! The device port, its two back ends, and seeing one command through to what the device then says.
+
+pub mod home_assistant;
+pub mod simulated;
+
+use std::{collections::BTreeMap, time::Duration};
+
+use async_trait::async_trait;
+use tokio::time::{Instant, sleep};
+
+use crate::home::{
+    Result,
+    effect::{Outcome, Verdict},
+    house::state::{Condition, Reading, State},
+};
+
+const POLL: Duration = Duration::from_millis(250);
+/// A motor lock takes a few seconds.
+const SETTLING: Duration = Duration::from_secs(6);
+/// Many meters report only every so often; what one says by then is what is reported.
+const METER_LAG: Duration = Duration::from_secs(3);
+
+pub enum Sent {
+    Accepted,
+    Refused,
+    /// It certainly never arrived.
+    Unreachable,
+    Unanswered,
+}
+
+#[async_trait]
+pub trait Port: Send + Sync {
+    async fn read_all(&self) -> Result<BTreeMap<String, Reading>>;
+
+    /// An entity that is not there reads as unavailable.
+    async fn read(&self, entity: &str) -> Result<Reading>;
+
+    /// Being accepted says nothing about what the device did.
+    async fn send(&self, entity: &str, wanted: &State) -> Sent;
+}
+
+async fn draw_kw(port: &dyn Port, meter: Option<&str>) -> Option<f64> {
+    port.read(meter?).await.ok()?.state.power_kw.map(|kw| crate::home::house::rounded(kw, 3))
+}
+
+/// Sends nothing, and says whether the device is as wanted.
+pub async fn inspect(port: &dyn Port, entity: &str, wanted: &State) -> Outcome {
+    let reading = port.read(entity).await.unwrap_or_default();
+    let verdict =
+        if reading.condition == Condition::Ok && reading.state.meets(wanted) { Verdict::Delivered } else { Verdict::Unknown };
+    Outcome { verdict, reading, ..Outcome::default() }
+}
+
+pub async fn drive(port: &dyn Port, entity: &str, wanted: &State, meter: Option<&str>) -> Outcome {
+    let before_kw = draw_kw(port, meter).await;
+    let sent = port.send(entity, wanted).await;
+    if matches!(sent, Sent::Unreachable) {
+        return Outcome { verdict: Verdict::Unavailable, ..Outcome::default() };
+    }
+    let deadline = Instant::now() + if matches!(sent, Sent::Accepted) { SETTLING } else { Duration::ZERO };
+    let mut outcome = loop {
+        let read = port.read(entity).await;
+        let verdict = match (read.as_ref().map(|reading| reading.condition), &sent) {
+            (Ok(Condition::Ok), _) if read.as_ref().is_ok_and(|reading| reading.state.meets(wanted)) => Verdict::Delivered,
+            (Ok(Condition::Jammed), _) => Verdict::Jammed,
+            (Ok(Condition::Unavailable), _) => Verdict::Unavailable,
+            (_, Sent::Refused) => Verdict::Failed,
+            _ if Instant::now() < deadline => {
+                sleep(POLL).await;
+                continue;
+            }
+            _ => Verdict::TimedOut,
+        };
+        break Outcome { verdict, reading: read.unwrap_or_default(), before_kw, after_kw: draw_kw(port, meter).await };
+    };
+    let deadline = Instant::now() + METER_LAG;
+    while outcome.verdict == Verdict::Delivered
+        && before_kw.is_some()
+        && outcome.after_kw == before_kw
+        && Instant::now() < deadline
+    {
+        sleep(POLL).await;
+        outcome.after_kw = draw_kw(port, meter).await;
+    }
+    outcome
+}

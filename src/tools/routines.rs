@@ -1,0 +1,151 @@
+//! `routines_update` and `routine_run`. Each step is planned as the call that it is, so it brings its own gate and policies.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Catalogue, arguments, tool::Handler};
+use crate::{
+    guard::{Command, Commands},
+    home::{
+        Edits, Error, Household, NoFields, Result, entry,
+        error::required,
+        house::{
+            Decision, Routine,
+            routine::{Call, Fate, Traced},
+        },
+        limits, speech, text,
+    },
+};
+
+pub const RUN: &str = "routine_run";
+const ROUTINES: usize = 100;
+/// With those of any routines inside it.
+const STEPS: usize = 50;
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Op {
+    Save,
+    Remove,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RoutineEdit {
+    op: Op,
+    name: String,
+    steps: Option<Vec<Call>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Running {
+    /// A saved one, or movie night, good morning, wind down, music, snacks
+    routine: String,
+    /// Members who are there; default all
+    present: Option<Vec<String>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Ran {
+    routine: String,
+    trace: Vec<Traced>,
+}
+
+fn saved(home: &Household, name: &str) -> Result<Option<Routine>> {
+    let name = text::name(name)?;
+    text::find(name.trim_end_matches(" routine"), home.all::<Routine>()?, |routine| &routine.name)
+}
+
+/// Refuses a routine that contains itself by any route, or that comes to too many steps.
+fn count_steps(home: &Household, routine: &Routine, within: &mut Vec<String>) -> Result<usize> {
+    if within.contains(&routine.name) {
+        return Err(Error::invalid(format!("The routine {} would contain itself. Take that step out.", routine.name)));
+    }
+    within.push(routine.name.clone());
+    let mut count = routine.steps.len();
+    for step in routine.steps.iter().filter(|step| step.tool == RUN) {
+        if let Some(inner) = saved(home, &arguments::parse::<Running>(&step.arguments)?.routine)? {
+            count += count_steps(home, &inner, within)?;
+        }
+        limits::at_most(count, STEPS, "steps in a routine")?;
+    }
+    within.pop();
+    limits::at_most(count, STEPS, "steps in a routine").map(|()| count)
+}
+
+fn checked(home: &Household, step: Call) -> Result<Call> {
+    let called = step.tool.replace('_', " ");
+    let tool = super::public(&step.tool).map_err(|_| {
+        Error::invalid(format!("There is no tool called {}. Choose one from the list of tools.", text::quoted(&called)))
+    })?;
+    if tool.name.starts_with("action_")
+        || tool.name == "routines_update"
+        || !matches!(tool.handler, Handler::Read(_) | Handler::Write(_))
+    {
+        return Err(Error::invalid(format!(
+            "A routine can't hold {called}, since that is about requests and routines themselves. Take that step out."
+        )));
+    }
+    tool.admits(&home.asker, true)?;
+    let arguments = arguments::canonical(step.arguments);
+    (tool.check)(&arguments).map(|()| Call { tool: step.tool, arguments })
+}
+
+pub fn update(home: &mut Household, input: Edits<RoutineEdit>) -> Result<NoFields> {
+    limits::each_edit(input.edits, |edit| {
+        let name = text::name(&edit.name)?;
+        if matches!(edit.op, Op::Remove) {
+            let routine = text::pick(&name, home.all::<Routine>()?, |routine| &routine.name, "among the saved routines")?;
+            home.did(("remove the routine", "removed the routine"), &routine.name, "");
+            return home.delete::<Routine>(&text::key(&routine.name));
+        }
+        let steps = required(edit.steps.filter(|steps| !steps.is_empty()), "at least one step")?;
+        let steps = steps
+            .into_iter()
+            .zip(1..)
+            .map(|(step, number)| checked(home, step).map_err(|error| error.within(format!("Step {number}"))));
+        let routine = Routine { steps: steps.collect::<Result<_>>()?, name };
+        home.did(
+            ("save the routine", "saved the routine"),
+            format!("{}, with {}", routine.name, speech::count(routine.steps.len(), "step")),
+            "",
+        );
+        home.put(&text::key(&routine.name), &routine)?;
+        count_steps(home, &routine, &mut Vec::new()).map(drop)
+    })?;
+    limits::at_most(home.count::<Routine>()?, ROUTINES, "routines").map(|()| NoFields {})
+}
+
+/// Plans a writing call, or says what a reading one finds.
+fn perform(home: &mut Household, step: Call) -> Result<()> {
+    let Call { tool, arguments } = checked(home, step)?;
+    match &super::public(&tool)?.handler {
+        Handler::Read(read) => {
+            home.uses(&tool);
+            read(home, &arguments).map(|reply| home.remark(reply.spoken()))
+        }
+        _ => Catalogue.plan(home, &Command { tool, arguments }).map(drop),
+    }
+}
+
+pub fn run(home: &mut Household, input: Running) -> Result<Ran> {
+    let unknown =
+        || Error::not_found(format!("I have no routine called {}. Ask which routines there are.", text::quoted(&input.routine)));
+    let routine = saved(home, &input.routine)?.ok_or_else(unknown)?;
+    count_steps(home, &routine, &mut Vec::new())?;
+    // Whoever agreed to a run agreed to the routine as it then was.
+    home.assume(entry::fingerprint(entry::encode(&routine)?.get().as_bytes()));
+    let mut trace = Vec::new();
+    for (step, number) in routine.steps.into_iter().zip(1..) {
+        trace.push(Traced {
+            tool: step.tool.clone(),
+            status: Fate::Ran,
+            why: format!("It is step {number} of {}.", routine.name),
+        });
+        perform(home, step).map_err(|error| error.within(format!("Step {number} of {}", routine.name)))?;
+    }
+    home.did(("run", "ran"), &routine.name, "");
+    Decision { routine: routine.name.clone(), date: home.today(), outcome: String::new(), trace: trace.clone() }.record(home)?;
+    Ok(Ran { routine: routine.name, trace })
+}
