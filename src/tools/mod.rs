@@ -2,6 +2,8 @@
 
 mod arguments;
 mod catalogue;
+#[cfg(test)]
+mod energy_test;
 mod governing;
 #[cfg(test)]
 mod pinning_test;

@@ -98,6 +98,14 @@ test("the dinner card starts a step and then offers to finish it", async (t) => 
   assert.equal(tool(home, "dinner_status").steps[0].state, "running");
 });
 
+test("the energy card labels its source, and invents no reading", async (t) => {
+  const { draw } = await host(t);
+  const card = await draw("energy_get", {}, (result) => delete result.circuits[0].powerKw);
+  await see(card, "Drawing 13.4 kW");
+  await see(card, "Source of the draw: simulated");
+  assert.match(await card.getByRole("listitem").first().textContent(), /^EV chargernot reported/);
+});
+
 test("the carousel shows five meals at a time", async (t) => {
   const { draw } = await host(t);
   const card = await draw("mealplan_get", {}, (result) => result.plan.push(...result.plan));

@@ -27,9 +27,9 @@ export function start(t, program, args, env) {
     log += text;
   });
   t.after(() => child.exitCode === null && process.kill(-child.pid, "SIGKILL"));
-  return async (url, seconds = 60) => {
+  return async (url, seconds = 60, isReady = (reply) => reply?.ok) => {
     for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline && child.exitCode === null; await sleep(100)) {
-      if ((await fetch(url).catch(() => null))?.ok) return;
+      if (isReady(await fetch(url).catch(() => null))) return;
     }
     assert.fail(`${program} never answered at ${url}:\n${log}`);
   };

@@ -11,6 +11,7 @@ mod exports;
 mod family;
 mod food;
 mod guard;
+mod house;
 mod import;
 mod lambda;
 mod layers;

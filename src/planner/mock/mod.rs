@@ -2,6 +2,7 @@
 
 mod dinner;
 mod family;
+mod house;
 mod numbers;
 mod requests;
 mod wordings;

@@ -228,6 +228,7 @@ pub fn understand(sentence: &str, today: Date) -> Result<Vec<Request>, String> {
         let is_about_meals = says(r"^(?:plan|restock|meal plan)\b", &clause);
         let found = out_of(&clause).or_else(|| {
             let understood = super::family::understand(&clause, today)
+                .or_else(|| super::house::understand(&clause))
                 .or_else(|| super::dinner::understand(&clause))
                 .or_else(|| meals(&clause, today, &mut requests).filter(|_| !says("^remind", &clause)))
                 .or_else(|| question(&clause, today).filter(|_| !is_about_meals));

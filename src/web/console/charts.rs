@@ -37,6 +37,23 @@ pub fn span(Span { class, own, whole, marks }: &Span) -> Markup {
     }
 }
 
+/// A value that holds from one time until another, over a whole day, with a line at `now`.
+pub fn steps(steps: &[(i64, i64, f64)], now: i64) -> Markup {
+    let (first, last) = (steps.first().map_or(0, |step| step.0), steps.last().map_or(0, |step| step.1));
+    let (along, tallest) =
+        (|length: i64| percent(length as f64, (last - first) as f64), steps.iter().map(|step| step.2).fold(0.0, f64::max));
+    let is_flat = steps.iter().all(|step| step.2 == tallest);
+    html! {
+        svg.span.steps aria-hidden="true" {
+            @for (start, end, value) in steps {
+                rect class=(if *value == tallest && !is_flat { "heat" } else { "hands" }) x=(along(start - first)) width=(along(end - start))
+                    y=(percent(tallest - value, tallest)) height=(percent(*value, tallest)) {}
+            }
+            line.now x1=(along(now - first)) x2=(along(now - first)) y1="-6%" y2="100%" {}
+        }
+    }
+}
+
 pub struct Column {
     pub label: String,
     pub value: f64,

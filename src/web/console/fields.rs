@@ -110,7 +110,7 @@ impl<'a> Field<'a> {
 
 impl Render for Field<'_> {
     fn render(&self) -> Markup {
-        let (draft, name, id) = (self.form.draft, self.name, format!("{}-{}", self.form.id, self.name));
+        let (draft, name, id) = (self.form.draft, self.name, format!("{}-{}", self.form.id, self.name.replace(' ', "-")));
         let value = draft.map_or(self.value.as_str(), |draft| draft.typed.raw(name));
         let refusal = draft.filter(|draft| draft.fault.field.as_deref() == Some(name)).map(|draft| &draft.fault.error.message);
         let (invalid, note) = (refusal.map(|_| "true"), (refusal.is_some() || self.hint.is_some()).then(|| format!("{id}-note")));

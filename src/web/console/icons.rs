@@ -6,7 +6,9 @@ use maud::{Markup, Render, html};
 pub enum Icon {
     Basket,
     Bell,
+    Bolt,
     Book,
+    Bulb,
     Chart,
     Check,
     Chores,
@@ -39,6 +41,8 @@ impl Render for Icon {
             Self::Basket => "M3 10h18l-2 10H5zM8 10l3-6M16 10l-3-6M9.5 14v2.5M14.5 14v2.5",
             Self::Bell => "M5 17h14l-2-3v-4a5 5 0 0 0-10 0v4zM10 20.5h4",
             Self::Book => "M12 6.5C10 5 7 4.5 3.5 5v13c3.5-.5 6.5 0 8.5 1.5 2-1.5 5-2 8.5-1.5V5C17 4.5 14 5 12 6.5v13",
+            Self::Bolt => "M13 3L5 13.5h6L10.5 21 19 10h-6.5z",
+            Self::Bulb => "M9.5 20.5h5M9 17c0-3-3-4-3-7.5a6 6 0 0 1 12 0c0 3.5-3 4.5-3 7.5z",
             Self::Chart => "M4 20h16M7 16v-5M12 16V5M17 16V8",
             Self::Check => "M5 12.5l4.5 4.5L19 7.5",
             Self::Chores => "M3.5 7l2 2 3.5-4M3.5 16l2 2 3.5-4M13 7.5h8M13 16.5h8",

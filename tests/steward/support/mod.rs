@@ -1,6 +1,7 @@
 //! A throwaway household, its server, and calls that are each held to the contract.
 
 pub mod browser;
+pub mod home_assistant;
 pub mod http;
 pub mod lambda;
 pub mod table;

@@ -104,7 +104,7 @@ async fn file(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
     let then = homes
         .iter()
         .find(|(part, _)| contents.get(part).and_then(|rows| rows.get(0)).is_some())
-        .map_or("/", |(_, page)| page.path);
+        .map_or(super::energy::PAGE.path, |(_, page)| page.path);
     Ok(Outcome::Call(Call { detail: Some(found), ..Call::new(tools::IMPORT, contents).previewed().then(then).blaming("file") }))
 }
 
@@ -134,7 +134,7 @@ fn show(visit: &Visit, _: &Household) -> Result<Markup> {
             }
             section.card {
                 h2 { "From a file" }
-                p.soft { "A saved page; an export from Mealie, Paprika, Tandoor, KitchenOwl or Grocy; or a pantry, list or bank statement as CSV or xlsx." }
+                p.soft { "A saved page; an export from Mealie, Paprika, Tandoor, KitchenOwl or Grocy; a pantry, list or bank statement as CSV or xlsx; or a tariff from OpenEI." }
                 (file.around_upload(html! {
                     (file.field(Kind::File, "file", "File").hint("Up to 32 MiB, or 4 MiB on AWS.").needed())
                     details.more open[file.draft.is_some()] {

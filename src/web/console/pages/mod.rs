@@ -7,6 +7,9 @@ mod bills;
 mod budget;
 mod chores;
 mod device;
+mod devices;
+mod energy;
+mod home_assistant;
 pub mod import;
 mod ingredients;
 mod kitchen;
@@ -40,6 +43,8 @@ pub const ALL: &[&super::Page] = &[
     &reminders::PAGE,
     &bills::PAGE,
     &budget::PAGE,
+    &devices::PAGE,
+    &energy::PAGE,
     &approvals::PAGE,
     &activity::PAGE,
     &device::PAGE,
@@ -47,6 +52,7 @@ pub const ALL: &[&super::Page] = &[
     &people::PAGE,
     &policies::PAGE,
     &access::PAGE,
+    &home_assistant::PAGE,
     &more::PAGE,
 ];
 

@@ -31,7 +31,7 @@ static SAVE: Form = Form::for_adults("settings", |visit, typed| {
         "settings_update",
         json!({
                    "name": typed.needed_name("name")?, "timezone": typed.needed("timezone")?, "currency": typed.needed("currency")?,
-                   "measures": typed.text("measures"), "brief": typed.text("brief"), "place": typed.name("place")?,
+                   "unlock_by_pin": typed.raw("pin") == "true", "measures": typed.text("measures"), "brief": typed.text("brief"), "place": typed.name("place")?,
                    "spend_cap": typed.money("cap", &visit.settings.currency)?, "outing_budget": typed.money("outing", &visit.settings.currency)?,
         "clear": typed.cleared(&[("place", "place"), ("cap", "spend_cap"), ("outing", "outing_budget")]),
                    "quiet_hours": hours("quiet-from", "quiet-to")?, "curfew": hours("curfew-from", "curfew-to")?,
@@ -76,7 +76,8 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
                     (parts::link_row(people::PAGE.path, Icon::People, "People", "Members, allergies, passwords and PINs"))
                     (parts::link_row(policies::PAGE.path, Icon::Shield, "Policies", "What needs a yes, and from whom"))
                     (parts::link_row(access::PAGE.path, Icon::Key, "Access", "Assistants, tokens, paired devices and sign-ins"))
-                    (parts::link_row(import::PAGE.path, Icon::Upload, "Import", "Recipes, a pantry, a list or expenses"))
+                    (parts::link_row(super::home_assistant::PAGE.path, Icon::Bulb, "Home Assistant", "Which devices and meters Steward sees"))
+                    (parts::link_row(import::PAGE.path, Icon::Upload, "Import", "Recipes, a pantry, a list, expenses or a tariff"))
                 }
                 section.card {
                     h2 { "Export" }
@@ -97,6 +98,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
                     (hours(settings.curfew, ("curfew-from", "Curfew from"), ("curfew-to", "Curfew until")))
                     (form.field(Kind::Amount, "cap", "Daily spend cap").maybe(settings.spend_cap.as_ref().map(Money::number)))
                     (form.field(Kind::Amount, "outing", "Outing budget").maybe(settings.outing_budget.as_ref().map(Money::number)))
+                    (form.select("pin", "Unlocking by PIN", [("false", "Refused"), ("true", "Allowed")]).value(settings.unlock_by_pin))
                     .buttons { (form.submit("Save settings")) }
                 }))
             }

@@ -1,0 +1,149 @@
+//! Devices with their controls, and saved routines.
+
+use serde_json::Value;
+
+use super::{home_assistant, prelude::*};
+use crate::home::{
+    Entry,
+    house::{
+        Device, Routine, SIMULATED,
+        state::{self, Condition, Reading},
+    },
+};
+
+pub static PAGE: Page = Page {
+    path: "/devices",
+    title: "Devices",
+    menu: Menu::Item(Icon::Bulb),
+    audience: Audience::Adults,
+    show: Show::Home(&[Doc::House], show),
+    forms: &[&SET, &RUN, &SAVE],
+};
+
+static SET: Form = Form::for_adults("device", |_, typed| {
+    let number = |field| typed.altered(field).map(|_| typed.needed_number(field)).transpose();
+    let fine = || {
+        Ok::<_, Fault>(
+            json!({ "brightness": number("brightness")?, "mode": typed.altered("mode"), "target_c": number("c")?, "target_f": number("f")? }),
+        )
+    };
+    Ok(Call::new(
+        "device_set",
+        json!({ "device": typed.needed("name")?, "state": plain(typed.raw("op")).map_or_else(fine, Ok)? }),
+    ))
+});
+
+pub static RUN: Form =
+    Form::for_adults("routine-run", |_, typed| Ok(Call::new("routine_run", json!({ "routine": typed.needed("name")? }))));
+
+static SAVE: Form = Form::for_adults("routine", |_, typed| {
+    let step = |(field, op): &(String, String)| {
+        Some(json!({ "tool": "device_set", "arguments": { "device": field.strip_prefix("set:")?, "state": plain(op)? } }))
+    };
+    let (op, steps): (_, Vec<Value>) = (typed.needed("op")?, typed.0.iter().filter_map(step).collect());
+    Ok(Call::edit(
+        "routines_update",
+        json!({ "op": op, "name": typed.needed_name("name")?, "steps": Some(steps).filter(|_| op == "save") }),
+    )
+    .previewed())
+});
+
+/// The state that a one-word choice stands for.
+fn plain(op: &str) -> Option<Value> {
+    match op {
+        "on" | "off" => Some(json!({ "on": op == "on" })),
+        "lock" | "unlock" => Some(json!({ "locked": op == "lock" })),
+        _ => op.strip_prefix("mode-").map(|mode| json!({ "mode": mode })),
+    }
+}
+
+fn choices(kind: state::Kind) -> [(&'static str, &'static str); 2] {
+    match kind {
+        state::Kind::Lock => [("lock", "Lock"), ("unlock", "Unlock")],
+        state::Kind::Climate => [("mode-heat", "Heat"), ("mode-off", "Turn off")],
+        _ => [("on", "Turn on"), ("off", "Turn off")],
+    }
+}
+
+fn card(visit: &Visit, device: &Device, reading: &Reading) -> Markup {
+    let (now, [one, other]) = (&reading.state, choices(device.kind));
+    let mode = now.preset.as_ref().filter(|preset| *preset != "none").or(now.mode.as_ref());
+    let (scale, label) = if reading.in_fahrenheit { ("f", "Target, °F") } else { ("c", "Target, °C") };
+    let target = now.target_c.map(|celsius| if reading.in_fahrenheit { (celsius * 1.8 + 32.0).round() } else { celsius });
+    let fine = visit
+        .form(&SET, &format!("/{}", device.entity))
+        .with("name", &device.name)
+        .held("brightness", now.brightness)
+        .held("mode", mode)
+        .held(scale, target);
+    let modes: Vec<(&String, String)> = reading
+        .modes
+        .iter()
+        .chain(&reading.presets)
+        .map(|mode| (mode, if mode == "none" { "No preset".into() } else { speech::capitalized(&mode.replace('_', " ")) }))
+        .collect();
+    let is_active = now.on == Some(true) || now.locked == Some(false) || now.mode.as_ref().is_some_and(|mode| mode != "off");
+    let (op, label_of_op) = if now.on == Some(true) || now.locked == Some(true) { other } else { one };
+    let icon = match device.kind {
+        state::Kind::Lock => Icon::Key,
+        state::Kind::Climate => Icon::Flame,
+        state::Kind::Light => Icon::Bulb,
+        _ => Icon::Bolt,
+    };
+    html! {
+        section.card { .row {
+            span.medal.tint-0[is_active] { (icon) }
+            .grow {
+                h2 { (speech::capitalized(&device.name)) }
+                small {
+                    span.pill.late[reading.condition != Condition::Ok] { (speech::capitalized(&reading.words())) }
+                    @if let Some(celsius) = now.current_c { " Now " (state::degrees(celsius, reading.in_fahrenheit)) }
+                    @if device.entity.starts_with(SIMULATED) { " Simulated" }
+                }
+            }
+            @if device.kind != state::Kind::Climate { (visit.form(&SET, &device.entity).with("name", &device.name).with("op", op).button("quiet", label_of_op, &device.name)) }
+            @if reading.is_dimmable || !modes.is_empty() {
+                (fine.editor(&device.name, html! {
+                    @if reading.is_dimmable { (fine.field(Kind::Whole, "brightness", "Brightness, %").maybe(now.brightness).needed()) }
+                    @else {
+                        (fine.select("mode", "Mode", modes.iter().map(|(mode, name)| (mode.as_str(), name.as_str()))).maybe(mode))
+                        @if !reading.has_band { (fine.field(Kind::Amount, scale, label).maybe(target)) }
+                    }
+                    .buttons { (fine.submit("Set")) }
+                }))
+            }
+        } }
+    }
+}
+
+fn show(visit: &Visit, home: &Household) -> Result<Markup> {
+    let (devices, routines, add) = (Device::listed(home)?, home.all::<Routine>()?, visit.form(&SAVE, "/").with("op", "save"));
+    let trouble = if devices.is_empty() { None } else { home.readings()?.trouble.as_ref() };
+    Ok(html! {
+        div data-live {
+            (heading("Devices", "", html! { a.button.quiet href=(home_assistant::PAGE.path) { "Home Assistant" } }))
+            @if let Some(trouble) = trouble { p.warning { (Icon::Warning) span { (trouble) } } }
+            @if devices.is_empty() { section.card { (empty(Icon::Bulb, "No devices", "Connect Home Assistant, and choose what Steward may see.")) } }
+            .aisles { @for device in &devices { (card(visit, device, &home.reading(&device.entity)?)) } }
+            section.card {
+                h2 { "Routines" }
+                @if routines.is_empty() { p.soft { "A routine is several steps under one approval. An assistant can save one with any tool in it." } }
+                ul.rows { @for routine in &routines {
+                    @let remove = visit.form(&SAVE, &routine.name).with("op", "remove").with("name", &routine.name);
+                    li.row {
+                        .grow { b { (speech::capitalized(&routine.name)) } details.more { summary { (speech::count(routine.steps.len(), "step")) } small { (routine.state()) } } }
+                        (visit.form(&RUN, &routine.name).with("name", &routine.name).button("quiet", "Run", &routine.name))
+                        (remove.inline(html! { button.bare aria-label={ "Remove " (routine.name) } { (Icon::Close) } }))
+                    }
+                } }
+                @if !devices.is_empty() {
+                    (add.folded("adder faint", html! { (Icon::Plus) "Save a routine" }, html! {
+                        (add.text("name", "Name").example("leaving home").needed())
+                        @for device in &devices { (add.select(&format!("set:{}", device.name), &speech::capitalized(&device.name), [("", "Leave it")].into_iter().chain(choices(device.kind)))) }
+                        .buttons { (add.submit("Save routine")) }
+                    }))
+                }
+            }
+        }
+    })
+}
