@@ -68,7 +68,7 @@ fn near(got: &Value, want: f64) {
 #[tokio::test]
 async fn a_shift_touches_what_it_names_delivers_the_fall_in_the_total_and_moves_nothing_if_refused() {
     let mut shifted = 0;
-    for seed in 0..40 {
+    for seed in 0..60 {
         let (guard, cents, minute) = random_home(&mut Rng::with_seed(seed)).await;
         let before = ask(&guard, "energy_get", json!({})).await;
         near(&before["totalKw"], sum(&before["circuits"], "powerKw"));

@@ -57,7 +57,8 @@ fn retime(home: &mut Household, cooking: &mut Cooking, input: &Adjustment) -> Re
     let is_running = |step: &Step| step.standing() == State::Running;
     // Food that "needs longer" is in the oven or on the hob, not on the chopping board.
     let is_heating = |step: &Step| step.standing() == State::Pending && step.uses.keys().any(|resource| resource != COOK);
-    let position = cooking.pick(required(input.step.as_deref(), "the step")?, &[&is_running, &is_heating])?;
+    let is_unattended = |step: &Step| step.standing() == State::Pending && !step.uses.contains_key(COOK);
+    let position = cooking.pick(required(input.step.as_deref(), "the step")?, &[&is_running, &is_heating, &is_unattended])?;
     let Some(step) = cooking.steps.get_mut(position) else { return Ok(()) };
     if let Some(minutes) = input.minutes {
         (step.minutes, step.is_guess) = (checks::duration(&step.name, minutes)?, false);
