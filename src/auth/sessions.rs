@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::passwords::{self, Adult};
 use crate::{
+    home::asker::Asker,
     guard::{
         Caller, Credential, Guard,
         grants::{Grant, Kind},
@@ -95,7 +96,8 @@ impl Session {
 
     pub fn caller(&self) -> Caller {
         let actor = format!("{}:{}", asker::word(self.holder.kind()), self.id());
-        Caller { actor, credential: Some(self.credential.clone()), ..Caller::owner(&self.household) }
+        let asker = Asker { is_person: true, ..Asker::owner() };
+        Caller { actor, asker, credential: Some(self.credential.clone()), ..Caller::owner(&self.household) }
     }
 
     /// Its holder may have left the household, become a child or set a new password.

@@ -13,9 +13,11 @@ mod oauth;
 mod place;
 mod plan;
 mod serve;
+mod shop;
+mod skill;
 mod terminal;
 
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
 use clap::{Parser, Subcommand};
 
@@ -70,6 +72,11 @@ enum Command {
     /// Connect Home Assistant, and choose which of its entities Steward may see
     #[command(subcommand)]
     HomeAssistant(home_assistant::Action),
+    /// Choose where orders go, and list prices
+    #[command(subcommand)]
+    Shop(shop::Action),
+    /// Write the Agent Skill into a folder of skills, such as ~/.agents/skills
+    Skill { folder: PathBuf },
     /// Rotate the root secret
     #[command(subcommand)]
     Secret(oauth::Secret),
@@ -124,6 +131,8 @@ async fn run(Cli { place, command }: Cli) -> Result<()> {
         Command::Notify(action) => family::notify(&place, action).await,
         Command::Calendar(calendar) => family::calendar(&place, calendar).await,
         Command::HomeAssistant(action) => home_assistant::run(&place, action).await,
+        Command::Shop(action) => shop::run(&place, action).await,
+        Command::Skill { folder } => skill::install(&folder),
         Command::Secret(action) => oauth::secret(&place, action).await,
         Command::Doctor(doctor) => doctor::run(doctor).await,
         Command::AlexaPackage(package) => addon::run(package),

@@ -8,7 +8,7 @@ use super::{
     Caller, Command, Fields, Guard, Reply,
     audit::{Event, Happened},
     commit::Commit,
-    effects, outbox, preview,
+    effects, erasure, outbox, preview,
     reply::{Envelope, Status, how_to_pass},
     write::{Call, Step},
 };
@@ -196,6 +196,7 @@ impl Action {
             let now = guard.now().as_second();
             commit.batch.put(outbox::owe(&commit.loaded.partition, notice, now, now + PATIENT_SECONDS)?, Condition::Always);
         }
+        erasure::owe(guard, commit, &self.id, plan)?;
         (self.summary, self.is_undo) = (plan.spoken(true), !plan.telling.undoes.is_empty());
         self.undoable = (!plan.is_empty() && !plan.telling.ends_epoch && !plan.telling.is_final).then(|| Undoable {
             action_id: self.id.clone(),
@@ -210,6 +211,16 @@ impl Action {
             self.event(Happened::Executed, &call.caller.actor, call.asker.member.as_ref(), plan.change_lines()),
         )?;
         self.save(guard, commit, State::Executed, &reply).map(|()| reply)
+    }
+
+    /// For a stored action from which a text was erased: it can then neither run nor be undone.
+    pub fn defused(record: serde_json::Value, now: i64) -> Result<serde_json::Value> {
+        let mut action: Self = entry::decode(&entry::encode(&record)?)?;
+        action.undoable.iter_mut().for_each(|undoable| undoable.edits.clear());
+        if action.command.take().is_some() {
+            action.expires = now - 1;
+        }
+        serde_json::to_value(action).map_err(Error::internal)
     }
 
     pub fn last_reply(&self) -> Reply {

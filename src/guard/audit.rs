@@ -4,14 +4,15 @@
 use ring::{digest, hmac};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{Caller, Guard, actions::instant, commit::Commit};
 use crate::{
-    home::{Answer, Gate, Result, asker, entry, paging, speech},
+    home::{Answer, Gate, Result, asker, assistant::forgetting::{self, Forgotten}, entry, paging, speech},
     store::{Condition, Range, keys, load::Loaded, record},
 };
 
-const ROWS: &str = "audit#";
+pub(super) const ROWS: &str = "audit#";
 const LISTED_AT_ONCE: usize = 20;
 const READ_AT_ONCE: usize = 500;
 /// The most rows between an action's first and last that looking one up will read.
@@ -89,6 +90,9 @@ struct Row {
     mac: String,
     /// The salt and the payload's JSON, or `None` once erased.
     payload: Option<(String, String)>,
+    /// In an erased payload's place: a MAC, and the JSON of what is left of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    remainder: Option<(String, String)>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -125,8 +129,17 @@ impl Row {
         entry::hex(hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key), message.as_bytes()).as_ref())
     }
 
+    fn remainder_mac(&self, key: &[u8], json: &str) -> String {
+        let message = format!("steward/audit/remainder/1\n{}\n{json}", self.mac);
+        entry::hex(hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key), message.as_bytes()).as_ref())
+    }
+
     fn is_sound(&self, key: &[u8], seq: u64, previous: &str) -> bool {
-        let payload_matches = self.payload.as_ref().is_none_or(|(salt, json)| payload_hash(salt, json) == self.payload_hash);
+        let payload_matches = match (&self.payload, &self.remainder) {
+            (Some((salt, json)), None) => payload_hash(salt, json) == self.payload_hash,
+            (None, Some((mac, json))) => *mac == self.remainder_mac(key, json),
+            _ => false,
+        };
         self.seq == seq && self.previous == previous && self.mac == self.expected_mac(key) && payload_matches
     }
 
@@ -141,10 +154,24 @@ impl Row {
             actor: self.actor,
             gate: self.gate,
             rule: self.rule,
-            payload: self.payload.and_then(|(_, json)| serde_json::from_str(&json).ok()).unwrap_or_default(),
+            payload: self.payload.or(self.remainder).and_then(|(_, json)| serde_json::from_str(&json).ok()).unwrap_or_default(),
             mac: self.mac,
         }
     }
+}
+
+/// Erases the payload of a stored row that names a forgotten text, and keeps the rest of what it said. Returns whether it did.
+pub(super) fn redact(key: &[u8], record: &mut Value, forgotten: &[Forgotten]) -> Result<bool> {
+    let Ok(mut row) = Row::deserialize(&*record) else { return Ok(false) };
+    let said = row.payload.as_ref().or(row.remainder.as_ref()).and_then(|(_, json)| serde_json::from_str::<Value>(json).ok());
+    let Some(json) = said.and_then(|mut said| forgetting::erase(forgotten, &mut said).then(|| said.to_string())) else {
+        return Ok(false);
+    };
+    // Signing what is left of a row that was tampered with would make it sound again.
+    let mac = if row.is_sound(key, row.seq, &row.previous) { row.remainder_mac(key, &json) } else { String::new() };
+    (row.payload, row.remainder) = (None, Some((mac, json)));
+    *record = entry::view_of(row);
+    Ok(true)
 }
 
 impl Commit<'_> {
@@ -164,6 +191,7 @@ impl Commit<'_> {
             previous: self.head.audit_mac.clone(),
             mac: String::new(),
             payload: Some((salt, json)),
+            remainder: None,
         };
         row.mac = row.expected_mac(&self.head.household_key(&guard.keys, &self.loaded.partition)?);
         (self.head.audit_len, self.head.audit_mac) = (row.seq, row.mac.clone());
@@ -317,6 +345,7 @@ mod tests {
             previous: String::new(),
             mac: String::new(),
             payload: None,
+            remainder: None,
         };
         assert_eq!(row.payload_hash, "d7c765b399c3a6991ef0b6d49d47662966e2f7acc387535a84b65b7d8704d579");
         assert_eq!(row.expected_mac(&[1; 32]), "dd9183f93f567d4a29229bd32e82763fce9081c62efebc1337f7bd1f62066de5");

@@ -9,6 +9,7 @@ use super::{Caller, Guard};
 use crate::{
     home::{
         Error, Result,
+        assistant::orders::Shop,
         house::{SIMULATED, state::Readings},
     },
     outside::devices::{
@@ -16,9 +17,11 @@ use crate::{
         home_assistant::{Connection, HomeAssistant},
         simulated::Simulated,
     },
+    outside::{notify, shop},
     store::{Condition, Write, keys, load::Loaded, record},
 };
 
+const SHOP: &str = "connection#shop";
 const HOME_ASSISTANT: &str = "connection#home-assistant";
 
 /// The back ends of one household.
@@ -87,6 +90,34 @@ impl Guard {
 
     pub async fn home_assistant_address(&self, owner: &Caller) -> Result<Option<String>> {
         Ok(self.secret::<Connection>(&self.load(owner, &[], &[]).await?, HOME_ASSISTANT).await?.map(|connection| connection.url))
+    }
+
+    pub(super) async fn shop(&self, loaded: &Loaded) -> Result<Option<shop::Connection>> {
+        self.secret(loaded, SHOP).await
+    }
+
+    pub async fn connected_shop(&self, owner: &Caller) -> Result<Option<Shop>> {
+        Ok(self.shop(&self.load(owner, &[], &[]).await?).await?.map(|connection| connection.shop()))
+    }
+
+    /// No tool reaches this, or the two below.
+    pub async fn connect_instacart(&self, owner: &Caller, key: &str, is_development: bool) -> Result<()> {
+        let connection = shop::Connection::instacart(keys::random_id()?, key, is_development)?;
+        self.set_secret(owner, SHOP, Some(&connection), "I connected Instacart.").await
+    }
+
+    /// Returns the secret with which orders are signed.
+    pub async fn connect_shop_webhook(&self, owner: &Caller, url: &str) -> Result<String> {
+        let secret = keys::random::<32>()?;
+        let connection = shop::Connection::webhook(keys::random_id()?, url, &secret)?;
+        self.set_secret(owner, SHOP, Some(&connection), "I connected a shop's webhook.").await.map(|()| notify::secret_text(&secret))
+    }
+
+    pub async fn disconnect_shop(&self, owner: &Caller) -> Result<()> {
+        match self.connected_shop(owner).await? {
+            Some(_) => self.set_secret(owner, SHOP, None::<&shop::Connection>, "I disconnected the shop.").await,
+            None => Ok(()),
+        }
     }
 
     pub(super) async fn ports(&self, loaded: &Loaded) -> Ports {

@@ -14,7 +14,9 @@ use super::{
 use crate::{
     home::{
         Doc, Error, Plan, Result,
+        assistant::Order,
         effect::{self, Act, Effect, Outcome, Verdict},
+        entry,
         house::timers,
     },
     outside::devices,
@@ -62,7 +64,7 @@ pub(super) fn owe(guard: &Guard, commit: &mut Commit, action_id: &str, plan: &Pl
         effects,
         said: plan.spoken_without_effects(),
         deadline: now + DEADLINE_SECONDS,
-        has_edits: !plan.edits.is_empty(),
+        has_edits: plan.edits.iter().any(|edit| !edit.is_of::<Order>()),
     };
     let item = record::pack(commit.loaded.key(format!("{EFFECTS}{action_id}")), &owed, None, &mut commit.batch)?;
     commit.batch.put(Item { due_at: Some(now + LEASE_SECONDS), ..item }, Condition::Absent);
@@ -70,10 +72,26 @@ pub(super) fn owe(guard: &Guard, commit: &mut Commit, action_id: &str, plan: &Pl
 }
 
 impl Guard {
-    async fn attempt_all(&self, loaded: &Loaded, effects: &[Effect], may_send: impl Fn(&Effect) -> bool) -> Vec<Outcome> {
+    async fn attempt_all(&self, loaded: &Loaded, action_id: &str, effects: &[Effect], may_send: impl Fn(&Effect) -> bool) -> Vec<Outcome> {
         let (ports, mut running) = (self.ports(loaded).await, JoinSet::new());
         for (place, effect) in effects.iter().enumerate() {
-            let (Act::Set { device, wanted, circuit, .. }, may_send) = (effect.act.clone(), may_send(effect));
+            let may_send = may_send(effect);
+            let (device, wanted, circuit) = match effect.act.clone() {
+                Act::Set { device, wanted, circuit, .. } => (device, wanted, circuit),
+                Act::Order { order, shop } => {
+                    let connection = self.shop(loaded).await.ok().flatten().filter(|connection| connection.shop() == shop);
+                    // Households may share a shop, and action ids are unique only within one.
+                    let key = entry::fingerprint(format!("{}/{action_id}/{place}", loaded.partition).as_bytes());
+                    let now = self.now().as_second();
+                    running.spawn(async move {
+                        match connection.filter(|_| may_send) {
+                            Some(connection) => (place, connection.send(&order, &key, now).await),
+                            None => (place, Outcome::default()),
+                        }
+                    });
+                    continue;
+                }
+            };
             let port = ports.of(&device.entity);
             running.spawn(async move {
                 let outcome = match port {
@@ -118,7 +136,7 @@ impl Guard {
             return Ok(None);
         }
         let outcomes =
-            self.attempt_all(&loaded, &owed.effects, |effect| !is_late || (!effect.may_open() && now <= owed.deadline)).await;
+            self.attempt_all(&loaded, action_id, &owed.effects, |effect| !is_late || (!effect.may_open() && now <= owed.deadline)).await;
         let mut attempts = self.attempts(household).await;
         loop {
             let loaded = self.load(&owner, &[], &[actions::sort(action_id), sort.clone()]).await?;

@@ -5,10 +5,11 @@ pub mod audit;
 mod commit;
 mod connections;
 mod effects;
+mod erasure;
 pub mod grants;
 mod households;
+mod observing;
 mod outbox;
-mod pages;
 pub mod pins;
 mod preview;
 pub mod reply;
@@ -26,7 +27,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
-    home::{Doc, Error, Household, Need, Plan, Result, asker::Asker, rules},
+    home::{Doc, Error, Gate, Household, Need, Plan, Result, asker::{Asker, Scope}, rules},
     outside,
     store::{
         Table,
@@ -172,7 +173,7 @@ impl Guard {
                 Ok(result) => return Ok(result),
                 Err(needs) => needs,
             };
-            let (mut docs, mut rows) = (Vec::new(), Vec::new());
+            let (mut docs, mut rows, mut inquiries) = (Vec::new(), Vec::new(), Vec::new());
             for need in needs {
                 match need {
                     Need::Doc(doc) => docs.push(doc),
@@ -184,8 +185,13 @@ impl Guard {
                     Need::Readings { with_simulated } => {
                         loaded.snapshot.readings = Some(self.readings(loaded, with_simulated).await?)
                     }
+                    Need::Answer(inquiry) => inquiries.push(inquiry),
+                    Need::Shop => loaded.snapshot.shop = Some(self.shop(loaded).await?.map(|connection| connection.shop())),
                     Need::Page(url) => self.add_page(loaded, url, agreed).await?,
                 }
+            }
+            if !inquiries.is_empty() {
+                self.add_findings(loaded, inquiries, agreed).await?;
             }
             if !docs.is_empty() {
                 // Documents must all be of one revision, so those already loaded are read again.
@@ -205,6 +211,13 @@ impl Guard {
         self.settle(caller, &caller.asker, &mut loaded, None, &|home| work(&home)).await?
     }
 
+    /// What a command would do at another time. Nothing can be committed from it.
+    pub async fn rehearse(&self, caller: &Caller, command: Command, at: Timestamp) -> Reply {
+        let then = Self::new(self.table.clone(), self.keys.clone(), Clock::Frozen(at), self.commands);
+        let caller = Caller { asker: Asker { scope: Scope::Preview, ..caller.asker.clone() }, ..caller.clone() };
+        then.write(&caller, &Intent::Run(command), Options { dry_run: true, ..Options::default() }, Gate::Run).await
+    }
+
     async fn plan(
         &self,
         caller: &Caller,
@@ -221,7 +234,7 @@ impl Guard {
         };
         let plan = self.settle(caller, asker, loaded, agreed, &work).await?;
         if let Ok(plan) = &plan {
-            self.pin_pages(loaded, plan).await?;
+            self.pin(loaded, plan).await?;
         }
         Ok(plan)
     }

@@ -11,6 +11,7 @@ use super::{
     Caller, Guard,
     actions::{self, Action, PENDING},
     effects::{EFFECTS, TIMERS},
+    erasure::ERASURES,
     outbox::{ALARM, OUTBOX},
 };
 use crate::{
@@ -41,6 +42,7 @@ impl Guard {
                 ALARM => self.ring(household).await.map(|notices| waiting.extend(notices)),
                 TIMERS => self.fire_timers(household).await,
                 sort if sort.starts_with(EFFECTS) => self.see_to(household, &sort.replacen(EFFECTS, "", 1), true).await.map(drop),
+                sort if sort.starts_with(ERASURES) => self.erase(household, sort).await,
                 sort if sort.starts_with(OUTBOX) => {
                     self.deliver(household, &key).await.map(|sent| ticked.delivered += usize::from(sent))
                 }

@@ -165,10 +165,11 @@ impl Guard {
         }
         drop(attempts);
         // If this fails, the reply already says that the outcome is not known, and the tick looks into it.
-        match reply.text("actionId").filter(|_| reply.fields.contains_key("effects") && !reply.flag("replayed")) {
+        let reply = match reply.text("actionId").filter(|_| reply.fields.contains_key("effects") && !reply.flag("replayed")) {
             Some(id) => self.see_to(&caller.household, id, false).await.ok().flatten().unwrap_or(reply),
             None => reply,
-        }
+        };
+        self.finish_forgetting(&caller.household, reply).await
     }
 
     /// For a command that the owner typed in full, so that typing it was the approval.

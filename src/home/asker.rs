@@ -56,11 +56,14 @@ pub struct Asker {
     /// The path of the entry that a person pressed a button on, which tells apart things of one name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pointing_at: Option<String>,
+    /// A person typed it or brought the file, with no assistant in between.
+    #[serde(default)]
+    pub is_person: bool,
 }
 
 impl Asker {
     pub fn owner() -> Self {
-        Self { scope: Scope::Full, toolsets: None, member: None, pointing_at: None }
+        Self { scope: Scope::Full, toolsets: None, member: None, pointing_at: None, is_person: false }
     }
 
     pub fn may_use(&self, toolset: Toolset) -> bool {

@@ -54,6 +54,19 @@ impl Entry for Archive {
     }
 }
 
+/// `edit` says whether it changed a row.
+pub fn rewrite_archives(home: &mut Household, edit: impl Fn(&mut Value) -> bool) -> Result<()> {
+    for archive in home.all::<Archive>()? {
+        let mut rows: Vec<Value> = home.row(&archive.row)?;
+        if rows.iter_mut().map(&edit).filter(|has_changed| *has_changed).count() > 0 {
+            home.take::<Archive>(&archive.row)?;
+            let archive = Archive { row: home.add_row(&rows)?, ..archive };
+            home.put(&archive.row, &archive)?;
+        }
+    }
+    Ok(())
+}
+
 /// Everything but the audit rows, which the guard adds.
 pub fn export(home: &Household) -> Result<Backup> {
     let (mut entries, mut pointed_to) = (BTreeMap::new(), BTreeSet::new());

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{
-    Edits, Error, Household, NoFields, Result, dates,
+    Edits, Error, Household, NoFields, Result, assistant::{memory, prices}, dates,
     family::{Chore, Member, reminder_edits},
     food::{groceries, meals, pantry_edits, recipe_edits},
     house::{Circuit, Device, Routine, SIMULATED, state::Kind},
@@ -26,6 +26,8 @@ struct Demo {
     devices: Vec<(String, Kind)>,
     circuits: Vec<Circuit>,
     routine: Routine,
+    prices: Edits<prices::PriceEdit>,
+    memories: Edits<memory::MemoryEdit>,
     /// Name, amount, and days until it is due.
     bills: Vec<(String, f64, i64)>,
     /// For tomorrow.
@@ -61,6 +63,8 @@ pub fn found(home: &mut Household, _: NoFields) -> Result<NoFields> {
     }
     demo.circuits.iter().try_for_each(|circuit| home.put(&text::key(&circuit.name), circuit))?;
     home.put(&text::key(&demo.routine.name), &demo.routine)?;
+    prices::update(home, demo.prices)?;
+    memory::update(home, demo.memories)?;
     let day = |days| dates::plus_days(today, days);
     let bill = |(name, amount, days): (String, f64, i64)| json!({ "op": "add", "name": name, "amount": amount, "due": day(days), "repeat": "monthly" });
     bills::update(home, edits(demo.bills.into_iter().map(bill).collect())?)?;

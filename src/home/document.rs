@@ -82,9 +82,9 @@ impl Document {
         Ok(rows)
     }
 
-    /// Forgets rows that were retired long enough ago, and returns them for deletion.
-    pub fn sweep(&mut self, now: Timestamp) -> Vec<RowId> {
-        let is_old = |since: i64| now.as_second() - since > RETIRED_ROW_SECONDS;
+    /// Forgets rows that were retired long enough ago, and returns them for deletion. `at_once` spares none.
+    pub fn sweep(&mut self, now: Timestamp, at_once: bool) -> Vec<RowId> {
+        let is_old = |since: i64| at_once || now.as_second() - since > RETIRED_ROW_SECONDS;
         self.retired.extract_if(.., |_, since| is_old(*since)).take(ROWS_DELETED_AT_ONCE).map(|(row, _)| row).collect()
     }
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::{
+    assistant::orders::{Order, Shop},
     entry,
     house::{
         Device, rounded,
@@ -24,12 +25,13 @@ pub enum Act {
         /// The name and meter of a circuit whose fall in draw is to be measured.
         circuit: Option<(String, String)>,
     },
+    Order { order: Order, shop: Shop },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Effect {
     pub act: Act,
-    /// The device when the plan was made.
+    /// Its device when the plan was made.
     pub seen: Reading,
 }
 
@@ -53,6 +55,8 @@ pub struct Outcome {
     pub reading: Reading,
     pub before_kw: Option<f64>,
     pub after_kw: Option<f64>,
+    /// Where to pay for an order.
+    pub link: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -69,12 +73,14 @@ impl Effect {
     }
 
     pub fn device(&self) -> Option<(&Device, &State)> {
-        let Act::Set { device, wanted, .. } = &self.act;
-        Some((device, wanted))
+        if let Act::Set { device, wanted, .. } = &self.act { Some((device, wanted)) } else { None }
     }
 
     pub fn deed(&self) -> Deed {
-        let Act::Set { device, wanted, .. } = &self.act;
+        let (device, wanted) = match &self.act {
+            Act::Set { device, wanted, .. } => (device, wanted),
+            Act::Order { order, shop } => return order.deed(shop),
+        };
         let (verb, place) = match (wanted.locked, wanted.on, wanted.brightness) {
             (Some(true), ..) => (("lock", "locked"), String::new()),
             (Some(false), ..) => (("unlock", "unlocked"), String::new()),
@@ -91,26 +97,30 @@ impl Effect {
         Deed { verb, object: device.called(), place }
     }
 
-    pub fn change(&self) -> Change {
-        let Act::Set { device, wanted, .. } = &self.act;
+    /// An order has none of its own, since its entry shows it.
+    pub fn change(&self) -> Option<Change> {
+        let (device, wanted) = self.device()?;
         let text = format!(
             "Device, {}: {} → {}",
             device.called().replacen("the ", "", 1),
             self.seen.words(),
             wanted.words(self.seen.in_fahrenheit)
         );
-        Change {
+        Some(Change {
             kind: "device".into(),
             name: device.name.clone(),
             text,
             before: Some(entry::view_of(&self.seen.state)),
             after: Some(entry::view_of(wanted)),
-        }
+        })
     }
 
     /// Only what was read back is said.
-    fn told(&self, Outcome { verdict, reading, .. }: &Outcome) -> String {
-        let Act::Set { device, wanted, .. } = &self.act;
+    fn told(&self, outcome @ Outcome { verdict, reading, .. }: &Outcome) -> String {
+        let (device, wanted) = match &self.act {
+            Act::Set { device, wanted, .. } => (device, wanted),
+            Act::Order { order, shop } => return order.told(shop, outcome),
+        };
         let (name, wanted) = (device.called(), wanted.words(self.seen.in_fahrenheit));
         match verdict {
             Verdict::Delivered => format!("{name} is {}", reading.words().replace(", ", " ")),
@@ -128,7 +138,15 @@ pub fn report(effects: &[Effect], outcomes: &[Outcome], fields: &mut Map<String,
     let all = || effects.iter().zip(outcomes);
     let (mut views, mut measured, mut fall_kw) = (Vec::new(), Vec::new(), Some(0.0));
     for (Effect { act, .. }, outcome) in all() {
-        let Act::Set { device, circuit, .. } = act;
+        let (device, circuit) = match act {
+            Act::Set { device, circuit, .. } => (device, circuit),
+            Act::Order { shop, .. } => {
+                views.push(EffectView { name: shop.name.clone(), outcome: outcome.verdict, state: None });
+                let is_sent = outcome.verdict == Verdict::Delivered;
+                fields.extend([("sent".into(), is_sent.into()), ("link".into(), outcome.link.clone().into())]);
+                continue;
+            }
+        };
         views.push(EffectView {
             name: device.name.clone(),
             outcome: outcome.verdict,

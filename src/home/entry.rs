@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 
-use super::{Error, Result, backup, dinner, family, food, house, money, settings::Settings};
+use super::{Error, Result, assistant, backup, dinner, family, food, house, money, settings::Settings};
 
 /// A root document: the unit that is read and written. Things that are read together share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -22,6 +22,7 @@ pub enum Doc {
     Dinner,
     House,
     Memory,
+    Orders,
     Archives,
 }
 
@@ -93,6 +94,9 @@ pub const KINDS: &[Kind] = &[
     kind::<house::Tariff>(),
     kind::<house::Routine>(),
     kind::<house::Decision>(),
+    kind::<assistant::Memory>(),
+    kind::<assistant::Price>(),
+    kind::<assistant::Order>(),
     kind::<backup::Archive>(),
 ];
 

@@ -14,6 +14,7 @@ use serde_json::{Map, Value, value::RawValue};
 use super::{
     Error, Result,
     asker::{Asker, Scope},
+    assistant::{findings::{Finding, Findings, Question, Sourced}, forgetting::Forgotten, orders::Shop},
     dates,
     document::{Document, Entries, Rows, month_of},
     effect::{Act, Effect},
@@ -32,6 +33,9 @@ pub struct Snapshot {
     pub docs: BTreeMap<Doc, Document>,
     pub rows: Rows,
     pub pages: Pages,
+    pub findings: Findings,
+    /// Once it is loaded, the shop that is connected, if any.
+    pub shop: Option<Option<Shop>>,
     pub readings: Option<Readings>,
     /// By the id asked for; `None` is the latest.
     pub undoables: BTreeMap<Option<String>, Undoable>,
@@ -47,8 +51,17 @@ pub enum Need {
     Doc(Doc),
     Row(RowId),
     Page(String),
+    Answer(Inquiry),
+    Shop,
     Readings { with_simulated: bool },
     Undoable(Option<String>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Inquiry {
+    pub question: Question,
+    pub is_demo: bool,
+    pub today: Date,
 }
 
 pub struct Household<'a> {
@@ -151,6 +164,29 @@ impl<'a> Household<'a> {
             return Err(Error::forbidden("This connection may not have an address fetched. Give the recipe's text instead."));
         }
         self.snapshot.pages.get(url).cloned().ok_or_else(|| self.missing([Need::Page(url.to_owned())]))
+    }
+
+    /// Asks all of these at once, rather than one after another as they are read.
+    pub fn want_answers(&self, questions: impl IntoIterator<Item = Question>) -> Result<()> {
+        let unasked = questions.into_iter().filter(|question| !self.snapshot.findings.contains_key(&question.key()));
+        let inquiry = |question| Need::Answer(Inquiry { question, is_demo: self.settings.demo, today: self.today() });
+        let needs: Vec<Need> = unasked.map(inquiry).collect();
+        if needs.is_empty() { Ok(()) } else { Err(self.missing(needs)) }
+    }
+
+    pub fn ask<T>(&self, question: &Question, of_kind: impl Fn(Finding) -> Option<T>) -> Result<Sourced<T>> {
+        self.want_answers([question.clone()])?;
+        let observed = self.snapshot.findings.get(&question.key());
+        observed.ok_or_else(|| Error::internal("a question went unanswered"))?.read(question, of_kind)
+    }
+
+    pub fn shop(&self) -> Result<Option<Shop>> {
+        self.snapshot.shop.clone().ok_or_else(|| self.missing([Need::Shop]))
+    }
+
+    /// Asks the guard to take these out of everything that it has recorded.
+    pub fn erase(&mut self, forgotten: Vec<Forgotten>) {
+        self.telling.forgotten = forgotten;
     }
 
     /// Never pinned: a commit reads the devices again.
@@ -339,6 +375,10 @@ impl<'a> Household<'a> {
     /// Asks the guard to void every credential, preview token and pending action along with this plan.
     pub fn end_epoch(&mut self) {
         self.telling.ends_epoch = true;
+    }
+
+    pub fn is_ending_epoch(&self) -> bool {
+        self.telling.ends_epoch
     }
 
     /// The edits so far that really change something.

@@ -69,6 +69,8 @@ pub struct Imported {
 }
 
 pub fn plan(home: &mut Household, contents: Contents) -> Result<Imported> {
+    // Only the console and the command line can import.
+    home.asker.is_person = true;
     let mut result = Imported { unchanged: 0, skipped: contents.skipped };
     recipes(home, contents.recipes, &mut result)?;
     pantry(home, contents.pantry, &mut result)?;

@@ -2,6 +2,7 @@
 
 pub mod agenda;
 pub mod asker;
+pub mod assistant;
 pub mod backup;
 pub mod brief;
 pub mod dates;
@@ -32,7 +33,7 @@ pub mod undo;
 
 pub use entry::{Doc, Entry};
 pub use error::{Code, Error, Result};
-pub use household::{Household, Need, Pages, Snapshot};
+pub use household::{Household, Inquiry, Need, Pages, Snapshot};
 pub use plan::{Gate, Plan};
 pub use quantity::Quantity;
 pub use speech::Answer;

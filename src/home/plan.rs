@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::{
     Error, Result,
+    assistant::forgetting::Forgotten,
     document::Rows,
     effect::Effect,
     entry::{self, Raw},
@@ -103,6 +104,7 @@ pub struct Telling {
     /// The household lets a spoken PIN approve opening something.
     pub takes_pin: bool,
     pub is_final: bool,
+    pub forgotten: Vec<Forgotten>,
 }
 
 #[derive(Debug)]
@@ -130,7 +132,7 @@ impl Plan {
         let changes = telling
             .effects
             .iter()
-            .map(|effect| Ok(effect.change()))
+            .filter_map(|effect| effect.change().map(Ok))
             .chain(edits.iter().map(Change::of))
             .collect::<Result<_>>()?;
         let mut pointed_to = std::collections::BTreeSet::new();

@@ -1,7 +1,7 @@
 //! Gates that follow from what a plan changes, by whatever route it came to change it.
 
 use super::{
-    Entry, Gate, Household, Result, entry,
+    Entry, Gate, Household, Result, assistant::forgetting, entry,
     family::{Member, Policy, members::Role},
     house::{Circuit, Device, Timer},
     money::Money,
@@ -44,6 +44,10 @@ fn of_settings(old: &Settings, new: &Settings) -> Option<&'static str> {
 }
 
 pub fn apply(home: &mut Household) -> Result<()> {
+    // A restore replaces the memory, and forgets nothing.
+    if !home.is_ending_epoch() {
+        forgetting::follow_edits(home)?;
+    }
     for edit in home.edits_in(super::Doc::House)? {
         if edit.is_of::<Device>() || edit.is_of::<Circuit>() {
             home.require(Gate::Console, "changing which devices Steward controls");

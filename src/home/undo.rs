@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{
-    Error, Gate, Household, Result, dinner, entry,
+    Error, Gate, Household, Result, assistant::Price, dinner, entry,
     family::{Member, member_edits},
     food::{Alias, Meal, RecipeCard, meals},
     plan::Edit,
@@ -72,7 +72,7 @@ pub fn undo(home: &mut Household, action: &Undoable) -> Result<()> {
     // Taking back a shift's timers would leave its loads off for good.
     if action.edits.is_empty() || (action.had_effects && action.edits.iter().any(Edit::is_of::<super::house::Timer>)) {
         return Err(Error::invalid(
-            "That happened in the real world, so I can't undo it. Tell me what to set or restore instead.",
+            "That happened in the real world, or has been forgotten, so I can't undo it. Tell me what to change instead.",
         ));
     }
     action.edits.iter().try_for_each(|edit| reverse(home, edit))?;
@@ -88,6 +88,9 @@ pub fn undo(home: &mut Household, action: &Undoable) -> Result<()> {
     }
     if touches(Edit::is_of::<Alias>) && home.all::<Member>()?.iter().any(|member| !member.allergies.is_empty()) {
         home.require(Gate::Console, "it could hide an allergy");
+    }
+    if touches(Edit::is_of::<Price>) {
+        home.require(Gate::Console, "changing a price");
     }
     let first_sentence = action.summary.split(". ").next().unwrap_or_default().trim_end_matches('.');
     home.did(("undo", "undid"), format!("the change in which {first_sentence}"), "");

@@ -7,5 +7,6 @@ pub mod exchange;
 mod handler;
 mod prompts;
 mod resources;
+mod skills;
 
 pub use handler::{Access, Handler};

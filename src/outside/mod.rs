@@ -3,6 +3,8 @@
 pub mod devices;
 pub mod fetch;
 pub mod notify;
+pub mod services;
+pub mod shop;
 
 use std::{pin::Pin, time::Duration};
 

@@ -38,13 +38,20 @@ pub enum Channel {
     },
 }
 
-fn address(given: &str) -> Result<Url> {
+pub fn address(given: &str) -> Result<Url> {
     (Url::parse(given.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.as_str().len() < 2_000))
         .ok_or_else(|| Error::invalid(format!("{} is not a web address. Give one that starts with https.", text::quoted(given))))
 }
 
 pub fn secret_text(secret: &[u8]) -> String {
     format!("whsec_{}", STANDARD.encode(secret))
+}
+
+/// A post of JSON, signed as Standard Webhooks has it.
+pub fn signed(url: &str, id: &str, body: String, secret: &[u8], now: i64) -> Result<reqwest::RequestBuilder> {
+    let signature = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, secret), format!("{id}.{now}.{body}").as_bytes());
+    let request = net::client_for(url)?.post(url).header("content-type", "application/json").header("webhook-id", id);
+    Ok(request.header("webhook-timestamp", now).header("webhook-signature", format!("v1,{}", STANDARD.encode(signature))).body(body))
 }
 
 impl Channel {
@@ -68,17 +75,7 @@ impl Channel {
                 let body = json!({ "topic": topic, "title": notice.title, "message": text::shorten(&notice.message, 900), "sequence_id": notice.id });
                 net::client_for(server)?.post(server).json(&body)
             }
-            Self::Webhook { url, .. } => {
-                let body = serde_json::to_string(notice).map_err(Error::internal)?;
-                let signature =
-                    hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, secret), format!("{}.{now}.{body}", notice.id).as_bytes());
-                let request =
-                    net::client_for(url)?.post(url).header("content-type", "application/json").header("webhook-id", &notice.id);
-                request
-                    .header("webhook-timestamp", now)
-                    .header("webhook-signature", format!("v1,{}", STANDARD.encode(signature)))
-                    .body(body)
-            }
+            Self::Webhook { url, .. } => signed(url, &notice.id, serde_json::to_string(notice).map_err(Error::internal)?, secret, now)?,
         };
         match request.timeout(TIMEOUT).send().await.map(|reply| reply.status()) {
             Ok(status) if status.is_success() => Ok(()),

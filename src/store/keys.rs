@@ -54,6 +54,7 @@ pub fn decrypt(key: &[u8], owner: &str, encrypted: &str) -> Result<Vec<u8>> {
         .map_err(|_| damaged())
 }
 
+#[derive(Clone)]
 struct Root {
     id: String,
     key: hmac::Key,
@@ -79,6 +80,7 @@ impl Root {
 }
 
 /// The root secret, and the one before it while it is being rotated. Only the current one signs.
+#[derive(Clone)]
 pub struct Keyring {
     current: Root,
     previous: Option<Root>,

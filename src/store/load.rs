@@ -106,7 +106,9 @@ impl Loaded {
         for (doc, mut document) in documents {
             let months = document.shelve(plan.now.date())?;
             self.write_rows(&months, batch)?;
-            for row in document.sweep(plan.now.timestamp()) {
+            // A retired row would keep a forgotten text for another month.
+            let is_erasing = !plan.telling.forgotten.is_empty() && matches!(doc, Doc::Memory | Doc::Archives);
+            for row in document.sweep(plan.now.timestamp(), is_erasing) {
                 batch.delete(self.key(row_sort(&row)));
             }
             let item = record::pack(self.key(doc_sort(doc)), &document, None, batch)?;

@@ -6,16 +6,17 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    governing, routines,
+    governing, routines, skill,
     tool::{Card, Handler, Named, Tool},
 };
 use crate::{
     guard::{FIRE_TIMERS, actions, audit},
     home::{
         Answer,
-        Doc::{Archives, Bills, Chores, Dinner, Expenses, House, List, Meals, Memory, Pantry, Recipes, Reminders},
+        Doc::{Archives, Bills, Chores, Dinner, Expenses, House, List, Meals, Memory, Orders, Pantry, Recipes, Reminders},
         Gate, Household, NoFields, Result,
-        asker::Toolset::{self, Core, Family, Food, Money},
+        asker::Toolset::{self, Core, Family, Food, Money, Outside},
+        assistant::{look_up, media, memory, orders, prices},
         backup, brief, demo,
         dinner::{adjust, progress, start, status},
         family::{chore_edits, chores, member_edits, members, reminder_edits, reminders},
@@ -32,12 +33,14 @@ pub const FOUND_DEMO: &str = "household_create_demo";
 pub const ENROLL: &str = "adult_enroll";
 pub const EXPOSE: &str = "entities_expose";
 pub const IMPORT: &str = "file_import";
+pub const ORDER: &str = "order_place";
+pub const PRICES: &str = "prices_update";
 pub const PROPOSAL: &str = "planner_proposal";
 pub const RESTORE: &str = "backup_restore";
 
 pub fn all() -> &'static [Tool] {
     static ALL: LazyLock<Vec<Tool>> =
-        LazyLock::new(|| [core(), food(), dinner(), family(), money(), house(), unlisted()].into_iter().flatten().collect());
+        LazyLock::new(|| [core(), food(), dinner(), family(), money(), house(), assistant(), unlisted()].into_iter().flatten().collect());
     &ALL
 }
 
@@ -189,10 +192,11 @@ fn house() -> Vec<Tool> {
             .destructive(),
         named(routines::RUN, "Use to run a routine as one approval. Never lowers the gate of a step.")
             .writes(&[House, Memory], routines::run)
+            .drawn_as(Card::Plan)
             .gated(Gate::Confirm)
             .open_world(),
         named("decision_explain", "Use for why a routine did what it did, from its stored trace. Never guesses.")
-            .reads(&[Memory], routine::explain),
+            .reads(&[Memory], routine::explain).drawn_as(Card::Decision),
         named("energy_get", "Use for power draw, its cost and the tariff now and next. Does not give the bill.")
             .reads(&[House], energy::get)
             .drawn_as(Card::Energy)
@@ -208,6 +212,27 @@ fn house() -> Vec<Tool> {
     ]
 }
 
+fn assistant() -> Vec<Tool> {
+    vec![
+        Named(Food, ORDER, "Use to order food from the connected shop, or else list it. Cannot set prices or pass the spend cap.")
+            .writes(&[Orders, Pantry, List], orders::place)
+            .gated(Gate::Confirm)
+            .open_world(),
+        Named(Family, "memory_update", "Use to remember a fact, or forget one for good. Does not set reminders.")
+            .writes(&[Memory], memory::update)
+            .destructive(),
+        Named(Family, "memory_recall", "Use for remembered facts, and what routines did. Never guesses.").reads(&[Memory], memory::recall),
+        Named(Outside, "look_up", "Use for weather, headlines, a fact or a currency conversion. Never invents data.")
+            .reads(&[], look_up::get)
+            .open_world(),
+        Named(Outside, "media_search", "Use to find films or music, with ratings. Does not play them.")
+            .reads(&[], media::search)
+            .drawn_as(Card::Titles)
+            .open_world(),
+        Named(Outside, "skill_load", "Use once for a guide to these tools. Changes nothing.").reads(&[], skill::load),
+    ]
+}
+
 fn unlisted() -> Vec<Tool> {
     let commands = [
         Named(Core, FOUND, "").writes(&[], settings::found),
@@ -216,6 +241,7 @@ fn unlisted() -> Vec<Tool> {
         Named(Core, PROPOSAL, "").writes(&[Recipes, Meals, Pantry, List], super::proposal::plan),
         Named(Toolset::House, EXPOSE, "").writes(&[House], setup::expose),
         Named(Toolset::House, FIRE_TIMERS, "").writes(&[House], timers::fire_due),
+        Named(Food, PRICES, "").writes(&[Orders], prices::update),
         Named(Food, IMPORT, "").writes(&[Recipes, Meals, Pantry, List], import::plan),
         Named(Core, RESTORE, "").writes(&[Recipes, Meals, Pantry, List, Chores, Archives], backup::restore),
     ];

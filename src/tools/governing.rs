@@ -26,7 +26,7 @@ pub fn set_policy(home: &mut Household, input: Setting) -> Result<NoFields> {
     let for_member = input.for_member.map(|name| Member::pick(home, &name)).transpose()?.map(|member| member.name);
     let floor = match tool.gate {
         usual if usual >= Gate::Person || for_member.is_some() => usual,
-        _ if tool.is_destructive || tool.set == Toolset::Money => Gate::Confirm,
+        _ if tool.is_destructive || tool.set == Toolset::Money || tool.name == super::catalogue::ORDER => Gate::Confirm,
         _ => Gate::Run,
     };
     let policy = Policy { tool: tool.name.to_owned(), gate: input.gate.unwrap_or(tool.gate), scope: input.scope, for_member };

@@ -1,6 +1,7 @@
 //! The one catalogue of tools. MCP, the command line and the docs all go through it.
 
 mod arguments;
+pub mod built_in;
 mod catalogue;
 #[cfg(test)]
 mod energy_test;
@@ -11,6 +12,7 @@ mod proposal;
 pub mod reference;
 mod routines;
 mod schema;
+pub mod skill;
 mod tool;
 
 use crate::{
@@ -23,7 +25,7 @@ use crate::{
         text,
     },
 };
-pub use catalogue::{ENROLL, EXPOSE, FOUND, FOUND_DEMO, IMPORT, PROPOSAL, RESTORE, all};
+pub use catalogue::{ENROLL, EXPOSE, FOUND, FOUND_DEMO, IMPORT, PRICES, PROPOSAL, RESTORE, all};
 use tool::Handler;
 pub use tool::{Card, Tool};
 

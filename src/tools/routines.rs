@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Catalogue, arguments, tool::Handler};
+use super::{Catalogue, arguments, built_in, tool::Handler};
 use crate::{
     guard::{Command, Commands},
     home::{
-        Edits, Error, Household, NoFields, Result, entry,
+        asker::Toolset, Code, Edits, Error, Household, NoFields, Result, assistant::findings::Title, entry,
         error::required,
         house::{
             Decision, Routine,
@@ -47,14 +47,25 @@ pub struct Running {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Ran {
     routine: String,
     trace: Vec<Traced>,
+    /// Films or music, the chosen one first.
+    picks: Vec<Title>,
+    data_sources: Vec<&'static str>,
+    /// Where to pay, once Instacart has an order.
+    link: Option<String>,
 }
 
 fn saved(home: &Household, name: &str) -> Result<Option<Routine>> {
     let name = text::name(name)?;
-    text::find(name.trim_end_matches(" routine"), home.all::<Routine>()?, |routine| &routine.name)
+    let name = name.trim_end_matches(" routine");
+    // A saved routine takes a built-in one's place only under its very name.
+    match built_in::named(name) {
+        Some((name, _)) => home.get(&text::key(name)),
+        None => text::find(name, home.all::<Routine>()?, |routine| &routine.name),
+    }
 }
 
 /// Refuses a routine that contains itself by any route, or that comes to too many steps.
@@ -118,8 +129,8 @@ pub fn update(home: &mut Household, input: Edits<RoutineEdit>) -> Result<NoField
 }
 
 /// Plans a writing call, or says what a reading one finds.
-fn perform(home: &mut Household, step: Call) -> Result<()> {
-    let Call { tool, arguments } = checked(home, step)?;
+pub(super) fn perform(home: &mut Household, Command { tool, arguments }: Command) -> Result<()> {
+    let Call { tool, arguments } = checked(home, Call { tool, arguments })?;
     match &super::public(&tool)?.handler {
         Handler::Read(read) => {
             home.uses(&tool);
@@ -129,23 +140,42 @@ fn perform(home: &mut Household, step: Call) -> Result<()> {
     }
 }
 
-pub fn run(home: &mut Household, input: Running) -> Result<Ran> {
-    let unknown =
-        || Error::not_found(format!("I have no routine called {}. Ask which routines there are.", text::quoted(&input.routine)));
-    let routine = saved(home, &input.routine)?.ok_or_else(unknown)?;
+fn run_saved(home: &mut Household, routine: Routine) -> Result<Vec<Traced>> {
     count_steps(home, &routine, &mut Vec::new())?;
     // Whoever agreed to a run agreed to the routine as it then was.
     home.assume(entry::fingerprint(entry::encode(&routine)?.get().as_bytes()));
     let mut trace = Vec::new();
-    for (step, number) in routine.steps.into_iter().zip(1..) {
-        trace.push(Traced {
-            tool: step.tool.clone(),
-            status: Fate::Ran,
-            why: format!("It is step {number} of {}.", routine.name),
-        });
-        perform(home, step).map_err(|error| error.within(format!("Step {number} of {}", routine.name)))?;
+    for (Call { tool, arguments }, number) in routine.steps.into_iter().zip(1..) {
+        let is_outside = super::public(&tool)?.set == Toolset::Outside;
+        let (status, why) = match perform(home, Command { tool: tool.clone(), arguments }) {
+            Ok(()) => (Fate::Ran, format!("It is step {number} of {}.", routine.name)),
+            Err(error) if is_outside && error.code == Code::Unavailable && error.cause.is_none() => {
+                home.remark(format!("Step {number} is skipped. {error}"));
+                (Fate::Skipped, error.message)
+            }
+            Err(error) => return Err(error.within(format!("Step {number} of {}", routine.name))),
+        };
+        trace.push(Traced { tool, status, why });
     }
-    home.did(("run", "ran"), &routine.name, "");
-    Decision { routine: routine.name.clone(), date: home.today(), outcome: String::new(), trace: trace.clone() }.record(home)?;
-    Ok(Ran { routine: routine.name, trace })
+    Ok(trace)
+}
+
+pub fn run(home: &mut Household, input: Running) -> Result<Ran> {
+    let (mut ran, mut outcome) =
+        (Ran { routine: String::new(), trace: Vec::new(), picks: Vec::new(), data_sources: Vec::new(), link: None }, Vec::new());
+    match (saved(home, &input.routine)?, built_in::named(input.routine.trim().trim_end_matches(" routine"))) {
+        (Some(routine), _) => (ran.routine, ran.trace) = (routine.name.clone(), run_saved(home, routine)?),
+        (None, Some((name, steps))) => {
+            let mut run = built_in::Run::new(home, input.present.as_deref())?;
+            steps(&mut run)?;
+            run.sources.dedup();
+            (ran.routine, ran.trace, ran.picks, ran.data_sources, outcome) = (name.into(), run.trace, run.picks, run.sources, run.outcome);
+        }
+        (None, None) => {
+            let name = text::quoted(&input.routine);
+            return Err(Error::not_found(format!("I have no routine called {name}. Ask which routines there are.")));
+        }
+    }
+    home.did(("run", "ran"), &ran.routine, "");
+    Decision::record(home, &ran.routine, &outcome, ran.picks.first().map(|pick| pick.title.clone()), &ran.trace).map(|()| ran)
 }

@@ -32,6 +32,9 @@ pub enum Card {
     Meals,
     Dinner,
     Energy,
+    Titles,
+    Plan,
+    Decision,
 }
 
 pub struct Tool {

@@ -98,6 +98,10 @@ test("the dinner card starts a step and then offers to finish it", async (t) => 
   assert.equal(tool(home, "dinner_status").steps[0].state, "running");
 });
 
+test("the cards for titles, a plan and a decision show their reasons and their source", async (t) => {
+  CARDBODY
+});
+
 test("the energy card labels its source, and invents no reading", async (t) => {
   const { draw } = await host(t);
   const card = await draw("energy_get", {}, (result) => delete result.circuits[0].powerKw);

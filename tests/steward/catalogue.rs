@@ -41,6 +41,12 @@ pub fn examples() -> Vec<(&'static str, Value)> {
         ("decision_explain", json!({})),
         ("energy_get", json!({})),
         ("energy_shift", json!({})),
+        ("order_place", json!({ "items": [{ "name": "popcorn", "quantity": 2 }, { "name": "ice cream" }] })),
+        ("memory_update", edit(json!({ "op": "remember", "text": "The stopcock is under the stairs" }))),
+        ("memory_recall", json!({})),
+        ("look_up", json!({ "kind": "weather" })),
+        ("media_search", json!({ "term": "otters", "family_safe": true })),
+        ("skill_load", json!({})),
         ("settings_update", json!({ "measures": "metric" })),
         ("household_profile", json!({})),
         ("members_update", edit(json!({ "op": "add", "name": "Kit", "role": "child" }))),
@@ -126,6 +132,29 @@ fn a_token_lists_and_uses_only_its_scope_and_toolsets() {
         json!({ "error": { "code": -32602 } }),
     );
     assert_eq!(home.ok("export"), before);
+}
+
+#[test]
+fn the_skill_is_one_text_by_every_route_and_names_only_what_the_catalogue_has() {
+    let home = TestHome::empty();
+    let ask = |method, params| home.post(home.token(), &http::rpc(method, params)).json()["result"].take();
+    home.ok("skill skills");
+    let skill = std::fs::read_to_string(home.folder.path().join("skills/steward/SKILL.md")).unwrap();
+    let file = &ask("skills/list", json!({}))["skills"][0]["resources"][0];
+    expect(file, json!({ "size": skill.len(), "digest": "~sha256:" }));
+    assert_eq!(ask("resources/read", json!({ "uri": file["uri"] }))["contents"][0]["text"], skill);
+    assert_eq!(home.call("skill_load", json!({}))["markdown"], skill);
+    let (tools, calls) = (tools(&home, home.token()), skill.split('`').skip(1).step_by(2).collect::<Vec<_>>());
+    assert!(calls.len() > 20);
+    for call in calls {
+        let (name, arguments) = call.trim_end_matches(')').split_once('(').unwrap_or((call, ""));
+        let tool = tools.iter().find(|tool| tool["name"] == name).unwrap_or_else(|| panic!("no tool for {call}"));
+        for argument in arguments.split(", ").filter(|argument| !argument.is_empty()) {
+            assert!(tool["inputSchema"]["properties"][argument].is_object(), "{call}");
+        }
+    }
+    assert_eq!(ask("prompts/list", json!({}))["prompts"].as_array().unwrap().len(), 5);
+    expect(&ask("resources/read", json!({ "uri": "household://profile" })), json!({ "contents": [{ "text": "~members" }] }));
 }
 
 #[test]

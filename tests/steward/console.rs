@@ -49,6 +49,9 @@ fn every_form_does_what_it_says_and_does_it_once() {
         ("/devices", &["\"unlock\""], &[], "The simulated front door is unlocked"),
         ("/devices", &["\"save\""], &[("name", "away"), ("set:front door", "lock")], "I saved the routine away"),
         ("/devices", &["routine-run", "away"], &[], "The simulated front door is locked"),
+        ("/memory", &["\"remember\""], &[("text", "The <b>stopcock</b> is blue")], "I noted “The <b>stopcock</b> is blue”"),
+        ("/memory", &["\"forget\"", "stopcock"], &[], "I forgot"),
+        ("/orders", &["Add price"], &[("name", "figs"), ("each", "2.50")], "I priced figs at $2.50"),
         ("/energy", &["out of peak"], &[], "The draw fell by 9.6 kilowatts"),
         ("/energy", &["\"schedule\""], &[], "to start today at 9 PM"),
         (

@@ -1,6 +1,7 @@
 //! The one integration-test binary. It drives the built programs from outside, on loopback.
 #![expect(clippy::unwrap_used, clippy::panic, clippy::indexing_slicing, reason = "a test fails by panicking")]
 
+mod assistant;
 mod catalogue;
 mod console;
 mod dinner;
@@ -16,6 +17,7 @@ mod import;
 mod lambda;
 mod layers;
 mod money;
+mod look_ups;
 mod oauth;
 mod planner;
 mod reminders;

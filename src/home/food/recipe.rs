@@ -103,8 +103,8 @@ pub struct RecipeCard {
     pub row: RowId,
     pub servings: Option<u32>,
     pub minutes: Option<u32>,
-    /// The names of what it cannot be cooked without.
-    pub foods: Vec<String>,
+    /// The names of what it cannot be cooked without. They are one text, since a search reads those of every recipe.
+    pub foods: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
     /// Its steps have corrections, which importing it again must read and keep.
@@ -112,7 +112,21 @@ pub struct RecipeCard {
     pub is_corrected: bool,
 }
 
+const BETWEEN_FOODS: char = '|';
+
+pub fn joined_foods(names: impl Iterator<Item = String>) -> String {
+    names.map(|name| name.replace(BETWEEN_FOODS, "/")).collect::<Vec<_>>().join(&BETWEEN_FOODS.to_string())
+}
+
+pub fn each_food(joined: &str) -> impl Iterator<Item = &str> {
+    joined.split([BETWEEN_FOODS]).filter(|name| !name.is_empty())
+}
+
 impl RecipeCard {
+    pub fn food_names(&self) -> Vec<String> {
+        each_food(&self.foods).map(str::to_owned).collect()
+    }
+
     pub fn pick(home: &Household, name: &str) -> Result<Self> {
         let name = text::name(name)?;
         match home.get(&text::key(&name))? {
@@ -132,11 +146,11 @@ impl Entry for RecipeCard {
 
     fn state(&self) -> String {
         let serves = self.servings.map_or(String::new(), |servings| format!(", serves {servings}"));
-        format!("{}{serves}", speech::count(self.foods.len(), "ingredient"))
+        format!("{}{serves}", speech::count(each_food(&self.foods).count(), "ingredient"))
     }
 
     fn view(&self) -> Value {
-        json!({ "name": self.name, "servings": self.servings, "totalMinutes": self.minutes, "ingredients": self.foods })
+        json!({ "name": self.name, "servings": self.servings, "totalMinutes": self.minutes, "ingredients": self.food_names() })
     }
 
     fn row(&self) -> Option<&RowId> {

@@ -157,7 +157,7 @@ fn store(home: &mut Household, recipe: &Recipe) -> Result<bool> {
         row,
         servings: recipe.servings,
         minutes: recipe.total_minutes,
-        foods: needed.map(Ingredient::shopping_name).collect(),
+        foods: super::recipe::joined_foods(needed.map(Ingredient::shopping_name)),
         tags: recipe.tags.clone(),
         is_corrected: recipe.steps.iter().any(|step| !step.corrections.is_empty()),
     };

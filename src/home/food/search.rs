@@ -3,7 +3,7 @@
 use std::{borrow::Cow, cmp::Reverse};
 
 use jiff::civil::Date;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,7 @@ use super::{
     foods::Foods,
     pantry::{Pantry, Stock},
     pantry_query,
-    recipe::{Recipe, RecipeCard},
+    recipe::{Recipe, RecipeCard, each_food},
     requirements::{self, Requirement},
 };
 use crate::home::{
@@ -62,7 +62,8 @@ struct Card<'a> {
     row: &'a str,
     servings: Option<u32>,
     minutes: Option<u32>,
-    foods: Vec<Phrase<'a>>,
+    #[serde(borrow)]
+    foods: Cow<'a, str>,
     #[serde(default)]
     tags: Vec<Phrase<'a>>,
 }
@@ -72,7 +73,7 @@ struct Card<'a> {
 struct Phrase<'a>(#[serde(borrow)] Cow<'a, str>);
 
 /// How well `word` stands for `wanted`: 0 for not at all, up to 3.
-fn likeness(wanted: &str, word: &str) -> u32 {
+fn likeness(wanted: &str, word: &str) -> u8 {
     let length = wanted.chars().count();
     let typos = if length >= 8 { 2 } else { usize::from(length >= 5) };
     match word {
@@ -91,13 +92,15 @@ struct Matcher<'a> {
 }
 
 /// One for each word of the query.
-type Scores = [u32; QUERY_WORDS];
+type Scores = [u8; QUERY_WORDS];
 
 impl<'a> Matcher<'a> {
     fn scores(&mut self, phrase: &'a str) -> Scores {
-        if let Some(known) = self.known.get(phrase) {
-            return *known;
-        }
+        self.known.get(phrase).copied().unwrap_or_else(|| self.learn(phrase))
+    }
+
+    #[cold]
+    fn learn(&mut self, phrase: &'a str) -> Scores {
         let mut best = Scores::default();
         if phrase.contains(' ') {
             phrase.split(' ').for_each(|word| self.raise(&mut best, word, 1));
@@ -111,7 +114,7 @@ impl<'a> Matcher<'a> {
         best
     }
 
-    fn raise(&mut self, best: &mut Scores, phrase: &'a str, weight: u32) {
+    fn raise(&mut self, best: &mut Scores, phrase: &'a str, weight: u8) {
         for (best, score) in best.iter_mut().zip(self.scores(phrase)) {
             *best = (*best).max(score * weight);
         }
@@ -123,9 +126,9 @@ impl<'a> Matcher<'a> {
         if !self.wanted.is_empty() {
             card.name.split(' ').for_each(|word| self.raise(&mut best, word, 4));
             card.tags.iter().for_each(|tag| self.raise(&mut best, &tag.0, 2));
-            card.foods.iter().for_each(|food| self.raise(&mut best, &food.0, 1));
+            each_food(&card.foods).for_each(|food| self.raise(&mut best, food, 1));
         }
-        (!best.iter().take(self.wanted.len()).any(|score| *score == 0)).then(|| best.iter().sum())
+        (!best.iter().take(self.wanted.len()).any(|score| *score == 0)).then(|| best.iter().copied().map(u32::from).sum())
     }
 }
 
@@ -176,7 +179,7 @@ impl Shelves {
     }
 
     fn missing_and_expiring(&mut self, card: &Card) -> (usize, usize) {
-        card.foods.iter().fold((0, 0), |(missing, expiring), name| match self.standing(&name.0) {
+        each_food(&card.foods).fold((0, 0), |(missing, expiring), name| match self.standing(name) {
             Standing::Missing => (missing + 1, expiring),
             Standing::Expiring => (missing, expiring + 1),
             Standing::Stocked => (missing, expiring),
@@ -204,7 +207,7 @@ impl Shelves {
 
     fn hit(&mut self, card: &Card) -> Hit {
         let mut named = |standing| {
-            card.foods.iter().filter(|name| self.standing(&name.0) == standing).map(|name| name.0.to_string()).collect()
+            each_food(&card.foods).filter(|name| self.standing(name) == standing).map(str::to_owned).collect()
         };
         Hit {
             name: card.name.to_string(),
@@ -233,7 +236,7 @@ fn rank(home: &Household, wanted: Vec<String>, cookable: bool, start: usize) -> 
         by_family.entry(stock.food.family.clone()).or_insert_with(|| Vec::with_capacity(1)).push(stock);
     }
     let mut shelves = Shelves { today: home.today(), foods, by_family, known: FxHashMap::default() };
-    let mut matcher = Matcher { wanted, known: FxHashMap::default() };
+    let mut matcher = Matcher { wanted, known: FxHashMap::with_capacity_and_hasher(2 * cards.len(), FxBuildHasher) };
     let judged = |card| {
         let score = matcher.score(card)?;
         let (missing, expiring) = shelves.missing_and_expiring(card);

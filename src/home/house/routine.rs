@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::home::{Answer, Doc, Entry, Household, Result, dates, entry, speech, text};
+use crate::home::{Answer, Doc, Entry, Household, Result, assistant::{forgetting::marked, memory::RUN_DAYS}, dates, entry, speech, text};
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -78,8 +78,12 @@ pub struct Traced {
 pub struct Decision {
     pub routine: String,
     pub date: Date,
-    /// What came of it, such as the film that was chosen.
+    /// Runs of one day sort by it.
+    pub number: u32,
+    /// What came of it, in a sentence.
     pub outcome: String,
+    /// The film or music that it chose.
+    pub pick: Option<String>,
     pub trace: Vec<Traced>,
 }
 
@@ -90,7 +94,7 @@ impl Entry for Decision {
     const UNDOABLE: bool = false;
 
     fn title(&self) -> String {
-        self.routine.clone()
+        marked(&self.outcome)
     }
 
     fn state(&self) -> String {
@@ -103,14 +107,19 @@ impl Entry for Decision {
 }
 
 impl Decision {
-    /// Runs of one day sort in the order in which they happened.
-    pub fn record(&self, home: &mut Household) -> Result<()> {
-        let earlier = home.dated::<Self>(self.date, self.date)?.len();
-        home.put(&format!("{}/{earlier:04}", self.date), self)
+    pub fn key(&self) -> String {
+        format!("{}/{:04}", self.date, self.number)
+    }
+
+    pub fn record(home: &mut Household, routine: &str, clauses: &[String], pick: Option<String>, trace: &[Traced]) -> Result<()> {
+        let date = home.today();
+        let number = home.dated::<Self>(date, date)?.last().map_or(0, |latest| latest.number + 1);
+        let what = if clauses.is_empty() { "ran".into() } else { speech::list(clauses) };
+        let outcome = format!("{} {what}", speech::capitalized(routine));
+        let run = Self { routine: routine.to_owned(), date, number, outcome, pick, trace: trace.to_vec() };
+        home.put(&run.key(), &run)
     }
 }
-
-const LOOK_BACK_DAYS: i64 = 92;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -129,8 +138,9 @@ pub struct Explained {
 }
 
 pub fn explain(home: &Household, input: Which) -> Result<Answer<Explained>> {
+    const SAID: usize = 3;
     let (day, today) = (input.date.as_deref().map(|date| home.date(date)).transpose()?, home.today());
-    let runs = home.dated::<Decision>(day.unwrap_or(dates::plus_days(today, -LOOK_BACK_DAYS)), day.unwrap_or(today))?;
+    let runs = home.dated::<Decision>(day.unwrap_or(dates::plus_days(today, -RUN_DAYS)), day.unwrap_or(today))?;
     let is_meant = |run: &Decision| {
         input.routine.as_deref().is_none_or(|name| text::find(name, [run], |run| &run.routine).is_ok_and(|found| found.is_some()))
     };
@@ -140,9 +150,10 @@ pub fn explain(home: &Household, input: Which) -> Result<Answer<Explained>> {
             fields: Explained::default(),
         });
     };
-    let reasons: Vec<&str> =
-        run.trace.iter().filter(|step| step.status != Fate::Ran).map(|step| step.why.as_str()).take(4).collect();
-    let reasons = if reasons.is_empty() { "Every step ran as planned.".into() } else { reasons.join(" ") };
+    let reasons: Vec<&str> = run.trace.iter().filter(|step| step.status != Fate::Ran).map(|step| step.why.as_str()).collect();
+    let more = (reasons.len() > SAID).then(|| format!("And {}.", speech::count(reasons.len() - SAID, "more reason")));
+    let said: Vec<&str> = reasons.into_iter().take(SAID).chain(more.as_deref()).collect();
+    let reasons = if said.is_empty() { "Every step ran as planned.".into() } else { said.join(" ") };
     let spoken = format!("{} ran {}. {reasons}", speech::capitalized(&run.routine), dates::spoken(run.date, today));
     Ok(Answer {
         spoken,

@@ -12,8 +12,8 @@ const MEDIA_TYPE: &str = "text/html;profile=mcp-app";
 const STYLE: &str = concat!(include_str!("theme.css"), include_str!("card.css"));
 
 macro_rules! script {
-    ($own:literal) => {
-        concat!(include_str!("card.js"), include_str!($own))
+    ($($own:literal),+) => {
+        concat!(include_str!("card.js"), $(include_str!($own)),+)
     };
 }
 
@@ -24,6 +24,9 @@ const CARDS: &[(Card, &str, &str)] = &[
     (Card::Meals, "Meals and recipes", script!("meals.js")),
     (Card::Dinner, "Dinner's timeline", script!("dinner.js")),
     (Card::Energy, "Draw by circuit, and a load shift", script!("energy.js")),
+    (Card::Titles, "Films and music", script!("titles.js", "found.js")),
+    (Card::Plan, "A routine's plan", script!("titles.js", "routine.js")),
+    (Card::Decision, "Why a routine went as it did", script!("titles.js", "routine.js")),
 ];
 
 pub fn uri(card: Card) -> String {

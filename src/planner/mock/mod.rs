@@ -1,5 +1,6 @@
 //! The mock model: offline and deterministic. It works out its next call from the sentence and the results so far.
 
+mod assistant;
 mod dinner;
 mod family;
 mod house;

@@ -36,7 +36,7 @@ fn is_sold(line: &str) -> bool {
 }
 
 /// "milk, a dozen eggs and some bread". Half and half stays one thing.
-fn things(text: &str) -> Option<Vec<String>> {
+pub fn things(text: &str) -> Option<Vec<String>> {
     let [text] = capture(&format!(r"^(.+?)(?: for (?:{DAY}|dinner|breakfast|lunch|the weekend))?$"), text)?;
     let mut things = Vec::new();
     for part in text.split(", ").map(|part| part.trim_start_matches("and ")) {
@@ -220,6 +220,9 @@ fn chore(clause: &str) -> Option<Request> {
 
 /// Every request in the sentence, or the part of it that is not understood.
 pub fn understand(sentence: &str, today: Date) -> Result<Vec<Request>, String> {
+    if let Some(request) = super::assistant::remembering(sentence) {
+        return Ok(vec![request]);
+    }
     let mut requests = Vec::new();
     for clause in clauses(sentence) {
         let clause = capture(r"^don't (?:let (?:me|us) )?forget (?:to )?(.+)", &clause).map_or(clause, |[rest]| rest);
@@ -228,6 +231,7 @@ pub fn understand(sentence: &str, today: Date) -> Result<Vec<Request>, String> {
         let is_about_meals = says(r"^(?:plan|restock|meal plan)\b", &clause);
         let found = out_of(&clause).or_else(|| {
             let understood = super::family::understand(&clause, today)
+                .or_else(|| super::assistant::understand(&clause, today))
                 .or_else(|| super::house::understand(&clause))
                 .or_else(|| super::dinner::understand(&clause))
                 .or_else(|| meals(&clause, today, &mut requests).filter(|_| !says("^remind", &clause)))

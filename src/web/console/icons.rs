@@ -9,6 +9,7 @@ pub enum Icon {
     Bolt,
     Book,
     Bulb,
+    Cart,
     Chart,
     Check,
     Chores,
@@ -22,6 +23,7 @@ pub enum Icon {
     Meal,
     Microphone,
     More,
+    Note,
     Pencil,
     People,
     Plus,
@@ -39,6 +41,8 @@ impl Render for Icon {
     fn render(&self) -> Markup {
         let path = match self {
             Self::Basket => "M3 10h18l-2 10H5zM8 10l3-6M16 10l-3-6M9.5 14v2.5M14.5 14v2.5",
+            Self::Cart => "M3 4h3l2 11h10l2-8H7M9 19.5h1M16.5 19.5h1",
+            Self::Note => "M7 3h10v18l-5-4-5 4z",
             Self::Bell => "M5 17h14l-2-3v-4a5 5 0 0 0-10 0v4zM10 20.5h4",
             Self::Book => "M12 6.5C10 5 7 4.5 3.5 5v13c3.5-.5 6.5 0 8.5 1.5 2-1.5 5-2 8.5-1.5V5C17 4.5 14 5 12 6.5v13",
             Self::Bolt => "M13 3L5 13.5h6L10.5 21 19 10h-6.5z",

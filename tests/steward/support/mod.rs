@@ -4,6 +4,7 @@ pub mod browser;
 pub mod home_assistant;
 pub mod http;
 pub mod lambda;
+pub mod services;
 pub mod table;
 
 use std::{

@@ -315,6 +315,7 @@ impl Reader {
             "fry" if is_left && !has(plain, "constantly") && !has(plain, "side") => (Work::Simmering, usual),
             "fry" => (Work::Frying, if has(order, "heat") && !has(plain, "until") { 2.0 } else { usual }),
             "" if is_left => (if self.heat.is_some() && is_on_hob { Work::Simmering } else { Work::Waiting }, usual),
+            _ if plain.starts_with("serve") => (Work::Hands, usual),
             _ if stated.is_some() && self.heat == Some(Work::Frying) && (kind.is_empty() || is_on_hob) => (Work::Frying, usual),
             "" if matches!(self.heat, Some(Work::Frying | Work::Simmering))
                 && ["to the pan", "to the skillet", "to the pot"].iter().any(|place| has(plain, place)) =>

@@ -3,7 +3,7 @@
 use axum::response::{IntoResponse, Redirect};
 use serde_json::Value;
 
-use super::{super::review, approvals, prelude::*};
+use super::{super::review, approvals, prelude::*, rehearsal};
 use crate::{
     auth::bearer,
     guard::{
@@ -11,7 +11,7 @@ use crate::{
         actions::{ActionView, State},
         grants,
     },
-    home::asker::Scope,
+    home::asker::{Asker, Scope},
     mcp::cards,
     planner::{Mode, Traced},
     tools::{self, Card},
@@ -30,11 +30,12 @@ static SAY: Form = Form::own("say", |visit, typed, request| Box::pin(say(visit, 
 
 const KEPT: &str = "turn";
 const TOKEN_SECONDS: i64 = 3_600;
-const SUGGESTIONS: [&str; 7] = [
+const SUGGESTIONS: [&str; 8] = [
     "Make sure we have everything for dinner the next two nights",
     "What's for dinner this week?",
     "What's on the shopping list?",
     "We eat at seven",
+    "Set up a movie night for everyone",
     "We're out of eggs",
     "What are we low on?",
     "Give me the brief",
@@ -44,7 +45,8 @@ const SUGGESTIONS: [&str; 7] = [
 async fn say(visit: &Visit, typed: &Typed, request: &str) -> Checked<Outcome> {
     let (guard, sentence) = (visit.guard(), typed.text("chip").map_or_else(|| typed.needed("sentence"), Ok)?);
     if guard.kept::<Fields>(&visit.caller, KEPT, request).await?.is_none() {
-        let device = Caller { actor: format!("simulator:{}", visit.session.id()), ..visit.caller.clone() };
+        let asker = Asker { is_person: false, ..visit.caller.asker.clone() };
+        let device = Caller { actor: format!("simulator:{}", visit.session.id()), asker, ..visit.caller.clone() };
         let reply = visit.app.planner.for_simulator(request).propose(guard, &device, &visit.origin.endpoint(), sentence).await;
         guard.keep(&visit.caller, KEPT, request, &reply.with("sentence", text::shorten(sentence, 1_000)).fields).await?;
     }
@@ -172,7 +174,7 @@ async fn show(visit: &Visit) -> Result<Markup> {
         section #device.device aria-label="Simulated Alexa+ device" {
             .spread { span.pill { "Simulated" } button #voice.bare type="button" aria-pressed="true" hidden { "Speak replies" } }
             @if let Some(turn) = &turn { (screen(visit, turn).await?) }
-            @else if visit.query.text("turn").is_some() { p.said { "That conversation is over an hour old. Anything that it proposed is under Approvals." } }
+            @else if visit.query.text("turn").is_some() { p.said { "That conversation is no longer kept. Anything that it proposed is under Approvals." } }
             @else { p.clock { (visit.now.strftime("%-I:%M")) } p.said { "Ask about dinner, the list, chores or bills." } }
             .quick { (form.around(html! {
                 (form.text("sentence", "Say something").example("Say something").needed())
@@ -183,5 +185,6 @@ async fn show(visit: &Visit) -> Result<Markup> {
         }
         @if let Some(turn) = &turn { div { (decision(visit, turn)) (timeline(turn)) } }
         }
+        (rehearsal::section(visit).await?)
     })
 }

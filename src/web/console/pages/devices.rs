@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{home_assistant, prelude::*};
+use crate::tools::built_in;
 use crate::home::{
     Entry,
     house::{
@@ -136,6 +137,8 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
                         (remove.inline(html! { button.bare aria-label={ "Remove " (routine.name) } { (Icon::Close) } }))
                     }
                 } }
+                h3 { "Built in" }
+                .buttons { @for (name, _) in built_in::ALL { (visit.form(&RUN, &format!("/{name}")).with("name", name).button("quiet", &speech::capitalized(name), "")) } }
                 @if !devices.is_empty() {
                     (add.folded("adder faint", html! { (Icon::Plus) "Save a routine" }, html! {
                         (add.text("name", "Name").example("leaving home").needed())

@@ -14,13 +14,16 @@ pub mod import;
 mod ingredients;
 mod kitchen;
 mod meals;
+mod memory;
 pub mod more;
+mod orders;
 mod pantry;
 mod people;
 mod policies;
 mod recipe;
 mod recipe_edit;
 mod recipes;
+mod rehearsal;
 mod reminders;
 pub mod settings;
 mod shopping;
@@ -38,6 +41,7 @@ pub const ALL: &[&super::Page] = &[
     &recipe_edit::PAGE,
     &import::PAGE,
     &shopping::PAGE,
+    &orders::PAGE,
     &pantry::PAGE,
     &chores::PAGE,
     &reminders::PAGE,
@@ -45,6 +49,7 @@ pub const ALL: &[&super::Page] = &[
     &budget::PAGE,
     &devices::PAGE,
     &energy::PAGE,
+    &memory::PAGE,
     &approvals::PAGE,
     &activity::PAGE,
     &device::PAGE,

@@ -49,7 +49,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
     Ok(html! {
         (parts::back(recipes::PAGE.path, "Recipes"))
         section.card.hero.across {
-            (art::dish(&card.name, &card.foods))
+            (art::dish(&card.name, &card.food_names()))
             div {
                 h1 tabindex="-1" { (speech::capitalized(&recipe.name)) }
                 @if let Some(description) = &recipe.description { p.soft { (description) } }

@@ -16,7 +16,7 @@ pub static PAGE: Page = Page {
 };
 
 fn card(home: &Household, hit: &Hit) -> Result<Markup> {
-    let foods = home.get::<RecipeCard>(&text::key(&hit.name))?.map(|card| card.foods).unwrap_or_default();
+    let foods = home.get::<RecipeCard>(&text::key(&hit.name))?.map(|card| card.food_names()).unwrap_or_default();
     let facts =
         [hit.servings.map(|servings| format!("Serves {servings}")), hit.total_minutes.map(|minutes| format!("{minutes} min"))];
     Ok(html! {

@@ -1,0 +1,112 @@
+//! Taking a forgotten text out of the guard's own records. The duty is written in the transaction that forgets, is seen to
+//! before the reply, and falls to the tick if that is cut short.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::{
+    Caller, Guard, Reply,
+    actions::{ACTIONS, Action, PENDING},
+    audit,
+    commit::Commit,
+    outbox::OUTBOX,
+};
+use crate::{
+    home::{
+        Entry, Plan, Result,
+        assistant::{Memory, forgetting::{self, Forgotten}},
+        house::Decision,
+    },
+    store::{Batch, Condition, Item, Key, Range, load::Loaded, record},
+};
+
+pub(super) const ERASURES: &str = "erase#";
+/// Conversations with the simulated device hold people's own words, in which a text cannot be found, so they all go.
+const TURNS: &str = "scratch#turn#";
+const RETRY_SECONDS: i64 = 60;
+const BEFORE_THE_REPLY: Duration = Duration::from_secs(5);
+const READ_AT_ONCE: usize = 200;
+
+pub(super) fn owe(guard: &Guard, commit: &mut Commit, action_id: &str, plan: &Plan) -> Result<()> {
+    if !plan.telling.forgotten.is_empty() {
+        let key = commit.loaded.key(format!("{ERASURES}{action_id}"));
+        let item = record::pack(key, &plan.telling.forgotten, None, &mut commit.batch)?;
+        commit.batch.put(Item { due_at: Some(guard.now().as_second() + RETRY_SECONDS), ..item }, Condition::Absent);
+    }
+    Ok(())
+}
+
+impl Guard {
+    /// Replaces an item, or with `None` deletes it, leaving none of its old parts.
+    async fn rewrite(&self, item: &Item, record: Option<&Value>, due_at: Option<i64>) -> Result<()> {
+        let mut batch = Batch::default();
+        for part in record::parts(item) {
+            batch.delete(Key::new(&item.key.partition, part));
+        }
+        match record {
+            Some(record) => {
+                let new = record::pack(item.key.clone(), record, item.tidy_at, &mut batch)?;
+                batch.put(Item { version: item.version + 1, due_at, ..new }, Condition::Version(item.version));
+            }
+            None => batch.delete(item.key.clone()),
+        }
+        Ok(batch.commit(&*self.table).await?)
+    }
+
+    async fn erase_from(&self, loaded: &Loaded, prefix: &str, item: &Item, forgotten: &[Forgotten]) -> Result<()> {
+        if prefix == TURNS {
+            return self.rewrite(item, None, None).await;
+        }
+        let (mut record, now): (Value, _) = match record::unpack(&*self.table, item).await {
+            Ok(record) => (record, self.now().as_second()),
+            // A damaged record must not keep the text in all the others.
+            Err(error) => return if error.cause.is_some() { Err(error) } else { Ok(()) },
+        };
+        let has_changed = match prefix {
+            audit::ROWS => audit::redact(&loaded.head.household_key(&self.keys, &loaded.partition)?, &mut record, forgotten)?,
+            _ => forgetting::erase(forgotten, &mut record),
+        };
+        if !has_changed {
+            return Ok(());
+        } else if prefix == ACTIONS {
+            record = Action::defused(record, now)?;
+        }
+        self.rewrite(item, Some(&record), if prefix == PENDING { Some(now) } else { item.due_at }).await
+    }
+
+    /// Sees to any erasure that the action in this reply owes, and says so if it is left to the tick.
+    pub(super) async fn finish_forgetting(&self, household: &str, reply: Reply) -> Reply {
+        let is_removal = |change: &Value| {
+            change.get("after").is_some_and(Value::is_null)
+                && change.get("kind").is_some_and(|kind| kind == Memory::KIND || kind == Decision::KIND)
+        };
+        let has_forgotten = reply.text("status") == Some("executed") && reply.items("changes").any(is_removal);
+        let Some(sort) = reply.text("actionId").filter(|_| has_forgotten).map(|id| format!("{ERASURES}{id}")) else { return reply };
+        if tokio::time::timeout(BEFORE_THE_REPLY, self.erase(household, &sort)).await.is_ok_and(|erased| erased.is_ok()) {
+            return reply;
+        }
+        let spoken = format!("{} Erasing it from the record will take a few more minutes.", reply.spoken());
+        reply.with("spoken", spoken)
+    }
+
+    /// Safe to repeat. It reads the whole history, since a text may have been spoken of at any time.
+    pub(super) async fn erase(&self, household: &str, sort: &str) -> Result<()> {
+        let loaded = self.load(&Caller::owner(household), &[], &[sort.to_owned()]).await?;
+        let Some(duty) = loaded.items.get(sort) else { return Ok(()) };
+        let forgotten: Vec<Forgotten> = record::unpack(&*self.table, duty).await?;
+        // Actions go before the log, since one that lapses meanwhile copies its summary there.
+        for prefix in [ACTIONS, PENDING, OUTBOX, TURNS, audit::ROWS] {
+            let mut range = Range::new(prefix, READ_AT_ONCE);
+            loop {
+                let items = self.table.query(&loaded.partition, &range).await?;
+                for item in &items {
+                    self.erase_from(&loaded, prefix, item, &forgotten).await?;
+                }
+                let Some(last) = items.get(READ_AT_ONCE - 1) else { break };
+                range.after = Some(last.key.sort.clone());
+            }
+        }
+        self.rewrite(duty, None, None).await
+    }
+}

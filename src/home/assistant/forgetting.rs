@@ -1,0 +1,97 @@
+//! Finding a forgotten text in what was said about it. `guard/erasure.rs` takes it out of the guard's own records.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Memory;
+use crate::home::{Doc, Household, Result, backup, entry, house::Decision};
+
+pub const GONE: &str = "(forgotten)";
+
+/// How every sentence names a memory. Only text in these marks is ever erased, so remembering and then forgetting
+/// "the front door" cannot blot out the record of a door.
+pub fn marked(text: &str) -> String {
+    format!("“{text}”")
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Forgotten {
+    text: String,
+    /// What went with it. These are erased only from a record that has the text.
+    details: Vec<String>,
+}
+
+fn each_text(value: &mut Value, visit: &mut impl FnMut(&mut String)) {
+    match value {
+        Value::String(text) => visit(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| each_text(item, visit)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| each_text(field, visit)),
+        _ => {}
+    }
+}
+
+/// The parts of a reply that hold an entry's own fields, where a text stands bare.
+fn each_view(value: &mut Value, visit: &mut impl FnMut(&mut String)) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| each_view(item, visit)),
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                match name.as_str() {
+                    "text" | "about" | "outcome" | "why" | "picks" => each_text(field, visit),
+                    _ => each_view(field, visit),
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+impl Forgotten {
+    /// Returns whether the record named it.
+    fn erase_from(&self, record: &mut Value) -> bool {
+        // An undo quotes only the first sentence of what it undoes.
+        let opening = self.text.split_once(". ").map(|(first, _)| format!("“{first}"));
+        let (spellings, mut was_named) = ([Some(marked(&self.text)), opening], false);
+        each_text(record, &mut |text| {
+            for spelling in spellings.iter().flatten() {
+                if text.contains(spelling) {
+                    (*text, was_named) = (text.replace(spelling, GONE), true);
+                }
+            }
+        });
+        if was_named {
+            each_text(record, &mut |text| self.details.iter().for_each(|detail| *text = text.replace(&marked(detail), GONE)));
+            each_view(record, &mut |text| {
+                if *text == self.text || self.details.contains(text) {
+                    GONE.clone_into(text);
+                }
+            });
+        }
+        was_named
+    }
+}
+
+/// Returns whether the record changed.
+pub fn erase(forgotten: &[Forgotten], record: &mut Value) -> bool {
+    forgotten.iter().filter(|one| one.erase_from(record)).count() > 0
+}
+
+/// Whatever leaves the memory is erased everywhere, by whichever route it leaves.
+pub fn follow_edits(home: &mut Household) -> Result<()> {
+    let mut forgotten = Vec::new();
+    for edit in home.edits_in(Doc::Memory)? {
+        let Some(before) = edit.before.as_deref().filter(|_| edit.after.is_none()) else { continue };
+        forgotten.push(if edit.is_of::<Memory>() {
+            let Memory { text, about, .. } = entry::decode(before)?;
+            Forgotten { text, details: about.into_iter().collect() }
+        } else {
+            let Decision { outcome, pick, trace, .. } = entry::decode(before)?;
+            Forgotten { text: outcome, details: trace.into_iter().map(|step| step.why).chain(pick).collect() }
+        });
+    }
+    if !forgotten.is_empty() {
+        backup::rewrite_archives(home, |row| erase(&forgotten, row))?;
+        home.erase(forgotten);
+    }
+    Ok(())
+}

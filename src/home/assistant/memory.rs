@@ -1,0 +1,179 @@
+//! `memory_update` and `memory_recall`: facts that someone told Steward, and what its routines did.
+
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{forgetting::marked, ranking};
+use crate::home::{
+    Answer, Doc, Edits, Entry, Error, Household, NoFields, Result, dates, entry, error::required, house::Decision, limits, speech,
+    text,
+};
+
+const MEMORIES: usize = 2_000;
+const TEXT_CHARS: usize = 500;
+const SHOWN: usize = 20;
+const SAID: usize = 3;
+/// Runs that are older are found by their date.
+pub const RUN_DAYS: i64 = 92;
+/// Today's memory counts this much more than a very old one, and half of that after [`FRESH_DAYS`].
+const FRESHNESS: f64 = 0.25;
+const FRESH_DAYS: f64 = 30.0;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Memory {
+    pub text: String,
+    pub about: Option<String>,
+    pub at: Date,
+}
+
+impl Memory {
+    /// A hash, so that no key keeps the text once it is forgotten.
+    pub fn key(&self) -> String {
+        entry::fingerprint(text::person_key(self.text.trim_end_matches('.')).as_bytes())
+    }
+}
+
+impl Entry for Memory {
+    const KIND: &str = "memory";
+    const DOC: Doc = Doc::Memory;
+
+    fn title(&self) -> String {
+        marked(&self.text)
+    }
+
+    fn state(&self) -> String {
+        format!("noted on {}{}", self.at, self.about.as_ref().map_or(String::new(), |about| format!(" about {}", marked(about))))
+    }
+
+    fn view(&self) -> Value {
+        entry::view_of(self)
+    }
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Op {
+    Remember,
+    Forget,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MemoryEdit {
+    op: Op,
+    text: Option<String>,
+    about: Option<String>,
+}
+
+/// A fact or a run, with where it is kept.
+#[derive(Serialize, JsonSchema)]
+pub struct Recalled {
+    pub text: String,
+    pub about: Option<String>,
+    /// The day on which it was noted, or on which the routine ran.
+    #[schemars(with = "String")]
+    pub at: Date,
+    /// `memory`, or `decision` for a routine's run.
+    pub kind: &'static str,
+    #[serde(skip)]
+    pub key: String,
+}
+
+/// The latest first.
+fn gathered(home: &Household, day: Option<Date>) -> Result<Vec<Recalled>> {
+    let (from, to) = day.map_or((dates::plus_days(home.today(), -RUN_DAYS), home.today()), |day| (day, day));
+    let runs = home.dated::<Decision>(from, to)?.into_iter().rev().map(|run| Recalled {
+        key: run.key(),
+        text: run.outcome,
+        about: Some(run.routine),
+        at: run.date,
+        kind: Decision::KIND,
+    });
+    let facts = home.all::<Memory>()?.into_iter().filter(|fact| day.is_none_or(|day| fact.at == day));
+    let facts = facts.map(|fact| Recalled { key: fact.key(), text: fact.text, about: fact.about, at: fact.at, kind: Memory::KIND });
+    let mut all: Vec<Recalled> = runs.chain(facts).collect();
+    all.sort_by_key(|recalled| std::cmp::Reverse(recalled.at));
+    Ok(all)
+}
+
+fn forget(home: &mut Household, words: Option<String>, about: Option<String>) -> Result<()> {
+    let mut all = gathered(home, None)?;
+    all.retain(|one| about.as_ref().is_none_or(|about| one.about.as_deref().map(text::key) == Some(text::key(about))));
+    let doomed: Vec<&Recalled> = match words {
+        Some(words) => {
+            // Runs that came to the same are forgotten together.
+            let texts: std::collections::BTreeSet<&String> = all.iter().map(|one| &one.text).collect();
+            let meant = text::pick(&words, texts, |text| text, "in my memory")?;
+            all.iter().filter(|one| one.text == *meant).collect()
+        }
+        None => required(about, "the text to forget, or what it is about").map(|_| all.iter().collect())?,
+    };
+    if doomed.is_empty() {
+        return Err(Error::not_found("I remember nothing about that. Ask what I remember."));
+    }
+    for one in doomed {
+        home.did(("forget", "forgot"), marked(&one.text), "for good");
+        if one.kind == Memory::KIND { home.delete::<Memory>(&one.key) } else { home.delete::<Decision>(&one.key) }?;
+    }
+    Ok(())
+}
+
+pub fn update(home: &mut Household, input: Edits<MemoryEdit>) -> Result<NoFields> {
+    let before = home.count::<Memory>()?;
+    limits::each_edit(input.edits, |edit| {
+        let words = edit.text.map(|words| text::line(&words, TEXT_CHARS, "memory")).transpose()?;
+        let about = edit.about.as_deref().map(text::name).transpose()?;
+        if matches!(edit.op, Op::Forget) {
+            return forget(home, words, about);
+        }
+        let new = Memory { text: required(words, "the text to remember")?, about, at: home.today() };
+        let memory = match home.get::<Memory>(&new.key())? {
+            Some(known) => Memory { about: known.about.or(new.about), ..known },
+            None => new,
+        };
+        home.did(("note", "noted"), marked(&memory.text), "");
+        home.put(&memory.key(), &memory)
+    })?;
+    limits::at_most(home.count::<Memory>()?, MEMORIES.max(before), "memories").map(|()| NoFields {})
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Query {
+    pub query: Option<String>,
+    pub date: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Memories {
+    /// The best twenty.
+    pub memories: Vec<Recalled>,
+    pub total: usize,
+}
+
+/// Every match, the best first.
+pub fn matching(home: &Household, input: &Query) -> Result<Vec<Recalled>> {
+    let all = gathered(home, input.date.as_deref().map(|date| home.date(date)).transpose()?)?;
+    let texts: Vec<String> = all.iter().map(|one| format!("{} {}", one.about.as_deref().unwrap_or_default(), one.text)).collect();
+    let question = input.query.as_deref().filter(|query| !query.trim().is_empty());
+    let question = question.map(|query| text::line(query, TEXT_CHARS, "question")).transpose()?;
+    let Some(scores) = question.and_then(|question| ranking::scores(&question, &texts)) else { return Ok(all) };
+    let age = |one: &Recalled| dates::days_between(one.at, home.today()).max(0) as f64;
+    let weighed = |(score, one): (f64, Recalled)| (score * (1.0 + FRESHNESS * 0.5_f64.powf(age(&one) / FRESH_DAYS)), one);
+    let mut ranked: Vec<_> = scores.into_iter().zip(all).filter(|(score, _)| *score > 0.0).map(weighed).collect();
+    ranked.sort_by(|(one, _), (other, _)| other.total_cmp(one));
+    Ok(ranked.into_iter().map(|(_, one)| one).collect())
+}
+
+pub fn recall(home: &Household, input: Query) -> Result<Answer<Memories>> {
+    let mut memories = matching(home, &input)?;
+    let total = memories.len();
+    memories.truncate(SHOWN);
+    let say = |one: &Recalled| format!("{}: {}.", speech::capitalized(&dates::spoken(one.at, home.today())), marked(&one.text));
+    let more = (total > SAID).then(|| format!("And {} more.", total - SAID));
+    let said: Vec<String> = memories.iter().take(SAID).map(say).chain(more).collect();
+    let spoken = if said.is_empty() { "I remember nothing about that.".into() } else { said.join(" ") };
+    Ok(Answer { spoken, fields: Memories { memories, total } })
+}

@@ -1,0 +1,95 @@
+//! Recent orders, the prices on which the spend cap rests, and the shop that orders go to.
+
+use super::prelude::*;
+use crate::{
+    home::{
+        Entry,
+        assistant::{Order, Price},
+    },
+    tools,
+};
+
+pub static PAGE: Page = Page {
+    path: "/orders",
+    title: "Orders",
+    menu: Menu::Item(Icon::Cart),
+    audience: Audience::Adults,
+    show: Show::Own(|visit| Box::pin(show(visit))),
+    forms: &[&PRICE, &CONNECT],
+};
+
+static PRICE: Form = Form::for_adults("price", |visit, typed| {
+    let each = (typed.raw("op") != "remove").then(|| typed.needed_money("each", &visit.settings.currency)).transpose()?;
+    Ok(Call::edit(tools::PRICES, json!({ "name": typed.needed_name("name")?, "each": each, "snack": typed.raw("snack") == "true" })))
+});
+
+static CONNECT: Form = Form::own("shop", |visit, typed, _| Box::pin(connect(visit, typed)));
+
+const RECENT_DAYS: i64 = 14;
+const SHOWN: usize = 50;
+
+async fn connect(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
+    if typed.raw("op") == "disconnect" {
+        visit.guard().disconnect_shop(&visit.caller).await?;
+        return Ok(Outcome::Said(Flash::saying("Orders now go on the shopping list.")));
+    }
+    let connected = visit.guard().connect_instacart(&visit.caller, typed.needed("secret")?, false).await;
+    connected.map_err(|error| Fault::at("secret", error))?;
+    Ok(Outcome::Said(Flash::saying("Orders now go to Instacart. The key is first tried with the first order.")))
+}
+
+fn fields(form: &OnPage, price: Option<&Price>) -> Markup {
+    html! {
+        (form.field(Kind::Amount, "each", "Price of one").maybe(price.map(|price| price.each.number())).needed())
+        (form.select("snack", "A snack for routines", [("false", "No"), ("true", "Yes")]).maybe(price.map(|price| price.is_snack)))
+    }
+}
+
+fn records(visit: &Visit, home: &Household) -> Result<Markup> {
+    let (today, words, add) = (home.today(), visit.query.raw("q"), visit.form(&PRICE, "/"));
+    let (orders, mut prices) = (home.dated::<Order>(dates::plus_days(today, -RECENT_DAYS), today)?, home.all::<Price>()?);
+    let is_long = prices.len() > SHOWN;
+    prices.retain(|price| price.name.to_lowercase().contains(&words.trim().to_lowercase()));
+    let spent = orders.iter().filter(|order| order.date == today).fold(0_i64, |sum, order| sum.saturating_add(order.total.minor));
+    Ok(html! {
+        .two {
+            section.card {
+                h2 { "Prices" }
+                p.soft { "Only people set these. An order with any other price waits for a person." }
+                @if is_long { (parts::search("Find a price", words, &[])) }
+                ul.rows { @for price in prices.iter().take(SHOWN) {
+                    @let form = visit.form(&PRICE, &text::key(&price.name)).with("name", &price.name);
+                    li.row {
+                        .grow { b { (speech::capitalized(&price.name)) } small { (price.state()) } }
+                        (form.editor(&price.name, html! { (fields(&form, Some(price))) .buttons { (form.op("save", "main", "Save")) (form.op("remove", "danger", "Remove")) } }))
+                    }
+                } }
+                (add.folded("adder faint", html! { (Icon::Plus) "Add a price" }, html! {
+                    (add.text("name", "What").example("popcorn").needed()) (fields(&add, None)) .buttons { (add.submit("Add price")) }
+                }))
+            }
+            section.card {
+                h2 { "The last " (RECENT_DAYS) " days" }
+                @if let Some(cap) = &home.settings.spend_cap { p.soft { "Today's known prices come to " (cap.of(spent)) ", of a spend cap of " (cap) "." } }
+                @else { p.soft { "No spend cap is set, so every order waits for a person." } }
+                @if orders.is_empty() { (empty(Icon::Cart, "No orders", "Ask your assistant to order something, or run the snacks routine.")) }
+                ul.rows { @for order in orders.iter().rev() {
+                    li.row { .grow { b { (parts::day(order.date, today)) ", " (order.title()) } small { (order.state()) } } }
+                } }
+            }
+        }
+    })
+}
+
+async fn show(visit: &Visit) -> Result<Markup> {
+    let (shop, form) = (visit.guard().connected_shop(&visit.caller).await?, visit.form(&CONNECT, ""));
+    let lead = shop.as_ref().map_or("No shop is connected, so orders go on the shopping list.".into(), |shop| format!("Orders go to {}.", shop.name));
+    Ok(html! {
+        (heading("Orders", &lead, html! { @if shop.is_some() { (visit.form(&CONNECT, "off").with("op", "disconnect").button("quiet", "Disconnect", "the shop")) } }))
+        (form.folded("adder", html! { (Icon::Key) "Connect Instacart" }, html! {
+            (form.field(Kind::Secret, "secret", "API key").hint("It is stored encrypted, and never shown again. For a shop of your own, see steward shop webhook.").needed())
+            .buttons { (form.submit("Connect")) }
+        }))
+        (visit.read(&[Doc::Orders], |home| records(visit, home)).await?)
+    })
+}

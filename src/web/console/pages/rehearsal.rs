@@ -1,0 +1,68 @@
+//! The part of the device page that shows what a routine would do at another hour.
+
+use super::{super::review, device, prelude::*};
+use crate::{
+    guard::Reply,
+    home::{
+        house::{
+            Routine,
+            routine::{Fate, Traced},
+        },
+        times,
+    },
+    tools::{self, built_in},
+};
+
+pub fn steps(trace: &[Traced]) -> Markup {
+    html! {
+        ol.timeline { @for step in trace {
+            li {
+                @match step.status {
+                    Fate::Ran => span.pill { "As planned" },
+                    Fate::Added => span.pill.soon { "Added" },
+                    Fate::Skipped => span.pill.late { "Skipped" },
+                }
+                small { (step.why) }
+            }
+        } }
+    }
+}
+
+async fn rehearse(visit: &Visit, routine: &str) -> Reply {
+    match times::next(visit.query.raw("at"), &visit.now) {
+        Ok(at) => visit.guard().rehearse(&visit.caller, tools::command("routine_run", json!({ "routine": routine })), at.timestamp()).await,
+        Err(error) => error.into(),
+    }
+}
+
+pub async fn section(visit: &Visit) -> Result<Markup> {
+    let saved = visit.read(&[Doc::House], |home| home.all::<Routine>()).await?;
+    let names = built_in::ALL.iter().map(|(name, _)| *name).chain(saved.iter().map(|routine| routine.name.as_str()));
+    let chosen = visit.query.text("routine");
+    let reply = if let Some(routine) = chosen { Some(rehearse(visit, routine).await) } else { None };
+    Ok(html! {
+        section #rehearsal.card {
+            h2 { "Try a routine at another hour" }
+            form.fields method="get" action={ (device::PAGE.path) "#rehearsal" } {
+                .field.short {
+                    label for="rehearsed" { "Routine" }
+                    select #rehearsed name="routine" { @for name in names { option value=(name) selected[chosen == Some(name)] { (speech::capitalized(name)) } } }
+                }
+                .field.short {
+                    label for="rehearsed-at" { "At" }
+                    input #rehearsed-at type="time" name="at" value=(visit.query.text("at").unwrap_or("22:30")) required;
+                }
+                .buttons { button.quiet { "Preview" } }
+            }
+            @if let Some(reply) = reply {
+                @if reply.error.is_some() { p.warning { (Icon::Warning) span { (reply.spoken()) } } } @else {
+                    p { (reply.spoken()) }
+                    (steps(&reply.items("trace").filter_map(|step| serde_json::from_value(step.clone()).ok()).collect::<Vec<_>>()))
+                    (review::changes(&reply.change_lines()))
+                    small { "Only a preview, with the weather and the devices as they are now." }
+                    @for source in reply.items("dataSources").filter_map(|source| source.as_str()) { small { " Source: " (source) "." } }
+                }
+            }
+        }
+    })
+}
