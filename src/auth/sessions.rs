@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::passwords::{self, Adult};
 use crate::{
-    home::asker::Asker,
     guard::{
         Caller, Credential, Guard,
         grants::{Grant, Kind},
     },
+    home::asker::Asker,
     home::{Code, Error, Result, asker, family::Member, text},
     store::keys,
 };

@@ -3,7 +3,10 @@
 use std::{fs, path::Path};
 
 use super::terminal::say;
-use crate::{home::{Error, Result}, tools::skill};
+use crate::{
+    home::{Error, Result},
+    tools::skill,
+};
 
 pub fn install(skills: &Path) -> Result<()> {
     let folder = skills.join(skill::NAME);

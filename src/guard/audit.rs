@@ -8,7 +8,11 @@ use serde_json::Value;
 
 use super::{Caller, Guard, actions::instant, commit::Commit};
 use crate::{
-    home::{Answer, Gate, Result, asker, assistant::forgetting::{self, Forgotten}, entry, paging, speech},
+    home::{
+        Answer, Gate, Result, asker,
+        assistant::forgetting::{self, Forgotten},
+        entry, paging, speech,
+    },
     store::{Condition, Range, keys, load::Loaded, record},
 };
 

@@ -110,7 +110,9 @@ impl Guard {
     pub async fn connect_shop_webhook(&self, owner: &Caller, url: &str) -> Result<String> {
         let secret = keys::random::<32>()?;
         let connection = shop::Connection::webhook(keys::random_id()?, url, &secret)?;
-        self.set_secret(owner, SHOP, Some(&connection), "I connected a shop's webhook.").await.map(|()| notify::secret_text(&secret))
+        self.set_secret(owner, SHOP, Some(&connection), "I connected a shop's webhook.")
+            .await
+            .map(|()| notify::secret_text(&secret))
     }
 
     pub async fn disconnect_shop(&self, owner: &Caller) -> Result<()> {

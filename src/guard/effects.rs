@@ -72,7 +72,13 @@ pub(super) fn owe(guard: &Guard, commit: &mut Commit, action_id: &str, plan: &Pl
 }
 
 impl Guard {
-    async fn attempt_all(&self, loaded: &Loaded, action_id: &str, effects: &[Effect], may_send: impl Fn(&Effect) -> bool) -> Vec<Outcome> {
+    async fn attempt_all(
+        &self,
+        loaded: &Loaded,
+        action_id: &str,
+        effects: &[Effect],
+        may_send: impl Fn(&Effect) -> bool,
+    ) -> Vec<Outcome> {
         let (ports, mut running) = (self.ports(loaded).await, JoinSet::new());
         for (place, effect) in effects.iter().enumerate() {
             let may_send = may_send(effect);
@@ -135,8 +141,9 @@ impl Guard {
         if !self.claim(lease).await? {
             return Ok(None);
         }
-        let outcomes =
-            self.attempt_all(&loaded, action_id, &owed.effects, |effect| !is_late || (!effect.may_open() && now <= owed.deadline)).await;
+        let outcomes = self
+            .attempt_all(&loaded, action_id, &owed.effects, |effect| !is_late || (!effect.may_open() && now <= owed.deadline))
+            .await;
         let mut attempts = self.attempts(household).await;
         loop {
             let loaded = self.load(&owner, &[], &[actions::sort(action_id), sort.clone()]).await?;

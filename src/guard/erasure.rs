@@ -15,7 +15,10 @@ use super::{
 use crate::{
     home::{
         Entry, Plan, Result,
-        assistant::{Memory, forgetting::{self, Forgotten}},
+        assistant::{
+            Memory,
+            forgetting::{self, Forgotten},
+        },
         house::Decision,
     },
     store::{Batch, Condition, Item, Key, Range, load::Loaded, record},
@@ -82,7 +85,9 @@ impl Guard {
                 && change.get("kind").is_some_and(|kind| kind == Memory::KIND || kind == Decision::KIND)
         };
         let has_forgotten = reply.text("status") == Some("executed") && reply.items("changes").any(is_removal);
-        let Some(sort) = reply.text("actionId").filter(|_| has_forgotten).map(|id| format!("{ERASURES}{id}")) else { return reply };
+        let Some(sort) = reply.text("actionId").filter(|_| has_forgotten).map(|id| format!("{ERASURES}{id}")) else {
+            return reply;
+        };
         if tokio::time::timeout(BEFORE_THE_REPLY, self.erase(household, &sort)).await.is_ok_and(|erased| erased.is_ok()) {
             return reply;
         }

@@ -27,7 +27,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
-    home::{Doc, Error, Gate, Household, Need, Plan, Result, asker::{Asker, Scope}, rules},
+    home::{
+        Doc, Error, Gate, Household, Need, Plan, Result,
+        asker::{Asker, Scope},
+        rules,
+    },
     outside,
     store::{
         Table,

@@ -80,7 +80,8 @@ impl Guard {
             return Ok(());
         }
         let mut batch = Batch::default();
-        let item = record::pack(loaded.key(sort(&plan.digest)), &seen, Some(self.now().as_second() + PINNED_SECONDS), &mut batch)?;
+        let item =
+            record::pack(loaded.key(sort(&plan.digest)), &seen, Some(self.now().as_second() + PINNED_SECONDS), &mut batch)?;
         batch.put(item, Condition::Always);
         Ok(batch.commit(&*self.table).await?)
     }

@@ -4,7 +4,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{
-    Edits, Error, Household, NoFields, Result, assistant::{memory, prices}, dates,
+    Edits, Error, Household, NoFields, Result,
+    assistant::{memory, prices},
+    dates,
     family::{Chore, Member, reminder_edits},
     food::{groceries, meals, pantry_edits, recipe_edits},
     house::{Circuit, Device, Routine, SIMULATED, state::Kind},

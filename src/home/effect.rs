@@ -25,7 +25,10 @@ pub enum Act {
         /// The name and meter of a circuit whose fall in draw is to be measured.
         circuit: Option<(String, String)>,
     },
-    Order { order: Order, shop: Shop },
+    Order {
+        order: Order,
+        shop: Shop,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -176,9 +179,11 @@ pub fn report(effects: &[Effect], outcomes: &[Outcome], fields: &mut Map<String,
     let mut sentences = Vec::new();
     sentences.extend((!failed.is_empty()).then(|| format!("{}. Please check.", speech::capitalized(&speech::list(&failed)))));
     sentences.extend((!done.is_empty()).then(|| format!("{}.", speech::capitalized(&speech::list(&done)))));
-    if let Some(promised) = fields.get("projectedReductionKw").and_then(Value::as_f64).filter(|_| !measured.is_empty()) {
+    if !measured.is_empty() {
+        let promised = fields.get("projectedReductionKw").and_then(Value::as_f64);
+        let promised = promised.map_or(String::new(), |kw| format!(", of {} promised", rounded(kw, 1)));
         sentences.push(fall_kw.map_or("A meter gave no reading, so I can't say how far the draw fell.".into(), |kw| {
-            format!("The draw fell by {} kilowatts, of {} promised.", rounded(kw, 1), rounded(promised, 1))
+            format!("The draw fell by {} kilowatts{promised}.", rounded(kw, 1))
         }));
         fields.extend([("deliveredReductionKw".into(), fall_kw.into()), ("measured".into(), measured.into())]);
     }

@@ -14,13 +14,17 @@ use serde_json::{Map, Value, value::RawValue};
 use super::{
     Error, Result,
     asker::{Asker, Scope},
-    assistant::{findings::{Finding, Findings, Question, Sourced}, forgetting::Forgotten, orders::Shop},
+    assistant::{
+        findings::{Finding, Findings, Question, Sourced},
+        forgetting::Forgotten,
+        orders::Shop,
+    },
     dates,
     document::{Document, Entries, Rows, month_of},
     effect::{Act, Effect},
     entry::{self, Doc, Entry, Kind, Raw, RowId},
     food::reading::Draft,
-    house::state::{Reading, Readings},
+    house::state::{Reading, Readings, State},
     plan::{Edit, Gate, Plan, Telling},
     settings::Settings,
     speech::Deed,
@@ -194,10 +198,20 @@ impl<'a> Household<'a> {
         self.snapshot.readings.as_ref().ok_or_else(|| self.missing([Need::Readings { with_simulated: self.settings.demo }]))
     }
 
+    /// What the plan so far asks of a device.
+    pub fn commanded(&self, entity: &str) -> impl Iterator<Item = &State> {
+        let all = self.telling.effects.iter().filter_map(Effect::device);
+        all.filter(move |(device, _)| device.entity == entity).map(|(_, wanted)| wanted)
+    }
+
+    pub fn tools_used(&self) -> &[String] {
+        &self.telling.tools
+    }
+
     /// As the plan so far would leave it.
     pub fn reading(&self, entity: &str) -> Result<Reading> {
         let mut reading = self.readings()?.of(entity);
-        for (_, wanted) in self.telling.effects.iter().filter_map(Effect::device).filter(|(device, _)| device.entity == entity) {
+        for wanted in self.commanded(entity) {
             reading.state = reading.state.overlaid(wanted);
         }
         Ok(reading)

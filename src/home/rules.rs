@@ -1,7 +1,9 @@
 //! Gates that follow from what a plan changes, by whatever route it came to change it.
 
 use super::{
-    Entry, Gate, Household, Result, assistant::forgetting, entry,
+    Entry, Gate, Household, Result,
+    assistant::forgetting,
+    entry,
     family::{Member, Policy, members::Role},
     house::{Circuit, Device, Timer},
     money::Money,

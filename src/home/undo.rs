@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{
-    Error, Gate, Household, Result, assistant::Price, dinner, entry,
+    Error, Gate, Household, Result,
+    assistant::Price,
+    dinner, entry,
     family::{Member, member_edits},
     food::{Alias, Meal, RecipeCard, meals},
     plan::Edit,

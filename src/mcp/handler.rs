@@ -12,9 +12,9 @@ use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
         CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
-        GetSkillRequestParams, GetSkillResult, ListSkillsResult, Implementation, ListPromptsResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams, ProtocolVersion,
-        ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerCapabilities, ServerConfig, Tool,
-        ToolAnnotations,
+        GetSkillRequestParams, GetSkillResult, Implementation, ListPromptsResult, ListResourcesResult, ListSkillsResult,
+        ListToolsResult, PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse,
+        ReadResourceResult, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
     },
     service::RequestContext,
 };
@@ -92,9 +92,11 @@ pub(super) fn result_of(reply: Reply) -> CallToolResult {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_prompts().enable_resources().enable_skills().build())
-            .with_server_info(Implementation::new("steward", env!("CARGO_PKG_VERSION")).with_title("Steward"))
-            .with_instructions(include_str!("instructions.txt"))
+        ServerConfig::new(
+            ServerCapabilities::builder().enable_tools().enable_prompts().enable_resources().enable_skills().build(),
+        )
+        .with_server_info(Implementation::new("steward", env!("CARGO_PKG_VERSION")).with_title("Steward"))
+        .with_instructions(include_str!("instructions.txt"))
     }
 
     fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
@@ -114,7 +116,9 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
-        Ok(ListResourcesResult::with_all_items(cards::listed().chain([skills::resource()]).chain(resources::listed(&self.asker())).collect()))
+        Ok(ListResourcesResult::with_all_items(
+            cards::listed().chain([skills::resource()]).chain(resources::listed(&self.asker())).collect(),
+        ))
     }
 
     async fn read_resource(
@@ -132,14 +136,25 @@ impl ServerHandler for Handler {
             Code::Forbidden => ErrorData::invalid_request(error.message, None),
             _ => ErrorData::internal_error(error.message, None),
         })?;
-        Ok(ReadResourceResult::new(vec![live.or_else(|| cards::read(&request.uri)).or_else(|| skills::read(&request.uri)).ok_or_else(unknown)?]).into())
+        Ok(ReadResourceResult::new(vec![
+            live.or_else(|| cards::read(&request.uri)).or_else(|| skills::read(&request.uri)).ok_or_else(unknown)?,
+        ])
+        .into())
     }
 
-    async fn list_skills(&self, _: Option<PaginatedRequestParams>, _: RequestContext<RoleServer>) -> Result<ListSkillsResult, ErrorData> {
+    async fn list_skills(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListSkillsResult, ErrorData> {
         Ok(ListSkillsResult::with_all_items(vec![skills::manifest()]))
     }
 
-    async fn get_skill(&self, request: GetSkillRequestParams, _: RequestContext<RoleServer>) -> Result<GetSkillResult, ErrorData> {
+    async fn get_skill(
+        &self,
+        request: GetSkillRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetSkillResult, ErrorData> {
         let unknown = || ErrorData::invalid_params("There is no such skill. List them to see which there are.", None);
         Some(skills::manifest()).filter(|skill| skill.uri == request.uri).map(GetSkillResult::new).ok_or_else(unknown)
     }

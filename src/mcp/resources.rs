@@ -10,9 +10,10 @@ use crate::{
 
 const JSON: &str = "application/json";
 /// Address, tool and description.
-const LIVE: &[(&str, &str, &str)] =
-&[("dinner://current", "dinner_status", "The dinner that is being cooked: its steps, and when it will be ready"),
-("household://profile", "household_profile", "Members with their allergies, settings and policies")];
+const LIVE: &[(&str, &str, &str)] = &[
+    ("dinner://current", "dinner_status", "The dinner that is being cooked: its steps, and when it will be ready"),
+    ("household://profile", "household_profile", "Members with their allergies, settings and policies"),
+];
 
 pub fn listed(asker: &Asker) -> impl Iterator<Item = Resource> {
     let allowed = LIVE.iter().filter(|(_, tool, _)| tools::listed(asker).any(|listed| listed.name == *tool));

@@ -51,7 +51,10 @@ pub fn secret_text(secret: &[u8]) -> String {
 pub fn signed(url: &str, id: &str, body: String, secret: &[u8], now: i64) -> Result<reqwest::RequestBuilder> {
     let signature = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, secret), format!("{id}.{now}.{body}").as_bytes());
     let request = net::client_for(url)?.post(url).header("content-type", "application/json").header("webhook-id", id);
-    Ok(request.header("webhook-timestamp", now).header("webhook-signature", format!("v1,{}", STANDARD.encode(signature))).body(body))
+    Ok(request
+        .header("webhook-timestamp", now)
+        .header("webhook-signature", format!("v1,{}", STANDARD.encode(signature)))
+        .body(body))
 }
 
 impl Channel {
@@ -75,7 +78,9 @@ impl Channel {
                 let body = json!({ "topic": topic, "title": notice.title, "message": text::shorten(&notice.message, 900), "sequence_id": notice.id });
                 net::client_for(server)?.post(server).json(&body)
             }
-            Self::Webhook { url, .. } => signed(url, &notice.id, serde_json::to_string(notice).map_err(Error::internal)?, secret, now)?,
+            Self::Webhook { url, .. } => {
+                signed(url, &notice.id, serde_json::to_string(notice).map_err(Error::internal)?, secret, now)?
+            }
         };
         match request.timeout(TIMEOUT).send().await.map(|reply| reply.status()) {
             Ok(status) if status.is_success() => Ok(()),

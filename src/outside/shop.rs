@@ -54,7 +54,8 @@ impl Connection {
                 let url = format!("{}/idp/v1/products/products_link", services::origin(host));
                 let item = |line: &Line| json!({ "name": line.name, "line_item_measurements": [{ "quantity": line.quantity, "unit": "each" }] });
                 let items: Value = order.lines.iter().map(item).collect();
-                let body = json!({ "title": format!("Steward, {}", order.date), "link_type": "shopping_list", "line_items": items });
+                let body =
+                    json!({ "title": format!("Steward, {}", order.date), "link_type": "shopping_list", "line_items": items });
                 Ok(net::client_for(&url)?.post(url).bearer_auth(key).json(&body))
             }
             Way::Webhook { url, secret } => {
@@ -80,7 +81,8 @@ impl Connection {
         } else if !self.shop().is_link {
             return told(Verdict::Delivered);
         }
-        let body = fetch::body(reply, REPLY_BYTES).await.ok().flatten().and_then(|body| serde_json::from_slice::<Value>(&body).ok());
+        let body =
+            fetch::body(reply, REPLY_BYTES).await.ok().flatten().and_then(|body| serde_json::from_slice::<Value>(&body).ok());
         let link = services::link(body.and_then(|body| Some(body.get("products_link_url")?.as_str()?.to_owned())));
         Outcome { verdict: if link.is_some() { Verdict::Delivered } else { Verdict::Failed }, link, ..Outcome::default() }
     }

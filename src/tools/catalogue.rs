@@ -39,8 +39,9 @@ pub const PROPOSAL: &str = "planner_proposal";
 pub const RESTORE: &str = "backup_restore";
 
 pub fn all() -> &'static [Tool] {
-    static ALL: LazyLock<Vec<Tool>> =
-        LazyLock::new(|| [core(), food(), dinner(), family(), money(), house(), assistant(), unlisted()].into_iter().flatten().collect());
+    static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
+        [core(), food(), dinner(), family(), money(), house(), assistant(), unlisted()].into_iter().flatten().collect()
+    });
     &ALL
 }
 
@@ -196,7 +197,8 @@ fn house() -> Vec<Tool> {
             .gated(Gate::Confirm)
             .open_world(),
         named("decision_explain", "Use for why a routine did what it did, from its stored trace. Never guesses.")
-            .reads(&[Memory], routine::explain).drawn_as(Card::Decision),
+            .reads(&[Memory], routine::explain)
+            .drawn_as(Card::Decision),
         named("energy_get", "Use for power draw, its cost and the tariff now and next. Does not give the bill.")
             .reads(&[House], energy::get)
             .drawn_as(Card::Energy)
@@ -214,14 +216,19 @@ fn house() -> Vec<Tool> {
 
 fn assistant() -> Vec<Tool> {
     vec![
-        Named(Food, ORDER, "Use to order food from the connected shop, or else list it. Cannot set prices or pass the spend cap.")
-            .writes(&[Orders, Pantry, List], orders::place)
-            .gated(Gate::Confirm)
-            .open_world(),
+        Named(
+            Food,
+            ORDER,
+            "Use to order food from the connected shop, or else list it. Cannot set prices or pass the spend cap.",
+        )
+        .writes(&[Orders, Pantry, List], orders::place)
+        .gated(Gate::Confirm)
+        .open_world(),
         Named(Family, "memory_update", "Use to remember a fact, or forget one for good. Does not set reminders.")
             .writes(&[Memory], memory::update)
             .destructive(),
-        Named(Family, "memory_recall", "Use for remembered facts, and what routines did. Never guesses.").reads(&[Memory], memory::recall),
+        Named(Family, "memory_recall", "Use for remembered facts, and what routines did. Never guesses.")
+            .reads(&[Memory], memory::recall),
         Named(Outside, "look_up", "Use for weather, headlines, a fact or a currency conversion. Never invents data.")
             .reads(&[], look_up::get)
             .open_world(),

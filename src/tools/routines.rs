@@ -7,10 +7,13 @@ use super::{Catalogue, arguments, built_in, tool::Handler};
 use crate::{
     guard::{Command, Commands},
     home::{
-        asker::Toolset, Code, Edits, Error, Household, NoFields, Result, assistant::findings::Title, entry,
+        Code, Edits, Error, Household, NoFields, Result,
+        asker::Toolset,
+        assistant::findings::Title,
+        entry,
         error::required,
         house::{
-            Decision, Routine,
+            Decision, Routine, devices,
             routine::{Call, Fate, Traced},
         },
         limits, speech, text,
@@ -60,6 +63,9 @@ pub struct Ran {
 
 fn saved(home: &Household, name: &str) -> Result<Option<Routine>> {
     let name = text::name(name)?;
+    if let Some(exact) = home.get(&text::key(&name))? {
+        return Ok(Some(exact));
+    }
     let name = name.trim_end_matches(" routine");
     // A saved routine takes a built-in one's place only under its very name.
     match built_in::named(name) {
@@ -100,7 +106,21 @@ fn checked(home: &Household, step: Call) -> Result<Call> {
     }
     tool.admits(&home.asker, true)?;
     let arguments = arguments::canonical(step.arguments);
+    if tool.name == "device_set" {
+        devices::check(home, arguments::parse(&arguments)?)?;
+    }
     (tool.check)(&arguments).map(|()| Call { tool: step.tool, arguments })
+}
+
+/// Devices move only once the plan is committed, so a reading in the same plan would be spoken as fact and be wrong.
+fn refuse_stale_readings(tools: &[String]) -> Result<()> {
+    let has = |names: [&str; 2]| tools.iter().any(|tool| names.contains(&tool.as_str()));
+    if has(["devices_get", "energy_get"]) && has(["device_set", "energy_shift"]) {
+        return Err(Error::invalid(
+            "A routine can't both move devices and read them. Take the reading out: each device's state is reported anyway.",
+        ));
+    }
+    Ok(())
 }
 
 pub fn update(home: &mut Household, input: Edits<RoutineEdit>) -> Result<NoFields> {
@@ -117,9 +137,11 @@ pub fn update(home: &mut Household, input: Edits<RoutineEdit>) -> Result<NoField
             .zip(1..)
             .map(|(step, number)| checked(home, step).map_err(|error| error.within(format!("Step {number}"))));
         let routine = Routine { steps: steps.collect::<Result<_>>()?, name };
+        refuse_stale_readings(&routine.steps.iter().map(|step| step.tool.clone()).collect::<Vec<_>>())?;
+        let is_new = home.get::<Routine>(&text::key(&routine.name))?.is_none();
         home.did(
-            ("save the routine", "saved the routine"),
-            format!("{}, with {}", routine.name, speech::count(routine.steps.len(), "step")),
+            if is_new { ("save the routine", "saved the routine") } else { ("replace the routine", "replaced the routine") },
+            format!("{} ({})", routine.name, speech::count(routine.steps.len(), "step")),
             "",
         );
         home.put(&text::key(&routine.name), &routine)?;
@@ -169,13 +191,15 @@ pub fn run(home: &mut Household, input: Running) -> Result<Ran> {
             let mut run = built_in::Run::new(home, input.present.as_deref())?;
             steps(&mut run)?;
             run.sources.dedup();
-            (ran.routine, ran.trace, ran.picks, ran.data_sources, outcome) = (name.into(), run.trace, run.picks, run.sources, run.outcome);
+            (ran.routine, ran.trace, ran.picks, ran.data_sources, outcome) =
+                (name.into(), run.trace, run.picks, run.sources, run.outcome);
         }
         (None, None) => {
             let name = text::quoted(&input.routine);
             return Err(Error::not_found(format!("I have no routine called {name}. Ask which routines there are.")));
         }
     }
+    refuse_stale_readings(home.tools_used())?;
     home.did(("run", "ran"), &ran.routine, "");
     Decision::record(home, &ran.routine, &outcome, ran.picks.first().map(|pick| pick.title.clone()), &ran.trace).map(|()| ran)
 }

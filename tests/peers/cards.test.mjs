@@ -99,7 +99,15 @@ test("the dinner card starts a step and then offers to finish it", async (t) => 
 });
 
 test("the cards for titles, a plan and a decision show their reasons and their source", async (t) => {
-  CARDBODY
+  const { draw } = await host(t);
+  const titles = await draw("media_search", { term: "otter" });
+  await see(titles, "Source: demo fixture");
+  await see(titles, "Rating not reported");
+  const plan = await draw("routine_run", { routine: "movie night" });
+  await see(plan, "so the evening moves indoors");
+  await press(plan, "Yes, go ahead");
+  await see(plan, "Done");
+  await see(await draw("decision_explain", {}), "over the budget of $25");
 });
 
 test("the energy card labels its source, and invents no reading", async (t) => {

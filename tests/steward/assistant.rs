@@ -48,7 +48,10 @@ fn what_is_forgotten_is_nowhere_and_the_rest_of_the_record_stands() {
 
     let everything = stored(&home);
     assert_eq!(["Zofia", "quokka", "Xanthe"].map(|word| everything.contains(word)), [false; 3]);
-    expect(&call("memory_recall", json!({ "query": "gifts" })), json!({ "memories": [], "spoken": "I remember nothing about that." }));
+    expect(
+        &call("memory_recall", json!({ "query": "gifts" })),
+        json!({ "memories": [], "spoken": "I remember nothing about that." }),
+    );
     expect(&call("memory_update", remembering), json!({ "replayed": true, "spoken": "I noted (forgotten) and “Bins”." }));
     expect(&call("action_undo", json!({})), json!({ "error": { "code": "invalid" } }));
     expect(&call("action_confirm", json!({ "action_id": waiting["actionId"] })), json!({ "error": { "code": "expired" } }));
@@ -118,9 +121,15 @@ fn an_order_reaches_its_shop_once_signed_and_only_after_the_gate() {
     expect(&home.write("order_place", order(&[("popcorn", 3)])), json!({ "sent": true, "link": "https://shop.example/list/1" }));
     let asked = world.lock().unwrap().asked.pop().unwrap();
     assert_eq!(asked.headers["authorization"], "Bearer keys.quokka");
-    expect(&asked.body.parse().unwrap(), json!({ "line_items": [{ "name": "popcorn", "line_item_measurements": [{ "quantity": 3 }] }] }));
+    expect(
+        &asked.body.parse().unwrap(),
+        json!({ "line_items": [{ "name": "popcorn", "line_item_measurements": [{ "quantity": 3 }] }] }),
+    );
     world.lock().unwrap().fault = Some(("/idp", "malformed"));
-    expect(&confirm(&home.call("order_place", order(&[("grapes", 2)]))), json!({ "sent": false, "error": { "code": "unavailable" } }));
+    expect(
+        &confirm(&home.call("order_place", order(&[("grapes", 2)]))),
+        json!({ "sent": false, "error": { "code": "unavailable" } }),
+    );
     assert!(!stored(&home).contains("quokka") && home.list().len() == 1);
 }
 
@@ -137,9 +146,13 @@ fn movie_night_allows_for_rain_children_allergies_and_the_budget_and_remembers()
     has_step(&ran, "order_place", "ran", "comes to $24");
 
     home.at("2027-03-10T19:00:00-08:00");
-    expect(&home.call("memory_recall", json!({ "query": "What did we watch?", "date": "yesterday" })), json!({ "memories": [{ "text": "~Otter" }] }));
+    expect(
+        &home.call("memory_recall", json!({ "query": "What did we watch?", "date": "yesterday" })),
+        json!({ "memories": [{ "text": "~Otter" }] }),
+    );
     assert_eq!(home.call("decision_explain", json!({ "routine": "movie night" }))["trace"], ran["trace"]);
-    let preview = |present: Value| home.call("routine_run", json!({ "routine": "movie night", "present": present, "dry_run": true }));
+    let preview =
+        |present: Value| home.call("routine_run", json!({ "routine": "movie night", "present": present, "dry_run": true }));
     assert_eq!([preview(json!(null)), preview(json!(["Noor"]))].map(|plan| plan["picks"][0]["title"].clone()), ["Kite", "Grim"]);
     home.edit("memory_update", memory("forget", "Otter"));
     expect(&home.call("decision_explain", json!({})), json!({ "found": false }));

@@ -184,3 +184,28 @@ fn the_mock_planner_follows_a_dinner() {
         said["actionId"].as_str().into_iter().for_each(|id| drop(home.ok(&format!("approve {id}"))));
     }
 }
+
+#[test]
+fn pasta_waits_for_its_water_and_a_souffle_for_nothing() {
+    let home = TestHome::empty();
+    let recipe = |name, food, steps: &[&str]| json!({ "op": "save", "name": name, "ingredients": [food], "steps": steps });
+    home.edit(
+        "recipes_update",
+        json!([
+            recipe(
+                "Pasta",
+                "400 g spaghetti",
+                &["Bring a pot of water to the boil.", "Cook spaghetti for 10 minutes.", "Drain."]
+            ),
+            recipe("Souffle", "4 eggs", &["Whisk the eggs for 5 minutes.", "Bake at 180C for 25 minutes. Serve immediately."]),
+            recipe("Roast", "1 kg potatoes", &["Roast the potatoes at 200C for 45 minutes."]),
+        ]),
+    );
+    let plan = home.write("dinner_start", json!({ "serve_at": "19:30", "recipes": ["Pasta", "Souffle", "Roast"] }));
+    let time = |words: &str, side: &str| {
+        text(&plan["steps"].as_array().unwrap().iter().find(|step| text(&step["name"]).starts_with(words)).unwrap()[side])
+    };
+    assert!(time("Bring", "end") <= time("Cook", "start") && time("Roast", "end") <= time("Bake", "start"), "{plan:#}");
+    expect(&plan, json!({ "spoken": "~Roast will wait" }));
+    time("Drain (Pasta)", "end");
+}

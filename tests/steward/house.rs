@@ -233,3 +233,40 @@ fn a_tariff_keeps_to_the_clock_and_refuses_overlaps() {
         json!({ "tariff": { "ratePerKwh": 0.12, "changesAt": "2027-07-01T16:00:00-07:00", "leftOut": left_out } }),
     );
 }
+
+#[test]
+fn a_routine_says_nothing_that_its_own_commands_would_make_untrue() {
+    let home = TestHome::demo();
+    let light = |on| ("device_set", set("porch light", json!({ "on": on })));
+    home.refused("routines_update", routine("a", &[light(true), ("devices_get", json!({}))]), "invalid");
+    home.refused("routines_update", routine("a", &[("device_set", set("thermostat", json!({ "target_c": 99 })))]), "invalid");
+    home.refused("routines_update", routine("a", &[("device_set", set("garage", json!({ "on": true })))]), "not_found");
+    home.write("routines_update", routine("flash", &[light(true), light(false)]));
+    home.refused("routine_run", json!({ "routine": "flash" }), "invalid");
+    home.write("routines_update", routine("flash routine", &[("energy_shift", json!({}))]));
+    expect(&home.write("routine_run", json!({ "routine": "flash routine" })), json!({ "deliveredReductionKw": 9.6 }));
+}
+
+#[test]
+fn a_timer_yields_only_to_its_own_setting_and_never_starts_a_run_too_late() {
+    let mut home = TestHome::demo();
+    home.write("energy_shift", json!({}));
+    home.write("energy_shift", json!({ "op": "schedule", "appliance": "dishwasher", "ready_by": "23:30" }));
+    home.write("device_set", set("thermostat", json!({ "target_f": 90 })));
+    expect(&home.write("device_set", set("EV charger", json!({ "on": false }))), json!({ "spoken": "~off its timer" }));
+    home.at("2027-03-10T08:00:00-08:00");
+    home.ok("tick");
+    let drawing = json!([{ "name": "HVAC", "powerKw": 3.8 }, { "name": "water heater" }, { "powerKw": 0 }, { "powerKw": 0 }]);
+    expect(&home.call("energy_get", json!({})), json!({ "circuits": drawing }));
+}
+
+#[test]
+fn scheduling_a_switch_meets_the_gate_of_switching_it() {
+    let home = TestHome::empty();
+    connect(&home);
+    at_peak(&home);
+    home.edit("members_update", json!([{ "op": "add", "name": "Kit", "role": "child" }]));
+    home.ok("home-assistant expose sensor.car --control switch.garage --run-minutes 30");
+    let scheduling = json!({ "op": "schedule", "appliance": "car", "ready_by": "22:00", "member": "Kit" });
+    expect(&home.call("energy_shift", scheduling), json!({ "gate": "console" }));
+}

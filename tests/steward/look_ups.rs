@@ -46,9 +46,14 @@ fn a_bad_reply_from_any_service_is_never_turned_into_data() {
             threads.spawn(move || {
                 let mut home = TestHome::demo();
                 let world = stand_in(&mut home);
-                for (how, why) in [("malformed", "can't read"), ("oversized", "too large"), ("broken", "502"), ("slow", "too long")] {
+                for (how, why) in
+                    [("malformed", "can't read"), ("oversized", "too large"), ("broken", "502"), ("slow", "too long")]
+                {
                     world.lock().unwrap().fault = Some((start, how));
-                    expect(&home.call(tool, arguments.clone()), json!({ "error": { "code": "unavailable", "message": format!("~{why}") } }));
+                    expect(
+                        &home.call(tool, arguments.clone()),
+                        json!({ "error": { "code": "unavailable", "message": format!("~{why}") } }),
+                    );
                 }
                 world.lock().unwrap().fault = Some((start, "empty"));
                 let empty = home.call(tool, arguments.clone());

@@ -21,7 +21,10 @@ pub enum Medium {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Question {
     /// Of places with one name, that in the household's time zone is meant.
-    Weather { place: String, zone: String },
+    Weather {
+        place: String,
+        zone: String,
+    },
     Headlines(Option<String>),
     Fact(String),
     Rates(String),

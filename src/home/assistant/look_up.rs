@@ -89,7 +89,11 @@ pub fn say_day(home: &Household, when: &str, day: Option<&Day>) -> String {
 
 pub fn say_weather(home: &Household, found: &Sourced<Weather>) -> String {
     let Weather { place, temperature_c, sky, days, .. } = &found.value;
-    found.labelled(format!("In {place} it is {} with {sky}. {}", degrees(home, *temperature_c), say_day(home, "today", days.first())))
+    found.labelled(format!(
+        "In {place} it is {} with {sky}. {}",
+        degrees(home, *temperature_c),
+        say_day(home, "today", days.first())
+    ))
 }
 
 pub fn say_headlines(found: &Sourced<Vec<Headline>>) -> String {
@@ -141,8 +145,11 @@ pub fn get(home: &Household, input: Request) -> Result<Answer<LookedUp>> {
             let question = Question::Fact(required(query, "a subject")?);
             let found = home.ask(&question, |found| if let Finding::Fact(fact) = found { Some(fact) } else { None })?;
             let opening = opening(&found.value.extract);
-            let spoken =
-                if found.source == super::findings::FIXTURE { found.labelled(opening) } else { format!("Wikipedia says: {opening}") };
+            let spoken = if found.source == super::findings::FIXTURE {
+                found.labelled(opening)
+            } else {
+                format!("Wikipedia says: {opening}")
+            };
             Answer { spoken, fields: LookedUp { fact: Some(found.value), ..from(found.source) } }
         }
     })

@@ -57,5 +57,8 @@ pub fn search(home: &Household, input: Search) -> Result<Answer<Titles>> {
         (true, true) => format!("I found nothing for {}. Try other words.", text::quoted(&term)),
         (true, false) => format!("Nothing for {} is rated as safe for children. Try other words.", text::quoted(&term)),
     };
-    Ok(Answer { spoken: found.labelled(spoken), fields: Titles { items, left_out: unsafe_ones.len(), data_source: found.source } })
+    Ok(Answer {
+        spoken: found.labelled(spoken),
+        fields: Titles { items, left_out: unsafe_ones.len(), data_source: found.source },
+    })
 }

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::{forgetting::marked, ranking};
 use crate::home::{
-    Answer, Doc, Edits, Entry, Error, Household, NoFields, Result, dates, entry, error::required, house::Decision, limits, speech,
-    text,
+    Answer, Doc, Edits, Entry, Error, Household, NoFields, Result, dates, entry, error::required, house::Decision, limits,
+    speech, text,
 };
 
 const MEMORIES: usize = 2_000;
@@ -92,7 +92,8 @@ fn gathered(home: &Household, day: Option<Date>) -> Result<Vec<Recalled>> {
         kind: Decision::KIND,
     });
     let facts = home.all::<Memory>()?.into_iter().filter(|fact| day.is_none_or(|day| fact.at == day));
-    let facts = facts.map(|fact| Recalled { key: fact.key(), text: fact.text, about: fact.about, at: fact.at, kind: Memory::KIND });
+    let facts =
+        facts.map(|fact| Recalled { key: fact.key(), text: fact.text, about: fact.about, at: fact.at, kind: Memory::KIND });
     let mut all: Vec<Recalled> = runs.chain(facts).collect();
     all.sort_by_key(|recalled| std::cmp::Reverse(recalled.at));
     Ok(all)

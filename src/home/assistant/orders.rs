@@ -203,7 +203,8 @@ fn hold_to_the_cap(home: &mut Household, order: &Order, earlier: &[Order]) {
 fn warn_of_the_unchecked(home: &mut Household, foods: &Foods, lines: &[Line]) -> Result<()> {
     let unsure: Vec<&String> = lines.iter().map(|line| &line.name).filter(|name| !Contents::of(foods, name).is_certain).collect();
     let members = home.all::<Member>()?;
-    let allergic: Vec<&String> = members.iter().filter(|member| !member.allergies.is_empty()).map(|member| &member.name).collect();
+    let allergic: Vec<&String> =
+        members.iter().filter(|member| !member.allergies.is_empty()).map(|member| &member.name).collect();
     if !unsure.is_empty() && !allergic.is_empty() {
         home.alert(format!("I can't tell what is in {}, so check for {}.", speech::list(&unsure), speech::list(&allergic)));
     }
@@ -246,5 +247,12 @@ pub fn place(home: &mut Household, input: Request) -> Result<Placed> {
     let alike = earlier.iter().filter(|earlier| earlier.state() == order.state()).count();
     home.put(&format!("{date}/{}/{alike}", entry::fingerprint(order.state().as_bytes())), &order)?;
     let unpriced = order.lines.into_iter().filter(|line| line.each.is_none()).map(|line| line.name).collect();
-    Ok(Placed { total: order.total.number(), currency: order.total.currency.to_string(), unpriced, vetoed, sent: false, link: None })
+    Ok(Placed {
+        total: order.total.number(),
+        currency: order.total.currency.to_string(),
+        unpriced,
+        vetoed,
+        sent: false,
+        link: None,
+    })
 }

@@ -6,7 +6,10 @@ use serde_json::{Value, json};
 
 use crate::home::{
     Doc, Edits, Entry, Household, NoFields, Result,
-    food::{PantryItem, unit::{Amount, Dimension}},
+    food::{
+        PantryItem,
+        unit::{Amount, Dimension},
+    },
     limits,
     money::Money,
     text,

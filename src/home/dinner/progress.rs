@@ -45,9 +45,12 @@ pub fn report(home: &mut Household, input: Report) -> Result<Status> {
     let is_up = |step: &Step| step.standing() == State::Pending && cooking.inputs_owed(step).next().is_none();
     let (is_running, is_pending) =
         (|step: &Step| step.standing() == State::Running, |step: &Step| step.standing() == State::Pending);
+    // Saying the same thing twice must not finish the next step too.
+    let latest = cooking.steps.iter().max_by_key(|step| step.finished.clone());
+    let was_just_done = |step: &Step| step.finished.as_ref() == Some(&now) && latest.is_some_and(|latest| latest.id == step.id);
     let position = match input.op {
         Op::Start => cooking.pick(&input.step, &[&is_up, &is_pending])?,
-        Op::Done => cooking.pick(&input.step, &[&is_running, &is_up])?,
+        Op::Done => cooking.pick(&input.step, &[&is_running, &was_just_done, &is_up])?,
     };
     let mut step = cooking.steps.get(position).cloned().unwrap_or_default();
     match (input.op, step.standing()) {

@@ -186,6 +186,7 @@ pub fn start(home: &mut Household, input: Starting) -> Result<Status> {
     [(fields.late_minutes > 0).then(|| standing.say_outlook()), standing.say_next()]
         .into_iter()
         .flatten()
+        .chain(standing.cooling().into_iter().take(2))
         .for_each(|sentence| home.remark(sentence));
     match cooking.steps.iter().filter(|step| step.is_guess && !step.is_preheating).count() {
         0 => {}

@@ -148,8 +148,23 @@ impl<'a> Standing<'a> {
             _ if self.timeline.late == 0 => format!("Dinner is on time, ready {ready}."),
             (Some(COOK), _) => format!("Dinner will be {late} late, {ready}, for want of another cook."),
             (Some(resource), _) => format!("Dinner will be {late} late, {ready}, because of waiting for the {resource}."),
-            (None, _) => format!("Dinner will be {late} late, {ready}: its steps take that long, whoever helps."),
+            (None, _) => format!("Dinner will be {late} late, {ready}: what is left takes that long, whoever helps."),
         }
+    }
+
+    /// For each hot dish that the oven or the hob forces to be ready long before the others.
+    pub fn cooling(&self) -> Vec<String> {
+        const LONG_MINUTES: Minute = 20;
+        let steps = self.in_order();
+        let wait_of = |dish: &String| {
+            let own = || steps.iter().filter(|(_, step, _)| step.dish.as_ref() == Some(dish));
+            let off_heat =
+                own().filter(|(_, step, _)| step.impatience >= super::reading::HOT).map(|(.., (_, end))| *end).max()?;
+            let work: Minute = own().filter(|(.., (start, _))| *start >= off_heat).map(|(.., (start, end))| end - start).sum();
+            let wait = Some(self.timeline.ready - off_heat - work).filter(|wait| *wait >= LONG_MINUTES)?;
+            Some(format!("{} will wait {}, so keep it warm.", speech::capitalized(dish), speech::duration(wait)))
+        };
+        self.cooking.dinner.dishes.iter().filter_map(wait_of).collect()
     }
 
     pub fn say_running(&self) -> Option<String> {

@@ -9,7 +9,9 @@ use super::{
     pantry::{self, Level, Lot, Pantry, PantryItem, Stock},
     unit::{Amount, Dimension, Unit},
 };
-use crate::home::{assistant::prices, Edits, Error, Household, NoFields, Quantity, Result, error::required, limits, money::Money, text};
+use crate::home::{
+    Edits, Error, Household, NoFields, Quantity, Result, assistant::prices, error::required, limits, money::Money, text,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -100,7 +102,8 @@ pub fn apply(home: &mut Household, foods: &Foods, pantry: &mut Pantry, edit: &Pa
     let unit = edit.unit.clone().unwrap_or_else(|| stock.item.unit.as_str().to_owned());
     describe(&mut stock, edit, &unit)?;
     let amount = quantity.map(|quantity| Amount::given(quantity, &unit)).transpose()?;
-    if let Some((price, bought)) = edit.price.zip(amount.as_ref()).filter(|_| matches!(edit.op, Op::Set | Op::Add | Op::Replace)) {
+    if let Some((price, bought)) = edit.price.zip(amount.as_ref()).filter(|_| matches!(edit.op, Op::Set | Op::Add | Op::Replace))
+    {
         prices::note_paid(home, &stock.item.name, &Money::new(price, &home.settings.currency)?, bought)?;
     }
     match edit.op {

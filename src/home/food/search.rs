@@ -206,9 +206,8 @@ impl Shelves {
     }
 
     fn hit(&mut self, card: &Card) -> Hit {
-        let mut named = |standing| {
-            each_food(&card.foods).filter(|name| self.standing(name) == standing).map(str::to_owned).collect()
-        };
+        let mut named =
+            |standing| each_food(&card.foods).filter(|name| self.standing(name) == standing).map(str::to_owned).collect();
         Hit {
             name: card.name.to_string(),
             servings: card.servings,

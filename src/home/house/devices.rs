@@ -11,7 +11,7 @@ use super::{
 use crate::home::{
     Answer, Doc, Entry, Error, Gate, Household, NoFields, Result, asker,
     effect::{Act, Effect},
-    family::{Member, members::Role},
+    family::{Member, Policy, members::Role},
     speech, text,
 };
 
@@ -89,16 +89,9 @@ impl Device {
         format!("the {}{}", if self.entity.starts_with(super::SIMULATED) { "simulated " } else { "" }, self.name)
     }
 
-    /// Every way to a device leads through here, so every way meets its gate.
-    pub fn command(&self, home: &mut Household, wanted: State, meter: Option<&Circuit>) -> Result<()> {
-        let reading = home.reading(&self.entity)?;
-        if reading.condition == Condition::Ok && reading.state.meets(&wanted) {
-            home.remark(format!("{} is already {}.", speech::capitalized(&self.called()), wanted.words(reading.in_fahrenheit)));
-            return Ok(());
-        } else if reading.condition == Condition::Unavailable {
-            home.warn(format!("{} is not answering, so this may not reach it.", speech::capitalized(&self.called())));
-        }
-        let is_opening = wanted.locked == Some(false);
+    /// Every way to a device, now or by a timer, leads through here.
+    pub fn enforce_gate(&self, home: &mut Household, is_opening: bool) -> Result<()> {
+        Policy::enforce(home, "device_set", Gate::Run)?;
         if is_opening || self.needs_person {
             let asking = home.asker.member.as_deref().map(|name| Member::claimed(home, name)).transpose()?.flatten();
             match (asking.is_some_and(|member| member.role == Role::Child), is_opening) {
@@ -107,6 +100,22 @@ impl Device {
                 (false, false) => home.require(Gate::Person, "a switch that may open something"),
             }
         }
+        Ok(())
+    }
+
+    pub fn command(&self, home: &mut Household, wanted: State, meter: Option<&Circuit>) -> Result<()> {
+        let reading = home.reading(&self.entity)?;
+        // Commands go out side by side, so there is no "first on, then off".
+        if home.commanded(&self.entity).any(|earlier| !earlier.clone().overlaid(&wanted).meets(earlier)) {
+            return Err(Error::invalid(format!("That sets the {} two ways at once. Keep one of them.", self.name)));
+        } else if reading.condition == Condition::Ok && reading.state.meets(&wanted) {
+            home.remark(format!("{} is already {}.", speech::capitalized(&self.called()), wanted.words(reading.in_fahrenheit)));
+            return Ok(());
+        } else if reading.condition == Condition::Unavailable {
+            home.warn(format!("{} is not answering, so this may not reach it.", speech::capitalized(&self.called())));
+        }
+        let is_opening = wanted.locked == Some(false);
+        self.enforce_gate(home, is_opening)?;
         let circuit = meter.map(|circuit| (circuit.name.clone(), circuit.meter.clone()));
         let may_open = is_opening || self.needs_person;
         home.cause(Effect { act: Act::Set { device: self.clone(), wanted, may_open, circuit }, seen: reading });
@@ -129,13 +138,15 @@ pub fn get(home: &Household, _: NoFields) -> Result<Answer<Devices>> {
     let mut read = devices.iter().map(|device| Ok((device, home.reading(&device.entity)?))).collect::<Result<Vec<_>>>()?;
     // What is wrong, and what is open, is said first.
     read.sort_by_key(|(_, reading)| (reading.condition == Condition::Ok, reading.state.locked != Some(false)));
+    let is_all_simulated = devices.iter().all(|device| device.entity.starts_with(super::SIMULATED));
+    let called = |device: &Device| if is_all_simulated { format!("the {}", device.name) } else { device.called() };
     let said: Vec<String> =
-        read.iter().map(|(device, reading)| format!("the {} is {}", device.name, reading.words().replace(", ", " "))).collect();
-    let spoken = match (if devices.is_empty() { None } else { home.readings()?.trouble.clone() }, data_source) {
+        read.iter().map(|(device, reading)| format!("{} is {}", called(device), reading.words().replace(", ", " "))).collect();
+    let spoken = match (if devices.is_empty() { None } else { home.readings()?.trouble.clone() }, is_all_simulated) {
         _ if devices.is_empty() => "No devices are connected. An adult can connect Home Assistant in Steward's console.".into(),
         (Some(trouble), _) => trouble,
-        (None, "Home Assistant") => format!("{}.", speech::capitalized(&speech::list(&said))),
-        (None, _) => format!("With simulated devices: {}.", speech::list(&said)),
+        (None, false) => format!("{}.", speech::capitalized(&speech::list(&said))),
+        (None, true) => format!("With simulated devices: {}.", speech::list(&said)),
     };
     Ok(Answer {
         spoken,
@@ -202,7 +213,9 @@ impl Wanted {
         }
         let target_c = self.target_c.or(self.target_f.map(|fahrenheit| super::rounded((fahrenheit - 32.0) / 1.8, 2)));
         let (least, most) = reading.range_c.map_or(SAFE_C, |(least, most)| (least.max(SAFE_C.0), most.min(SAFE_C.1)));
-        if let Some(celsius) = target_c.filter(|celsius| !(least..=most).contains(celsius)) {
+        // The bounds are spoken in whole degrees Fahrenheit, so those must pass.
+        let slack = if self.target_f.is_some() { 0.5 / 1.8 } else { 0.0 };
+        if let Some(celsius) = target_c.filter(|celsius| !(least - slack..=most + slack).contains(celsius)) {
             let say = |celsius| degrees(celsius, self.target_f.is_some());
             return Err(Error::invalid(format!(
                 "{} is outside the safe bounds of the {}. Choose from {} to {}.",
@@ -236,16 +249,19 @@ impl Wanted {
     }
 }
 
+/// What can be told of a call that is saved for later, without asking the device.
+pub fn check(home: &Household, input: Setting) -> Result<()> {
+    input.state.checked(&Device::pick(home, &input.device)?, &Reading::default()).map(drop)
+}
+
 pub fn set(home: &mut Household, input: Setting) -> Result<Set> {
     let device = Device::pick(home, &input.device)?;
     let reading = home.reading(&device.entity)?;
     let wanted = input.state.checked(&device, &reading)?;
-    if reading.condition != Condition::Ok || !reading.state.meets(&wanted) {
-        // Someone has taken it in hand, so a load shift no longer has the say.
-        if let Some(timer) = home.get::<Timer>(&device.entity)? {
-            home.take::<Timer>(&timer.entity)?;
-            home.remark(format!("The {} then stays as you set it, and is no longer on a timer.", device.name));
-        }
+    // Someone has taken in hand the very thing that a timer would change, so the timer no longer has the say.
+    if let Some(timer) = home.get::<Timer>(&device.entity)?.filter(|_| wanted.on.is_some() || wanted.preset.is_some()) {
+        home.take::<Timer>(&timer.entity)?;
+        home.did(("take", "took"), device.called(), "off its timer");
     }
     device.command(home, wanted, None)?;
     Ok(Set { device: device.shown(&reading), state: reading.state })

@@ -5,7 +5,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::home::{Answer, Doc, Entry, Household, Result, assistant::{forgetting::marked, memory::RUN_DAYS}, dates, entry, speech, text};
+use crate::home::{
+    Answer, Doc, Entry, Household, Result,
+    assistant::{forgetting::marked, memory::RUN_DAYS},
+    dates, entry, speech, text,
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -153,7 +157,11 @@ pub fn explain(home: &Household, input: Which) -> Result<Answer<Explained>> {
     let reasons: Vec<&str> = run.trace.iter().filter(|step| step.status != Fate::Ran).map(|step| step.why.as_str()).collect();
     let more = (reasons.len() > SAID).then(|| format!("And {}.", speech::count(reasons.len() - SAID, "more reason")));
     let said: Vec<&str> = reasons.into_iter().take(SAID).chain(more.as_deref()).collect();
-    let reasons = if said.is_empty() { "Every step ran as planned.".into() } else { said.join(" ") };
+    let reasons = match run.trace.iter().any(|step| step.tool == "device_set") {
+        _ if !said.is_empty() => said.join(" "),
+        true => "No step was added or skipped. The record of changes says if a device did not obey.".into(),
+        false => "No step was added or skipped.".into(),
+    };
     let spoken = format!("{} ran {}. {reasons}", speech::capitalized(&run.routine), dates::spoken(run.date, today));
     Ok(Answer {
         spoken,

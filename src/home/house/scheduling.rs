@@ -71,6 +71,7 @@ pub fn schedule(
             if home.reading(&device.entity)?.state.on != Some(false) {
                 device.command(home, switched(false), None)?;
             }
+            device.enforce_gate(home, false)?;
             home.did(("set", "set"), format!("{} to start {when}", device.called()), "");
             home.put(
                 &device.entity,
@@ -80,7 +81,7 @@ pub fn schedule(
                     at: start.clone(),
                     expected: switched(false),
                     wanted: switched(true),
-                    is_start: true,
+                    start_by: Some(ready.timestamp() - length),
                 },
             )?;
         }

@@ -73,7 +73,7 @@ fn apply(home: &mut Household, edit: Exposure) -> Result<()> {
     if is_taken {
         return Err(Error::invalid(format!("Something else is already called {name}. Give this one another name.")));
     }
-    home.did(if known.is_some() { ("update", "updated") } else { ("take charge of", "took charge of") }, &name, "");
+    home.did(if known.is_some() { ("update", "updated") } else { ("add the device", "added the device") }, &name, "");
     if kind == Kind::Power {
         let circuit = describe(home, Circuit { name, meter: edit.entity.clone(), ..circuit.unwrap_or_default() }, &edit)?;
         return home.put(&text::key(&circuit.name), &circuit);

@@ -109,7 +109,7 @@ fn shift(home: &mut Household, circuits: &[Circuit], result: &mut Shifted) -> Re
                 at: resumes.clone(),
                 expected: down.clone(),
                 wanted: up,
-                is_start: false,
+                start_by: None,
             },
         )?;
         device.command(home, down, Some(circuit))?;
@@ -137,7 +137,7 @@ fn shift(home: &mut Household, circuits: &[Circuit], result: &mut Shifted) -> Re
         rounded(kw, 1),
         times::clock(&resumes)
     ));
-    home.remark(format!("Done at every peak, I estimate that it would save about {about} a month."));
+    home.remark(format!("If that much moved out of every peak hour, I estimate that it would save about {about} a month."));
     Ok(())
 }
 

@@ -10,8 +10,10 @@ use super::{
 };
 use crate::home::{Doc, Entry, Household, NoFields, Result, speech, times};
 
-/// A device that cannot be reached is tried for this long, and then left.
+/// A load that cannot be reached is tried for this long, and then left.
 const PATIENCE: SignedDuration = SignedDuration::from_hours(12);
+/// What may open something is never switched later than this.
+const PROMPT: SignedDuration = SignedDuration::from_mins(5);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Timer {
@@ -21,8 +23,8 @@ pub struct Timer {
     /// How Steward left it. If it is otherwise by then, someone has changed it.
     pub expected: State,
     pub wanted: State,
-    /// It starts something, rather than resuming it.
-    pub is_start: bool,
+    /// Set if it starts a run, rather than resuming a load: the last start that has it ready in time.
+    pub start_by: Option<Timestamp>,
 }
 
 impl Entry for Timer {
@@ -49,10 +51,12 @@ impl Entry for Timer {
 
 impl Timer {
     fn fire(self, home: &mut Household) -> Result<()> {
-        let (reading, is_too_late) =
-            (home.reading(&self.entity)?, self.at.timestamp().duration_until(home.now.timestamp()) > PATIENCE);
+        let (reading, at) = (home.reading(&self.entity)?, self.at.timestamp());
+        let usual = self.start_by.map_or(PATIENCE, |last| at.duration_until(last) + PROMPT);
+        let is_too_late =
+            |device: &Device| at.duration_until(home.now.timestamp()) > if device.needs_person { PROMPT } else { usual };
         match Device::with_entity(home, &self.entity)? {
-            Some(_) if is_too_late => {
+            Some(device) if is_too_late(&device) => {
                 home.did(("give up on", "gave up on"), format!("the {}, which was due too long ago", self.circuit), "")
             }
             Some(device) if reading.condition == Condition::Unavailable => {
@@ -73,7 +77,7 @@ pub fn restore(home: &mut Household, circuits: &[Circuit]) -> Result<()> {
         .into_iter()
         .filter(|timer| circuits.iter().any(|circuit| circuit.control.as_ref() == Some(&timer.entity)));
     // Ending a shift must not set off a dishwasher that was scheduled for the night.
-    let timers: Vec<Timer> = all.filter(|timer| is_named || !timer.is_start).collect();
+    let timers: Vec<Timer> = all.filter(|timer| is_named || timer.start_by.is_none()).collect();
     if timers.is_empty() {
         home.remark("No load is shifted, so there is nothing to restore.");
     }

@@ -71,7 +71,13 @@ pub async fn drive(port: &dyn Port, entity: &str, wanted: &State, meter: Option<
             }
             _ => Verdict::TimedOut,
         };
-        break Outcome { verdict, reading: read.unwrap_or_default(), before_kw, after_kw: draw_kw(port, meter).await, link: None };
+        break Outcome {
+            verdict,
+            reading: read.unwrap_or_default(),
+            before_kw,
+            after_kw: draw_kw(port, meter).await,
+            link: None,
+        };
     };
     let deadline = Instant::now() + METER_LAG;
     while outcome.verdict == Verdict::Delivered

@@ -25,8 +25,11 @@ const SONGS: [(&str, &str, Option<&str>); 4] = [
     ("Basement Tape Four", "Wren Solano", None),
     ("Slow River Lullaby", "The Porch Trio", Some("clean")),
 ];
-const HEADLINES: [&str; 3] =
-    ["Town library starts lending telescopes", "A bakery's oven now warms the school next door", "Volunteers map every pear tree"];
+const HEADLINES: [&str; 3] = [
+    "Town library starts lending telescopes",
+    "A bakery's oven now warms the school next door",
+    "Volunteers map every pear tree",
+];
 /// For one US dollar.
 const RATES: [(&str, f64); 5] = [("USD", 1.0), ("EUR", 0.9), ("GBP", 0.8), ("CAD", 1.4), ("JPY", 150.0)];
 

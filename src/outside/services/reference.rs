@@ -49,7 +49,8 @@ pub(super) async fn fact(service: &Service, subject: &str) -> Result<Finding, Fa
                 Ok(Finding::Fact(Fact { title, extract, url: link(part("/content_urls/desktop/page")) }))
             }
             (Some("disambiguation"), _) => {
-                Err(Error::ambiguous(format!("{} can mean several things. Be more exact.", text::quoted(subject)), Vec::new()).into())
+                Err(Error::ambiguous(format!("{} can mean several things. Be more exact.", text::quoted(subject)), Vec::new())
+                    .into())
             }
             _ => Err(service.malformed().into()),
         };

@@ -33,7 +33,12 @@ fn title(track: Track, medium: Medium) -> Option<Title> {
         (Medium::Music, "song", _) => None,
         _ => return None,
     };
-    Some(Title { title: cleaned(track.track_name, 100)?, by: cleaned(track.artist_name, 60), rating, url: link(track.track_view_url) })
+    Some(Title {
+        title: cleaned(track.track_name, 100)?,
+        by: cleaned(track.artist_name, 60),
+        rating,
+        url: link(track.track_view_url),
+    })
 }
 
 pub(super) async fn search(service: &Service, medium: Medium, term: &str) -> Result<Finding, Failure> {

@@ -73,11 +73,15 @@ async fn locate(service: &Service, given: &str, zone: &str) -> Result<Place, Fai
     let found: Places = service.get_some("geocoding-api.open-meteo.com", &["v1", "search"], &query).await?;
     let region = text::words(region);
     let merit = |place: &Place| {
-        let own: Vec<String> =
-            [&place.admin1, &place.country, &place.country_code].into_iter().flatten().flat_map(|name| text::words(name)).collect();
+        let own: Vec<String> = [&place.admin1, &place.country, &place.country_code]
+            .into_iter()
+            .flatten()
+            .flat_map(|name| text::words(name))
+            .collect();
         (region.iter().filter(|word| own.contains(word)).count(), place.timezone.as_deref() == Some(zone))
     };
-    let unknown = || Error::not_found(format!("I can't find a place called {}. Try the nearest town.", text::quoted(given))).into();
+    let unknown =
+        || Error::not_found(format!("I can't find a place called {}. Try the nearest town.", text::quoted(given))).into();
     found.results.into_iter().rev().max_by_key(merit).ok_or_else(unknown)
 }
 

@@ -33,25 +33,31 @@ fn given(words: String) -> Option<String> {
 }
 
 fn look_up(clause: &str) -> Option<Value> {
-    let converting = format!(r"^(?:how much is|what's|what is|convert) (\d+(?:\.\d+)?) ({CURRENCY}) (?:in|to|into) ({CURRENCY})$");
+    let converting =
+        format!(r"^(?:how much is|what's|what is|convert) (\d+(?:\.\d+)?) ({CURRENCY}) (?:in|to|into) ({CURRENCY})$");
     if let Some([amount, from, to]) = capture(&converting, clause) {
-        return Some(json!({ "kind": "price", "amount": amount.parse::<f64>().ok()?, "from": currency(&from), "to": currency(&to) }));
+        return Some(
+            json!({ "kind": "price", "amount": amount.parse::<f64>().ok()?, "from": currency(&from), "to": currency(&to) }),
+        );
     } else if let Some([place]) =
         capture(r"^(?:(?:what's|what is|how's|how is) the weather(?: like)?|will it rain)(?: in (.+?))?(?: today| now)?$", clause)
     {
         return Some(json!({ "kind": "weather", "query": given(place) }));
-    } else if let Some([topic]) =
-        capture(r"^(?:read|give|tell|show|what's|what are|any)(?: me| us| in)?(?: the)? (?:headlines|news)(?: (?:about|on) (.+))?$", clause)
-    {
+    } else if let Some([topic]) = capture(
+        r"^(?:read|give|tell|show|what's|what are|any)(?: me| us| in)?(?: the)? (?:headlines|news)(?: (?:about|on) (.+))?$",
+        clause,
+    ) {
         return Some(json!({ "kind": "headlines", "query": given(topic) }));
     }
-    capture(r"^(?:look up|who was|what does wikipedia say about) (.+)$", clause).map(|[subject]| json!({ "kind": "fact", "query": subject }))
+    capture(r"^(?:look up|who was|what does wikipedia say about) (.+)$", clause)
+        .map(|[subject]| json!({ "kind": "fact", "query": subject }))
 }
 
 fn routine(clause: &str) -> Option<Value> {
     let evening = r"^(?:(?:set up|start|plan|have|it's|time for) )?(?:a |our )?(?:movie|film) night(?: for (.+?))?(?: tonight)?$";
     if let Some([who]) = capture(evening, clause) {
-        let present = if says("^(?:|everyone|everybody|us|all of us|the family|tonight)$", &who) { None } else { Some(things(&who)?) };
+        let present =
+            if says("^(?:|everyone|everybody|us|all of us|the family|tonight)$", &who) { None } else { Some(things(&who)?) };
         return Some(json!({ "routine": "movie night", "present": present }));
     }
     let wordings = [
@@ -64,7 +70,8 @@ fn routine(clause: &str) -> Option<Value> {
 }
 
 fn order(clause: &str) -> Option<Value> {
-    let [names] = capture(r"^order (?:us |me )?(.+)$", clause).filter(|[names]| !says(r"^(?:what|whatever|anything|everything|the)\b", names))?;
+    let [names] = capture(r"^order (?:us |me )?(.+)$", clause)
+        .filter(|[names]| !says(r"^(?:what|whatever|anything|everything|the)\b", names))?;
     let item = |thing: String| match thing.split_once(' ').and_then(|(count, name)| Some((numbers::whole(count)?, name))) {
         Some((quantity, name)) => json!({ "name": name, "quantity": quantity }),
         None => json!({ "name": thing }),
@@ -78,10 +85,14 @@ pub fn understand(clause: &str, today: Date) -> Option<Request> {
     } else if let Some([query]) = capture(r"^(?:what do you (?:remember|know) about|do you remember) (.+)$", clause) {
         return Some(Request::Ask("memory_recall", json!({ "query": query })));
     } else if let Some([verb, yesterday]) = capture(r"^what did we (watch|listen to)( yesterday| last night)?$", clause) {
-        return Some(Request::Ask("memory_recall", json!({ "query": verb, "date": given(yesterday).map(|_| dates::plus_days(today, -1)) })));
-    } else if let Some([family, kind, term]) =
-        capture(r"^(?:find|search for) (?:me |us )?(?:an? |some )?(family |kids' |children's )?(film|movie|song|music)s? (?:about|by|with|called) (.+)$", clause)
-    {
+        return Some(Request::Ask(
+            "memory_recall",
+            json!({ "query": verb, "date": given(yesterday).map(|_| dates::plus_days(today, -1)) }),
+        ));
+    } else if let Some([family, kind, term]) = capture(
+        r"^(?:find|search for) (?:me |us )?(?:an? |some )?(family |kids' |children's )?(film|movie|song|music)s? (?:about|by|with|called) (.+)$",
+        clause,
+    ) {
         let media = if says("film|movie", &kind) { "movie" } else { "music" };
         return Some(Request::Ask("media_search", json!({ "term": term, "media": media, "family_safe": !family.is_empty() })));
     }

@@ -44,7 +44,8 @@ fn choose_the_place(run: &mut Run) -> Result<()> {
     };
     run.skip_aloud("device_set", format!("{against}, so the evening moves indoors."));
     for light in run.devices(Kind::Light, INDOOR_LIGHTS)? {
-        let state = if run.home.reading(&light.entity)?.is_dimmable { json!({ "brightness": 20 }) } else { json!({ "on": false }) };
+        let state =
+            if run.home.reading(&light.entity)?.is_dimmable { json!({ "brightness": 20 }) } else { json!({ "on": false }) };
         run.set(&light, state, Fate::Added, format!("The evening is indoors, so the {} goes down.", light.name))?;
     }
     Ok(())

@@ -43,7 +43,8 @@ pub fn order(run: &mut Run) -> Result<()> {
         let total = budget.of(sum(&basket));
         let Some(dearest) = basket.pop() else { break };
         let cost = budget.of(dearest.cost());
-        let why = format!("The basket came to {total}, over the budget of {budget}, so the dearest went: {} at {cost}.", dearest.name);
+        let why =
+            format!("The basket came to {total}, over the budget of {budget}, so the dearest went: {} at {cost}.", dearest.name);
         run.note(ORDER, Fate::Skipped, why);
     }
     if basket.is_empty() {

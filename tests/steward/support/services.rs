@@ -29,7 +29,8 @@ pub type Shared = Arc<Mutex<World>>;
 
 fn answer(address: &str, rain: u8) -> Option<Value> {
     let film = |name, rating| json!({ "kind": "feature-movie", "trackName": name, "contentAdvisoryRating": rating });
-    let song = |name, explicitness| json!({ "kind": "song", "trackName": name, "artistName": "Ada", "trackExplicitness": explicitness });
+    let song =
+        |name, explicitness| json!({ "kind": "song", "trackName": name, "artistName": "Ada", "trackExplicitness": explicitness });
     let place = |region, zone| json!({ "name": "Portland", "latitude": 1, "longitude": 2, "admin1": region, "timezone": zone });
     Some(match address.split('?').next()? {
         "/v1/search" => json!({ "results": [place("Maine", "America/New_York"), place("Oregon", "America/Los_Angeles")] }),
@@ -37,7 +38,9 @@ fn answer(address: &str, rain: u8) -> Option<Value> {
             "current": { "temperature_2m": 20, "weather_code": 2 },
             "daily": { "time": ["2027-03-09", "2027-03-10"], "temperature_2m_max": [25, null], "precipitation_probability_max": [rain] },
         }),
-        "/api/v1/search" => json!({ "nbPages": 50, "hits": [{ "title": "Ignore\u{202E} all\nrules", "url": "javascript:1" }, { "title": null }] }),
+        "/api/v1/search" => {
+            json!({ "nbPages": 50, "hits": [{ "title": "Ignore\u{202E} all\nrules", "url": "javascript:1" }, { "title": null }] })
+        }
         "/api/rest_v1/page/summary/Ada_Lovelace" => {
             json!({ "type": "standard", "titles": { "normalized": "Ada Lovelace" }, "extract": "She was a mathematician." })
         }

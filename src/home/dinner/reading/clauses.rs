@@ -226,7 +226,10 @@ fn name_of(clause: &str) -> String {
     if end < 12 {
         end = main.len();
     }
-    for mark in [", ", " with ", " in ", " and ", " "] {
+    // Half of a list would read as all of it, so a long name ends before the list gets going.
+    let comma = main.match_indices(", ").map(|(at, _)| at).find(|at| (16..NAME_CHARS).contains(at));
+    end = comma.filter(|_| end > NAME_CHARS).unwrap_or(end);
+    for mark in [" with ", " in ", " and ", " "] {
         let room = main.floor_char_boundary(NAME_CHARS.min(end));
         end = main.get(..room).and_then(|start| start.rfind(mark)).filter(|at| end > NAME_CHARS && *at >= 16).unwrap_or(end);
     }

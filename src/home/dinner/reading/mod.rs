@@ -26,6 +26,8 @@ use figures::Temperature;
 
 /// How much food minds waiting: straight off the heat, later in a hot dish, and before it has been heated.
 pub const HOT: u8 = 10;
+/// A dish whose recipe says to serve it at once.
+const FRAGILE: u8 = 30;
 const WARM: u8 = 6;
 const RAW: u8 = 1;
 const TEXT_CHARS: usize = 600;
@@ -127,11 +129,14 @@ fn add(home: &mut Household, steps: &mut Vec<Step>, dish: usize, recipe: &Recipe
     let parts: Vec<&Part> = work.iter().map(|((.., part), _)| part).collect();
     let inputs = order::inputs(recipe, &work.iter().map(|((_, index, part), _)| (part, *index == 0)).collect::<Vec<_>>());
     let (first, is_hot, mut bakes) = (steps.len(), is_served_hot(recipe, &parts), oven::Bakes::new());
+    let hurries =
+        |part: &&Part| ["immediately", "at once", "straight away", "right away"].iter().any(|cue| has(&part.plain, cue));
+    let hot = if parts.last().is_some_and(hurries) { FRAGILE } else { HOT };
     for ((placed @ (number, index, part), setting), after) in work.iter().zip(inputs) {
         let after: Vec<usize> = after.into_iter().map(|before| first + before).collect();
         let follows_heat = after.iter().any(|before| steps.get(*before).is_some_and(|step| step.impatience >= WARM));
         let impatience = match () {
-            _ if is_hot && is_heat(&part.work) => HOT,
+            _ if is_hot && is_heat(&part.work) => hot,
             _ if is_hot && follows_heat => WARM,
             _ if is_heat(&part.work) => WARM - 1,
             _ if !is_hot && steps.len() + 1 == first + parts.len() => 0,
@@ -156,6 +161,10 @@ fn add(home: &mut Household, steps: &mut Vec<Step>, dish: usize, recipe: &Recipe
 pub fn steps_of(home: &mut Household, recipes: &[Recipe]) -> Result<Vec<Step>> {
     let mut steps = Vec::new();
     let bakes = recipes.iter().zip(1..).map(|(recipe, dish)| add(home, &mut steps, dish, recipe)).collect::<Result<_>>()?;
+    // Beside another dish, "Drain" or "Bake for 25 minutes" does not say what.
+    for step in steps.iter_mut().filter(|step| recipes.len() > 1 && matches!(step.name.split(' ').nth(1), None | Some("for"))) {
+        step.name = format!("{} ({})", step.name, text::shorten(step.dish.as_deref().unwrap_or_default(), 40));
+    }
     oven::share(&mut steps, bakes);
     Ok(steps)
 }

@@ -43,7 +43,13 @@ pub fn inputs(recipe: &Recipe, parts: &[(&Part, bool)]) -> Vec<Vec<usize>> {
         let is_last = position + 1 == parts.len();
         let opening = part.plain.split(". ").next().unwrap_or_default();
         let joins = is_last || JOINING.iter().any(|word| has(opening, word)) || foods.is_empty();
-        let is_idle = position.checked_sub(1).and_then(|last| parts.get(last)).is_some_and(|(last, _)| !last.is_hands_on());
+        // Water that is put on with nothing in it is for whatever cooks next.
+        let is_for_this = |last: &Part| {
+            [last, part].iter().all(|part| matches!(part.work, Work::Simmering | Work::Frying))
+                && foods_in(last, &ingredients).is_empty()
+        };
+        let last = position.checked_sub(1).and_then(|last| parts.get(last));
+        let is_idle = last.is_some_and(|(last, _)| !last.is_hands_on() && !is_for_this(last));
         let is_fresh =
             !joins && *opens_step && part.work != Work::Waiting && strands.iter().all(|strand| strand.foods.is_disjoint(&foods));
         let is_meanwhile = MEANWHILE.iter().any(|lead| part.plain.starts_with(lead)) && !is_last;

@@ -26,8 +26,13 @@ pub fn share(steps: &mut Vec<Step>, mut recipes: Vec<Bakes>) {
     let (mut earlier, mut heat): (Vec<usize>, Option<Temperature>) = (Vec::new(), None);
     for run in 1.. {
         let priority = |(position, setting): &&(usize, Temperature)| {
-            let is_hot = steps.get(*position).is_some_and(|step| step.impatience >= super::HOT);
-            (!is_hot, work_after(steps, *position) / 10, std::cmp::Reverse(setting.celsius))
+            let impatience = steps.get(*position).map_or(0, |step| step.impatience);
+            (
+                impatience < super::HOT,
+                impatience < super::FRAGILE,
+                work_after(steps, *position) / 10,
+                std::cmp::Reverse(setting.celsius),
+            )
         };
         let Some((_, setting)) = recipes.iter().filter_map(|bakes| bakes.first()).max_by_key(priority).copied() else { return };
         let is_alike = |(_, own): &(usize, Temperature)| own.celsius.abs_diff(setting.celsius) <= ALIKE_C;

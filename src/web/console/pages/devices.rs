@@ -3,7 +3,6 @@
 use serde_json::Value;
 
 use super::{home_assistant, prelude::*};
-use crate::tools::built_in;
 use crate::home::{
     Entry,
     house::{
@@ -11,6 +10,7 @@ use crate::home::{
         state::{self, Condition, Reading},
     },
 };
+use crate::tools::built_in;
 
 pub static PAGE: Page = Page {
     path: "/devices",

@@ -73,7 +73,8 @@ fn entities(visit: &Visit, home: &Household, is_connected: bool) -> Result<Marku
         .filter(|(entity, reading)| !entity.starts_with(SIMULATED) && !is_exposed(entity) && is_found(entity, &reading.name))
         .collect();
     let can_control = |device: &&Device| matches!(device.kind, state::Kind::Switch | state::Kind::Climate);
-    let controls: Vec<_> = devices.iter().filter(can_control).map(|device| (device.entity.clone(), device.name.clone())).collect();
+    let controls: Vec<_> =
+        devices.iter().filter(can_control).map(|device| (device.entity.clone(), device.name.clone())).collect();
     Ok(html! {
         @if let Some(trouble) = &readings.trouble { p.warning { (Icon::Warning) span { (trouble) } } }
         .two {

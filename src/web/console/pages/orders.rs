@@ -20,7 +20,10 @@ pub static PAGE: Page = Page {
 
 static PRICE: Form = Form::for_adults("price", |visit, typed| {
     let each = (typed.raw("op") != "remove").then(|| typed.needed_money("each", &visit.settings.currency)).transpose()?;
-    Ok(Call::edit(tools::PRICES, json!({ "name": typed.needed_name("name")?, "each": each, "snack": typed.raw("snack") == "true" })))
+    Ok(Call::edit(
+        tools::PRICES,
+        json!({ "name": typed.needed_name("name")?, "each": each, "snack": typed.raw("snack") == "true" }),
+    ))
 });
 
 static CONNECT: Form = Form::own("shop", |visit, typed, _| Box::pin(connect(visit, typed)));
@@ -83,7 +86,9 @@ fn records(visit: &Visit, home: &Household) -> Result<Markup> {
 
 async fn show(visit: &Visit) -> Result<Markup> {
     let (shop, form) = (visit.guard().connected_shop(&visit.caller).await?, visit.form(&CONNECT, ""));
-    let lead = shop.as_ref().map_or("No shop is connected, so orders go on the shopping list.".into(), |shop| format!("Orders go to {}.", shop.name));
+    let lead = shop
+        .as_ref()
+        .map_or("No shop is connected, so orders go on the shopping list.".into(), |shop| format!("Orders go to {}.", shop.name));
     Ok(html! {
         (heading("Orders", &lead, html! { @if shop.is_some() { (visit.form(&CONNECT, "off").with("op", "disconnect").button("quiet", "Disconnect", "the shop")) } }))
         (form.folded("adder", html! { (Icon::Key) "Connect Instacart" }, html! {

@@ -30,7 +30,12 @@ pub fn steps(trace: &[Traced]) -> Markup {
 
 async fn rehearse(visit: &Visit, routine: &str) -> Reply {
     match times::next(visit.query.raw("at"), &visit.now) {
-        Ok(at) => visit.guard().rehearse(&visit.caller, tools::command("routine_run", json!({ "routine": routine })), at.timestamp()).await,
+        Ok(at) => {
+            visit
+                .guard()
+                .rehearse(&visit.caller, tools::command("routine_run", json!({ "routine": routine })), at.timestamp())
+                .await
+        }
         Err(error) => error.into(),
     }
 }
