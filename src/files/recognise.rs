@@ -111,7 +111,7 @@ fn file(gathering: &mut Gathering, mut file: impl Read + Seek, name: &str, hints
         };
         return Ok(Some(Found::Backup(serde_json::from_str(&text).map_err(damaged)?)));
     }
-    if hints.kind == Some(Kind::Tariff) || (start.starts_with(['{', '[']) && urdb::is_tariff(&text)) {
+    if hints.kind == Some(Kind::Tariff) || urdb::is_tariff(&text) {
         return Ok(Some(Found::Contents(Contents { tariff: Some(urdb::read(&text)?), ..Contents::default() }.into())));
     }
     let is_table = match hints.kind {

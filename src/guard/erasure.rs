@@ -80,12 +80,9 @@ impl Guard {
 
     /// Sees to any erasure that the action in this reply owes, and says so if it is left to the tick.
     pub(super) async fn finish_forgetting(&self, household: &str, reply: Reply) -> Reply {
-        let is_removal = |change: &Value| {
-            change.get("after").is_some_and(Value::is_null)
-                && change.get("kind").is_some_and(|kind| kind == Memory::KIND || kind == Decision::KIND)
-        };
-        let has_forgotten = reply.text("status") == Some("executed") && reply.items("changes").any(is_removal);
-        let Some(sort) = reply.text("actionId").filter(|_| has_forgotten).map(|id| format!("{ERASURES}{id}")) else {
+        let is_of_memory = |change: &Value| change.get("kind").is_some_and(|kind| kind == Memory::KIND || kind == Decision::KIND);
+        let may_owe = reply.text("status") == Some("executed") && reply.items("changes").any(is_of_memory);
+        let Some(sort) = reply.text("actionId").filter(|_| may_owe).map(|id| format!("{ERASURES}{id}")) else {
             return reply;
         };
         if tokio::time::timeout(BEFORE_THE_REPLY, self.erase(household, &sort)).await.is_ok_and(|erased| erased.is_ok()) {

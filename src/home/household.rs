@@ -188,9 +188,9 @@ impl<'a> Household<'a> {
         self.snapshot.shop.clone().ok_or_else(|| self.missing([Need::Shop]))
     }
 
-    /// Asks the guard to take these out of everything that it has recorded.
-    pub fn erase(&mut self, forgotten: Vec<Forgotten>) {
-        self.telling.forgotten = forgotten;
+    /// What the guard is to take out of everything that it has recorded.
+    pub fn forgotten(&mut self) -> &mut Vec<Forgotten> {
+        &mut self.telling.forgotten
     }
 
     /// Never pinned: a commit reads the devices again.

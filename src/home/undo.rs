@@ -70,6 +70,12 @@ fn reverse(home: &mut Household, edit: &Edit) -> Result<()> {
     home.set_raw(edit.path.clone(), restored)
 }
 
+/// A full stop inside quotation marks ends nothing.
+fn first_sentence(summary: &str) -> &str {
+    let is_whole = |start: &&str| start.rfind('“') <= start.rfind('”');
+    summary.match_indices(". ").filter_map(|(at, _)| summary.get(..at)).find(is_whole).unwrap_or(summary).trim_end_matches('.')
+}
+
 pub fn undo(home: &mut Household, action: &Undoable) -> Result<()> {
     // Taking back a shift's timers would leave its loads off for good.
     if action.edits.is_empty() || (action.had_effects && action.edits.iter().any(Edit::is_of::<super::house::Timer>)) {
@@ -94,8 +100,7 @@ pub fn undo(home: &mut Household, action: &Undoable) -> Result<()> {
     if touches(Edit::is_of::<Price>) {
         home.require(Gate::Console, "changing a price");
     }
-    let first_sentence = action.summary.split(". ").next().unwrap_or_default().trim_end_matches('.');
-    home.did(("undo", "undid"), format!("the change in which {first_sentence}"), "");
+    home.did(("undo", "undid"), format!("the change in which {}", first_sentence(&action.summary)), "");
     home.remark("That changes only Steward's records, not anything in the real world.");
     home.undoes(&action.action_id);
     Ok(())

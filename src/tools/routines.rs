@@ -200,6 +200,7 @@ pub fn run(home: &mut Household, input: Running) -> Result<Ran> {
         }
     }
     refuse_stale_readings(home.tools_used())?;
-    home.did(("run", "ran"), &ran.routine, "");
+    let called = format!("the {} routine", ran.routine.trim_start_matches("the ").trim_end_matches(" routine"));
+    home.did(("run", "ran"), called, "");
     Decision::record(home, &ran.routine, &outcome, ran.picks.first().map(|pick| pick.title.clone()), &ran.trace).map(|()| ran)
 }

@@ -176,7 +176,10 @@ test("a kitchen timer counts down, and running out finishes nothing", async (t) 
   await page.clock.install();
   await page.goto("/kitchen");
   await press(page, "Start");
-  await page.getByRole("timer").getByText(/^[123]:\d\d$/).waitFor();
+  await page
+    .getByRole("timer")
+    .getByText(/^[123]:\d\d$/)
+    .waitFor();
   await page.route("**/kitchen", (route) => route.abort());
   await page.clock.fastForward("04:00");
   await page.locator(".timer.late").getByText(/^\+/).waitFor();

@@ -16,7 +16,8 @@ async function homeAssistant(t, folder) {
   const answers = start(t, python, [join(import.meta.dirname, "home_assistant.py"), folder, `${port}`], process.env);
   await answers(`${origin}/auth/providers`, 180, (reply) => reply && existsSync(join(folder, "token")));
   const token = readFileSync(join(folder, "token"), "utf8");
-  const entity = async (id) => (await fetch(`${origin}/api/states/${id}`, { headers: { authorization: `Bearer ${token}` } })).json().catch(() => ({}));
+  const entity = async (id) =>
+    (await fetch(`${origin}/api/states/${id}`, { headers: { authorization: `Bearer ${token}` } })).json().catch(() => ({}));
   for (const id of ["lock.front_door", "light.bed_light", "climate.hvac", "sensor.power_consumption"]) {
     for (let tries = 0; !(await entity(id)).state; tries++) await sleep(tries < 240 ? 500 : assert.fail(`${id} never appeared`));
   }

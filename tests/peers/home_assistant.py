@@ -8,8 +8,7 @@ import json
 import sys
 from pathlib import Path
 
-import homeassistant.bootstrap as bootstrap
-from homeassistant import runner
+from homeassistant import bootstrap, runner
 from homeassistant.components import demo
 from homeassistant.components.network import util
 

@@ -66,9 +66,12 @@ fn forgetting_a_phrase_cannot_blot_out_other_records() {
     home.edit("memory_update", memory("remember", "front door"));
     home.edit("memory_update", memory("forget", "front door"));
     assert!(home.call("audit_get", json!({})).to_string().contains("I unlocked the simulated front door"));
-    home.edit("memory_update", memory("remember", "One wombat. Two"));
+    home.edit("memory_update", memory("remember", "Dr. Okapi"));
+    home.edit("memory_update", memory("remember", "Dr. “Wombat”. Two"));
     home.write("action_undo", json!({}));
-    assert!(!stored(&home).contains("wombat"));
+    assert!(!stored(&home).contains("Wombat") && home.ok("export").contains("I noted “Dr. Okapi”"));
+    home.edit("memory_update", json!([{ "op": "forget", "text": "Okapi" }, { "op": "remember", "text": "dr. okapi." }]));
+    assert!(!stored(&home).contains("Okapi"));
 }
 
 #[test]
@@ -81,7 +84,7 @@ fn the_cap_counts_the_day_and_only_prices_from_people() {
     home.ok("import pantry.csv --yes");
     expect(&home.call("order_place", order(&[("lemon", 3)])), json!({ "gate": "confirm", "total": 1.5 }));
 
-    let waiting = home.call("order_place", order(&[("grapes", 2)]));
+    let waiting = home.call("order_place", order(&[("apple juice", 2)]));
     let placed = home.write("order_place", order(&[("popcorn", 5), ("Popcorn", 5), ("ice cream", 1)]));
     expect(&placed, json!({ "total": 35, "sent": false, "vetoed": [{ "name": "ice cream", "member": "Leo" }] }));
     assert!(!text(&placed["spoken"]).contains("order") && home.list().contains(&"10 popcorn".into()));
@@ -106,7 +109,7 @@ fn an_order_reaches_its_shop_once_signed_and_only_after_the_gate() {
     expect(&confirm(&stale), json!({ "error": { "code": "preview_changed" } }));
     let pending = home.call("order_place", order(&[("popcorn", 2)]));
     assert!(world.lock().unwrap().asked.is_empty());
-    expect(&confirm(&pending), json!({ "sent": true, "spoken": "The order has reached your shop. That comes to $7." }));
+    expect(&confirm(&pending), json!({ "sent": true, "spoken": "The order has reached your shop. The basket comes to $7." }));
     expect(&confirm(&pending), json!({ "sent": true, "replayed": true }));
     let [asked] = <[_; 1]>::try_from(std::mem::take(&mut world.lock().unwrap().asked)).ok().unwrap();
     let header = |name: &str| asked.headers[name].to_str().unwrap();
@@ -114,7 +117,7 @@ fn an_order_reaches_its_shop_once_signed_and_only_after_the_gate() {
     let signature = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &secret), signed.as_bytes());
     assert_eq!(header("webhook-signature"), format!("v1,{}", STANDARD.encode(signature)));
     world.lock().unwrap().fault = Some(("/hook", "broken"));
-    expect(&home.write("order_place", order(&[("grapes", 1)])), json!({ "sent": false, "spoken": "~I don't know whether" }));
+    expect(&home.write("order_place", order(&[("apple juice", 1)])), json!({ "sent": false, "spoken": "~I don't know whether" }));
 
     let key = std::fs::File::open(home.file("key", "keys.quokka\n")).unwrap();
     assert!(home.command(&["shop", "instacart"]).stdin(key).output().unwrap().status.success());
@@ -127,7 +130,7 @@ fn an_order_reaches_its_shop_once_signed_and_only_after_the_gate() {
     );
     world.lock().unwrap().fault = Some(("/idp", "malformed"));
     expect(
-        &confirm(&home.call("order_place", order(&[("grapes", 2)]))),
+        &confirm(&home.call("order_place", order(&[("apple juice", 2)]))),
         json!({ "sent": false, "error": { "code": "unavailable" } }),
     );
     assert!(!stored(&home).contains("quokka") && home.list().len() == 1);
@@ -138,11 +141,13 @@ fn movie_night_allows_for_rain_children_allergies_and_the_budget_and_remembers()
     let mut home = TestHome::demo();
     let world = stand_in(&mut home);
     world.lock().unwrap().rain_percent = 70;
+    home.ok("shop price Crunchos 1 --snack");
     let ran = home.write("routine_run", json!({ "routine": "Movie night" }));
+    has_step(&ran, "order_place", "skipped", "Crunchos, since I can't tell");
     has_step(&ran, "device_set", "skipped", "The chance of rain is 70%, so the evening moves indoors.");
     has_step(&ran, "media_search", "ran", "2 of 4 titles: 1 for the rating and 1 as unrated. My pick is “Otter” (G).");
     has_step(&ran, "order_place", "skipped", "Sam is allergic to peanuts");
-    has_step(&ran, "order_place", "skipped", "came to $34, over the budget of $25, so the dearest went: strawberries at $10");
+    has_step(&ran, "order_place", "skipped", "came to $34, over the budget of $25, so the dearest went: watermelons at $10");
     has_step(&ran, "order_place", "ran", "comes to $24");
 
     home.at("2027-03-10T19:00:00-08:00");
@@ -154,8 +159,10 @@ fn movie_night_allows_for_rain_children_allergies_and_the_budget_and_remembers()
     let preview =
         |present: Value| home.call("routine_run", json!({ "routine": "movie night", "present": present, "dry_run": true }));
     assert_eq!([preview(json!(null)), preview(json!(["Noor"]))].map(|plan| plan["picks"][0]["title"].clone()), ["Kite", "Grim"]);
+    home.at("2027-09-10T19:00:00-07:00");
+    home.edit("memory_update", memory("remember", "This write moves March out of the document"));
     home.edit("memory_update", memory("forget", "Otter"));
-    expect(&home.call("decision_explain", json!({})), json!({ "found": false }));
+    expect(&home.call("decision_explain", json!({ "date": "2027-03-09" })), json!({ "found": false }));
     let limited = home.ok("token --toolsets house,outside");
     expect(&home.call_as(&limited, "routine_run", json!({ "routine": "snacks" })), json!({ "error": { "code": "forbidden" } }));
 }

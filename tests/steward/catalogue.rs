@@ -32,7 +32,7 @@ pub fn examples() -> Vec<(&'static str, Value)> {
         ("dinner_adjust", json!({ "step": "roast the chicken", "delay_minutes": 10 })),
         ("dinner_status", json!({})),
         ("devices_get", json!({})),
-        ("device_set", json!({ "device": "porch light", "state": { "brightness": 40 } })),
+        ("device_set", json!({ "device": "thermostat", "state": { "mode": "cool" } })),
         (
             "routines_update",
             edit(json!({ "op": "save", "name": "Tea", "steps": [{ "tool": "groceries_add", "arguments": { "name": "tea" } }] })),

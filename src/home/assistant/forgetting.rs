@@ -1,20 +1,20 @@
 //! Finding a forgotten text in what was said about it. `guard/erasure.rs` takes it out of the guard's own records.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, value::RawValue};
 
 use super::Memory;
-use crate::home::{Doc, Household, Result, backup, entry, house::Decision};
+use crate::home::{Doc, Entry, Household, Result, backup, entry, house::Decision};
 
 pub const GONE: &str = "(forgotten)";
 
 /// How every sentence names a memory. Only text in these marks is ever erased, so remembering and then forgetting
 /// "the front door" cannot blot out the record of a door.
 pub fn marked(text: &str) -> String {
-    format!("“{text}”")
+    format!("“{}”", text.replace(['“', '”'], "\""))
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Forgotten {
     text: String,
     /// What went with it. These are erased only from a record that has the text.
@@ -49,14 +49,10 @@ fn each_view(value: &mut Value, visit: &mut impl FnMut(&mut String)) {
 impl Forgotten {
     /// Returns whether the record named it.
     fn erase_from(&self, record: &mut Value) -> bool {
-        // An undo quotes only the first sentence of what it undoes.
-        let opening = self.text.split_once(". ").map(|(first, _)| format!("“{first}"));
-        let (spellings, mut was_named) = ([Some(marked(&self.text)), opening], false);
+        let (named, mut was_named) = (marked(&self.text), false);
         each_text(record, &mut |text| {
-            for spelling in spellings.iter().flatten() {
-                if text.contains(spelling) {
-                    (*text, was_named) = (text.replace(spelling, GONE), true);
-                }
+            if text.contains(&named) {
+                (*text, was_named) = (text.replace(&named, GONE), true);
             }
         });
         if was_named {
@@ -76,22 +72,26 @@ pub fn erase(forgotten: &[Forgotten], record: &mut Value) -> bool {
     forgotten.iter().filter(|one| one.erase_from(record)).count() > 0
 }
 
-/// Whatever leaves the memory is erased everywhere, by whichever route it leaves.
-pub fn follow_edits(home: &mut Household) -> Result<()> {
-    let mut forgotten = Vec::new();
-    for edit in home.edits_in(Doc::Memory)? {
-        let Some(before) = edit.before.as_deref().filter(|_| edit.after.is_none()) else { continue };
-        forgotten.push(if edit.is_of::<Memory>() {
-            let Memory { text, about, .. } = entry::decode(before)?;
-            Forgotten { text, details: about.into_iter().collect() }
-        } else {
-            let Decision { outcome, pick, trace, .. } = entry::decode(before)?;
-            Forgotten { text: outcome, details: trace.into_iter().map(|step| step.why).chain(pick).collect() }
-        });
-    }
-    if !forgotten.is_empty() {
-        backup::rewrite_archives(home, |row| erase(&forgotten, row))?;
-        home.erase(forgotten);
+/// Has an entry of the memory, as it is stored, erased from all records.
+pub fn note(home: &mut Household, path: &str, stored: &RawValue) -> Result<()> {
+    let forgotten = if entry::kind_of(path)?.name == Memory::KIND {
+        let Memory { text, about, .. } = entry::decode(stored)?;
+        Forgotten { text, details: about.into_iter().collect() }
+    } else {
+        let Decision { outcome, pick, trace, .. } = entry::decode(stored)?;
+        Forgotten { text: outcome, details: trace.into_iter().map(|step| step.why).chain(pick).collect() }
+    };
+    if !home.forgotten().contains(&forgotten) {
+        home.forgotten().push(forgotten);
     }
     Ok(())
+}
+
+/// Whatever leaves the memory is erased everywhere, by whichever route it leaves.
+pub fn follow_edits(home: &mut Household) -> Result<()> {
+    for edit in home.edits_in(Doc::Memory)? {
+        edit.before.filter(|_| edit.after.is_none()).map_or(Ok(()), |before| note(home, &edit.path, &before))?;
+    }
+    let forgotten = home.forgotten().clone();
+    if forgotten.is_empty() { Ok(()) } else { backup::rewrite_archives(home, |row| erase(&forgotten, row)) }
 }

@@ -5,9 +5,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{forgetting::marked, ranking};
+use super::{
+    forgetting::{self, marked},
+    ranking,
+};
 use crate::home::{
-    Answer, Doc, Edits, Entry, Error, Household, NoFields, Result, dates, entry, error::required, house::Decision, limits,
+    Answer, Doc, Edits, Entry, Error, Gate, Household, NoFields, Result, dates, entry, error::required, house::Decision, limits,
     speech, text,
 };
 
@@ -82,9 +85,8 @@ pub struct Recalled {
 }
 
 /// The latest first.
-fn gathered(home: &Household, day: Option<Date>) -> Result<Vec<Recalled>> {
-    let (from, to) = day.map_or((dates::plus_days(home.today(), -RUN_DAYS), home.today()), |day| (day, day));
-    let runs = home.dated::<Decision>(from, to)?.into_iter().rev().map(|run| Recalled {
+fn gathered(home: &Household, runs: Vec<Decision>, day: Option<Date>) -> Result<Vec<Recalled>> {
+    let runs = runs.into_iter().rev().map(|run| Recalled {
         key: run.key(),
         text: run.outcome,
         about: Some(run.routine),
@@ -100,7 +102,7 @@ fn gathered(home: &Household, day: Option<Date>) -> Result<Vec<Recalled>> {
 }
 
 fn forget(home: &mut Household, words: Option<String>, about: Option<String>) -> Result<()> {
-    let mut all = gathered(home, None)?;
+    let mut all = gathered(home, home.all()?, None)?;
     all.retain(|one| about.as_ref().is_none_or(|about| one.about.as_deref().map(text::key) == Some(text::key(about))));
     let doomed: Vec<&Recalled> = match words {
         Some(words) => {
@@ -116,7 +118,11 @@ fn forget(home: &mut Household, words: Option<String>, about: Option<String>) ->
     }
     for one in doomed {
         home.did(("forget", "forgot"), marked(&one.text), "for good");
-        if one.kind == Memory::KIND { home.delete::<Memory>(&one.key) } else { home.delete::<Decision>(&one.key) }?;
+        // Noted here too, since a later edit may put something else under the same key.
+        let path = entry::path(one.kind, &one.key);
+        home.raw(&path)?.map_or(Ok(()), |stored| forgetting::note(home, &path, &stored))?;
+        home.require(Gate::Confirm, "deleting");
+        home.set_raw(path, None)?;
     }
     Ok(())
 }
@@ -156,7 +162,9 @@ pub struct Memories {
 
 /// Every match, the best first.
 pub fn matching(home: &Household, input: &Query) -> Result<Vec<Recalled>> {
-    let all = gathered(home, input.date.as_deref().map(|date| home.date(date)).transpose()?)?;
+    let day = input.date.as_deref().map(|date| home.date(date)).transpose()?;
+    let (from, to) = day.map_or((dates::plus_days(home.today(), -RUN_DAYS), home.today()), |day| (day, day));
+    let all = gathered(home, home.dated(from, to)?, day)?;
     let texts: Vec<String> = all.iter().map(|one| format!("{} {}", one.about.as_deref().unwrap_or_default(), one.text)).collect();
     let question = input.query.as_deref().filter(|query| !query.trim().is_empty());
     let question = question.map(|query| text::line(query, TEXT_CHARS, "question")).transpose()?;

@@ -154,7 +154,7 @@ pub struct Placed {
 
 impl Veto {
     pub fn said(&self) -> String {
-        format!("{} is out, since {} is allergic to {}.", speech::capitalized(&self.name), self.member, self.allergy)
+        format!("I left out {}, since {} is allergic to {}.", self.name, self.member, self.allergy)
     }
 }
 
@@ -191,7 +191,8 @@ fn hold_to_the_cap(home: &mut Household, order: &Order, earlier: &[Order]) {
         Some(_) if earlier.iter().any(|earlier| !earlier.is_known) => {
             Some("An order of unknown cost has used up today's spend cap.".to_owned())
         }
-        Some(cap) => (spent > cap.minor).then(|| format!("That takes today to {}, over the spend cap of {cap}.", cap.of(spent))),
+        Some(cap) => (spent > cap.minor)
+            .then(|| format!("That takes what was asked for today to {}, over the spend cap of {cap}.", cap.of(spent))),
     };
     home.require(Gate::Confirm, "an order");
     if let Some(sentence) = over {
@@ -200,12 +201,16 @@ fn hold_to_the_cap(home: &mut Household, order: &Order, earlier: &[Order]) {
     }
 }
 
+/// The members with an allergy, if it can't be told what is in the food.
+pub fn unchecked_for(home: &Household, foods: &Foods, name: &str) -> Result<Vec<String>> {
+    let members = if Contents::of(foods, name).is_certain { Vec::new() } else { home.all::<Member>()? };
+    Ok(members.into_iter().filter(|member| !member.allergies.is_empty()).map(|member| member.name).collect())
+}
+
 fn warn_of_the_unchecked(home: &mut Household, foods: &Foods, lines: &[Line]) -> Result<()> {
     let unsure: Vec<&String> = lines.iter().map(|line| &line.name).filter(|name| !Contents::of(foods, name).is_certain).collect();
-    let members = home.all::<Member>()?;
-    let allergic: Vec<&String> =
-        members.iter().filter(|member| !member.allergies.is_empty()).map(|member| &member.name).collect();
-    if !unsure.is_empty() && !allergic.is_empty() {
+    let allergic = unsure.first().map_or(Ok(Vec::new()), |name| unchecked_for(home, foods, name))?;
+    if !allergic.is_empty() {
         home.alert(format!("I can't tell what is in {}, so check for {}.", speech::list(&unsure), speech::list(&allergic)));
     }
     Ok(())
@@ -231,7 +236,7 @@ pub fn place(home: &mut Household, input: Request) -> Result<Placed> {
     let minor = lines.iter().fold(0_i64, |sum, line| sum.saturating_add(line.cost()));
     let (date, total) = (home.today(), Money { minor, currency: home.settings.currency.clone() });
     let (order, earlier) = (Order { date, lines, total, is_known, shop: home.shop()? }, home.dated::<Order>(date, date)?);
-    home.remark(format!("That comes to {}.", order.sum()));
+    home.remark(format!("The basket comes to {}.", order.sum()));
     hold_to_the_cap(home, &order, &earlier);
     match order.shop.clone() {
         Some(shop) => home.cause(Effect { act: Act::Order { order: order.clone(), shop }, seen: Default::default() }),

@@ -119,7 +119,7 @@ impl Decision {
         let date = home.today();
         let number = home.dated::<Self>(date, date)?.last().map_or(0, |latest| latest.number + 1);
         let what = if clauses.is_empty() { "ran".into() } else { speech::list(clauses) };
-        let outcome = format!("{} {what}", speech::capitalized(routine));
+        let outcome = format!("The {} routine {what}", routine.trim_end_matches(" routine"));
         let run = Self { routine: routine.to_owned(), date, number, outcome, pick, trace: trace.to_vec() };
         home.put(&run.key(), &run)
     }
@@ -150,16 +150,16 @@ pub fn explain(home: &Household, input: Which) -> Result<Answer<Explained>> {
     };
     let Some(run) = runs.into_iter().rfind(is_meant) else {
         return Ok(Answer {
-            spoken: "I have no record of that routine running then, so there is nothing to explain.".into(),
+            spoken: "I have no record of such a run, so there is nothing to explain.".into(),
             fields: Explained::default(),
         });
     };
     let reasons: Vec<&str> = run.trace.iter().filter(|step| step.status != Fate::Ran).map(|step| step.why.as_str()).collect();
     let more = (reasons.len() > SAID).then(|| format!("And {}.", speech::count(reasons.len() - SAID, "more reason")));
     let said: Vec<&str> = reasons.into_iter().take(SAID).chain(more.as_deref()).collect();
-    let reasons = match run.trace.iter().any(|step| step.tool == "device_set") {
+    let reasons = match run.trace.iter().any(|step| matches!(step.tool.as_str(), "device_set" | "order_place")) {
         _ if !said.is_empty() => said.join(" "),
-        true => "No step was added or skipped. The record of changes says if a device did not obey.".into(),
+        true => "No step was added or skipped. The record of changes says if a device or a shop then failed.".into(),
         false => "No step was added or skipped.".into(),
     };
     let spoken = format!("{} ran {}. {reasons}", speech::capitalized(&run.routine), dates::spoken(run.date, today));

@@ -25,10 +25,14 @@ fn tiers(period: &Value) -> &[Value] {
     period.get("energyRateTiers").unwrap_or(period).as_array().map_or(&[], Vec::as_slice)
 }
 
+fn number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
+}
+
 fn price(period: &Value) -> Result<Rate> {
     let first = tiers(period).first().ok_or_else(|| broken("a period has no rate"))?;
     let part = |name: &str| match first.get(name).filter(|value| !value.is_null()) {
-        Some(value) => value.as_f64().or_else(|| value.as_str()?.parse().ok()).ok_or_else(|| broken("a rate is not a number")),
+        Some(value) => number(value).ok_or_else(|| broken("a rate is not a number")),
         None => Ok(0.0),
     };
     rate_of(part("rate")? + part("adj")?)
@@ -47,7 +51,8 @@ fn runs(tariff: &Value, prices: &[Rate]) -> Result<BTreeMap<(u8, u16, u16, Rate)
         for (month, hours) in months.iter().enumerate() {
             let hours =
                 hours.as_array().filter(|hours| hours.len() == 24).ok_or_else(|| broken("a month does not have 24 hours"))?;
-            let rate = |period: &Value| period.as_u64().and_then(|period| prices.get(usize::try_from(period).ok()?).copied());
+            let rate =
+                |period: &Value| prices.get(number(period).filter(|at| *at >= 0.0 && at.fract() == 0.0)? as usize).copied();
             let rates = hours
                 .iter()
                 .map(rate)

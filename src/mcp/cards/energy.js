@@ -5,11 +5,16 @@ const kw = (figure) => (typeof figure === "number" ? `${+figure.toFixed(2)} kW` 
 function circuit(name, words, figure, most) {
   const bar = el("span", { class: "running" });
   bar.style.width = `${(100 * (figure ?? 0)) / (most || 1)}%`;
-  return el("li", {}, el("div", {}, el("h2", {}, capitalized(name)), el("small", {}, words), typeof figure === "number" && el("div", { class: "span" }, bar)));
+  return el(
+    "li",
+    {},
+    el("div", {}, el("h2", {}, capitalized(name)), el("small", {}, words), typeof figure === "number" && el("div", { class: "span" }, bar)),
+  );
 }
 
 function drawing(result) {
-  const cost = (row) => (typeof row.hourlyCost === "number" ? `about ${row.hourlyCost.toFixed(2)} ${result.currency ?? ""} an hour` : `cost ${NOT_REPORTED}`);
+  const cost = (row) =>
+    typeof row.hourlyCost === "number" ? `about ${row.hourlyCost.toFixed(2)} ${result.currency ?? ""} an hour` : `cost ${NOT_REPORTED}`;
   return list(result.circuits).map((row) => circuit(row.name, `${kw(row.powerKw)} · ${cost(row)}`, row.powerKw, result.totalKw));
 }
 
@@ -23,7 +28,9 @@ function shifting(result) {
 }
 
 start((result) => [
-  result.status ? header("Load shift", result, standing(result)) : header(`Drawing ${kw(result.totalKw)}`, result, result.tariff?.isPeak && el("span", { class: "pill waiting" }, "Peak")),
+  result.status
+    ? header("Load shift", result, standing(result))
+    : header(`Drawing ${kw(result.totalKw)}`, result, result.tariff?.isPeak && el("span", { class: "pill waiting" }, "Peak")),
   result.error ? problem(result.error.message) : el("p", {}, result.spoken ?? `Figures ${NOT_REPORTED}`),
   el("ul", { class: "steps" }, drawing(result), shifting(result)),
   warnings(result),

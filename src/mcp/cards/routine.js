@@ -1,13 +1,22 @@
 // A routine's steps with their reasons: as a plan with its changes, or as the stored record of a run.
 
 function step({ status, why }) {
-  const [label, style] = { ran: ["As planned", "good"], added: ["Added", "waiting"], skipped: ["Skipped", ""] }[status] ?? [NOT_REPORTED, ""];
+  const [label, style] = { ran: ["As planned", "good"], added: ["Added", "waiting"], skipped: ["Skipped", ""] }[status] ?? [
+    NOT_REPORTED,
+    "",
+  ];
   return el("li", {}, el("div", {}, why ?? `Reason ${NOT_REPORTED}`), el("span", { class: `pill ${style}` }, label));
 }
 
 start((result) => [
-  header(capitalized(result.routine ?? "routine"), result, result.status ? standing(result) : result.date && el("span", { class: "pill" }, result.date)),
-  result.error ? problem(result.error.message) : (result.effects || !list(result.trace).length) && el("p", {}, result.spoken ?? `Steps ${NOT_REPORTED}`),
+  header(
+    capitalized(result.routine ?? "routine"),
+    result,
+    result.status ? standing(result) : result.date && el("span", { class: "pill" }, result.date),
+  ),
+  result.error
+    ? problem(result.error.message)
+    : (result.effects || !list(result.trace).length) && el("p", {}, result.spoken ?? `Steps ${NOT_REPORTED}`),
   carousel(list(result.picks)),
   el("ul", { class: "steps" }, list(result.trace).map(step)),
   warnings(result),

@@ -4,11 +4,14 @@ use jiff::civil::Date;
 use serde_json::{Value, json};
 
 use super::{
-    numbers,
     requests::Request,
     wordings::{capture, says, things},
 };
-use crate::home::{dates, text};
+use crate::home::{
+    dates,
+    food::{groceries::Wish, unit::Dimension},
+    text,
+};
 
 const CURRENCY: &str = "dollars?|euros?|pounds?|yen|[a-z]{3}";
 
@@ -19,7 +22,7 @@ fn memory_edit(op: &str, words: &str) -> Option<Request> {
 /// Read from the whole sentence, since a fact may hold any words at all.
 pub fn remembering(sentence: &str) -> Option<Request> {
     let pattern = r"^(?:(?:alexa|steward|please|can you),? )*(?:remember|note|make a note)(?: that|:)? (.+?)[.!?]*$";
-    let [fact] = capture(pattern, &text::squeeze(sentence)).filter(|[fact]| !says("^to ", fact))?;
+    let [fact] = capture(pattern, &text::squeeze(sentence)).filter(|[fact]| !says("^(?:to|when|what|where|who|how) ", fact))?;
     memory_edit("remember", &fact)
 }
 
@@ -49,7 +52,7 @@ fn look_up(clause: &str) -> Option<Value> {
     ) {
         return Some(json!({ "kind": "headlines", "query": given(topic) }));
     }
-    capture(r"^(?:look up|who was|what does wikipedia say about) (.+)$", clause)
+    capture(r"^(?:look up|what does wikipedia say about) (.+)$", clause)
         .map(|[subject]| json!({ "kind": "fact", "query": subject }))
 }
 
@@ -72,11 +75,13 @@ fn routine(clause: &str) -> Option<Value> {
 fn order(clause: &str) -> Option<Value> {
     let [names] = capture(r"^order (?:us |me )?(.+)$", clause)
         .filter(|[names]| !says(r"^(?:what|whatever|anything|everything|the)\b", names))?;
-    let item = |thing: String| match thing.split_once(' ').and_then(|(count, name)| Some((numbers::whole(count)?, name))) {
-        Some((quantity, name)) => json!({ "name": name, "quantity": quantity }),
-        None => json!({ "name": thing }),
+    let item = |thing: String| {
+        let wish = Wish::written(&thing)
+            .ok()
+            .filter(|wish| wish.unit.as_ref().is_none_or(|unit| unit.dimension() == Dimension::Count))?;
+        Some(json!({ "name": wish.name, "quantity": wish.quantity.map(|quantity| quantity.number()) }))
     };
-    Some(json!({ "items": things(&names)?.into_iter().map(item).collect::<Value>() }))
+    Some(json!({ "items": things(&names)?.into_iter().map(item).collect::<Option<Value>>()? }))
 }
 
 pub fn understand(clause: &str, today: Date) -> Option<Request> {

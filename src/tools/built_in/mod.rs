@@ -132,7 +132,8 @@ impl<'r, 'h> Run<'r, 'h> {
 
     /// Chooses something to watch or hear. `reason` opens the step's entry in the trace.
     fn pick(&mut self, medium: Medium, term: &str, status: Fate, reason: &str) -> Result<()> {
-        let (what, verb) = if medium == Medium::Movie { ("a film", "watch") } else { ("music", "listen to") };
+        let (what, noun, verb) =
+            if medium == Medium::Movie { ("a film", "film", "watch") } else { ("music", "song", "listen to") };
         let Some(found) = self.observe("media_search", what, |home| media::titles(home, medium, term))? else { return Ok(()) };
         let children = self.children();
         let (mut fit, unfit): (Vec<Title>, Vec<Title>) =
@@ -162,7 +163,7 @@ impl<'r, 'h> Run<'r, 'h> {
         let choice = found.labelled(format!("My pick is {}.", best.said(medium)));
         self.note("media_search", status, why(&choice));
         self.home.remark(choice);
-        self.outcome.push(format!("picked {} to {verb}", best.title));
+        self.outcome.push(format!("picked the {noun} {} to {verb}", best.title));
         self.picks = fit;
         Ok(())
     }

@@ -36,7 +36,16 @@ pub fn order(run: &mut Run) -> Result<()> {
     for snack in snacks.into_iter().take(KINDS) {
         let vetoes = orders::vetoes(run.home, &foods, &snack.name)?;
         vetoes.iter().for_each(|veto| run.note(ORDER, Fate::Skipped, veto.said()));
-        basket.extend(vetoes.is_empty().then_some(Line { name: snack.name, quantity, each: Some(snack.each) }));
+        let at_risk = if vetoes.is_empty() { orders::unchecked_for(run.home, &foods, &snack.name)? } else { Vec::new() };
+        if !at_risk.is_empty() {
+            let why = format!("I left out {}, since I can't tell that it is safe for {}.", snack.name, speech::list(&at_risk));
+            run.note(ORDER, Fate::Skipped, why);
+        }
+        basket.extend((vetoes.is_empty() && at_risk.is_empty()).then_some(Line {
+            name: snack.name,
+            quantity,
+            each: Some(snack.each),
+        }));
     }
     let (budget, sum) = (run.home.settings.outing_budget.clone(), |basket: &[Line]| basket.iter().map(Line::cost).sum::<i64>());
     while let Some(budget) = budget.as_ref().filter(|budget| sum(&basket) > budget.minor) {
@@ -56,6 +65,6 @@ pub fn order(run: &mut Run) -> Result<()> {
         None => "No outing budget is set, so the basket is whole.".into(),
     };
     let items: Value = basket.iter().map(|line| json!({ "name": line.name, "quantity": line.quantity })).collect();
-    run.outcome.push(format!("chose {} as snacks", speech::list(&basket.iter().map(|line| &line.name).collect::<Vec<_>>())));
+    run.outcome.push(format!("chose {} to share", speech::list(&basket.iter().map(|line| &line.name).collect::<Vec<_>>())));
     run.call(ORDER, json!({ "items": items }), Fate::Ran, why)
 }

@@ -46,7 +46,8 @@ async function send({ fields }) {
   }
   const now = page.getElementById(`${fields.from}-go`)?.getAttribute("aria-pressed");
   const why = page.querySelector("[data-refusal], #said p")?.textContent;
-  if (now !== fields.to && (!reply.redirected || !reply.ok)) refusals.push(`${fields.name} was not ticked. ${why ?? "Check the line, and tick it again."}`);
+  if (now !== fields.to && (!reply.redirected || !reply.ok))
+    refusals.push(`${fields.name} was not ticked. ${why ?? "Check the line, and tick it again."}`);
   else if (now !== fields.to && why) refusals.push(`${fields.name}: ${why}`);
   mark({ from: fields.from, to: now ?? String(fields.to !== "true") });
 }

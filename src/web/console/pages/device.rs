@@ -75,7 +75,9 @@ impl Turn {
                 (Some(action), Reply::new("That waited too long and has lapsed.".into(), Fields::new()))
             }
             Some((action, latest)) if action.status != State::Pending => (Some(action), latest),
-            found => (found.map(|(action, _)| action), said),
+            // The planner's own trace had taken the place of a routine's.
+            Some((action, mut waiting)) => (Some(action), said.with("trace", waiting.fields.remove("trace"))),
+            None => (None, said),
         };
         Ok(Some(Self { sentence, reply, action, trace, model_text }))
     }

@@ -60,6 +60,7 @@ pub async fn section(visit: &Visit) -> Result<Markup> {
                 .buttons { button.quiet { "Preview" } }
             }
             @if let Some(reply) = reply {
+                h3 { "What it would do" }
                 @if reply.error.is_some() { p.warning { (Icon::Warning) span { (reply.spoken()) } } } @else {
                     p { (reply.spoken()) }
                     (steps(&reply.items("trace").filter_map(|step| serde_json::from_value(step.clone()).ok()).collect::<Vec<_>>()))
