@@ -44,17 +44,24 @@ impl Guard {
     }
 
     /// From what is pinned, else from the cache, else from the services, all at once.
-    pub(super) async fn add_findings(&self, loaded: &mut Loaded, inquiries: Vec<Inquiry>, agreed: Option<&str>) -> Result<()> {
+    pub(super) async fn add_findings(
+        &self,
+        loaded: &mut Loaded,
+        mut inquiries: Vec<Inquiry>,
+        agreed: Option<&str>,
+    ) -> Result<()> {
         self.add_pinned(loaded, agreed).await?;
+        inquiries.retain(|inquiry| !loaded.snapshot.findings.contains_key(&inquiry.question.key()));
+        if inquiries.is_empty() {
+            return Ok(());
+        }
         // The world outside keeps its own time, whatever hour a plan is made for.
         let now = Timestamp::now().as_second();
         let keys: Vec<String> = inquiries.iter().map(|inquiry| cache_sort(&inquiry.question.key())).collect();
         let (cached, mut asking) = (self.table.get(&loaded.partition, &keys).await?, JoinSet::new());
         for Inquiry { question, is_demo, today } in inquiries {
             let key = question.key();
-            if loaded.snapshot.findings.contains_key(&key) {
-                continue;
-            } else if let Some(item) = cached.iter().find(|item| item.key.sort == cache_sort(&key) && item.tidy_at > Some(now)) {
+            if let Some(item) = cached.iter().find(|item| item.key.sort == cache_sort(&key) && item.tidy_at > Some(now)) {
                 loaded.snapshot.findings.insert(key, record::unpack::<Observed>(&*self.table, item).await?);
             } else {
                 asking.spawn(async move { (key, services::ask(&question, is_demo, today).await) });

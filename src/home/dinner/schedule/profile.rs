@@ -84,8 +84,9 @@ impl Profile {
         if minutes == 0 {
             return earliest;
         }
-        let (mut start, mut within) = (earliest, self.at(earliest));
-        for index in within..self.0.len() - 1 {
+        let first = self.at(earliest);
+        let (mut start, mut within) = (earliest, first);
+        for index in first..self.0.len() - 1 {
             if self.0[index].start >= start + minutes {
                 break;
             } else if !self.0[index].admits(claim) {

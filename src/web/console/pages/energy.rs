@@ -119,7 +119,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
                         } }
                         .buttons {
                             @if is_peak { (visit.form(&SHIFT, "now").with("op", "shift").button("main", "Shift the load", "out of peak time")) }
-                            @if timers.iter().any(|timer| !timer.start_by.is_some()) { (visit.form(&SHIFT, "back").with("op", "restore").button("quiet", "Restore now", "every shifted load")) }
+                            @if timers.iter().any(|timer| timer.start_by.is_none()) { (visit.form(&SHIFT, "back").with("op", "restore").button("quiet", "Restore now", "every shifted load")) }
                         }
                         @if !runnable.is_empty() {
                             (later.folded("adder faint", html! { (Icon::Clock) "Find the cheapest time to run something" }, html! {
