@@ -42,8 +42,8 @@ fn simplify(schema: &mut Value, is_input: bool) {
     for child in object.get_mut("anyOf").and_then(Value::as_array_mut).into_iter().flatten() {
         simplify(child, is_input);
     }
-    if let Some(items) = object.get_mut("items") {
-        simplify(items, is_input);
+    for (_, child) in object.iter_mut().filter(|(key, _)| matches!(key.as_str(), "items" | "additionalProperties")) {
+        simplify(child, is_input);
     }
     // A list of types is valid JSON Schema that several hosts refuse. An input that may be null is simply optional.
     if let Some(kind) = object.get("type").and_then(Value::as_array).and_then(|kinds| kinds.first().cloned()) {
