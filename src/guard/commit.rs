@@ -122,7 +122,7 @@ impl Attempts<'_> {
         }
         self.lost += 1;
         let longest_ms = (FIRST_BACKOFF_MS << self.lost.min(10)).min(LONGEST_BACKOFF_MS);
-        tokio::time::sleep(Duration::from_millis(fastrand::u64(..longest_ms))).await;
+        self.guard.table.back_off(Duration::from_millis(fastrand::u64(..longest_ms))).await;
         Ok(())
     }
 

@@ -1,5 +1,7 @@
 //! The table port. Both adapters honour the same conditions, so the guard has one code path.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 
 use crate::home::{Error, Result};
@@ -122,6 +124,11 @@ pub trait Table: Send + Sync {
 
     /// Removes items past their `tidy_at`, where the database does not do that by itself.
     async fn tidy(&self, now: i64) -> Result<()>;
+
+    /// Waits before another try. A simulated table keeps its own time.
+    async fn back_off(&self, pause: Duration) {
+        tokio::time::sleep(pause).await;
+    }
 }
 
 /// A commit of any size.

@@ -12,6 +12,8 @@ mod proposal;
 pub mod reference;
 mod routines;
 mod schema;
+#[cfg(test)]
+mod simulation_test;
 pub mod skill;
 mod tool;
 

@@ -104,3 +104,28 @@ fn a_bad_backup_restores_nothing_and_a_good_one_needs_no_household_first() {
     home.ok("import backup.json --yes");
     assert_eq!(home.list(), ["2 packs of blueberries"]);
 }
+
+#[test]
+fn a_server_that_is_killed_in_mid_write_loses_nothing_and_repeats_nothing() {
+    let rounds: usize = std::env::var("KILLS").map_or(8, |rounds| rounds.parse().unwrap());
+    let (home, mut random, mut sent) = (TestHome::empty(), fastrand::Rng::with_seed(1), 0_u32);
+    let adding = |number: u32| json!({ "name": "tea", "request_id": format!("r{number}") });
+    for _ in 0..rounds {
+        let (token, server) = (home.token(), home.start_server());
+        let (origin, life) = (server.origin.clone(), std::time::Duration::from_millis(random.u64(20..120)));
+        std::thread::scope(|threads| {
+            threads.spawn(move || {
+                std::thread::sleep(life);
+                drop(server);
+            });
+            while http::request(reqwest::Method::POST, &origin, token).json(&http::tool_call("groceries_add", adding(sent))).send().is_ok() {
+                sent += 1;
+            }
+        });
+        // Only the request that was cut off is sent again.
+        home.write("groceries_add", adding(sent));
+        sent += 1;
+        expect(&home.call("groceries_get", json!({})), json!({ "items": [{ "quantity": sent }] }));
+    }
+    assert!(home.ok("audit verify").contains("intact"));
+}

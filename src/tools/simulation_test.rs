@@ -1,0 +1,250 @@
+//! The real guard and tools over a table that loses, refuses and tears, with clients that race and crash. One seed decides
+//! every fault and every interleaving. `SIMULATION_SEEDS=17..18` replays one, and a wider range runs more.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    pin::Pin,
+    sync::{Arc, Mutex},
+    task::{Context, Poll, Waker},
+    time::Duration,
+};
+
+use async_trait::async_trait;
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::{
+    guard::{Clock, audit},
+    store::{CommitError, Condition, Item, Key, Range, Table, Write, keys::Keyring},
+};
+
+const HOUSEHOLDS: [&str; 2] = ["a", "b"];
+const JOBS: usize = 12;
+const AT_ONCE: usize = 6;
+/// One in so many.
+const FAULTS: u32 = 12;
+const CRASHES: u32 = 150;
+
+struct Flaky {
+    items: Mutex<BTreeMap<Key, Item>>,
+    /// `None` while the table is to behave.
+    random: Mutex<Option<Rng>>,
+    /// Conditions on keys that start so are not checked, to show that the checks below can fail.
+    unchecked: &'static [&'static str],
+}
+
+/// Lets any other client have a turn.
+async fn turn() {
+    let mut has_waited = false;
+    std::future::poll_fn(|_| if std::mem::replace(&mut has_waited, true) { Poll::Ready(()) } else { Poll::Pending }).await;
+}
+
+impl Flaky {
+    fn one_in(&self, odds: u32) -> bool {
+        self.random.lock().unwrap().as_mut().is_some_and(|random| random.u32(..odds) == 0)
+    }
+
+    fn apply(&self, writes: &[Write]) -> Result<(), CommitError> {
+        let mut items = self.items.lock().unwrap();
+        let holds = |key: &Key, condition: &Condition| {
+            self.unchecked.iter().any(|start| key.sort.starts_with(start)) || condition.holds(items.get(key).map(|item| item.version))
+        };
+        let is_allowed = |write: &Write| match write {
+            Write::Put(Item { key, .. }, condition) | Write::Delete(key, condition) => holds(key, condition),
+        };
+        if !writes.iter().all(is_allowed) {
+            return Err(CommitError::Conflict);
+        }
+        for write in writes {
+            match write {
+                Write::Put(item, _) => items.insert(item.key.clone(), item.clone()),
+                Write::Delete(key, _) => items.remove(key),
+            };
+        }
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Table for Flaky {
+    async fn get(&self, partition: &str, sorts: &[String]) -> Result<Vec<Item>> {
+        let (mut sorts, mut found) = (sorts.to_vec(), Vec::new());
+        self.random.lock().unwrap().iter_mut().for_each(|random| random.shuffle(&mut sorts));
+        for sort in sorts {
+            found.extend(self.items.lock().unwrap().get(&Key::new(partition, sort)).cloned());
+            // A stall in mid-read lets whole transactions pass.
+            for _ in 0..if self.one_in(4) { 12 } else { 1 } {
+                turn().await;
+            }
+        }
+        if self.one_in(2 * FAULTS) { Err(Error::unavailable("No answer.").because("lost")) } else { Ok(found) }
+    }
+
+    async fn query(&self, partition: &str, range: &Range) -> Result<Vec<Item>> {
+        assert!(!range.newest_first);
+        let is_within = |key: &Key| key.partition == partition && key.sort.starts_with(&range.prefix) && Some(&key.sort) > range.after.as_ref();
+        Ok(self.items.lock().unwrap().values().filter(|item| is_within(&item.key)).take(range.limit).cloned().collect())
+    }
+
+    async fn commit(&self, writes: &[Write]) -> Result<(), CommitError> {
+        let unanswered = || Err(CommitError::Unknown(Error::unavailable("No answer.").because("lost")));
+        turn().await;
+        if self.one_in(FAULTS) {
+            return if self.one_in(2) { Err(CommitError::Busy) } else { unanswered() };
+        }
+        let result = self.apply(writes);
+        turn().await;
+        if self.one_in(FAULTS) { unanswered() } else { result }
+    }
+
+    async fn due(&self, _: i64, _: usize) -> Result<Vec<Key>> {
+        Ok(Vec::new())
+    }
+
+    async fn tidy(&self, _: i64) -> Result<()> {
+        Ok(())
+    }
+
+    async fn back_off(&self, _: Duration) {
+        turn().await;
+    }
+}
+
+/// Every call has an instance of its own, with its own idea of the time.
+fn instance(table: &Arc<Flaky>, skew: i64) -> Guard {
+    let now = jiff::Timestamp::from_second(1_804_550_400 + skew).unwrap();
+    Guard::new(table.clone(), Keyring::new(&"k".repeat(32), None).unwrap(), Clock::Frozen(now), &Catalogue)
+}
+
+async fn ask(table: Arc<Flaky>, skew: i64, household: &str, (tool, arguments): (&str, Value)) -> Value {
+    call(&instance(&table, skew), &Caller::owner(household), tool, command(tool, arguments).arguments, Gate::Run).await.fields.into()
+}
+
+/// Requests that compete for one outcome, in one household.
+struct Job {
+    household: &'static str,
+    /// The list line that it adds, or the pantry item that it removes.
+    name: String,
+    requests: Vec<(&'static str, Value)>,
+    /// The changes that a person was shown, if any were.
+    shown: Option<Value>,
+    answers: Vec<Value>,
+}
+
+async fn prepare(table: &Arc<Flaky>, random: &mut Rng, number: usize) -> Job {
+    let (household, name) = (random.choice(HOUSEHOLDS).unwrap(), format!("thing {number}"));
+    let first = async |tool, arguments| ask(table.clone(), 0, household, (tool, arguments)).await;
+    let decisions = |pending: &Value, tools: [&'static str; 3]| tools.map(|tool| (tool, json!({ "action_id": pending["actionId"] }))).into();
+    let (requests, shown) = match random.u8(..5) {
+        0 => (vec![("groceries_add", json!({ "name": name, "request_id": name })); 3], None),
+        // The same line as other jobs, so that their previews go stale.
+        1 => {
+            let lines = json!([name, "1 tea"]);
+            let preview = first("groceries_add", json!({ "lines": lines, "dry_run": true })).await;
+            (vec![("groceries_add", json!({ "lines": lines, "expected_token": preview["previewToken"] })); 3], Some(preview))
+        }
+        2 => {
+            let pending = first("members_update", json!({ "edits": [{ "op": "add", "name": name, "role": "adult" }] })).await;
+            (decisions(&pending, ["action_confirm"; 3]), None)
+        }
+        _ => {
+            first("pantry_update", json!({ "edits": [{ "op": "set", "name": name, "quantity": 1 }] })).await;
+            let pending = first("pantry_update", json!({ "edits": [{ "op": "remove", "name": name }] })).await;
+            (decisions(&pending, ["action_confirm", "action_reject", "action_confirm"]), Some(pending))
+        }
+    };
+    Job { household, name, requests, shown: shown.map(|shown| shown["changes"].clone()), answers: Vec::new() }
+}
+
+fn race(table: &Arc<Flaky>, random: &mut Rng, jobs: &mut [Job]) {
+    let each = |(number, job): (usize, &Job)| job.requests.iter().map(|request| (number, job.household, request.clone())).collect::<Vec<_>>();
+    let mut waiting: Vec<_> = jobs.iter().enumerate().flat_map(each).collect();
+    let mut running: Vec<(usize, Pin<Box<dyn Future<Output = Value>>>)> = Vec::new();
+    loop {
+        while let Some((number, household, request)) = waiting.pop_if(|_| running.len() < AT_ONCE) {
+            running.push((number, Box::pin(ask(table.clone(), random.i64(-60..60), household, request))));
+        }
+        let Some(place) = random.choice(0..running.len()) else { return };
+        let (number, client) = &mut running[place];
+        match client.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(answer) => jobs[*number].answers.push(answer),
+            Poll::Pending if random.u32(..CRASHES) == 0 => {}
+            Poll::Pending => continue,
+        }
+        drop(running.swap_remove(place));
+    }
+}
+
+/// What is wrong with a household, judged only by what its clients were told and what it now holds.
+async fn judge(table: &Arc<Flaky>, household: &'static str, jobs: &[Job]) -> Vec<String> {
+    let read = async |tool, arguments| ask(table.clone(), 0, household, (tool, arguments)).await;
+    let (list, pantry) = (read("groceries_get", json!({})).await, read("pantry_query", json!({ "show": "all" })).await);
+    let (Some(list), Some(pantry)) = (list["items"].as_array(), pantry["items"].as_array()) else { return vec!["unreadable".into()] };
+    let amount = |items: &[Value], name: &str| items.iter().filter(|item| item["name"] == name).filter_map(|item| item["quantity"].as_f64()).sum::<f64>();
+    let log = instance(table, 0).audit(&Caller::owner(household), audit::Query { verify: Some(true), action_id: Some(String::new()), cursor: None }).await;
+    let (mut teas, members) = (0.0, read("household_profile", json!({})).await["members"].take());
+    let mut checks = vec![("a broken chain".to_owned(), log.unwrap().fields.intact == Some(true)), ("a gate passed".into(), members == json!([]))];
+    for job in jobs {
+        let (listed, stocked) = (amount(list, &job.name), amount(pantry, &job.name));
+        let mut check = |fault: &str, is_well| checks.push((format!("{}: {fault}", job.name), is_well));
+        if job.household != household {
+            check("in another household", listed + stocked == 0.0);
+            continue;
+        }
+        let told = |status: &'static str| job.answers.iter().filter(move |answer| answer["status"] == status && answer["error"].is_null());
+        let is_adding = job.requests[0].0 == "groceries_add";
+        let has_happened = if is_adding { listed > 0.0 } else { stocked == 0.0 };
+        let actions: BTreeSet<_> = told("executed").map(|answer| answer["actionId"].as_str()).collect();
+        check("ran twice", listed <= 1.0 && actions.len() <= 1 && told("executed").filter(|answer| answer["writeApplied"] == true).count() <= 1);
+        check("acknowledged and lost", actions.is_empty() || has_happened);
+        check("rejected and run", told("rejected").count() == 0 || !has_happened);
+        check("not as shown", told("executed").all(|answer| job.shown.as_ref().is_none_or(|shown| answer["changes"] == *shown)));
+        let is_refusal = |answer: &Value| answer["error"]["code"].as_str().is_some_and(|code| code != "outcome_unknown");
+        check("refused and run", !(is_adding && has_happened && job.answers.len() == job.requests.len() && job.answers.iter().all(is_refusal)));
+        teas += if is_adding && job.shown.is_some() { listed } else { 0.0 };
+    }
+    checks.push(("half of a change".into(), amount(list, "tea") == teas));
+    checks.into_iter().filter(|(_, is_well)| !is_well).map(|(fault, _)| fault).collect()
+}
+
+fn finish<T>(work: impl Future<Output = T>) -> T {
+    let mut work = std::pin::pin!(work);
+    loop {
+        if let Poll::Ready(value) = work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            return value;
+        }
+    }
+}
+
+fn faults_of(seed: u64, unchecked: &'static [&'static str]) -> Vec<String> {
+    // Only for the guard's timeouts to register with. The clients are polled by hand, so that their order is the seed's.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
+    let _inside = runtime.enter();
+    let (table, mut random) = (Arc::new(Flaky { items: Mutex::default(), random: Mutex::default(), unchecked }), Rng::with_seed(seed));
+    for household in HOUSEHOLDS {
+        finish(instance(&table, 0).found(household, &command(FOUND, json!({ "timezone": "UTC" })))).unwrap();
+    }
+    let mut jobs: Vec<Job> = (0..JOBS).map(|number| finish(prepare(&table, &mut random, number))).collect();
+    *table.random.lock().unwrap() = Some(random.fork());
+    race(&table, &mut random, &mut jobs);
+    *table.random.lock().unwrap() = None;
+    HOUSEHOLDS.into_iter().flat_map(|household| finish(judge(&table, household, &jobs))).collect()
+}
+
+#[test]
+fn what_was_shown_happens_once_under_any_faults() {
+    let seeds = std::env::var("SIMULATION_SEEDS").unwrap_or("0..30".into());
+    let (from, to) = seeds.split_once("..").unwrap();
+    for seed in from.parse().unwrap()..to.parse().unwrap() {
+        assert_eq!(faults_of(seed, &[]), [""; 0], "seed {seed}");
+    }
+}
+
+/// The head's condition and the audit row's each stop a lost race alone, so they go together.
+#[test]
+fn without_any_one_of_the_commits_conditions_it_does_not() {
+    for unchecked in [&["head", "audit#"][..], &["used#"], &["action#"]] {
+        assert!((0..200).any(|seed| !faults_of(seed, unchecked).is_empty()), "nothing went wrong without {unchecked:?}");
+    }
+}
