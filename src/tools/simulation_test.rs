@@ -48,7 +48,8 @@ impl Flaky {
     fn apply(&self, writes: &[Write]) -> Result<(), CommitError> {
         let mut items = self.items.lock().unwrap();
         let holds = |key: &Key, condition: &Condition| {
-            self.unchecked.iter().any(|start| key.sort.starts_with(start)) || condition.holds(items.get(key).map(|item| item.version))
+            self.unchecked.iter().any(|start| key.sort.starts_with(start))
+                || condition.holds(items.get(key).map(|item| item.version))
         };
         let is_allowed = |write: &Write| match write {
             Write::Put(Item { key, .. }, condition) | Write::Delete(key, condition) => holds(key, condition),
@@ -83,7 +84,9 @@ impl Table for Flaky {
 
     async fn query(&self, partition: &str, range: &Range) -> Result<Vec<Item>> {
         assert!(!range.newest_first);
-        let is_within = |key: &Key| key.partition == partition && key.sort.starts_with(&range.prefix) && Some(&key.sort) > range.after.as_ref();
+        let is_within = |key: &Key| {
+            key.partition == partition && key.sort.starts_with(&range.prefix) && Some(&key.sort) > range.after.as_ref()
+        };
         Ok(self.items.lock().unwrap().values().filter(|item| is_within(&item.key)).take(range.limit).cloned().collect())
     }
 
@@ -118,7 +121,10 @@ fn instance(table: &Arc<Flaky>, skew: i64) -> Guard {
 }
 
 async fn ask(table: Arc<Flaky>, skew: i64, household: &str, (tool, arguments): (&str, Value)) -> Value {
-    call(&instance(&table, skew), &Caller::owner(household), tool, command(tool, arguments).arguments, Gate::Run).await.fields.into()
+    call(&instance(&table, skew), &Caller::owner(household), tool, command(tool, arguments).arguments, Gate::Run)
+        .await
+        .fields
+        .into()
 }
 
 /// Requests that compete for one outcome, in one household.
@@ -133,9 +139,10 @@ struct Job {
 }
 
 async fn prepare(table: &Arc<Flaky>, random: &mut Rng, number: usize) -> Job {
-    let (household, name) = (random.choice(HOUSEHOLDS).unwrap(), format!("thing {number}"));
+    let (household, name) = (random.choice(HOUSEHOLDS).unwrap(), format!("zork{}x", char::from(b'a' + number as u8)));
     let first = async |tool, arguments| ask(table.clone(), 0, household, (tool, arguments)).await;
-    let decisions = |pending: &Value, tools: [&'static str; 3]| tools.map(|tool| (tool, json!({ "action_id": pending["actionId"] }))).into();
+    let decisions =
+        |pending: &Value, tools: [&'static str; 3]| tools.map(|tool| (tool, json!({ "action_id": pending["actionId"] }))).into();
     let (requests, shown) = match random.u8(..5) {
         0 => (vec![("groceries_add", json!({ "name": name, "request_id": name })); 3], None),
         // The same line as other jobs, so that their previews go stale.
@@ -157,10 +164,14 @@ async fn prepare(table: &Arc<Flaky>, random: &mut Rng, number: usize) -> Job {
     Job { household, name, requests, shown: shown.map(|shown| shown["changes"].clone()), answers: Vec::new() }
 }
 
+type Client = Pin<Box<dyn Future<Output = Value>>>;
+
 fn race(table: &Arc<Flaky>, random: &mut Rng, jobs: &mut [Job]) {
-    let each = |(number, job): (usize, &Job)| job.requests.iter().map(|request| (number, job.household, request.clone())).collect::<Vec<_>>();
+    let each = |(number, job): (usize, &Job)| {
+        job.requests.iter().map(|request| (number, job.household, request.clone())).collect::<Vec<_>>()
+    };
     let mut waiting: Vec<_> = jobs.iter().enumerate().flat_map(each).collect();
-    let mut running: Vec<(usize, Pin<Box<dyn Future<Output = Value>>>)> = Vec::new();
+    let mut running: Vec<(usize, Client)> = Vec::new();
     loop {
         while let Some((number, household, request)) = waiting.pop_if(|_| running.len() < AT_ONCE) {
             running.push((number, Box::pin(ask(table.clone(), random.i64(-60..60), household, request))));
@@ -180,11 +191,20 @@ fn race(table: &Arc<Flaky>, random: &mut Rng, jobs: &mut [Job]) {
 async fn judge(table: &Arc<Flaky>, household: &'static str, jobs: &[Job]) -> Vec<String> {
     let read = async |tool, arguments| ask(table.clone(), 0, household, (tool, arguments)).await;
     let (list, pantry) = (read("groceries_get", json!({})).await, read("pantry_query", json!({ "show": "all" })).await);
-    let (Some(list), Some(pantry)) = (list["items"].as_array(), pantry["items"].as_array()) else { return vec!["unreadable".into()] };
-    let amount = |items: &[Value], name: &str| items.iter().filter(|item| item["name"] == name).filter_map(|item| item["quantity"].as_f64()).sum::<f64>();
-    let log = instance(table, 0).audit(&Caller::owner(household), audit::Query { verify: Some(true), action_id: Some(String::new()), cursor: None }).await;
+    let (Some(list), Some(pantry)) = (list["items"].as_array(), pantry["items"].as_array()) else {
+        return vec!["unreadable".into()];
+    };
+    let amount = |items: &[Value], name: &str| {
+        items.iter().filter(|item| item["name"] == name).filter_map(|item| item["quantity"].as_f64()).sum::<f64>()
+    };
+    let log = instance(table, 0)
+        .audit(&Caller::owner(household), audit::Query { verify: Some(true), action_id: Some(String::new()), cursor: None })
+        .await;
     let (mut teas, members) = (0.0, read("household_profile", json!({})).await["members"].take());
-    let mut checks = vec![("a broken chain".to_owned(), log.unwrap().fields.intact == Some(true)), ("a gate passed".into(), members == json!([]))];
+    let mut checks = vec![
+        ("a broken chain".to_owned(), log.unwrap().fields.intact == Some(true)),
+        ("a gate passed".into(), members == json!([])),
+    ];
     for job in jobs {
         let (listed, stocked) = (amount(list, &job.name), amount(pantry, &job.name));
         let mut check = |fault: &str, is_well| checks.push((format!("{}: {fault}", job.name), is_well));
@@ -192,16 +212,24 @@ async fn judge(table: &Arc<Flaky>, household: &'static str, jobs: &[Job]) -> Vec
             check("in another household", listed + stocked == 0.0);
             continue;
         }
-        let told = |status: &'static str| job.answers.iter().filter(move |answer| answer["status"] == status && answer["error"].is_null());
+        let told = |status: &'static str| {
+            job.answers.iter().filter(move |answer| answer["status"] == status && answer["error"].is_null())
+        };
         let is_adding = job.requests[0].0 == "groceries_add";
         let has_happened = if is_adding { listed > 0.0 } else { stocked == 0.0 };
         let actions: BTreeSet<_> = told("executed").map(|answer| answer["actionId"].as_str()).collect();
-        check("ran twice", listed <= 1.0 && actions.len() <= 1 && told("executed").filter(|answer| answer["writeApplied"] == true).count() <= 1);
+        check(
+            "ran twice",
+            listed <= 1.0 && actions.len() <= 1 && told("executed").filter(|answer| answer["writeApplied"] == true).count() <= 1,
+        );
         check("acknowledged and lost", actions.is_empty() || has_happened);
         check("rejected and run", told("rejected").count() == 0 || !has_happened);
         check("not as shown", told("executed").all(|answer| job.shown.as_ref().is_none_or(|shown| answer["changes"] == *shown)));
         let is_refusal = |answer: &Value| answer["error"]["code"].as_str().is_some_and(|code| code != "outcome_unknown");
-        check("refused and run", !(is_adding && has_happened && job.answers.len() == job.requests.len() && job.answers.iter().all(is_refusal)));
+        check(
+            "refused and run",
+            !(is_adding && has_happened && job.answers.len() == job.requests.len() && job.answers.iter().all(is_refusal)),
+        );
         teas += if is_adding && job.shown.is_some() { listed } else { 0.0 };
     }
     checks.push(("half of a change".into(), amount(list, "tea") == teas));
@@ -221,7 +249,8 @@ fn faults_of(seed: u64, unchecked: &'static [&'static str]) -> Vec<String> {
     // Only for the guard's timeouts to register with. The clients are polled by hand, so that their order is the seed's.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
     let _inside = runtime.enter();
-    let (table, mut random) = (Arc::new(Flaky { items: Mutex::default(), random: Mutex::default(), unchecked }), Rng::with_seed(seed));
+    let (table, mut random) =
+        (Arc::new(Flaky { items: Mutex::default(), random: Mutex::default(), unchecked }), Rng::with_seed(seed));
     for household in HOUSEHOLDS {
         finish(instance(&table, 0).found(household, &command(FOUND, json!({ "timezone": "UTC" })))).unwrap();
     }

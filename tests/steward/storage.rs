@@ -118,7 +118,7 @@ fn a_server_that_is_killed_in_mid_write_loses_nothing_and_repeats_nothing() {
                 std::thread::sleep(life);
                 drop(server);
             });
-            while http::request(reqwest::Method::POST, &origin, token).json(&http::tool_call("groceries_add", adding(sent))).send().is_ok() {
+            while http::is_answered(&origin, token, &http::tool_call("groceries_add", adding(sent))) {
                 sent += 1;
             }
         });

@@ -61,6 +61,11 @@ pub fn mcp(origin: &str, token: &str, body: &Value) -> Reply {
     send(request(Method::POST, origin, token).json(body))
 }
 
+/// For a server that may be gone.
+pub fn is_answered(origin: &str, token: &str, body: &Value) -> bool {
+    RUNTIME.block_on(async { request(Method::POST, origin, token).json(body).send().await.is_ok() })
+}
+
 pub fn rpc(method: &str, params: Value) -> Value {
     json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params })
 }
