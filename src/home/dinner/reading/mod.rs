@@ -163,7 +163,9 @@ pub fn steps_of(home: &mut Household, recipes: &[Recipe]) -> Result<Vec<Step>> {
     let bakes = recipes.iter().zip(1..).map(|(recipe, dish)| add(home, &mut steps, dish, recipe)).collect::<Result<_>>()?;
     // Beside another dish, "Drain" or "Bake for 25 minutes" does not say what.
     for step in steps.iter_mut().filter(|step| recipes.len() > 1 && matches!(step.name.split(' ').nth(1), None | Some("for"))) {
-        step.name = format!("{} ({})", step.name, text::shorten(step.dish.as_deref().unwrap_or_default(), 40));
+        let dish = step.dish.as_deref().unwrap_or_default();
+        let dish = [" with ", " ("].iter().fold(dish, |kept, cue| kept.split(cue).next().unwrap_or(kept));
+        step.name = format!("{} ({dish})", step.name);
     }
     oven::share(&mut steps, bakes);
     Ok(steps)
