@@ -1,14 +1,12 @@
 //! `pin`, `notify` and `calendar`: what no assistant may set.
 
-use std::io::{self, IsTerminal};
-
 use clap::{Args, Subcommand};
 
 use super::{
     access::{self, Manage},
     oauth::Address,
     place::Place,
-    terminal::say,
+    terminal::{read_secret, say},
 };
 use crate::{
     auth::bearer,
@@ -31,14 +29,8 @@ pub struct Pin {
 /// From standard input, since an argument would stay in the shell's history.
 pub async fn pin(place: &Place, pin: Pin) -> Result<()> {
     let (guard, owner) = place.owner().await?;
-    let mut typed = String::new();
-    if !pin.remove {
-        if io::stdin().is_terminal() {
-            eprint!("New PIN, 4 to 12 digits (it shows as you type): ");
-        }
-        io::stdin().read_line(&mut typed).map_err(Error::internal)?;
-    }
-    guard.set_pin(&owner, &pin.name, Some(typed.trim()).filter(|_| !pin.remove), None).await?;
+    let typed = (!pin.remove).then(|| read_secret("New PIN, 4 to 12 digits (it shows as you type)")).transpose()?;
+    guard.set_pin(&owner, &pin.name, typed.as_deref().map(str::trim), None).await?;
     say(if pin.remove { "The PIN is removed." } else { "The PIN is set. It works only on a trusted token or link." })
 }
 

@@ -1,7 +1,5 @@
 //! `steward home-assistant`.
 
-use std::io::{self, IsTerminal};
-
 use clap::Subcommand;
 use serde_json::json;
 
@@ -67,11 +65,7 @@ pub async fn run(place: &Place, action: Action) -> Result<()> {
     let (guard, owner) = place.owner().await?;
     let edit = match action {
         Action::Connect { url } => {
-            if io::stdin().is_terminal() {
-                eprint!("Long-lived access token: ");
-            }
-            let mut token = String::new();
-            io::stdin().read_line(&mut token).map_err(Error::internal)?;
+            let token = terminal::read_secret("Long-lived access token")?;
             // A table at AWS itself is served by Lambda.
             let from_afar = place.table_name().is_some() && net::setting("AWS_ENDPOINT_URL_DYNAMODB").is_none();
             let count = guard.connect_home_assistant(&owner, &url, &token, from_afar).await?;

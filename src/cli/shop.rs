@@ -1,16 +1,10 @@
 //! `steward shop`.
 
-use std::io::{self, IsTerminal};
-
 use clap::Subcommand;
 use serde_json::json;
 
 use super::{place::Place, terminal};
-use crate::{
-    guard::Intent,
-    home::{Error, Result},
-    tools,
-};
+use crate::{guard::Intent, home::Result, tools};
 
 #[derive(Subcommand)]
 pub enum Action {
@@ -38,11 +32,7 @@ pub async fn run(place: &Place, action: Action) -> Result<()> {
     let (guard, owner) = place.owner().await?;
     match action {
         Action::Instacart { development } => {
-            if io::stdin().is_terminal() {
-                eprint!("API key: ");
-            }
-            let mut key = String::new();
-            io::stdin().read_line(&mut key).map_err(Error::internal)?;
+            let key = terminal::read_secret("API key")?;
             guard.connect_instacart(&owner, &key, development).await?;
             terminal::say("Orders now go to Instacart. The key is first tried with the first order.")
         }

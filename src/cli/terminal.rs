@@ -22,6 +22,16 @@ pub fn say(text: impl std::fmt::Display) -> Result<()> {
     }
 }
 
+/// A line from standard input, for what must not stand among a command's arguments. Only a terminal is shown the prompt.
+pub fn read_secret(prompt: &str) -> Result<String> {
+    if io::stdin().is_terminal() {
+        eprint!("{prompt}: ");
+    }
+    let mut line = String::new();
+    io::stdin().read_line(&mut line).map_err(Error::internal)?;
+    Ok(line)
+}
+
 pub fn print_json(value: &impl Serialize) -> Result<()> {
     say(serde_json::to_string_pretty(value).map_err(Error::internal)?)
 }

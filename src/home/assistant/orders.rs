@@ -13,7 +13,7 @@ use crate::home::{
     error::required,
     family::Member,
     food::{
-        allergy::Contents,
+        allergy::{self, Contents},
         foods::Foods,
         groceries::{Shopping, Wish},
     },
@@ -203,17 +203,8 @@ fn hold_to_the_cap(home: &mut Household, order: &Order, earlier: &[Order]) {
 
 /// The members with an allergy, if it can't be told what is in the food.
 pub fn unchecked_for(home: &Household, foods: &Foods, name: &str) -> Result<Vec<String>> {
-    let members = if Contents::of(foods, name).is_certain { Vec::new() } else { home.all::<Member>()? };
-    Ok(members.into_iter().filter(|member| !member.allergies.is_empty()).map(|member| member.name).collect())
-}
-
-fn warn_of_the_unchecked(home: &mut Household, foods: &Foods, lines: &[Line]) -> Result<()> {
-    let unsure: Vec<&String> = lines.iter().map(|line| &line.name).filter(|name| !Contents::of(foods, name).is_certain).collect();
-    let allergic = unsure.first().map_or(Ok(Vec::new()), |name| unchecked_for(home, foods, name))?;
-    if !allergic.is_empty() {
-        home.alert(format!("I can't tell what is in {}, so check for {}.", speech::list(&unsure), speech::list(&allergic)));
-    }
-    Ok(())
+    let members = if Contents::of(foods, name).is_certain { Vec::new() } else { allergy::members_with_allergies(home)? };
+    Ok(members.into_iter().map(|member| member.name).collect())
 }
 
 pub fn place(home: &mut Household, input: Request) -> Result<Placed> {
@@ -232,7 +223,10 @@ pub fn place(home: &mut Household, input: Request) -> Result<Placed> {
         return Err(Error::new(Code::UnsafeFood, format!("{} Choose something else.", reasons.join(" "))));
     }
     vetoed.iter().for_each(|veto| home.alert(veto.said()));
-    warn_of_the_unchecked(home, &foods, &lines)?;
+    let unsure: Vec<&String> =
+        lines.iter().map(|line| &line.name).filter(|name| !Contents::of(&foods, name).is_certain).collect();
+    let allergic: Vec<String> = allergy::members_with_allergies(home)?.into_iter().map(|member| member.name).collect();
+    allergy::warn_of_unchecked(home, &unsure, &allergic);
     let minor = lines.iter().fold(0_i64, |sum, line| sum.saturating_add(line.cost()));
     let (date, total) = (home.today(), Money { minor, currency: home.settings.currency.clone() });
     let (order, earlier) = (Order { date, lines, total, is_known, shop: home.shop()? }, home.dated::<Order>(date, date)?);

@@ -90,7 +90,7 @@ impl Contents {
 
 /// Warns, by name, everyone whom a dish could harm, and says what could not be checked.
 pub fn check(home: &mut Household, dish: &str, ingredients: &[Ingredient]) -> Result<()> {
-    let members: Vec<Member> = home.all::<Member>()?.into_iter().filter(|member| !member.allergies.is_empty()).collect();
+    let members = members_with_allergies(home)?;
     if members.is_empty() {
         return Ok(());
     }
@@ -128,10 +128,19 @@ pub fn check(home: &mut Household, dish: &str, ingredients: &[Ingredient]) -> Re
         unwarned.extend((!is_warned).then_some(&member.name));
     }
     let unsure: Vec<&String> = found.iter().filter(|(_, contents)| !contents.is_certain).map(|(name, _)| name).collect();
-    if !unsure.is_empty() && !unwarned.is_empty() {
-        home.alert(format!("I can't tell what is in {}, so check for {}.", speech::list(&unsure), speech::list(&unwarned)));
-    }
+    warn_of_unchecked(home, &unsure, &unwarned);
     Ok(())
+}
+
+/// Says which foods could not be checked, and for whom, if there are both.
+pub fn warn_of_unchecked(home: &mut Household, unsure: &[&String], members: &[impl AsRef<str>]) {
+    if !unsure.is_empty() && !members.is_empty() {
+        home.alert(format!("I can't tell what is in {}, so check for {}.", speech::list(unsure), speech::list(members)));
+    }
+}
+
+pub fn members_with_allergies(home: &Household) -> Result<Vec<Member>> {
+    Ok(home.all::<Member>()?.into_iter().filter(|member| !member.allergies.is_empty()).collect())
 }
 
 /// For a meal with no recipe, whose title is all there is to go on.
@@ -139,7 +148,7 @@ pub fn check_title(home: &mut Household, title: &str) -> Result<()> {
     let foods = Foods::of(home)?;
     let contents = Contents::of(&foods, title);
     let mut unchecked = Vec::new();
-    for member in home.all::<Member>()?.into_iter().filter(|member| !member.allergies.is_empty()) {
+    for member in members_with_allergies(home)? {
         match member.allergies.iter().find(|allergy| contents.has(&foods, allergy)) {
             Some(allergy) => home.alert(format!("Careful: {} is allergic to {allergy}, which {title} may have.", member.name)),
             None => unchecked.push(member.name),
