@@ -14,6 +14,7 @@ pub mod entry;
 pub mod error;
 pub mod family;
 pub mod food;
+mod fraction;
 pub mod house;
 mod household;
 pub mod import;

@@ -2,12 +2,9 @@
 
 use std::{fmt, iter::Sum, ops};
 
-use num_bigint::BigInt;
-use num_rational::BigRational;
-use num_traits::{Signed, ToPrimitive, Zero};
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Result, limits};
+use super::{Error, Result, fraction::Fraction, limits};
 
 /// Longer than any sum of real amounts needs, and short enough that arithmetic stays quick.
 const STORED_CHARS: usize = 400;
@@ -15,7 +12,7 @@ const STORED_CHARS: usize = 400;
 /// Stored as text such as `"1/3"`; clients get [`Quantity::number`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub struct Quantity(BigRational);
+pub struct Quantity(Fraction);
 
 impl Quantity {
     pub fn ratio(numerator: u32, denominator: u32) -> Self {
@@ -24,18 +21,14 @@ impl Quantity {
 
     /// Reads `12`, `0.25` or `1/3`.
     pub fn parse(text: &str) -> Option<Self> {
-        let digits = |text: &str| -> Option<BigInt> {
-            let is_plain = text.len() <= STORED_CHARS && text.bytes().all(|byte| byte.is_ascii_digit());
-            is_plain.then(|| text.parse().ok()).flatten()
+        let of = |top: &str, bottom: &str| {
+            (top.len().max(bottom.len()) <= STORED_CHARS).then(|| Fraction::of_digits(top, bottom)).flatten().map(Self)
         };
-        let (top, bottom) = match (text.split_once('/'), text.split_once('.')) {
-            (Some((top, bottom)), _) => (digits(top)?, digits(bottom)?),
-            (_, Some((whole, places))) => {
-                (digits(&format!("{whole}{places}"))?, BigInt::from(10).pow(places.len().try_into().ok()?))
-            }
-            _ => return digits(text).map(|whole| Self(whole.into())),
-        };
-        (!bottom.is_zero()).then(|| Self(BigRational::new(top, bottom)))
+        match text.split_once(['/', '.']) {
+            None => of(text, "1"),
+            Some((top, bottom)) if text.contains('/') => of(top, bottom),
+            Some((whole, places)) => of(&[whole, places].concat(), &["1", &"0".repeat(places.len())].concat()),
+        }
     }
 
     /// The decimal that a client wrote: 0.1 is a tenth, not the nearest binary fraction.
@@ -75,24 +68,27 @@ impl Quantity {
 
     /// Less than a client can write, such as what 0.333 leaves of a third.
     pub fn is_negligible(&self) -> bool {
-        self.0.numer() * 1000 < *self.0.denom()
+        self.0.times(&1000.into()) < 1.into()
     }
 
     /// Up to the next multiple of `step`.
     pub fn round_up_to(&self, step: &Self) -> Self {
-        Self((self / step).0.ceil() * &step.0)
+        let below = &Self((self / step).0.floor()) * step;
+        if below == *self { below } else { &below + step }
     }
 
+    /// A half goes up.
     pub fn round_to(&self, step: &Self) -> Self {
-        Self((self / step).0.round() * &step.0)
+        &Self((&(self / step) + &Self::ratio(1, 2)).0.floor()) * step
     }
 
     pub fn whole_and_rest(&self) -> (i64, Self) {
-        (self.0.to_integer().to_i64().unwrap_or(i64::MAX), Self(self.0.fract()))
+        let whole = Self(self.0.floor());
+        (whole.whole().unwrap_or(i64::MAX), self - &whole)
     }
 
     pub fn whole(&self) -> Option<i64> {
-        self.0.is_integer().then(|| self.0.to_integer().to_i64()).flatten()
+        self.0.whole()?.try_into().ok()
     }
 
     /// For clients: to three decimals.
@@ -108,15 +104,15 @@ impl Quantity {
     pub fn as_fraction(&self) -> Option<String> {
         const GLYPHS: [(u32, u32, char); 9] =
             [(1, 2, '½'), (1, 3, '⅓'), (2, 3, '⅔'), (1, 4, '¼'), (3, 4, '¾'), (1, 8, '⅛'), (3, 8, '⅜'), (5, 8, '⅝'), (7, 8, '⅞')];
-        let (whole, part) = (self.0.to_integer(), Self(self.0.fract()));
+        let (whole, part) = self.whole_and_rest();
         let (.., glyph) = GLYPHS.iter().find(|(top, bottom, _)| part == Self::ratio(*top, *bottom))?;
-        Some(if whole.is_zero() { glyph.to_string() } else { format!("{whole}{glyph}") })
+        Some(if whole == 0 { glyph.to_string() } else { format!("{whole}{glyph}") })
     }
 }
 
 impl From<u32> for Quantity {
     fn from(whole: u32) -> Self {
-        Self(BigInt::from(whole).into())
+        Self(u64::from(whole).into())
     }
 }
 
@@ -144,7 +140,7 @@ impl ops::Add for &Quantity {
     type Output = Quantity;
 
     fn add(self, other: Self) -> Quantity {
-        Quantity(&self.0 + &other.0)
+        Quantity(self.0.plus(&other.0))
     }
 }
 
@@ -153,8 +149,7 @@ impl ops::Sub for &Quantity {
     type Output = Quantity;
 
     fn sub(self, other: Self) -> Quantity {
-        let difference = &self.0 - &other.0;
-        if difference.is_negative() { Quantity::default() } else { Quantity(difference) }
+        Quantity(self.0.minus(&other.0))
     }
 }
 
@@ -162,7 +157,7 @@ impl ops::Mul for &Quantity {
     type Output = Quantity;
 
     fn mul(self, other: Self) -> Quantity {
-        Quantity(&self.0 * &other.0)
+        Quantity(self.0.times(&other.0))
     }
 }
 
@@ -171,13 +166,13 @@ impl ops::Div for &Quantity {
     type Output = Quantity;
 
     fn div(self, other: Self) -> Quantity {
-        if other.is_zero() { Quantity::default() } else { Quantity(&self.0 / &other.0) }
+        Quantity(self.0.over(&other.0))
     }
 }
 
 impl Sum for Quantity {
     fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
-        Self(parts.map(|part| part.0).sum())
+        parts.reduce(|sum, part| &sum + &part).unwrap_or_default()
     }
 }
 

@@ -70,7 +70,7 @@ pub fn quoted(raw: &str) -> String {
 }
 
 /// One spelling for a word's singular and plural. It is only ever compared, never shown.
-fn stem(word: &str) -> String {
+fn push_stem(word: &str, out: &mut String) {
     const ENDINGS: [(&str, &str); 16] = [
         ("leaves", "leaf"),
         ("loaves", "loaf"),
@@ -89,22 +89,31 @@ fn stem(word: &str) -> String {
         ("us", "us"),
         ("s", ""),
     ];
-    if word.len() <= 2 {
-        return word.to_owned();
+    // These are the last letters of the endings, and of the rule below. Most words have none of them.
+    if word.len() <= 2 || !word.ends_with(['s', 'e', 'i']) {
+        return out.push_str(word);
     }
-    // The last letters of the endings, and of the rule below. Most words have neither.
-    if !word.ends_with(['s', 'e', 'i']) {
-        return word.to_owned();
-    }
-    let stem = ENDINGS
-        .iter()
-        .find_map(|(ending, instead)| word.strip_suffix(ending).map(|start| [start, instead].concat()))
-        .unwrap_or_else(|| word.to_owned());
+    let begins = out.len();
+    let ended = ENDINGS.iter().find_map(|(ending, instead)| Some([word.strip_suffix(ending)?, instead]));
+    out.extend(ended.unwrap_or([word, ""]));
     // Chili and chilies, kiwi and kiwis.
-    match stem.strip_suffix('i') {
-        Some(start) if start.len() > 2 => format!("{start}y"),
-        _ => stem,
+    if out.len() - begins > 3 && out.ends_with('i') {
+        out.pop();
+        out.push('y');
     }
+}
+
+/// The stems of the words between breaks, with a space between each two. Apostrophes neither break nor stay.
+fn stems(lower: &str, is_break: impl Fn(char) -> bool) -> String {
+    const APOSTROPHES: [char; 2] = ['\'', '’'];
+    let plain = if lower.contains(APOSTROPHES) { &lower.replace(APOSTROPHES, "") } else { lower };
+    let mut out = String::with_capacity(plain.len() + 1);
+    for word in plain.split(is_break).filter(|word| !word.is_empty()) {
+        push_stem(word, &mut out);
+        out.push(' ');
+    }
+    out.pop();
+    out
 }
 
 fn lowered(name: &str) -> String {
@@ -117,12 +126,13 @@ pub const PEPPERS: &str = "peppers";
 /// Equal for names that differ only in case, the encoding of accents, spacing or plural.
 /// Entries are stored under it, so changing it needs a migration.
 pub fn key(name: &str) -> String {
-    let lower = lowered(name).replace(['\'', '’'], "");
-    if lower.trim() == PEPPERS {
-        return PEPPERS.to_owned();
+    let lower = lowered(name);
+    let key = stems(&lower, |c| is_blank(c) || c == '-');
+    match key.as_str() {
+        "pepper" if lower.replace(['\'', '’'], "").trim() == PEPPERS => PEPPERS.to_owned(),
+        "" => lower.replace(['\'', '’'], ""),
+        _ => key,
     }
-    let words: Vec<String> = lower.split(|c| is_blank(c) || c == '-').filter(|w| !w.is_empty()).map(stem).collect();
-    if words.is_empty() { lower } else { words.join(" ") }
 }
 
 /// Like [`key`] for people, whose names have no plural: Jame is not James.
@@ -138,11 +148,17 @@ pub fn without_accents(text: &str) -> String {
     text.nfd().filter(|c| !(is_combining_mark(*c) && *c <= '\u{036F}')).nfc().collect()
 }
 
-/// The words of a name, for searching: also blind to accents and punctuation.
+/// A name for searching: like [`key`], and also blind to accents and punctuation.
+pub fn phrase(name: &str) -> String {
+    let lower = lowered(name);
+    let is_break =
+        |c: char| is_blank(c) || c.is_ascii_punctuation() || matches!(c, '“' | '”' | '‘' | '–' | '—' | '…' | '®' | '™');
+    stems(&if lower.is_ascii() { lower } else { without_accents(&lower) }, is_break)
+}
+
+/// The words of its [`phrase`].
 pub fn words(name: &str) -> Vec<String> {
-    let plain = without_accents(&lowered(name)).replace(['\'', '’'], "");
-    let is_break = |c: char| is_blank(c) || c.is_ascii_punctuation() || "“”‘–—…®™".contains(c);
-    plain.split(is_break).filter(|word| !word.is_empty()).map(stem).collect()
+    phrase(name).split_ascii_whitespace().map(str::to_owned).collect()
 }
 
 /// The one thing that `wanted` names: an exact match, else the only name that holds all its words.

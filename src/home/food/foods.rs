@@ -1,6 +1,6 @@
 //! What Steward knows about foods, from `data/foods.csv`, and which names mean the same one.
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::{borrow::Cow, collections::BTreeMap, sync::LazyLock};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -82,7 +82,7 @@ pub enum Sense<'a> {
 static FACTS: LazyLock<Vec<Facts>> = LazyLock::new(|| super::data_rows(include_str!("data/foods.csv")).collect());
 
 static BY_NAME: LazyLock<FxHashMap<String, (&Facts, Sense)>> = LazyLock::new(|| {
-    FACTS.iter().flat_map(|facts| facts.names().map(move |(name, sense)| (text::words(name).join(" "), (facts, sense)))).collect()
+    FACTS.iter().flat_map(|facts| facts.names().map(move |(name, sense)| (text::phrase(name), (facts, sense)))).collect()
 });
 
 /// `words` as [`text::words`] gives them.
@@ -92,14 +92,16 @@ pub fn lookup(words: &[String]) -> Option<(&'static Facts, Sense<'static>)> {
 
 /// Looks again without the words that do not change what a food is, dropping as few as it can:
 /// "fresh ginger root" is found as it stands, and "large ripe tomatoes" as tomatoes.
-fn lookup_plainly(words: &[String]) -> (Vec<String>, Option<(&'static Facts, Sense<'static>)>) {
-    let is_plain = |word: &String| roles_of(word).iter().any(|role| matches!(role, Role::Neutral | Role::Size | Role::Prep));
-    let mut words = words.to_vec();
+fn lookup_plainly(phrase: &str) -> (Cow<'_, str>, Option<(&'static Facts, Sense<'static>)>) {
+    let is_plain = |word: &str| roles_of(word).iter().any(|role| matches!(role, Role::Neutral | Role::Size | Role::Prep));
+    let mut phrase = Cow::Borrowed(phrase);
     loop {
-        match (lookup(&words), words.iter().position(is_plain)) {
-            (None, Some(index)) if words.len() > 1 => words.remove(index),
-            (found, _) => return (words, found),
+        let found = BY_NAME.get(&*phrase).copied();
+        let words = || phrase.split_ascii_whitespace();
+        let Some(dropped) = (found.is_none() && words().nth(1).is_some()).then(|| words().position(is_plain)).flatten() else {
+            return (phrase, found);
         };
+        phrase = words().take(dropped).chain(words().skip(dropped + 1)).collect::<Vec<_>>().join(" ").into();
     }
 }
 
@@ -151,19 +153,20 @@ pub struct Food {
 impl Food {
     fn named(name: &str) -> Self {
         let key = text::key(name);
-        let words = text::words(if key == text::PEPPERS { "bell peppers" } else { name });
-        let identity = match lookup(&words) {
+        let phrase = text::phrase(if key == text::PEPPERS { "bell peppers" } else { name });
+        let identity = match BY_NAME.get(&phrase) {
             Some((facts, Sense::Itself)) => text::key(&facts.name),
             Some((_, Sense::Kind(kind))) => text::key(kind),
             _ => key,
         };
-        let (plain, found) = lookup_plainly(&words);
+        let (plain, found) = lookup_plainly(&phrase);
         let kind = if let Some((_, Sense::Kind(kind))) = found { Some(kind.to_owned()) } else { None };
         let mut facts = found.map(|(facts, _)| facts);
         let mut counted_in = None;
-        if let Some((last, before)) = plain.split_last()
+        if let Some((before, last)) = plain.rsplit_once([' '])
+            && let Some((whole, _)) = lookup_plainly(before).1
             && let Some((unit, _)) = Unit::known(last).filter(|(unit, _)| unit.dimension() == Dimension::Count)
-            && let Some((whole, _)) = lookup_plainly(before).1.filter(|(whole, _)| whole.grams_in(&unit).is_some())
+            && whole.grams_in(&unit).is_some()
             && facts.is_none_or(|facts| facts.name == whole.name)
         {
             (facts, counted_in) = (Some(whole), Some(unit));
@@ -171,7 +174,7 @@ impl Food {
         let family = match facts {
             Some(facts) => text::key(&facts.name),
             None if plain.is_empty() => identity.clone(),
-            None => plain.join(" "),
+            None => plain.into_owned(),
         };
         Self { identity, family, kind, facts, counted_in }
     }

@@ -137,6 +137,19 @@ impl PantryItem {
         self.level.map(|level| if self.expires.is_some_and(|last_day| last_day < day) { Level::Out } else { level })
     }
 
+    /// `None` where telling takes a conversion, and so knowledge of the food.
+    pub fn is_plainly_low(&self, day: Date) -> Option<bool> {
+        match (self.level_on(day), &self.low_at) {
+            (Some(level), _) => Some(level != Level::Plenty),
+            (None, None) => Some(false),
+            (None, Some(low)) => {
+                let good = self.lots.iter().filter(|lot| lot.is_good_on(day));
+                let amounts = good.map(|lot| (lot.amount.unit == low.unit).then(|| lot.amount.quantity.clone()));
+                Some(amounts.sum::<Option<Quantity>>()? <= low.quantity)
+            }
+        }
+    }
+
     /// "4 chicken thighs", "plenty of salt".
     pub fn phrase(&self) -> String {
         match self.level {
@@ -212,8 +225,8 @@ impl Stock {
     }
 
     pub fn is_low(&self, foods: &Foods, day: Date) -> bool {
-        if let Some(level) = self.item.level_on(day) {
-            return level != Level::Plenty;
+        if let Some(is_low) = self.item.is_plainly_low(day) {
+            return is_low;
         }
         self.item.low_at.as_ref().is_some_and(|low| {
             let into = self.measure(foods, &low.unit);

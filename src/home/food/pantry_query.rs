@@ -38,12 +38,9 @@ pub struct Found {
     next_cursor: Option<String>,
 }
 
-/// Low items are few, so only those that could be are looked up in the food table.
 pub fn low(home: &Household, foods: &Foods, items: &[PantryItem]) -> Vec<PantryItem> {
-    let is_low = |item: &&PantryItem| {
-        (item.low_at.is_some() || item.level.is_some())
-            && Stock { food: foods.food(&item.name), item: (*item).clone() }.is_low(foods, home.today())
-    };
+    let converted = |item: &PantryItem| Stock { food: foods.food(&item.name), item: item.clone() }.is_low(foods, home.today());
+    let is_low = |item: &&PantryItem| item.is_plainly_low(home.today()).unwrap_or_else(|| converted(item));
     items.iter().filter(is_low).cloned().collect()
 }
 

@@ -103,11 +103,11 @@ impl<'a> Matcher<'a> {
     fn learn(&mut self, phrase: &'a str) -> Scores {
         let mut best = Scores::default();
         if phrase.contains(' ') {
-            phrase.split(' ').for_each(|word| self.raise(&mut best, word, 1));
+            phrase.split_ascii_whitespace().for_each(|word| self.raise(&mut best, word, 1));
         } else {
-            let parts = text::words(phrase);
+            let parts = text::phrase(phrase);
             for (best, wanted) in best.iter_mut().zip(&self.wanted) {
-                *best = parts.iter().map(|part| likeness(wanted, part)).max().unwrap_or(0);
+                *best = parts.split_ascii_whitespace().map(|part| likeness(wanted, part)).max().unwrap_or(0);
             }
         }
         self.known.insert(phrase, best);
@@ -115,8 +115,9 @@ impl<'a> Matcher<'a> {
     }
 
     fn raise(&mut self, best: &mut Scores, phrase: &'a str, weight: u8) {
-        for (best, score) in best.iter_mut().zip(self.scores(phrase)) {
-            *best = (*best).max(score * weight);
+        let scores = self.scores(phrase);
+        if scores != Scores::default() {
+            best.iter_mut().zip(scores).for_each(|(best, score)| *best = (*best).max(score * weight));
         }
     }
 
@@ -124,7 +125,7 @@ impl<'a> Matcher<'a> {
     fn score(&mut self, card: &'a Card) -> Option<u32> {
         let mut best = Scores::default();
         if !self.wanted.is_empty() {
-            card.name.split(' ').for_each(|word| self.raise(&mut best, word, 4));
+            card.name.split_ascii_whitespace().for_each(|word| self.raise(&mut best, word, 4));
             card.tags.iter().for_each(|tag| self.raise(&mut best, &tag.0, 2));
             each_food(&card.foods).for_each(|food| self.raise(&mut best, food, 1));
         }
