@@ -14,6 +14,10 @@ Parameters:
     Type: Number
     Default: 30
     AllowedValues: [1, 3, 7, 14, 30, 90, 180, 365]
+  AlarmEmail:
+    Type: String
+    Default: ""
+    Description: Where to send alarms. Without it there are none, since CloudWatch bills each by the month
   PublicUrl:
     Type: String
     Default: ""
@@ -51,6 +55,7 @@ Conditions:
   HasPublicUrl: !Not [!Equals [!Ref PublicUrl, ""]]
   HasPlanner: !Not [!Equals [!Ref PlannerMode, "off"]]
   UsesBedrock: !Equals [!Ref PlannerMode, bedrock]
+  HasAlarms: !Not [!Equals [!Ref AlarmEmail, ""]]
   HasCap: !Not [!Equals [!Ref ConcurrencyCap, "0"]]
   HasSecretVersion: !Not [!Equals [!Ref SecretVersion, ""]]
   HasPreviousSecret: !Not [!Equals [!Ref PreviousSecretVersion, ""]]
@@ -177,7 +182,7 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - Effect: Allow
-                Action: [dynamodb:BatchGetItem, dynamodb:PutItem, dynamodb:DeleteItem]
+                Action: [dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:DeleteItem]
                 Resource: !GetAtt Table.Arn
               - { Effect: Allow, Action: dynamodb:Query, Resource: !Sub "${Table.Arn}/index/due" }
               - Effect: Allow
@@ -265,6 +270,107 @@ Resources:
         Variables:
           STEWARD_PLANNER: !Ref PlannerMode
           STEWARD_PLANNER_MODEL: !Ref PlannerModel
+
+  # A metric is billed only for the hours in which it counts something, so these count only trouble.
+  FailedCallsMetric:
+    Type: AWS::Logs::MetricFilter
+    Properties:
+      LogGroupName: !Ref McpLogs
+      FilterPattern: '{ $.code = "unavailable" || $.code = "outcome_unknown" }'
+      MetricTransformations:
+        - { MetricNamespace: !Sub "Steward/${AWS::StackName}", MetricName: FailedCalls, MetricValue: "1", Unit: Count }
+
+  FailedWorkMetric:
+    Type: AWS::Logs::MetricFilter
+    Properties:
+      LogGroupName: !Ref TickLogs
+      FilterPattern: '{ $.message = "due work failed" }'
+      MetricTransformations:
+        - { MetricNamespace: !Sub "Steward/${AWS::StackName}", MetricName: FailedWork, MetricValue: "1", Unit: Count }
+
+  Alarms:
+    Type: AWS::SNS::Topic
+    Condition: HasAlarms
+    Properties:
+      Subscription: [{ Protocol: email, Endpoint: !Ref AlarmEmail }]
+
+  FailedCallsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: HasAlarms
+    Properties:
+      AlarmDescription: Tool calls could not reach the table or a service. Their log lines give the cause.
+      Namespace: !Sub Steward/${AWS::StackName}
+      MetricName: FailedCalls
+      Statistic: Sum
+      Period: 900
+      EvaluationPeriods: 1
+      Threshold: 5
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  FailedWorkAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: HasAlarms
+    Properties:
+      AlarmDescription: Reminders, device commands or erasures keep failing. See the log of the tick.
+      Namespace: !Sub Steward/${AWS::StackName}
+      MetricName: FailedWork
+      Statistic: Sum
+      Period: 900
+      EvaluationPeriods: 1
+      Threshold: 5
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  ServerErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: HasAlarms
+    Properties:
+      AlarmDescription: The endpoint crashed, timed out or answered with a server error.
+      Namespace: AWS/Lambda
+      MetricName: Url5xxCount
+      Dimensions: [{ Name: FunctionName, Value: !Ref Mcp }]
+      Statistic: Sum
+      Period: 900
+      EvaluationPeriods: 1
+      Threshold: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  ThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: HasAlarms
+    Properties:
+      AlarmDescription: Requests were turned away at the concurrency cap. Raise it, or find who is calling.
+      Namespace: AWS/Lambda
+      MetricName: Throttles
+      Dimensions: [{ Name: FunctionName, Value: !Ref Mcp }]
+      Statistic: Sum
+      Period: 900
+      EvaluationPeriods: 1
+      Threshold: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  TickErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: HasAlarms
+    Properties:
+      AlarmDescription: The tick is failing, so reminders are not sent and shifted loads do not resume.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions: [{ Name: FunctionName, Value: !Ref Tick }]
+      Statistic: Sum
+      Period: 900
+      EvaluationPeriods: 1
+      Threshold: 3
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
 
 Outputs:
   Endpoint:
