@@ -1,11 +1,14 @@
 //! Steward: one shared brain for a household, over MCP.
 //!
 //! The library exists for Steward's own programs, and exports only their entry points.
+//! Those are not async, since a future is compiled again, with all that it awaits, in each program that polls it.
 //! `docs/architecture.md` is the map.
 
 mod auth;
 mod cli;
 mod files;
+#[cfg(any(test, fuzzing))]
+mod fuzzing;
 mod guard;
 mod home;
 mod lambda;
@@ -19,4 +22,6 @@ mod tools;
 mod web;
 
 pub use cli::run_cli;
+#[cfg(fuzzing)]
+pub use fuzzing::fuzz;
 pub use lambda::{serve_mcp, serve_planner, serve_tick};

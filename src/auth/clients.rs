@@ -7,7 +7,10 @@ use url::Url;
 
 use super::oauth_error::{Fault, OAuthResult};
 use crate::{
-    guard::{Guard, throttle::Throttle},
+    guard::{
+        Guard,
+        throttle::{Subject, Throttle},
+    },
     home::{Error, Result, text},
     net,
     outside::fetch::{self, Bounds},
@@ -162,7 +165,7 @@ pub async fn find(guard: &Guard, id: &str) -> Result<Option<Client>> {
 }
 
 async fn pace(guard: &Guard) -> OAuthResult<()> {
-    let is_allowed = INTRODUCTIONS.take(guard, "").await?;
+    let is_allowed = INTRODUCTIONS.take(guard, Subject::Outside("")).await?;
     if is_allowed {
         Ok(())
     } else {

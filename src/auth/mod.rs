@@ -9,8 +9,13 @@ pub mod passwords;
 mod refresh;
 pub mod sessions;
 
+use crate::home::{Code, Error};
 pub use crate::store::keys::digest;
 
 pub fn same_secret(one: &str, other: &str) -> bool {
     subtle::ConstantTimeEq::ct_eq(one.as_bytes(), other.as_bytes()).into()
+}
+
+fn spent_link() -> Error {
+    Error::new(Code::Expired, "This link has been used or has expired. Ask for a new one.")
 }

@@ -7,7 +7,7 @@ use crate::{
         Caller, Credential, Guard,
         pins::password_key,
         slow_hash::{hash, matches},
-        throttle::Throttle,
+        throttle::{Subject, Throttle},
     },
     home::{
         Code, Error, Result,
@@ -77,13 +77,13 @@ pub async fn new_link(guard: &Guard, owner: &Caller, origin: &str, name: &str) -
     Ok(format!("{origin}/password?link={link}"))
 }
 
-fn spent() -> Error {
-    Error::new(Code::Expired, "This link has been used or has expired. Ask for a new one.")
-}
-
 pub async fn open_link(guard: &Guard, token: &str) -> Result<Link> {
-    let link = guard.keys.open::<Link>(LINK, token).filter(|link| link.expires > guard.now().as_second()).ok_or_else(spent)?;
-    link.adult.check(guard).await.map_err(|error| if error.code == Code::Forbidden { spent() } else { error })?;
+    let link = guard
+        .keys
+        .open::<Link>(LINK, token)
+        .filter(|link| link.expires > guard.now().as_second())
+        .ok_or_else(super::spent_link)?;
+    link.adult.check(guard).await.map_err(|error| if error.code == Code::Forbidden { super::spent_link() } else { error })?;
     Ok(link)
 }
 
@@ -96,7 +96,7 @@ pub async fn set(guard: &Guard, link: &Link, password: &str) -> Result<()> {
         Item { version: link.adult.version + 1, ..record::small(password_key(household, name), &hash(password).await?, None)? };
     let condition = if link.adult.version == 0 { Condition::Absent } else { Condition::Version(link.adult.version) };
     guard.secure(&link.adult.caller(), &format!("{name} set a password."), &[Write::Put(item, condition)]).await?;
-    SIGN_IN.clear(guard, &subject(household, name)).await
+    SIGN_IN.clear(guard, Subject::Outside(&subject(household, name))).await
 }
 
 /// One answer for a wrong household, name or password. Where there is only one household, it need not be named.
@@ -105,7 +105,7 @@ pub async fn sign_in(guard: &Guard, household: &str, name: &str, password: &str)
         "" => guard.sole_household().await.ok().flatten().unwrap_or_default(),
         named => text::shorten(named, 64),
     };
-    if !SIGN_IN.take(guard, &subject(&household, name)).await? {
+    if !SIGN_IN.take(guard, Subject::Outside(&subject(&household, name))).await? {
         return Err(Error::limit("Too many attempts. Wait 15 minutes, or ask another adult for a link to set a new password."));
     }
     let wrong = || Error::forbidden("That name and password do not match. Try again.");
@@ -120,6 +120,6 @@ pub async fn sign_in(guard: &Guard, household: &str, name: &str, password: &str)
         .await?
         .filter(|member| member.role == Role::Adult)
         .ok_or_else(wrong)?;
-    SIGN_IN.clear(guard, &subject(&household, name)).await?;
+    SIGN_IN.clear(guard, Subject::Outside(&subject(&household, name))).await?;
     Ok(Adult { name: member.name, credential: guard.passing_credential(&owner).await?, household, version })
 }

@@ -9,7 +9,7 @@ use crate::{
         grants::{Grant, Kind},
     },
     home::asker::Asker,
-    home::{Code, Error, Result, asker, family::Member, text},
+    home::{Error, Result, asker, family::Member, text},
     store::keys,
 };
 
@@ -116,7 +116,7 @@ impl Session {
     /// `visit` names the page that asked, so that a double click there is answered with the same session.
     async fn start(guard: &Guard, caller: &Caller, holder: Holder, browser: &str, request: &str, visit: &str) -> Result<Self> {
         let (credential, grant) =
-            guard.grant_once(caller, holder.grant(guard, browser), request, visit).await?.ok_or_else(spent)?;
+            guard.grant_once(caller, holder.grant(guard, browser), request, visit).await?.ok_or_else(super::spent_link)?;
         let tenure = holder.tenure(guard, &caller.household).await?;
         Ok(Self { household: caller.household.clone(), credential, holder, tenure, expires: grant.expires.unwrap_or_default() })
     }
@@ -137,10 +137,6 @@ pub struct Invitation {
     nonce: String,
 }
 
-fn spent() -> Error {
-    Error::new(Code::Expired, "This link has been used or has expired. Ask for a new one.")
-}
-
 pub async fn invite(guard: &Guard, caller: &Caller, origin: &str, holder: Holder) -> Result<String> {
     let invitation = Invitation {
         household: caller.household.clone(),
@@ -154,7 +150,11 @@ pub async fn invite(guard: &Guard, caller: &Caller, origin: &str, holder: Holder
 
 impl Invitation {
     pub fn open(guard: &Guard, link: &str) -> Result<Self> {
-        guard.keys.open::<Self>(INVITATION, link).filter(|link| link.expires > guard.now().as_second()).ok_or_else(spent)
+        guard
+            .keys
+            .open::<Self>(INVITATION, link)
+            .filter(|link| link.expires > guard.now().as_second())
+            .ok_or_else(super::spent_link)
     }
 
     fn caller(&self) -> Caller {
@@ -162,11 +162,11 @@ impl Invitation {
     }
 
     pub async fn check_unused(&self, guard: &Guard) -> Result<()> {
-        if guard.has_granted(&self.caller(), &self.nonce).await? { Err(spent()) } else { Ok(()) }
+        if guard.has_granted(&self.caller(), &self.nonce).await? { Err(super::spent_link()) } else { Ok(()) }
     }
 
     pub async fn accept(self, guard: &Guard, browser: &str, visit: &str) -> Result<Session> {
         let started = Session::start(guard, &self.caller(), self.holder, browser, &self.nonce, visit).await;
-        started.map_err(|error| if crate::guard::is_revocation(&error) { spent() } else { error })
+        started.map_err(|error| if crate::guard::is_revocation(&error) { super::spent_link() } else { error })
     }
 }

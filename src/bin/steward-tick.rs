@@ -1,4 +1,3 @@
-#[tokio::main(flavor = "current_thread")]
-async fn main() -> Result<(), lambda_runtime::Error> {
-    steward::serve_tick().await
+fn main() -> Result<(), lambda_runtime::Error> {
+    steward::serve_tick()
 }

@@ -1,6 +1,5 @@
-#[tokio::main]
-async fn main() -> std::process::ExitCode {
-    steward::run_cli().await
+fn main() -> std::process::ExitCode {
+    steward::run_cli()
 }
 
 // Reading a large recipe library is mostly small allocations, which the system's allocator makes slow.

@@ -66,7 +66,7 @@ pub async fn approve(place: &Place, approve: Approve) -> Result<()> {
             reply.text("previewToken").filter(|_| reply.error.as_ref().is_some_and(|e| e.code == Code::PreviewChanged))
         {
             terminal::say(format_args!("To approve this new plan: steward approve {} --expected-token {token}", approve.id))?;
-        } else if reply.fields.get("replayed") == Some(&true.into()) {
+        } else if reply.flag("replayed") {
             terminal::say("That had already been done, and was not done again:")?;
         }
     }
@@ -95,9 +95,5 @@ pub async fn verify(place: &Place) -> Result<()> {
     let (guard, owner) = place.owner().await?;
     let reply: Reply =
         tools::call(&guard, &owner, "audit_get", fields_of(json!({ "verify": true })), Gate::Run).await.into_result()?;
-    if reply.fields.get("intact") == Some(&true.into()) {
-        terminal::say(reply.spoken())
-    } else {
-        Err(Error::invalid(reply.spoken()))
-    }
+    if reply.flag("intact") { terminal::say(reply.spoken()) } else { Err(Error::invalid(reply.spoken())) }
 }

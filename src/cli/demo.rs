@@ -28,7 +28,7 @@ async fn step(client: &Client, narration: &str, tool: &str, arguments: Value) ->
 }
 
 fn show(reply: &Reply, list: &str, line: impl Fn(&dyn Fn(&str) -> String) -> String) -> Result<()> {
-    reply.fields.get(list).and_then(Value::as_array).into_iter().flatten().try_for_each(|item| {
+    reply.items(list).try_for_each(|item| {
         let field = |name: &str| item.get(name).and_then(Value::as_str).unwrap_or_default().to_owned();
         say(format_args!("    {}", line(&field)))
     })

@@ -1,4 +1,4 @@
-//! `steward init`.
+//! `steward init` and `steward delete`.
 
 use clap::Args;
 use serde_json::json;
@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{place::Place, terminal};
 use crate::{
     guard::{Command, DEMO, Fields, Guard, reply::fields_of},
-    home::{Error, Result, money::Currency, settings},
+    home::{Error, Result, money::Currency, settings, text},
     tools,
 };
 
@@ -64,4 +64,34 @@ pub async fn init(place: &Place, init: Init) -> Result<()> {
     terminal::say(format_args!(
         "Created the household {id} in {store}.\nNext: `steward serve` for the console, or `steward token` to connect an assistant."
     ))
+}
+
+#[derive(Args)]
+pub struct Delete {
+    /// The household's id, such as home or demo
+    id: String,
+    /// Do not ask first
+    #[arg(long)]
+    yes: bool,
+}
+
+pub async fn delete(place: &Place, Delete { id, yes }: Delete) -> Result<()> {
+    let guard = place.guard().await?;
+    if place.household.as_ref().is_some_and(|chosen| *chosen != id) {
+        return Err(Error::invalid("That is not the household that --household or STEWARD_HOUSEHOLD names. Name only one."));
+    }
+    if !guard.has_household(&id).await? {
+        let present = guard.households(20).await?;
+        let choices = if present.is_empty() { String::new() } else { format!(" Choose from {}.", present.join(", ")) };
+        return Err(Error::not_found(format!("There is no household {} here.{choices}", text::quoted(&id))));
+    }
+    let warning = format!("This deletes the household {id} with all its data, history and tokens, and cannot be undone.");
+    match yes.then_some(true).or_else(|| terminal::ask(&format!("{warning} Go ahead?"))) {
+        None => Err(Error::invalid(format!("{warning} Keep a copy with `steward export`, then add --yes."))),
+        Some(false) => terminal::say("Nothing was deleted."),
+        Some(true) => {
+            guard.delete(&id).await.map_err(|error| error.within("The deletion may be partial; run it again to finish"))?;
+            terminal::say(format_args!("Deleted the household {id}."))
+        }
+    }
 }

@@ -49,7 +49,7 @@ async fn attempt(place: &Place, import: &Import) -> Result<Reply> {
     let preview = guard.write(&owner, &intent, Options { dry_run: true, ..Options::default() }, Gate::Run).await.into_result()?;
     if !import.json {
         terminal::show_plan(&preview)?;
-        for skipped in preview.fields.get("skipped").and_then(Value::as_array).into_iter().flatten() {
+        for skipped in preview.items("skipped") {
             let part = |name: &str| skipped.get(name).and_then(Value::as_str).unwrap_or_default();
             terminal::say(format_args!("  Skipped {}: {}", part("place"), part("why")))?;
         }

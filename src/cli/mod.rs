@@ -19,7 +19,7 @@ mod terminal;
 
 use std::{path::PathBuf, process::ExitCode};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{files::export::Part, home::Result, tools};
 use place::Place;
@@ -103,11 +103,15 @@ enum Command {
         #[arg(long, value_enum, default_value = "backup")]
         kind: Part,
     },
+    /// Delete a household and everything that is stored of it
+    Delete(households::Delete),
     /// Check the record of changes
     #[command(subcommand)]
     Audit(Audit),
     /// Run the scheduled work once
     Tick,
+    /// Print the script that makes a shell complete steward's commands
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Subcommand)]
@@ -147,12 +151,19 @@ async fn run(Cli { place, command }: Cli) -> Result<()> {
             let (guard, owner) = place.owner().await?;
             terminal::say(kind.text(&guard, &owner).await?)
         }
+        Command::Delete(delete) => households::delete(&place, delete).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "steward", &mut script);
+            terminal::say(String::from_utf8_lossy(&script).trim_end())
+        }
         Command::Audit(Audit::Verify) => calls::verify(&place).await,
         Command::Tick => terminal::print_json(&place.guard().await?.tick().await?),
     }
 }
 
 /// Runs the `steward` command on the process's arguments.
+#[tokio::main]
 pub async fn run_cli() -> ExitCode {
     let Err(error) = run(Cli::parse()).await else { return ExitCode::SUCCESS };
     eprintln!("{error}");

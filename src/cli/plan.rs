@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use clap::Args;
-use serde_json::Value;
 
 use super::{
     place::Place,
@@ -36,7 +35,7 @@ pub async fn run(place: &Place, plan: Plan) -> Result<()> {
     if plan.json {
         return terminal::conclude(reply, true);
     }
-    for call in reply.fields.get("trace").and_then(Value::as_array).into_iter().flatten() {
+    for call in reply.items("trace") {
         let part = |name: &str| call.get(name).cloned().unwrap_or_default();
         let outcome = part("error").as_str().map_or(String::new(), |code| format!("  ({code})"));
         say(format_args!("→ {} {}{outcome}", part("tool").as_str().unwrap_or_default(), part("arguments")))?;

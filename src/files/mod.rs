@@ -7,6 +7,7 @@ mod gathering;
 mod grocy;
 mod recognise;
 mod sheet;
+mod slimming;
 mod statement;
 mod workbook;
 

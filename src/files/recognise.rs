@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use super::{Hints, Kind, columns, gathering::Gathering, sheet, statement, workbook};
+use super::{Hints, Kind, columns, gathering::Gathering, sheet, slimming::without_pictures, statement, workbook};
 use crate::{
     guard::Fields,
     home::{Error, Result, food::reading, house::urdb, import::Contents, limits, text},
@@ -97,10 +97,9 @@ fn file(gathering: &mut Gathering, mut file: impl Read + Seek, name: &str, hints
             return Err(Error::invalid("That is an old or password-protected Excel file. Save it as xlsx or CSV."));
         }
         [0x1F, 0x8B, ..] => return gathering.member(name, &mut bytes.as_slice().chain(file), 0).map(|()| None),
-        _ => file.take(limits::IMPORT_BYTES).read_to_end(&mut bytes).map_err(failed)?,
-    };
-    let text = text::decode(&bytes, None);
-    drop(bytes);
+        _ => {}
+    }
+    let text = text::decode(&without_pictures(bytes.as_slice().chain(file).take(limits::IMPORT_BYTES)).map_err(failed)?, None);
     let start = text.trim_start();
     let is_named = |endings: &[&str]| endings.iter().any(|ending| name.to_lowercase().ends_with(ending));
     if start.is_empty() {

@@ -229,7 +229,8 @@ pub struct Log {
 impl Guard {
     /// Hands each row after `after` to `visit`, oldest first, until it says to stop. An unreadable row is `None`.
     async fn walk(&self, loaded: &Loaded, after: u64, mut visit: impl FnMut(Option<Row>) -> bool) -> Result<()> {
-        let mut range = Range { after: Some(sort(after)), ..Range::new(ROWS, READ_AT_ONCE) };
+        // Many walks stop within a few rows, so the pages start small.
+        let mut range = Range { after: Some(sort(after)), ..Range::new(ROWS, LISTED_AT_ONCE) };
         loop {
             let items = self.table.query(&loaded.partition, &range).await?;
             for item in &items {
@@ -237,8 +238,8 @@ impl Guard {
                     return Ok(());
                 }
             }
-            let Some(last) = items.get(READ_AT_ONCE - 1) else { return Ok(()) };
-            range.after = Some(last.key.sort.clone());
+            let Some(last) = items.get(range.limit - 1) else { return Ok(()) };
+            (range.after, range.limit) = (Some(last.key.sort.clone()), READ_AT_ONCE.min(5 * range.limit));
         }
     }
 

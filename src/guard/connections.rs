@@ -39,8 +39,7 @@ impl Ports {
 impl Guard {
     /// Derived, since the household's key itself signs the audit chain.
     fn encryption_key(&self, loaded: &Loaded) -> Result<hmac::Tag> {
-        let key = hmac::Key::new(hmac::HMAC_SHA256, &loaded.head.household_key(&self.keys, &loaded.partition)?);
-        Ok(hmac::sign(&key, b"steward/connections"))
+        loaded.derive(&self.keys, b"steward/connections")
     }
 
     pub(super) async fn secret<T: DeserializeOwned>(&self, loaded: &Loaded, sort: &str) -> Result<Option<T>> {

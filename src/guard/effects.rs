@@ -174,7 +174,7 @@ impl Guard {
     /// Resumes and starts the loads that are due, which a person approved along with the plan that set them.
     pub(super) async fn fire_timers(&self, household: &str) -> Result<()> {
         let key = Key::new(&head::partition(household), TIMERS);
-        let Some(alarm) = self.table.get(&key.partition, std::slice::from_ref(&key.sort)).await?.pop() else { return Ok(()) };
+        let Some(alarm) = self.table.one(&key).await? else { return Ok(()) };
         let clock = Caller { actor: "clock".into(), ..Caller::owner(household) };
         let next =
             async || Ok::<_, Error>(self.read(&clock, &[Doc::House], timers::next_due).await?.map(|next| next.as_second()));

@@ -3,6 +3,7 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
@@ -31,35 +32,48 @@ const RETRY_SECONDS: i64 = 60;
 const BEFORE_THE_REPLY: Duration = Duration::from_secs(5);
 const READ_AT_ONCE: usize = 200;
 
+#[derive(Serialize, Deserialize)]
+struct Duty {
+    forgotten: Vec<Forgotten>,
+    /// The last audit row that has been seen to, so that no history is too long to get through.
+    reached: Option<String>,
+}
+
 pub(super) fn owe(guard: &Guard, commit: &mut Commit, action_id: &str, plan: &Plan) -> Result<()> {
     if !plan.telling.forgotten.is_empty() {
         let key = commit.loaded.key(format!("{ERASURES}{action_id}"));
-        let item = record::pack(key, &plan.telling.forgotten, None, &mut commit.batch)?;
+        let duty = Duty { forgotten: plan.telling.forgotten.clone(), reached: None };
+        let item = record::pack(key, &duty, None, &mut commit.batch)?;
         commit.batch.put(Item { due_at: Some(guard.now().as_second() + RETRY_SECONDS), ..item }, Condition::Absent);
     }
     Ok(())
 }
 
 impl Guard {
-    /// Replaces an item, or with `None` deletes it, leaving none of its old parts.
-    async fn rewrite(&self, item: &Item, record: Option<&Value>, due_at: Option<i64>) -> Result<()> {
+    fn without_parts(item: &Item) -> Batch {
         let mut batch = Batch::default();
-        for part in record::parts(item) {
-            batch.delete(Key::new(&item.key.partition, part));
-        }
-        match record {
-            Some(record) => {
-                let new = record::pack(item.key.clone(), record, item.tidy_at, &mut batch)?;
-                batch.put(Item { version: item.version + 1, due_at, ..new }, Condition::Version(item.version));
-            }
-            None => batch.delete(item.key.clone()),
-        }
+        record::parts(item).into_iter().for_each(|part| batch.delete(Key::new(&item.key.partition, part)));
+        batch
+    }
+
+    async fn discard(&self, item: &Item) -> Result<()> {
+        let mut batch = Self::without_parts(item);
+        batch.delete(item.key.clone());
         Ok(batch.commit(&*self.table).await?)
+    }
+
+    /// Returns the item that has taken its place.
+    async fn rewrite(&self, item: &Item, record: &(impl Serialize + Sync), due_at: Option<i64>) -> Result<Item> {
+        let mut batch = Self::without_parts(item);
+        let new = Item { version: item.version + 1, due_at, ..record::pack(item.key.clone(), record, item.tidy_at, &mut batch)? };
+        batch.put(new.clone(), Condition::Version(item.version));
+        batch.commit(&*self.table).await?;
+        Ok(new)
     }
 
     async fn erase_from(&self, loaded: &Loaded, prefix: &str, item: &Item, forgotten: &[Forgotten]) -> Result<()> {
         if prefix == TURNS {
-            return self.rewrite(item, None, None).await;
+            return self.discard(item).await;
         }
         let (mut record, now): (Value, _) = match record::unpack(&*self.table, item).await {
             Ok(record) => (record, self.now().as_second()),
@@ -75,7 +89,7 @@ impl Guard {
         } else if prefix == ACTIONS {
             record = Action::defused(record, now)?;
         }
-        self.rewrite(item, Some(&record), if prefix == PENDING { Some(now) } else { item.due_at }).await
+        self.rewrite(item, &record, if prefix == PENDING { Some(now) } else { item.due_at }).await.map(drop)
     }
 
     /// Sees to any erasure that the action in this reply owes, and says so if it is left to the tick.
@@ -95,20 +109,27 @@ impl Guard {
     /// Safe to repeat. It reads the whole history, since a text may have been spoken of at any time.
     pub(super) async fn erase(&self, household: &str, sort: &str) -> Result<()> {
         let loaded = self.load(&Caller::owner(household), &[], &[sort.to_owned()]).await?;
-        let Some(duty) = loaded.items.get(sort) else { return Ok(()) };
-        let forgotten: Vec<Forgotten> = record::unpack(&*self.table, duty).await?;
+        let Some(mut stored) = loaded.items.get(sort).cloned() else { return Ok(()) };
+        let mut duty: Duty = record::unpack(&*self.table, &stored).await?;
         // Actions go before the log, since one that lapses meanwhile copies its summary there.
         for prefix in [ACTIONS, PENDING, OUTBOX, TURNS, audit::ROWS] {
-            let mut range = Range::new(prefix, READ_AT_ONCE);
+            if duty.reached.is_some() && prefix != audit::ROWS {
+                continue;
+            }
+            let mut range = Range { after: duty.reached.clone(), ..Range::new(prefix, READ_AT_ONCE) };
             loop {
                 let items = self.table.query(&loaded.partition, &range).await?;
                 for item in &items {
-                    self.erase_from(&loaded, prefix, item, &forgotten).await?;
+                    self.erase_from(&loaded, prefix, item, &duty.forgotten).await?;
                 }
                 let Some(last) = items.get(READ_AT_ONCE - 1) else { break };
                 range.after = Some(last.key.sort.clone());
+                if prefix == audit::ROWS {
+                    duty.reached.clone_from(&range.after);
+                    stored = self.rewrite(&stored, &duty, stored.due_at).await?;
+                }
             }
         }
-        self.rewrite(duty, None, None).await
+        self.discard(&stored).await
     }
 }

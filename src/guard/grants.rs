@@ -152,7 +152,7 @@ impl Guard {
 
     pub async fn has_granted(&self, caller: &Caller, request: &str) -> Result<bool> {
         let key = mark_key(caller, request);
-        Ok(!self.table.get(&key.partition, &[key.sort]).await?.is_empty())
+        Ok(self.table.one(&key).await?.is_some())
     }
 
     /// One grant for each `request`. Whoever repeats it with the same `proof` gets that grant again, and anyone else `None`.
@@ -175,7 +175,7 @@ impl Guard {
     async fn conditions_hold(&self, writes: &[Write]) -> Result<bool> {
         for write in writes {
             let (Write::Put(crate::store::Item { key, .. }, condition) | Write::Delete(key, condition)) = write;
-            let version = self.table.get(&key.partition, std::slice::from_ref(&key.sort)).await?.first().map(|item| item.version);
+            let version = self.table.one(key).await?.map(|item| item.version);
             if !condition.holds(version) {
                 return Ok(false);
             }

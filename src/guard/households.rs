@@ -1,4 +1,6 @@
-//! Creating, listing and exporting whole households.
+//! Creating, listing, exporting and deleting whole households.
+
+use std::collections::BTreeSet;
 
 use super::{
     Caller, Command, Guard,
@@ -7,13 +9,21 @@ use super::{
 };
 use crate::{
     home::{Doc, Error, Result, backup, entry::KINDS, speech, text},
-    store::{CommitError, Condition, Item, Key, Range, load::Loaded},
+    store::{
+        CommitError, Condition, Item, Key, Range, Write, head,
+        load::{self, Loaded},
+        table::{TRANSACTION_BYTES, TRANSACTION_ITEMS},
+    },
 };
 
 /// The partition that lists households, since nothing may scan the table.
 const DIRECTORY: &str = "households";
 pub const DEMO: &str = "demo";
 const LISTED: &str = "id#";
+
+fn listing(id: &str) -> Key {
+    Key::new(DIRECTORY, format!("{LISTED}{id}"))
+}
 
 fn check_id(id: &str) -> Result<()> {
     if (1..=64).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')) {
@@ -35,7 +45,7 @@ impl Guard {
         let mut commit = Commit::new(&loaded);
         let event = Event::administrative(Happened::Executed, &caller, "I created the household.".into());
         commit.execute(self, &plan, Event { tool: command.tool.clone(), changes: plan.change_lines(), ..event })?;
-        commit.batch.put(Item::new(Key::new(DIRECTORY, format!("{LISTED}{id}")), vec![0]), Condition::Absent);
+        commit.batch.put(Item::new(listing(id), vec![0]), Condition::Absent);
         match commit.seal(self)?.commit(&*self.table).await {
             Ok(()) => Ok(true),
             Err(CommitError::Conflict) => Ok(false),
@@ -67,6 +77,29 @@ impl Guard {
             )));
         }
         Ok(ids.pop())
+    }
+
+    pub async fn has_household(&self, id: &str) -> Result<bool> {
+        Ok(self.table.one(&listing(id)).await?.is_some())
+    }
+
+    /// Removes all that is stored of a household, without reading any of it, so a damaged one can go too.
+    /// The head and the documents go first, which ends every token and write; the listing last, so a second try can finish.
+    pub async fn delete(&self, id: &str) -> Result<()> {
+        let partition = head::partition(id);
+        let mut doomed: BTreeSet<String> = KINDS.iter().map(|kind| load::doc_sort(kind.doc)).chain([head::SORT.into()]).collect();
+        while !doomed.is_empty() {
+            let delete = |sort| Write::Delete(Key::new(&partition, sort), Condition::Always);
+            self.table.commit(&doomed.into_iter().map(delete).collect::<Vec<_>>()).await?;
+            let (left, mut bytes) = (self.table.query(&partition, &Range::new("", TRANSACTION_ITEMS)).await?, 0);
+            let fits = |item: &Item| {
+                bytes += item.body.len();
+                bytes < TRANSACTION_BYTES
+            };
+            doomed = left.into_iter().take_while(fits).map(|item| item.key.sort).collect();
+        }
+        self.table.commit(&[Write::Delete(listing(id), Condition::Always)]).await?;
+        self.table.tidy(self.now().as_second()).await
     }
 
     pub async fn export(&self, caller: &Caller) -> Result<backup::Backup> {

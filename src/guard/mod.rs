@@ -172,11 +172,14 @@ impl Guard {
         work: &(impl Fn(Household) -> Result<T> + Sync),
     ) -> Result<Result<T>> {
         let now = self.now();
-        for _ in 0..PLANNING_ROUNDS {
+        let mut rounds = 0;
+        while rounds < PLANNING_ROUNDS {
             let needs = match loaded.snapshot.run(now, asker, work) {
                 Ok(result) => return Ok(result),
                 Err(needs) => needs,
             };
+            // A row is asked for once at most, so those cannot go on for ever.
+            rounds += usize::from(needs.iter().any(|need| !matches!(need, Need::Row(_))));
             let (mut docs, mut rows, mut inquiries) = (Vec::new(), Vec::new(), Vec::new());
             for need in needs {
                 match need {
@@ -239,6 +242,7 @@ impl Guard {
         let plan = self.settle(caller, asker, loaded, agreed, &work).await?;
         if let Ok(plan) = &plan {
             self.pin(loaded, plan).await?;
+            loaded.find_parts_to_sweep(&*self.table, plan).await?;
         }
         Ok(plan)
     }

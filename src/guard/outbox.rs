@@ -1,6 +1,5 @@
 //! Notifications that are owed to the household: written in a transaction, then delivered at least once, under a lease.
 
-use ring::hmac;
 use serde::{Deserialize, Serialize};
 
 use super::{Caller, Guard};
@@ -71,7 +70,7 @@ impl Guard {
     /// Returns whether this call delivered it. One that nobody could be sent, or is past its deadline, is dropped.
     pub(super) async fn deliver(&self, household: &str, key: &Key) -> Result<bool> {
         let now = self.now().as_second();
-        let item = self.table.get(&key.partition, std::slice::from_ref(&key.sort)).await?.pop();
+        let item = self.table.one(key).await?;
         let Some(item) = item.filter(|item| item.due_at <= Some(now)) else { return Ok(false) };
         let (owed, version): (Owed, _) = (record::unpack(&*self.table, &item).await?, item.version);
         let retry_at = now + (FIRST_RETRY_SECONDS << version.min(8)).min(LONGEST_RETRY_SECONDS);
@@ -88,10 +87,8 @@ impl Guard {
     /// Derived from the household's key, so it is stored nowhere and outlasts a rotation of the root secret.
     pub async fn signing_secret(&self, owner: &Caller, channel: &Channel) -> Result<Vec<u8>> {
         let loaded = self.load(owner, &[], &[]).await?;
-        let key = hmac::Key::new(hmac::HMAC_SHA256, &loaded.head.household_key(&self.keys, &loaded.partition)?);
-        Ok(hmac::sign(&key, &[b"steward/webhook/", serde_json::to_vec(channel).map_err(Error::internal)?.as_slice()].concat())
-            .as_ref()
-            .to_vec())
+        let label = [b"steward/webhook/", serde_json::to_vec(channel).map_err(Error::internal)?.as_slice()].concat();
+        Ok(loaded.derive(&self.keys, &label)?.as_ref().to_vec())
     }
 
     /// False if the household has nowhere to send it.

@@ -1,8 +1,9 @@
 //! Adults' PINs, for approving by voice. A PIN is checked here and goes no further: into no action, result or log.
 
-use ring::hmac;
-
-use super::{Caller, Guard, slow_hash, throttle::Throttle};
+use super::{
+    Caller, Guard, slow_hash,
+    throttle::{Subject, Throttle},
+};
 use crate::{
     home::{
         Code, Error, Result, entry,
@@ -55,8 +56,7 @@ impl Guard {
     /// So few digits would fall to a search of a stolen table, unless the search also needs the household's key.
     async fn peppered(&self, caller: &Caller, pin: &str) -> Result<String> {
         let loaded = self.load(caller, &[], &[]).await?;
-        let key = hmac::Key::new(hmac::HMAC_SHA256, &loaded.head.household_key(&self.keys, &loaded.partition)?);
-        Ok(entry::hex(hmac::sign(&key, format!("steward/pin/{}", pin.replace([' ', '-'], "")).as_bytes()).as_ref()))
+        Ok(entry::hex(loaded.derive(&self.keys, format!("steward/pin/{}", pin.replace([' ', '-'], "")).as_bytes())?.as_ref()))
     }
 
     /// Sets or removes a PIN, and lifts its lock. A `request` that is repeated changes nothing.
@@ -78,13 +78,13 @@ impl Guard {
         match self.secure(owner, &summary, &writes).await {
             Err(error) if error.code == Code::Expired => Ok(()),
             Err(error) => Err(error),
-            Ok(()) => MISSES.clear(self, &format!("{key:?}")).await,
+            Ok(()) => MISSES.clear(self, Subject::Within(&owner.household, &key.sort)).await,
         }
     }
 
     pub async fn has_pin(&self, caller: &Caller, member: &Member) -> Result<bool> {
         let key = key(&caller.household, member);
-        Ok(!self.table.get(&key.partition, &[key.sort]).await?.is_empty())
+        Ok(self.table.one(&key).await?.is_some())
     }
 
     pub async fn check_pin(&self, caller: &Caller, name: Option<&str>, pin: &str) -> Result<()> {
@@ -98,7 +98,7 @@ impl Guard {
         let (_, key) = self
             .adult_pin_key(caller, name.ok_or_else(|| refused("I need to know whose PIN that is. Say your name too."))?)
             .await?;
-        if !MISSES.take(self, &format!("{key:?}")).await? {
+        if !MISSES.take(self, Subject::Within(&caller.household, &key.sort)).await? {
             return Err(refused(
                 "That PIN is locked after five misses. Approve this in Steward's console, and set a new PIN there.",
             ));
@@ -107,6 +107,6 @@ impl Guard {
         if !slow_hash::matches(&self.peppered(caller, pin).await?, stored).await? {
             return Err(refused("That PIN is not right. Try again, or approve this in Steward's console."));
         }
-        MISSES.clear(self, &format!("{key:?}")).await
+        MISSES.clear(self, Subject::Within(&caller.household, &key.sort)).await
     }
 }

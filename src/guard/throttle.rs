@@ -3,7 +3,7 @@
 use crate::{
     guard::Guard,
     home::Result,
-    store::{CommitError, Condition, Item, Key, Write, keys, record},
+    store::{CommitError, Condition, Item, Key, Write, head, keys, record},
 };
 
 /// Racers beyond this many retries are turned away, which errs on the safe side.
@@ -15,13 +15,25 @@ pub struct Throttle {
     pub window_seconds: i64,
 }
 
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    /// Kept with this household, and deleted with it.
+    Within(&'a str, &'a str),
+    /// Named by someone who has not signed in, so there may be no such household.
+    Outside(&'a str),
+}
+
 impl Throttle {
-    fn key(&self, subject: &str) -> Key {
-        Key::new(&format!("throttle#{}#{}", self.what, keys::digest(subject)), "count")
+    fn key(&self, subject: Subject) -> Key {
+        let name = |subject| format!("throttle#{}#{}", self.what, keys::digest(subject));
+        match subject {
+            Subject::Within(household, subject) => Key::new(&head::partition(household), name(subject)),
+            Subject::Outside(subject) => Key::new(&name(subject), "count"),
+        }
     }
 
     /// Counts an attempt before it is made, so that many at once cannot slip past. False if none is left.
-    pub async fn take(&self, guard: &Guard, subject: &str) -> Result<bool> {
+    pub async fn take(&self, guard: &Guard, subject: Subject<'_>) -> Result<bool> {
         let (key, now) = (self.key(subject), guard.now().as_second());
         for _ in 0..TRIES {
             let stored = record::fetch::<(i64, u32)>(&*guard.table, &key).await?;
@@ -41,7 +53,7 @@ impl Throttle {
         Ok(false)
     }
 
-    pub async fn clear(&self, guard: &Guard, subject: &str) -> Result<()> {
+    pub async fn clear(&self, guard: &Guard, subject: Subject<'_>) -> Result<()> {
         Ok(guard.table.commit(&[Write::Delete(self.key(subject), Condition::Always)]).await?)
     }
 }

@@ -19,9 +19,11 @@ use crate::{
     store::{Key, head},
 };
 
-/// What is left waits for the next tick.
-const DUE_AT_ONCE: usize = 200;
+/// More than there is time for, so that work which keeps failing cannot crowd out the rest. What is left waits for the next tick.
+const DUE_AT_ONCE: usize = 5_000;
 const TIME_AT_ONCE: Duration = Duration::from_secs(35);
+/// An erasure keeps its place in a long history, and goes on at the next tick.
+const ERASING_AT_ONCE: Duration = Duration::from_secs(15);
 
 #[derive(Debug, Default, Serialize)]
 pub struct Ticked {
@@ -42,7 +44,9 @@ impl Guard {
                 ALARM => self.ring(household).await.map(|notices| waiting.extend(notices)),
                 TIMERS => self.fire_timers(household).await,
                 sort if sort.starts_with(EFFECTS) => self.see_to(household, &sort.replacen(EFFECTS, "", 1), true).await.map(drop),
-                sort if sort.starts_with(ERASURES) => self.erase(household, sort).await,
+                sort if sort.starts_with(ERASURES) => {
+                    tokio::time::timeout(ERASING_AT_ONCE, self.erase(household, sort)).await.unwrap_or(Ok(()))
+                }
                 sort if sort.starts_with(OUTBOX) => {
                     self.deliver(household, &key).await.map(|sent| ticked.delivered += usize::from(sent))
                 }

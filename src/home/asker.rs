@@ -28,6 +28,11 @@ pub enum Toolset {
 }
 
 impl Toolset {
+    /// All but `core`, which confirming needs and which always comes with the others.
+    pub fn choosable() -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(|set| *set != Self::Core)
+    }
+
     pub const ALL: [Self; 7] = [Self::Core, Self::Food, Self::Dinner, Self::Family, Self::Money, Self::House, Self::Outside];
 
     /// For a person who is deciding whether to allow it.

@@ -1,10 +1,12 @@
 //! Everything a household keeps is an entry: a typed value under a key, in one of a few documents.
 //! Changes, digests, backups and undo are written once, over entries.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 
-use super::{Error, Result, assistant, backup, dinner, family, food, house, money, settings::Settings};
+use super::{Error, Quantity, Result, assistant, backup, dinner, family, food, house, money, settings::Settings};
 
 /// A root document: the unit that is read and written. Things that are read together share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -51,7 +53,14 @@ pub trait Entry: Serialize + DeserializeOwned {
     fn row(&self) -> Option<&RowId> {
         None
     }
+
+    /// What a dated entry adds to totals that run over all time, so that reading those takes no past month.
+    fn totals(&self) -> Totals {
+        Totals::new()
+    }
 }
+
+pub type Totals = BTreeMap<String, Quantity>;
 
 /// An entry with its type forgotten.
 pub struct Shown {
@@ -67,6 +76,7 @@ pub struct Kind {
     pub dated: bool,
     pub undoable: bool,
     pub show: fn(&RawValue) -> Result<Shown>,
+    pub totals: fn(&RawValue) -> Result<Totals>,
     /// Checks JSON from elsewhere and writes it as Steward would.
     pub adopt: fn(&Value) -> Result<Raw>,
 }
@@ -110,6 +120,7 @@ const fn kind<T: Entry>() -> Kind {
             let entry: T = decode(raw)?;
             Ok(Shown { title: entry.title(), state: entry.state(), view: entry.view(), row: entry.row().cloned() })
         },
+        totals: |raw| Ok(decode::<T>(raw)?.totals()),
         adopt: |value| encode(&T::deserialize(value).map_err(|error| Error::invalid(error.to_string()))?),
     }
 }

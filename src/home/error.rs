@@ -88,6 +88,24 @@ impl Error {
     }
 }
 
+const UNLOADED: &str = "planning went on without something that it needs";
+
+/// What planning fails with when it has asked for something that is not loaded. Nobody is shown it.
+pub(super) fn unloaded() -> Error {
+    Error::internal(UNLOADED)
+}
+
+/// Stops at the first failure, unless that is only for want of something unloaded. The rest are then tried too,
+/// so that all they need is fetched together and not one round trip each.
+pub fn each<T>(things: impl IntoIterator<Item = T>, mut apply: impl FnMut(T) -> Result<()>) -> Result<()> {
+    let mut things = things.into_iter();
+    let Err(error) = things.try_for_each(&mut apply) else { return Ok(()) };
+    if error.cause.as_deref() == Some(UNLOADED) {
+        things.for_each(|thing| drop(apply(thing)));
+    }
+    Err(error)
+}
+
 /// An argument that this kind of edit cannot do without.
 pub fn required<T>(value: Option<T>, what: &str) -> Result<T> {
     value.ok_or_else(|| Error::invalid(format!("I need {what} for that. Add it and ask again.")))

@@ -4,6 +4,7 @@ use std::{
     any::Any,
     cell::RefCell,
     collections::{BTreeMap, BTreeSet},
+    rc::Rc,
     sync::OnceLock,
 };
 
@@ -75,6 +76,8 @@ pub struct Household<'a> {
     snapshot: &'a Snapshot,
     edited: BTreeMap<String, Option<Raw>>,
     new_rows: Rows,
+    /// Past months that have been decoded, since edits come back to them entry by entry.
+    months: RefCell<BTreeMap<RowId, Rc<Entries>>>,
     telling: Telling,
     needs: &'a RefCell<BTreeSet<Need>>,
 }
@@ -103,6 +106,7 @@ impl<'a> Household<'a> {
             snapshot,
             edited: BTreeMap::new(),
             new_rows: Rows::new(),
+            months: RefCell::default(),
             telling: Telling::default(),
             needs,
         };
@@ -130,7 +134,7 @@ impl<'a> Household<'a> {
 
     fn missing(&self, needs: impl IntoIterator<Item = Need>) -> Error {
         self.needs.borrow_mut().extend(needs);
-        Error::internal("planning went on without something that it needs")
+        super::error::unloaded()
     }
 
     fn doc(&self, doc: Doc) -> Result<&'a Document> {
@@ -261,10 +265,16 @@ impl<'a> Household<'a> {
         Ok(row)
     }
 
+    fn month(&self, row: &RowId) -> Result<Rc<Entries>> {
+        let mut decoded = self.months.borrow_mut();
+        let month = decoded.get(row).cloned().map_or_else(|| self.row(row).map(Rc::new), Ok)?;
+        Ok(decoded.entry(row.clone()).or_insert(month).clone())
+    }
+
     fn stored(&self, path: &str) -> Result<Option<Raw>> {
         let doc = self.doc(entry::kind_of(path)?.doc)?;
         match month_of(path).and_then(|month| doc.months.get(month)) {
-            Some(row) => Ok(self.row::<Entries>(row)?.remove(path)),
+            Some(row) => Ok(self.month(row)?.get(path).cloned()),
             None => Ok(doc.entries.get(path).cloned()),
         }
     }
@@ -286,9 +296,10 @@ impl<'a> Household<'a> {
         let within = |path: &String| (&low..=&high).contains(&path);
         let months = || doc.months.iter().filter(|(month, _)| within(month) || low.starts_with(*month)).map(|(_, row)| row);
         self.want_rows(months())?;
-        let mut found: Entries = doc.entries.iter().filter(|e| within(e.0)).map(|(p, raw)| (p.clone(), raw.clone())).collect();
+        let among = |all: &Entries| all.iter().filter(|e| within(e.0)).map(|(p, raw)| (p.clone(), raw.clone())).collect();
+        let mut found: Entries = among(&doc.entries);
         for row in months() {
-            found.extend(self.row::<Entries>(row)?.into_iter().filter(|entry| within(&entry.0)));
+            found.extend(among(&*self.month(row)?));
         }
         for (path, raw) in self.edited.iter().filter(|entry| within(entry.0)) {
             match raw {
@@ -324,6 +335,11 @@ impl<'a> Household<'a> {
 
     pub fn count<T: Entry>(&self) -> Result<usize> {
         Ok(if T::DATED { self.raw_between(T::DOC, T::KIND, "", "")?.len() } else { self.undecoded::<T>()?.len() })
+    }
+
+    /// See [`Entry::totals`].
+    pub fn totals(&self, doc: Doc) -> Result<entry::Totals> {
+        self.doc(doc)?.totals(&self.edits_in(doc)?)
     }
 
     /// Dated entries from one day through another.
@@ -402,12 +418,13 @@ impl<'a> Household<'a> {
 
     fn edits(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Edit>> {
         let mut edits = Vec::new();
-        for (path, after) in self.edited.iter().filter(|(path, _)| is_wanted(path)) {
+        super::error::each(self.edited.iter().filter(|(path, _)| is_wanted(path)), |(path, after)| {
             let before = self.stored(path)?;
             if before.as_ref().map(|raw| raw.get()) != after.as_ref().map(|raw| raw.get()) {
                 edits.push(Edit { path: path.clone(), before, after: after.clone() });
             }
-        }
+            Ok(())
+        })?;
         Ok(edits)
     }
 

@@ -1,6 +1,6 @@
 //! A whole file as one plan, so that nothing is ever half imported.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -198,11 +198,9 @@ fn expenses(home: &mut Household, rows: Vec<Placed<ExpenseRow>>, result: &mut Im
     else {
         return Ok(());
     };
-    let (known, mut seen) = (home.dated(first, last)?.iter().map(Expense::key).collect::<BTreeSet<_>>(), BTreeSet::new());
+    let (known, mut seen) = (home.dated(first, last)?.iter().map(Expense::key).collect::<BTreeSet<_>>(), BTreeMap::new());
     for mut expense in read {
-        while !seen.insert(expense.key()) {
-            expense.number += 1;
-        }
+        expense.number = *seen.entry(expense.key()).and_modify(|alike| *alike += 1).or_insert(1);
         if known.contains(&expense.key()) {
             result.unchanged += 1;
         } else {

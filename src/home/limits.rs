@@ -1,4 +1,4 @@
-//! Every limit on what a household may send or keep. `docs/guard.md` lists them for users.
+//! The limits on what a household may send or keep; one that only one file needs is in that file. `docs/guard.md` lists all.
 
 use super::{Error, Result};
 
@@ -48,8 +48,7 @@ pub fn each_edit<T>(edits: Vec<T>, mut apply: impl FnMut(T) -> Result<()>) -> Re
         return Err(Error::invalid("There is nothing to change. Give at least one edit."));
     }
     let several = edits.len() > 1;
-    for (index, edit) in edits.into_iter().enumerate() {
-        apply(edit).map_err(|error| if several { error.within(format!("Edit {}", index + 1)) } else { error })?;
-    }
-    Ok(())
+    super::error::each(edits.into_iter().enumerate(), |(index, edit)| {
+        apply(edit).map_err(|error| if several { error.within(format!("Edit {}", index + 1)) } else { error })
+    })
 }

@@ -13,6 +13,8 @@ use super::{Error, Household, Result, text};
 
 /// Nothing in a household needs doing more often, and it bounds the work of walking a rule.
 const SHORTEST_GAP_MINUTES: i64 = 5;
+/// A counted rule has to be walked from its start.
+const LARGEST_COUNT: u32 = 1_000;
 const LONGEST_BURST: usize = 12;
 /// More than an hour can hold at the shortest gap, several times over.
 const SAMPLED: usize = 60;
@@ -96,6 +98,9 @@ impl Repeat {
         let rule = parts.map(part).collect::<Option<Vec<_>>>().ok_or_else(|| refused("ends on an impossible date"))?.join(";");
         let repeat = Self { rule, from };
         let set = repeat.rule_set().ok_or_else(|| refused("is not a rule that I can follow"))?;
+        if set.get_rrule().iter().any(|rule| rule.get_count() > Some(LARGEST_COUNT)) {
+            return Err(Error::limit("A repeat's COUNT can be 1,000 at most. Leave it out, or end the repeat with UNTIL."));
+        }
         let is_frantic = |rule: &RRule| {
             let minutes = i64::from(rule.get_interval());
             rule.get_freq() == Frequency::Secondly
@@ -193,19 +198,29 @@ impl Repeat {
     }
 
     /// The same rule, counted from a whole number of its periods later, so that it is not walked through all its past.
-    /// Monthly and yearly rules are short walks, and a COUNT depends on its start.
+    /// A COUNT depends on its start, so that stays.
     fn moved_up_to(&self, start: DateTime) -> Self {
         let unit_minutes = match self.part("FREQ=").filter(|_| self.part("COUNT=").is_none()) {
             Some("MINUTELY") => 1,
             Some("HOURLY") => 60,
             Some("DAILY") => 24 * 60,
             Some("WEEKLY") => 7 * 24 * 60,
+            Some("MONTHLY") => return self.moved_by_months(start, self.interval()),
+            Some("YEARLY") => return self.moved_by_months(start, 12 * self.interval()),
             _ => return self.clone(),
         };
         let step = unit_minutes * self.interval().max(1);
         // One period short, since the period that a rule starts in is cut off at the start.
         let periods = (self.from.duration_until(start).as_mins() / step - 1).max(0);
         Self { rule: self.rule.clone(), from: self.from.saturating_add(jiff::SignedDuration::from_mins(periods * step)) }
+    }
+
+    /// A rule may take its day from its start, so the new start must have the same one.
+    fn moved_by_months(&self, start: DateTime, step: i64) -> Self {
+        let months = |time: DateTime| 12 * i64::from(time.year()) + i64::from(time.month());
+        let moved = |periods: i64| self.from.checked_add(Span::new().try_months(periods * step).ok()?).ok();
+        let mut starts = (0..(months(start) - months(self.from)) / step.max(1)).rev().filter_map(moved);
+        Self { rule: self.rule.clone(), from: starts.find(|from| from.day() == self.from.day()).unwrap_or(self.from) }
     }
 
     /// Occurrences from `start` on, in order.
@@ -236,6 +251,26 @@ mod tests {
 
     fn repeat(rule: &str) -> Result<Repeat> {
         Repeat::parse(rule, date(2027, 1, 6).at(9, 10, 0, 0), &TimeZone::UTC)
+    }
+
+    #[test]
+    fn skipping_months_keeps_a_day_that_not_every_month_has() {
+        for rule in [
+            "FREQ=MONTHLY",
+            "FREQ=MONTHLY;INTERVAL=5;BYDAY=MO,FR;BYSETPOS=1,-1",
+            "FREQ=YEARLY;INTERVAL=3",
+            "FREQ=YEARLY;BYWEEKNO=1",
+        ] {
+            for from in [date(2027, 1, 31), date(2028, 2, 29), date(2027, 12, 15)] {
+                let repeat = Repeat::parse(rule, from.into(), &TimeZone::UTC).unwrap();
+                for start in date(2029, 1, 1).at(0, 0, 0, 0).series(211.days()).take(24) {
+                    let walked: Vec<_> = repeat.starting(repeat.from).skip_while(|time| *time < start).take(3).collect();
+                    assert_eq!(repeat.starting(start).take(3).collect::<Vec<_>>(), walked, "{rule} {from} {start}");
+                }
+            }
+        }
+        assert!(repeat("FREQ=DAILY;COUNT=1000").is_ok());
+        assert_eq!(repeat("FREQ=DAILY;COUNT=1001").unwrap_err().code, crate::home::Code::Limit);
     }
 
     #[test]

@@ -25,6 +25,7 @@ async fn note_domain(mut request: Request) -> Request {
 }
 
 /// Runs `steward-mcp` until Lambda stops it.
+#[tokio::main(flavor = "current_thread")]
 pub async fn serve_mcp() -> Result<(), lambda_runtime::Error> {
     logs::start();
     let router = app().await.map(web::router).unwrap_or_else(|error| {

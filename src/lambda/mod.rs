@@ -1,4 +1,5 @@
 //! The Lambda functions. Each builds its clients once and then only answers.
+//! An instance serves one request at a time, so each has one thread: more would only slow its start.
 
 mod mcp;
 mod planner;

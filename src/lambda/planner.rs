@@ -8,6 +8,7 @@ use crate::{
 };
 
 /// Runs `steward-planner` until Lambda stops it.
+#[tokio::main(flavor = "current_thread")]
 pub async fn serve_planner() -> Result<(), lambda_runtime::Error> {
     logs::start();
     let (mode, bounds) = (Mode::from_environment()?, &Bounds::from_environment()?);

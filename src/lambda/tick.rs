@@ -5,6 +5,7 @@ use lambda_runtime::{LambdaEvent, service_fn};
 use crate::logs;
 
 /// Runs `steward-tick` until Lambda stops it.
+#[tokio::main(flavor = "current_thread")]
 pub async fn serve_tick() -> Result<(), lambda_runtime::Error> {
     logs::start();
     let guard = &super::guard().await?;

@@ -2,8 +2,9 @@
 
 use std::{
     borrow::Cow,
+    collections::BTreeMap,
     sync::{
-        Arc,
+        Arc, LazyLock,
         atomic::{AtomicBool, Ordering},
     },
 };
@@ -69,6 +70,10 @@ impl Handler {
     }
 }
 
+/// Making the schemas takes far longer than sending them.
+static DESCRIBED: LazyLock<BTreeMap<&str, Tool>> =
+    LazyLock::new(|| tools::listed(&Asker::owner()).map(|tool| (tool.name, describe(tool))).collect());
+
 fn describe(tool: &tools::Tool) -> Tool {
     let hints = ToolAnnotations::new()
         .read_only(!tool.writes())
@@ -108,7 +113,9 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::listed(&self.asker()).map(describe).collect()))
+        Ok(ListToolsResult::with_all_items(
+            tools::listed(&self.asker()).filter_map(|tool| DESCRIBED.get(tool.name).cloned()).collect(),
+        ))
     }
 
     async fn list_resources(

@@ -9,6 +9,8 @@ mod run;
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(any(test, fuzzing))]
+pub use mock::wordings::understand;
 pub use run::run;
 
 use crate::{

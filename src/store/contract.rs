@@ -70,6 +70,7 @@ async fn ranges_page_in_both_directions_and_due_work_is_found() {
         table.commit(&items.map(due)).await.unwrap();
         let after = |sort: &str, newest_first| Range { after: Some(sort.into()), newest_first, ..Range::new("a#", 9) };
         assert_eq!(sorts(&*table, Range::new("a#", 2)).await, "a#1 a#2");
+        assert_eq!(sorts(&*table, Range::new("", 9)).await, "a a#1 a#2 a#3 b#1");
         assert_eq!(sorts(&*table, after("a#1", false)).await, "a#2 a#3");
         assert_eq!(sorts(&*table, after("a#3", true)).await, "a#2 a#1");
         assert_eq!(table.due(20, 9).await.unwrap(), [Key::new("home", "a#2"), Key::new("home", "a#1")]);
@@ -101,5 +102,16 @@ async fn a_newer_format_and_a_flipped_bit_are_refused() {
         let mut item = whole.clone();
         item.body[byte] ^= 2;
         assert!(record::unpack::<String>(&*tables[0], &item).await.unwrap_err().message.contains(cause));
+    }
+}
+
+#[tokio::test]
+async fn a_record_is_read_whole_however_well_it_packs_and_never_in_part() {
+    let (tables, _folder) = tables().await;
+    let text = "na ".repeat(100_000);
+    let mut item = record::pack(Key::new("home", "doc"), &text, None, &mut Batch::default()).unwrap();
+    assert_eq!(record::unpack::<String>(&*tables[0], &item).await.unwrap(), text);
+    while item.body.pop().is_some() {
+        assert!(record::unpack::<String>(&*tables[0], &item).await.is_err());
     }
 }

@@ -9,6 +9,7 @@ use async_trait::async_trait;
 use aws_config::{SdkConfig, retry::RetryConfig, timeout::TimeoutConfig};
 use aws_sdk_dynamodb::{
     Client,
+    config::StalledStreamProtectionConfig,
     error::{BuildError, DisplayErrorContext, ProvideErrorMetadata, SdkError},
     operation::transact_write_items::TransactWriteItemsError,
     primitives::Blob,
@@ -108,6 +109,7 @@ impl Dynamo {
             TimeoutConfig::builder().operation_attempt_timeout(ATTEMPT_TIMEOUT).operation_timeout(OPERATION_TIMEOUT).build();
         let config = aws_sdk_dynamodb::config::Builder::from(config)
             .timeout_config(timeouts)
+            .stalled_stream_protection(StalledStreamProtectionConfig::disabled())
             .retry_config(RetryConfig::standard().with_initial_backoff(Duration::from_millis(25)));
         Self { client: Client::from_conf(config.build()), name: name.to_owned() }
     }
@@ -206,11 +208,15 @@ impl Table for Dynamo {
         let (mut items, mut start) = (Vec::new(), range.after.as_ref().map(|after| key_attributes(partition, after)));
         loop {
             let request = (self.client.query().table_name(&self.name).consistent_read(true))
-                .key_condition_expression("pk = :pk AND begins_with(sk, :prefix)")
                 .expression_attribute_values(":pk", text(partition))
-                .expression_attribute_values(":prefix", text(&range.prefix))
                 .scan_index_forward(!range.newest_first)
                 .limit(i32::try_from(range.limit - items.len()).unwrap_or(i32::MAX));
+            // DynamoDB refuses an empty key, even as a prefix.
+            let request = match range.prefix.as_str() {
+                "" => request.key_condition_expression("pk = :pk"),
+                prefix => (request.key_condition_expression("pk = :pk AND begins_with(sk, :prefix)"))
+                    .expression_attribute_values(":prefix", text(prefix)),
+            };
             let page = request.set_exclusive_start_key(start).send().await.map_err(explain)?;
             for attributes in page.items.unwrap_or_default() {
                 items.push(item(attributes)?);

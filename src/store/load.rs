@@ -2,13 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ring::hmac;
+
 use super::{
     Batch, Condition, Item, Key, Table,
     head::{self, Head},
     keys::Keyring,
     record,
 };
-use crate::home::{Doc, Error, Plan, Result, Snapshot, asker, document::Document, entry};
+use crate::home::{
+    Doc, Error, Plan, Result, Snapshot, asker,
+    document::{Document, ROWS_DELETED_AT_ONCE},
+    entry,
+};
 
 /// A household as of one revision.
 pub struct Loaded {
@@ -18,6 +24,7 @@ pub struct Loaded {
     /// The other items that were asked for and exist, by sort key.
     pub items: BTreeMap<String, Item>,
     parts: BTreeMap<Doc, Vec<String>>,
+    row_parts: BTreeMap<String, Vec<String>>,
 }
 
 pub enum Read {
@@ -27,12 +34,17 @@ pub enum Read {
     Torn(u64),
 }
 
-fn doc_sort(doc: Doc) -> String {
+pub fn doc_sort(doc: Doc) -> String {
     format!("doc#{}", asker::word(doc))
 }
 
 fn row_sort(row: &str) -> String {
     format!("row#{row}")
+}
+
+/// A retired row would keep a forgotten text for another month.
+fn is_erasing(plan: &Plan, doc: Doc) -> bool {
+    !plan.telling.forgotten.is_empty() && matches!(doc, Doc::Memory | Doc::Archives)
 }
 
 fn version(item: &Item) -> String {
@@ -63,7 +75,7 @@ pub async fn read(table: &dyn Table, keys: &Keyring, household: &str, docs: &BTr
         snapshot.docs.insert(*doc, document);
         parts.insert(*doc, item.as_ref().map(record::parts).unwrap_or_default());
     }
-    Ok(Read::Whole(Box::new(Loaded { partition, head, snapshot, items, parts })))
+    Ok(Read::Whole(Box::new(Loaded { partition, head, snapshot, items, parts, row_parts: BTreeMap::new() })))
 }
 
 impl Loaded {
@@ -72,13 +84,25 @@ impl Loaded {
         let partition = head::partition(household);
         let docs = entry::KINDS.iter().map(|kind| (kind.doc, Document::default())).collect();
         let snapshot = Snapshot { docs, ..Snapshot::default() };
-        Ok(Self { head: Head::new(keys, &partition)?, partition, snapshot, items: BTreeMap::new(), parts: BTreeMap::new() })
+        Ok(Self {
+            head: Head::new(keys, &partition)?,
+            partition,
+            snapshot,
+            items: BTreeMap::new(),
+            parts: BTreeMap::new(),
+            row_parts: BTreeMap::new(),
+        })
     }
 
     /// Takes a later read's head and documents, and keeps the rows and other items.
     pub fn replace_documents(&mut self, fresh: Self) {
         (self.head, self.snapshot.docs, self.parts) = (fresh.head, fresh.snapshot.docs, fresh.parts);
         self.snapshot.worked_out.take();
+    }
+
+    /// A secret for one purpose, from the household's own key.
+    pub fn derive(&self, keys: &Keyring, label: &[u8]) -> Result<hmac::Tag> {
+        Ok(hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &self.head.household_key(keys, &self.partition)?), label))
     }
 
     pub fn key(&self, sort: impl Into<String>) -> Key {
@@ -89,10 +113,32 @@ impl Loaded {
     pub async fn add_rows(&mut self, table: &dyn Table, rows: &[String]) -> Result<()> {
         for item in table.get(&self.partition, &rows.iter().map(|row| row_sort(row)).collect::<Vec<_>>()).await? {
             let raw: entry::Raw = record::unpack(table, &item).await?;
+            self.row_parts.insert(item.key.sort.clone(), record::parts(&item));
             self.snapshot.rows.insert(entry::fingerprint(raw.get().as_bytes()), raw);
         }
         let has_all = rows.iter().all(|row| self.snapshot.rows.contains_key(row));
         if has_all { Ok(()) } else { Err(Error::damaged("a recipe or a past month is missing")) }
+    }
+
+    /// Only a row itself says which parts it has, so those that this plan's commit may delete are read first.
+    pub async fn find_parts_to_sweep(&mut self, table: &dyn Table, plan: &Plan) -> Result<()> {
+        let (mut docs, mut rows) = (BTreeSet::new(), Vec::new());
+        for edit in &plan.edits {
+            let kind = entry::kind_of(&edit.path)?;
+            let retiring = edit.before.as_deref().filter(|_| is_erasing(plan, kind.doc)).map(kind.show).transpose()?;
+            rows.extend(retiring.and_then(|shown| shown.row));
+            docs.insert(kind.doc);
+        }
+        for (doc, document) in self.snapshot.docs.iter().filter(|(doc, _)| docs.contains(doc)) {
+            rows.extend(document.sweepable(plan.now.timestamp(), is_erasing(plan, *doc)).take(ROWS_DELETED_AT_ONCE).cloned());
+        }
+        let unread: Vec<String> =
+            rows.iter().map(|row| row_sort(row)).filter(|sort| !self.row_parts.contains_key(sort)).collect();
+        if !unread.is_empty() {
+            let found = table.get(&self.partition, &unread).await?;
+            self.row_parts.extend(found.iter().map(|item| (item.key.sort.clone(), record::parts(item))));
+        }
+        Ok(())
     }
 
     /// Adds the plan's documents and rows to `batch`, and their versions to `head`.
@@ -106,10 +152,9 @@ impl Loaded {
         for (doc, mut document) in documents {
             let months = document.shelve(plan.now.date())?;
             self.write_rows(&months, batch)?;
-            // A retired row would keep a forgotten text for another month.
-            let is_erasing = !plan.telling.forgotten.is_empty() && matches!(doc, Doc::Memory | Doc::Archives);
-            for row in document.sweep(plan.now.timestamp(), is_erasing) {
-                batch.delete(self.key(row_sort(&row)));
+            for row in document.sweep(plan.now.timestamp(), is_erasing(plan, doc)) {
+                let sort = row_sort(&row);
+                self.row_parts.get(&sort).into_iter().flatten().chain([&sort]).for_each(|sort| batch.delete(self.key(sort)));
             }
             let item = record::pack(self.key(doc_sort(doc)), &document, None, batch)?;
             let kept = record::parts(&item);

@@ -1,8 +1,8 @@
 //! A value as an item's body: a format byte, then zlib-compressed JSON. What one item cannot hold goes in parts.
 
-use std::io::{Read, Write as _};
+use std::{cell::RefCell, io::Write as _};
 
-use flate2::{Compression, read::ZlibDecoder, write::ZlibEncoder};
+use flate2::{Compression, Decompress, FlushDecompress, Status, write::ZlibEncoder};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Batch, Item, Key, Table};
@@ -12,6 +12,8 @@ use crate::home::{Error, Result, entry};
 pub const FORMAT: u8 = 1;
 /// Under DynamoDB's 400 KB an item, with room for keys.
 const PART_BYTES: usize = 350_000;
+/// Room for the JSON, as a multiple of its compressed size, so that it is seldom moved as it grows.
+const USUAL_EXPANSION: usize = 8;
 const WHOLE: u8 = b'z';
 const IN_PARTS: u8 = b'p';
 
@@ -68,22 +70,40 @@ pub async fn unpack_if_whole<T: DeserializeOwned>(table: &dyn Table, item: &Item
     ordered.collect::<Option<Vec<_>>>().map(|parts| decode(&parts.concat())).transpose()
 }
 
-fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
-    let mut json = Vec::new();
-    match body {
-        [FORMAT, WHOLE, compressed @ ..] => {
-            ZlibDecoder::new(compressed).read_to_end(&mut json).map_err(|_| Error::damaged("a failed checksum"))?
+/// `None` unless the stream is whole and its checksum right.
+fn inflate(compressed: &[u8]) -> Option<String> {
+    thread_local! {
+        // Setting one up takes longer than inflating a small document.
+        static INFLATER: RefCell<Decompress> = RefCell::new(Decompress::new(true));
+    }
+    INFLATER.with_borrow_mut(|inflater| {
+        inflater.reset(true);
+        let mut json = Vec::new();
+        loop {
+            json.reserve(USUAL_EXPANSION * compressed.len() + json.len());
+            let rest = compressed.get(usize::try_from(inflater.total_in()).ok()?..)?;
+            match inflater.decompress_vec(rest, &mut json, FlushDecompress::None).ok()? {
+                Status::StreamEnd => return String::from_utf8(json).ok(),
+                _ if json.len() < json.capacity() || json.is_empty() => return None,
+                _ => {}
+            }
         }
+    })
+}
+
+fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+    let json = match body {
+        [FORMAT, WHOLE, compressed @ ..] => inflate(compressed).ok_or_else(|| Error::damaged("a failed checksum"))?,
         [format, ..] if *format > FORMAT => return Err(newer_format()),
         _ => return Err(Error::damaged("an unreadable record")),
     };
-    serde_json::from_slice(&json).map_err(|_| Error::damaged("an unreadable record"))
+    serde_json::from_str(&json).map_err(|_| Error::damaged("an unreadable record"))
 }
 
 /// One record and its item's version.
 pub async fn fetch<T: DeserializeOwned>(table: &dyn Table, key: &Key) -> Result<Option<(T, u64)>> {
-    match table.get(&key.partition, std::slice::from_ref(&key.sort)).await?.first() {
-        Some(item) => Ok(Some((unpack(table, item).await?, item.version))),
+    match table.one(key).await? {
+        Some(item) => Ok(Some((unpack(table, &item).await?, item.version))),
         None => Ok(None),
     }
 }

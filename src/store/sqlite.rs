@@ -152,9 +152,11 @@ impl Table for Sqlite {
     }
 
     async fn tidy(&self, now: i64) -> Result<()> {
-        self.with(move |connection| connection.execute("DELETE FROM items WHERE tidy_at <= ?", [now]))
-            .await?
-            .map(drop)
-            .map_err(explain)
+        let tidied = self.with(move |connection| {
+            connection.execute("DELETE FROM items WHERE tidy_at <= ?", [now])?;
+            // The log still holds what was erased or deleted since it was last emptied.
+            connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")
+        });
+        tidied.await?.map_err(explain)
     }
 }

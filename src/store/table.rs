@@ -114,6 +114,10 @@ pub trait Table: Send + Sync {
     /// The items that exist, consistently read but not as one snapshot, in any order.
     async fn get(&self, partition: &str, sorts: &[String]) -> Result<Vec<Item>>;
 
+    async fn one(&self, key: &Key) -> Result<Option<Item>> {
+        Ok(self.get(&key.partition, std::slice::from_ref(&key.sort)).await?.pop())
+    }
+
     async fn query(&self, partition: &str, range: &Range) -> Result<Vec<Item>>;
 
     /// All of the writes, or none.

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::{
-    guard::{Clock, audit},
+    guard::Clock,
     store::{CommitError, Condition, Item, Key, Range, Table, Write, keys::Keyring},
 };
 
@@ -25,6 +25,10 @@ const AT_ONCE: usize = 6;
 /// One in so many.
 const FAULTS: u32 = 12;
 const CRASHES: u32 = 150;
+/// Instances whose clocks are so far ahead that to them every preview and waiting action has lapsed.
+const LATE_CLOCKS: u32 = 10;
+const LATE_SECONDS: i64 = 700;
+const TICK: &str = "tick";
 
 struct Flaky {
     items: Mutex<BTreeMap<Key, Item>>,
@@ -83,11 +87,20 @@ impl Table for Flaky {
     }
 
     async fn query(&self, partition: &str, range: &Range) -> Result<Vec<Item>> {
-        assert!(!range.newest_first);
-        let is_within = |key: &Key| {
-            key.partition == partition && key.sort.starts_with(&range.prefix) && Some(&key.sort) > range.after.as_ref()
-        };
-        Ok(self.items.lock().unwrap().values().filter(|item| is_within(&item.key)).take(range.limit).cloned().collect())
+        let is_past = |sort, after| if range.newest_first { sort < after } else { sort > after };
+        let mut found: Vec<Item> = self
+            .items
+            .lock()
+            .unwrap()
+            .values()
+            .filter(|item| item.key.partition == partition && item.key.sort.starts_with(&range.prefix))
+            .cloned()
+            .collect();
+        found.retain(|item| range.after.clone().is_none_or(|after| is_past(item.key.sort.clone(), after)));
+        if range.newest_first {
+            found.reverse();
+        }
+        Ok(found.into_iter().take(range.limit).collect())
     }
 
     async fn commit(&self, writes: &[Write]) -> Result<(), CommitError> {
@@ -101,8 +114,9 @@ impl Table for Flaky {
         if self.one_in(FAULTS) { unanswered() } else { result }
     }
 
-    async fn due(&self, _: i64, _: usize) -> Result<Vec<Key>> {
-        Ok(Vec::new())
+    async fn due(&self, now: i64, _: usize) -> Result<Vec<Key>> {
+        let is_due = |item: &&Item| item.due_at.is_some_and(|due| due <= now);
+        Ok(self.items.lock().unwrap().values().filter(is_due).map(|item| item.key.clone()).collect())
     }
 
     async fn tidy(&self, _: i64) -> Result<()> {
@@ -121,6 +135,9 @@ fn instance(table: &Arc<Flaky>, skew: i64) -> Guard {
 }
 
 async fn ask(table: Arc<Flaky>, skew: i64, household: &str, (tool, arguments): (&str, Value)) -> Value {
+    if tool == TICK {
+        return json!({ "hasRun": instance(&table, LATE_SECONDS).tick().await.is_ok() });
+    }
     call(&instance(&table, skew), &Caller::owner(household), tool, command(tool, arguments).arguments, Gate::Run)
         .await
         .fields
@@ -143,7 +160,7 @@ async fn prepare(table: &Arc<Flaky>, random: &mut Rng, number: usize) -> Job {
     let first = async |tool, arguments| ask(table.clone(), 0, household, (tool, arguments)).await;
     let decisions =
         |pending: &Value, tools: [&'static str; 3]| tools.map(|tool| (tool, json!({ "action_id": pending["actionId"] }))).into();
-    let (requests, shown) = match random.u8(..5) {
+    let (requests, shown) = match random.u8(..6) {
         0 => (vec![("groceries_add", json!({ "name": name, "request_id": name })); 3], None),
         // The same line as other jobs, so that their previews go stale.
         1 => {
@@ -154,6 +171,16 @@ async fn prepare(table: &Arc<Flaky>, random: &mut Rng, number: usize) -> Job {
         2 => {
             let pending = first("members_update", json!({ "edits": [{ "op": "add", "name": name, "role": "adult" }] })).await;
             (decisions(&pending, ["action_confirm"; 3]), None)
+        }
+        3 => {
+            let added = first("pantry_update", json!({ "edits": [{ "op": "set", "name": name, "quantity": 1 }] })).await;
+            let mut pending = [Value::Null, Value::Null];
+            // Two requests to undo the same thing, each with its own yes.
+            for undo in &mut pending {
+                *undo = first("action_undo", json!({ "action_id": added["actionId"] })).await;
+            }
+            let confirming = [0, 1, 0].map(|which| ("action_confirm", json!({ "action_id": pending[which]["actionId"] })));
+            (confirming.into(), Some(pending[0].take()))
         }
         _ => {
             first("pantry_update", json!({ "edits": [{ "op": "set", "name": name, "quantity": 1 }] })).await;
@@ -171,14 +198,17 @@ fn race(table: &Arc<Flaky>, random: &mut Rng, jobs: &mut [Job]) {
         job.requests.iter().map(|request| (number, job.household, request.clone())).collect::<Vec<_>>()
     };
     let mut waiting: Vec<_> = jobs.iter().enumerate().flat_map(each).collect();
+    waiting.insert(random.usize(..AT_ONCE), (0, HOUSEHOLDS[0], (TICK, Value::Null)));
     let mut running: Vec<(usize, Client)> = Vec::new();
     loop {
         while let Some((number, household, request)) = waiting.pop_if(|_| running.len() < AT_ONCE) {
-            running.push((number, Box::pin(ask(table.clone(), random.i64(-60..60), household, request))));
+            let skew = if random.u32(..LATE_CLOCKS) == 0 { LATE_SECONDS } else { random.i64(-60..60) };
+            running.push((number, Box::pin(ask(table.clone(), skew, household, request))));
         }
         let Some(place) = random.choice(0..running.len()) else { return };
         let (number, client) = &mut running[place];
         match client.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(answer) if answer["hasRun"].is_boolean() => {}
             Poll::Ready(answer) => jobs[*number].answers.push(answer),
             Poll::Pending if random.u32(..CRASHES) == 0 => {}
             Poll::Pending => continue,
@@ -197,13 +227,19 @@ async fn judge(table: &Arc<Flaky>, household: &'static str, jobs: &[Job]) -> Vec
     let amount = |items: &[Value], name: &str| {
         items.iter().filter(|item| item["name"] == name).filter_map(|item| item["quantity"].as_f64()).sum::<f64>()
     };
-    let log = instance(table, 0)
-        .audit(&Caller::owner(household), audit::Query { verify: Some(true), action_id: Some(String::new()), cursor: None })
-        .await;
+    let (mut log, mut endings) = (read("audit_get", json!({ "verify": true })).await, Vec::new());
+    let is_intact = log["intact"] == true;
+    loop {
+        let ends = log["rows"].as_array().unwrap().iter().filter(|row| row["event"] != "proposed");
+        endings.extend(ends.filter_map(|row| row["actionId"].as_str().map(str::to_owned)));
+        let Some(cursor) = log["nextCursor"].as_str() else { break };
+        log = read("audit_get", json!({ "cursor": cursor })).await;
+    }
     let (mut teas, members) = (0.0, read("household_profile", json!({})).await["members"].take());
     let mut checks = vec![
-        ("a broken chain".to_owned(), log.unwrap().fields.intact == Some(true)),
+        ("a broken chain".to_owned(), is_intact),
         ("a gate passed".into(), members == json!([])),
+        ("decided twice".into(), endings.iter().collect::<BTreeSet<_>>().len() == endings.len()),
     ];
     for job in jobs {
         let (listed, stocked) = (amount(list, &job.name), amount(pantry, &job.name));
@@ -223,6 +259,7 @@ async fn judge(table: &Arc<Flaky>, household: &'static str, jobs: &[Job]) -> Vec
             listed <= 1.0 && actions.len() <= 1 && told("executed").filter(|answer| answer["writeApplied"] == true).count() <= 1,
         );
         check("acknowledged and lost", actions.is_empty() || has_happened);
+        check("off the record", actions.iter().flatten().all(|id| endings.iter().any(|ended| ended == id)));
         check("rejected and run", told("rejected").count() == 0 || !has_happened);
         check("not as shown", told("executed").all(|answer| job.shown.as_ref().is_none_or(|shown| answer["changes"] == *shown)));
         let is_refusal = |answer: &Value| answer["error"]["code"].as_str().is_some_and(|code| code != "outcome_unknown");

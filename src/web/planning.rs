@@ -14,7 +14,12 @@ use serde_json::json;
 use super::{App, endpoint, site::Origin};
 use crate::{
     auth::bearer,
-    guard::{self, Caller, Command, Fields, Guard, Intent, Options, Reply, grants::Kind, reply::fields_of, throttle::Throttle},
+    guard::{
+        self, Caller, Command, Fields, Guard, Intent, Options, Reply,
+        grants::Kind,
+        reply::fields_of,
+        throttle::{Subject, Throttle},
+    },
     home::{
         Code, Error, Gate, Result,
         asker::{self, Scope},
@@ -64,7 +69,7 @@ impl Planner {
         }
         let sentence = text::line(sentence, SENTENCE_CHARS, "request")?;
         let runs = Throttle { what: "planner", attempts: self.bounds.runs_a_day, window_seconds: 2 * 86_400 };
-        if !runs.take(guard, &format!("{} {today}", caller.household)).await? {
+        if !runs.take(guard, Subject::Within(&caller.household, &today.to_string())).await? {
             return Err(Error::limit(format!(
                 "The planner has had its {} runs for today. Try again tomorrow.",
                 self.bounds.runs_a_day

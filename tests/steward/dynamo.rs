@@ -116,3 +116,18 @@ fn households_in_one_table_see_nothing_of_each_other() {
         json!({ "items": [{ "name": "blueberries" }, { "name": "jam" }] }),
     );
 }
+
+#[test]
+fn a_table_that_hangs_is_given_up_on_and_a_retry_lands_once() {
+    let table = Table::start();
+    let (home, adding) = (table.demo(), json!({ "name": "tea", "request_id": "mine" }));
+    home.call("health", json!({}));
+    table.inject(|_| Some(Fault::Hang));
+    expect(&home.call("groceries_add", adding.clone()), json!({ "error": { "code": "unavailable" } }));
+    table.inject(|operation| (operation == "TransactWriteItems").then_some(Fault::Hang));
+    expect(&home.call("groceries_add", adding.clone()), json!({ "error": { "code": "outcome_unknown" } }));
+    table.inject_next("BatchGetItem", [Fault::Hang]);
+    expect(&home.call("groceries_add", adding), json!({ "writeApplied": true }));
+    let list = home.call("groceries_get", json!({}));
+    expect(&list, json!({ "items": [{ "name": "blueberries" }, { "name": "tea", "quantity": 1 }] }));
+}

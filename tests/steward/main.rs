@@ -4,6 +4,7 @@
 mod assistant;
 mod catalogue;
 mod console;
+mod deletion;
 mod dinner;
 mod dynamo;
 mod elicitation;
@@ -12,6 +13,7 @@ mod exports;
 mod family;
 mod food;
 mod guard;
+mod history;
 mod house;
 mod import;
 mod lambda;

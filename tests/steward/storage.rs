@@ -1,9 +1,5 @@
 use crate::support::{table::Table, *};
 
-fn database(home: &TestHome) -> rusqlite::Connection {
-    rusqlite::Connection::open(home.folder.path().join("data/steward.db")).unwrap()
-}
-
 #[test]
 fn an_edited_removed_or_cut_off_audit_row_is_found() {
     for (tampering, first_bad) in [
@@ -17,7 +13,7 @@ fn an_edited_removed_or_cut_off_audit_row_is_found() {
             home.write("groceries_add", json!({ "name": name }));
         }
         assert_eq!(home.ok("audit verify"), "The record is intact, with 4 rows.");
-        database(&home).execute(tampering, []).unwrap();
+        home.database().execute(tampering, []).unwrap();
         expect(&home.call("audit_get", json!({ "verify": true })), json!({ "intact": false, "firstBadSeq": first_bad }));
         home.fails("audit verify", "altered");
     }
@@ -33,7 +29,7 @@ fn damaged_data_is_an_error_and_never_an_empty_household() {
     ] {
         let home = TestHome::demo();
         home.token();
-        database(&home).execute(damage, []).unwrap();
+        home.database().execute(damage, []).unwrap();
         expect(
             &home.call("groceries_add", json!({ "name": "tea" })),
             json!({ "error": { "code": "unavailable", "message": "~damaged" } }),
@@ -127,5 +123,22 @@ fn a_server_that_is_killed_in_mid_write_loses_nothing_and_repeats_nothing() {
         sent += 1;
         expect(&home.call("groceries_get", json!({})), json!({ "items": [{ "quantity": sent }] }));
     }
+    assert!(home.ok("audit verify").contains("intact"));
+}
+
+/// A limit on the size of files refuses writes as a full disk does, and needs no rights to set up.
+#[cfg(unix)]
+#[test]
+fn a_disk_that_takes_no_more_loses_nothing_and_a_retry_lands_once() {
+    let (home, mut random) = (TestHome::demo(), fastrand::Rng::with_seed(1));
+    let steps: Vec<String> = (0..10).map(|_| (0..9_000).map(|_| random.alphabetic()).collect()).collect();
+    let saving =
+        json!({ "request_id": "r1", "edits": [{ "op": "save", "name": "Tome", "ingredients": ["1 egg"], "steps": steps }] });
+    let (before, saving) = (home.ok("export"), saving.to_string());
+    let limited = ["-c", "trap '' XFSZ; ulimit -f 80; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_steward"), "--now", TUESDAY];
+    let refused = home.program("/bin/sh").args(limited).args(["call", "recipes_update", &saving]).output().unwrap();
+    assert!(!refused.status.success() && String::from_utf8_lossy(&refused.stderr).contains("disk"), "{refused:?}");
+    assert_eq!(home.ok("export"), before);
+    expect(&home.call("recipes_update", serde_json::from_str(&saving).unwrap()), json!({ "writeApplied": true }));
     assert!(home.ok("audit verify").contains("intact"));
 }

@@ -7,6 +7,7 @@ use super::findings::{Day, Fact, Finding, Headline, Question, Sourced, Weather};
 use crate::home::{
     Answer, Error, Household, Result,
     error::required,
+    house::fahrenheit_of,
     money::{Currency, Money},
     text,
 };
@@ -76,7 +77,7 @@ pub fn headlines(home: &Household, topic: Option<String>) -> Result<Sourced<Vec<
 pub fn degrees(home: &Household, celsius: f64) -> String {
     let is_american = home.settings.currency == Currency::default()
         && ["America/", "US/", "Pacific/Honolulu"].iter().any(|start| home.settings.timezone.starts_with(start));
-    let (figure, scale) = if is_american { (celsius * 1.8 + 32.0, "F") } else { (celsius, "C") };
+    let (figure, scale) = if is_american { (fahrenheit_of(celsius), "F") } else { (celsius, "C") };
     format!("{} °{scale}", figure.round() as i64)
 }
 

@@ -15,6 +15,8 @@ use crate::home::{
     text,
 };
 
+const PRICES: usize = 2 * limits::PANTRY_ITEMS;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Price {
     pub name: String,
@@ -53,6 +55,9 @@ pub fn note_paid(home: &mut Household, name: &str, paid: &Money, bought: &Amount
         return Ok(());
     }
     let known = home.get::<Price>(&text::key(name))?;
+    if known.is_none() && home.count::<Price>()? >= PRICES {
+        return Ok(());
+    }
     let price = Price {
         each: of_one(paid, bought),
         is_snack: known.as_ref().is_some_and(|known| known.is_snack),
@@ -95,5 +100,5 @@ pub fn update(home: &mut Household, input: Edits<PriceEdit>) -> Result<NoFields>
         home.did(("price", "priced"), format!("{} at {}", price.name, price.each), "");
         home.put(&text::key(&price.name), &price)
     })?;
-    limits::at_most(home.count::<Price>()?, 2 * limits::PANTRY_ITEMS, "prices").map(|()| NoFields {})
+    limits::at_most(home.count::<Price>()?, PRICES, "prices").map(|()| NoFields {})
 }

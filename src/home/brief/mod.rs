@@ -113,7 +113,7 @@ pub fn summary(home: &Household, _: NoFields) -> Result<Answer<Summary>> {
         grocery_count: home.all::<Line>()?.iter().filter(|line| !line.checked).count(),
         tonight: Meal::on(home, today, Slot::Dinner)?.as_ref().map(Meal::shown),
         reminders: reminders::coming(home, 1)?.into_iter().take(limits::PAGE).map(Occurrence::of).collect(),
-        bills: sections::pressing_bills(home)?.iter().map(|bill| bill.shown(None)).collect(),
+        bills: super::money::Bill::pressing(home)?.iter().map(|bill| bill.shown(None)).collect(),
         open_chores: Chore::open(home)?.iter().filter(|chore| chore.is_due(today)).map(Chore::shown).collect(),
     };
     Ok(Answer { spoken: say(&sections(home, Detail::Headline, &[])?), fields })

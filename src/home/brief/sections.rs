@@ -161,13 +161,8 @@ fn reminders(home: &Household, days_ahead: i64) -> Result<Report> {
     Ok(Report { urgency, headline, full: reminders::say(&coming, home.today()), items: coming.len() })
 }
 
-/// Overdue, or due within a week.
-pub fn pressing_bills(home: &Household) -> Result<Vec<Bill>> {
-    Ok(Bill::unpaid(home)?.into_iter().filter(|bill| bill.due <= dates::plus_days(home.today(), 7)).collect())
-}
-
 fn bills(home: &Household) -> Result<Report> {
-    let (bills, today) = (pressing_bills(home)?, home.today());
+    let (bills, today) = (Bill::pressing(home)?, home.today());
     let Some(first) = bills.first() else { return Ok(Report::quiet("No bills are due this week.")) };
     let (urgency, headline) = match bills.iter().filter(|bill| bill.due < today).count() {
         0 => (

@@ -6,7 +6,7 @@ pub mod kitchen;
 pub mod progress;
 #[cfg(test)]
 mod property_test;
-mod reading;
+pub mod reading;
 mod schedule;
 pub mod start;
 pub mod status;

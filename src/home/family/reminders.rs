@@ -103,8 +103,9 @@ impl Entry for Reminder {
 
 /// The first thousand occurrences of any reminder in a stretch of time, in order.
 pub fn between(home: &Household, start: Timestamp, end: Timestamp) -> Result<Vec<(ZonedDateTime, Reminder)>> {
-    let mut all = Vec::new();
+    let mut all: Vec<(ZonedDateTime, Reminder)> = Vec::new();
     for reminder in home.all::<Reminder>()? {
+        let end = all.get(LISTED - 1).map_or(end, |(last, _)| last.timestamp());
         all.extend(reminder.occurrences(start, end, home.now.time_zone(), LISTED).into_iter().map(|at| (at, reminder.clone())));
         all.sort_by(|one, other| one.0.cmp(&other.0));
         all.truncate(LISTED);
@@ -150,7 +151,9 @@ pub fn ringing(home: &Household, rung: Option<Rung>) -> Result<(Vec<Ringing>, Ru
     let rings_at = |at: &ZonedDateTime| released(quiet_hours, at);
     let (mut due, mut waiting) = (Vec::new(), Vec::new());
     for reminder in home.all::<Reminder>()? {
-        let mut all = reminder.occurrences(earlier(since), Timestamp::MAX, zone, LISTED);
+        // With a clock that was set back, `since` is still to come. What falls on the very moment is found twice, harmlessly.
+        let mut all = reminder.occurrences(earlier(since), now.max(since), zone, LISTED);
+        all.extend(reminder.occurrences(now.max(since), Timestamp::MAX, zone, 2));
         all.retain(|at| rings_at(at) > earlier(now) && !marks.iter().any(|mark| released(mark.quiet_hours, at) <= mark.through));
         waiting.extend(all.iter().map(rings_at).filter(|time| *time > now).min());
         due.extend(all.iter().rfind(|at| rings_at(at) <= now).map(|at| Ringing {

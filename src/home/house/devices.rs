@@ -211,7 +211,7 @@ impl Wanted {
                 "A brightness is from 0 to 100 per cent, not {percent}. Choose one in that range."
             )));
         }
-        let target_c = self.target_c.or(self.target_f.map(|fahrenheit| super::rounded((fahrenheit - 32.0) / 1.8, 2)));
+        let target_c = self.target_c.or(self.target_f.map(super::celsius_of));
         let (least, most) = reading.range_c.map_or(SAFE_C, |(least, most)| (least.max(SAFE_C.0), most.min(SAFE_C.1)));
         // The bounds are spoken in whole degrees Fahrenheit, so those must pass.
         let slack = if self.target_f.is_some() { 0.5 / 1.8 } else { 0.0 };

@@ -33,3 +33,12 @@ pub fn source_of<'a>(entities: impl IntoIterator<Item = &'a String>) -> &'static
 pub fn rounded(figure: f64, places: i32) -> f64 {
     (figure * 10_f64.powi(places)).round() / 10_f64.powi(places) + 0.0
 }
+
+pub fn fahrenheit_of(celsius: f64) -> f64 {
+    celsius * 1.8 + 32.0
+}
+
+/// To two places, which is enough to get the same whole degrees back.
+pub fn celsius_of(fahrenheit: f64) -> f64 {
+    rounded((fahrenheit - 32.0) / 1.8, 2)
+}

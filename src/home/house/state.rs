@@ -90,7 +90,11 @@ impl State {
 }
 
 pub fn degrees(celsius: f64, in_fahrenheit: bool) -> String {
-    if in_fahrenheit { format!("{} °F", rounded(celsius * 1.8 + 32.0, 0)) } else { format!("{} °C", rounded(celsius, 1)) }
+    if in_fahrenheit {
+        format!("{} °F", rounded(super::fahrenheit_of(celsius), 0))
+    } else {
+        format!("{} °C", rounded(celsius, 1))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -35,6 +35,11 @@ pub struct BillView {
 }
 
 impl Bill {
+    /// Overdue, or due within a week.
+    pub fn pressing(home: &Household) -> Result<Vec<Self>> {
+        Ok(Self::unpaid(home)?.into_iter().filter(|bill| bill.due <= dates::plus_days(home.today(), 7)).collect())
+    }
+
     /// Soonest first.
     pub fn unpaid(home: &Household) -> Result<Vec<Self>> {
         let mut bills = home.all::<Self>()?;

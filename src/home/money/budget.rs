@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Currency, Expense, Limit, Money,
-    expenses::{ExpenseView, Parts},
+    expenses::{ExpenseView, LEDGERS, Parts},
 };
-use crate::home::{Answer, Error, Household, Quantity, Result, paging, speech, text};
+use crate::home::{Answer, Doc, Error, Household, Quantity, Result, paging, speech, text};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -58,18 +58,14 @@ fn rounded(parts: &Parts) -> BTreeMap<String, i64> {
     split.into_iter().zip(0..).map(|((name, (whole, _)), rank)| (name.clone(), whole + i64::from(rank < spare))).collect()
 }
 
-fn balances(expenses: &[Expense]) -> Vec<(String, Money)> {
-    let mut ledgers: BTreeMap<&Currency, [Parts; 2]> = BTreeMap::new();
-    for expense in expenses {
-        for (ledger, parts) in ledgers.entry(&expense.amount.currency).or_default().iter_mut().zip([&expense.paid, &expense.owed])
-        {
-            for (name, part) in parts {
-                let sum = ledger.entry(name.clone()).or_default();
-                *sum = &*sum + part;
-            }
-        }
+fn balances(home: &Household) -> Result<Vec<(String, Money)>> {
+    let mut ledgers: BTreeMap<Currency, [Parts; 2]> = BTreeMap::new();
+    for (total, sum) in home.totals(Doc::Expenses)? {
+        let [ledger, currency, name] = total.splitn(3, '/').collect::<Vec<_>>()[..] else { continue };
+        let sides = LEDGERS.into_iter().zip(ledgers.entry(Currency::parse(currency)?).or_default());
+        sides.filter(|(side, _)| *side == ledger).for_each(|(_, parts)| parts.extend([(name.to_owned(), sum.clone())]));
     }
-    let net = |(currency, ledgers): (&Currency, [Parts; 2])| {
+    let net = |(currency, ledgers): (Currency, [Parts; 2])| {
         let [paid, owed] = ledgers.each_ref().map(rounded);
         let balance = |name: &String| Money {
             minor: paid.get(name).unwrap_or(&0) - owed.get(name).unwrap_or(&0),
@@ -80,7 +76,7 @@ fn balances(expenses: &[Expense]) -> Vec<(String, Money)> {
             .map(|name| (name.clone(), balance(name)))
             .collect::<Vec<_>>()
     };
-    ledgers.into_iter().flat_map(net).collect()
+    Ok(ledgers.into_iter().flat_map(net).collect())
 }
 
 pub fn get(home: &Household, input: Month) -> Result<Answer<Budget>> {
@@ -90,9 +86,8 @@ pub fn get(home: &Household, input: Month) -> Result<Answer<Budget>> {
     let day = input
         .month
         .map_or(Ok(home.today()), |month| home.date(&format!("{}-01", month.trim())).map_err(|_| bad_month(&month)))?;
-    let (own, all) = (&home.settings.currency, home.all::<Expense>()?);
-    let expenses: Vec<&Expense> =
-        all.iter().rev().filter(|expense| expense.date.first_of_month() == day.first_of_month()).collect();
+    let (own, month) = (&home.settings.currency, Expense::in_month(home, day)?);
+    let expenses: Vec<&Expense> = month.iter().rev().collect();
     let mut totals: BTreeMap<&Currency, i64> = BTreeMap::new();
     let mut categories: BTreeMap<(Currency, String), (String, i64, Option<Money>)> = BTreeMap::new();
     for limit in home.all::<Limit>()? {
@@ -106,7 +101,7 @@ pub fn get(home: &Household, input: Month) -> Result<Answer<Budget>> {
     let money = |currency: &Currency, minor| Money { minor, currency: currency.clone() };
     let total = money(own, totals.remove(own).unwrap_or(0));
     let others: Vec<Money> = totals.into_iter().map(|(currency, minor)| money(currency, minor)).collect();
-    let balances = balances(&all);
+    let balances = balances(home)?;
 
     let spent: Vec<String> = [&total].into_iter().chain(&others).map(Money::to_string).collect();
     let over: Vec<&String> = categories

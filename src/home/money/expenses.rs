@@ -13,8 +13,13 @@ use crate::home::{
     speech, text,
 };
 
+const LIMITED_CATEGORIES: usize = 200;
+
 /// Minor units by person. Shares stay exact, and are rounded once, in the balances.
 pub type Parts = BTreeMap<String, Quantity>;
+
+/// The running totals are named `ledger/currency/person`.
+pub const LEDGERS: [&str; 2] = ["paid", "owed"];
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Expense {
@@ -149,6 +154,12 @@ impl Entry for Expense {
     fn view(&self) -> Value {
         entry::view_of(self.shown())
     }
+
+    fn totals(&self) -> entry::Totals {
+        let sides = LEDGERS.into_iter().zip([&self.paid, &self.owed]);
+        let parts = sides.flat_map(|(ledger, parts)| parts.iter().map(move |(name, part)| (ledger, name, part)));
+        parts.map(|(ledger, name, part)| (format!("{ledger}/{}/{name}", self.amount.currency), part.clone())).collect()
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -271,5 +282,6 @@ fn limit(home: &mut Household, category: &str, amount: Money) -> Result<()> {
         return home.delete::<Limit>(&text::key(category));
     }
     home.did(("set", "set"), format!("the monthly limit for {category} to {amount}"), "");
-    home.put(&text::key(category), &Limit { category: category.to_owned(), amount })
+    home.put(&text::key(category), &Limit { category: category.to_owned(), amount })?;
+    limits::at_most(home.count::<Limit>()?, LIMITED_CATEGORIES, "categories with a monthly limit")
 }

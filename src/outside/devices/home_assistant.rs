@@ -14,7 +14,7 @@ use crate::{
     home::{
         Error, Result,
         house::{
-            rounded,
+            celsius_of, fahrenheit_of, rounded,
             state::{Condition, Kind, Reading, State},
         },
         text,
@@ -87,9 +87,8 @@ impl Entity {
                 .filter_map(|word| Some(word.as_str()?.to_owned()))
                 .collect::<Vec<_>>()
         };
-        let celsius = |name: &str| {
-            attribute(name)?.as_f64().map(|degrees| if in_fahrenheit { rounded((degrees - 32.0) / 1.8, 2) } else { degrees })
-        };
+        let celsius =
+            |name: &str| attribute(name)?.as_f64().map(|degrees| if in_fahrenheit { celsius_of(degrees) } else { degrees });
         let name = text::squeeze(&word("friendly_name").unwrap_or(&self.entity_id).replace(text::is_refused, " "));
         let mut reading = Reading { name, in_fahrenheit, condition: Condition::Ok, ..Reading::default() };
         match self.entity_id.split('.').next()? {
@@ -195,7 +194,7 @@ impl HomeAssistant {
     /// The services that make an entity as wanted, in order.
     async fn services(&self, entity: &str, wanted: &State) -> Result<Vec<(&'static str, Value)>> {
         let target = match wanted.target_c {
-            Some(celsius) if self.is_in_fahrenheit().await? => Some(rounded(celsius * 1.8 + 32.0, 0)),
+            Some(celsius) if self.is_in_fahrenheit().await? => Some(rounded(fahrenheit_of(celsius), 0)),
             celsius => celsius,
         };
         let dimmed = wanted

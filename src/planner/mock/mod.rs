@@ -6,7 +6,7 @@ mod family;
 mod house;
 mod numbers;
 mod requests;
-mod wordings;
+pub mod wordings;
 
 use async_trait::async_trait;
 use serde_json::Value;

@@ -24,7 +24,6 @@ use crate::{
         asker::{self, Scope, Toolset},
     },
     store::keys,
-    tools,
     web::{
         App, cookies,
         page::{DeadEnd, credential_fields, page, problem, status_of},
@@ -134,11 +133,6 @@ pub async fn sign_in(State(app): State<Arc<App>>, headers: HeaderMap, Form(poste
     )
 }
 
-/// Every toolset that has tools, but for `core`, which confirming needs and which always comes with the others.
-fn choosable() -> impl Iterator<Item = Toolset> {
-    Toolset::ALL.into_iter().filter(|set| *set != Toolset::Core && tools::all().iter().any(|tool| tool.set == *set))
-}
-
 fn choice(kind: &str, name: &str, value: &str, is_checked: bool, label: &str, detail: &str) -> Markup {
     html! { label.choice { input type=(kind) name=(name) value=(value) checked[is_checked]; span { (label) small { (detail) } } } }
 }
@@ -166,7 +160,7 @@ fn consent_page(app: &App, flow: &Flow, client: &Client, error: Option<&Error>) 
             }
             fieldset {
                 legend { "What it may use" }
-                @for set in choosable() { (choice("checkbox", "toolset", &asker::word(set), true, &crate::home::speech::capitalized(&asker::word(set)), set.covers())) }
+                @for set in Toolset::choosable() { (choice("checkbox", "toolset", &asker::word(set), true, &crate::home::speech::capitalized(&asker::word(set)), set.covers())) }
                 small { "It always gets the daily brief, approvals and the record of changes, which mention all of these." }
             }
             fieldset {
@@ -201,7 +195,8 @@ pub async fn consent(
         )
         .into_response());
     }
-    let chosen: Vec<Toolset> = choosable().filter(|set| posted.contains(&("toolset".into(), asker::word(set)))).collect();
+    let chosen: Vec<Toolset> =
+        Toolset::choosable().filter(|set| posted.contains(&("toolset".into(), asker::word(set)))).collect();
     if chosen.is_empty() {
         return Ok(consent_page(&app, &flow, &client, Some(&Error::invalid("Choose at least one thing that it may use.")))?);
     }
@@ -209,7 +204,7 @@ pub async fn consent(
     let consent = Consent {
         adult,
         scope: if field(&posted, "scope") == "full" { Scope::Full } else { Scope::Read },
-        toolsets: (chosen.len() < choosable().count()).then(|| chosen.into_iter().chain([Toolset::Core]).collect()),
+        toolsets: (chosen.len() < Toolset::choosable().count()).then(|| chosen.into_iter().chain([Toolset::Core]).collect()),
         trusted: field(&posted, "trusted") == "yes",
     };
     Ok(Redirect::to(&authorize::approve(&app.guard, &origin.0, flow.request, consent).await?).into_response())

@@ -134,6 +134,10 @@ impl TestHome {
         path
     }
 
+    pub fn database(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.folder.path().join("data/steward.db")).unwrap()
+    }
+
     pub fn start_server(&self) -> Server {
         let log = std::fs::File::options().create(true).append(true).open(self.folder.path().join("log")).unwrap();
         let mut process = Running(self.command(&["serve", "--port", "0"]).stdout(Stdio::piped()).stderr(log).spawn().unwrap());

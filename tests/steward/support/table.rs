@@ -24,6 +24,8 @@ pub enum Fault {
     Miss(&'static str),
     /// A batch read that leaves all but one key unprocessed.
     Partial,
+    /// Never answered, and not applied.
+    Hang,
 }
 
 type Faults = Box<dyn FnMut(&str) -> Option<Fault> + Send>;
@@ -39,6 +41,7 @@ async fn relay(inner: String, fault: Option<Fault>, mut headers: HeaderMap, body
     let mut unprocessed = None;
     match fault {
         Some(Fault::LostRequest) => return broken,
+        Some(Fault::Hang) => return std::future::pending().await,
         Some(Fault::Conflict) => {
             let reasons = json!([{ "Code": "None" }, { "Code": "TransactionConflict" }]);
             let error = json!({ "__type": "com.amazonaws.dynamodb.v20120810#TransactionCanceledException", "CancellationReasons": reasons });
@@ -106,6 +109,21 @@ impl Table {
     /// The operations since this was last asked.
     pub fn requests(&self) -> Vec<String> {
         std::mem::take(&mut self.state.lock().unwrap().0)
+    }
+
+    pub fn items(&self) -> u64 {
+        let headers = [
+            ("x-amz-target", "DynamoDB_20120810.Scan"),
+            ("content-type", "application/x-amz-json-1.0"),
+            ("x-amz-date", "20270309T000000Z"),
+            (
+                "authorization",
+                "AWS4-HMAC-SHA256 Credential=test/20270309/us-east-1/dynamodb/aws4_request, SignedHeaders=host, Signature=0",
+            ),
+        ];
+        let scan = headers.into_iter().fold(CLIENT.post(&self.url), |scan, (name, value)| scan.header(name, value));
+        let reply = RUNTIME.block_on(async { scan.body(r#"{"TableName":"steward"}"#).send().await?.json::<Value>().await });
+        reply.unwrap()["Count"].as_u64().unwrap()
     }
 
     pub fn inject(&self, faults: impl FnMut(&str) -> Option<Fault> + Send + 'static) {

@@ -134,7 +134,7 @@ fn tandoor_text(instruction: &str, ingredients: &[String]) -> String {
         let (template, after) = part.split_once("}}").unwrap_or(("", part));
         let inside = template.split(['[', ']', '(', ')']).nth(1).unwrap_or_default().trim();
         let listed = inside.parse::<usize>().ok().and_then(|at| ingredients.get(at)).filter(|_| template.contains("ingredients"));
-        format!("{text}{}{after}", listed.map_or(inside, String::as_str))
+        text + listed.map_or(inside, String::as_str) + after
     })
 }
 
@@ -165,7 +165,7 @@ fn kitchenowl_text(line: &str) -> String {
     parts.fold(start, |text, part| {
         let (name, after) = part.split_at(part.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(part.len()));
         let after = after.strip_prefix('{').and_then(|rest| rest.split_once('}')).map_or(after, |(_, rest)| rest);
-        format!("{text}{}{after}", name.replace('_', " "))
+        text + &name.replace('_', " ") + after
     })
 }
 

@@ -145,9 +145,7 @@ fn read_one(lines: &[String]) -> Option<Draft> {
                 draft.ingredients.push(unnumbered.unwrap_or(if line.starts_with("**") { line } else { unbulleted }).to_owned())
             }
             // A line that was only wrapped goes on with the step before it.
-            (Part::Steps, Some(step)) if is_step_open && unnumbered.is_none() && unbulleted == line => {
-                *step = format!("{step} {line}")
-            }
+            (Part::Steps, Some(step)) if is_step_open && unnumbered.is_none() && unbulleted == line => step.extend([" ", line]),
             (Part::Steps, _) => draft.steps.push(unnumbered.unwrap_or(unbulleted).to_owned()),
             (Part::Notes, _) => {}
         }

@@ -119,7 +119,7 @@ const SCOPES: [(&str, &str); 3] = [("full", "Look and change"), ("read", "Only l
 fn token_form(visit: &Visit) -> Markup {
     let form = visit.form(&TOKEN, "");
     let sets: Vec<(String, String)> =
-        Toolset::ALL.iter().skip(1).map(asker::word).map(|word| (speech::capitalized(&word), word)).collect();
+        Toolset::choosable().map(asker::word).map(|word| (speech::capitalized(&word), word)).collect();
     form.folded("adder faint", html! { (Icon::Plus) "Make a token" }, html! {
         (form.text("label", "What it is for").example("the kitchen speaker").needed())
         (form.select("scope", "It may", SCOPES))

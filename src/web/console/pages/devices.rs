@@ -6,7 +6,7 @@ use super::{home_assistant, prelude::*};
 use crate::home::{
     Entry,
     house::{
-        Device, Routine, SIMULATED,
+        Device, Routine, SIMULATED, fahrenheit_of,
         state::{self, Condition, Reading},
     },
 };
@@ -70,7 +70,7 @@ fn card(visit: &Visit, device: &Device, reading: &Reading) -> Markup {
     let (now, [one, other]) = (&reading.state, choices(device.kind));
     let mode = now.preset.as_ref().filter(|preset| *preset != "none").or(now.mode.as_ref());
     let (scale, label) = if reading.in_fahrenheit { ("f", "Target, °F") } else { ("c", "Target, °C") };
-    let target = now.target_c.map(|celsius| if reading.in_fahrenheit { (celsius * 1.8 + 32.0).round() } else { celsius });
+    let target = now.target_c.map(|celsius| if reading.in_fahrenheit { fahrenheit_of(celsius).round() } else { celsius });
     let fine = visit
         .form(&SET, &format!("/{}", device.entity))
         .with("name", &device.name)

@@ -13,7 +13,7 @@ use crate::home::{
         status::{Standing, Status, StepView},
         step_key,
     },
-    food::{Meal, RecipeCard, meals::Slot},
+    food::{Meal, meals::Slot},
     times,
 };
 
@@ -80,7 +80,7 @@ fn starting(visit: &Visit, home: &Household) -> Result<Markup> {
                 (form.checks("cook", "Who cooks", &visit.people(), &[]))
                 .buttons { (form.submit("Plan the timing")) }
             }))
-            @if visit.is_adult() { (suggestions("recipes", home.all::<RecipeCard>()?.iter().take(meals::SUGGESTED).map(|card| &card.name))) }
+            @if visit.is_adult() { (suggestions("recipes", &meals::suggested_recipes(home)?)) }
         }
     })
 }

@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use super::{super::art, ingredients, prelude::*, recipe};
 use crate::home::{
-    asker,
+    asker, entry,
     food::{Meal, RecipeCard, ingredient::Ingredient, meals::Slot, recipe::Recipe},
 };
 
@@ -129,6 +129,10 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
                 }
             }
         }
-        @if visit.is_adult() { (suggestions("recipes", home.all::<RecipeCard>()?.iter().take(SUGGESTED).map(|card| &card.name))) }
+        @if visit.is_adult() { (suggestions("recipes", &suggested_recipes(home)?)) }
     })
+}
+
+pub fn suggested_recipes(home: &Household) -> Result<Vec<String>> {
+    home.undecoded::<RecipeCard>()?.into_iter().take(SUGGESTED).map(|card| Ok(entry::decode::<RecipeCard>(card)?.name)).collect()
 }

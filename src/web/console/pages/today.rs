@@ -17,8 +17,6 @@ pub static PAGE: Page = Page {
     forms: &[],
 };
 
-const BILL_DAYS: i64 = 7;
-
 async fn show(visit: &Visit) -> Result<Markup> {
     let waiting = if visit.is_adult() {
         approvals::waiting(visit, 3).await?
@@ -76,8 +74,7 @@ fn day(visit: &Visit, home: &Household) -> Result<Markup> {
     let today = home.today();
     let due: Vec<Chore> = Chore::open(home)?.into_iter().filter(|chore| chore.is_due(today)).collect();
     let coming = family::reminders::coming(home, 1)?;
-    let mut pressing = if visit.is_adult() { Bill::unpaid(home)? } else { Vec::new() };
-    pressing.retain(|bill| bill.due <= dates::plus_days(today, BILL_DAYS));
+    let pressing = if visit.is_adult() { Bill::pressing(home)? } else { Vec::new() };
     let is_new = visit.members.is_empty()
         || (home.count::<PantryItem>()? == 0 && home.dated::<Meal>(today, dates::plus_days(today, 7))?.is_empty());
     let mut brief = brief::sections(home, Detail::Standard, &[])?;

@@ -1,25 +1,26 @@
 //! Actions: every write is one. A pending action holds what was shown, and runs only if a fresh plan still matches it.
 
+mod deciding;
+mod listing;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Caller, Command, Fields, Guard, Reply,
+    Command, Fields, Guard, Reply,
     audit::{Event, Happened},
     commit::Commit,
     effects, erasure, outbox, preview,
-    reply::{Envelope, Status, how_to_pass},
-    write::{Call, Step},
+    reply::{Envelope, Status},
+    write::Call,
 };
 use crate::{
-    home::{
-        Answer, Code, Error, Gate, Plan, Result, asker::Asker, entry, house::Timer, paging, plan::Edit, speech, text,
-        undo::Undoable,
-    },
+    home::{Code, Error, Gate, Plan, Result, asker::Asker, entry, house::Timer, plan::Edit, text, undo::Undoable},
     outside::notify::Notice,
-    store::{Condition, Item, Range, keys, load::Loaded, record},
+    store::{Condition, Item, keys, load::Loaded, record},
 };
+pub use listing::{Actions, Listing};
 
 /// How long a result can be replayed.
 pub const KEPT_SECONDS: i64 = 30 * 86_400;
@@ -28,7 +29,6 @@ const PATIENT_SECONDS: i64 = 86_400;
 pub(super) const ACTIONS: &str = "action#";
 /// A small copy of each pending action, so that listing them does not read the history.
 pub(super) const PENDING: &str = "pending#";
-const LISTED_AT_ONCE: usize = 20;
 
 pub(super) fn sort(id: &str) -> String {
     // An id that nobody was given must miss, not exceed what a key may hold.
@@ -293,175 +293,4 @@ pub struct ActionView {
     pub member: Option<String>,
     pub created_at: String,
     pub expires_at: Option<String>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Which {
-    #[default]
-    Pending,
-    All,
-}
-
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Listing {
-    pub status: Option<Which>,
-    pub cursor: Option<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Actions {
-    /// The latest first.
-    pub actions: Vec<ActionView>,
-    pub next_cursor: Option<String>,
-}
-
-impl Guard {
-    async fn decidable(&self, call: &Call<'_>, loaded: &Loaded, id: &str) -> Result<Action> {
-        let item = loaded
-            .items
-            .get(&sort(id))
-            .ok_or_else(|| Error::not_found("I have no such request waiting. Ask what is pending."))?;
-        let action = Action::read(self, item).await?;
-        let named = Command { tool: action.tool.clone(), arguments: Fields::new() };
-        self.commands.permits(&call.asker, action.command.as_ref().unwrap_or(&named))?;
-        Ok(action)
-    }
-
-    /// The reply for an action that has lapsed, with the commit that records it if one is owed.
-    fn refuse_lapsed(&self, call: &Call, loaded: &Loaded, action: &mut Action) -> Result<Step> {
-        match action.record_lapse(self, loaded)?.filter(|_| !call.dry_run) {
-            Some(commit) => Ok(Step::Commit(commit.seal(self)?, lapsed().into())),
-            None => Err(lapsed()),
-        }
-    }
-
-    pub(super) async fn confirm(&self, call: &Call<'_>, loaded: &mut Loaded, id: &str) -> Result<Step> {
-        let mut action = self.decidable(call, loaded, id).await?;
-        let command = match (action.state_now(self, loaded), action.command.clone()) {
-            (State::Pending, Some(command)) => command,
-            (State::Expired, _) => return self.refuse_lapsed(call, loaded, &mut action),
-            _ => return Ok(Step::Answer(action.stored_reply(self, loaded, false)?.replayed())),
-        };
-        if let Some(preview) = &call.preview {
-            preview.check_fresh(self, loaded)?;
-        }
-        let agreed =
-            call.preview.as_ref().filter(|seen| seen.request == call.request).map_or(&action.digest, |seen| &seen.digest).clone();
-        // Planned for whoever asked, so that their policies apply however it is confirmed.
-        let asker = Asker { member: action.asker.member.clone().or_else(|| call.asker.member.clone()), ..action.asker.clone() };
-        let mut plan =
-            self.plan(call.caller, &asker, loaded, &command, Some(&agreed)).await?.map_err(|error| match error.code {
-                Code::Unavailable => error,
-                _ => Error::new(Code::PreviewChanged, format!("{} {error}", preview::CHANGED)),
-            })?;
-        // Whoever confirms a routine must have the right to every tool inside it.
-        for tool in &plan.telling.tools {
-            self.commands.permits(&call.asker, &Command { tool: tool.clone(), arguments: Fields::new() })?;
-        }
-        if action.gate > plan.telling.gate {
-            (plan.telling.gate, plan.telling.rule) = (action.gate, action.rule.clone());
-        }
-        (action.gate, action.rule) = (plan.telling.gate, plan.telling.rule.clone());
-        let shown =
-            || Ok::<_, Error>(self.preview(call.caller, loaded, &call.request, &plan)?.with("actionId", action.id.clone()));
-        if call.dry_run {
-            return Ok(Step::Answer(shown()?.with("previewChanged", action.digest != plan.digest)));
-        } else if action.gate > call.assent {
-            let message = format!("I can't approve that myself. {}", how_to_pass(action.gate));
-            return Ok(Step::Answer(Reply::stored(action.reply.clone()).failing(Error::new(Code::NeedsPerson, message))));
-        } else if call.by_pin && plan.may_open() && !plan.telling.takes_pin {
-            let message = "A PIN can't open anything in this household. Approve it in Steward's console, or have an adult allow unlocking by PIN there.";
-            return Err(Error::new(Code::NeedsPerson, message));
-        } else if agreed != plan.digest {
-            return Ok(Step::Answer(shown()?.failing(preview::changed(&plan))));
-        }
-        let mut commit = Commit::new(loaded);
-        let reply = action.execute(self, &mut commit, call, &plan)?;
-        call.finish(self, commit, &action, reply)
-    }
-
-    pub(super) async fn reject(&self, call: &Call<'_>, loaded: &Loaded, id: &str, reason: Option<&str>) -> Result<Step> {
-        let mut action = self.decidable(call, loaded, id).await?;
-        match action.state_now(self, loaded) {
-            State::Pending => {}
-            State::Expired => return self.refuse_lapsed(call, loaded, &mut action),
-            State::Executed => {
-                return Err(Error::new(
-                    Code::NotPending,
-                    "That has already been done, so it can't be turned down. Ask me to change it back.",
-                ));
-            }
-            State::Rejected => {
-                return Err(Error::new(Code::NotPending, "That was already turned down. There is nothing more to do."));
-            }
-        }
-        let (status, spoken) = match call.dry_run {
-            true => (Status::DryRun, "I would drop that request."),
-            false => (Status::Rejected, "All right, I won't do that. Nothing was changed."),
-        };
-        let mut reply = Reply::new(spoken.into(), Envelope::bare(status)).with("actionId", action.id.clone());
-        reply.fields.extend(action.reply.get("demo").map(|demo| ("demo".into(), demo.clone())));
-        if call.dry_run {
-            return Ok(Step::Answer(reply));
-        }
-        let reason =
-            reason.filter(|reason| !reason.trim().is_empty()).map(|reason| text::line(reason, 500, "reason")).transpose()?;
-        let mut commit = Commit::new(loaded);
-        commit.audit(
-            self,
-            Event { reason, ..action.event(Happened::Rejected, &call.caller.actor, call.asker.member.as_ref(), Vec::new()) },
-        )?;
-        action.save(self, &mut commit, State::Rejected, &reply)?;
-        call.finish(self, commit, &action, reply)
-    }
-
-    /// One action of the last 30 days, with the last reply about it.
-    pub async fn action(&self, caller: &Caller, id: &str) -> Result<Option<(ActionView, Reply)>> {
-        let loaded = self.load(caller, &[], &[sort(id)]).await?;
-        let Some(item) = loaded.items.get(&sort(id)) else { return Ok(None) };
-        let action = Action::read(self, item).await?;
-        Ok(Some((action.view(action.state_now(self, &loaded)), Reply::stored(action.reply))))
-    }
-
-    pub async fn actions(&self, caller: &Caller, input: Listing) -> Result<Answer<Actions>> {
-        let loaded = self.load(caller, &[], &[]).await?;
-        let which = input.status.unwrap_or_default();
-        let prefix = if which == Which::All { ACTIONS } else { PENDING };
-        if input.cursor.as_ref().is_some_and(|cursor| cursor.len() > 40 || !cursor.starts_with('a')) {
-            return Err(paging::bad_cursor());
-        }
-        let mut range = Range {
-            after: input.cursor.map(|id| format!("{prefix}{id}")),
-            newest_first: true,
-            ..Range::new(prefix, LISTED_AT_ONCE + 1)
-        };
-        let mut actions = Vec::new();
-        while actions.len() <= LISTED_AT_ONCE {
-            let items = self.table.query(&loaded.partition, &range).await?;
-            for item in &items {
-                if which == Which::All {
-                    let action = Action::read(self, item).await?;
-                    actions.push(action.view(action.state_now(self, &loaded)));
-                } else if item.due_at > Some(self.now().as_second()) {
-                    let (epoch, view): (String, ActionView) = record::unpack(&*self.table, item).await?;
-                    actions.extend((epoch == loaded.head.epoch).then_some(view));
-                }
-            }
-            let Some(last) = items.get(LISTED_AT_ONCE) else { break };
-            range.after = Some(last.key.sort.clone());
-        }
-        let has_more = actions.len() > LISTED_AT_ONCE;
-        actions.truncate(LISTED_AT_ONCE);
-        let count = format!("{}{}", if has_more { "More than " } else { "" }, speech::count(actions.len(), "request"));
-        let spoken = match (actions.first(), which) {
-            (None, _) => "Nothing is waiting for approval.".to_owned(),
-            (Some(latest), Which::Pending) => format!("{count} waiting for approval. The latest: {}", latest.summary),
-            (Some(latest), Which::All) => format!("{count} in the last 30 days. The latest: {}", latest.summary),
-        };
-        let next_cursor = actions.last().filter(|_| has_more).map(|action| action.action_id.clone());
-        Ok(Answer { spoken, fields: Actions { actions, next_cursor } })
-    }
 }
