@@ -6,7 +6,7 @@ import { printBill } from "./support/bill.mjs";
 import { DAY_MS, dateOf, foods, householdFiles } from "./support/household.mjs";
 import { cpuMsEach, rounded } from "./support/measure.mjs";
 import { startFunction } from "./support/runtime.mjs";
-import { binary, serving, steward } from "./support/steward.mjs";
+import { bootstrap, serving, steward } from "./support/steward.mjs";
 import { startTable } from "./support/table.mjs";
 
 const USUAL = { recipes: 200, pantry: 300, lines: 50, months: 12 };
@@ -85,7 +85,7 @@ async function measure(size) {
   const table = await startTable();
   const token = await settle(table.env, size);
   const [storedBytes, calls] = [table.tidy(Date.now()), {}];
-  const instance = await startFunction([`${binary}-mcp`], table.env);
+  const instance = await startFunction([bootstrap], table.env);
   const { call } = instance.as(token);
   for (const [tool, input] of Object.entries(CALLS)) {
     await call(tool, input(ROUNDS));

@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { householdFiles } from "./support/household.mjs";
-import { cpuMsEach, peakOf, rounded } from "./support/measure.mjs";
+import { foods, householdFiles } from "./support/household.mjs";
+import { cpuMsEach, median, peakOf, rounded } from "./support/measure.mjs";
 import { binary, serving, steward } from "./support/steward.mjs";
 
 const ROUNDS = 30;
@@ -27,6 +27,14 @@ async function measure(size) {
     for (const [title, request] of Object.entries(CALLS)) {
       figures[`${title}, CPU ms`] = await cpuMsEach(pid, ROUNDS, () => call(...request));
     }
+    // Changed documents have to be decoded again.
+    const afterChanges = [];
+    for (let servings = 1; servings <= ROUNDS; servings++) {
+      await call("recipes_update", { edits: [{ op: "save", name: "toast", servings, ingredients: ["1 slice bread"] }] });
+      await call("pantry_update", { edits: [{ op: "add", name: foods[0], quantity: 1, unit: "g" }] });
+      afterChanges.push(await cpuMsEach(pid, 1, () => call("recipe_search", { query: "chiken soup" })));
+    }
+    figures["search by words, just after changes, CPU ms"] = median(afterChanges);
   });
   rmSync(folder, { recursive: true });
   return figures;

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { peakMiB, quantile, rounded } from "./support/measure.mjs";
 import { startFunction } from "./support/runtime.mjs";
-import { binary, steward } from "./support/steward.mjs";
+import { bootstrap, steward } from "./support/steward.mjs";
 import { startTable } from "./support/table.mjs";
 
 const HOUSEHOLDS = 1_000;
@@ -30,7 +30,7 @@ const found = async (id) => {
   return steward(table.env, "token", "--household", id);
 };
 const tokens = await Promise.all(Array.from({ length: HOUSEHOLDS }, (_, number) => inTurn(() => found(`home-${number}`))));
-const instances = await Promise.all(Array.from({ length: INSTANCES }, () => startFunction([`${binary}-mcp`], table.env)));
+const instances = await Promise.all(Array.from({ length: INSTANCES }, () => startFunction([bootstrap], table.env)));
 const [onAnyInstance, times] = [pool(instances), []];
 
 async function evening(token, number) {

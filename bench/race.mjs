@@ -2,19 +2,19 @@
 import assert from "node:assert/strict";
 import { createHmac } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { deflateRawSync } from "node:zlib";
 import { build } from "esbuild";
 import { cpuMs, cpuMsEach, median, peakMiB, rounded } from "./support/measure.mjs";
 import { startFunction } from "./support/runtime.mjs";
-import { binary, steward } from "./support/steward.mjs";
+import { bootstrap, steward, target } from "./support/steward.mjs";
 import { startTable } from "./support/table.mjs";
 
 const ROUNDS = 9;
 const WARM_UP = 20;
 const CALLS = 300;
 
-const bundle = join(dirname(binary), "baseline.mjs");
+const bundle = join(target, "baseline.mjs");
 await build({
   entryPoints: [join(import.meta.dirname, "baseline.mjs")],
   outfile: bundle,
@@ -33,7 +33,7 @@ const pantry = items.map(({ name, quantity, unit, lowAt }) => ({ name, quantity,
 table.put({ pk: { S: "baseline" }, sk: { S: "pantry" }, body: { S: JSON.stringify(pantry) } });
 const signature = createHmac("sha256", table.env.STEWARD_SECRET).update("baseline").digest("hex");
 const racers = [
-  { command: [`${binary}-mcp`], file: `${binary}-mcp`, token: await steward(table.env, "token"), rounds: [] },
+  { command: [bootstrap], file: bootstrap, token: await steward(table.env, "token"), rounds: [] },
   { command: [process.execPath, bundle], file: bundle, token: `baseline.${signature}`, rounds: [] },
 ];
 

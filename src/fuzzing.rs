@@ -1,7 +1,7 @@
 //! What `fuzz/run` drives: each of Steward's own parsers, and what is then done with what it read.
 //! A refusal is fine. A panic is a fault, and so is an error that blames Steward rather than the input.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -13,7 +13,6 @@ use crate::{
         Code, Household, Plan, Quantity, Result, Snapshot,
         asker::Asker,
         dinner,
-        document::Document,
         entry::{self, KINDS},
         food::{ingredient::Ingredient, reading::Draft},
         rules,
@@ -26,13 +25,12 @@ use crate::{
 const NOW: Timestamp = Timestamp::constant(1_804_208_400, 0);
 
 static DEMO: LazyLock<Snapshot> = LazyLock::new(|| {
-    let mut snapshot =
-        Snapshot { docs: KINDS.iter().map(|kind| (kind.doc, Document::default())).collect(), ..Snapshot::default() };
+    let mut snapshot = Snapshot { docs: KINDS.iter().map(|kind| (kind.doc, Arc::default())).collect(), ..Snapshot::default() };
     let founded = plan(&snapshot, &[tools::command(tools::FOUND_DEMO, json!({}))]);
     assert!(founded.is_some(), "the demo household was refused");
     for plan in founded.into_iter() {
         for edit in &plan.edits {
-            let document = entry::kind_of(&edit.path).ok().and_then(|kind| snapshot.docs.get_mut(&kind.doc));
+            let document = entry::kind_of(&edit.path).ok().and_then(|kind| snapshot.docs.get_mut(&kind.doc)).map(Arc::make_mut);
             document.map(|document| blameless(document.apply(edit, &plan.rows, NOW)));
         }
         snapshot.rows = plan.rows;

@@ -5,7 +5,10 @@ import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 
 export const root = join(import.meta.dirname, "../..");
-export const binary = resolve(process.env.CARGO_TARGET_DIR ?? join(root, "target"), "release/steward");
+export const target = resolve(process.env.CARGO_TARGET_DIR ?? join(root, "target"));
+export const binary = join(target, "release/steward");
+/** `steward-mcp` as `sam build` makes it. */
+export const bootstrap = join(target, "lambda/steward-mcp/bootstrap");
 
 export async function steward(env, ...args) {
   return (await promisify(execFile)(binary, args, { env, maxBuffer: 1 << 28 })).stdout.trim();

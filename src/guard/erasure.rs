@@ -15,12 +15,8 @@ use super::{
 };
 use crate::{
     home::{
-        Entry, Plan, Result,
-        assistant::{
-            Memory,
-            forgetting::{self, Forgotten},
-        },
-        house::Decision,
+        Plan, Result,
+        assistant::forgetting::{self, Forgotten},
     },
     store::{Batch, Condition, Item, Key, Range, load::Loaded, record},
 };
@@ -94,8 +90,7 @@ impl Guard {
 
     /// Sees to any erasure that the action in this reply owes, and says so if it is left to the tick.
     pub(super) async fn finish_forgetting(&self, household: &str, reply: Reply) -> Reply {
-        let is_of_memory = |change: &Value| change.get("kind").is_some_and(|kind| kind == Memory::KIND || kind == Decision::KIND);
-        let may_owe = reply.text("status") == Some("executed") && reply.items("changes").any(is_of_memory);
+        let may_owe = reply.text("status") == Some("executed") && reply.items("changes").any(forgetting::is_of_memory);
         let Some(sort) = reply.text("actionId").filter(|_| may_owe).map(|id| format!("{ERASURES}{id}")) else {
             return reply;
         };

@@ -35,6 +35,7 @@ use crate::{
     outside,
     store::{
         Table,
+        decoded::Decoded,
         keys::Keyring,
         load::{self, Loaded, Read},
     },
@@ -114,11 +115,20 @@ pub struct Guard {
     pub read_page: outside::PageReader,
     commands: &'static dyn Commands,
     turns: commit::Turns,
+    decoded: Decoded,
 }
 
 impl Guard {
     pub fn new(table: Arc<dyn Table>, keys: Keyring, clock: Clock, commands: &'static dyn Commands) -> Self {
-        Self { table, keys, clock, read_page: outside::recipe_page, commands, turns: commit::Turns::default() }
+        Self {
+            table,
+            keys,
+            clock,
+            read_page: outside::recipe_page,
+            commands,
+            turns: commit::Turns::default(),
+            decoded: Decoded::default(),
+        }
     }
 
     pub fn now(&self) -> Timestamp {
@@ -133,7 +143,7 @@ impl Guard {
         let docs: BTreeSet<Doc> = docs.iter().copied().collect();
         let mut torn_at = Vec::new();
         while torn_at.len() < TORN_READS {
-            match load::read(&*self.table, &self.keys, &caller.household, &docs, also).await? {
+            match load::read(&*self.table, &self.keys, &self.decoded, &caller.household, &docs, also).await? {
                 Read::Whole(loaded) => {
                     let is_live = |held: &Credential| {
                         held.epoch == loaded.head.epoch && held.grant.is_none_or(|id| loaded.head.grants.contains(&id))

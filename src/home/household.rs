@@ -5,7 +5,7 @@ use std::{
     cell::RefCell,
     collections::{BTreeMap, BTreeSet},
     rc::Rc,
-    sync::OnceLock,
+    sync::{Arc, OnceLock},
 };
 
 use jiff::{Timestamp, ZonedDateTime, civil::Date};
@@ -35,7 +35,7 @@ use super::{
 /// What has been loaded so far. Planning asks for more through [`Need`].
 #[derive(Debug, Default)]
 pub struct Snapshot {
-    pub docs: BTreeMap<Doc, Document>,
+    pub docs: BTreeMap<Doc, Arc<Document>>,
     pub rows: Rows,
     pub pages: Pages,
     pub findings: Findings,
@@ -138,7 +138,7 @@ impl<'a> Household<'a> {
     }
 
     fn doc(&self, doc: Doc) -> Result<&'a Document> {
-        self.snapshot.docs.get(&doc).ok_or_else(|| self.missing([Need::Doc(doc)]))
+        self.snapshot.docs.get(&doc).map(Arc::as_ref).ok_or_else(|| self.missing([Need::Doc(doc)]))
     }
 
     /// Asks for all of these rows in one round trip, rather than one each as they are read.

@@ -1,11 +1,15 @@
 //! Reading a household in one round trip, and turning a plan back into writes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use ring::hmac;
 
 use super::{
     Batch, Condition, Item, Key, Table,
+    decoded::Decoded,
     head::{self, Head},
     keys::Keyring,
     record,
@@ -51,7 +55,14 @@ fn version(item: &Item) -> String {
     entry::fingerprint(&item.body).chars().take(16).collect()
 }
 
-pub async fn read(table: &dyn Table, keys: &Keyring, household: &str, docs: &BTreeSet<Doc>, also: &[String]) -> Result<Read> {
+pub async fn read(
+    table: &dyn Table,
+    keys: &Keyring,
+    decoded: &Decoded,
+    household: &str,
+    docs: &BTreeSet<Doc>,
+    also: &[String],
+) -> Result<Read> {
     let partition = head::partition(household);
     let sorts: Vec<String> =
         docs.iter().copied().map(doc_sort).chain([head::SORT.to_owned()]).chain(also.iter().cloned()).collect();
@@ -64,12 +75,16 @@ pub async fn read(table: &dyn Table, keys: &Keyring, household: &str, docs: &BTr
     let (mut snapshot, mut parts) = (Snapshot::default(), BTreeMap::new());
     for doc in docs {
         let item = items.remove(&doc_sort(*doc));
-        if item.as_ref().map(version).as_ref() != head.docs.get(doc) {
+        let hash = item.as_ref().map(version);
+        if hash.as_ref() != head.docs.get(doc) {
             return Ok(Read::Torn(head.revision));
         }
-        let document = match &item {
-            Some(item) => record::unpack_if_whole(table, item).await?,
-            None => Some(Document::default()),
+        let document = match item.as_ref().zip(hash) {
+            Some((item, hash)) => match decoded.get(&item.key, &hash) {
+                None => record::unpack_if_whole(table, item).await?.map(|document| decoded.keep(&item.key, &hash, document)),
+                known => known,
+            },
+            None => Some(Arc::default()),
         };
         let Some(document) = document else { return Ok(Read::Torn(head.revision)) };
         snapshot.docs.insert(*doc, document);
@@ -82,7 +97,7 @@ impl Loaded {
     /// A household that does not exist yet, at revision 0.
     pub fn blank(keys: &Keyring, household: &str) -> Result<Self> {
         let partition = head::partition(household);
-        let docs = entry::KINDS.iter().map(|kind| (kind.doc, Document::default())).collect();
+        let docs = entry::KINDS.iter().map(|kind| (kind.doc, Arc::default())).collect();
         let snapshot = Snapshot { docs, ..Snapshot::default() };
         Ok(Self {
             head: Head::new(keys, &partition)?,
@@ -146,7 +161,9 @@ impl Loaded {
         let mut documents: BTreeMap<Doc, Document> = BTreeMap::new();
         for edit in &plan.edits {
             let doc = entry::kind_of(&edit.path)?.doc;
-            let document = documents.entry(doc).or_insert_with(|| self.snapshot.docs.get(&doc).cloned().unwrap_or_default());
+            let document = documents
+                .entry(doc)
+                .or_insert_with(|| self.snapshot.docs.get(&doc).map(|kept| Document::clone(kept)).unwrap_or_default());
             document.apply(edit, &self.snapshot.rows, plan.now.timestamp())?;
         }
         for (doc, mut document) in documents {

@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 mod contract;
+pub mod decoded;
 pub mod dynamo;
 pub mod folder;
 pub mod head;

@@ -142,3 +142,27 @@ fn a_disk_that_takes_no_more_loses_nothing_and_a_retry_lands_once() {
     expect(&home.call("recipes_update", serde_json::from_str(&saving).unwrap()), json!({ "writeApplied": true }));
     assert!(home.ok("audit verify").contains("intact"));
 }
+
+/// It has an entry of every kind, past months, an archive, an erased row, a waiting action and a load shift under way.
+#[test]
+fn a_household_stored_in_format_1_opens_whole_and_carries_on() {
+    let kept: Value = serde_json::from_str(include_str!("../../fixtures/format-1/expected.json")).unwrap();
+    let mut home = TestHome::bare();
+    home.file("data/steward.db", include_bytes!("../../fixtures/format-1/steward.db"));
+    home.env.insert("STEWARD_SECRET".into(), text(&kept["secret"]).into());
+    expect(&home.json("export"), kept["export"].clone());
+
+    let call = |tool, arguments| home.call_as(text(&kept["token"]), tool, arguments);
+    expect(&call("budget_get", json!({}))["balances"][1], json!({ "member": "Maya", "amount": 6.67 }));
+    expect(&call("pantry_query", json!({ "item": "crème fraîches" })), json!({ "item": { "quantity": 0.333 } }));
+    expect(&call("groceries_add", json!({ "name": "tea", "request_id": "tea" })), json!({ "replayed": true }));
+    let approval = json!({ "action_id": kept["pendingAction"], "member": "Noor", "pin": kept["pin"] });
+    expect(&call("action_confirm", approval), json!({ "writeApplied": true, "changes": [{ "name": "tea" }] }));
+    expect(&call("order_place", json!({ "items": [{ "name": "popcorn" }], "dry_run": true })), json!({ "total": 3.5 }));
+
+    let paused = call("energy_get", json!({}))["totalKw"].as_f64().unwrap();
+    home.at("2027-03-09T21:01:00-08:00");
+    home.ok("tick");
+    assert!(home.call("energy_get", json!({}))["totalKw"].as_f64().unwrap() > paused);
+    assert!(home.ok("audit verify").contains("intact"));
+}

@@ -67,6 +67,11 @@ impl Forgotten {
     }
 }
 
+/// For one of a reply's `changes`.
+pub fn is_of_memory(change: &Value) -> bool {
+    change.get("kind").is_some_and(|kind| kind == Memory::KIND || kind == Decision::KIND)
+}
+
 /// Returns whether the record changed.
 pub fn erase(forgotten: &[Forgotten], record: &mut Value) -> bool {
     forgotten.iter().filter(|one| one.erase_from(record)).count() > 0

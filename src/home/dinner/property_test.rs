@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{Cooking, Minute, State, adjust, minute_of, progress, start, timeline::Timeline};
-use crate::home::{Household, Result, Snapshot, asker::Asker, document::Document, entry::KINDS};
+use crate::home::{Household, Result, Snapshot, asker::Asker, entry::KINDS};
 
 fn random_steps(random: &mut Rng) -> Vec<Value> {
     let step = |id: usize| {
@@ -22,7 +22,9 @@ fn apply(snapshot: &mut Snapshot, now: Minute, work: impl FnOnce(&mut Household)
     let plan =
         snapshot.run(now, &Asker::owner(), |mut home| work(&mut home).and_then(|()| home.into_plan(Default::default()))).unwrap();
     for edit in plan.iter().flat_map(|plan| &plan.edits) {
-        snapshot.docs.get_mut(&crate::home::Doc::Dinner).unwrap().apply(edit, &Default::default(), now).unwrap();
+        std::sync::Arc::make_mut(snapshot.docs.get_mut(&crate::home::Doc::Dinner).unwrap())
+            .apply(edit, &Default::default(), now)
+            .unwrap();
     }
     plan.is_ok()
 }
@@ -54,7 +56,7 @@ fn no_run_of_reports_breaks_an_order_or_a_capacity_or_moves_a_running_step() {
     for seed in 0..25 {
         let (mut random, mut now) = (Rng::with_seed(seed), 30_000_000);
         let mut snapshot =
-            Snapshot { docs: KINDS.iter().map(|kind| (kind.doc, Document::default())).collect(), ..Snapshot::default() };
+            Snapshot { docs: KINDS.iter().map(|kind| (kind.doc, Default::default())).collect(), ..Snapshot::default() };
         let at = |minute: Minute| Timestamp::from_second(minute * 60).unwrap().to_string();
         let dinner =
             json!({ "serve_at": at(now + 70), "kitchen": { "hob": 2 }, "cooks": ["A", "B"], "steps": random_steps(&mut random) });

@@ -119,7 +119,15 @@ pub fn joined_foods(names: impl Iterator<Item = String>) -> String {
 }
 
 pub fn each_food(joined: &str) -> impl Iterator<Item = &str> {
-    joined.split([BETWEEN_FOODS]).filter(|name| !name.is_empty())
+    // By bytes: `split` decodes every character, which was a tenth of a search.
+    let mut rest = joined;
+    let next = move || {
+        let end = rest.bytes().position(|byte| char::from(byte) == BETWEEN_FOODS).unwrap_or(rest.len());
+        let name = rest.get(..end).filter(|_| !rest.is_empty());
+        rest = rest.get(end + 1..).unwrap_or_default();
+        name
+    };
+    std::iter::from_fn(next).filter(|name| !name.is_empty())
 }
 
 impl RecipeCard {

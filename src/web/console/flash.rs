@@ -5,11 +5,12 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
 };
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::visit::Visit;
 use crate::{
     guard::{Guard, Reply},
-    home::Result,
+    home::{Result, assistant::forgetting},
     web::{cookies::Cookie, site::Origin},
 };
 
@@ -36,9 +37,12 @@ impl Flash {
     pub fn of(reply: &Reply) -> Self {
         let (spoken, warnings) = (reply.spoken(), reply.warnings());
         let unspoken = warnings.iter().copied().filter(|warning| !spoken.contains(warning));
+        let is_forgetting = |change: &Value| forgetting::is_of_memory(change) && change.get("after").is_none_or(Value::is_null);
         let can_undo = reply.text("status") == Some("executed")
             && !reply.change_lines().is_empty()
-            && reply.text("undoneActionId").is_none();
+            && reply.text("undoneActionId").is_none()
+            && reply.items("effects").next().is_none()
+            && !reply.items("changes").any(is_forgetting);
         Self {
             text: [spoken].into_iter().chain(unspoken).collect::<Vec<_>>().join(" "),
             warns: !warnings.is_empty(),
