@@ -17,6 +17,7 @@ const SIZES = {
   "10× things": { ...USUAL, recipes: 2_000, pantry: 2_000, lines: 500 },
 };
 const MONTH_DAYS = 30;
+const WRITES_A_DAY = 5;
 const ROUNDS = 20;
 const CALLS = {
   pantry_query: () => ({ item: foods[0] }),
@@ -53,7 +54,7 @@ async function liveAMonth({ call }, from, dinners) {
   for (let day = 0; day < MONTH_DAYS; day++) {
     await call("expenses_update", { edits: [expense(from - day * DAY_MS, day)] });
     await call("chore_log", { chore: `chore ${day}` });
-    for (let count = 0; count < 3; count++) await call("groceries_add", { name: "tea" });
+    for (let count = 0; count < WRITES_A_DAY - 2; count++) await call("groceries_add", { name: "tea" });
   }
 }
 
@@ -86,16 +87,28 @@ async function measure(size) {
   const token = await settle(table.env, size);
   const [storedBytes, calls] = [table.tidy(Date.now()), {}];
   const instance = await startFunction([bootstrap], table.env);
-  const { call } = instance.as(token);
+  const { call, request } = instance.as(token);
   for (const [tool, input] of Object.entries(CALLS)) {
     await call(tool, input(ROUNDS));
     table.takeUsage();
     const cpu = await cpuMsEach(instance.pid, ROUNDS, (round) => call(tool, input(round)));
     calls[tool] = { cpu, ...Object.fromEntries(Object.entries(table.takeUsage()).map(([name, sum]) => [name, sum / ROUNDS])) };
   }
+  const once = async (work) => {
+    table.takeUsage();
+    return { cpu: await cpuMsEach(instance.pid, 1, work), ...table.takeUsage() };
+  };
+  const { previewToken } = await call("restock_for_meals", { dry_run: true });
+  calls["restock, committed"] = await once(() => call("restock_for_meals", { expected_token: previewToken }));
+  calls["tools/list"] = await once(() => request("tools/list", {}));
+  const inAMinute = new Date(Date.now() + 60_000).toISOString();
+  calls.reminders_update = await once(() => call("reminders_update", { edits: [{ op: "add", text: "bins", at: inAMinute }] }));
+  // The tick is another process, so a reminder is given the CPU of the call that set it.
+  const ringing = await once(() => steward(table.env, "tick", "--now", new Date(Date.now() + 120_000).toISOString()));
+  calls["a reminder rings"] = { ...ringing, cpu: calls.reminders_update.cpu };
   instance.stop();
   table.close();
-  return { storedBytes, calls };
+  return { storedBytes, writesADay: WRITES_A_DAY, calls };
 }
 
 const results = {};
@@ -103,6 +116,6 @@ for (const [title, size] of Object.entries(SIZES)) results[title] = await measur
 for (const [heading, figure] of Object.entries({ "KB read": (used) => used.bytesRead / 1000, "CPU ms": (used) => used.cpu })) {
   const row = (tool) => rounded(Object.fromEntries(Object.keys(SIZES).map((title) => [title, figure(results[title].calls[tool])])));
   console.log(heading);
-  console.table(Object.fromEntries(Object.keys(CALLS).map((tool) => [tool, row(tool)])));
+  console.table(Object.fromEntries(Object.keys(results.usual.calls).map((tool) => [tool, row(tool)])));
 }
 printBill(results.usual);

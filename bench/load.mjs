@@ -56,7 +56,7 @@ await Promise.all(tokens.map(evening));
 const figures = {
   calls: times.length,
   "calls a second": (1000 * times.length) / (performance.now() - started),
-  "median ms": quantile(times, 0.5),
+  "median ms on an instance": quantile(times, 0.5),
   "99th percentile ms": quantile(times, 0.99),
   "peak MiB": Math.max(...instances.map(({ pid }) => peakMiB(pid))),
 };

@@ -67,10 +67,10 @@ console.table(Object.fromEntries(Object.keys(racers[0].rounds[0]).map(row)));
 
 const instance = await startFunction(racers[0].command, table.env);
 const { call } = instance.as(racers[0].token);
-const spent = { preview: [], commit: [] };
-const timed = async (step, input) => {
+const spent = { preview: [], commit: [], changed: [] };
+const timed = async (step, input, tool = "restock_for_meals") => {
   const before = cpuMs(instance.pid);
-  const result = await call("restock_for_meals", input);
+  const result = await call(tool, input);
   spent[step].push(cpuMs(instance.pid) - before);
   return result;
 };
@@ -79,7 +79,10 @@ for (let count = 0; count < 50; count++) {
   assert.equal((await timed("commit", { expected_token: previewToken })).added.length, 6);
   const undo = await call("action_undo", {});
   if (undo.status !== "executed") await call("action_confirm", { action_id: undo.actionId });
+  await call("pantry_update", { edits: [{ op: "add", name: "rice", quantity: 1, unit: "g" }] });
+  await timed("changed", { item: "eggs" }, "pantry_query");
 }
-console.table({ "the main job, CPU ms": rounded({ preview: median(spent.preview), commit: median(spent.commit) }) });
+const [preview, commit, changed] = Object.values(spent).map(median);
+console.table({ "CPU ms": rounded({ "main job, preview": preview, "its commit": commit, "pantry_query after a change": changed }) });
 instance.stop();
 table.close();

@@ -22,6 +22,10 @@ const A_DAY = {
   groceries_add: 12,
   pantry_update: 6,
   expenses_update: 2,
+  "restock, committed": 1,
+  reminders_update: 1,
+  "a reminder rings": 3,
+  "tools/list": 5,
 };
 // Assumed, since only a run on AWS could measure them. Lambda gives a whole core at 1,769 MB.
 const ROUND_TRIP_MS = 10;
@@ -30,9 +34,11 @@ const REPLY_BYTES = 10_000;
 const FUNCTION_MB = 256;
 const TICK = { count: 30 * 24 * 60, mb: 128, ms: 25, readUnits: 0.5 };
 
-export function printBill({ storedBytes, calls }) {
+export function printBill({ storedBytes: measuredBytes, writesADay, calls }) {
   const total = (of) => 30 * Object.entries(A_DAY).reduce((sum, [tool, count]) => sum + count * of(calls[tool]), 0);
   const [count, readUnits, writeUnits] = [total(() => 1), total((used) => used.readUnits), total((used) => used.writeUnits)];
+  // The stored year was a quieter one. Scaling all of it, recipes too, errs on the dear side.
+  const storedBytes = (measuredBytes * total((used) => +(used.writeUnits > 0))) / (30 * writesADay);
   const ms = total((used) => (used.cpu * 1_769) / FUNCTION_MB + used.requests * ROUND_TRIP_MS);
   const running = (invocations, mb, totalMs) => invocations * DOLLARS.invocation + (mb / 1024) * (totalMs / 1000) * DOLLARS.gbSecond;
   const logging = (invocations) => ((invocations * LOG_BYTES) / 1e9) * DOLLARS.loggedGb;
@@ -47,7 +53,7 @@ export function printBill({ storedBytes, calls }) {
   const lines = Object.entries(own).map(([title, dollars]) => [title, { one: dollars, million: dollars * 1e6 }]);
   lines.push(["the tick, when nothing is due", { one: tick, million: tick }]);
   const sum = (column) => lines.reduce((dollars, [, line]) => dollars + line[column], 0);
-  lines.push(["total", { one: sum("one"), million: sum("million") }]);
+  lines.push(["total, besides $0.40 for the secret", { one: sum("one"), million: sum("million") }]);
   console.log("Dollars a month, modelled, for one household and for a million");
   console.table(Object.fromEntries(lines.map(([title, line]) => [title, rounded(line)])));
   console.table({

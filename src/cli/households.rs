@@ -76,21 +76,21 @@ pub struct Delete {
 }
 
 pub async fn delete(place: &Place, Delete { id, yes }: Delete) -> Result<()> {
-    let guard = place.guard().await?;
-    if place.household.as_ref().is_some_and(|chosen| *chosen != id) {
+    let (guard, id) = (place.guard().await?, id.trim());
+    if place.household.as_ref().is_some_and(|chosen| chosen != id) {
         return Err(Error::invalid("That is not the household that --household or STEWARD_HOUSEHOLD names. Name only one."));
     }
-    if !guard.has_household(&id).await? {
+    if !guard.has_household(id).await? {
         let present = guard.households(20).await?;
         let choices = if present.is_empty() { String::new() } else { format!(" Choose from {}.", present.join(", ")) };
-        return Err(Error::not_found(format!("There is no household {} here.{choices}", text::quoted(&id))));
+        return Err(Error::not_found(format!("There is no household {} here.{choices}", text::quoted(id))));
     }
     let warning = format!("This deletes the household {id} with all its data, history and tokens, and cannot be undone.");
     match yes.then_some(true).or_else(|| terminal::ask(&format!("{warning} Go ahead?"))) {
-        None => Err(Error::invalid(format!("{warning} Keep a copy with `steward export`, then add --yes."))),
+        None => Err(Error::invalid(format!("{warning} Keep a copy with `steward export --household {id}`, then add --yes."))),
         Some(false) => terminal::say("Nothing was deleted."),
         Some(true) => {
-            guard.delete(&id).await.map_err(|error| error.within("The deletion may be partial; run it again to finish"))?;
+            guard.delete(id).await.map_err(|error| error.within("The deletion may be partial; run it again to finish"))?;
             terminal::say(format_args!("Deleted the household {id}."))
         }
     }

@@ -16,8 +16,6 @@ use super::{
 
 /// A row outlives its last pointer by longer than an action can be undone.
 const RETIRED_ROW_SECONDS: i64 = 32 * 86_400;
-/// Deleting must fit in the commit that decides it; any left over go with the next one.
-pub const ROWS_DELETED_AT_ONCE: usize = 30;
 /// Dated entries stay in the document until their whole month is this old.
 const RECENT_DAYS: i64 = 31;
 
@@ -138,12 +136,14 @@ impl Document {
         self.retired.iter().filter(move |(_, since)| is_old(**since)).map(|(row, _)| row)
     }
 
-    /// Forgets as many of those as one commit can delete, and returns them.
-    pub fn sweep(&mut self, now: Timestamp, at_once: bool) -> Vec<RowId> {
-        let mut swept: Vec<RowId> = self.sweepable(now, at_once).cloned().collect();
-        let overdue = swept.split_off(swept.len().min(ROWS_DELETED_AT_ONCE));
-        self.retired.retain(|row, _| !swept.contains(row));
-        self.retired.extend(overdue.into_iter().map(|row| (row, 0)));
-        swept
+    /// Forgets those of them that `is_deleted` agrees to. The others go with the next write.
+    pub fn sweep(&mut self, now: Timestamp, at_once: bool, mut is_deleted: impl FnMut(&RowId) -> bool) {
+        for row in self.sweepable(now, at_once).cloned().collect::<Vec<_>>() {
+            if is_deleted(&row) {
+                self.retired.remove(&row)
+            } else {
+                self.retired.insert(row, 0)
+            };
+        }
     }
 }

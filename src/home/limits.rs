@@ -1,4 +1,4 @@
-//! The limits on what a household may send or keep; one that only one file needs is in that file. `docs/guard.md` lists all.
+//! The limits on what a household may send or keep; one that only one file needs is in that file.
 
 use super::{Error, Result};
 

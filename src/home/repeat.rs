@@ -193,7 +193,8 @@ impl Repeat {
     }
 
     fn rule_set(&self) -> Option<RRuleSet> {
-        let rule: RRule<Unvalidated> = self.rule.parse().ok()?;
+        // The crate cuts a weekday by bytes, and panics in the middle of a character.
+        let rule: RRule<Unvalidated> = self.rule.is_ascii().then(|| self.rule.parse().ok())??;
         rule.build(floating(self.from)?).ok().map(RRuleSet::limit)
     }
 

@@ -14,11 +14,10 @@ use super::{
     keys::Keyring,
     record,
 };
-use crate::home::{
-    Doc, Error, Plan, Result, Snapshot, asker,
-    document::{Document, ROWS_DELETED_AT_ONCE},
-    entry,
-};
+use crate::home::{Doc, Error, Plan, Result, Snapshot, asker, document::Document, entry};
+
+/// Retired rows and their parts must be deleted by the commit that forgets them, and leave it room for its other items.
+const DELETED_AT_ONCE: usize = 30;
 
 /// A household as of one revision.
 pub struct Loaded {
@@ -145,7 +144,7 @@ impl Loaded {
             docs.insert(kind.doc);
         }
         for (doc, document) in self.snapshot.docs.iter().filter(|(doc, _)| docs.contains(doc)) {
-            rows.extend(document.sweepable(plan.now.timestamp(), is_erasing(plan, *doc)).take(ROWS_DELETED_AT_ONCE).cloned());
+            rows.extend(document.sweepable(plan.now.timestamp(), is_erasing(plan, *doc)).take(DELETED_AT_ONCE).cloned());
         }
         let unread: Vec<String> =
             rows.iter().map(|row| row_sort(row)).filter(|sort| !self.row_parts.contains_key(sort)).collect();
@@ -166,13 +165,19 @@ impl Loaded {
                 .or_insert_with(|| self.snapshot.docs.get(&doc).map(|kept| Document::clone(kept)).unwrap_or_default());
             document.apply(edit, &self.snapshot.rows, plan.now.timestamp())?;
         }
-        for (doc, mut document) in documents {
+        let mut deleted = 0;
+        // The memory and the archives come last among documents, and what they must erase has first claim on the room.
+        for (doc, mut document) in documents.into_iter().rev() {
             let months = document.shelve(plan.now.date())?;
             self.write_rows(&months, batch)?;
-            for row in document.sweep(plan.now.timestamp(), is_erasing(plan, doc)) {
-                let sort = row_sort(&row);
-                self.row_parts.get(&sort).into_iter().flatten().chain([&sort]).for_each(|sort| batch.delete(self.key(sort)));
-            }
+            document.sweep(plan.now.timestamp(), is_erasing(plan, doc), |row| {
+                let sort = row_sort(row);
+                let items: Vec<_> = self.row_parts.get(&sort).into_iter().flatten().chain([&sort]).collect();
+                let has_room = deleted == 0 || deleted + items.len() <= DELETED_AT_ONCE;
+                deleted += items.len();
+                items.into_iter().filter(|_| has_room).for_each(|sort| batch.delete(self.key(sort)));
+                has_room
+            });
             let item = record::pack(self.key(doc_sort(doc)), &document, None, batch)?;
             let kept = record::parts(&item);
             for part in self.parts.get(&doc).into_iter().flatten().filter(|part| !kept.contains(part)) {

@@ -154,6 +154,7 @@ impl Batch {
     }
 
     pub async fn commit(self, table: &dyn Table) -> Result<(), CommitError> {
+        debug_assert!(self.writes.len() <= TRANSACTION_ITEMS, "SQLite would take a commit that DynamoDB refuses");
         let mut transactions = vec![self.writes];
         for write in self.unseen.into_iter().map(|item| Write::Put(item, Condition::Always)) {
             let has_room = |writes: &&mut Vec<Write>| {

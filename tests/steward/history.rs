@@ -29,6 +29,11 @@ fn balances_run_over_years_that_are_never_read_and_follow_edits_to_them() {
     home.write("action_undo", json!({}));
     assert_eq!(balance_of_maya(&home), 160.0);
 
+    home.edit("members_update", json!([{ "op": "remove", "name": "Leo" }]));
+    home.edit("members_update", json!([{ "op": "add", "name": "leo", "role": "child" }]));
+    home.edit("expenses_update", json!([{ "op": "settle", "amount": 30, "paid_by": "leo", "split": ["Noor"] }]));
+    expect(&home.call("budget_get", json!({}))["balances"], json!([{}, {}, {}, { "member": "leo", "amount": -50 }]));
+
     let restored = TestHome::bare();
     restored.file("backup.json", home.ok("export"));
     restored.ok("import backup.json --yes");
@@ -90,4 +95,21 @@ fn an_erasure_that_is_cut_short_goes_on_from_where_it_was() {
     home.ok("tick");
     assert_eq!(table.requests().iter().filter(|operation| *operation == "Query").count(), 2, "due work, and the log's last page");
     assert!(!home.ok("export").contains("behind the clock") && home.ok("audit verify").contains("intact"));
+}
+
+#[test]
+fn a_commit_that_could_sweep_years_of_rows_from_every_document_still_fits_a_transaction() {
+    let mut home = Table::start().demo();
+    home.file("backup.json", home.ok("export"));
+    let months = || (0..40).map(|month| format!("{}-{:02}-15", 2023 + month / 12, 1 + month % 12));
+    home.edit("expenses_update", months().map(|date| shared(date, 1.0)).collect());
+    home.edit("mealplan_update", months().map(|date| json!({ "op": "set", "date": date, "title": "soup" })).collect());
+    home.edit("recipes_update", months().map(|date| json!({ "op": "save", "name": date, "ingredients": ["1 egg"] })).collect());
+    let changed = |date| json!({ "op": "save", "name": date, "ingredients": ["2 eggs"] });
+    home.edit("recipes_update", months().map(changed).collect());
+    home.file("full.json", home.ok("export").replace("\"soup\"", "\"stew\"").replace("\"rent\"", "\"fees\""));
+    home.ok("import backup.json --yes");
+    home.at("2027-06-01T12:00:00Z");
+    home.ok("import full.json --yes");
+    assert_eq!(home.json("export")["entries"]["recipe"].as_object().unwrap().len(), 42);
 }

@@ -79,3 +79,13 @@ fn a_saved_page_becomes_a_recipe_by_json_ld_or_microdata() {
         expect(&home.call("recipe_get", json!({ "recipe": "soup", "servings": 8 })), json!({ "recipe": recipe }));
     }
 }
+
+#[test]
+fn pictures_embedded_in_markdown_are_neither_steps_nor_a_reason_to_refuse() {
+    let (home, picture) = (TestHome::empty(), format!("data:image/png;base64,{}=", "iVBORw0K".repeat(50_000)));
+    let steps = format!("1. Toast it.\n\n![done]({picture})\n\n[image1]: <data:image/gif;base64,R0lGOD==>");
+    home.file("toast.md", format!("# Toast\n![toast]({picture})\n\n## Ingredients\n- 1 slice bread\n\n## Method\n{steps}"));
+    home.ok("import toast.md --yes");
+    expect(&home.call("recipe_get", json!({ "recipe": "toast" })), json!({ "recipe": { "steps": [{ "text": "Toast it." }] } }));
+    assert!(!home.ok("export").contains("base64"));
+}

@@ -9,7 +9,7 @@ use super::{
     Currency, Expense, Limit, Money,
     expenses::{ExpenseView, LEDGERS, Parts},
 };
-use crate::home::{Answer, Doc, Error, Household, Quantity, Result, paging, speech, text};
+use crate::home::{Answer, Doc, Error, Household, Quantity, Result, family::Member, paging, speech, text};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -62,8 +62,13 @@ fn balances(home: &Household) -> Result<Vec<(String, Money)>> {
     let mut ledgers: BTreeMap<Currency, [Parts; 2]> = BTreeMap::new();
     for (total, sum) in home.totals(Doc::Expenses)? {
         let [ledger, currency, name] = total.splitn(3, '/').collect::<Vec<_>>()[..] else { continue };
-        let sides = LEDGERS.into_iter().zip(ledgers.entry(Currency::parse(currency)?).or_default());
-        sides.filter(|(side, _)| *side == ledger).for_each(|(_, parts)| parts.extend([(name.to_owned(), sum.clone())]));
+        // Someone who left and came back may have been written with other capitals.
+        let name = Member::find(home, name)?.map_or_else(|| name.to_owned(), |member| member.name);
+        let mut sides = LEDGERS.into_iter().zip(ledgers.entry(Currency::parse(currency)?).or_default());
+        if let Some((_, parts)) = sides.find(|(side, _)| *side == ledger) {
+            let part = parts.entry(name).or_default();
+            *part = &*part + &sum;
+        }
     }
     let net = |(currency, ledgers): (Currency, [Parts; 2])| {
         let [paid, owed] = ledgers.each_ref().map(rounded);

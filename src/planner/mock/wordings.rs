@@ -1,7 +1,12 @@
 //! From everyday wordings to requests. Where a wording is only partly understood, it is not understood.
 
+use std::{
+    collections::BTreeMap,
+    sync::{Mutex, PoisonError},
+};
+
 use jiff::civil::Date;
-use regex::RegexBuilder;
+use regex::{Regex, RegexBuilder};
 use serde_json::{Value, json};
 
 use super::{
@@ -23,7 +28,12 @@ const NOT_IN_A_NAME: &str =
 
 /// The groups of the first match, ignoring case.
 pub fn capture<const N: usize>(pattern: &str, text: &str) -> Option<[String; N]> {
-    let groups = RegexBuilder::new(pattern).case_insensitive(true).build().ok()?.captures(text)?;
+    // Compiling takes far longer than matching. No pattern is made from a sentence, so there are only so many.
+    static COMPILED: Mutex<BTreeMap<String, Option<Regex>>> = Mutex::new(BTreeMap::new());
+    let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
+    let regex =
+        compiled.entry(pattern.to_owned()).or_insert_with(|| RegexBuilder::new(pattern).case_insensitive(true).build().ok());
+    let groups = regex.as_ref()?.captures(text)?;
     Some(std::array::from_fn(|index| groups.get(index + 1).map_or("", |group| group.as_str()).trim().to_owned()))
 }
 

@@ -7,6 +7,9 @@ mod page;
 mod plain;
 mod schema_org;
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -88,15 +91,18 @@ impl Draft {
         for quantity in ingredients.iter().filter_map(Ingredient::amount).map(|amount| amount.quantity) {
             quantity.checked()?;
         }
-        let steps = self.steps.iter().filter(|step| !text::squeeze(step).is_empty());
-        limits::at_most(steps.clone().count(), limits::RECIPE_STEPS, "steps in a recipe")?;
-        let prose = |raw: Option<String>| raw.and_then(|raw| text::line(&text::shorten(&raw, 2_000), usize::MAX, "note").ok());
+        let steps: Vec<_> = self.steps.iter().map(|step| without_pictures(step)).filter(|step| !step.is_empty()).collect();
+        limits::at_most(steps.len(), limits::RECIPE_STEPS, "steps in a recipe")?;
+        let prose = |raw: Option<String>| {
+            raw.and_then(|raw| text::line(&text::shorten(&without_pictures(&raw), 2_000), usize::MAX, "note").ok())
+        };
         Ok(Recipe {
             name,
             servings: self.servings.map(recipe::servings).transpose()?,
             total_minutes: self.total_minutes.filter(|minutes| *minutes > 0),
             ingredients,
             steps: steps
+                .iter()
                 .map(|step| Ok(Step { text: text::line(step, limits::STEP_CHARS, "step")?, ..Step::default() }))
                 .collect::<Result<_>>()?,
             tags: self.tags.iter().filter_map(|tag| text::name(tag).ok()).take(TAGS_KEPT).collect(),
@@ -104,6 +110,14 @@ impl Draft {
             source: prose(self.source),
         })
     }
+}
+
+/// Without any embedded picture, in either of Markdown's forms or bare.
+fn without_pictures(prose: &str) -> String {
+    static PICTURE: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"(?:!\[[^\]]*\]\(|\[[^\]]*\]: *<?)?data:[a-z/+.-]+;base64,[A-Za-z0-9+/=]*[)>]?").ok());
+    let picture = prose.contains(";base64,").then(|| PICTURE.as_ref()).flatten();
+    text::squeeze(&picture.map_or(prose.into(), |picture| picture.replace_all(prose, "")))
 }
 
 fn detect(content: &str) -> Format {
