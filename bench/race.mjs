@@ -1,5 +1,6 @@
 // The release `steward-mcp` against the TypeScript baseline, under one Runtime API and one table, in alternating rounds.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { createHmac } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -36,6 +37,12 @@ const racers = [
   { command: [bootstrap], file: bootstrap, token: await steward(table.env, "token"), rounds: [] },
   { command: [process.execPath, bundle], file: bundle, token: `baseline.${signature}`, rounds: [] },
 ];
+
+// Linux maps a file that was just written in larger pieces than one read from disk, as Node.js is. So both start from disk.
+for (const [program] of racers.map(({ command }) => command)) {
+  execFileSync("sync", [program]);
+  execFileSync("dd", [`if=${program}`, "iflag=nocache", "count=0", "status=none"]);
+}
 
 async function round({ command, token, file }) {
   const instance = await startFunction(command, table.env);
