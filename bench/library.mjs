@@ -30,7 +30,7 @@ async function measure(size) {
     // Changed documents have to be decoded again.
     const afterChanges = [];
     for (let servings = 1; servings <= ROUNDS; servings++) {
-      await call("recipes_update", { edits: [{ op: "save", name: "toast", servings, ingredients: ["1 slice bread"] }] });
+      await call("recipes_update", { edits: [{ op: "save", name: dinners(0, 20).at(-1).recipe, servings }] });
       await call("pantry_update", { edits: [{ op: "add", name: foods[0], quantity: 1, unit: "g" }] });
       afterChanges.push(await cpuMsEach(pid, 1, () => call("recipe_search", { query: "chiken soup" })));
     }
