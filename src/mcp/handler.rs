@@ -20,9 +20,11 @@ use rmcp::{
     service::RequestContext,
 };
 
+use serde_json::Value;
+
 use super::{cards, elicit, prompts, resources, skills};
 use crate::{
-    guard::{self, Caller, Guard, Reply},
+    guard::{self, Caller, Fields, Guard, Reply},
     home::{Code, Gate, asker::Asker, speech},
     tools,
 };
@@ -88,8 +90,22 @@ fn describe(tool: &tools::Tool) -> Tool {
     described
 }
 
+/// Many hosts show their model only `content`, so the fields go there too, less what would only repeat them:
+/// the spoken sentence, and the two sides of each change, which its `text` tells.
+fn fields_as_text(fields: &Fields) -> String {
+    let mut fields = fields.clone();
+    fields.remove("spoken");
+    if let Some(Value::Array(changes)) = fields.get_mut("changes") {
+        for change in changes.iter_mut().filter_map(Value::as_object_mut) {
+            change.remove("before");
+            change.remove("after");
+        }
+    }
+    Value::Object(fields).to_string()
+}
+
 pub(super) fn result_of(reply: Reply) -> CallToolResult {
-    let content = vec![ContentBlock::text(reply.spoken())];
+    let content = vec![ContentBlock::text(reply.spoken()), ContentBlock::text(fields_as_text(&reply.fields))];
     let mut result = if reply.error.is_some() { CallToolResult::error(content) } else { CallToolResult::success(content) };
     result.structured_content = Some(reply.fields.into());
     result

@@ -153,3 +153,23 @@ fn the_demo_runs_the_main_job_and_leaves_nothing_behind() {
     assert!(story.contains("The list has 7 things") && story.contains("replayed: true") && story.contains("intact"), "{story}");
     home.fails("export", "no household");
 }
+
+#[test]
+fn a_client_that_reads_only_text_blocks_restocks_confirms_and_recovers_from_a_stale_preview() {
+    let home = TestHome::demo();
+    let call = |tool: &str, arguments: Value| -> Value {
+        let reply = home.post(home.token(), &http::tool_call(tool, arguments)).json();
+        serde_json::from_str(text(&reply["result"]["content"][1]["text"])).unwrap()
+    };
+    let preview = call("restock_for_meals", json!({ "dry_run": true }));
+    call("groceries_add", json!({ "name": "chicken thighs", "quantity": 4 }));
+    let stale = call("restock_for_meals", json!({ "expected_token": preview["previewToken"] }));
+    expect(&stale, json!({ "error": { "code": "preview_changed" } }));
+    let restocked = call("restock_for_meals", json!({ "expected_token": stale["previewToken"] }));
+    expect(&restocked, json!({ "writeApplied": true, "changes": stale["changes"] }));
+    assert!(home.list().iter().any(|line| line.contains("flank steak")));
+
+    let waiting = call("groceries_update", json!({ "edits": [{ "op": "clear" }] }));
+    expect(&call("action_confirm", json!({ "action_id": waiting["actionId"] })), json!({ "status": "executed" }));
+    assert_eq!(home.list(), [""; 0]);
+}

@@ -91,7 +91,11 @@ fn check_voice(spoken: &str) {
 pub fn check_result(tool: &str, result: &Value) -> Value {
     static VALIDATORS: LazyLock<Mutex<HashMap<String, jsonschema::Validator>>> = LazyLock::new(Mutex::default);
     let data = &result["structuredContent"];
-    assert_eq!(result["content"], json!([{ "type": "text", "text": data["spoken"] }]), "{result}");
+    assert_eq!(result["content"][0], json!({ "type": "text", "text": data["spoken"] }), "{result}");
+    let as_text: Value = serde_json::from_str(text(&result["content"][1]["text"])).unwrap();
+    for (field, value) in data.as_object().unwrap().iter().filter(|(field, _)| !["spoken", "changes"].contains(&field.as_str())) {
+        assert_eq!(as_text[field], *value, "the second text block lacks {field}");
+    }
     assert_eq!(result["isError"] == true, data["error"].is_object(), "{result}");
     check_voice(text(&data["spoken"]));
     let complaint = {
