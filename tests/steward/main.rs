@@ -22,6 +22,7 @@ mod look_ups;
 mod money;
 mod oauth;
 mod planner;
+mod released;
 mod reminders;
 mod restock;
 mod storage;
