@@ -25,12 +25,21 @@ use crate::{
 const NOW: Timestamp = Timestamp::constant(1_804_208_400, 0);
 
 static DEMO: LazyLock<Snapshot> = LazyLock::new(|| {
-    let mut snapshot = Snapshot { docs: KINDS.iter().map(|kind| (kind.doc, Arc::default())).collect(), ..Snapshot::default() };
+    let mut snapshot = Snapshot {
+        docs: KINDS
+            .iter()
+            .map(|kind| (kind.doc, Arc::default()))
+            .collect(),
+        ..Snapshot::default()
+    };
     let founded = plan(&snapshot, &[tools::command(tools::FOUND_DEMO, json!({}))]);
     assert!(founded.is_some(), "the demo household was refused");
     for plan in founded.into_iter() {
         for edit in &plan.edits {
-            let document = entry::kind_of(&edit.path).ok().and_then(|kind| snapshot.docs.get_mut(&kind.doc)).map(Arc::make_mut);
+            let document = entry::kind_of(&edit.path)
+                .ok()
+                .and_then(|kind| snapshot.docs.get_mut(&kind.doc))
+                .map(Arc::make_mut);
             document.map(|document| blameless(document.apply(edit, &plan.rows, NOW)));
         }
         snapshot.rows = plan.rows;
@@ -39,19 +48,27 @@ static DEMO: LazyLock<Snapshot> = LazyLock::new(|| {
 });
 
 fn blameless<T>(result: Result<T>) -> Option<T> {
-    let fault = result.as_ref().err().filter(|error| error.code == Code::Unavailable);
+    let fault = result
+        .as_ref()
+        .err()
+        .filter(|error| error.code == Code::Unavailable);
     assert!(fault.is_none(), "{fault:?}");
     result.ok()
 }
 
 /// `None` if it was refused, or needs something from outside.
 fn within<T>(snapshot: &Snapshot, work: impl FnOnce(Household) -> Result<T>) -> Option<T> {
-    snapshot.run(NOW, &Asker::owner(), work).ok().and_then(blameless)
+    snapshot
+        .run(NOW, &Asker::owner(), work)
+        .ok()
+        .and_then(blameless)
 }
 
 fn plan(snapshot: &Snapshot, commands: &[Command]) -> Option<Plan> {
     let plan = within(snapshot, |mut home| {
-        commands.iter().try_for_each(|command| Catalogue.plan(&mut home, command).map(drop))?;
+        commands
+            .iter()
+            .try_for_each(|command| Catalogue.plan(&mut home, command).map(drop))?;
         rules::apply(&mut home)?;
         home.into_plan(Default::default())
     });
@@ -71,11 +88,20 @@ fn ingredient(line: &str) -> bool {
 fn shopping(lines: &str) -> bool {
     let lines: Vec<&str> = lines.lines().collect();
     let commands = [
-        edit("recipes_update", json!({ "op": "save", "name": "stew", "servings": 3, "ingredients": lines })),
-        edit("mealplan_update", json!({ "op": "set", "date": "today", "recipe": "stew", "servings": 4 })),
+        edit(
+            "recipes_update",
+            json!({ "op": "save", "name": "stew", "servings": 3, "ingredients": lines }),
+        ),
+        edit(
+            "mealplan_update",
+            json!({ "op": "set", "date": "today", "recipe": "stew", "servings": 4 }),
+        ),
         tools::command("restock_for_meals", json!({ "days": 1 })),
         tools::command("groceries_add", json!({ "lines": lines })),
-        edit("mealplan_update", json!({ "op": "cooked", "date": "today" })),
+        edit(
+            "mealplan_update",
+            json!({ "op": "cooked", "date": "today" }),
+        ),
     ];
     plan(&DEMO, &commands).is_some()
 }
@@ -83,26 +109,54 @@ fn shopping(lines: &str) -> bool {
 /// The first line is the file's name.
 fn file(bytes: &[u8]) -> bool {
     let mut parts = bytes.splitn(2, |byte| *byte == b'\n');
-    let (name, content) = (String::from_utf8_lossy(parts.next().unwrap_or_default()), parts.next().unwrap_or_default());
+    let (name, content) = (
+        String::from_utf8_lossy(parts.next().unwrap_or_default()),
+        parts.next().unwrap_or_default(),
+    );
     let command = |found| match found {
-        Found::Backup(arguments) => Command { tool: tools::RESTORE.into(), arguments },
-        Found::Contents(contents) => Command { tool: tools::IMPORT.into(), arguments: fields_of(contents) },
+        Found::Backup(arguments) => Command {
+            tool: tools::RESTORE.into(),
+            arguments,
+        },
+        Found::Contents(contents) => Command {
+            tool: tools::IMPORT.into(),
+            arguments: fields_of(contents),
+        },
     };
-    blameless(files::read_upload(&name, content, &Hints::default())).and_then(|found| plan(&DEMO, &[command(found)])).is_some()
+    blameless(files::read_upload(&name, content, &Hints::default()))
+        .and_then(|found| plan(&DEMO, &[command(found)]))
+        .is_some()
 }
 
 fn steps(steps: &str) -> bool {
-    let (ingredients, steps) = (["2 onions", "1 cup rice"].map(String::from).into(), steps.lines().map(String::from).collect());
-    let draft = Draft { name: Some("stew".into()), ingredients, steps, ..Draft::default() };
-    within(&DEMO, |mut home| dinner::reading::steps_of(&mut home, &[draft.finish()?])).is_some()
+    let (ingredients, steps) = (
+        ["2 onions", "1 cup rice"].map(String::from).into(),
+        steps.lines().map(String::from).collect(),
+    );
+    let draft = Draft {
+        name: Some("stew".into()),
+        ingredients,
+        steps,
+        ..Draft::default()
+    };
+    within(&DEMO, |mut home| {
+        dinner::reading::steps_of(&mut home, &[draft.finish()?])
+    })
+    .is_some()
 }
 
 /// A date or time, and on a second line a repeat.
 fn times(text: &str) -> bool {
     let (at, repeat) = text.split_once('\n').unwrap_or((text, ""));
-    let reminder = [edit("reminders_update", json!({ "op": "add", "text": "tea", "at": at, "repeat": repeat }))];
+    let reminder = [edit(
+        "reminders_update",
+        json!({ "op": "add", "text": "tea", "at": at, "repeat": repeat }),
+    )];
     let chore = [
-        edit("chores_update", json!({ "op": "add", "name": "tea", "due": at, "repeat": repeat, "repeat_from": "done" })),
+        edit(
+            "chores_update",
+            json!({ "op": "add", "name": "tea", "due": at, "repeat": repeat, "repeat_from": "done" }),
+        ),
         tools::command("chore_log", json!({ "chore": "tea", "by": "Sam" })),
     ];
     plan(&DEMO, &reminder).is_some() | plan(&DEMO, &chore).is_some()
@@ -112,9 +166,16 @@ fn times(text: &str) -> bool {
 fn calls(text: &str) -> bool {
     let command = |line: &str| {
         let (tool, arguments) = line.split_once(' ')?;
-        Some(tools::command(tools::public(tool).ok()?.name, serde_json::from_str(arguments).ok()?))
+        Some(tools::command(
+            tools::public(tool).ok()?.name,
+            serde_json::from_str(arguments).ok()?,
+        ))
     };
-    text.lines().map(command).collect::<Option<Vec<_>>>().and_then(|commands| plan(&DEMO, &commands)).is_some()
+    text.lines()
+        .map(command)
+        .collect::<Option<Vec<_>>>()
+        .and_then(|commands| plan(&DEMO, &commands))
+        .is_some()
 }
 
 /// Returns whether the input was accepted. `target` names a file in `fuzz/inputs`.
@@ -136,8 +197,14 @@ pub fn fuzz(target: &str, bytes: &[u8]) -> bool {
 fn the_kept_inputs_find_no_fault() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fuzz/inputs")).unwrap();
     for path in files.map(|file| file.unwrap().path()) {
-        let (target, text) = (path.file_stem().unwrap().to_str().unwrap(), std::fs::read_to_string(&path).unwrap());
-        let (good, bad) = text.trim_end().split_once("\n!!\n").unwrap_or((text.trim_end(), ""));
+        let (target, text) = (
+            path.file_stem().unwrap().to_str().unwrap(),
+            std::fs::read_to_string(&path).unwrap(),
+        );
+        let (good, bad) = text
+            .trim_end()
+            .split_once("\n!!\n")
+            .unwrap_or((text.trim_end(), ""));
         for input in good.split("\n%%\n") {
             assert!(fuzz(target, input.as_bytes()), "{target} refused {input}");
         }

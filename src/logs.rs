@@ -15,5 +15,8 @@ pub fn start() {
         .with_span_list(false)
         .with_writer(std::io::stderr);
     // It fails only if logging has already been started.
-    let _ = tracing_subscriber::registry().with(json).with(Targets::new().with_target("steward", level)).try_init();
+    let _ = tracing_subscriber::registry()
+        .with(json)
+        .with(Targets::new().with_target("steward", level))
+        .try_init();
 }

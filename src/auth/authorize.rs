@@ -33,8 +33,13 @@ pub struct Parameters(BTreeMap<String, String>);
 impl Parameters {
     pub fn parse(encoded: &[u8]) -> OAuthResult<Self> {
         let mut parameters = BTreeMap::new();
-        for (name, value) in url::form_urlencoded::parse(encoded).filter(|(_, value)| !value.is_empty()) {
-            if parameters.insert(name.into_owned(), value.into_owned()).is_some() {
+        for (name, value) in
+            url::form_urlencoded::parse(encoded).filter(|(_, value)| !value.is_empty())
+        {
+            if parameters
+                .insert(name.into_owned(), value.into_owned())
+                .is_some()
+            {
                 return Err(Fault::InvalidRequest.because("A parameter is given twice."));
             }
         }
@@ -46,14 +51,24 @@ impl Parameters {
     }
 
     pub fn required(&self, name: &str) -> OAuthResult<&str> {
-        self.get(name).ok_or_else(|| Fault::InvalidRequest.because(&format!("The parameter {name} is missing.")))
+        self.get(name).ok_or_else(|| {
+            Fault::InvalidRequest.because(&format!("The parameter {name} is missing."))
+        })
     }
 
     /// Those of `offered` that are asked for, or all of them if none is named. Unknown scopes are dropped.
     pub fn scopes(&self, offered: &[&str]) -> OAuthResult<String> {
-        let asked: Vec<&str> =
-            self.get("scope").unwrap_or_default().split_whitespace().filter(|scope| !HABITUAL_SCOPES.contains(scope)).collect();
-        let granted: Vec<&str> = offered.iter().copied().filter(|scope| asked.is_empty() || asked.contains(scope)).collect();
+        let asked: Vec<&str> = self
+            .get("scope")
+            .unwrap_or_default()
+            .split_whitespace()
+            .filter(|scope| !HABITUAL_SCOPES.contains(scope))
+            .collect();
+        let granted: Vec<&str> = offered
+            .iter()
+            .copied()
+            .filter(|scope| asked.is_empty() || asked.contains(scope))
+            .collect();
         if granted.is_empty() {
             return Err(Fault::InvalidScope.because(&format!("Ask for {}.", offered.join(" or "))));
         }
@@ -62,7 +77,9 @@ impl Parameters {
 
     /// `resource` may be left out, as Alexa+ does on refresh. If it is given, it must be this endpoint.
     pub fn check_resource(&self, endpoint: &str) -> OAuthResult<()> {
-        let is_ours = |resource: &str| Url::parse(resource).is_ok_and(|url| url.as_str().trim_end_matches('/') == endpoint);
+        let is_ours = |resource: &str| {
+            Url::parse(resource).is_ok_and(|url| url.as_str().trim_end_matches('/') == endpoint)
+        };
         if self.get("resource").is_none_or(is_ours) {
             Ok(())
         } else {
@@ -81,12 +98,26 @@ pub struct WayBack {
 impl WayBack {
     fn with(&self, issuer: &str, answer: &[(&str, &str)]) -> String {
         let mut query = url::form_urlencoded::Serializer::new(String::new());
-        query.extend_pairs(answer).extend_pairs(self.state.as_deref().map(|state| ("state", state))).append_pair("iss", issuer);
-        format!("{}{}{}", self.uri, if self.uri.contains('?') { '&' } else { '?' }, query.finish())
+        query
+            .extend_pairs(answer)
+            .extend_pairs(self.state.as_deref().map(|state| ("state", state)))
+            .append_pair("iss", issuer);
+        format!(
+            "{}{}{}",
+            self.uri,
+            if self.uri.contains('?') { '&' } else { '?' },
+            query.finish()
+        )
     }
 
     pub fn refusing(&self, issuer: &str, error: &OAuthError) -> String {
-        self.with(issuer, &[("error", &asker::word(error.error)), ("error_description", &error.error_description)])
+        self.with(
+            issuer,
+            &[
+                ("error", &asker::word(error.error)),
+                ("error_description", &error.error_description),
+            ],
+        )
     }
 }
 
@@ -102,19 +133,37 @@ pub struct Request {
 /// An error here must be shown to the person, never sent to an unverified address.
 pub async fn identify(guard: &Guard, parameters: &Parameters) -> OAuthResult<(Client, WayBack)> {
     let client = clients::introduce(guard, parameters.required("client_id")?).await?;
-    let only = client.redirect_uris.first().filter(|_| client.redirect_uris.len() == 1).map(String::as_str);
-    let uri = parameters.get("redirect_uri").or(only).filter(|uri| client.may_redirect_to(uri));
-    let uri =
-        uri.ok_or_else(|| Fault::InvalidRequest.because("The redirect_uri is not one that this app registered."))?.to_owned();
+    let only = client
+        .redirect_uris
+        .first()
+        .filter(|_| client.redirect_uris.len() == 1)
+        .map(String::as_str);
+    let uri = parameters
+        .get("redirect_uri")
+        .or(only)
+        .filter(|uri| client.may_redirect_to(uri));
+    let uri = uri
+        .ok_or_else(|| {
+            Fault::InvalidRequest.because("The redirect_uri is not one that this app registered.")
+        })?
+        .to_owned();
     let state = parameters.get("state").map(str::to_owned);
-    if state.as_ref().is_some_and(|state| state.len() > STATE_CHARS) {
+    if state
+        .as_ref()
+        .is_some_and(|state| state.len() > STATE_CHARS)
+    {
         return Err(Fault::InvalidRequest.because("The state is too long."));
     }
     Ok((client, WayBack { uri, state }))
 }
 
 impl Request {
-    pub fn check(parameters: &Parameters, client: &Client, back: &WayBack, endpoint: &str) -> OAuthResult<Self> {
+    pub fn check(
+        parameters: &Parameters,
+        client: &Client,
+        back: &WayBack,
+        endpoint: &str,
+    ) -> OAuthResult<Self> {
         if parameters.required("response_type")? != "code" {
             return Err(Fault::UnsupportedResponseType.because("Use response_type code."));
         }
@@ -161,26 +210,60 @@ pub fn code_key(code: &str) -> Key {
 /// A consent page takes one decision. The very same one may come again at once, as it does after a double click.
 pub async fn decide_once(guard: &Guard, page: &str, decision: &str) -> Result<()> {
     const DOUBLE_CLICK_SECONDS: i64 = 5;
-    let (key, now, decision) =
-        (Key::new(&format!("consent#{}", super::digest(page)), "decision"), guard.now().as_second(), super::digest(decision));
+    let (key, now, decision) = (
+        Key::new(&format!("consent#{}", super::digest(page)), "decision"),
+        guard.now().as_second(),
+        super::digest(decision),
+    );
     match guard
         .table
-        .commit(&[Write::Put(record::small(key.clone(), &(&decision, now), Some(now + 3_600))?, Condition::Absent)])
+        .commit(&[Write::Put(
+            record::small(key.clone(), &(&decision, now), Some(now + 3_600))?,
+            Condition::Absent,
+        )])
         .await
     {
-        Err(CommitError::Conflict) => match record::fetch::<(String, i64)>(&*guard.table, &key).await? {
-            Some(((first, at), _)) if first == decision && now < at + DOUBLE_CLICK_SECONDS => Ok(()),
-            _ => Err(Error::forbidden("This page has already been answered. Go back to the app and start linking again.")),
-        },
+        Err(CommitError::Conflict) => {
+            match record::fetch::<(String, i64)>(&*guard.table, &key).await? {
+                Some(((first, at), _)) if first == decision && now < at + DOUBLE_CLICK_SECONDS => {
+                    Ok(())
+                }
+                _ => Err(Error::forbidden(
+                    "This page has already been answered. Go back to the app and start linking again.",
+                )),
+            }
+        }
         written => Ok(written?),
     }
 }
 
 /// Stores a code and returns the address that takes it to the client.
-pub async fn approve(guard: &Guard, issuer: &str, request: Request, consent: Consent) -> Result<String> {
+pub async fn approve(
+    guard: &Guard,
+    issuer: &str,
+    request: Request,
+    consent: Consent,
+) -> Result<String> {
     consent.adult.check(guard).await?;
-    let (code, expires) = (keys::encode(keys::random::<32>()?), guard.now().as_second() + CODE_SECONDS);
+    let (code, expires) = (
+        keys::encode(keys::random::<32>()?),
+        guard.now().as_second() + CODE_SECONDS,
+    );
     let address = request.back.with(issuer, &[("code", &code)]);
-    let item = record::small(code_key(&code), &Code { request, consent, expires, grant: None }, Some(expires + 86_400))?;
-    guard.table.commit(&[Write::Put(item, Condition::Absent)]).await.map_err(Error::from).map(|()| address)
+    let item = record::small(
+        code_key(&code),
+        &Code {
+            request,
+            consent,
+            expires,
+            grant: None,
+        },
+        Some(expires + 86_400),
+    )?;
+    guard
+        .table
+        .commit(&[Write::Put(item, Condition::Absent)])
+        .await
+        .map_err(Error::from)
+        .map(|()| address)
 }

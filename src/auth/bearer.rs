@@ -38,9 +38,23 @@ pub struct Claims {
 
 impl Claims {
     pub fn of(household: &str, credential: Credential, grant: &Grant) -> Self {
-        let (kind, scope, toolsets, trusted, expires) =
-            (grant.kind, grant.scope, grant.toolsets.clone(), grant.trusted, grant.expires);
-        Self { household: household.to_owned(), credential, kind, scope, toolsets, trusted, expires, audience: None }
+        let (kind, scope, toolsets, trusted, expires) = (
+            grant.kind,
+            grant.scope,
+            grant.toolsets.clone(),
+            grant.trusted,
+            grant.expires,
+        );
+        Self {
+            household: household.to_owned(),
+            credential,
+            kind,
+            scope,
+            toolsets,
+            trusted,
+            expires,
+            audience: None,
+        }
     }
 
     pub fn seal(&self, guard: &Guard) -> Result<String> {
@@ -50,8 +64,14 @@ impl Claims {
     pub fn caller(self) -> Caller {
         Caller {
             household: self.household,
-            actor: self.credential.grant.map_or("planner".into(), |id| format!("{}:{id}", asker::word(self.kind))),
-            asker: Asker { scope: self.scope, toolsets: self.toolsets, ..Asker::owner() },
+            actor: self.credential.grant.map_or("planner".into(), |id| {
+                format!("{}:{id}", asker::word(self.kind))
+            }),
+            asker: Asker {
+                scope: self.scope,
+                toolsets: self.toolsets,
+                ..Asker::owner()
+            },
             credential: Some(self.credential),
             trusted: self.trusted,
         }
@@ -60,20 +80,44 @@ impl Claims {
 
 /// Records a new grant and returns its token.
 pub async fn issue(guard: &Guard, owner: &Caller, grant: Grant) -> Result<String> {
-    let credential = guard.grant(owner, grant.clone(), |_| Ok(Vec::new())).await?;
-    Claims::of(&owner.household, credential.ok_or_else(|| Error::internal("a grant with no conditions was refused"))?, &grant)
-        .seal(guard)
+    let credential = guard
+        .grant(owner, grant.clone(), |_| Ok(Vec::new()))
+        .await?;
+    Claims::of(
+        &owner.household,
+        credential.ok_or_else(|| Error::internal("a grant with no conditions was refused"))?,
+        &grant,
+    )
+    .seal(guard)
 }
 
 /// As [`issue`], where repeating `request` gives the same token and no second grant.
-pub async fn issue_once(guard: &Guard, owner: &Caller, grant: Grant, request: &str) -> Result<String> {
-    let revoked = || Error::not_found("That was made before, and has been revoked since. Reload the page to make another.");
-    let (credential, grant) = guard.grant_once(owner, grant, request, "").await?.ok_or_else(revoked)?;
+pub async fn issue_once(
+    guard: &Guard,
+    owner: &Caller,
+    grant: Grant,
+    request: &str,
+) -> Result<String> {
+    let revoked = || {
+        Error::not_found(
+            "That was made before, and has been revoked since. Reload the page to make another.",
+        )
+    };
+    let (credential, grant) = guard
+        .grant_once(owner, grant, request, "")
+        .await?
+        .ok_or_else(revoked)?;
     Claims::of(&owner.household, credential, &grant).seal(guard)
 }
 
 /// A token that lasts minutes, with the caller's toolsets and no trust. It ends with the caller's own grant.
-pub async fn lend(guard: &Guard, caller: &Caller, (kind, scope): (Kind, Scope), endpoint: &str, seconds: i64) -> Result<String> {
+pub async fn lend(
+    guard: &Guard,
+    caller: &Caller,
+    (kind, scope): (Kind, Scope),
+    endpoint: &str,
+    seconds: i64,
+) -> Result<String> {
     let claims = Claims {
         household: caller.household.clone(),
         credential: guard.passing_credential(caller).await?,
@@ -90,12 +134,20 @@ pub async fn lend(guard: &Guard, caller: &Caller, (kind, scope): (Kind, Scope), 
 /// Checks all that needs no read. Revocation is checked by the read that the request makes anyway.
 pub fn open(guard: &Guard, token: &str, audience: &str) -> Option<Claims> {
     let claims: Claims = guard.keys.open(PURPOSE, token)?;
-    let is_current = claims.expires.is_none_or(|expires| guard.now().as_second() < expires);
-    (is_current && claims.kind != Kind::Calendar && claims.audience.as_deref().is_none_or(|own| own == audience))
-        .then_some(claims)
+    let is_current = claims
+        .expires
+        .is_none_or(|expires| guard.now().as_second() < expires);
+    (is_current
+        && claims.kind != Kind::Calendar
+        && claims.audience.as_deref().is_none_or(|own| own == audience))
+    .then_some(claims)
 }
 
 /// A feed's token sits in a calendar app's settings, so it opens the feed and nothing else.
 pub fn open_feed(guard: &Guard, token: &str) -> Option<Caller> {
-    guard.keys.open::<Claims>(PURPOSE, token).filter(|claims| claims.kind == Kind::Calendar).map(Claims::caller)
+    guard
+        .keys
+        .open::<Claims>(PURPOSE, token)
+        .filter(|claims| claims.kind == Kind::Calendar)
+        .map(Claims::caller)
 }

@@ -22,9 +22,18 @@ const PREFIX: &str = "client#";
 const REDIRECT_URIS: usize = 10;
 const URI_CHARS: usize = 500;
 /// Anyone on the internet can introduce a client, so there is a pace, and one that no household links is soon forgotten.
-const INTRODUCTIONS: Throttle = Throttle { what: "clients", attempts: 60, window_seconds: 3_600 };
+const INTRODUCTIONS: Throttle = Throttle {
+    what: "clients",
+    attempts: 60,
+    window_seconds: 3_600,
+};
 const UNLINKED_SECONDS: i64 = 7 * 86_400;
-const DOCUMENT: Bounds = Bounds { bytes: 16 << 10, time: Duration::from_secs(4), redirects: 0, accept: "application/json" };
+const DOCUMENT: Bounds = Bounds {
+    bytes: 16 << 10,
+    time: Duration::from_secs(4),
+    redirects: 0,
+    accept: "application/json",
+};
 const DOCUMENT_FRESH_SECONDS: i64 = 3_600;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,39 +77,68 @@ fn is_safe_redirect(uri: &str) -> bool {
     let is_safe = |url: Url| match url.scheme() {
         "https" => true,
         "http" => net::is_loopback(&url),
-        scheme => !["javascript", "data", "file", "blob", "about", "vbscript", "ftp", "ws", "wss", "view-source", "filesystem"]
-            .contains(&scheme),
+        scheme => ![
+            "javascript",
+            "data",
+            "file",
+            "blob",
+            "about",
+            "vbscript",
+            "ftp",
+            "ws",
+            "wss",
+            "view-source",
+            "filesystem",
+        ]
+        .contains(&scheme),
     };
     uri.len() <= URI_CHARS
         && uri.bytes().all(|byte| byte.is_ascii_graphic())
-        && Url::parse(uri).is_ok_and(|url| url.fragment().is_none() && url.username().is_empty() && is_safe(url))
+        && Url::parse(uri)
+            .is_ok_and(|url| url.fragment().is_none() && url.username().is_empty() && is_safe(url))
 }
 
 impl Client {
     /// With its secret, which is never stored, if it has one.
-    pub fn new(metadata: &Metadata, source: Source, now: i64) -> OAuthResult<(Self, Option<String>)> {
+    pub fn new(
+        metadata: &Metadata,
+        source: Source,
+        now: i64,
+    ) -> OAuthResult<(Self, Option<String>)> {
         if !(1..=REDIRECT_URIS).contains(&metadata.redirect_uris.len())
-            || !metadata.redirect_uris.iter().all(|uri| is_safe_redirect(uri))
+            || !metadata
+                .redirect_uris
+                .iter()
+                .all(|uri| is_safe_redirect(uri))
         {
             return Err(Fault::InvalidRedirectUri
                 .because("Give 1 to 10 redirect URIs: https, loopback or an app's own scheme, with no fragment."));
         }
-        if metadata.grant_types.as_ref().is_some_and(|grants| !grants.iter().any(|grant| grant == "authorization_code")) {
-            return Err(
-                Fault::InvalidClientMetadata.because("A client that introduces itself must use the authorization_code grant.")
-            );
+        if metadata
+            .grant_types
+            .as_ref()
+            .is_some_and(|grants| !grants.iter().any(|grant| grant == "authorization_code"))
+        {
+            return Err(Fault::InvalidClientMetadata.because(
+                "A client that introduces itself must use the authorization_code grant.",
+            ));
         }
         let has_secret = match (metadata.token_endpoint_auth_method.as_deref(), source) {
             (Some("none"), _) | (_, Source::Document) => false,
             (None | Some("client_secret_basic" | "client_secret_post"), _) => true,
             _ => {
-                return Err(
-                    Fault::InvalidClientMetadata.because("Use none, client_secret_basic or client_secret_post to authenticate.")
-                );
+                return Err(Fault::InvalidClientMetadata.because(
+                    "Use none, client_secret_basic or client_secret_post to authenticate.",
+                ));
             }
         };
-        let name = metadata.client_name.as_deref().map_or(Ok("An unnamed app".into()), text::name);
-        let secret = has_secret.then(|| keys::random::<32>().map(|bytes| crate::home::entry::hex(&bytes))).transpose()?;
+        let name = metadata
+            .client_name
+            .as_deref()
+            .map_or(Ok("An unnamed app".into()), text::name);
+        let secret = has_secret
+            .then(|| keys::random::<32>().map(|bytes| crate::home::entry::hex(&bytes)))
+            .transpose()?;
         let client = Self {
             id: format!("c{}", crate::home::entry::hex(&keys::random::<12>()?)),
             name: name.map_err(|error| Fault::InvalidClientMetadata.because(&error.message))?,
@@ -115,22 +153,33 @@ impl Client {
     }
 
     fn from_document(id: &str, body: &[u8], now: i64) -> OAuthResult<Self> {
-        let metadata = serde_json::from_slice::<Metadata>(body).ok().filter(|metadata| metadata.client_id.as_deref() == Some(id));
+        let metadata = serde_json::from_slice::<Metadata>(body)
+            .ok()
+            .filter(|metadata| metadata.client_id.as_deref() == Some(id));
         let metadata = metadata.ok_or_else(|| {
-            Fault::InvalidClient.because("The client's metadata document is not JSON that names its own URL as client_id.")
+            Fault::InvalidClient.because(
+                "The client's metadata document is not JSON that names its own URL as client_id.",
+            )
         })?;
-        Ok(Self { id: id.to_owned(), ..Self::new(&metadata, Source::Document, now)?.0 })
+        Ok(Self {
+            id: id.to_owned(),
+            ..Self::new(&metadata, Source::Document, now)?.0
+        })
     }
 
     /// Exactly, except that an app on the person's own machine cannot know its port in advance (RFC 8252).
     pub fn may_redirect_to(&self, uri: &str) -> bool {
         let portless = |uri: &str| {
-            let mut url = Url::parse(uri).ok().filter(|url| url.scheme() == "http" && net::is_loopback(url))?;
+            let mut url = Url::parse(uri)
+                .ok()
+                .filter(|url| url.scheme() == "http" && net::is_loopback(url))?;
             url.set_port(None).ok().map(|()| url)
         };
-        self.redirect_uris
-            .iter()
-            .any(|own| own == uri || (is_safe_redirect(uri) && portless(own).is_some_and(|own| Some(own) == portless(uri))))
+        self.redirect_uris.iter().any(|own| {
+            own == uri
+                || (is_safe_redirect(uri)
+                    && portless(own).is_some_and(|own| Some(own) == portless(uri)))
+        })
     }
 
     pub fn accepts(&self, secret: Option<&str>) -> bool {
@@ -142,22 +191,41 @@ impl Client {
 
     /// A revoked client is stored at another version, which nothing else may overwrite.
     fn write(&self, condition: Condition) -> Result<Write> {
-        let item = record::small(key(&self.id), self, (!self.is_kept).then_some(self.updated + UNLINKED_SECONDS))?;
-        Ok(Write::Put(crate::store::Item { version: self.is_revoked.into(), ..item }, condition))
+        let item = record::small(
+            key(&self.id),
+            self,
+            (!self.is_kept).then_some(self.updated + UNLINKED_SECONDS),
+        )?;
+        Ok(Write::Put(
+            crate::store::Item {
+                version: self.is_revoked.into(),
+                ..item
+            },
+            condition,
+        ))
     }
 
     /// For the commit that links it: it stays from now on, and must not have been revoked meanwhile.
     pub fn keep(&self) -> Result<Write> {
-        Self { is_kept: true, ..self.clone() }.write(Condition::Version(0))
+        Self {
+            is_kept: true,
+            ..self.clone()
+        }
+        .write(Condition::Version(0))
     }
 
     pub async fn add(&self, guard: &Guard) -> Result<()> {
-        Ok(guard.table.commit(&[self.write(Condition::Absent)?]).await?)
+        Ok(guard
+            .table
+            .commit(&[self.write(Condition::Absent)?])
+            .await?)
     }
 }
 
 async fn stored(guard: &Guard, id: &str) -> Result<Option<Client>> {
-    Ok(record::fetch(&*guard.table, &key(id)).await?.map(|(client, _)| client))
+    Ok(record::fetch(&*guard.table, &key(id))
+        .await?
+        .map(|(client, _)| client))
 }
 
 pub async fn find(guard: &Guard, id: &str) -> Result<Option<Client>> {
@@ -169,7 +237,8 @@ async fn pace(guard: &Guard) -> OAuthResult<()> {
     if is_allowed {
         Ok(())
     } else {
-        Err(Fault::TemporarilyUnavailable.because("Too many new clients this hour. Try again later."))
+        Err(Fault::TemporarilyUnavailable
+            .because("Too many new clients this hour. Try again later."))
     }
 }
 
@@ -182,18 +251,28 @@ pub async fn register(guard: &Guard, metadata: &Metadata) -> OAuthResult<(Client
 
 fn is_document_url(id: &str) -> bool {
     id.len() <= URI_CHARS
-        && Url::parse(id)
-            .is_ok_and(|url| url.scheme() == "https" && url.path() != "/" && url.fragment().is_none() && url.as_str() == id)
+        && Url::parse(id).is_ok_and(|url| {
+            url.scheme() == "https"
+                && url.path() != "/"
+                && url.fragment().is_none()
+                && url.as_str() == id
+        })
 }
 
 /// For an authorization request: a known client, or one whose id is the URL of its metadata.
 pub async fn introduce(guard: &Guard, id: &str) -> OAuthResult<Client> {
     let (known, now) = (stored(guard, id).await?, guard.now().as_second());
-    let unknown =
-        || Fault::InvalidClient.because("Steward does not know this app. Remove the connection in the app and add it again.");
+    let unknown = || {
+        Fault::InvalidClient.because(
+            "Steward does not know this app. Remove the connection in the app and add it again.",
+        )
+    };
     match &known {
         Some(client) if client.is_revoked => return Err(unknown()),
-        Some(client) if client.source != Source::Document || now < client.updated + DOCUMENT_FRESH_SECONDS => {
+        Some(client)
+            if client.source != Source::Document
+                || now < client.updated + DOCUMENT_FRESH_SECONDS =>
+        {
             return Ok(client.clone());
         }
         None if !is_document_url(id) => return Err(unknown()),
@@ -207,11 +286,22 @@ pub async fn introduce(guard: &Guard, id: &str) -> OAuthResult<Client> {
             error.message.split(". ").next().unwrap_or_default()
         ))
     };
-    let client = Client::from_document(id, &fetch::get(id, &DOCUMENT).await.map_err(unfetched)?.body, now)?;
-    let client = Client { is_kept: known.as_ref().is_some_and(|known| known.is_kept), ..client };
+    let client = Client::from_document(
+        id,
+        &fetch::get(id, &DOCUMENT).await.map_err(unfetched)?.body,
+        now,
+    )?;
+    let client = Client {
+        is_kept: known.as_ref().is_some_and(|known| known.is_kept),
+        ..client
+    };
     guard
         .table
-        .commit(&[client.write(if known.is_some() { Condition::Version(0) } else { Condition::Absent })?])
+        .commit(&[client.write(if known.is_some() {
+            Condition::Version(0)
+        } else {
+            Condition::Absent
+        })?])
         .await
         .map_err(Error::from)?;
     Ok(client)
@@ -219,7 +309,11 @@ pub async fn introduce(guard: &Guard, id: &str) -> OAuthResult<Client> {
 
 pub async fn list(guard: &Guard) -> Result<Vec<Client>> {
     let mut clients: Vec<Client> = Vec::new();
-    for item in guard.table.query(PARTITION, &Range::new(PREFIX, 20_000)).await? {
+    for item in guard
+        .table
+        .query(PARTITION, &Range::new(PREFIX, 20_000))
+        .await?
+    {
         clients.push(record::unpack(&*guard.table, &item).await?);
     }
     clients.sort_by_key(|client| client.updated);
@@ -228,13 +322,26 @@ pub async fn list(guard: &Guard) -> Result<Vec<Client>> {
 
 /// Bars the client for good, and returns how many links to it ended, over every household.
 pub async fn revoke(guard: &Guard, id: &str) -> Result<usize> {
-    let client = stored(guard, id)
-        .await?
-        .ok_or_else(|| Error::not_found("There is no client with that id. See `steward client list`."))?;
-    guard.table.commit(&[Client { is_revoked: true, is_kept: true, ..client }.write(Condition::Always)?]).await?;
+    let client = stored(guard, id).await?.ok_or_else(|| {
+        Error::not_found("There is no client with that id. See `steward client list`.")
+    })?;
+    guard
+        .table
+        .commit(&[Client {
+            is_revoked: true,
+            is_kept: true,
+            ..client
+        }
+        .write(Condition::Always)?])
+        .await?;
     let mut links = 0;
     for household in guard.households(usize::MAX).await? {
-        links += guard.revoke(&crate::guard::Caller::owner(&household), |grant| grant.client.as_deref() == Some(id)).await?.len();
+        links += guard
+            .revoke(&crate::guard::Caller::owner(&household), |grant| {
+                grant.client.as_deref() == Some(id)
+            })
+            .await?
+            .len();
     }
     Ok(links)
 }
@@ -246,23 +353,36 @@ mod tests {
     #[test]
     fn a_metadata_document_must_name_itself_and_never_brings_a_secret() {
         let id = "https://app.example/client.json";
-        let document = |id: &str, uri: &str| format!(r#"{{"client_id":"{id}","client_name":"App","redirect_uris":["{uri}"]}}"#);
-        let client = Client::from_document(id, document(id, "http://127.0.0.1/back").as_bytes(), 0).unwrap();
+        let document = |id: &str, uri: &str| {
+            format!(r#"{{"client_id":"{id}","client_name":"App","redirect_uris":["{uri}"]}}"#)
+        };
+        let client =
+            Client::from_document(id, document(id, "http://127.0.0.1/back").as_bytes(), 0).unwrap();
         assert!(client.id == id && client.accepts(None) && !client.accepts(Some("guess")));
-        assert!(client.may_redirect_to("http://127.0.0.1:5173/back") && !client.may_redirect_to("http://127.0.0.1:5173/other"));
+        assert!(
+            client.may_redirect_to("http://127.0.0.1:5173/back")
+                && !client.may_redirect_to("http://127.0.0.1:5173/other")
+        );
         for bad in [
             document("https://other.example/c", "https://app.example/back"),
             document(id, "javascript:alert(1)"),
             document(id, "http://app.example/"),
             "<html>".into(),
         ] {
-            assert!(Client::from_document(id, bad.as_bytes(), 0).is_err(), "{bad}");
+            assert!(
+                Client::from_document(id, bad.as_bytes(), 0).is_err(),
+                "{bad}"
+            );
         }
         assert!(
             is_document_url(id)
-                && !["http://app.example/c", "https://app.example/", "https://app.example/a/../c"]
-                    .into_iter()
-                    .any(is_document_url)
+                && ![
+                    "http://app.example/c",
+                    "https://app.example/",
+                    "https://app.example/a/../c"
+                ]
+                .into_iter()
+                .any(is_document_url)
         );
     }
 }

@@ -52,7 +52,11 @@ pub async fn is_service_token(guard: &Guard, token: &str, endpoint: &str) -> Res
 }
 
 /// `basic` is the id and secret from an HTTP Basic header.
-pub async fn authenticate(guard: &Guard, parameters: &Parameters, basic: Option<(String, String)>) -> OAuthResult<Client> {
+pub async fn authenticate(
+    guard: &Guard,
+    parameters: &Parameters,
+    basic: Option<(String, String)>,
+) -> OAuthResult<Client> {
     let (id, secret) = match &basic {
         Some((id, secret)) if parameters.get("client_id").is_none_or(|named| named == id) => {
             (Some(id.as_str()), Some(secret.as_str()))
@@ -64,19 +68,26 @@ pub async fn authenticate(guard: &Guard, parameters: &Parameters, basic: Option<
         Some(id) => clients::find(guard, id).await?,
         None => None,
     };
-    (client.filter(|client| client.accepts(secret.filter(|secret| !secret.is_empty()))))
-        .ok_or_else(|| Fault::InvalidClient.because("The client is unknown, or its secret is wrong."))
+    (client.filter(|client| client.accepts(secret.filter(|secret| !secret.is_empty())))).ok_or_else(
+        || Fault::InvalidClient.because("The client is unknown, or its secret is wrong."),
+    )
 }
 
-pub async fn tokens(guard: &Guard, client: &Client, parameters: &Parameters, endpoint: &str) -> OAuthResult<Tokens> {
+pub async fn tokens(
+    guard: &Guard,
+    client: &Client,
+    parameters: &Parameters,
+    endpoint: &str,
+) -> OAuthResult<Tokens> {
     parameters.check_resource(endpoint)?;
     match parameters.required("grant_type")? {
         "authorization_code" => redeem(guard, client, parameters, endpoint).await,
         "refresh_token" => {
-            let held =
-                Refresh::open(guard, parameters.required("refresh_token")?, client).filter(|held| held.audience == endpoint);
+            let held = Refresh::open(guard, parameters.required("refresh_token")?, client)
+                .filter(|held| held.audience == endpoint);
             let held = held.ok_or_else(|| {
-                Fault::InvalidGrant.because("That refresh token was not issued to this client for this endpoint.")
+                Fault::InvalidGrant
+                    .because("That refresh token was not issued to this client for this endpoint.")
             })?;
             let scopes = parameters.scopes(&held.scopes.split(' ').collect::<Vec<_>>())?;
             user_tokens(guard, &held.rotate(guard).await?, scopes)
@@ -96,16 +107,20 @@ pub async fn tokens(guard: &Guard, client: &Client, parameters: &Parameters, end
                 refresh_token: None,
             })
         }
-        "client_credentials" => {
-            Err(Fault::UnauthorizedClient.because("Only a client added with steward client add may use this grant."))
-        }
-        _ => Err(Fault::UnsupportedGrantType.because("Use authorization_code, refresh_token or client_credentials.")),
+        "client_credentials" => Err(Fault::UnauthorizedClient
+            .because("Only a client added with steward client add may use this grant.")),
+        _ => Err(Fault::UnsupportedGrantType
+            .because("Use authorization_code, refresh_token or client_credentials.")),
     }
 }
 
 fn user_tokens(guard: &Guard, refresh: &Refresh, scope: String) -> OAuthResult<Tokens> {
     let claims = Claims {
-        toolsets: if scope.contains(TOOLS) { refresh.rights.toolsets.clone() } else { Some(Default::default()) },
+        toolsets: if scope.contains(TOOLS) {
+            refresh.rights.toolsets.clone()
+        } else {
+            Some(Default::default())
+        },
         expires: Some(guard.now().as_second() + ACCESS_SECONDS),
         audience: Some(refresh.audience.clone()),
         ..refresh.rights.clone()
@@ -119,18 +134,33 @@ fn user_tokens(guard: &Guard, refresh: &Refresh, scope: String) -> OAuthResult<T
     })
 }
 
-async fn redeem(guard: &Guard, client: &Client, parameters: &Parameters, endpoint: &str) -> OAuthResult<Tokens> {
-    let (key, verifier) = (authorize::code_key(parameters.required("code")?), parameters.required("code_verifier")?);
+async fn redeem(
+    guard: &Guard,
+    client: &Client,
+    parameters: &Parameters,
+    endpoint: &str,
+) -> OAuthResult<Tokens> {
+    let (key, verifier) = (
+        authorize::code_key(parameters.required("code")?),
+        parameters.required("code_verifier")?,
+    );
     let refused = || {
         Fault::InvalidGrant
             .because("The code is unknown, expired or used, or does not match this client, redirect URI or verifier.")
     };
-    let (code, _) = record::fetch::<Code>(&*guard.table, &key).await?.ok_or_else(refused)?;
-    let Code { request, consent, .. } = &code;
-    let is_proven = (43..=128).contains(&verifier.len()) && super::same_secret(&super::digest(verifier), &request.challenge);
+    let (code, _) = record::fetch::<Code>(&*guard.table, &key)
+        .await?
+        .ok_or_else(refused)?;
+    let Code {
+        request, consent, ..
+    } = &code;
+    let is_proven = (43..=128).contains(&verifier.len())
+        && super::same_secret(&super::digest(verifier), &request.challenge);
     let is_same_request = request.client == client.id
         && request.audience == endpoint
-        && parameters.get("redirect_uri").is_none_or(|uri| uri == request.back.uri);
+        && parameters
+            .get("redirect_uri")
+            .is_none_or(|uri| uri == request.back.uri);
     if !is_proven || !is_same_request {
         return Err(refused());
     }
@@ -156,30 +186,65 @@ async fn redeem(guard: &Guard, client: &Client, parameters: &Parameters, endpoin
     };
     let nonce = crate::store::keys::random_id()?;
     let spend = |id: u32| {
-        let spent = record::small(key.clone(), &Code { grant: Some(id), ..code.clone() }, Some(code.expires + 86_400))?;
+        let spent = record::small(
+            key.clone(),
+            &Code {
+                grant: Some(id),
+                ..code.clone()
+            },
+            Some(code.expires + 86_400),
+        )?;
         Ok(vec![
-            Write::Put(Item { version: 1, ..spent }, Condition::Version(0)),
+            Write::Put(
+                Item {
+                    version: 1,
+                    ..spent
+                },
+                Condition::Version(0),
+            ),
             client.keep()?,
             refresh::start(&caller.household, id, &nonce)?,
         ])
     };
-    let credential = guard.grant(&caller, grant.clone(), spend).await?.ok_or_else(refused)?;
+    let credential = guard
+        .grant(&caller, grant.clone(), spend)
+        .await?
+        .ok_or_else(refused)?;
     let rights = Claims::of(&caller.household, credential, &grant);
     user_tokens(
         guard,
-        &Refresh { rights, client: client.id.clone(), scopes: request.scopes.clone(), audience: endpoint.to_owned(), nonce },
+        &Refresh {
+            rights,
+            client: client.id.clone(),
+            scopes: request.scopes.clone(),
+            audience: endpoint.to_owned(),
+            nonce,
+        },
         request.scopes.clone(),
     )
 }
 
 /// RFC 7009: either token of a link ends the whole link, and an unknown token is no error.
-pub async fn revoke(guard: &Guard, client: &Client, token: &str, endpoint: &str) -> OAuthResult<()> {
-    let Some(claims) =
-        Refresh::open(guard, token, client).map(|refresh| refresh.rights).or_else(|| bearer::open(guard, token, endpoint))
+pub async fn revoke(
+    guard: &Guard,
+    client: &Client,
+    token: &str,
+    endpoint: &str,
+) -> OAuthResult<()> {
+    let Some(claims) = Refresh::open(guard, token, client)
+        .map(|refresh| refresh.rights)
+        .or_else(|| bearer::open(guard, token, endpoint))
     else {
         return Ok(());
     };
-    let owner = Caller { actor: "client".into(), ..Caller::owner(&claims.household) };
-    guard.revoke(&owner, |grant| Some(grant.id) == claims.credential.grant && grant.client.as_ref() == Some(&client.id)).await?;
+    let owner = Caller {
+        actor: "client".into(),
+        ..Caller::owner(&claims.household)
+    };
+    guard
+        .revoke(&owner, |grant| {
+            Some(grant.id) == claims.credential.grant && grant.client.as_ref() == Some(&client.id)
+        })
+        .await?;
     Ok(())
 }

@@ -17,5 +17,8 @@ pub fn same_secret(one: &str, other: &str) -> bool {
 }
 
 fn spent_link() -> Error {
-    Error::new(Code::Expired, "This link has been used or has expired. Ask for a new one.")
+    Error::new(
+        Code::Expired,
+        "This link has been used or has expired. Ask for a new one.",
+    )
 }

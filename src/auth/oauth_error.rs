@@ -34,7 +34,10 @@ impl Fault {
     pub fn because(self, description: &str) -> OAuthError {
         OAuthError {
             error: self,
-            error_description: description.replace(|c: char| !matches!(c, ' '..='~') || matches!(c, '"' | '\\'), ""),
+            error_description: description.replace(
+                |c: char| !matches!(c, ' '..='~') || matches!(c, '"' | '\\'),
+                "",
+            ),
         }
     }
 }

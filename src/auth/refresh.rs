@@ -43,8 +43,15 @@ fn key(household: &str, grant: u32) -> Key {
 }
 
 pub fn start(household: &str, grant: u32, nonce: &str) -> Result<Write> {
-    let family = Family { current: nonce.to_owned(), previous: None, rotated: 0 };
-    Ok(Write::Put(record::small(key(household, grant), &family, None)?, Condition::Always))
+    let family = Family {
+        current: nonce.to_owned(),
+        previous: None,
+        rotated: 0,
+    };
+    Ok(Write::Put(
+        record::small(key(household, grant), &family, None)?,
+        Condition::Always,
+    ))
 }
 
 impl Refresh {
@@ -53,11 +60,18 @@ impl Refresh {
     }
 
     pub fn open(guard: &Guard, token: &str, client: &Client) -> Option<Self> {
-        guard.keys.open::<Self>(PURPOSE, token).filter(|refresh| refresh.client == client.id)
+        guard
+            .keys
+            .open::<Self>(PURPOSE, token)
+            .filter(|refresh| refresh.client == client.id)
     }
 
     pub async fn rotate(self, guard: &Guard) -> OAuthResult<Self> {
-        let (caller, grant, now) = (self.rights.clone().caller(), self.rights.credential.grant, guard.now().as_second());
+        let (caller, grant, now) = (
+            self.rights.clone().caller(),
+            self.rights.credential.grant,
+            guard.now().as_second(),
+        );
         guard.admit(&caller).await?;
         let key = key(&caller.household, grant.unwrap_or_default());
         for _ in 0..TRIES {
@@ -66,17 +80,36 @@ impl Refresh {
                 .ok_or_else(|| Error::damaged("a link has no refresh state"))?;
             let is_retry = family.previous.as_ref() == Some(&self.nonce);
             if is_retry && now < family.rotated + SAME_SUCCESSOR_SECONDS {
-                return Ok(Self { nonce: family.current, ..self });
+                return Ok(Self {
+                    nonce: family.current,
+                    ..self
+                });
             } else if !is_retry && family.current != self.nonce {
                 guard.revoke(&caller, |live| Some(live.id) == grant).await?;
-                return Err(
-                    Fault::InvalidGrant.because("That refresh token had been replaced, so the link has been ended. Link again.")
-                );
+                return Err(Fault::InvalidGrant.because(
+                    "That refresh token had been replaced, so the link has been ended. Link again.",
+                ));
             }
-            let next = Family { current: keys::random_id()?, previous: Some(self.nonce.clone()), rotated: now };
-            let item = Item { version: version + 1, ..record::small(key.clone(), &next, None)? };
-            match guard.table.commit(&[Write::Put(item, Condition::Version(version))]).await {
-                Ok(()) => return Ok(Self { nonce: next.current, ..self }),
+            let next = Family {
+                current: keys::random_id()?,
+                previous: Some(self.nonce.clone()),
+                rotated: now,
+            };
+            let item = Item {
+                version: version + 1,
+                ..record::small(key.clone(), &next, None)?
+            };
+            match guard
+                .table
+                .commit(&[Write::Put(item, Condition::Version(version))])
+                .await
+            {
+                Ok(()) => {
+                    return Ok(Self {
+                        nonce: next.current,
+                        ..self
+                    });
+                }
                 Err(CommitError::Failed(error)) => return Err(error.into()),
                 Err(_) => {}
             }

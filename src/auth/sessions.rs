@@ -48,13 +48,19 @@ impl Holder {
 
     async fn tenure(&self, guard: &Guard, household: &str) -> Result<u64> {
         match self {
-            Self::Paired { member: Some(name), .. } => passwords::password_version(guard, household, name).await,
+            Self::Paired {
+                member: Some(name), ..
+            } => passwords::password_version(guard, household, name).await,
             _ => Ok(0),
         }
     }
 
     fn kind(&self) -> Kind {
-        if self.is_adult() { Kind::Session } else { Kind::Paired }
+        if self.is_adult() {
+            Kind::Session
+        } else {
+            Kind::Paired
+        }
     }
 
     fn grant(&self, guard: &Guard, browser: &str) -> Grant {
@@ -65,7 +71,12 @@ impl Holder {
         };
         Grant {
             member: self.member().cloned(),
-            ..Grant::new(guard, self.kind(), &label, Some(guard.now().as_second() + seconds))
+            ..Grant::new(
+                guard,
+                self.kind(),
+                &label,
+                Some(guard.now().as_second() + seconds),
+            )
         }
     }
 }
@@ -83,7 +94,10 @@ pub struct Session {
 impl Session {
     /// Checks all that needs no read.
     pub fn open(guard: &Guard, cookie: &str) -> Option<Self> {
-        guard.keys.open::<Self>(SESSION, cookie).filter(|session| session.expires > guard.now().as_second())
+        guard
+            .keys
+            .open::<Self>(SESSION, cookie)
+            .filter(|session| session.expires > guard.now().as_second())
     }
 
     pub fn seal(&self, guard: &Guard) -> Result<String> {
@@ -96,8 +110,16 @@ impl Session {
 
     pub fn caller(&self) -> Caller {
         let actor = format!("{}:{}", asker::word(self.holder.kind()), self.id());
-        let asker = Asker { is_person: true, ..Asker::owner() };
-        Caller { actor, asker, credential: Some(self.credential.clone()), ..Caller::owner(&self.household) }
+        let asker = Asker {
+            is_person: true,
+            ..Asker::owner()
+        };
+        Caller {
+            actor,
+            asker,
+            credential: Some(self.credential.clone()),
+            ..Caller::owner(&self.household)
+        }
     }
 
     /// Its holder may have left the household, become a child or set a new password.
@@ -106,24 +128,52 @@ impl Session {
         let member = members.iter().find(|member| Some(member.key()) == key);
         match &self.holder {
             Holder::Adult(adult) => adult.check_against(guard, member).await,
-            _ if key.is_some() && (member.is_none() || self.tenure != self.holder.tenure(guard, &self.household).await?) => {
-                Err(Error::forbidden("That pairing has ended. Pair this device again."))
+            _ if key.is_some()
+                && (member.is_none()
+                    || self.tenure != self.holder.tenure(guard, &self.household).await?) =>
+            {
+                Err(Error::forbidden(
+                    "That pairing has ended. Pair this device again.",
+                ))
             }
             _ => Ok(()),
         }
     }
 
     /// `visit` names the page that asked, so that a double click there is answered with the same session.
-    async fn start(guard: &Guard, caller: &Caller, holder: Holder, browser: &str, request: &str, visit: &str) -> Result<Self> {
-        let (credential, grant) =
-            guard.grant_once(caller, holder.grant(guard, browser), request, visit).await?.ok_or_else(super::spent_link)?;
+    async fn start(
+        guard: &Guard,
+        caller: &Caller,
+        holder: Holder,
+        browser: &str,
+        request: &str,
+        visit: &str,
+    ) -> Result<Self> {
+        let (credential, grant) = guard
+            .grant_once(caller, holder.grant(guard, browser), request, visit)
+            .await?
+            .ok_or_else(super::spent_link)?;
         let tenure = holder.tenure(guard, &caller.household).await?;
-        Ok(Self { household: caller.household.clone(), credential, holder, tenure, expires: grant.expires.unwrap_or_default() })
+        Ok(Self {
+            household: caller.household.clone(),
+            credential,
+            holder,
+            tenure,
+            expires: grant.expires.unwrap_or_default(),
+        })
     }
 
     pub async fn of_adult(guard: &Guard, adult: Adult, browser: &str, visit: &str) -> Result<Self> {
         let request = format!("{visit} {}", adult.name);
-        Self::start(guard, &adult.caller(), Holder::Adult(adult), browser, &request, visit).await
+        Self::start(
+            guard,
+            &adult.caller(),
+            Holder::Adult(adult),
+            browser,
+            &request,
+            visit,
+        )
+        .await
     }
 }
 
@@ -137,15 +187,28 @@ pub struct Invitation {
     nonce: String,
 }
 
-pub async fn invite(guard: &Guard, caller: &Caller, origin: &str, holder: Holder) -> Result<String> {
+pub async fn invite(
+    guard: &Guard,
+    caller: &Caller,
+    origin: &str,
+    holder: Holder,
+) -> Result<String> {
     let invitation = Invitation {
         household: caller.household.clone(),
         credential: guard.passing_credential(caller).await?,
-        expires: guard.now().as_second() + if holder.is_adult() { SIGN_IN_LINK_SECONDS } else { PAIRING_LINK_SECONDS },
+        expires: guard.now().as_second()
+            + if holder.is_adult() {
+                SIGN_IN_LINK_SECONDS
+            } else {
+                PAIRING_LINK_SECONDS
+            },
         holder,
         nonce: keys::random_id()?,
     };
-    Ok(format!("{origin}/welcome?link={}", guard.keys.seal(INVITATION, &invitation)?))
+    Ok(format!(
+        "{origin}/welcome?link={}",
+        guard.keys.seal(INVITATION, &invitation)?
+    ))
 }
 
 impl Invitation {
@@ -158,15 +221,37 @@ impl Invitation {
     }
 
     fn caller(&self) -> Caller {
-        Caller { actor: "sign-in".into(), credential: Some(self.credential.clone()), ..Caller::owner(&self.household) }
+        Caller {
+            actor: "sign-in".into(),
+            credential: Some(self.credential.clone()),
+            ..Caller::owner(&self.household)
+        }
     }
 
     pub async fn check_unused(&self, guard: &Guard) -> Result<()> {
-        if guard.has_granted(&self.caller(), &self.nonce).await? { Err(super::spent_link()) } else { Ok(()) }
+        if guard.has_granted(&self.caller(), &self.nonce).await? {
+            Err(super::spent_link())
+        } else {
+            Ok(())
+        }
     }
 
     pub async fn accept(self, guard: &Guard, browser: &str, visit: &str) -> Result<Session> {
-        let started = Session::start(guard, &self.caller(), self.holder, browser, &self.nonce, visit).await;
-        started.map_err(|error| if crate::guard::is_revocation(&error) { super::spent_link() } else { error })
+        let started = Session::start(
+            guard,
+            &self.caller(),
+            self.holder,
+            browser,
+            &self.nonce,
+            visit,
+        )
+        .await;
+        started.map_err(|error| {
+            if crate::guard::is_revocation(&error) {
+                super::spent_link()
+            } else {
+                error
+            }
+        })
     }
 }

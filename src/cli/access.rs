@@ -68,13 +68,18 @@ pub enum Manage {
 fn expiry(given: &str, now: Timestamp) -> Result<i64> {
     let after = |span: Span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok();
     let duration: Option<SignedDuration> = given.parse().ok().and_then(after);
-    (given.parse().ok().or_else(|| now.checked_add(duration?).ok()).filter(|expires| *expires > now).map(Timestamp::as_second))
-        .ok_or_else(|| {
-            Error::invalid(format!(
-                "{} is not a time to come. Give one such as 30d, 12h or 2030-01-01T00:00:00Z.",
-                text::quoted(given)
-            ))
-        })
+    (given
+        .parse()
+        .ok()
+        .or_else(|| now.checked_add(duration?).ok())
+        .filter(|expires| *expires > now)
+        .map(Timestamp::as_second))
+    .ok_or_else(|| {
+        Error::invalid(format!(
+            "{} is not a time to come. Give one such as 30d, 12h or 2030-01-01T00:00:00Z.",
+            text::quoted(given)
+        ))
+    })
 }
 
 pub async fn token(place: &Place, token: Token) -> Result<()> {
@@ -82,8 +87,14 @@ pub async fn token(place: &Place, token: Token) -> Result<()> {
     if let Some(action) = token.manage {
         return manage(&guard, &owner, Kind::Token, action).await;
     }
-    let label = token.label.as_deref().map_or(Ok("a bearer token".to_owned()), text::name)?;
-    let expires = token.expires.map(|given| expiry(&given, guard.now())).transpose()?;
+    let label = token
+        .label
+        .as_deref()
+        .map_or(Ok("a bearer token".to_owned()), text::name)?;
+    let expires = token
+        .expires
+        .map(|given| expiry(&given, guard.now()))
+        .transpose()?;
     let grant = Grant {
         scope: token.rights.scope,
         toolsets: token.rights.toolsets(),
@@ -95,11 +106,25 @@ pub async fn token(place: &Place, token: Token) -> Result<()> {
 
 fn describe(grant: &Grant) -> String {
     let mut facts = vec![asker::word(grant.scope)];
-    facts.extend(grant.toolsets.iter().map(|sets| sets.iter().map(asker::word).collect::<Vec<_>>().join("+")));
+    facts.extend(
+        grant
+            .toolsets
+            .iter()
+            .map(|sets| sets.iter().map(asker::word).collect::<Vec<_>>().join("+")),
+    );
     facts.extend(grant.trusted.then(|| "trusted".into()));
-    facts.extend(grant.member.iter().map(|member| format!("linked by {member}")));
+    facts.extend(
+        grant
+            .member
+            .iter()
+            .map(|member| format!("linked by {member}")),
+    );
     facts.push(format!("made {}", instant(grant.created)));
-    facts.extend(grant.expires.map(|expires| format!("expires {}", instant(expires))));
+    facts.extend(
+        grant
+            .expires
+            .map(|expires| format!("expires {}", instant(expires))),
+    );
     format!("{:>4}  {}: {}", grant.id, grant.label, facts.join(", "))
 }
 
@@ -112,14 +137,30 @@ pub async fn manage(guard: &Guard, owner: &Caller, kind: Kind, action: Manage) -
     let noun = asker::word(kind);
     match action {
         Manage::List => {
-            let lines: Vec<String> = guard.grants(owner).await?.iter().filter(|grant| grant.kind == kind).map(describe).collect();
-            terminal::say(if lines.is_empty() { format!("There are no live {noun}s.") } else { lines.join("\n") })
+            let lines: Vec<String> = guard
+                .grants(owner)
+                .await?
+                .iter()
+                .filter(|grant| grant.kind == kind)
+                .map(describe)
+                .collect();
+            terminal::say(if lines.is_empty() {
+                format!("There are no live {noun}s.")
+            } else {
+                lines.join("\n")
+            })
         }
         Manage::Revoke { id, all } => {
-            match guard.revoke(owner, |grant| grant.kind == kind && (all || Some(grant.id) == id)).await?.len() {
-                0 if !all => {
-                    Err(Error::not_found(format!("There is no live {noun} with that number. See `steward {noun} list`.")))
-                }
+            match guard
+                .revoke(owner, |grant| {
+                    grant.kind == kind && (all || Some(grant.id) == id)
+                })
+                .await?
+                .len()
+            {
+                0 if !all => Err(Error::not_found(format!(
+                    "There is no live {noun} with that number. See `steward {noun} list`."
+                ))),
                 count => terminal::say(format_args!("Revoked {}.", speech::count(count, &noun))),
             }
         }

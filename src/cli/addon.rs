@@ -38,21 +38,37 @@ pub struct Package {
 
 fn read_json(path: &Path) -> Result<Value> {
     let unreadable = |error: &dyn std::fmt::Display| {
-        Error::invalid(format!("I can't read {} as JSON ({error}). Check the file.", path.display()))
+        Error::invalid(format!(
+            "I can't read {} as JSON ({error}). Check the file.",
+            path.display()
+        ))
     };
-    serde_json::from_str(&crate::home::text::decode(&fs::read(path).map_err(|error| unreadable(&error))?, None))
-        .map_err(|error| unreadable(&error))
+    serde_json::from_str(&crate::home::text::decode(
+        &fs::read(path).map_err(|error| unreadable(&error))?,
+        None,
+    ))
+    .map_err(|error| unreadable(&error))
 }
 
 /// From the whole description, or from just its `Outputs`.
 fn endpoint_in(outputs: &Value) -> Option<&str> {
-    let list = outputs.pointer("/Stacks/0/Outputs").unwrap_or(outputs).as_array()?;
-    list.iter().find(|output| output.get("OutputKey").is_some_and(|key| key == "Endpoint"))?.get("OutputValue")?.as_str()
+    let list = outputs
+        .pointer("/Stacks/0/Outputs")
+        .unwrap_or(outputs)
+        .as_array()?;
+    list.iter()
+        .find(|output| output.get("OutputKey").is_some_and(|key| key == "Endpoint"))?
+        .get("OutputValue")?
+        .as_str()
 }
 
 fn fill(value: &mut Value, blanks: &[(&str, &str)]) {
     match value {
-        Value::String(text) => *text = blanks.iter().fold(text.clone(), |text, (blank, filling)| text.replace(blank, filling)),
+        Value::String(text) => {
+            *text = blanks.iter().fold(text.clone(), |text, (blank, filling)| {
+                text.replace(blank, filling)
+            })
+        }
         Value::Array(items) => items.iter_mut().for_each(|item| fill(item, blanks)),
         Value::Object(fields) => fields.values_mut().for_each(|field| fill(field, blanks)),
         _ => {}
@@ -62,25 +78,62 @@ fn fill(value: &mut Value, blanks: &[(&str, &str)]) {
 fn faults(manifest: &Value) -> Vec<String> {
     let mut faults = Vec::new();
     let mut need = |holds: bool, fault: String| faults.extend((!holds).then_some(fault));
-    let text = |from: &Value, pointer: &str| from.pointer(pointer).and_then(Value::as_str).unwrap_or_default().to_owned();
-    let list = |from: &Value, pointer: &str| from.pointer(pointer).and_then(Value::as_array).cloned().unwrap_or_default();
-    let is_https = |address: String| url::Url::parse(&address).is_ok_and(|url| url.scheme() == "https");
-    need(text(manifest, "/manifestVersion") == "1.0", "manifestVersion must be 1.0".into());
-    need(!list(manifest, "/storeListing/distributionCountries").is_empty(), "distributionCountries is empty".into());
+    let text = |from: &Value, pointer: &str| {
+        from.pointer(pointer)
+            .and_then(Value::as_str)
+            .unwrap_or_default()
+            .to_owned()
+    };
+    let list = |from: &Value, pointer: &str| {
+        from.pointer(pointer)
+            .and_then(Value::as_array)
+            .cloned()
+            .unwrap_or_default()
+    };
+    let is_https =
+        |address: String| url::Url::parse(&address).is_ok_and(|url| url.scheme() == "https");
+    need(
+        text(manifest, "/manifestVersion") == "1.0",
+        "manifestVersion must be 1.0".into(),
+    );
+    need(
+        !list(manifest, "/storeListing/distributionCountries").is_empty(),
+        "distributionCountries is empty".into(),
+    );
     let endpoint = "/integrations/0/config/endpoints/default";
-    let is_mcp = text(manifest, "/integrations/0/type") == "MCP" && text(manifest, &format!("{endpoint}/type")) == "HTTPS";
+    let is_mcp = text(manifest, "/integrations/0/type") == "MCP"
+        && text(manifest, &format!("{endpoint}/type")) == "HTTPS";
     need(
         is_mcp && is_https(text(manifest, &format!("{endpoint}/uri"))),
         "the integration must be MCP, at an https address".into(),
     );
-    let locales = manifest.pointer("/storeListing/locales").and_then(Value::as_object).cloned().unwrap_or_default();
-    need(locales.values().any(|listing| text(listing, "/default") == "DEFAULT"), "no locale is marked DEFAULT".into());
+    let locales = manifest
+        .pointer("/storeListing/locales")
+        .and_then(Value::as_object)
+        .cloned()
+        .unwrap_or_default();
+    need(
+        locales
+            .values()
+            .any(|listing| text(listing, "/default") == "DEFAULT"),
+        "no locale is marked DEFAULT".into(),
+    );
     for (locale, listing) in &locales {
-        for (field, most) in [("name/value", 30), ("shortDescription", 123), ("fullDescription", 4_000)] {
+        for (field, most) in [
+            ("name/value", 30),
+            ("shortDescription", 123),
+            ("fullDescription", 4_000),
+        ] {
             let length = text(listing, &format!("/{field}")).chars().count();
-            need((1..=most).contains(&length), format!("{locale}: {field} has {length} characters, and needs 1 to {most}"));
+            need(
+                (1..=most).contains(&length),
+                format!("{locale}: {field} has {length} characters, and needs 1 to {most}"),
+            );
         }
-        need((3..=4).contains(&list(listing, "/examplePhrases").len()), format!("{locale}: there must be 3 or 4 examplePhrases"));
+        need(
+            (3..=4).contains(&list(listing, "/examplePhrases").len()),
+            format!("{locale}: there must be 3 or 4 examplePhrases"),
+        );
         for field in ["privacyPolicyUrl", "termsOfUseUrl"] {
             need(
                 is_https(text(listing, &format!("/privacyAndCompliance/{field}"))),
@@ -88,7 +141,9 @@ fn faults(manifest: &Value) -> Vec<String> {
             );
         }
         let has = |pointer: &str, size: &str| {
-            list(listing, pointer).into_iter().find(|image| text(image, "/size") == size && is_https(text(image, "/uri")))
+            list(listing, pointer)
+                .into_iter()
+                .find(|image| text(image, "/size") == size && is_https(text(image, "/uri")))
         };
         for size in [64, 72, 88, 126, 180, 241] {
             need(
@@ -108,32 +163,56 @@ fn faults(manifest: &Value) -> Vec<String> {
 fn check(manifest: &Value) -> Result<()> {
     match faults(manifest).as_slice() {
         [] => Ok(()),
-        faults => {
-            Err(Error::invalid(format!("The package is outside the published limits. Fix these:\n  {}", faults.join("\n  "))))
-        }
+        faults => Err(Error::invalid(format!(
+            "The package is outside the published limits. Fix these:\n  {}",
+            faults.join("\n  ")
+        ))),
     }
 }
 
 pub fn run(package: Package) -> Result<()> {
     let file = package.out.join("addon.json");
     if package.check {
-        return check(&read_json(&file)?).and_then(|()| say("The package is within the published limits."));
+        return check(&read_json(&file)?)
+            .and_then(|()| say("The package is within the published limits."));
     }
     let outputs = package.outputs.as_deref().map(read_json).transpose()?;
-    let endpoint = package.url.as_deref().or_else(|| endpoint_in(outputs.as_ref()?));
-    let origin = site::origin_text(&site::parse_origin(
-        endpoint.ok_or_else(|| Error::invalid("That file has no output called Endpoint. Describe Steward's own stack."))?,
-    )?);
+    let endpoint = package
+        .url
+        .as_deref()
+        .or_else(|| endpoint_in(outputs.as_ref()?));
+    let origin = site::origin_text(&site::parse_origin(endpoint.ok_or_else(|| {
+        Error::invalid("That file has no output called Endpoint. Describe Steward's own stack.")
+    })?)?);
     if !origin.starts_with("https:") {
-        return Err(Error::invalid("Alexa+ needs an https endpoint. Give its public address."));
+        return Err(Error::invalid(
+            "Alexa+ needs an https endpoint. Give its public address.",
+        ));
     }
     let mut manifest: Value = serde_json::from_str(addon::MANIFEST).map_err(Error::internal)?;
-    let (privacy, terms) = (package.privacy_url.unwrap_or_default(), package.terms_url.unwrap_or_default());
-    fill(&mut manifest, &[("{origin}", &origin), ("{privacy}", &privacy), ("{terms}", &terms)]);
+    let (privacy, terms) = (
+        package.privacy_url.unwrap_or_default(),
+        package.terms_url.unwrap_or_default(),
+    );
+    fill(
+        &mut manifest,
+        &[
+            ("{origin}", &origin),
+            ("{privacy}", &privacy),
+            ("{terms}", &terms),
+        ],
+    );
     check(&manifest)?;
-    let written = fs::create_dir_all(&package.out).and_then(|()| fs::write(&file, format!("{manifest:#}\n")));
+    let written =
+        fs::create_dir_all(&package.out).and_then(|()| fs::write(&file, format!("{manifest:#}\n")));
     written.map_err(|error| {
-        Error::unavailable(format!("I can't write {} ({error}). Choose another folder with --out.", file.display()))
+        Error::unavailable(format!(
+            "I can't write {} ({error}). Choose another folder with --out.",
+            file.display()
+        ))
     })?;
-    say(format_args!("Wrote {} for {origin}/mcp. It is within the published limits.", file.display()))
+    say(format_args!(
+        "Wrote {} for {origin}/mcp. It is within the published limits.",
+        file.display()
+    ))
 }

@@ -23,9 +23,10 @@ pub async fn call(place: &Place, call: Call) -> Result<()> {
     let (guard, owner) = place.owner().await?;
     let reply = match serde_json::from_str::<Fields>(&call.json) {
         Ok(arguments) => tools::call(&guard, &owner, &call.tool, arguments, Gate::Run).await,
-        Err(error) => {
-            Error::invalid(format!("The arguments are not a JSON object ({error}). Check the quotes and brackets.")).into()
-        }
+        Err(error) => Error::invalid(format!(
+            "The arguments are not a JSON object ({error}). Check the quotes and brackets."
+        ))
+        .into(),
     };
     terminal::conclude(reply, true)
 }
@@ -35,7 +36,10 @@ pub async fn pending(place: &Place) -> Result<()> {
     let answer = guard.actions(&owner, Listing::default()).await?;
     for action in &answer.fields.actions {
         terminal::say(format_args!("{}  {}", action.action_id, action.summary))?;
-        action.changes.iter().try_for_each(|change| terminal::say(format_args!("    {change}")))?;
+        action
+            .changes
+            .iter()
+            .try_for_each(|change| terminal::say(format_args!("    {change}")))?;
     }
     terminal::say(if answer.fields.actions.is_empty() {
         &answer.spoken
@@ -58,14 +62,32 @@ pub struct Approve {
 
 pub async fn approve(place: &Place, approve: Approve) -> Result<()> {
     let (guard, owner) = place.owner().await?;
-    let options = Options { expected_token: approve.expected_token, ..Options::default() };
-    let reply = guard.write(&owner, &Intent::Confirm { action_id: approve.id.clone() }, options, Gate::Console).await;
+    let options = Options {
+        expected_token: approve.expected_token,
+        ..Options::default()
+    };
+    let reply = guard
+        .write(
+            &owner,
+            &Intent::Confirm {
+                action_id: approve.id.clone(),
+            },
+            options,
+            Gate::Console,
+        )
+        .await;
     if !approve.json {
         terminal::show_plan(&reply)?;
-        if let Some(token) =
-            reply.text("previewToken").filter(|_| reply.error.as_ref().is_some_and(|e| e.code == Code::PreviewChanged))
-        {
-            terminal::say(format_args!("To approve this new plan: steward approve {} --expected-token {token}", approve.id))?;
+        if let Some(token) = reply.text("previewToken").filter(|_| {
+            reply
+                .error
+                .as_ref()
+                .is_some_and(|e| e.code == Code::PreviewChanged)
+        }) {
+            terminal::say(format_args!(
+                "To approve this new plan: steward approve {} --expected-token {token}",
+                approve.id
+            ))?;
         } else if reply.flag("replayed") {
             terminal::say("That had already been done, and was not done again:")?;
         }
@@ -87,13 +109,32 @@ pub struct Reject {
 
 pub async fn reject(place: &Place, reject: Reject) -> Result<()> {
     let (guard, owner) = place.owner().await?;
-    let intent = Intent::Reject { action_id: reject.id, reason: reject.reason };
-    terminal::conclude(guard.write(&owner, &intent, Options::default(), Gate::Console).await, reject.json)
+    let intent = Intent::Reject {
+        action_id: reject.id,
+        reason: reject.reason,
+    };
+    terminal::conclude(
+        guard
+            .write(&owner, &intent, Options::default(), Gate::Console)
+            .await,
+        reject.json,
+    )
 }
 
 pub async fn verify(place: &Place) -> Result<()> {
     let (guard, owner) = place.owner().await?;
-    let reply: Reply =
-        tools::call(&guard, &owner, "audit_get", fields_of(json!({ "verify": true })), Gate::Run).await.into_result()?;
-    if reply.flag("intact") { terminal::say(reply.spoken()) } else { Err(Error::invalid(reply.spoken())) }
+    let reply: Reply = tools::call(
+        &guard,
+        &owner,
+        "audit_get",
+        fields_of(json!({ "verify": true })),
+        Gate::Run,
+    )
+    .await
+    .into_result()?;
+    if reply.flag("intact") {
+        terminal::say(reply.spoken())
+    } else {
+        Err(Error::invalid(reply.spoken()))
+    }
 }

@@ -23,41 +23,102 @@ use crate::{
 
 async fn step(client: &Client, narration: &str, tool: &str, arguments: Value) -> Result<Reply> {
     say(format_args!("\n{narration}\n  → {tool}"))?;
-    let reply = client.call(tool, fields_of(arguments)).await?.into_result()?;
+    let reply = client
+        .call(tool, fields_of(arguments))
+        .await?
+        .into_result()?;
     say(format_args!("  Steward: {}", reply.spoken())).map(|()| reply)
 }
 
 fn show(reply: &Reply, list: &str, line: impl Fn(&dyn Fn(&str) -> String) -> String) -> Result<()> {
     reply.items(list).try_for_each(|item| {
-        let field = |name: &str| item.get(name).and_then(Value::as_str).unwrap_or_default().to_owned();
+        let field = |name: &str| {
+            item.get(name)
+                .and_then(Value::as_str)
+                .unwrap_or_default()
+                .to_owned()
+        };
         say(format_args!("    {}", line(&field)))
     })
 }
 
 pub async fn run(place: &Place) -> Result<()> {
     let keys = Keyring::new(&keys::encode(keys::random::<32>()?), None)?;
-    let guard = Arc::new(Guard::new(Arc::new(Sqlite::open(":memory:".as_ref())?), keys, place.clock(), &Catalogue));
+    let guard = Arc::new(Guard::new(
+        Arc::new(Sqlite::open(":memory:".as_ref())?),
+        keys,
+        place.clock(),
+        &Catalogue,
+    ));
     households::found_demo(&guard, DEMO).await?;
-    let token = bearer::issue(&guard, &Caller::owner(DEMO), Grant::new(&guard, Kind::Token, "the demo client", None)).await?;
+    let token = bearer::issue(
+        &guard,
+        &Caller::owner(DEMO),
+        Grant::new(&guard, Kind::Token, "the demo client", None),
+    )
+    .await?;
     let client = Client::connect(&serve::privately(guard).await?, &token).await?;
     say(format_args!(
         "A fictional household, served on this machine to a real MCP client, which finds {} tools.",
         client.tools().await?.len()
     ))?;
 
-    step(&client, "“What's for dinner?”", "mealplan_get", json!({ "days": 2 })).await?;
+    step(
+        &client,
+        "“What's for dinner?”",
+        "mealplan_get",
+        json!({ "days": 2 }),
+    )
+    .await?;
     let asked = "“Make sure we have everything for dinner the next two nights.” First a preview, which changes nothing.";
-    let preview = step(&client, asked, "restock_for_meals", json!({ "days": 2, "dry_run": true })).await?;
-    show(&preview, "added", |field| format!("{:<18} {}", field("name"), field("reason")))?;
+    let preview = step(
+        &client,
+        asked,
+        "restock_for_meals",
+        json!({ "days": 2, "dry_run": true }),
+    )
+    .await?;
+    show(&preview, "added", |field| {
+        format!("{:<18} {}", field("name"), field("reason"))
+    })?;
     let agreed = json!({ "days": 2, "expected_token": preview.text("previewToken") });
-    step(&client, "“Yes.” The preview's token goes back.", "restock_for_meals", agreed.clone()).await?;
-    let again =
-        step(&client, "Suppose that reply was lost, and the client sends the token again.", "restock_for_meals", agreed).await?;
+    step(
+        &client,
+        "“Yes.” The preview's token goes back.",
+        "restock_for_meals",
+        agreed.clone(),
+    )
+    .await?;
+    let again = step(
+        &client,
+        "Suppose that reply was lost, and the client sends the token again.",
+        "restock_for_meals",
+        agreed,
+    )
+    .await?;
     let flag = |name: &str| again.fields.get(name).cloned().unwrap_or_default();
-    say(format_args!("    replayed: {}, writeApplied: {}", flag("replayed"), flag("writeApplied")))?;
+    say(format_args!(
+        "    replayed: {}, writeApplied: {}",
+        flag("replayed"),
+        flag("writeApplied")
+    ))?;
     let list = step(&client, "“What's on the list?”", "groceries_get", json!({})).await?;
-    show(&list, "items", |field| format!("{:<10} {}", field("aisle"), field("text")))?;
-    step(&client, "“Do we have everything now?”", "restock_for_meals", json!({ "days": 2, "dry_run": true })).await?;
-    step(&client, "And it is on the record.", "audit_get", json!({ "verify": true })).await?;
+    show(&list, "items", |field| {
+        format!("{:<10} {}", field("aisle"), field("text"))
+    })?;
+    step(
+        &client,
+        "“Do we have everything now?”",
+        "restock_for_meals",
+        json!({ "days": 2, "dry_run": true }),
+    )
+    .await?;
+    step(
+        &client,
+        "And it is on the record.",
+        "audit_get",
+        json!({ "verify": true }),
+    )
+    .await?;
     say("\nTo try it with your own assistant: steward serve --demo")
 }

@@ -43,11 +43,17 @@ struct Answer {
 
 impl Answer {
     fn text(&self, pointer: &str) -> &str {
-        self.json.pointer(pointer).and_then(Value::as_str).unwrap_or_default()
+        self.json
+            .pointer(pointer)
+            .and_then(Value::as_str)
+            .unwrap_or_default()
     }
 
     fn lists(&self, pointer: &str, word: &str) -> bool {
-        self.json.pointer(pointer).and_then(Value::as_array).is_some_and(|words| words.contains(&word.into()))
+        self.json
+            .pointer(pointer)
+            .and_then(Value::as_array)
+            .is_some_and(|words| words.contains(&word.into()))
     }
 }
 
@@ -59,27 +65,48 @@ struct Examination {
 
 async fn send(request: RequestBuilder) -> Result<Answer> {
     let unreachable = |error: reqwest::Error| {
-        Error::unavailable("Nothing answers at that address. Check it, and that Steward is running.").because(error)
+        Error::unavailable(
+            "Nothing answers at that address. Check it, and that Steward is running.",
+        )
+        .because(error)
     };
     let reply = request.send().await.map_err(unreachable)?;
-    Ok(Answer { status: reply.status(), headers: reply.headers().clone(), json: reply.json().await.unwrap_or_default() })
+    Ok(Answer {
+        status: reply.status(),
+        headers: reply.headers().clone(),
+        json: reply.json().await.unwrap_or_default(),
+    })
 }
 
 impl Examination {
     fn check(&mut self, holds: bool, what: &str, fix: &str) -> Result<bool> {
         self.faults += usize::from(!holds);
-        say(if holds { format!("ok    {what}") } else { format!("FAIL  {what}\n      {fix}") }).map(|()| holds)
+        say(if holds {
+            format!("ok    {what}")
+        } else {
+            format!("FAIL  {what}\n      {fix}")
+        })
+        .map(|()| holds)
     }
 
     /// As Alexa+ sends it: a string id, and no version header.
     async fn rpc(&self, token: Option<&str>, method: &str, params: Value) -> Result<Answer> {
-        let request = self.client.post(&self.endpoint).header("accept", "application/json, text/event-stream");
-        let request = request.json(&json!({ "jsonrpc": "2.0", "id": "doctor", "method": method, "params": params }));
+        let request = self
+            .client
+            .post(&self.endpoint)
+            .header("accept", "application/json, text/event-stream");
+        let request = request
+            .json(&json!({ "jsonrpc": "2.0", "id": "doctor", "method": method, "params": params }));
         send(token.into_iter().fold(request, RequestBuilder::bearer_auth)).await
     }
 
     async fn read(&self, token: Option<&str>) -> Result<Answer> {
-        self.rpc(token, "tools/call", json!({ "name": "household_summary", "arguments": {} })).await
+        self.rpc(
+            token,
+            "tools/call",
+            json!({ "name": "household_summary", "arguments": {} }),
+        )
+        .await
     }
 
     async fn handshake(&mut self, tier: &str, token: &str) -> Result<bool> {
@@ -113,12 +140,22 @@ impl Examination {
                 .filter(|said| !said.is_empty())
                 .unwrap_or("Check that this is Steward's address.")
         );
-        if !self.check(resource.json.get("resource").is_some(), "It publishes its resource metadata", &fix)? {
+        if !self.check(
+            resource.json.get("resource").is_some(),
+            "It publishes its resource metadata",
+            &fix,
+        )? {
             return Ok(None);
         }
-        let fix =
-            format!("It calls itself {}. Use that address, or set Steward's public URL to this one.", resource.text("/resource"));
-        let is_itself = self.check(resource.text("/resource") == self.endpoint, "Its resource is this very URL", &fix)?;
+        let fix = format!(
+            "It calls itself {}. Use that address, or set Steward's public URL to this one.",
+            resource.text("/resource")
+        );
+        let is_itself = self.check(
+            resource.text("/resource") == self.endpoint,
+            "Its resource is this very URL",
+            &fix,
+        )?;
         self.check(
             !resource.lists("/scopes_supported", SERVICE_SCOPE),
             "People are not asked for the service scope",
@@ -135,17 +172,46 @@ impl Examination {
             "Let any proxy pass /.well-known/ and /oauth/ through to Steward.",
         )?;
         // The client's secret goes only to the address that was asked about.
-        Ok(Some(server.text("/token_endpoint").to_owned()).filter(|url| is_itself && url.starts_with(&format!("{origin}/"))))
+        Ok(Some(server.text("/token_endpoint").to_owned())
+            .filter(|url| is_itself && url.starts_with(&format!("{origin}/"))))
     }
 
-    async fn service_tier(&mut self, token_endpoint: &str, id: &str, secret: Option<&str>) -> Result<()> {
-        let form = [("grant_type", "client_credentials"), ("scope", SERVICE_SCOPE), ("resource", &self.endpoint)];
-        let tokens = send(self.client.post(token_endpoint).basic_auth(id, secret).form(&form)).await?;
-        let is_brief = tokens.json.get("expires_in").and_then(Value::as_i64).is_some_and(|seconds| seconds <= 3_600);
-        let fix = format!("{} Make a client with `steward client add`.", tokens.text("/error_description"));
-        if self.check(is_brief && tokens.json.get("refresh_token").is_none(), "The client gets a service token", &fix)? {
-            self.handshake("service", tokens.text("/access_token")).await?;
-            let refused = self.read(Some(tokens.text("/access_token"))).await?.status == StatusCode::UNAUTHORIZED;
+    async fn service_tier(
+        &mut self,
+        token_endpoint: &str,
+        id: &str,
+        secret: Option<&str>,
+    ) -> Result<()> {
+        let form = [
+            ("grant_type", "client_credentials"),
+            ("scope", SERVICE_SCOPE),
+            ("resource", &self.endpoint),
+        ];
+        let tokens = send(
+            self.client
+                .post(token_endpoint)
+                .basic_auth(id, secret)
+                .form(&form),
+        )
+        .await?;
+        let is_brief = tokens
+            .json
+            .get("expires_in")
+            .and_then(Value::as_i64)
+            .is_some_and(|seconds| seconds <= 3_600);
+        let fix = format!(
+            "{} Make a client with `steward client add`.",
+            tokens.text("/error_description")
+        );
+        if self.check(
+            is_brief && tokens.json.get("refresh_token").is_none(),
+            "The client gets a service token",
+            &fix,
+        )? {
+            self.handshake("service", tokens.text("/access_token"))
+                .await?;
+            let refused = self.read(Some(tokens.text("/access_token"))).await?.status
+                == StatusCode::UNAUTHORIZED;
             self.check(
                 refused,
                 "A service token cannot call a tool, which starts account linking",
@@ -165,21 +231,38 @@ impl Examination {
             answer = Some(self.read(Some(token)).await?);
             times.push(started.elapsed());
         }
-        let spoken = answer.as_ref().map_or("", |answer| answer.text("/result/structuredContent/spoken"));
-        let has_data =
-            answer.as_ref().is_some_and(|answer| answer.json.pointer("/result/structuredContent/groceryCount").is_some());
+        let spoken = answer
+            .as_ref()
+            .map_or("", |answer| answer.text("/result/structuredContent/spoken"));
+        let has_data = answer.as_ref().is_some_and(|answer| {
+            answer
+                .json
+                .pointer("/result/structuredContent/groceryCount")
+                .is_some()
+        });
         self.check(has_data, "A read gives data and a sentence", spoken)?;
         let slowest = times.into_iter().max().unwrap_or_default();
-        let what = format!("The slowest of {TIMED_READS} reads took {} ms from here (limit 500)", slowest.as_millis());
-        self.check(slowest < ROUND_TRIP, &what, "Deploy to a region nearer to its users, or give the function more memory.")
-            .map(drop)
+        let what = format!(
+            "The slowest of {TIMED_READS} reads took {} ms from here (limit 500)",
+            slowest.as_millis()
+        );
+        self.check(
+            slowest < ROUND_TRIP,
+            &what,
+            "Deploy to a region nearer to its users, or give the function more memory.",
+        )
+        .map(drop)
     }
 }
 
 pub async fn run(doctor: Doctor) -> Result<()> {
     let url = site::parse_origin(&doctor.url)?;
     let origin = site::origin_text(&url);
-    let mut exam = Examination { client: net::client_for(&origin)?, endpoint: format!("{origin}/mcp"), faults: 0 };
+    let mut exam = Examination {
+        client: net::client_for(&origin)?,
+        endpoint: format!("{origin}/mcp"),
+        faults: 0,
+    };
     if net::is_loopback(&url) {
         say("note  Alexa+ cannot reach this machine; it needs a public HTTPS address.")?;
     } else if !exam.check(
@@ -187,18 +270,28 @@ pub async fn run(doctor: Doctor) -> Result<()> {
         "It is served over HTTPS",
         "Put a proxy with HTTPS in front, and give Steward --public-url.",
     )? {
-        return Err(Error::invalid("No credentials were sent, since the address is not HTTPS."));
+        return Err(Error::invalid(
+            "No credentials were sent, since the address is not HTTPS.",
+        ));
     }
     let token_endpoint = exam.discovery(&origin).await?;
     let stranger = exam.read(None).await?;
-    let is_plain_401 = stranger.status == StatusCode::UNAUTHORIZED && !stranger.headers.contains_key("www-authenticate");
+    let is_plain_401 = stranger.status == StatusCode::UNAUTHORIZED
+        && !stranger.headers.contains_key("www-authenticate");
     exam.check(
         is_plain_401,
         "A call with no token gets a plain 401",
-        &format!("It answered {}. {}", stranger.status, stranger.text("/error/message")),
+        &format!(
+            "It answered {}. {}",
+            stranger.status,
+            stranger.text("/error/message")
+        ),
     )?;
     match (&doctor.client_id, token_endpoint) {
-        (Some(id), Some(token_endpoint)) => exam.service_tier(&token_endpoint, id, doctor.client_secret.as_deref()).await?,
+        (Some(id), Some(token_endpoint)) => {
+            exam.service_tier(&token_endpoint, id, doctor.client_secret.as_deref())
+                .await?
+        }
         (Some(_), None) => say("skip  The service tier: fix discovery first.")?,
         (None, _) => say("skip  The service tier: give --client-id and --client-secret.")?,
     }
@@ -207,7 +300,10 @@ pub async fn run(doctor: Doctor) -> Result<()> {
         None => say("skip  A read and its speed: give --token.")?,
     }
     if exam.faults > 0 {
-        Err(Error::invalid(format!("{} to fix.", speech::count(exam.faults, "thing"))))
+        Err(Error::invalid(format!(
+            "{} to fix.",
+            speech::count(exam.faults, "thing")
+        )))
     } else {
         say("Nothing to fix in what was checked.")
     }

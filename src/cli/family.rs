@@ -29,9 +29,17 @@ pub struct Pin {
 /// From standard input, since an argument would stay in the shell's history.
 pub async fn pin(place: &Place, pin: Pin) -> Result<()> {
     let (guard, owner) = place.owner().await?;
-    let typed = (!pin.remove).then(|| read_secret("New PIN, 4 to 12 digits (it shows as you type)")).transpose()?;
-    guard.set_pin(&owner, &pin.name, typed.as_deref().map(str::trim), None).await?;
-    say(if pin.remove { "The PIN is removed." } else { "The PIN is set. It works only on a trusted token or link." })
+    let typed = (!pin.remove)
+        .then(|| read_secret("New PIN, 4 to 12 digits (it shows as you type)"))
+        .transpose()?;
+    guard
+        .set_pin(&owner, &pin.name, typed.as_deref().map(str::trim), None)
+        .await?;
+    say(if pin.remove {
+        "The PIN is removed."
+    } else {
+        "The PIN is set. It works only on a trusted token or link."
+    })
 }
 
 #[derive(Subcommand)]
@@ -63,14 +71,20 @@ pub async fn notify(place: &Place, action: Notify) -> Result<()> {
             return if was_sent {
                 say("Sent.")
             } else {
-                Err(Error::invalid("Notifications are off. Run `steward notify ntfy` or `steward notify webhook` first."))
+                Err(Error::invalid(
+                    "Notifications are off. Run `steward notify ntfy` or `steward notify webhook` first.",
+                ))
             };
         }
     };
     guard.set_channel(&owner, channel.as_ref()).await?;
     match &channel {
-        Some(channel @ Channel::Webhook { .. }) => say(notify::secret_text(&guard.signing_secret(&owner, channel).await?)),
-        Some(Channel::Ntfy { .. }) => say("Notifications go to that topic. Anyone who knows its name can read them."),
+        Some(channel @ Channel::Webhook { .. }) => say(notify::secret_text(
+            &guard.signing_secret(&owner, channel).await?,
+        )),
+        Some(Channel::Ntfy { .. }) => {
+            say("Notifications go to that topic. Anyone who knows its name can read them.")
+        }
         None => say("Notifications are off."),
     }
 }
@@ -90,5 +104,8 @@ pub async fn calendar(place: &Place, calendar: Calendar) -> Result<()> {
     }
     let origin = calendar.address.origin()?;
     let grant = Grant::feed(&guard);
-    say(calendar::address(&origin, &bearer::issue(&guard, &owner, grant).await?))
+    say(calendar::address(
+        &origin,
+        &bearer::issue(&guard, &owner, grant).await?,
+    ))
 }

@@ -49,14 +49,30 @@ pub enum Action {
 }
 
 fn entities(home: &Household) -> Result<String> {
-    let (readings, devices, circuits) = (home.readings()?, home.all::<Device>()?, home.all::<Circuit>()?);
+    let (readings, devices, circuits) = (
+        home.readings()?,
+        home.all::<Device>()?,
+        home.all::<Circuit>()?,
+    );
     let line = |(entity, reading): (&String, &crate::home::house::state::Reading)| {
-        let is_exposed =
-            devices.iter().any(|device| device.entity == *entity) || circuits.iter().any(|circuit| circuit.meter == *entity);
-        format!("{:8}{:8}{entity}  ({})", if is_exposed { "exposed" } else { "" }, asker::word(reading.kind), reading.name)
+        let is_exposed = devices.iter().any(|device| device.entity == *entity)
+            || circuits.iter().any(|circuit| circuit.meter == *entity);
+        format!(
+            "{:8}{:8}{entity}  ({})",
+            if is_exposed { "exposed" } else { "" },
+            asker::word(reading.kind),
+            reading.name
+        )
     };
     readings.trouble.clone().map_or_else(
-        || Ok(readings.entities.iter().map(line).collect::<Vec<_>>().join("\n")),
+        || {
+            Ok(readings
+                .entities
+                .iter()
+                .map(line)
+                .collect::<Vec<_>>()
+                .join("\n"))
+        },
         |trouble| Err(Error::unavailable(trouble)),
     )
 }
@@ -67,23 +83,44 @@ pub async fn run(place: &Place, action: Action) -> Result<()> {
         Action::Connect { url } => {
             let token = terminal::read_secret("Long-lived access token")?;
             // A table at AWS itself is served by Lambda.
-            let from_afar = place.table_name().is_some() && net::setting("AWS_ENDPOINT_URL_DYNAMODB").is_none();
-            let count = guard.connect_home_assistant(&owner, &url, &token, from_afar).await?;
+            let from_afar =
+                place.table_name().is_some() && net::setting("AWS_ENDPOINT_URL_DYNAMODB").is_none();
+            let count = guard
+                .connect_home_assistant(&owner, &url, &token, from_afar)
+                .await?;
             return terminal::say(format_args!(
                 "Connected. Steward sees none of its {} until you expose them: see `steward home-assistant entities`.",
                 speech::count(count, "device")
             ));
         }
-        Action::Entities => return terminal::say(guard.read(&owner, &[Doc::House], entities).await?),
+        Action::Entities => {
+            return terminal::say(guard.read(&owner, &[Doc::House], entities).await?);
+        }
         Action::Disconnect => {
-            return guard.disconnect_home_assistant(&owner).await.and_then(|()| terminal::say("Home Assistant is disconnected."));
+            return guard
+                .disconnect_home_assistant(&owner)
+                .await
+                .and_then(|()| terminal::say("Home Assistant is disconnected."));
         }
         Action::Hide { entity } => json!({ "entity": entity, "hide": true }),
-        Action::Expose { entity, name, needs_person, control, eco_kw, run_kw, run_minutes } => json!({
+        Action::Expose {
+            entity,
+            name,
+            needs_person,
+            control,
+            eco_kw,
+            run_kw,
+            run_minutes,
+        } => json!({
             "entity": entity, "name": name, "needs_person": needs_person, "control": control, "eco_kw": eco_kw, "run_kw": run_kw, "run_minutes": run_minutes,
         }),
     };
-    let reply = guard.write_as_owner(&owner, &Intent::Run(tools::command(tools::EXPOSE, json!({ "edits": [edit] })))).await;
+    let reply = guard
+        .write_as_owner(
+            &owner,
+            &Intent::Run(tools::command(tools::EXPOSE, json!({ "edits": [edit] }))),
+        )
+        .await;
     terminal::show_plan(&reply)?;
     terminal::conclude(reply, false)
 }

@@ -33,34 +33,63 @@ pub struct Init {
 
 /// False if it was there already.
 pub async fn found_demo(guard: &Guard, id: &str) -> Result<bool> {
-    guard.found(id, &Command { tool: tools::FOUND_DEMO.into(), arguments: Fields::new() }).await
+    guard
+        .found(
+            id,
+            &Command {
+                tool: tools::FOUND_DEMO.into(),
+                arguments: Fields::new(),
+            },
+        )
+        .await
 }
 
 pub async fn found(guard: &Guard, id: &str, settings: serde_json::Value) -> Result<bool> {
-    guard.found(id, &Command { tool: tools::FOUND.into(), arguments: fields_of(settings) }).await
+    guard
+        .found(
+            id,
+            &Command {
+                tool: tools::FOUND.into(),
+                arguments: fields_of(settings),
+            },
+        )
+        .await
 }
 
 pub async fn init(place: &Place, init: Init) -> Result<()> {
     // Checked before anything is made, so that a typing mistake leaves no empty folder or table behind.
-    init.timezone.as_deref().map(settings::zone_named).transpose()?;
+    init.timezone
+        .as_deref()
+        .map(settings::zone_named)
+        .transpose()?;
     init.currency.as_deref().map(Currency::parse).transpose()?;
     let guard = place.new_guard().await?;
     if let Some(name) = place.table_name().filter(|_| init.create_table) {
         Place::dynamo(&name).await?.create().await?;
     }
-    let id = place.household.as_deref().unwrap_or(if init.demo { DEMO } else { FIRST });
-    let is_new = match init.demo {
-        true => found_demo(&guard, id).await?,
-        false => found(&guard, id, json!({ "timezone": init.timezone, "name": init.name, "currency": init.currency })).await?,
-    };
+    let id = place
+        .household
+        .as_deref()
+        .unwrap_or(if init.demo { DEMO } else { FIRST });
+    let is_new =
+        match init.demo {
+            true => found_demo(&guard, id).await?,
+            false => found(
+                &guard,
+                id,
+                json!({ "timezone": init.timezone, "name": init.name, "currency": init.currency }),
+            )
+            .await?,
+        };
     if !is_new {
         return Err(Error::invalid(format!(
             "The household {id} already exists, and is unchanged. To add another, give it an id with --household."
         )));
     }
-    let store = place
-        .table_name()
-        .map_or_else(|| Ok(place.folder()?.display().to_string()), |name| Ok::<_, Error>(format!("the table {name}")))?;
+    let store = place.table_name().map_or_else(
+        || Ok(place.folder()?.display().to_string()),
+        |name| Ok::<_, Error>(format!("the table {name}")),
+    )?;
     terminal::say(format_args!(
         "Created the household {id} in {store}.\nNext: `steward serve` for the console, or `steward token` to connect an assistant."
     ))
@@ -78,19 +107,37 @@ pub struct Delete {
 pub async fn delete(place: &Place, Delete { id, yes }: Delete) -> Result<()> {
     let (guard, id) = (place.guard().await?, id.trim());
     if place.household.as_ref().is_some_and(|chosen| chosen != id) {
-        return Err(Error::invalid("That is not the household that --household or STEWARD_HOUSEHOLD names. Name only one."));
+        return Err(Error::invalid(
+            "That is not the household that --household or STEWARD_HOUSEHOLD names. Name only one.",
+        ));
     }
     if !guard.has_household(id).await? {
         let present = guard.households(20).await?;
-        let choices = if present.is_empty() { String::new() } else { format!(" Choose from {}.", present.join(", ")) };
-        return Err(Error::not_found(format!("There is no household {} here.{choices}", text::quoted(id))));
+        let choices = if present.is_empty() {
+            String::new()
+        } else {
+            format!(" Choose from {}.", present.join(", "))
+        };
+        return Err(Error::not_found(format!(
+            "There is no household {} here.{choices}",
+            text::quoted(id)
+        )));
     }
-    let warning = format!("This deletes the household {id} with all its data, history and tokens, and cannot be undone.");
-    match yes.then_some(true).or_else(|| terminal::ask(&format!("{warning} Go ahead?"))) {
-        None => Err(Error::invalid(format!("{warning} Keep a copy with `steward export --household {id}`, then add --yes."))),
+    let warning = format!(
+        "This deletes the household {id} with all its data, history and tokens, and cannot be undone."
+    );
+    match yes
+        .then_some(true)
+        .or_else(|| terminal::ask(&format!("{warning} Go ahead?")))
+    {
+        None => Err(Error::invalid(format!(
+            "{warning} Keep a copy with `steward export --household {id}`, then add --yes."
+        ))),
         Some(false) => terminal::say("Nothing was deleted."),
         Some(true) => {
-            guard.delete(id).await.map_err(|error| error.within("The deletion may be partial; run it again to finish"))?;
+            guard.delete(id).await.map_err(|error| {
+                error.within("The deletion may be partial; run it again to finish")
+            })?;
             terminal::say(format_args!("Deleted the household {id}."))
         }
     }

@@ -43,14 +43,36 @@ async fn attempt(place: &Place, import: &Import) -> Result<Reply> {
         Found::Backup(backup) => (tools::RESTORE, backup),
         Found::Contents(contents) => (tools::IMPORT, fields_of(contents)),
     };
-    let intent = Intent::Run(Command { tool: tool.into(), arguments });
-    let (guard, owner) =
-        if tool == tools::RESTORE { home_for_backup(place, import, &intent).await? } else { place.owner().await? };
-    let preview = guard.write(&owner, &intent, Options { dry_run: true, ..Options::default() }, Gate::Run).await.into_result()?;
+    let intent = Intent::Run(Command {
+        tool: tool.into(),
+        arguments,
+    });
+    let (guard, owner) = if tool == tools::RESTORE {
+        home_for_backup(place, import, &intent).await?
+    } else {
+        place.owner().await?
+    };
+    let preview = guard
+        .write(
+            &owner,
+            &intent,
+            Options {
+                dry_run: true,
+                ..Options::default()
+            },
+            Gate::Run,
+        )
+        .await
+        .into_result()?;
     if !import.json {
         terminal::show_plan(&preview)?;
         for skipped in preview.items("skipped") {
-            let part = |name: &str| skipped.get(name).and_then(Value::as_str).unwrap_or_default();
+            let part = |name: &str| {
+                skipped
+                    .get(name)
+                    .and_then(Value::as_str)
+                    .unwrap_or_default()
+            };
             terminal::say(format_args!("  Skipped {}: {}", part("place"), part("why")))?;
         }
     }
@@ -61,8 +83,13 @@ async fn attempt(place: &Place, import: &Import) -> Result<Reply> {
     if has_changes && !import.yes {
         agree(preview.spoken())?;
     }
-    let options =
-        Options { expected_token: preview.text("previewToken").filter(|_| has_changes).map(str::to_owned), ..Options::default() };
+    let options = Options {
+        expected_token: preview
+            .text("previewToken")
+            .filter(|_| has_changes)
+            .map(str::to_owned),
+        ..Options::default()
+    };
     drop(preview);
     Ok(guard.write(&owner, &intent, options, Gate::Console).await)
 }
@@ -79,7 +106,11 @@ fn agree(plan: &str) -> Result<()> {
 }
 
 /// A backup can be restored where there is no household yet. It is tried in memory first, so a bad one leaves nothing behind.
-async fn home_for_backup(place: &Place, import: &Import, intent: &Intent) -> Result<(Guard, Caller)> {
+async fn home_for_backup(
+    place: &Place,
+    import: &Import,
+    intent: &Intent,
+) -> Result<(Guard, Caller)> {
     match place.owner().await {
         Ok((guard, owner)) if guard.admit(&owner).await.is_ok() => return Ok((guard, owner)),
         Err(error) if error.code != crate::home::Code::NotFound => return Err(error),
@@ -88,12 +119,28 @@ async fn home_for_backup(place: &Place, import: &Import, intent: &Intent) -> Res
     let owner = Caller::owner(place.household.as_deref().unwrap_or(households::FIRST));
     let blank = json!({ "timezone": "UTC" });
     let keys = Keyring::new(&"0".repeat(32), None)?;
-    let trial = Guard::new(std::sync::Arc::new(Sqlite::open(":memory:".as_ref())?), keys, place.clock(), &tools::Catalogue);
+    let trial = Guard::new(
+        std::sync::Arc::new(Sqlite::open(":memory:".as_ref())?),
+        keys,
+        place.clock(),
+        &tools::Catalogue,
+    );
     households::found(&trial, &owner.household, blank.clone()).await?;
     if import.dry_run {
         return Ok((trial, owner));
     }
-    trial.write(&owner, intent, Options { dry_run: true, ..Options::default() }, Gate::Run).await.into_result()?;
+    trial
+        .write(
+            &owner,
+            intent,
+            Options {
+                dry_run: true,
+                ..Options::default()
+            },
+            Gate::Run,
+        )
+        .await
+        .into_result()?;
     let guard = place.new_guard().await?;
     households::found(&guard, &owner.household, blank).await?;
     Ok((guard, owner))

@@ -165,7 +165,9 @@ async fn run(Cli { place, command }: Cli) -> Result<()> {
 /// Runs the `steward` command on the process's arguments.
 #[tokio::main]
 pub async fn run_cli() -> ExitCode {
-    let Err(error) = run(Cli::parse()).await else { return ExitCode::SUCCESS };
+    let Err(error) = run(Cli::parse()).await else {
+        return ExitCode::SUCCESS;
+    };
     eprintln!("{error}");
     if let Some(cause) = error.cause {
         eprintln!("Cause: {cause}");

@@ -37,32 +37,58 @@ pub enum Clients {
 pub async fn clients(place: &Place, action: Clients) -> Result<()> {
     let guard = place.guard().await?;
     match action {
-        Clients::Add { name, redirect_uris } => {
-            let metadata = Metadata { client_name: Some(name), redirect_uris, ..Metadata::default() };
-            let (client, secret) = Client::new(&metadata, Source::Configured, guard.now().as_second())
-                .map_err(|error| Error::invalid(error.error_description))?;
+        Clients::Add {
+            name,
+            redirect_uris,
+        } => {
+            let metadata = Metadata {
+                client_name: Some(name),
+                redirect_uris,
+                ..Metadata::default()
+            };
+            let (client, secret) =
+                Client::new(&metadata, Source::Configured, guard.now().as_second())
+                    .map_err(|error| Error::invalid(error.error_description))?;
             client.add(&guard).await?;
             eprintln!("Keep the secret now; Steward stores only its hash.");
             super::terminal::print_json(&json!({ "client_id": client.id, "client_secret": secret }))
         }
         Clients::List => {
             let line = |client: &Client| {
-                let standing = if client.is_revoked { "revoked".into() } else { asker::word(client.source) };
-                format!("{}  {} ({standing}): {}", client.id, client.name, client.redirect_uris.join(" "))
+                let standing = if client.is_revoked {
+                    "revoked".into()
+                } else {
+                    asker::word(client.source)
+                };
+                format!(
+                    "{}  {} ({standing}): {}",
+                    client.id,
+                    client.name,
+                    client.redirect_uris.join(" ")
+                )
             };
             let lines: Vec<String> = clients::list(&guard).await?.iter().map(line).collect();
-            say(if lines.is_empty() { "There are no clients.".into() } else { lines.join("\n") })
+            say(if lines.is_empty() {
+                "There are no clients.".into()
+            } else {
+                lines.join("\n")
+            })
         }
-        Clients::Revoke { id } => {
-            say(format_args!("Revoked the client and {}.", speech::count(clients::revoke(&guard, &id).await?, "link")))
-        }
+        Clients::Revoke { id } => say(format_args!(
+            "Revoked the client and {}.",
+            speech::count(clients::revoke(&guard, &id).await?, "link")
+        )),
     }
 }
 
 #[derive(Args)]
 pub struct Address {
     /// Steward's address; on AWS, the stack's Endpoint
-    #[arg(long, env = "STEWARD_PUBLIC_URL", default_value = "http://127.0.0.1:8787")]
+    #[arg(
+        long,
+        env = "STEWARD_PUBLIC_URL",
+        default_value = "http://127.0.0.1:8787"
+    )]
     url: String,
 }
 
@@ -90,7 +116,10 @@ pub struct Password {
 pub async fn password(place: &Place, password: Password) -> Result<()> {
     let origin = password.address.origin()?;
     let (guard, owner) = place.owner().await?;
-    let enroll = Intent::Run(Command { tool: tools::ENROLL.into(), arguments: fields_of(json!({ "name": password.name })) });
+    let enroll = Intent::Run(Command {
+        tool: tools::ENROLL.into(),
+        arguments: fields_of(json!({ "name": password.name })),
+    });
     let enrolled = guard.write_as_owner(&owner, &enroll).await.into_result()?;
     let name = enrolled.text("name").unwrap_or_default();
     let link = passwords::new_link(&guard, &owner, &origin, name).await?;
@@ -109,7 +138,9 @@ pub enum Secret {
 /// In a data folder the secret is Steward's to change. Elsewhere the environment holds both, and only the households move.
 pub async fn secret(place: &Place, action: Secret) -> Result<()> {
     let is_ours = place.table_name().is_none() && net::setting("STEWARD_SECRET").is_none();
-    if !is_ours && (matches!(action, Secret::Retire) || net::setting("STEWARD_SECRET_PREVIOUS").is_none()) {
+    if !is_ours
+        && (matches!(action, Secret::Retire) || net::setting("STEWARD_SECRET_PREVIOUS").is_none())
+    {
         return Err(Error::invalid(
             "This secret comes from the environment. To rotate, set STEWARD_SECRET to the new one and STEWARD_SECRET_PREVIOUS to the old; to retire the old, unset it.",
         ));
@@ -122,18 +153,31 @@ pub async fn secret(place: &Place, action: Secret) -> Result<()> {
     }
     let done = match action {
         Secret::Rotate => {
-            format!("Moved {} to the new secret. The previous one is still accepted.", speech::count(households, "household"))
+            format!(
+                "Moved {} to the new secret. The previous one is still accepted.",
+                speech::count(households, "household")
+            )
         }
         Secret::Retire => "The previous secret is no longer accepted.".to_owned(),
     };
-    say(format_args!("{done}{}", if is_ours { " Restart `steward serve`." } else { "" }))
+    say(format_args!(
+        "{done}{}",
+        if is_ours {
+            " Restart `steward serve`."
+        } else {
+            ""
+        }
+    ))
 }
 
 async fn sign_every_head(place: &Place) -> Result<usize> {
     let guard = place.guard().await?;
     let households = guard.households(usize::MAX).await?;
     for household in &households {
-        guard.adopt_secret(&Caller::owner(household)).await.map_err(|error| error.within(household))?;
+        guard
+            .adopt_secret(&Caller::owner(household))
+            .await
+            .map_err(|error| error.within(household))?;
     }
     Ok(households.len())
 }

@@ -33,13 +33,21 @@ pub struct Place {
 impl Place {
     /// A flag beats the environment, whichever kind of store each names.
     pub fn table_name(&self) -> Option<String> {
-        self.table.clone().or_else(|| net::setting("STEWARD_TABLE").filter(|_| self.data.is_none()))
+        self.table
+            .clone()
+            .or_else(|| net::setting("STEWARD_TABLE").filter(|_| self.data.is_none()))
     }
 
     pub fn folder(&self) -> Result<PathBuf> {
         let usual = || Some(dirs::data_dir()?.join("steward"));
-        (self.data.clone().or_else(|| net::setting("STEWARD_DATA").map(PathBuf::from)).or_else(usual))
-            .ok_or_else(|| Error::invalid("I can't tell where your data folder is. Give one with --data."))
+        (self
+            .data
+            .clone()
+            .or_else(|| net::setting("STEWARD_DATA").map(PathBuf::from))
+            .or_else(usual))
+        .ok_or_else(|| {
+            Error::invalid("I can't tell where your data folder is. Give one with --data.")
+        })
     }
 
     pub fn clock(&self) -> Clock {
@@ -48,13 +56,18 @@ impl Place {
 
     pub async fn dynamo(name: &str) -> Result<Dynamo> {
         let config = net::aws::config().await?;
-        config.region().ok_or_else(|| Error::invalid("No AWS region is set. Set AWS_REGION to the table's region."))?;
+        config.region().ok_or_else(|| {
+            Error::invalid("No AWS region is set. Set AWS_REGION to the table's region.")
+        })?;
         Ok(Dynamo::new(&config, name))
     }
 
     async fn open(&self, folder: fn(&std::path::Path) -> Result<DataFolder>) -> Result<Guard> {
         let (keys, table): (_, Arc<dyn Table>) = match self.table_name() {
-            Some(name) => (Keyring::from_environment()?, Arc::new(Self::dynamo(&name).await?)),
+            Some(name) => (
+                Keyring::from_environment()?,
+                Arc::new(Self::dynamo(&name).await?),
+            ),
             None => {
                 let folder = folder(&self.folder()?)?;
                 (folder.keys()?, Arc::new(Sqlite::open(&folder.database())?))
@@ -74,8 +87,14 @@ impl Place {
 
     pub async fn owner(&self) -> Result<(Guard, Caller)> {
         let guard = self.guard().await?;
-        let id = if self.household.is_some() { self.household.clone() } else { guard.sole_household().await? };
-        let id = id.ok_or_else(|| Error::not_found("There is no household yet. Create one with `steward init`."))?;
+        let id = if self.household.is_some() {
+            self.household.clone()
+        } else {
+            guard.sole_household().await?
+        };
+        let id = id.ok_or_else(|| {
+            Error::not_found("There is no household yet. Create one with `steward init`.")
+        })?;
         Ok((guard, Caller::owner(&id)))
     }
 }

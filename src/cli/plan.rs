@@ -31,26 +31,56 @@ pub struct Plan {
 pub async fn run(place: &Place, plan: Plan) -> Result<()> {
     let (guard, owner) = place.owner().await?;
     let guard = Arc::new(guard);
-    let reply = Planner::new(plan.mode)?.propose(&guard, &owner, &serve::privately(guard.clone()).await?, &plan.sentence).await;
+    let reply = Planner::new(plan.mode)?
+        .propose(
+            &guard,
+            &owner,
+            &serve::privately(guard.clone()).await?,
+            &plan.sentence,
+        )
+        .await;
     if plan.json {
         return terminal::conclude(reply, true);
     }
     for call in reply.items("trace") {
         let part = |name: &str| call.get(name).cloned().unwrap_or_default();
-        let outcome = part("error").as_str().map_or(String::new(), |code| format!("  ({code})"));
-        say(format_args!("→ {} {}{outcome}", part("tool").as_str().unwrap_or_default(), part("arguments")))?;
+        let outcome = part("error")
+            .as_str()
+            .map_or(String::new(), |code| format!("  ({code})"));
+        say(format_args!(
+            "→ {} {}{outcome}",
+            part("tool").as_str().unwrap_or_default(),
+            part("arguments")
+        ))?;
     }
-    if let Some(usage) = reply.fields.get("usage").filter(|_| plan.mode == Mode::Bedrock) {
-        say(format_args!("Used: {usage}\nThe model's own words: {}", reply.text("modelText").unwrap_or_default()))?;
+    if let Some(usage) = reply
+        .fields
+        .get("usage")
+        .filter(|_| plan.mode == Mode::Bedrock)
+    {
+        say(format_args!(
+            "Used: {usage}\nThe model's own words: {}",
+            reply.text("modelText").unwrap_or_default()
+        ))?;
     }
     terminal::show_plan(&reply)?;
     let waiting = reply.waiting_action().map(str::to_owned);
     terminal::conclude(reply, false)?;
-    let Some(action_id) = waiting else { return Ok(()) };
+    let Some(action_id) = waiting else {
+        return Ok(());
+    };
     let decision = match terminal::ask("Approve?") {
         None => return say(format_args!("steward approve {action_id}")),
         Some(true) => Intent::Confirm { action_id },
-        Some(false) => Intent::Reject { action_id, reason: None },
+        Some(false) => Intent::Reject {
+            action_id,
+            reason: None,
+        },
     };
-    terminal::conclude(guard.write(&owner, &decision, Options::default(), Gate::Console).await, false)
+    terminal::conclude(
+        guard
+            .write(&owner, &decision, Options::default(), Gate::Console)
+            .await,
+        false,
+    )
 }

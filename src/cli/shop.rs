@@ -34,13 +34,24 @@ pub async fn run(place: &Place, action: Action) -> Result<()> {
         Action::Instacart { development } => {
             let key = terminal::read_secret("API key")?;
             guard.connect_instacart(&owner, &key, development).await?;
-            terminal::say("Orders now go to Instacart. The key is first tried with the first order.")
+            terminal::say(
+                "Orders now go to Instacart. The key is first tried with the first order.",
+            )
         }
         Action::Webhook { url } => terminal::say(guard.connect_shop_webhook(&owner, &url).await?),
-        Action::Off => guard.disconnect_shop(&owner).await.and_then(|()| terminal::say("Orders now go on the shopping list.")),
+        Action::Off => guard
+            .disconnect_shop(&owner)
+            .await
+            .and_then(|()| terminal::say("Orders now go on the shopping list.")),
         Action::Price { name, each, snack } => {
-            let command = tools::command(tools::PRICES, json!({ "edits": [{ "name": name, "each": each, "snack": snack }] }));
-            terminal::conclude(guard.write_as_owner(&owner, &Intent::Run(command)).await, false)
+            let command = tools::command(
+                tools::PRICES,
+                json!({ "edits": [{ "name": name, "each": each, "snack": snack }] }),
+            );
+            terminal::conclude(
+                guard.write_as_owner(&owner, &Intent::Run(command)).await,
+                false,
+            )
         }
     }
 }

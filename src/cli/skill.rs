@@ -10,7 +10,13 @@ use crate::{
 
 pub fn install(skills: &Path) -> Result<()> {
     let folder = skills.join(skill::NAME);
-    let written = fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join("SKILL.md"), skill::MARKDOWN));
-    written.map_err(|error| Error::invalid(format!("I can't write to {}: {error}. Choose another folder.", folder.display())))?;
+    let written = fs::create_dir_all(&folder)
+        .and_then(|()| fs::write(folder.join("SKILL.md"), skill::MARKDOWN));
+    written.map_err(|error| {
+        Error::invalid(format!(
+            "I can't write to {}: {error}. Choose another folder.",
+            folder.display()
+        ))
+    })?;
     say(format_args!("The skill is in {}.", folder.display()))
 }

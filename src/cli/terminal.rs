@@ -15,9 +15,9 @@ const CHANGES_SHOWN: usize = 60;
 pub fn say(text: impl std::fmt::Display) -> Result<()> {
     match writeln!(io::stdout().lock(), "{text}") {
         // Whoever was reading, `head` for one, has had enough.
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::unavailable(format!("The output could not be written ({error}).")))
-        }
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::unavailable(
+            format!("The output could not be written ({error})."),
+        )),
         _ => Ok(()),
     }
 }
@@ -38,11 +38,20 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
 
 pub fn show_plan(reply: &Reply) -> Result<()> {
     let changes = reply.change_lines();
-    changes.iter().take(CHANGES_SHOWN).try_for_each(|change| say(format_args!("  {change}")))?;
+    changes
+        .iter()
+        .take(CHANGES_SHOWN)
+        .try_for_each(|change| say(format_args!("  {change}")))?;
     if changes.len() > CHANGES_SHOWN {
-        say(format_args!("  …and {} more", changes.len() - CHANGES_SHOWN))?;
+        say(format_args!(
+            "  …and {} more",
+            changes.len() - CHANGES_SHOWN
+        ))?;
     }
-    reply.warnings().iter().try_for_each(|warning| say(format_args!("  Note: {warning}")))
+    reply
+        .warnings()
+        .iter()
+        .try_for_each(|warning| say(format_args!("  Note: {warning}")))
 }
 
 /// Prints a reply for a program or for a person, and fails if it is a failure.
@@ -60,7 +69,8 @@ pub fn ask(question: &str) -> Option<bool> {
     io::stdin().is_terminal().then(|| {
         eprint!("{question} [y/N] ");
         let mut answer = String::new();
-        io::stdin().read_line(&mut answer).is_ok() && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+        io::stdin().read_line(&mut answer).is_ok()
+            && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
     })
 }
 

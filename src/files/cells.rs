@@ -42,39 +42,67 @@ pub struct Dialect {
 
 /// A cell's figure, without grouping spaces, and the text around it: "$1 250,5 kg" is "1250,5" and "kg".
 fn figure(cell: &str) -> (String, &str) {
-    let start = cell.trim_start_matches(|c: char| !c.is_ascii_digit() && !matches!(c, '.' | ',' | '-' | '−'));
+    let start = cell
+        .trim_start_matches(|c: char| !c.is_ascii_digit() && !matches!(c, '.' | ',' | '-' | '−'));
     let end = start
-        .find(|c: char| !c.is_ascii_digit() && !matches!(c, '.' | ',' | ' ' | '\'' | '’' | '-' | '−'))
+        .find(|c: char| {
+            !c.is_ascii_digit() && !matches!(c, '.' | ',' | ' ' | '\'' | '’' | '-' | '−')
+        })
         .unwrap_or(start.len());
     let (figure, rest) = start.split_at(end);
-    let is_grouped = figure
-        .trim()
-        .split([' ', '\'', '’'])
-        .skip(1)
-        .all(|group| group.split(['.', ',']).next().is_some_and(|digits| digits.len() == 3));
-    (if is_grouped { figure.replace([' ', '\'', '’'], "") } else { figure.to_owned() }.replace('−', "-"), rest.trim())
+    let is_grouped = figure.trim().split([' ', '\'', '’']).skip(1).all(|group| {
+        group
+            .split(['.', ','])
+            .next()
+            .is_some_and(|digits| digits.len() == 3)
+    });
+    (
+        if is_grouped {
+            figure.replace([' ', '\'', '’'], "")
+        } else {
+            figure.to_owned()
+        }
+        .replace('−', "-"),
+        rest.trim(),
+    )
 }
 
 /// The decimal mark that a figure gives away. "1,250" gives away nothing.
 fn mark_shown(figure: &str) -> Option<DecimalMark> {
     let (before, after) = figure.rsplit_once(['.', ','])?;
     let is_point = figure.get(before.len()..)?.starts_with('.');
-    let (own, other) = if is_point { (DecimalMark::Point, DecimalMark::Comma) } else { (DecimalMark::Comma, DecimalMark::Point) };
+    let (own, other) = if is_point {
+        (DecimalMark::Point, DecimalMark::Comma)
+    } else {
+        (DecimalMark::Comma, DecimalMark::Point)
+    };
     if before.contains(if is_point { '.' } else { ',' }) {
         return Some(other);
     }
-    (after.len() != 3 || before.contains(['.', ',']) || matches!(before, "" | "0") || before.len() > 3).then_some(own)
+    (after.len() != 3
+        || before.contains(['.', ','])
+        || matches!(before, "" | "0")
+        || before.len() > 3)
+        .then_some(own)
 }
 
 /// With an exponent there are no thousands, so either mark is a decimal one.
 fn scientific(cell: &str) -> Option<f64> {
-    cell.replace(',', ".").parse().ok().filter(|_| cell.contains(['e', 'E']))
+    cell.replace(',', ".")
+        .parse()
+        .ok()
+        .filter(|_| cell.contains(['e', 'E']))
 }
 
 fn date_parts(cell: &str) -> Option<(i16, i16, i16, char)> {
     let date = cell.split([' ', 'T']).next()?.trim_end_matches('.');
     let separator = date.chars().find(|c| matches!(c, '.' | '/' | '-'))?;
-    match date.split(separator).map(|part| part.parse().ok()).collect::<Option<Vec<i16>>>()?.as_slice() {
+    match date
+        .split(separator)
+        .map(|part| part.parse().ok())
+        .collect::<Option<Vec<i16>>>()?
+        .as_slice()
+    {
         [first, second, third] => Some((*first, *second, *third, separator)),
         _ => None,
     }
@@ -102,12 +130,20 @@ impl Dialect {
         dates: impl Iterator<Item = &'a str>,
         has_decimal_points: bool,
     ) -> Self {
-        let figures: Vec<String> = numbers.filter(|cell| scientific(cell).is_none()).map(|cell| figure(cell).0).collect();
+        let figures: Vec<String> = numbers
+            .filter(|cell| scientific(cell).is_none())
+            .map(|cell| figure(cell).0)
+            .collect();
         let only_points = has_decimal_points && figures.iter().all(|figure| !figure.contains(','));
         let shown = agreed(figures.iter().filter_map(|figure| mark_shown(figure)));
         Self {
-            decimal_mark: self.decimal_mark.or(shown).or(only_points.then_some(DecimalMark::Point)),
-            date_order: self.date_order.or_else(|| agreed(dates.filter_map(order_shown))),
+            decimal_mark: self
+                .decimal_mark
+                .or(shown)
+                .or(only_points.then_some(DecimalMark::Point)),
+            date_order: self
+                .date_order
+                .or_else(|| agreed(dates.filter_map(order_shown))),
             spending: self.spending,
             ignore_column: Vec::new(),
         }
@@ -115,17 +151,26 @@ impl Dialect {
 
     /// The number in a cell, and any unit after it.
     pub fn number(&self, cell: &str) -> Result<(f64, String)> {
-        let not_a_number =
-            || Error::invalid(format!("{} is not a number. Correct it, or leave the cell empty.", text::quoted(cell)));
+        let not_a_number = || {
+            Error::invalid(format!(
+                "{} is not a number. Correct it, or leave the cell empty.",
+                text::quoted(cell)
+            ))
+        };
         if let Some(number) = scientific(cell) {
             return Ok((number, String::new()));
         }
         let plain = amounts::normalize(cell);
         if plain.contains('/') {
-            let (quantity, unit) = amounts::number(&plain).filter(|(_, unit)| !unit.contains('/')).ok_or_else(not_a_number)?;
+            let (quantity, unit) = amounts::number(&plain)
+                .filter(|(_, unit)| !unit.contains('/'))
+                .ok_or_else(not_a_number)?;
             return Ok((quantity.precise(), unit.trim().to_owned()));
         }
-        let before = plain.split(|c: char| c.is_ascii_digit()).next().unwrap_or_default();
+        let before = plain
+            .split(|c: char| c.is_ascii_digit())
+            .next()
+            .unwrap_or_default();
         if before.contains(['<', '>']) || before.chars().filter(|c| c.is_alphabetic()).count() > 3 {
             return Err(not_a_number());
         }
@@ -135,23 +180,39 @@ impl Dialect {
             Some(DecimalMark::Comma) => figure.replace('.', "").replace(',', "."),
             None if figure.contains(['.', ',']) => {
                 let advice = "Say which with --decimal-mark point or --decimal-mark comma.";
-                return Err(Error::invalid(format!("{} could have decimals or thousands. {advice}", text::quoted(cell))));
+                return Err(Error::invalid(format!(
+                    "{} could have decimals or thousands. {advice}",
+                    text::quoted(cell)
+                )));
             }
             None => figure,
         };
-        Ok((digits.trim().parse().map_err(|_| not_a_number())?, rest.to_owned()))
+        Ok((
+            digits.trim().parse().map_err(|_| not_a_number())?,
+            rest.to_owned(),
+        ))
     }
 
     pub fn date(&self, cell: &str) -> Result<Date> {
         let full_year = |year: i16| if year < 100 { 2000 + year } else { year };
-        let build = |year, month: i16, day: i16| Date::new(full_year(year), month.try_into().ok()?, day.try_into().ok()?).ok();
+        let build = |year, month: i16, day: i16| {
+            Date::new(
+                full_year(year),
+                month.try_into().ok()?,
+                day.try_into().ok()?,
+            )
+            .ok()
+        };
         let date = match date_parts(cell) {
             Some((year @ 32.., month, day, _)) => build(year, month, day),
             // 27-03-15 could start with its year as well.
             Some((.., ..100, '-')) => None,
             // Nobody writes the month first with dots.
             Some((first, second, year, separator)) => {
-                match self.date_order.or((separator == '.' || first == second).then_some(DateOrder::Dmy)) {
+                match self
+                    .date_order
+                    .or((separator == '.' || first == second).then_some(DateOrder::Dmy))
+                {
                     Some(DateOrder::Dmy) => build(year, second, first),
                     Some(DateOrder::Mdy) => build(year, first, second),
                     None => {
@@ -166,7 +227,10 @@ impl Dialect {
             None => worded_date(cell),
         };
         date.ok_or_else(|| {
-            Error::invalid(format!("{} is not a date. Write it as year-month-day, or leave the cell empty.", text::quoted(cell)))
+            Error::invalid(format!(
+                "{} is not a date. Write it as year-month-day, or leave the cell empty.",
+                text::quoted(cell)
+            ))
         })
     }
 }
@@ -174,18 +238,34 @@ impl Dialect {
 /// "31 March 2027", "Mar 31, 2027", "31-Mar-27", "20270331", or a spreadsheet's count of days.
 fn worded_date(cell: &str) -> Option<Date> {
     if let Ok(days @ 36_526..=73_050) = cell.parse::<i64>() {
-        return Some(crate::home::dates::plus_days(jiff::civil::date(1899, 12, 30), days));
+        return Some(crate::home::dates::plus_days(
+            jiff::civil::date(1899, 12, 30),
+            days,
+        ));
     }
     let words = text::squeeze(&cell.replace([',', '-', '.', '/'], " "));
     let words = words.split(' ').map(|word| {
-        if word.starts_with(|c: char| c.is_ascii_digit()) { word.trim_end_matches(char::is_alphabetic) } else { word }
+        if word.starts_with(|c: char| c.is_ascii_digit()) {
+            word.trim_end_matches(char::is_alphabetic)
+        } else {
+            word
+        }
     });
     let words = words.collect::<Vec<_>>().join(" ");
     // A tin that says "March 2027" keeps to the end of it.
     let month = ["%d %B %Y", "%d %b %Y", "%d %Y %m", "%d %m %Y"]
         .iter()
         .find_map(|format| Date::strptime(format, format!("1 {words}")).ok());
-    let formats = ["%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%A %B %d %Y", "%A %d %B %Y", "%d %b %y", "%Y%m%d"];
+    let formats = [
+        "%d %B %Y",
+        "%d %b %Y",
+        "%B %d %Y",
+        "%b %d %Y",
+        "%A %B %d %Y",
+        "%A %d %B %Y",
+        "%d %b %y",
+        "%Y%m%d",
+    ];
     formats
         .iter()
         .filter_map(|format| Date::strptime(format, &words).ok())

@@ -41,7 +41,10 @@ fn schema_org(recipe: Recipe) -> Value {
 fn recipes(home: &Household) -> Result<Vec<Value>> {
     let cards = home.all::<RecipeCard>()?;
     home.want_rows(cards.iter().map(|card| &card.row))?;
-    cards.iter().map(|card| home.row(&card.row).map(schema_org)).collect()
+    cards
+        .iter()
+        .map(|card| home.row(&card.row).map(schema_org))
+        .collect()
 }
 
 fn cell(value: Option<impl ToString>) -> String {
@@ -49,7 +52,10 @@ fn cell(value: Option<impl ToString>) -> String {
 }
 
 fn figures(amount: Option<&Amount>) -> [String; 2] {
-    [cell(amount.map(|amount| amount.quantity.precise())), cell(amount.map(|amount| amount.unit.as_str()))]
+    [
+        cell(amount.map(|amount| amount.quantity.precise())),
+        cell(amount.map(|amount| amount.unit.as_str())),
+    ]
 }
 
 /// A row for each lot.
@@ -61,15 +67,33 @@ fn pantry(home: &Household) -> Result<Vec<Vec<String>>> {
             .collect(),
     ];
     for item in home.all::<PantryItem>()? {
-        let none = Amount { quantity: Default::default(), unit: item.unit.clone() };
-        for lot in item.lots.iter().map(Some).chain(item.lots.is_empty().then_some(None)) {
+        let none = Amount {
+            quantity: Default::default(),
+            unit: item.unit.clone(),
+        };
+        for lot in item
+            .lots
+            .iter()
+            .map(Some)
+            .chain(item.lots.is_empty().then_some(None))
+        {
             let amount = lot.map_or(&none, |lot| &lot.amount);
             let [quantity, unit] = figures(Some(amount));
-            let low_at = item.low_at.as_ref().filter(|low| low.unit == amount.unit).map(|low| low.quantity.precise());
-            let (expires, location) = lot.map_or((item.expires, &item.location), |lot| (lot.expires, &lot.location));
+            let low_at = item
+                .low_at
+                .as_ref()
+                .filter(|low| low.unit == amount.unit)
+                .map(|low| low.quantity.precise());
+            let (expires, location) = lot.map_or((item.expires, &item.location), |lot| {
+                (lot.expires, &lot.location)
+            });
             let mut row = vec![
                 item.name.clone(),
-                if item.level.is_some() { String::new() } else { quantity },
+                if item.level.is_some() {
+                    String::new()
+                } else {
+                    quantity
+                },
                 unit,
                 cell(item.level.map(asker::word)),
             ];
@@ -77,7 +101,10 @@ fn pantry(home: &Household) -> Result<Vec<Vec<String>>> {
                 cell(low_at),
                 cell(expires),
                 cell(location.as_ref()),
-                cell(lot.and_then(|lot| lot.price.as_ref()).map(|price| price.number())),
+                cell(
+                    lot.and_then(|lot| lot.price.as_ref())
+                        .map(|price| price.number()),
+                ),
             ]);
             row.extend(
                 [cell(item.pack.as_ref().map(|pack| pack.name.as_str()))]
@@ -91,21 +118,47 @@ fn pantry(home: &Household) -> Result<Vec<Vec<String>>> {
 }
 
 fn groceries(home: &Household) -> Result<Vec<Vec<String>>> {
-    let lines = List::of(home, &Foods::of(home)?)?.in_shop_order().into_iter().map(|listed| {
-        let [quantity, unit] = figures(listed.line.amount.as_ref());
-        vec![listed.line.name, quantity, unit, listed.line.checked.to_string(), listed.food.aisle().to_owned()]
-    });
-    Ok([["name", "quantity", "unit", "checked", "aisle"].map(String::from).into()].into_iter().chain(lines).collect())
+    let lines = List::of(home, &Foods::of(home)?)?
+        .in_shop_order()
+        .into_iter()
+        .map(|listed| {
+            let [quantity, unit] = figures(listed.line.amount.as_ref());
+            vec![
+                listed.line.name,
+                quantity,
+                unit,
+                listed.line.checked.to_string(),
+                listed.food.aisle().to_owned(),
+            ]
+        });
+    Ok([["name", "quantity", "unit", "checked", "aisle"]
+        .map(String::from)
+        .into()]
+    .into_iter()
+    .chain(lines)
+    .collect())
 }
 
 /// With a byte-order mark, so that Excel reads accents, and an apostrophe before anything that it would run as a formula.
 fn csv_text(rows: Vec<Vec<String>>) -> Result<String> {
     let mut writer = csv::Writer::from_writer(Vec::from("\u{FEFF}"));
     for row in rows {
-        let inert = |cell: String| if cell.starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell };
-        writer.write_record(row.into_iter().map(inert)).map_err(Error::internal)?;
+        let inert = |cell: String| {
+            if cell.starts_with(['=', '+', '-', '@']) {
+                format!("'{cell}")
+            } else {
+                cell
+            }
+        };
+        writer
+            .write_record(row.into_iter().map(inert))
+            .map_err(Error::internal)?;
     }
-    Ok(String::from_utf8_lossy(&writer.into_inner().map_err(Error::internal)?).trim_end().to_owned())
+    Ok(
+        String::from_utf8_lossy(&writer.into_inner().map_err(Error::internal)?)
+            .trim_end()
+            .to_owned(),
+    )
 }
 
 impl Part {
@@ -121,9 +174,12 @@ impl Part {
 
     pub async fn text(self, guard: &Guard, caller: &Caller) -> Result<String> {
         match self {
-            Self::Backup => serde_json::to_string_pretty(&guard.export(caller).await?).map_err(Error::internal),
+            Self::Backup => {
+                serde_json::to_string_pretty(&guard.export(caller).await?).map_err(Error::internal)
+            }
             Self::Recipes => {
-                serde_json::to_string_pretty(&guard.read(caller, &[Doc::Recipes], recipes).await?).map_err(Error::internal)
+                serde_json::to_string_pretty(&guard.read(caller, &[Doc::Recipes], recipes).await?)
+                    .map_err(Error::internal)
             }
             Self::Pantry => csv_text(guard.read(caller, &[Doc::Pantry], pantry).await?),
             Self::Groceries => csv_text(guard.read(caller, &[Doc::List], groceries).await?),

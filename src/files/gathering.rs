@@ -20,10 +20,24 @@ use crate::home::{
 const MEMBER_BYTES: u64 = 64 << 20;
 /// Tandoor puts a zip in a zip, and people zip that again.
 const NESTING: usize = 3;
-const READABLE: [&str; 12] =
-    ["html", "htm", "json", "jsonld", "cook", "txt", "md", "markdown", "paprikarecipe", "paprikarecipes", "zip", "gz"];
+const READABLE: [&str; 12] = [
+    "html",
+    "htm",
+    "json",
+    "jsonld",
+    "cook",
+    "txt",
+    "md",
+    "markdown",
+    "paprikarecipe",
+    "paprikarecipes",
+    "zip",
+    "gz",
+];
 /// Passed over without a word: every export is full of them.
-const DECORATION: [&str; 11] = ["jpg", "jpeg", "png", "webp", "gif", "svg", "heic", "avif", "css", "js", "conf"];
+const DECORATION: [&str; 11] = [
+    "jpg", "jpeg", "png", "webp", "gif", "svg", "heic", "avif", "css", "js", "conf",
+];
 
 pub struct Gathering {
     contents: Contents,
@@ -34,15 +48,41 @@ pub struct Gathering {
 
 impl Gathering {
     pub fn new(shows_progress: bool) -> Self {
-        let style =
-            ProgressStyle::with_template("Reading {bar:30} {pos}/{len} files").unwrap_or_else(|_| ProgressStyle::default_bar());
-        let progress = if shows_progress { ProgressBar::new(0).with_style(style) } else { ProgressBar::hidden() };
-        Self { contents: Contents::default(), grocy: Grocy::default(), unpacked_bytes: 0, progress }
+        let style = ProgressStyle::with_template("Reading {bar:30} {pos}/{len} files")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
+        let progress = if shows_progress {
+            ProgressBar::new(0).with_style(style)
+        } else {
+            ProgressBar::hidden()
+        };
+        Self {
+            contents: Contents::default(),
+            grocy: Grocy::default(),
+            unpacked_bytes: 0,
+            progress,
+        }
     }
 
     pub fn add_recipes(&mut self, place: &str, drafts: Vec<Draft>) -> Result<()> {
-        let stem = || Some(place.rsplit(['/', '\\']).next()?.rsplit_once('.')?.0.to_owned());
-        let named = |draft: Draft| (place.to_owned(), Draft { name: draft.name.clone().or_else(stem), ..draft });
+        let stem = || {
+            Some(
+                place
+                    .rsplit(['/', '\\'])
+                    .next()?
+                    .rsplit_once('.')?
+                    .0
+                    .to_owned(),
+            )
+        };
+        let named = |draft: Draft| {
+            (
+                place.to_owned(),
+                Draft {
+                    name: draft.name.clone().or_else(stem),
+                    ..draft
+                },
+            )
+        };
         self.contents.recipes.extend(drafts.into_iter().map(named));
         limits::at_most(self.contents.recipes.len(), limits::RECIPES, "recipes")
     }
@@ -51,12 +91,23 @@ impl Gathering {
         if self.grocy.take(content) {
             return Ok(());
         }
-        self.add_recipes(name, reading::read(content, name.to_lowercase().ends_with(".cook").then_some(Format::Cooklang))?)
+        self.add_recipes(
+            name,
+            reading::read(
+                content,
+                name.to_lowercase()
+                    .ends_with(".cook")
+                    .then_some(Format::Cooklang),
+            )?,
+        )
     }
 
     fn unpack(&mut self, name: &str, reader: impl Read) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        reader.take(MEMBER_BYTES + 1).read_to_end(&mut bytes).map_err(|_| unreadable(name, "it is cut short or damaged"))?;
+        reader
+            .take(MEMBER_BYTES + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|_| unreadable(name, "it is cut short or damaged"))?;
         self.unpacked_bytes += bytes.len() as u64;
         if bytes.len() as u64 > MEMBER_BYTES {
             return Err(Error::limit(format!(
@@ -64,16 +115,26 @@ impl Gathering {
                 text::quoted(name)
             )));
         }
-        if self.unpacked_bytes > limits::IMPORT_BYTES { Err(too_large()) } else { Ok(bytes) }
+        if self.unpacked_bytes > limits::IMPORT_BYTES {
+            Err(too_large())
+        } else {
+            Ok(bytes)
+        }
     }
 
     /// A file that holds no recipe is reported and passed over. Damage and limits stop the whole import.
     pub fn member(&mut self, name: &str, reader: &mut dyn Read, depth: usize) -> Result<()> {
         let extension = name.rsplit_once('.').unwrap_or_default().1.to_lowercase();
-        if name.split('/').any(|part| part.starts_with('.') || part == "__MACOSX") || DECORATION.contains(&extension.as_str()) {
+        if name
+            .split('/')
+            .any(|part| part.starts_with('.') || part == "__MACOSX")
+            || DECORATION.contains(&extension.as_str())
+        {
             return Ok(());
         }
-        let mut read = Err(Error::invalid("It is not a kind of file that holds recipes."));
+        let mut read = Err(Error::invalid(
+            "It is not a kind of file that holds recipes.",
+        ));
         if depth == 0 || READABLE.contains(&extension.as_str()) {
             let mut bytes = self.unpack(name, reader)?;
             if bytes.starts_with(&[0x1F, 0x8B]) {
@@ -81,7 +142,8 @@ impl Gathering {
             }
             if bytes.starts_with(b"PK\x03\x04") && depth < NESTING {
                 return self.archive(
-                    zip::ZipArchive::new(Cursor::new(bytes)).map_err(|_| unreadable(name, "it is cut short or damaged"))?,
+                    zip::ZipArchive::new(Cursor::new(bytes))
+                        .map_err(|_| unreadable(name, "it is cut short or damaged"))?,
                     depth + 1,
                 );
             }
@@ -90,20 +152,32 @@ impl Gathering {
         self.progress.tick();
         match read {
             Err(error) if error.code != Code::Limit && depth > 0 => {
-                self.contents.skipped.push(Skipped { place: text::quoted(name), why: error.message });
+                self.contents.skipped.push(Skipped {
+                    place: text::quoted(name),
+                    why: error.message,
+                });
                 Ok(())
             }
             read => read,
         }
     }
 
-    pub fn archive(&mut self, mut archive: zip::ZipArchive<impl Read + Seek>, depth: usize) -> Result<()> {
-        if archive.decompressed_size().is_some_and(|bytes| bytes > limits::IMPORT_BYTES.into()) {
+    pub fn archive(
+        &mut self,
+        mut archive: zip::ZipArchive<impl Read + Seek>,
+        depth: usize,
+    ) -> Result<()> {
+        if archive
+            .decompressed_size()
+            .is_some_and(|bytes| bytes > limits::IMPORT_BYTES.into())
+        {
             return Err(too_large());
         }
         self.progress.inc_length(archive.len() as u64);
         for index in 0..archive.len() {
-            let mut entry = archive.by_index(index).map_err(|error| unreadable("the archive", error))?;
+            let mut entry = archive
+                .by_index(index)
+                .map_err(|error| unreadable("the archive", error))?;
             let name = text::decode(entry.name_raw(), None);
             if entry.is_file() {
                 self.member(&name, &mut entry, depth)?;
@@ -116,15 +190,24 @@ impl Gathering {
     pub fn finish(mut self, kind: Option<Kind>) -> Result<Contents> {
         self.progress.finish_and_clear();
         self.grocy.finish(&mut self.contents)?;
-        let Contents { recipes, pantry, groceries, skipped, .. } = &mut self.contents;
+        let Contents {
+            recipes,
+            pantry,
+            groceries,
+            skipped,
+            ..
+        } = &mut self.contents;
         recipes.retain(|_| kind.is_none_or(|kind| kind == Kind::Recipes));
         pantry.retain(|_| kind.is_none_or(|kind| kind == Kind::Pantry));
         groceries.retain(|_| kind.is_none_or(|kind| kind == Kind::Groceries));
         if recipes.is_empty() && pantry.is_empty() && groceries.is_empty() {
-            let first = skipped
-                .first()
-                .map_or("Check the file, and the kind that you chose.".into(), |first| format!("{}: {}", first.place, first.why));
-            return Err(Error::invalid(format!("I found nothing to import there. {first}")));
+            let first = skipped.first().map_or(
+                "Check the file, and the kind that you chose.".into(),
+                |first| format!("{}: {}", first.place, first.why),
+            );
+            return Err(Error::invalid(format!(
+                "I found nothing to import there. {first}"
+            )));
         }
         Ok(self.contents)
     }

@@ -38,17 +38,30 @@ impl Grocy {
     /// Returns whether the text was one of Grocy's replies.
     pub fn take(&mut self, content: &str) -> bool {
         let could_be = content.trim_start().starts_with('[')
-            && ["\"product_id\"", "\"qu_id_stock\"", "\"name_plural\""].iter().any(|key| content.contains(key));
-        let Some(rows) = could_be.then(|| serde_json::from_str::<Vec<Value>>(content).ok()).flatten() else { return false };
+            && ["\"product_id\"", "\"qu_id_stock\"", "\"name_plural\""]
+                .iter()
+                .any(|key| content.contains(key));
+        let Some(rows) = could_be
+            .then(|| serde_json::from_str::<Vec<Value>>(content).ok())
+            .flatten()
+        else {
+            return false;
+        };
         let has = |key: &str| rows.first().is_some_and(|row| row.get(key).is_some());
         if has("product") {
             self.stock.extend(rows);
         } else if has("shopping_list_id") {
             self.list.extend(rows);
         } else if has("qu_id_stock") {
-            self.products.extend(rows.into_iter().filter_map(|row| Some((word(&row, "/id")?, row))));
+            self.products.extend(
+                rows.into_iter()
+                    .filter_map(|row| Some((word(&row, "/id")?, row))),
+            );
         } else if has("name_plural") {
-            self.units.extend(rows.iter().filter_map(|row| Some((word(row, "/id")?, word(row, "/name")?))));
+            self.units.extend(
+                rows.iter()
+                    .filter_map(|row| Some((word(row, "/id")?, word(row, "/name")?))),
+            );
         } else {
             return false;
         }
@@ -56,15 +69,25 @@ impl Grocy {
     }
 
     pub fn finish(self, contents: &mut Contents) -> Result<()> {
-        let unit = |product: &Value| self.units.get(&word(product, "/qu_id_stock")?).filter(|unit| *unit != "Piece").cloned();
+        let unit = |product: &Value| {
+            self.units
+                .get(&word(product, "/qu_id_stock")?)
+                .filter(|unit| *unit != "Piece")
+                .cloned()
+        };
         if self.units.is_empty() && !self.stock.is_empty() {
             let advice = "Save /api/objects/quantity_units in one folder with the stock, and import that folder.";
-            contents.warnings.push(format!("Grocy's stock names no units, so every amount is taken as a count. {advice}"));
+            contents.warnings.push(format!(
+                "Grocy's stock names no units, so every amount is taken as a count. {advice}"
+            ));
         }
         for (index, row) in self.stock.iter().enumerate() {
             let place = format!("Stock entry {}", index + 1);
             let (name, quantity) = (word(row, "/product/name").zip(number(row, "/amount")))
-                .ok_or_else(|| Error::invalid("It has no product name or no amount. Save Grocy's stock again.").within(&place))?;
+                .ok_or_else(|| {
+                    Error::invalid("It has no product name or no amount. Save Grocy's stock again.")
+                        .within(&place)
+                })?;
             let edit = PantryEdit {
                 name,
                 quantity: Some(quantity),
@@ -77,10 +100,23 @@ impl Grocy {
             contents.pantry.push((place, edit));
         }
         for (index, row) in self.list.iter().enumerate() {
-            let (place, id) = (format!("List entry {}", index + 1), word(row, "/product_id"));
-            let in_stock = || self.stock.iter().find(|stock| word(stock, "/product_id") == id)?.get("product");
-            let product = id.as_ref().and_then(|id| self.products.get(id).or_else(in_stock));
-            match product.and_then(|product| word(product, "/name")).or_else(|| word(row, "/note").filter(|_| id.is_none())) {
+            let (place, id) = (
+                format!("List entry {}", index + 1),
+                word(row, "/product_id"),
+            );
+            let in_stock = || {
+                self.stock
+                    .iter()
+                    .find(|stock| word(stock, "/product_id") == id)?
+                    .get("product")
+            };
+            let product = id
+                .as_ref()
+                .and_then(|id| self.products.get(id).or_else(in_stock));
+            match product
+                .and_then(|product| word(product, "/name"))
+                .or_else(|| word(row, "/note").filter(|_| id.is_none()))
+            {
                 Some(name) => contents.groceries.push((
                     place,
                     ListRow {
@@ -92,7 +128,8 @@ impl Grocy {
                 )),
                 None => contents.skipped.push(Skipped {
                     place,
-                    why: "Its product is unknown. Save /api/objects/products in the same folder.".into(),
+                    why: "Its product is unknown. Save /api/objects/products in the same folder."
+                        .into(),
                 }),
             }
         }

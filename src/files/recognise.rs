@@ -6,7 +6,10 @@ use std::{
     path::Path,
 };
 
-use super::{Hints, Kind, columns, gathering::Gathering, sheet, slimming::without_pictures, statement, workbook};
+use super::{
+    Hints, Kind, columns, gathering::Gathering, sheet, slimming::without_pictures, statement,
+    workbook,
+};
 use crate::{
     guard::Fields,
     home::{Error, Result, food::reading, house::urdb, import::Contents, limits, text},
@@ -22,17 +25,25 @@ pub enum Found {
 }
 
 pub fn unreadable(name: impl std::fmt::Display, error: impl std::fmt::Display) -> Error {
-    Error::invalid(format!("I can't read {name} ({error}). Check that it is there and complete, or export it again."))
+    Error::invalid(format!(
+        "I can't read {name} ({error}). Check that it is there and complete, or export it again."
+    ))
 }
 
 pub fn too_large() -> Error {
-    Error::limit("An import can be 512 MiB at most, once unpacked. Split it, or export it without pictures.")
+    Error::limit(
+        "An import can be 512 MiB at most, once unpacked. Split it, or export it without pictures.",
+    )
 }
 
 /// `source` is a path or a web address.
 pub async fn read(source: &str, hints: &Hints, shows_progress: bool) -> Result<Found> {
     let (path, mut gathering) = (Path::new(source), Gathering::new(shows_progress));
-    let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+    let name = path
+        .file_name()
+        .unwrap_or(path.as_os_str())
+        .to_string_lossy()
+        .into_owned();
     if source.starts_with("http://") || source.starts_with("https://") {
         gathering.add_recipes(&name, outside::recipe_page(source.to_owned()).await?)?;
     } else if path.is_dir() {
@@ -40,27 +51,52 @@ pub async fn read(source: &str, hints: &Hints, shows_progress: bool) -> Result<F
     } else if let Some(found) = file(&mut gathering, open(path)?, &name, hints)? {
         return Ok(found);
     }
-    gathering.finish(hints.kind).map(|contents| Found::Contents(contents.into()))
+    gathering
+        .finish(hints.kind)
+        .map(|contents| Found::Contents(contents.into()))
 }
 
 pub fn read_upload(name: &str, bytes: &[u8], hints: &Hints) -> Result<Found> {
     let mut gathering = Gathering::new(false);
-    file(&mut gathering, Cursor::new(bytes), name, hints)?
-        .map_or_else(|| gathering.finish(hints.kind).map(|contents| Found::Contents(contents.into())), Ok)
+    file(&mut gathering, Cursor::new(bytes), name, hints)?.map_or_else(
+        || {
+            gathering
+                .finish(hints.kind)
+                .map(|contents| Found::Contents(contents.into()))
+        },
+        Ok,
+    )
 }
 
 fn open(path: &Path) -> Result<File> {
     let file = File::open(path).map_err(|error| unreadable(path.display(), error))?;
-    if file.metadata().is_ok_and(|about| about.len() > limits::IMPORT_BYTES) { Err(too_large()) } else { Ok(file) }
+    if file
+        .metadata()
+        .is_ok_and(|about| about.len() > limits::IMPORT_BYTES)
+    {
+        Err(too_large())
+    } else {
+        Ok(file)
+    }
 }
 
 fn folder(gathering: &mut Gathering, root: &Path, path: &Path, depth: usize) -> Result<()> {
     let entries = fs::read_dir(path).and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let mut entries = entries.map_err(|error| unreadable(path.display(), error))?;
     entries.sort_by_key(fs::DirEntry::file_name);
-    for entry in entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
-        let (path, is_folder) = (entry.path(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
-        let name = path.strip_prefix(root).unwrap_or(&path).display().to_string();
+    for entry in entries
+        .iter()
+        .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
+    {
+        let (path, is_folder) = (
+            entry.path(),
+            entry.file_type().is_ok_and(|kind| kind.is_dir()),
+        );
+        let name = path
+            .strip_prefix(root)
+            .unwrap_or(&path)
+            .display()
+            .to_string();
         // A browser saves a page's frames and pictures beside it.
         if is_folder && depth > 0 && !name.ends_with("_files") {
             folder(gathering, root, &path, depth - 1)?;
@@ -72,12 +108,23 @@ fn folder(gathering: &mut Gathering, root: &Path, path: &Path, depth: usize) -> 
 }
 
 /// `None` if what it held went into `gathering`.
-fn file(gathering: &mut Gathering, mut file: impl Read + Seek, name: &str, hints: &Hints) -> Result<Option<Found>> {
+fn file(
+    gathering: &mut Gathering,
+    mut file: impl Read + Seek,
+    name: &str,
+    hints: &Hints,
+) -> Result<Option<Found>> {
     let failed = |error| unreadable(name, error);
     let mut bytes = Vec::new();
-    (&mut file).take(4).read_to_end(&mut bytes).map_err(failed)?;
+    (&mut file)
+        .take(4)
+        .read_to_end(&mut bytes)
+        .map_err(failed)?;
     let table = |sheet: sheet::Sheet| {
-        let contents = match hints.kind.map_or_else(|| statement::is_statement(&sheet), |kind| kind == Kind::Expenses) {
+        let contents = match hints.kind.map_or_else(
+            || statement::is_statement(&sheet),
+            |kind| kind == Kind::Expenses,
+        ) {
             true => statement::read(&sheet, &hints.dialect)?,
             false => columns::read(sheet, hints.kind, name, &hints.dialect)?,
         };
@@ -86,7 +133,8 @@ fn file(gathering: &mut Gathering, mut file: impl Read + Seek, name: &str, hints
     match bytes.as_slice() {
         [b'P', b'K', 0..=7, ..] => {
             file.rewind().map_err(failed)?;
-            let archive = zip::ZipArchive::new(file).map_err(|_| unreadable(name, "the archive is cut short or damaged"))?;
+            let archive = zip::ZipArchive::new(file)
+                .map_err(|_| unreadable(name, "the archive is cut short or damaged"))?;
             return if archive.index_for_name("xl/workbook.xml").is_some() {
                 table(workbook::read(archive, name)?)
             } else {
@@ -94,30 +142,66 @@ fn file(gathering: &mut Gathering, mut file: impl Read + Seek, name: &str, hints
             };
         }
         [0xD0, 0xCF, ..] => {
-            return Err(Error::invalid("That is an old or password-protected Excel file. Save it as xlsx or CSV."));
+            return Err(Error::invalid(
+                "That is an old or password-protected Excel file. Save it as xlsx or CSV.",
+            ));
         }
-        [0x1F, 0x8B, ..] => return gathering.member(name, &mut bytes.as_slice().chain(file), 0).map(|()| None),
+        [0x1F, 0x8B, ..] => {
+            return gathering
+                .member(name, &mut bytes.as_slice().chain(file), 0)
+                .map(|()| None);
+        }
         _ => {}
     }
-    let text = text::decode(&without_pictures(bytes.as_slice().chain(file).take(limits::IMPORT_BYTES)).map_err(failed)?, None);
+    let text = text::decode(
+        &without_pictures(bytes.as_slice().chain(file).take(limits::IMPORT_BYTES))
+            .map_err(failed)?,
+        None,
+    );
     let start = text.trim_start();
-    let is_named = |endings: &[&str]| endings.iter().any(|ending| name.to_lowercase().ends_with(ending));
+    let is_named = |endings: &[&str]| {
+        endings
+            .iter()
+            .any(|ending| name.to_lowercase().ends_with(ending))
+    };
     if start.is_empty() {
-        return Err(Error::invalid(format!("{name} is empty. Save it again, with something in it.")));
-    } else if hints.kind == Some(Kind::Backup) || (start.starts_with('{') && text.contains("\"stewardBackup\"")) {
+        return Err(Error::invalid(format!(
+            "{name} is empty. Save it again, with something in it."
+        )));
+    } else if hints.kind == Some(Kind::Backup)
+        || (start.starts_with('{') && text.contains("\"stewardBackup\""))
+    {
         let damaged = |error| {
-            Error::invalid(format!("This backup is damaged or cut short ({error}). Export it again, or use an earlier one."))
+            Error::invalid(format!(
+                "This backup is damaged or cut short ({error}). Export it again, or use an earlier one."
+            ))
         };
-        return Ok(Some(Found::Backup(serde_json::from_str(&text).map_err(damaged)?)));
+        return Ok(Some(Found::Backup(
+            serde_json::from_str(&text).map_err(damaged)?,
+        )));
     }
     if hints.kind == Some(Kind::Tariff) || urdb::is_tariff(&text) {
-        return Ok(Some(Found::Contents(Contents { tariff: Some(urdb::read(&text)?), ..Contents::default() }.into())));
+        return Ok(Some(Found::Contents(
+            Contents {
+                tariff: Some(urdb::read(&text)?),
+                ..Contents::default()
+            }
+            .into(),
+        )));
     }
     let is_table = match hints.kind {
         _ if start.starts_with(['<', '{', '[']) => false,
         Some(kind) => kind != Kind::Recipes,
         None if is_named(&[".cook", ".md"]) => false,
-        None => is_named(&[".csv", ".tsv"]) || sheet::has_columns(&text) || reading::read(&text, None).is_err(),
+        None => {
+            is_named(&[".csv", ".tsv"])
+                || sheet::has_columns(&text)
+                || reading::read(&text, None).is_err()
+        }
     };
-    if is_table { table(sheet::from_text(&text)?) } else { gathering.text(name, &text).map(|()| None) }
+    if is_table {
+        table(sheet::from_text(&text)?)
+    } else {
+        gathering.text(name, &text).map(|()| None)
+    }
 }

@@ -24,37 +24,64 @@ pub struct Sheet {
 pub fn cell(raw: &str) -> String {
     let cell = text::squeeze(raw);
     // A leading apostrophe is how a spreadsheet, and Steward's own export, keeps text from being a formula.
-    cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).map_or_else(|| cell.clone(), str::to_owned)
+    cell.strip_prefix('\'')
+        .filter(|rest| rest.starts_with(['=', '+', '-', '@']))
+        .map_or_else(|| cell.clone(), str::to_owned)
 }
 
 fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
-    let reader = csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let reader = csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
     let row = move |record: csv::StringRecord| {
         // The reader counts blank lines before a record as part of it.
-        let (line, byte) = record.position().map_or((0, 0), |at| (at.line(), usize::try_from(at.byte()).unwrap_or(0)));
-        let blanks = text.bytes().skip(byte).take_while(|byte| *byte == b'\n').count() as u64;
-        Row { line: line + blanks, cells: record.iter().map(cell).collect() }
+        let (line, byte) = record.position().map_or((0, 0), |at| {
+            (at.line(), usize::try_from(at.byte()).unwrap_or(0))
+        });
+        let blanks = text
+            .bytes()
+            .skip(byte)
+            .take_while(|byte| *byte == b'\n')
+            .count() as u64;
+        Row {
+            line: line + blanks,
+            cells: record.iter().map(cell).collect(),
+        }
     };
-    reader.into_records().map_while(Result::ok).map(row).filter(|row| row.cells.iter().any(|cell| !cell.is_empty()))
+    reader
+        .into_records()
+        .map_while(Result::ok)
+        .map(row)
+        .filter(|row| row.cells.iter().any(|cell| !cell.is_empty()))
 }
 
 const DELIMITERS: [u8; 4] = [b'|', b'\t', b';', b','];
 
 /// How much a row looks like the start of any table that Steward reads.
 pub fn header_score(cells: &[String]) -> usize {
-    columns::header_score(cells).max(statement::header_score(cells)).max(if statement::is_splitwise_row(cells) {
-        cells.len()
-    } else {
-        0
-    })
+    columns::header_score(cells)
+        .max(statement::header_score(cells))
+        .max(if statement::is_splitwise_row(cells) {
+            cells.len()
+        } else {
+            0
+        })
 }
 
 fn headers_found(text: &str, delimiter: u8) -> usize {
-    rows(text, delimiter).take(TITLE_ROWS).map(|row| header_score(&row.cells)).max().unwrap_or(0)
+    rows(text, delimiter)
+        .take(TITLE_ROWS)
+        .map(|row| header_score(&row.cells))
+        .max()
+        .unwrap_or(0)
 }
 
 pub fn has_columns(text: &str) -> bool {
-    DELIMITERS.into_iter().any(|delimiter| headers_found(text, delimiter) > 1)
+    DELIMITERS
+        .into_iter()
+        .any(|delimiter| headers_found(text, delimiter) > 1)
 }
 
 pub fn from_text(text: &str) -> Result<Sheet> {
@@ -64,15 +91,30 @@ pub fn from_text(text: &str) -> Result<Sheet> {
             "That is not a kind of file that I can import. Use a saved recipe page, an export from a recipe program, CSV or xlsx.",
         ));
     }
-    let delimiter = DELIMITERS.into_iter().max_by_key(|delimiter| headers_found(&text, *delimiter)).unwrap_or(b',');
+    let delimiter = DELIMITERS
+        .into_iter()
+        .max_by_key(|delimiter| headers_found(&text, *delimiter))
+        .unwrap_or(b',');
     // "Tea, "green, loose"": people put a space before the quote, where CSV allows none.
-    let text = text.replace(&format!("{} \"", char::from(delimiter)), &format!("{}\"", char::from(delimiter)));
+    let text = text.replace(
+        &format!("{} \"", char::from(delimiter)),
+        &format!("{}\"", char::from(delimiter)),
+    );
     let rows: Vec<Row> = rows(&text, delimiter).take(ROWS + 1).collect();
     if let Some(last) = rows.last().filter(|_| text.matches('"').count() % 2 == 1)
-        && text.lines().skip(usize::try_from(last.line).unwrap_or(0)).any(|line| line.contains(char::from(delimiter)))
+        && text
+            .lines()
+            .skip(usize::try_from(last.line).unwrap_or(0))
+            .any(|line| line.contains(char::from(delimiter)))
     {
-        return Err(Error::invalid(format!("Line {}: a quotation mark is never closed. Close it or remove it.", last.line)));
+        return Err(Error::invalid(format!(
+            "Line {}: a quotation mark is never closed. Close it or remove it.",
+            last.line
+        )));
     }
     limits::at_most(rows.len(), ROWS, "rows in a file")?;
-    Ok(Sheet { rows, has_decimal_points: delimiter == b',' })
+    Ok(Sheet {
+        rows,
+        has_decimal_points: delimiter == b',',
+    })
 }

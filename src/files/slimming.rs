@@ -38,12 +38,18 @@ mod tests {
 
     #[test]
     fn a_picture_is_cut_short_and_the_text_around_it_is_whole() {
-        let json = format!(r#"{{"page":"<img src=\"{}\">","name":"a\\/b \"c\""}}"#, r"aB3+\/".repeat(100_000));
+        let json = format!(
+            r#"{{"page":"<img src=\"{}\">","name":"a\\/b \"c\""}}"#,
+            r"aB3+\/".repeat(100_000)
+        );
         let slim = without_pictures(json.as_bytes()).unwrap();
         assert!(slim.len() < 2 * LONGEST_RUN);
         let read: serde_json::Value = serde_json::from_slice(&slim).unwrap();
         assert!(read["page"].as_str().unwrap().ends_with("\">") && read["name"] == r#"a\/b "c""#);
         let plain = format!("{} \\", "x".repeat(limits::STEP_CHARS));
-        assert_eq!(without_pictures(plain.as_bytes()).unwrap(), plain.as_bytes());
+        assert_eq!(
+            without_pictures(plain.as_bytes()).unwrap(),
+            plain.as_bytes()
+        );
     }
 }

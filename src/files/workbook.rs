@@ -18,7 +18,9 @@ fn text_of(value: &DataRef) -> String {
         DataRef::SharedString(text) => sheet::cell(text),
         DataRef::Int(number) => number.to_string(),
         // The exponent says that this is a typed number, whatever decimal mark the sheet's text cells use.
-        DataRef::Float(number) if number.fract() != 0.0 => format!("{}e0", (number * 1e9).round() / 1e9),
+        DataRef::Float(number) if number.fract() != 0.0 => {
+            format!("{}e0", (number * 1e9).round() / 1e9)
+        }
         DataRef::Float(number) => number.to_string(),
         DataRef::Bool(flag) => flag.to_string(),
         DataRef::DateTime(time) => {
@@ -31,7 +33,10 @@ fn text_of(value: &DataRef) -> String {
 }
 
 pub fn read(archive: zip::ZipArchive<impl std::io::Read + Seek>, name: &str) -> Result<Sheet> {
-    if archive.decompressed_size().is_some_and(|bytes| bytes > limits::IMPORT_BYTES.into()) {
+    if archive
+        .decompressed_size()
+        .is_some_and(|bytes| bytes > limits::IMPORT_BYTES.into())
+    {
         return Err(too_large());
     }
     let mut file = archive.into_inner();
@@ -39,7 +44,9 @@ pub fn read(archive: zip::ZipArchive<impl std::io::Read + Seek>, name: &str) -> 
     let failed = |error: calamine::XlsxError| unreadable(name, error);
     let mut workbook = Xlsx::new(BufReader::new(file)).map_err(failed)?;
     for title in workbook.sheet_names() {
-        let Ok(mut cells) = workbook.worksheet_cells_reader(&title) else { continue };
+        let Ok(mut cells) = workbook.worksheet_cells_reader(&title) else {
+            continue;
+        };
         let mut rows: Vec<Row> = Vec::new();
         while let Some(cell) = cells.next_cell().map_err(failed)? {
             let ((line, column), text) = (cell.get_position(), text_of(cell.get_value()));
@@ -47,8 +54,14 @@ pub fn read(archive: zip::ZipArchive<impl std::io::Read + Seek>, name: &str) -> 
                 continue;
             }
             limits::at_most(column as usize + 1, COLUMNS, "columns in a sheet")?;
-            if rows.last().is_none_or(|row| row.line != u64::from(line) + 1) {
-                rows.push(Row { line: u64::from(line) + 1, cells: Vec::new() });
+            if rows
+                .last()
+                .is_none_or(|row| row.line != u64::from(line) + 1)
+            {
+                rows.push(Row {
+                    line: u64::from(line) + 1,
+                    cells: Vec::new(),
+                });
                 limits::at_most(rows.len(), ROWS, "rows in a file")?;
             }
             if let Some(row) = rows.last_mut() {
@@ -56,9 +69,18 @@ pub fn read(archive: zip::ZipArchive<impl std::io::Read + Seek>, name: &str) -> 
                 row.cells.push(text);
             }
         }
-        if rows.iter().take(TITLE_ROWS).any(|row| sheet::header_score(&row.cells) > 0) {
-            return Ok(Sheet { rows, has_decimal_points: false });
+        if rows
+            .iter()
+            .take(TITLE_ROWS)
+            .any(|row| sheet::header_score(&row.cells) > 0)
+        {
+            return Ok(Sheet {
+                rows,
+                has_decimal_points: false,
+            });
         }
     }
-    Err(Error::invalid("No sheet has a header with a column of names. Start the table with a row such as: name, quantity, unit"))
+    Err(Error::invalid(
+        "No sheet has a header with a column of names. Start the table with a row such as: name, quantity, unit",
+    ))
 }

@@ -125,11 +125,29 @@ fn sort(seq: u64) -> String {
 
 impl Row {
     fn expected_mac(&self, key: &[u8]) -> String {
-        let (seq, at, event, gate) = (self.seq.to_string(), self.at.to_string(), asker::word(self.event), asker::word(self.gate));
-        let fields =
-            [&seq, &at, &event, &self.action_id, &self.tool, &self.actor, &gate, &self.rule, &self.payload_hash, &self.previous];
-        let message =
-            fields.iter().fold("steward/audit/1".to_owned(), |message, field| format!("{message}\n{}:{field}", field.len()));
+        let (seq, at, event, gate) = (
+            self.seq.to_string(),
+            self.at.to_string(),
+            asker::word(self.event),
+            asker::word(self.gate),
+        );
+        let fields = [
+            &seq,
+            &at,
+            &event,
+            &self.action_id,
+            &self.tool,
+            &self.actor,
+            &gate,
+            &self.rule,
+            &self.payload_hash,
+            &self.previous,
+        ];
+        let message = fields
+            .iter()
+            .fold("steward/audit/1".to_owned(), |message, field| {
+                format!("{message}\n{}:{field}", field.len())
+            });
         entry::hex(hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key), message.as_bytes()).as_ref())
     }
 
@@ -144,7 +162,10 @@ impl Row {
             (None, Some((mac, json))) => *mac == self.remainder_mac(key, json),
             _ => false,
         };
-        self.seq == seq && self.previous == previous && self.mac == self.expected_mac(key) && payload_matches
+        self.seq == seq
+            && self.previous == previous
+            && self.mac == self.expected_mac(key)
+            && payload_matches
     }
 
     fn view(self) -> RowView {
@@ -158,7 +179,11 @@ impl Row {
             actor: self.actor,
             gate: self.gate,
             rule: self.rule,
-            payload: self.payload.or(self.remainder).and_then(|(_, json)| serde_json::from_str(&json).ok()).unwrap_or_default(),
+            payload: self
+                .payload
+                .or(self.remainder)
+                .and_then(|(_, json)| serde_json::from_str(&json).ok())
+                .unwrap_or_default(),
             mac: self.mac,
         }
     }
@@ -166,13 +191,25 @@ impl Row {
 
 /// Erases the payload of a stored row that names a forgotten text, and keeps the rest of what it said. Returns whether it did.
 pub(super) fn redact(key: &[u8], record: &mut Value, forgotten: &[Forgotten]) -> Result<bool> {
-    let Ok(mut row) = Row::deserialize(&*record) else { return Ok(false) };
-    let said = row.payload.as_ref().or(row.remainder.as_ref()).and_then(|(_, json)| serde_json::from_str::<Value>(json).ok());
-    let Some(json) = said.and_then(|mut said| forgetting::erase(forgotten, &mut said).then(|| said.to_string())) else {
+    let Ok(mut row) = Row::deserialize(&*record) else {
+        return Ok(false);
+    };
+    let said = row
+        .payload
+        .as_ref()
+        .or(row.remainder.as_ref())
+        .and_then(|(_, json)| serde_json::from_str::<Value>(json).ok());
+    let Some(json) =
+        said.and_then(|mut said| forgetting::erase(forgotten, &mut said).then(|| said.to_string()))
+    else {
         return Ok(false);
     };
     // Signing what is left of a row that was tampered with would make it sound again.
-    let mac = if row.is_sound(key, row.seq, &row.previous) { row.remainder_mac(key, &json) } else { String::new() };
+    let mac = if row.is_sound(key, row.seq, &row.previous) {
+        row.remainder_mac(key, &json)
+    } else {
+        String::new()
+    };
     (row.payload, row.remainder) = (None, Some((mac, json)));
     *record = entry::view_of(row);
     Ok(true)
@@ -180,8 +217,16 @@ pub(super) fn redact(key: &[u8], record: &mut Value, forgotten: &[Forgotten]) ->
 
 impl Commit<'_> {
     pub fn audit(&mut self, guard: &Guard, event: Event) -> Result<()> {
-        let payload = Payload { summary: event.summary, changes: event.changes, member: event.member, reason: event.reason };
-        let (salt, json) = (keys::random_id()?, entry::encode(&payload)?.get().to_owned());
+        let payload = Payload {
+            summary: event.summary,
+            changes: event.changes,
+            member: event.member,
+            reason: event.reason,
+        };
+        let (salt, json) = (
+            keys::random_id()?,
+            entry::encode(&payload)?.get().to_owned(),
+        );
         let mut row = Row {
             seq: self.head.audit_len + 1,
             at: guard.now().as_second(),
@@ -197,7 +242,11 @@ impl Commit<'_> {
             payload: Some((salt, json)),
             remainder: None,
         };
-        row.mac = row.expected_mac(&self.head.household_key(&guard.keys, &self.loaded.partition)?);
+        row.mac = row.expected_mac(
+            &self
+                .head
+                .household_key(&guard.keys, &self.loaded.partition)?,
+        );
         (self.head.audit_len, self.head.audit_mac) = (row.seq, row.mac.clone());
         let item = record::pack(self.loaded.key(sort(row.seq)), &row, None, &mut self.batch)?;
         self.batch.put(item, Condition::Absent);
@@ -228,9 +277,17 @@ pub struct Log {
 
 impl Guard {
     /// Hands each row after `after` to `visit`, oldest first, until it says to stop. An unreadable row is `None`.
-    async fn walk(&self, loaded: &Loaded, after: u64, mut visit: impl FnMut(Option<Row>) -> bool) -> Result<()> {
+    async fn walk(
+        &self,
+        loaded: &Loaded,
+        after: u64,
+        mut visit: impl FnMut(Option<Row>) -> bool,
+    ) -> Result<()> {
         // Many walks stop within a few rows, so the pages start small.
-        let mut range = Range { after: Some(sort(after)), ..Range::new(ROWS, LISTED_AT_ONCE) };
+        let mut range = Range {
+            after: Some(sort(after)),
+            ..Range::new(ROWS, LISTED_AT_ONCE)
+        };
         loop {
             let items = self.table.query(&loaded.partition, &range).await?;
             for item in &items {
@@ -238,8 +295,13 @@ impl Guard {
                     return Ok(());
                 }
             }
-            let Some(last) = items.get(range.limit - 1) else { return Ok(()) };
-            (range.after, range.limit) = (Some(last.key.sort.clone()), READ_AT_ONCE.min(5 * range.limit));
+            let Some(last) = items.get(range.limit - 1) else {
+                return Ok(());
+            };
+            (range.after, range.limit) = (
+                Some(last.key.sort.clone()),
+                READ_AT_ONCE.min(5 * range.limit),
+            );
         }
     }
 
@@ -255,23 +317,33 @@ impl Guard {
     async fn first_bad_row(&self, loaded: &Loaded) -> Result<Option<u64>> {
         let key = loaded.head.household_key(&self.keys, &loaded.partition)?;
         let (mut sound, mut previous) = (0, String::new());
-        let visit = |row: Option<Row>| match row.filter(|row| row.is_sound(&key, sound + 1, &previous)) {
-            Some(row) => {
-                (sound, previous) = (row.seq, row.mac);
-                sound < loaded.head.audit_len
-            }
-            None => false,
-        };
+        let visit =
+            |row: Option<Row>| match row.filter(|row| row.is_sound(&key, sound + 1, &previous)) {
+                Some(row) => {
+                    (sound, previous) = (row.seq, row.mac);
+                    sound < loaded.head.audit_len
+                }
+                None => false,
+            };
         self.walk(loaded, 0, visit).await?;
-        Ok(if sound < loaded.head.audit_len { Some(sound + 1) } else { (previous != loaded.head.audit_mac).then_some(sound) })
+        Ok(if sound < loaded.head.audit_len {
+            Some(sound + 1)
+        } else {
+            (previous != loaded.head.audit_mac).then_some(sound)
+        })
     }
 
     /// Rows through the last change to the household's data, so that an unchanged household exports the same.
     pub(super) async fn rows_for_export(&self, loaded: &Loaded) -> Result<Vec<serde_json::Value>> {
         let mut rows = Vec::new();
         let visit = |row: Option<Row>| {
-            let is_within = row.as_ref().is_none_or(|row| row.seq <= loaded.head.last_change);
-            rows.extend(row.filter(|_| is_within).map(|row| entry::view_of(row.view())));
+            let is_within = row
+                .as_ref()
+                .is_none_or(|row| row.seq <= loaded.head.last_change);
+            rows.extend(
+                row.filter(|_| is_within)
+                    .map(|row| entry::view_of(row.view())),
+            );
             is_within
         };
         self.walk(loaded, 0, visit).await.map(|()| rows)
@@ -279,7 +351,10 @@ impl Guard {
 
     /// Each commit writes one row and an action's id starts with its revision, so the search can start at its first row.
     async fn rows_of_action(&self, loaded: &Loaded, id: &str) -> Result<Vec<Row>> {
-        let Some(first) = id.get(1..id.len().saturating_sub(4)).and_then(|hex| u64::from_str_radix(hex, 16).ok()) else {
+        let Some(first) = id
+            .get(1..id.len().saturating_sub(4))
+            .and_then(|hex| u64::from_str_radix(hex, 16).ok())
+        else {
             return Ok(Vec::new());
         };
         let (mut rows, mut searched) = (Vec::<Row>::new(), 0);
@@ -294,7 +369,9 @@ impl Guard {
             };
             searched < SEARCHED_ROWS && rows.last().is_some_and(is_open)
         };
-        self.walk(loaded, first.saturating_sub(1), visit).await.map(|()| rows)
+        self.walk(loaded, first.saturating_sub(1), visit)
+            .await
+            .map(|()| rows)
     }
 
     pub async fn audit(&self, caller: &Caller, input: Query) -> Result<Answer<Log>> {
@@ -303,29 +380,59 @@ impl Guard {
         if let Some(id) = &input.action_id {
             rows = self.rows_of_action(&loaded, id.trim()).await?;
         } else {
-            let before = input.cursor.map_or(Ok(total + 1), |cursor| cursor.parse()).map_err(|_| paging::bad_cursor())?;
-            let range = Range { after: Some(sort(before)), newest_first: true, ..Range::new(ROWS, LISTED_AT_ONCE) };
+            let before = input
+                .cursor
+                .map_or(Ok(total + 1), |cursor| cursor.parse())
+                .map_err(|_| paging::bad_cursor())?;
+            let range = Range {
+                after: Some(sort(before)),
+                newest_first: true,
+                ..Range::new(ROWS, LISTED_AT_ONCE)
+            };
             for item in self.table.query(&loaded.partition, &range).await? {
                 rows.extend(self.audit_row(&item).await?);
             }
-            next_cursor = rows.last().filter(|row| row.seq > 1).map(|row| row.seq.to_string());
+            next_cursor = rows
+                .last()
+                .filter(|row| row.seq > 1)
+                .map(|row| row.seq.to_string());
         }
         let rows: Vec<RowView> = rows.into_iter().map(Row::view).collect();
-        let checked = if input.verify == Some(true) { Some(self.first_bad_row(&loaded).await?) } else { None };
-        let latest = if input.action_id.is_some() { rows.last() } else { rows.first() };
+        let checked = if input.verify == Some(true) {
+            Some(self.first_bad_row(&loaded).await?)
+        } else {
+            None
+        };
+        let latest = if input.action_id.is_some() {
+            rows.last()
+        } else {
+            rows.first()
+        };
         let size = speech::count(usize::try_from(total).unwrap_or(usize::MAX), "row");
         let spoken = match (checked, latest) {
             (Some(None), _) => format!("The record is intact, with {size}."),
-            (Some(Some(seq)), _) => format!("The record has been altered, starting at row {seq}. Compare it with a backup."),
+            (Some(Some(seq)), _) => format!(
+                "The record has been altered, starting at row {seq}. Compare it with a backup."
+            ),
             (None, Some(row)) if !matches!(row.event, Happened::Rejected | Happened::Expired) => {
                 format!("The latest on the record: {}", row.payload.summary)
             }
             (None, Some(row)) => {
-                format!("The latest on the record was {}, and never ran: {}", asker::word(row.event), row.payload.summary)
+                format!(
+                    "The latest on the record was {}, and never ran: {}",
+                    asker::word(row.event),
+                    row.payload.summary
+                )
             }
             (None, None) => "There is nothing on the record about that.".to_owned(),
         };
-        let fields = Log { rows, total, intact: checked.map(|bad| bad.is_none()), first_bad_seq: checked.flatten(), next_cursor };
+        let fields = Log {
+            rows,
+            total,
+            intact: checked.map(|bad| bad.is_none()),
+            first_bad_seq: checked.flatten(),
+            next_cursor,
+        };
         Ok(Answer { spoken, fields })
     }
 }
@@ -352,7 +459,13 @@ mod tests {
             payload: None,
             remainder: None,
         };
-        assert_eq!(row.payload_hash, "d7c765b399c3a6991ef0b6d49d47662966e2f7acc387535a84b65b7d8704d579");
-        assert_eq!(row.expected_mac(&[1; 32]), "dd9183f93f567d4a29229bd32e82763fce9081c62efebc1337f7bd1f62066de5");
+        assert_eq!(
+            row.payload_hash,
+            "d7c765b399c3a6991ef0b6d49d47662966e2f7acc387535a84b65b7d8704d579"
+        );
+        assert_eq!(
+            row.expected_mac(&[1; 32]),
+            "dd9183f93f567d4a29229bd32e82763fce9081c62efebc1337f7bd1f62066de5"
+        );
     }
 }

@@ -32,28 +32,59 @@ pub struct Commit<'a> {
 
 impl<'a> Commit<'a> {
     pub fn new(loaded: &'a Loaded) -> Self {
-        Self { loaded, head: loaded.head.next(), batch: Batch::default() }
+        Self {
+            loaded,
+            head: loaded.head.next(),
+            batch: Batch::default(),
+        }
     }
 
     /// Writes the plan's changes together with the audit row that records them.
     pub fn execute(&mut self, guard: &Guard, plan: &Plan, event: Event) -> Result<()> {
-        self.loaded.write_plan(plan, &mut self.head, &mut self.batch)?;
+        self.loaded
+            .write_plan(plan, &mut self.head, &mut self.batch)?;
         self.audit(guard, event)?;
         if !plan.is_empty() {
             self.head.last_change = self.head.audit_len;
         }
-        if plan.edits.iter().any(|edit| edit.is_of::<Reminder>() || edit.is_of::<Settings>()) {
-            self.batch.put(outbox::alarm(self.loaded.key(outbox::ALARM), Some(guard.now().as_second())), Condition::Always);
+        if plan
+            .edits
+            .iter()
+            .any(|edit| edit.is_of::<Reminder>() || edit.is_of::<Settings>())
+        {
+            self.batch.put(
+                outbox::alarm(
+                    self.loaded.key(outbox::ALARM),
+                    Some(guard.now().as_second()),
+                ),
+                Condition::Always,
+            );
         }
         if plan.edits.iter().any(|edit| edit.is_of::<Timer>()) {
-            self.batch.put(outbox::alarm(self.loaded.key(effects::TIMERS), Some(guard.now().as_second())), Condition::Always);
+            self.batch.put(
+                outbox::alarm(
+                    self.loaded.key(effects::TIMERS),
+                    Some(guard.now().as_second()),
+                ),
+                Condition::Always,
+            );
         }
         for edit in &plan.edits {
-            pins::forget(head::household_of(&self.loaded.partition).unwrap_or_default(), edit, &mut self.batch)?;
+            pins::forget(
+                head::household_of(&self.loaded.partition).unwrap_or_default(),
+                edit,
+                &mut self.batch,
+            )?;
         }
         for undone in &plan.telling.undoes {
             let mark = Item::new(self.loaded.key(undoing::mark_sort(undone)), vec![0]);
-            self.batch.put(Item { tidy_at: Some(guard.now().as_second() + 2 * KEPT_SECONDS), ..mark }, Condition::Absent);
+            self.batch.put(
+                Item {
+                    tidy_at: Some(guard.now().as_second() + 2 * KEPT_SECONDS),
+                    ..mark
+                },
+                Condition::Absent,
+            );
         }
         if plan.telling.ends_epoch {
             (self.head.epoch, self.head.grants) = (head::new_epoch()?, Default::default());
@@ -66,7 +97,10 @@ impl<'a> Commit<'a> {
             0 => Condition::Absent,
             revision => Condition::Version(revision),
         };
-        self.batch.put(self.head.to_item(&guard.keys, &self.loaded.partition)?, condition);
+        self.batch.put(
+            self.head.to_item(&guard.keys, &self.loaded.partition)?,
+            condition,
+        );
         Ok(self.batch)
     }
 }
@@ -88,13 +122,24 @@ impl Guard {
         let line = {
             let mut lines = self.turns.0.lock().unwrap_or_else(PoisonError::into_inner);
             lines.retain(|_, line| line.strong_count() > 0);
-            let line = lines.get(household).and_then(Weak::upgrade).unwrap_or_default();
+            let line = lines
+                .get(household)
+                .and_then(Weak::upgrade)
+                .unwrap_or_default();
             lines.insert(household.to_owned(), Arc::downgrade(&line));
             line
         };
         let deadline = Instant::now() + DEADLINE;
-        let turn = tokio::time::timeout_at(deadline, line.lock_owned()).await.ok();
-        Attempts { guard: self, deadline, lost: 0, unanswered: 0, _turn: turn }
+        let turn = tokio::time::timeout_at(deadline, line.lock_owned())
+            .await
+            .ok();
+        Attempts {
+            guard: self,
+            deadline,
+            lost: 0,
+            unanswered: 0,
+            _turn: turn,
+        }
     }
 }
 
@@ -122,7 +167,10 @@ impl Attempts<'_> {
         }
         self.lost += 1;
         let longest_ms = (FIRST_BACKOFF_MS << self.lost.min(10)).min(LONGEST_BACKOFF_MS);
-        self.guard.table.back_off(Duration::from_millis(fastrand::u64(..longest_ms))).await;
+        self.guard
+            .table
+            .back_off(Duration::from_millis(fastrand::u64(..longest_ms)))
+            .await;
         Ok(())
     }
 

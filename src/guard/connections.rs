@@ -32,7 +32,11 @@ pub(super) struct Ports {
 
 impl Ports {
     pub fn of(&self, entity: &str) -> Option<Arc<dyn Port>> {
-        if entity.starts_with(SIMULATED) { Some(self.simulated.clone()) } else { self.real.clone().ok()? }
+        if entity.starts_with(SIMULATED) {
+            Some(self.simulated.clone())
+        } else {
+            self.real.clone().ok()?
+        }
     }
 }
 
@@ -42,8 +46,15 @@ impl Guard {
         loaded.derive(&self.keys, b"steward/connections")
     }
 
-    pub(super) async fn secret<T: DeserializeOwned>(&self, loaded: &Loaded, sort: &str) -> Result<Option<T>> {
-        let Some((sealed, _)) = record::fetch::<String>(&*self.table, &loaded.key(sort)).await? else { return Ok(None) };
+    pub(super) async fn secret<T: DeserializeOwned>(
+        &self,
+        loaded: &Loaded,
+        sort: &str,
+    ) -> Result<Option<T>> {
+        let Some((sealed, _)) = record::fetch::<String>(&*self.table, &loaded.key(sort)).await?
+        else {
+            return Ok(None);
+        };
         let plain = keys::decrypt(self.encryption_key(loaded)?.as_ref(), sort, &sealed)?;
         serde_json::from_slice(&plain).map_err(|_| Error::damaged("a connection"))
     }
@@ -63,7 +74,10 @@ impl Guard {
                     sort,
                     &serde_json::to_vec(value).map_err(Error::internal)?,
                 )?;
-                Write::Put(record::small(loaded.key(sort), &sealed, None)?, Condition::Always)
+                Write::Put(
+                    record::small(loaded.key(sort), &sealed, None)?,
+                    Condition::Always,
+                )
             }
             None => Write::Delete(loaded.key(sort), Condition::Always),
         };
@@ -71,24 +85,55 @@ impl Guard {
     }
 
     /// Tries the connection first, and returns how many entities it offers. No tool reaches this.
-    pub async fn connect_home_assistant(&self, owner: &Caller, url: &str, token: &str, from_afar: bool) -> Result<usize> {
+    pub async fn connect_home_assistant(
+        &self,
+        owner: &Caller,
+        url: &str,
+        token: &str,
+        from_afar: bool,
+    ) -> Result<usize> {
         let connection = Connection::checked(url, token, from_afar).await?;
-        let count = HomeAssistant::new(connection.clone())?.read_all().await?.len();
-        if self.secret::<Connection>(&self.load(owner, &[], &[]).await?, HOME_ASSISTANT).await?.as_ref() != Some(&connection) {
-            self.set_secret(owner, HOME_ASSISTANT, Some(&connection), "I connected Home Assistant.").await?;
+        let count = HomeAssistant::new(connection.clone())?
+            .read_all()
+            .await?
+            .len();
+        if self
+            .secret::<Connection>(&self.load(owner, &[], &[]).await?, HOME_ASSISTANT)
+            .await?
+            .as_ref()
+            != Some(&connection)
+        {
+            self.set_secret(
+                owner,
+                HOME_ASSISTANT,
+                Some(&connection),
+                "I connected Home Assistant.",
+            )
+            .await?;
         }
         Ok(count)
     }
 
     pub async fn disconnect_home_assistant(&self, owner: &Caller) -> Result<()> {
         match self.home_assistant_address(owner).await? {
-            Some(_) => self.set_secret(owner, HOME_ASSISTANT, None::<&Connection>, "I disconnected Home Assistant.").await,
+            Some(_) => {
+                self.set_secret(
+                    owner,
+                    HOME_ASSISTANT,
+                    None::<&Connection>,
+                    "I disconnected Home Assistant.",
+                )
+                .await
+            }
             None => Ok(()),
         }
     }
 
     pub async fn home_assistant_address(&self, owner: &Caller) -> Result<Option<String>> {
-        Ok(self.secret::<Connection>(&self.load(owner, &[], &[]).await?, HOME_ASSISTANT).await?.map(|connection| connection.url))
+        Ok(self
+            .secret::<Connection>(&self.load(owner, &[], &[]).await?, HOME_ASSISTANT)
+            .await?
+            .map(|connection| connection.url))
     }
 
     pub(super) async fn shop(&self, loaded: &Loaded) -> Result<Option<shop::Connection>> {
@@ -96,36 +141,63 @@ impl Guard {
     }
 
     pub async fn connected_shop(&self, owner: &Caller) -> Result<Option<Shop>> {
-        Ok(self.shop(&self.load(owner, &[], &[]).await?).await?.map(|connection| connection.shop()))
+        Ok(self
+            .shop(&self.load(owner, &[], &[]).await?)
+            .await?
+            .map(|connection| connection.shop()))
     }
 
     /// No tool reaches this, or the two below.
-    pub async fn connect_instacart(&self, owner: &Caller, key: &str, is_development: bool) -> Result<()> {
+    pub async fn connect_instacart(
+        &self,
+        owner: &Caller,
+        key: &str,
+        is_development: bool,
+    ) -> Result<()> {
         let connection = shop::Connection::instacart(keys::random_id()?, key, is_development)?;
-        self.set_secret(owner, SHOP, Some(&connection), "I connected Instacart.").await
+        self.set_secret(owner, SHOP, Some(&connection), "I connected Instacart.")
+            .await
     }
 
     /// Returns the secret with which orders are signed.
     pub async fn connect_shop_webhook(&self, owner: &Caller, url: &str) -> Result<String> {
         let secret = keys::random::<32>()?;
         let connection = shop::Connection::webhook(keys::random_id()?, url, &secret)?;
-        self.set_secret(owner, SHOP, Some(&connection), "I connected a shop's webhook.")
-            .await
-            .map(|()| notify::secret_text(&secret))
+        self.set_secret(
+            owner,
+            SHOP,
+            Some(&connection),
+            "I connected a shop's webhook.",
+        )
+        .await
+        .map(|()| notify::secret_text(&secret))
     }
 
     pub async fn disconnect_shop(&self, owner: &Caller) -> Result<()> {
         match self.connected_shop(owner).await? {
-            Some(_) => self.set_secret(owner, SHOP, None::<&shop::Connection>, "I disconnected the shop.").await,
+            Some(_) => {
+                self.set_secret(
+                    owner,
+                    SHOP,
+                    None::<&shop::Connection>,
+                    "I disconnected the shop.",
+                )
+                .await
+            }
             None => Ok(()),
         }
     }
 
     pub(super) async fn ports(&self, loaded: &Loaded) -> Ports {
-        let real =
-            self.secret(loaded, HOME_ASSISTANT).await.and_then(|connection| connection.map(HomeAssistant::new).transpose());
+        let real = self
+            .secret(loaded, HOME_ASSISTANT)
+            .await
+            .and_then(|connection| connection.map(HomeAssistant::new).transpose());
         Ports {
-            simulated: Arc::new(Simulated { table: self.table.clone(), key: Simulated::key(&loaded.partition) }),
+            simulated: Arc::new(Simulated {
+                table: self.table.clone(),
+                key: Simulated::key(&loaded.partition),
+            }),
             real: real.map(|real| real.map(|real| Arc::new(real) as Arc<dyn Port>)),
         }
     }
@@ -140,7 +212,9 @@ impl Guard {
         let real = match &ports.real {
             Ok(Some(real)) => real.read_all().await,
             Ok(None) if with_simulated => Ok(Default::default()),
-            Ok(None) => Err(Error::unavailable("Home Assistant is not connected. An adult can connect it in Steward's console.")),
+            Ok(None) => Err(Error::unavailable(
+                "Home Assistant is not connected. An adult can connect it in Steward's console.",
+            )),
             Err(error) => Err(error.clone()),
         };
         match real {

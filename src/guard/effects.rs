@@ -47,15 +47,32 @@ impl Owed {
     /// A call that achieved nothing is an error, so that no client takes it for done.
     fn told(&self, mut fields: Fields, outcomes: &[Outcome]) -> Reply {
         fields.remove("error");
-        let spoken = format!("{} {}", effect::report(&self.effects, outcomes, &mut fields), self.said).trim().to_owned();
-        let has_failed = |outcome: &Outcome| !matches!(outcome.verdict, Verdict::Delivered | Verdict::Unknown);
+        let spoken = format!(
+            "{} {}",
+            effect::report(&self.effects, outcomes, &mut fields),
+            self.said
+        )
+        .trim()
+        .to_owned();
+        let has_failed =
+            |outcome: &Outcome| !matches!(outcome.verdict, Verdict::Delivered | Verdict::Unknown);
         let reply = Reply::stored(fields).with("spoken", spoken.clone());
-        if !self.has_edits && outcomes.iter().all(has_failed) { reply.failing(Error::unavailable(spoken)) } else { reply }
+        if !self.has_edits && outcomes.iter().all(has_failed) {
+            reply.failing(Error::unavailable(spoken))
+        } else {
+            reply
+        }
     }
 }
 
 /// Adds the plan's effects to its commit, and returns the reply as it stands until they have been tried.
-pub(super) fn owe(guard: &Guard, commit: &mut Commit, action_id: &str, plan: &Plan, reply: Reply) -> Result<Reply> {
+pub(super) fn owe(
+    guard: &Guard,
+    commit: &mut Commit,
+    action_id: &str,
+    plan: &Plan,
+    reply: Reply,
+) -> Result<Reply> {
     let (effects, now) = (plan.telling.effects.clone(), guard.now().as_second());
     if effects.is_empty() {
         return Ok(reply);
@@ -66,8 +83,19 @@ pub(super) fn owe(guard: &Guard, commit: &mut Commit, action_id: &str, plan: &Pl
         deadline: now + DEADLINE_SECONDS,
         has_edits: plan.edits.iter().any(|edit| !edit.is_of::<Order>()),
     };
-    let item = record::pack(commit.loaded.key(format!("{EFFECTS}{action_id}")), &owed, None, &mut commit.batch)?;
-    commit.batch.put(Item { due_at: Some(now + LEASE_SECONDS), ..item }, Condition::Absent);
+    let item = record::pack(
+        commit.loaded.key(format!("{EFFECTS}{action_id}")),
+        &owed,
+        None,
+        &mut commit.batch,
+    )?;
+    commit.batch.put(
+        Item {
+            due_at: Some(now + LEASE_SECONDS),
+            ..item
+        },
+        Condition::Absent,
+    );
     Ok(owed.told(reply.fields, &vec![Outcome::default(); owed.effects.len()]))
 }
 
@@ -83,11 +111,23 @@ impl Guard {
         for (place, effect) in effects.iter().enumerate() {
             let may_send = may_send(effect);
             let (device, wanted, circuit) = match effect.act.clone() {
-                Act::Set { device, wanted, circuit, .. } => (device, wanted, circuit),
+                Act::Set {
+                    device,
+                    wanted,
+                    circuit,
+                    ..
+                } => (device, wanted, circuit),
                 Act::Order { order, shop } => {
-                    let connection = self.shop(loaded).await.ok().flatten().filter(|connection| connection.shop() == shop);
+                    let connection = self
+                        .shop(loaded)
+                        .await
+                        .ok()
+                        .flatten()
+                        .filter(|connection| connection.shop() == shop);
                     // Households may share a shop, and action ids are unique only within one.
-                    let key = entry::fingerprint(format!("{}/{action_id}/{place}", loaded.partition).as_bytes());
+                    let key = entry::fingerprint(
+                        format!("{}/{action_id}/{place}", loaded.partition).as_bytes(),
+                    );
                     let now = self.now().as_second();
                     running.spawn(async move {
                         match connection.filter(|_| may_send) {
@@ -102,20 +142,39 @@ impl Guard {
             running.spawn(async move {
                 let outcome = match port {
                     Some(port) if may_send => {
-                        devices::drive(&*port, &device.entity, &wanted, circuit.as_ref().map(|(_, meter)| meter.as_str())).await
+                        devices::drive(
+                            &*port,
+                            &device.entity,
+                            &wanted,
+                            circuit.as_ref().map(|(_, meter)| meter.as_str()),
+                        )
+                        .await
                     }
                     Some(port) => devices::inspect(&*port, &device.entity, &wanted).await,
-                    None => Outcome { verdict: Verdict::Unavailable, ..Outcome::default() },
+                    None => Outcome {
+                        verdict: Verdict::Unavailable,
+                        ..Outcome::default()
+                    },
                 };
                 (place, outcome)
             });
         }
         let (mut outcomes, deadline) = (
-            vec![Outcome { verdict: Verdict::TimedOut, ..Outcome::default() }; effects.len()],
+            vec![
+                Outcome {
+                    verdict: Verdict::TimedOut,
+                    ..Outcome::default()
+                };
+                effects.len()
+            ],
             tokio::time::Instant::now() + ATTEMPT,
         );
-        while let Ok(Some(finished)) = tokio::time::timeout_at(deadline, running.join_next()).await {
-            if let Some((slot, outcome)) = finished.ok().and_then(|(place, outcome)| Some((outcomes.get_mut(place)?, outcome))) {
+        while let Ok(Some(finished)) = tokio::time::timeout_at(deadline, running.join_next()).await
+        {
+            if let Some((slot, outcome)) = finished
+                .ok()
+                .and_then(|(place, outcome)| Some((outcomes.get_mut(place)?, outcome)))
+            {
                 *slot = outcome;
             }
         }
@@ -124,33 +183,57 @@ impl Guard {
 
     /// `None` if nothing is owed, or someone else has it in hand. `is_late` is the tick's, after the first try was cut short:
     /// it sends only what is safe to repeat and still wanted, so a door is never unlocked late.
-    pub(super) async fn see_to(&self, household: &str, action_id: &str, is_late: bool) -> Result<Option<Reply>> {
-        let (owner, sort, now) = (Caller::owner(household), format!("{EFFECTS}{action_id}"), self.now().as_second());
+    pub(super) async fn see_to(
+        &self,
+        household: &str,
+        action_id: &str,
+        is_late: bool,
+    ) -> Result<Option<Reply>> {
+        let (owner, sort, now) = (
+            Caller::owner(household),
+            format!("{EFFECTS}{action_id}"),
+            self.now().as_second(),
+        );
         let loaded = self.load(&owner, &[], std::slice::from_ref(&sort)).await?;
-        let Some(item) =
-            loaded.items.get(&sort).filter(|item| if is_late { item.due_at <= Some(now) } else { item.version == 0 })
-        else {
+        let Some(item) = loaded.items.get(&sort).filter(|item| {
+            if is_late {
+                item.due_at <= Some(now)
+            } else {
+                item.version == 0
+            }
+        }) else {
             return Ok(None);
         };
         let owed: Owed = record::unpack(&*self.table, item).await?;
         let mut lease = Batch::default();
         lease.put(
-            Item { version: item.version + 1, due_at: Some(now + LEASE_SECONDS), ..item.clone() },
+            Item {
+                version: item.version + 1,
+                due_at: Some(now + LEASE_SECONDS),
+                ..item.clone()
+            },
             Condition::Version(item.version),
         );
         if !self.claim(lease).await? {
             return Ok(None);
         }
         let outcomes = self
-            .attempt_all(&loaded, action_id, &owed.effects, |effect| !is_late || (!effect.may_open() && now <= owed.deadline))
+            .attempt_all(&loaded, action_id, &owed.effects, |effect| {
+                !is_late || (!effect.may_open() && now <= owed.deadline)
+            })
             .await;
         let mut attempts = self.attempts(household).await;
         loop {
-            let loaded = self.load(&owner, &[], &[actions::sort(action_id), sort.clone()]).await?;
+            let loaded = self
+                .load(&owner, &[], &[actions::sort(action_id), sort.clone()])
+                .await?;
             let Some(stored) = loaded.items.get(&actions::sort(action_id)) else {
                 return self
                     .table
-                    .commit(&[crate::store::Write::Delete(loaded.key(sort), Condition::Always)])
+                    .commit(&[crate::store::Write::Delete(
+                        loaded.key(sort),
+                        Condition::Always,
+                    )])
                     .await
                     .map(|()| None)
                     .map_err(Error::from);
@@ -163,9 +246,18 @@ impl Guard {
             let mut commit = Commit::new(&loaded);
             commit.batch.delete(loaded.key(sort.clone()));
             // The executed row says what was done. Another is needed only where that turned out otherwise.
-            let went_wrong = outcomes.iter().any(|outcome| outcome.verdict != Verdict::Delivered);
+            let went_wrong = outcomes
+                .iter()
+                .any(|outcome| outcome.verdict != Verdict::Delivered);
             action.amend(self, &mut commit, &reply, went_wrong)?;
-            if attempts.land(if went_wrong { commit.seal(self)? } else { commit.batch }).await? {
+            if attempts
+                .land(if went_wrong {
+                    commit.seal(self)?
+                } else {
+                    commit.batch
+                })
+                .await?
+            {
                 return Ok(Some(reply));
             }
         }
@@ -174,20 +266,41 @@ impl Guard {
     /// Resumes and starts the loads that are due, which a person approved along with the plan that set them.
     pub(super) async fn fire_timers(&self, household: &str) -> Result<()> {
         let key = Key::new(&head::partition(household), TIMERS);
-        let Some(alarm) = self.table.one(&key).await? else { return Ok(()) };
-        let clock = Caller { actor: "clock".into(), ..Caller::owner(household) };
-        let next =
-            async || Ok::<_, Error>(self.read(&clock, &[Doc::House], timers::next_due).await?.map(|next| next.as_second()));
+        let Some(alarm) = self.table.one(&key).await? else {
+            return Ok(());
+        };
+        let clock = Caller {
+            actor: "clock".into(),
+            ..Caller::owner(household)
+        };
+        let next = async || {
+            Ok::<_, Error>(
+                self.read(&clock, &[Doc::House], timers::next_due)
+                    .await?
+                    .map(|next| next.as_second()),
+            )
+        };
         let now = self.now().as_second();
         if next().await?.is_some_and(|due| due <= now) {
-            self.write_as_owner(&clock, &Intent::Run(Command { tool: FIRE_TIMERS.into(), arguments: Fields::new() }))
-                .await
-                .into_result()?;
+            self.write_as_owner(
+                &clock,
+                &Intent::Run(Command {
+                    tool: FIRE_TIMERS.into(),
+                    arguments: Fields::new(),
+                }),
+            )
+            .await
+            .into_result()?;
         }
         // One that is still due is waiting for its device to answer.
-        let due_at = next().await?.map(|due| if due <= now { now + LEASE_SECONDS } else { due });
+        let due_at = next()
+            .await?
+            .map(|due| if due <= now { now + LEASE_SECONDS } else { due });
         let mut batch = Batch::default();
-        batch.put(outbox::alarm(key, due_at), Condition::Version(alarm.version));
+        batch.put(
+            outbox::alarm(key, due_at),
+            Condition::Version(alarm.version),
+        );
         self.claim(batch).await.map(drop)
     }
 }

@@ -68,15 +68,29 @@ impl Grant {
     }
 
     pub fn feed(guard: &Guard) -> Self {
-        Self { scope: Scope::Read, ..Self::new(guard, Kind::Calendar, "a calendar feed", None) }
+        Self {
+            scope: Scope::Read,
+            ..Self::new(guard, Kind::Calendar, "a calendar feed", None)
+        }
     }
 
     fn summary(&self) -> String {
-        let trust = if self.trusted { ", trusted to ask a person" } else { "" };
+        let trust = if self.trusted {
+            ", trusted to ask a person"
+        } else {
+            ""
+        };
         match self.kind {
             Kind::Session => format!("I signed in {}.", self.label),
-            Kind::Paired => format!("I paired {}, which can tick the list and chores.", self.label),
-            _ => format!("I gave {} access to {}{trust}.", asker::word(self.scope), self.label),
+            Kind::Paired => format!(
+                "I paired {}, which can tick the list and chores.",
+                self.label
+            ),
+            _ => format!(
+                "I gave {} access to {}{trust}.",
+                asker::word(self.scope),
+                self.label
+            ),
         }
     }
 }
@@ -85,7 +99,10 @@ impl Grant {
 const MARK_SECONDS: i64 = 7 * 86_400;
 
 fn mark_key(caller: &Caller, request: &str) -> Key {
-    Key::new(&head::partition(&caller.household), format!("once#{}", keys::digest(request)))
+    Key::new(
+        &head::partition(&caller.household),
+        format!("once#{}", keys::digest(request)),
+    )
 }
 
 fn sort(id: u32) -> String {
@@ -95,10 +112,27 @@ fn sort(id: u32) -> String {
 impl Guard {
     async fn live_grants(&self, loaded: &Loaded) -> Result<Vec<Grant>> {
         let mut grants: Vec<Grant> = Vec::new();
-        for item in self.table.get(&loaded.partition, &loaded.head.grants.iter().copied().map(sort).collect::<Vec<_>>()).await? {
+        for item in self
+            .table
+            .get(
+                &loaded.partition,
+                &loaded
+                    .head
+                    .grants
+                    .iter()
+                    .copied()
+                    .map(sort)
+                    .collect::<Vec<_>>(),
+            )
+            .await?
+        {
             grants.push(record::unpack(&*self.table, &item).await?);
         }
-        grants.retain(|grant| grant.expires.is_none_or(|expires| expires > self.now().as_second()));
+        grants.retain(|grant| {
+            grant
+                .expires
+                .is_none_or(|expires| expires > self.now().as_second())
+        });
         grants.sort_by_key(|grant| grant.id);
         Ok(grants)
     }
@@ -120,8 +154,17 @@ impl Guard {
             let loaded = self.load(caller, &[], &[]).await?;
             let mut commit = Commit::new(&loaded);
             if commit.head.grants.len() >= LIVE_GRANTS {
-                commit.head.grants = self.live_grants(&loaded).await?.iter().map(|grant| grant.id).collect();
-                limits::at_most(commit.head.grants.len() + 1, LIVE_GRANTS, "tokens and links at once")?;
+                commit.head.grants = self
+                    .live_grants(&loaded)
+                    .await?
+                    .iter()
+                    .map(|grant| grant.id)
+                    .collect();
+                limits::at_most(
+                    commit.head.grants.len() + 1,
+                    LIVE_GRANTS,
+                    "tokens and links at once",
+                )?;
             }
             commit.head.last_grant += 1;
             grant.id = commit.head.last_grant;
@@ -131,22 +174,42 @@ impl Guard {
             }
             commit.head.grants.insert(grant.id);
             commit.batch.writes.extend(extra);
-            let item = record::pack(loaded.key(sort(grant.id)), &grant, grant.expires, &mut commit.batch)?;
+            let item = record::pack(
+                loaded.key(sort(grant.id)),
+                &grant,
+                grant.expires,
+                &mut commit.batch,
+            )?;
             commit.batch.put(item, Condition::Absent);
             commit.audit(
                 self,
-                Event { member: grant.member.clone(), ..Event::administrative(Happened::Granted, caller, grant.summary()) },
+                Event {
+                    member: grant.member.clone(),
+                    ..Event::administrative(Happened::Granted, caller, grant.summary())
+                },
             )?;
             if attempts.land(commit.seal(self)?).await? {
-                return Ok(Some(Credential { epoch: loaded.head.epoch.clone(), grant: Some(grant.id) }));
+                return Ok(Some(Credential {
+                    epoch: loaded.head.epoch.clone(),
+                    grant: Some(grant.id),
+                }));
             }
             is_retry = true;
         }
     }
 
     /// Lands only if nothing has been done under `request` before.
-    pub(super) fn mark(&self, caller: &Caller, request: &str, note: &impl Serialize) -> Result<Write> {
-        let item = record::small(mark_key(caller, request), note, Some(self.now().as_second() + MARK_SECONDS))?;
+    pub(super) fn mark(
+        &self,
+        caller: &Caller,
+        request: &str,
+        note: &impl Serialize,
+    ) -> Result<Write> {
+        let item = record::small(
+            mark_key(caller, request),
+            note,
+            Some(self.now().as_second() + MARK_SECONDS),
+        )?;
         Ok(Write::Put(item, Condition::Absent))
     }
 
@@ -164,17 +227,35 @@ impl Guard {
         proof: &str,
     ) -> Result<Option<(Credential, Grant)>> {
         let proof = keys::digest(proof);
-        self.grant(caller, grant, |id| Ok(vec![self.mark(caller, request, &(id, &proof))?])).await?;
+        self.grant(caller, grant, |id| {
+            Ok(vec![self.mark(caller, request, &(id, &proof))?])
+        })
+        .await?;
         let made = record::fetch::<(u32, String)>(&*self.table, &mark_key(caller, request)).await?;
-        let id = made.filter(|((_, own), _)| *own == proof).map(|((id, _), _)| id);
+        let id = made
+            .filter(|((_, own), _)| *own == proof)
+            .map(|((id, _), _)| id);
         let loaded = self.load(caller, &[], &[]).await?;
-        let grant = self.live_grants(&loaded).await?.into_iter().find(|grant| Some(grant.id) == id);
-        Ok(grant.map(|grant| (Credential { epoch: loaded.head.epoch.clone(), grant: id }, grant)))
+        let grant = self
+            .live_grants(&loaded)
+            .await?
+            .into_iter()
+            .find(|grant| Some(grant.id) == id);
+        Ok(grant.map(|grant| {
+            (
+                Credential {
+                    epoch: loaded.head.epoch.clone(),
+                    grant: id,
+                },
+                grant,
+            )
+        }))
     }
 
     async fn conditions_hold(&self, writes: &[Write]) -> Result<bool> {
         for write in writes {
-            let (Write::Put(crate::store::Item { key, .. }, condition) | Write::Delete(key, condition)) = write;
+            let (Write::Put(crate::store::Item { key, .. }, condition)
+            | Write::Delete(key, condition)) = write;
             let version = self.table.one(key).await?.map(|item| item.version);
             if !condition.holds(version) {
                 return Ok(false);
@@ -184,21 +265,39 @@ impl Guard {
     }
 
     /// Revokes every live grant that `which` picks, and returns them.
-    pub async fn revoke(&self, caller: &Caller, which: impl Fn(&Grant) -> bool + Sync) -> Result<Vec<Grant>> {
+    pub async fn revoke(
+        &self,
+        caller: &Caller,
+        which: impl Fn(&Grant) -> bool + Sync,
+    ) -> Result<Vec<Grant>> {
         let mut attempts = self.attempts(&caller.household).await;
         let mut revoked = Vec::new();
         loop {
             let loaded = self.load(caller, &[], &[]).await?;
-            let picked: Vec<Grant> = self.live_grants(&loaded).await?.into_iter().filter(&which).collect();
+            let picked: Vec<Grant> = self
+                .live_grants(&loaded)
+                .await?
+                .into_iter()
+                .filter(&which)
+                .collect();
             if picked.is_empty() {
                 // Either nothing matched, or an attempt that went unanswered had landed.
                 return Ok(revoked);
             }
             let mut commit = Commit::new(&loaded);
-            commit.head.grants.retain(|id| picked.iter().all(|grant| grant.id != *id));
+            commit
+                .head
+                .grants
+                .retain(|id| picked.iter().all(|grant| grant.id != *id));
             let labels: Vec<&String> = picked.iter().map(|grant| &grant.label).collect();
-            let summary = format!("I revoked the access of {}.", crate::home::speech::list(&labels));
-            commit.audit(self, Event::administrative(Happened::Revoked, caller, summary))?;
+            let summary = format!(
+                "I revoked the access of {}.",
+                crate::home::speech::list(&labels)
+            );
+            commit.audit(
+                self,
+                Event::administrative(Happened::Revoked, caller, summary),
+            )?;
             revoked = picked;
             if attempts.land(commit.seal(self)?).await? {
                 return Ok(revoked);
@@ -212,11 +311,17 @@ impl Guard {
         loop {
             let loaded = self.load(caller, &[], &[]).await?;
             if !self.conditions_hold(writes).await? {
-                return Err(Error::new(crate::home::Code::Expired, "That has already been used. Ask for a new one."));
+                return Err(Error::new(
+                    crate::home::Code::Expired,
+                    "That has already been used. Ask for a new one.",
+                ));
             }
             let mut commit = Commit::new(&loaded);
             commit.batch.writes.extend_from_slice(writes);
-            commit.audit(self, Event::administrative(Happened::Secured, caller, summary.to_owned()))?;
+            commit.audit(
+                self,
+                Event::administrative(Happened::Secured, caller, summary.to_owned()),
+            )?;
             if attempts.land(commit.seal(self)?).await? {
                 return Ok(());
             }
@@ -224,8 +329,14 @@ impl Guard {
     }
 
     pub async fn adopt_secret(&self, caller: &Caller) -> Result<()> {
-        if self.load(caller, &[], &[]).await?.head.is_under_previous_secret {
-            self.secure(caller, "I moved the household to a new root secret.", &[]).await?;
+        if self
+            .load(caller, &[], &[])
+            .await?
+            .head
+            .is_under_previous_secret
+        {
+            self.secure(caller, "I moved the household to a new root secret.", &[])
+                .await?;
         }
         Ok(())
     }
@@ -233,6 +344,9 @@ impl Guard {
     /// For tokens that are good only in the present epoch, and need no grant.
     pub async fn passing_credential(&self, caller: &Caller) -> Result<Credential> {
         let grant = caller.credential.as_ref().and_then(|held| held.grant);
-        Ok(Credential { epoch: self.load(caller, &[], &[]).await?.head.epoch, grant })
+        Ok(Credential {
+            epoch: self.load(caller, &[], &[]).await?.head.epoch,
+            grant,
+        })
     }
 }

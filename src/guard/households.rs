@@ -26,7 +26,11 @@ fn listing(id: &str) -> Key {
 }
 
 fn check_id(id: &str) -> Result<()> {
-    if (1..=64).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')) {
+    if (1..=64).contains(&id.len())
+        && id
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
+    {
         return Ok(());
     }
     Err(Error::invalid(format!(
@@ -41,11 +45,27 @@ impl Guard {
         check_id(id)?;
         let caller = Caller::owner(id);
         let mut loaded = Loaded::blank(&self.keys, id)?;
-        let plan = self.plan(&caller, &caller.asker, &mut loaded, command, None).await??;
+        let plan = self
+            .plan(&caller, &caller.asker, &mut loaded, command, None)
+            .await??;
         let mut commit = Commit::new(&loaded);
-        let event = Event::administrative(Happened::Executed, &caller, "I created the household.".into());
-        commit.execute(self, &plan, Event { tool: command.tool.clone(), changes: plan.change_lines(), ..event })?;
-        commit.batch.put(Item::new(listing(id), vec![0]), Condition::Absent);
+        let event = Event::administrative(
+            Happened::Executed,
+            &caller,
+            "I created the household.".into(),
+        );
+        commit.execute(
+            self,
+            &plan,
+            Event {
+                tool: command.tool.clone(),
+                changes: plan.change_lines(),
+                ..event
+            },
+        )?;
+        commit
+            .batch
+            .put(Item::new(listing(id), vec![0]), Condition::Absent);
         match commit.seal(self)?.commit(&*self.table).await {
             Ok(()) => Ok(true),
             Err(CommitError::Conflict) => Ok(false),
@@ -87,25 +107,46 @@ impl Guard {
     /// The head and the documents go first, which ends every token and write; the listing last, so a second try can finish.
     pub async fn delete(&self, id: &str) -> Result<()> {
         let partition = head::partition(id);
-        let mut doomed: BTreeSet<String> = KINDS.iter().map(|kind| load::doc_sort(kind.doc)).chain([head::SORT.into()]).collect();
+        let mut doomed: BTreeSet<String> = KINDS
+            .iter()
+            .map(|kind| load::doc_sort(kind.doc))
+            .chain([head::SORT.into()])
+            .collect();
         while !doomed.is_empty() {
             let delete = |sort| Write::Delete(Key::new(&partition, sort), Condition::Always);
-            self.table.commit(&doomed.into_iter().map(delete).collect::<Vec<_>>()).await?;
-            let (left, mut bytes) = (self.table.query(&partition, &Range::new("", TRANSACTION_ITEMS)).await?, 0);
+            self.table
+                .commit(&doomed.into_iter().map(delete).collect::<Vec<_>>())
+                .await?;
+            let (left, mut bytes) = (
+                self.table
+                    .query(&partition, &Range::new("", TRANSACTION_ITEMS))
+                    .await?,
+                0,
+            );
             let fits = |item: &Item| {
                 bytes += item.body.len();
                 bytes < TRANSACTION_BYTES
             };
-            doomed = left.into_iter().take_while(fits).map(|item| item.key.sort).collect();
+            doomed = left
+                .into_iter()
+                .take_while(fits)
+                .map(|item| item.key.sort)
+                .collect();
         }
-        self.table.commit(&[Write::Delete(listing(id), Condition::Always)]).await?;
+        self.table
+            .commit(&[Write::Delete(listing(id), Condition::Always)])
+            .await?;
         self.table.tidy(self.now().as_second()).await
     }
 
     pub async fn export(&self, caller: &Caller) -> Result<backup::Backup> {
         let docs: Vec<Doc> = KINDS.iter().map(|kind| kind.doc).collect();
         let mut loaded = self.load(caller, &docs, &[]).await?;
-        let mut backup = self.settle(caller, &caller.asker, &mut loaded, None, &|home| backup::export(&home)).await??;
+        let mut backup = self
+            .settle(caller, &caller.asker, &mut loaded, None, &|home| {
+                backup::export(&home)
+            })
+            .await??;
         backup.audit = self.rows_for_export(&loaded).await?;
         Ok(backup)
     }

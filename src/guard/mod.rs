@@ -97,11 +97,18 @@ pub struct Caller {
 
 impl Caller {
     pub fn owner(household: &str) -> Self {
-        Self { household: household.to_owned(), actor: "cli".into(), asker: Asker::owner(), credential: None, trusted: false }
+        Self {
+            household: household.to_owned(),
+            actor: "cli".into(),
+            asker: Asker::owner(),
+            credential: None,
+            trusted: false,
+        }
     }
 }
 
-const REVOKED: &str = "This access to Steward has been revoked. Get a new token, or link the assistant again.";
+const REVOKED: &str =
+    "This access to Steward has been revoked. Get a new token, or link the assistant again.";
 
 /// Whether an error means that the caller's token is no longer good, which HTTP must answer with 401.
 pub fn is_revocation(error: &Error) -> bool {
@@ -119,7 +126,12 @@ pub struct Guard {
 }
 
 impl Guard {
-    pub fn new(table: Arc<dyn Table>, keys: Keyring, clock: Clock, commands: &'static dyn Commands) -> Self {
+    pub fn new(
+        table: Arc<dyn Table>,
+        keys: Keyring,
+        clock: Clock,
+        commands: &'static dyn Commands,
+    ) -> Self {
         Self {
             table,
             keys,
@@ -143,10 +155,20 @@ impl Guard {
         let docs: BTreeSet<Doc> = docs.iter().copied().collect();
         let mut torn_at = Vec::new();
         while torn_at.len() < TORN_READS {
-            match load::read(&*self.table, &self.keys, &self.decoded, &caller.household, &docs, also).await? {
+            match load::read(
+                &*self.table,
+                &self.keys,
+                &self.decoded,
+                &caller.household,
+                &docs,
+                also,
+            )
+            .await?
+            {
                 Read::Whole(loaded) => {
                     let is_live = |held: &Credential| {
-                        held.epoch == loaded.head.epoch && held.grant.is_none_or(|id| loaded.head.grants.contains(&id))
+                        held.epoch == loaded.head.epoch
+                            && held.grant.is_none_or(|id| loaded.head.grants.contains(&id))
                     };
                     return if caller.credential.as_ref().is_none_or(is_live) {
                         Ok(*loaded)
@@ -154,9 +176,13 @@ impl Guard {
                         Err(Error::forbidden(REVOKED))
                     };
                 }
-                Read::NoHousehold if caller.credential.is_some() => return Err(Error::forbidden(REVOKED)),
+                Read::NoHousehold if caller.credential.is_some() => {
+                    return Err(Error::forbidden(REVOKED));
+                }
                 Read::NoHousehold => {
-                    return Err(Error::not_found("There is no such household here. Create one with `steward init`."));
+                    return Err(Error::not_found(
+                        "There is no such household here. Create one with `steward init`.",
+                    ));
                 }
                 Read::Torn(revision) if torn_at.ends_with(&[revision, revision]) => {
                     return Err(Error::damaged("a document does not match its checksum"));
@@ -200,10 +226,14 @@ impl Guard {
                         loaded.snapshot.undoables.insert(id, undoable);
                     }
                     Need::Readings { with_simulated } => {
-                        loaded.snapshot.readings = Some(self.readings(loaded, with_simulated).await?)
+                        loaded.snapshot.readings =
+                            Some(self.readings(loaded, with_simulated).await?)
                     }
                     Need::Answer(inquiry) => inquiries.push(inquiry),
-                    Need::Shop => loaded.snapshot.shop = Some(self.shop(loaded).await?.map(|connection| connection.shop())),
+                    Need::Shop => {
+                        loaded.snapshot.shop =
+                            Some(self.shop(loaded).await?.map(|connection| connection.shop()))
+                    }
                     Need::Page(url) => self.add_page(loaded, url, agreed).await?,
                 }
             }
@@ -223,16 +253,46 @@ impl Guard {
         Err(Error::internal("planning never stopped asking for more"))
     }
 
-    pub async fn read<T>(&self, caller: &Caller, docs: &[Doc], work: impl Fn(&Household) -> Result<T> + Sync) -> Result<T> {
-        let mut loaded = self.load(caller, &[docs, &[Doc::Profile]].concat(), &[]).await?;
-        self.settle(caller, &caller.asker, &mut loaded, None, &|home| work(&home)).await?
+    pub async fn read<T>(
+        &self,
+        caller: &Caller,
+        docs: &[Doc],
+        work: impl Fn(&Household) -> Result<T> + Sync,
+    ) -> Result<T> {
+        let mut loaded = self
+            .load(caller, &[docs, &[Doc::Profile]].concat(), &[])
+            .await?;
+        self.settle(caller, &caller.asker, &mut loaded, None, &|home| {
+            work(&home)
+        })
+        .await?
     }
 
     /// What a command would do at another time. Nothing can be committed from it.
     pub async fn rehearse(&self, caller: &Caller, command: Command, at: Timestamp) -> Reply {
-        let then = Self::new(self.table.clone(), self.keys.clone(), Clock::Frozen(at), self.commands);
-        let caller = Caller { asker: Asker { scope: Scope::Preview, ..caller.asker.clone() }, ..caller.clone() };
-        then.write(&caller, &Intent::Run(command), Options { dry_run: true, ..Options::default() }, Gate::Run).await
+        let then = Self::new(
+            self.table.clone(),
+            self.keys.clone(),
+            Clock::Frozen(at),
+            self.commands,
+        );
+        let caller = Caller {
+            asker: Asker {
+                scope: Scope::Preview,
+                ..caller.asker.clone()
+            },
+            ..caller.clone()
+        };
+        then.write(
+            &caller,
+            &Intent::Run(command),
+            Options {
+                dry_run: true,
+                ..Options::default()
+            },
+            Gate::Run,
+        )
+        .await
     }
 
     async fn plan(

@@ -28,17 +28,27 @@ impl Guard {
     /// `agreed` is the digest of the plan that someone was shown, if this is its commit.
     async fn add_pinned(&self, loaded: &mut Loaded, agreed: Option<&str>) -> Result<()> {
         let Some(digest) = agreed else { return Ok(()) };
-        if let Some(((pages, findings), _)) = record::fetch::<(Pages, Findings)>(&*self.table, &loaded.key(sort(digest))).await? {
+        if let Some(((pages, findings), _)) =
+            record::fetch::<(Pages, Findings)>(&*self.table, &loaded.key(sort(digest))).await?
+        {
             loaded.snapshot.pages.extend(pages);
             loaded.snapshot.findings.extend(findings);
         }
         Ok(())
     }
 
-    pub(super) async fn add_page(&self, loaded: &mut Loaded, url: String, agreed: Option<&str>) -> Result<()> {
+    pub(super) async fn add_page(
+        &self,
+        loaded: &mut Loaded,
+        url: String,
+        agreed: Option<&str>,
+    ) -> Result<()> {
         self.add_pinned(loaded, agreed).await?;
         if !loaded.snapshot.pages.contains_key(&url) {
-            loaded.snapshot.pages.insert(url.clone(), (self.read_page)(url).await?);
+            loaded
+                .snapshot
+                .pages
+                .insert(url.clone(), (self.read_page)(url).await?);
         }
         Ok(())
     }
@@ -51,18 +61,40 @@ impl Guard {
         agreed: Option<&str>,
     ) -> Result<()> {
         self.add_pinned(loaded, agreed).await?;
-        inquiries.retain(|inquiry| !loaded.snapshot.findings.contains_key(&inquiry.question.key()));
+        inquiries.retain(|inquiry| {
+            !loaded
+                .snapshot
+                .findings
+                .contains_key(&inquiry.question.key())
+        });
         if inquiries.is_empty() {
             return Ok(());
         }
         // The world outside keeps its own time, whatever hour a plan is made for.
         let now = Timestamp::now().as_second();
-        let keys: Vec<String> = inquiries.iter().map(|inquiry| cache_sort(&inquiry.question.key())).collect();
-        let (cached, mut asking) = (self.table.get(&loaded.partition, &keys).await?, JoinSet::new());
-        for Inquiry { question, is_demo, today } in inquiries {
+        let keys: Vec<String> = inquiries
+            .iter()
+            .map(|inquiry| cache_sort(&inquiry.question.key()))
+            .collect();
+        let (cached, mut asking) = (
+            self.table.get(&loaded.partition, &keys).await?,
+            JoinSet::new(),
+        );
+        for Inquiry {
+            question,
+            is_demo,
+            today,
+        } in inquiries
+        {
             let key = question.key();
-            if let Some(item) = cached.iter().find(|item| item.key.sort == cache_sort(&key) && item.tidy_at > Some(now)) {
-                loaded.snapshot.findings.insert(key, record::unpack::<Observed>(&*self.table, item).await?);
+            if let Some(item) = cached
+                .iter()
+                .find(|item| item.key.sort == cache_sort(&key) && item.tidy_at > Some(now))
+            {
+                loaded
+                    .snapshot
+                    .findings
+                    .insert(key, record::unpack::<Observed>(&*self.table, item).await?);
             } else {
                 asking.spawn(async move { (key, services::ask(&question, is_demo, today).await) });
             }
@@ -71,7 +103,10 @@ impl Guard {
         while let Some(answered) = asking.join_next().await {
             let (key, (observed, seconds)) = answered.map_err(Error::internal)?;
             if seconds > 0 {
-                batch.put(record::small(loaded.key(cache_sort(&key)), &observed, Some(now + seconds))?, Condition::Always);
+                batch.put(
+                    record::small(loaded.key(cache_sort(&key)), &observed, Some(now + seconds))?,
+                    Condition::Always,
+                );
             }
             loaded.snapshot.findings.insert(key, observed);
         }
@@ -87,8 +122,12 @@ impl Guard {
             return Ok(());
         }
         let mut batch = Batch::default();
-        let item =
-            record::pack(loaded.key(sort(&plan.digest)), &seen, Some(self.now().as_second() + PINNED_SECONDS), &mut batch)?;
+        let item = record::pack(
+            loaded.key(sort(&plan.digest)),
+            &seen,
+            Some(self.now().as_second() + PINNED_SECONDS),
+            &mut batch,
+        )?;
         batch.put(item, Condition::Always);
         Ok(batch.commit(&*self.table).await?)
     }

@@ -49,7 +49,11 @@ impl<'a> Envelope<'a> {
             warnings: plan.warnings(),
             write_applied: status == Status::Executed && !plan.is_empty(),
             gate: plan.gate(),
-            gate_rule: if plan.is_empty() { "" } else { &plan.telling.rule },
+            gate_rule: if plan.is_empty() {
+                ""
+            } else {
+                &plan.telling.rule
+            },
             ..Self::bare(status)
         }
     }
@@ -78,7 +82,13 @@ impl<'a> Envelope<'a> {
             Status::NeedsConfirmation => format!(" {}", how_to_pass(self.gate)),
             _ => String::new(),
         };
-        let mut reply = Reply::new(format!("{}{next_step}", plan.spoken(self.status == Status::Executed)), &self);
+        let mut reply = Reply::new(
+            format!(
+                "{}{next_step}",
+                plan.spoken(self.status == Status::Executed)
+            ),
+            &self,
+        );
         reply.fields.extend(plan.fields.clone());
         reply
     }
@@ -108,7 +118,11 @@ pub struct Reply {
 
 impl Reply {
     pub fn new(spoken: String, fields: impl Serialize) -> Self {
-        Self { fields: fields_of(fields), error: None }.with("spoken", spoken)
+        Self {
+            fields: fields_of(fields),
+            error: None,
+        }
+        .with("spoken", spoken)
     }
 
     pub fn stored(fields: Fields) -> Self {
@@ -134,17 +148,22 @@ impl Reply {
     }
 
     pub fn gate(&self) -> Gate {
-        self.text("gate").and_then(crate::home::asker::from_word).unwrap_or_default()
+        self.text("gate")
+            .and_then(crate::home::asker::from_word)
+            .unwrap_or_default()
     }
 
     /// The id of the action that this reply says is waiting.
     pub fn waiting_action(&self) -> Option<&str> {
-        self.text("actionId").filter(|_| self.text("status") == Some("needs_confirmation"))
+        self.text("actionId")
+            .filter(|_| self.text("status") == Some("needs_confirmation"))
     }
 
     /// Every change, a line each, as a person should see them before agreeing.
     pub fn change_lines(&self) -> Vec<&str> {
-        self.items("changes").filter_map(|change| change.get("text")?.as_str()).collect()
+        self.items("changes")
+            .filter_map(|change| change.get("text")?.as_str())
+            .collect()
     }
 
     pub fn warnings(&self) -> Vec<&str> {
@@ -152,7 +171,11 @@ impl Reply {
     }
 
     pub fn items(&self, field: &str) -> impl Iterator<Item = &Value> {
-        self.fields.get(field).and_then(Value::as_array).into_iter().flatten()
+        self.fields
+            .get(field)
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten()
     }
 
     pub fn flag(&self, field: &str) -> bool {
@@ -174,10 +197,20 @@ impl Reply {
             Code::PreviewChanged => Some("previewChanged"),
             _ => None,
         };
-        let mut reply = self.with("spoken", error.message.clone()).with("error", fields_of(&error));
-        reply.fields.extend(flag.map(|flag| (flag.to_owned(), true.into())));
-        reply.fields.extend((!error.matches.is_empty()).then(|| ("matches".to_owned(), error.matches.clone().into())));
-        Self { error: Some(error), ..reply }
+        let mut reply = self
+            .with("spoken", error.message.clone())
+            .with("error", fields_of(&error));
+        reply
+            .fields
+            .extend(flag.map(|flag| (flag.to_owned(), true.into())));
+        reply.fields.extend(
+            (!error.matches.is_empty())
+                .then(|| ("matches".to_owned(), error.matches.clone().into())),
+        );
+        Self {
+            error: Some(error),
+            ..reply
+        }
     }
 
     pub fn into_result(self) -> Result<Self, Error> {

@@ -14,19 +14,32 @@ static HASHING: Semaphore = Semaphore::const_new(2);
 
 async fn slowly<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     let turn = HASHING.acquire().await.map_err(Error::internal)?;
-    tokio::task::spawn_blocking(move || (work(), drop(turn)).0).await.map_err(Error::internal)
+    tokio::task::spawn_blocking(move || (work(), drop(turn)).0)
+        .await
+        .map_err(Error::internal)
 }
 
 pub async fn hash(secret: &str) -> Result<String> {
     let (secret, salt): (String, _) = (secret.nfkc().collect(), keys::random::<16>()?);
-    slowly(move || Argon2::default().hash_password_with_salt(secret.as_bytes(), &salt).map(|hash| hash.to_string()))
-        .await?
-        .map_err(Error::internal)
+    slowly(move || {
+        Argon2::default()
+            .hash_password_with_salt(secret.as_bytes(), &salt)
+            .map(|hash| hash.to_string())
+    })
+    .await?
+    .map_err(Error::internal)
 }
 
 /// With no stored hash it takes as long as with one, so the time does not say who has a password.
 pub async fn matches(secret: &str, stored: Option<String>) -> Result<bool> {
-    let Some(stored) = stored else { return hash(secret).await.map(|_| false) };
+    let Some(stored) = stored else {
+        return hash(secret).await.map(|_| false);
+    };
     let secret: String = secret.nfkc().collect();
-    slowly(move || Argon2::default().verify_password(secret.as_bytes(), stored.as_str()).is_ok()).await
+    slowly(move || {
+        Argon2::default()
+            .verify_password(secret.as_bytes(), stored.as_str())
+            .is_ok()
+    })
+    .await
 }

@@ -27,7 +27,9 @@ impl Throttle {
     fn key(&self, subject: Subject) -> Key {
         let name = |subject| format!("throttle#{}#{}", self.what, keys::digest(subject));
         match subject {
-            Subject::Within(household, subject) => Key::new(&head::partition(household), name(subject)),
+            Subject::Within(household, subject) => {
+                Key::new(&head::partition(household), name(subject))
+            }
             Subject::Outside(subject) => Key::new(&name(subject), "count"),
         }
     }
@@ -37,14 +39,26 @@ impl Throttle {
         let (key, now) = (self.key(subject), guard.now().as_second());
         for _ in 0..TRIES {
             let stored = record::fetch::<(i64, u32)>(&*guard.table, &key).await?;
-            let (until, used) =
-                stored.map(|(count, _)| count).filter(|(until, _)| *until > now).unwrap_or((now + self.window_seconds, 0));
+            let (until, used) = stored
+                .map(|(count, _)| count)
+                .filter(|(until, _)| *until > now)
+                .unwrap_or((now + self.window_seconds, 0));
             if used >= self.attempts {
                 return Ok(false);
             }
             let version = stored.map(|(_, version)| version);
-            let item = Item { version: version.unwrap_or(0) + 1, ..record::small(key.clone(), &(until, used + 1), Some(until))? };
-            match guard.table.commit(&[Write::Put(item, version.map_or(Condition::Absent, Condition::Version))]).await {
+            let item = Item {
+                version: version.unwrap_or(0) + 1,
+                ..record::small(key.clone(), &(until, used + 1), Some(until))?
+            };
+            match guard
+                .table
+                .commit(&[Write::Put(
+                    item,
+                    version.map_or(Condition::Absent, Condition::Version),
+                )])
+                .await
+            {
                 Ok(()) => return Ok(true),
                 Err(CommitError::Conflict | CommitError::Busy) => {}
                 Err(error) => return Err(error.into()),
@@ -54,6 +68,9 @@ impl Throttle {
     }
 
     pub async fn clear(&self, guard: &Guard, subject: Subject<'_>) -> Result<()> {
-        Ok(guard.table.commit(&[Write::Delete(self.key(subject), Condition::Always)]).await?)
+        Ok(guard
+            .table
+            .commit(&[Write::Delete(self.key(subject), Condition::Always)])
+            .await?)
     }
 }

@@ -37,20 +37,38 @@ impl Guard {
     pub async fn tick(&self) -> Result<Ticked> {
         let now = self.now().as_second();
         let mut ticked = Ticked::default();
-        let (mut waiting, started) = (VecDeque::from(self.table.due(now, DUE_AT_ONCE).await?), Instant::now());
-        while let Some(key) = waiting.pop_front().filter(|_| started.elapsed() < TIME_AT_ONCE) {
+        let (mut waiting, started) = (
+            VecDeque::from(self.table.due(now, DUE_AT_ONCE).await?),
+            Instant::now(),
+        );
+        while let Some(key) = waiting
+            .pop_front()
+            .filter(|_| started.elapsed() < TIME_AT_ONCE)
+        {
             let household = head::household_of(&key.partition).unwrap_or_default();
             let done = match key.sort.as_str() {
-                ALARM => self.ring(household).await.map(|notices| waiting.extend(notices)),
+                ALARM => self
+                    .ring(household)
+                    .await
+                    .map(|notices| waiting.extend(notices)),
                 TIMERS => self.fire_timers(household).await,
-                sort if sort.starts_with(EFFECTS) => self.see_to(household, &sort.replacen(EFFECTS, "", 1), true).await.map(drop),
+                sort if sort.starts_with(EFFECTS) => self
+                    .see_to(household, &sort.replacen(EFFECTS, "", 1), true)
+                    .await
+                    .map(drop),
                 sort if sort.starts_with(ERASURES) => {
-                    tokio::time::timeout(ERASING_AT_ONCE, self.erase(household, sort)).await.unwrap_or(Ok(()))
+                    tokio::time::timeout(ERASING_AT_ONCE, self.erase(household, sort))
+                        .await
+                        .unwrap_or(Ok(()))
                 }
-                sort if sort.starts_with(OUTBOX) => {
-                    self.deliver(household, &key).await.map(|sent| ticked.delivered += usize::from(sent))
-                }
-                _ => self.record_lapse(&key).await.map(|recorded| ticked.lapsed += usize::from(recorded)),
+                sort if sort.starts_with(OUTBOX) => self
+                    .deliver(household, &key)
+                    .await
+                    .map(|sent| ticked.delivered += usize::from(sent)),
+                _ => self
+                    .record_lapse(&key)
+                    .await
+                    .map(|recorded| ticked.lapsed += usize::from(recorded)),
             };
             if let Err(error) = done {
                 tracing::warn!(code = ?error.code, cause = error.cause, "due work failed");
@@ -61,15 +79,24 @@ impl Guard {
     }
 
     async fn record_lapse(&self, marker: &Key) -> Result<bool> {
-        let Some((household, id)) = head::household_of(&marker.partition).zip(marker.sort.strip_prefix(PENDING)) else {
+        let Some((household, id)) =
+            head::household_of(&marker.partition).zip(marker.sort.strip_prefix(PENDING))
+        else {
             return Ok(false);
         };
         let (caller, sort) = (Caller::owner(household), actions::sort(id));
         let mut attempts = self.attempts(household).await;
         loop {
             let loaded = self.load(&caller, &[], std::slice::from_ref(&sort)).await?;
-            let Some(item) = loaded.items.get(&sort) else { return Ok(false) };
-            let Some(commit) = Action::read(self, item).await?.record_lapse(self, &loaded)? else { return Ok(false) };
+            let Some(item) = loaded.items.get(&sort) else {
+                return Ok(false);
+            };
+            let Some(commit) = Action::read(self, item)
+                .await?
+                .record_lapse(self, &loaded)?
+            else {
+                return Ok(false);
+            };
             if attempts.land(commit.seal(self)?).await? {
                 return Ok(true);
             }

@@ -43,17 +43,29 @@ pub struct PointedAt {
 
 impl PointedAt {
     fn has_changed(&self, loaded: &Loaded, now: jiff::Timestamp) -> Result<bool> {
-        let stored = loaded.snapshot.run(now, &Asker::owner(), |home| home.raw(&self.path)).unwrap_or(Ok(None))?;
-        let stored =
-            stored.ok_or_else(|| Error::not_found("That is no longer there, so I did nothing. Look at the page again."))?;
-        Ok(self.version.as_ref().is_some_and(|seen| !seen.contains(&entry::fingerprint(stored.get().as_bytes()))))
+        let stored = loaded
+            .snapshot
+            .run(now, &Asker::owner(), |home| home.raw(&self.path))
+            .unwrap_or(Ok(None))?;
+        let stored = stored.ok_or_else(|| {
+            Error::not_found("That is no longer there, so I did nothing. Look at the page again.")
+        })?;
+        Ok(self
+            .version
+            .as_ref()
+            .is_some_and(|seen| !seen.contains(&entry::fingerprint(stored.get().as_bytes()))))
     }
 }
 
 pub enum Intent {
     Run(Command),
-    Confirm { action_id: String },
-    Reject { action_id: String, reason: Option<String> },
+    Confirm {
+        action_id: String,
+    },
+    Reject {
+        action_id: String,
+        reason: Option<String>,
+    },
 }
 
 /// Marks a preview token or a request id as spent.
@@ -91,12 +103,16 @@ pub(super) enum Step {
 
 impl Intent {
     pub fn confirm(action_id: &str) -> Self {
-        Self::Confirm { action_id: action_id.to_owned() }
+        Self::Confirm {
+            action_id: action_id.to_owned(),
+        }
     }
 
     fn fingerprint(&self) -> Result<String> {
-        let decision =
-            |tool: &str, id: &String| Command { tool: tool.into(), arguments: fields_of(serde_json::json!({ "action_id": id })) };
+        let decision = |tool: &str, id: &String| Command {
+            tool: tool.into(),
+            arguments: fields_of(serde_json::json!({ "action_id": id })),
+        };
         match self {
             Self::Run(command) => command.fingerprint(),
             Self::Confirm { action_id } => decision("action_confirm", action_id).fingerprint(),
@@ -117,20 +133,36 @@ impl Call<'_> {
             .iter()
             .filter(|preview| preview.request == self.request)
             .map(|preview| format!("used#token#{}", preview.nonce));
-        if self.dry_run { Vec::new() } else { [self.request_sort()].into_iter().chain(token).collect() }
+        if self.dry_run {
+            Vec::new()
+        } else {
+            [self.request_sort()].into_iter().chain(token).collect()
+        }
     }
 
     /// The items besides the documents on which the outcome depends.
     fn watched(&self) -> Vec<String> {
         let action = match self.intent {
             Intent::Run(_) => None,
-            Intent::Confirm { action_id } | Intent::Reject { action_id, .. } => Some(actions::sort(action_id)),
+            Intent::Confirm { action_id } | Intent::Reject { action_id, .. } => {
+                Some(actions::sort(action_id))
+            }
         };
         self.used_sorts().into_iter().chain(action).collect()
     }
 
-    pub fn finish(&self, guard: &Guard, mut commit: Commit, action: &Action, reply: Reply) -> Result<Step> {
-        let used = Used { request: self.request.clone(), action_id: action.id.clone(), call: self.id.clone() };
+    pub fn finish(
+        &self,
+        guard: &Guard,
+        mut commit: Commit,
+        action: &Action,
+        reply: Reply,
+    ) -> Result<Step> {
+        let used = Used {
+            request: self.request.clone(),
+            action_id: action.id.clone(),
+            call: self.id.clone(),
+        };
         for sort in self.used_sorts() {
             let tidy_at = Some(guard.now().as_second() + KEPT_SECONDS);
             let item = record::pack(commit.loaded.key(sort), &used, tidy_at, &mut commit.batch)?;
@@ -142,7 +174,13 @@ impl Call<'_> {
 
 impl Guard {
     /// `assent` is `Gate::Run` for an ordinary call. It is more only when the caller's edge saw a yes given.
-    pub async fn write(&self, caller: &Caller, intent: &Intent, options: Options, assent: Gate) -> Reply {
+    pub async fn write(
+        &self,
+        caller: &Caller,
+        intent: &Intent,
+        options: Options,
+        assent: Gate,
+    ) -> Reply {
         let call = match self.begin(caller, intent, options, assent) {
             Ok(call) => call,
             // A revoked token is told that, and nothing else.
@@ -156,17 +194,30 @@ impl Guard {
             };
         }
         let mut attempts = self.attempts(&caller.household).await;
-        let reply = self.persist(&call, &mut attempts).await.unwrap_or_else(Reply::from);
+        let reply = self
+            .persist(&call, &mut attempts)
+            .await
+            .unwrap_or_else(Reply::from);
         if reply.error.is_some() && attempts.may_have_landed() {
-            let message =
-                "I couldn't tell whether that went through. Ask again with the same request id, and it will happen only once.";
-            let error = Error { cause: reply.error.and_then(|error| error.cause), ..Error::new(Code::OutcomeUnknown, message) };
+            let message = "I couldn't tell whether that went through. Ask again with the same request id, and it will happen only once.";
+            let error = Error {
+                cause: reply.error.and_then(|error| error.cause),
+                ..Error::new(Code::OutcomeUnknown, message)
+            };
             return Reply::from(error).with("requestId", call.request_id);
         }
         drop(attempts);
         // If this fails, the reply already says that the outcome is not known, and the tick looks into it.
-        let reply = match reply.text("actionId").filter(|_| reply.fields.contains_key("effects") && !reply.flag("replayed")) {
-            Some(id) => self.see_to(&caller.household, id, false).await.ok().flatten().unwrap_or(reply),
+        let reply = match reply
+            .text("actionId")
+            .filter(|_| reply.fields.contains_key("effects") && !reply.flag("replayed"))
+        {
+            Some(id) => self
+                .see_to(&caller.household, id, false)
+                .await
+                .ok()
+                .flatten()
+                .unwrap_or(reply),
             None => reply,
         };
         self.finish_forgetting(&caller.household, reply).await
@@ -174,20 +225,50 @@ impl Guard {
 
     /// For a command that the owner typed in full, so that typing it was the approval.
     pub async fn write_as_owner(&self, owner: &Caller, intent: &Intent) -> Reply {
-        let preview = self.write(owner, intent, Options { dry_run: true, ..Options::default() }, Gate::Run).await;
-        match preview.text("previewToken").filter(|_| !preview.change_lines().is_empty()) {
+        let preview = self
+            .write(
+                owner,
+                intent,
+                Options {
+                    dry_run: true,
+                    ..Options::default()
+                },
+                Gate::Run,
+            )
+            .await;
+        match preview
+            .text("previewToken")
+            .filter(|_| !preview.change_lines().is_empty())
+        {
             Some(token) => {
-                self.write(owner, intent, Options { expected_token: Some(token.to_owned()), ..Options::default() }, Gate::Console)
-                    .await
+                self.write(
+                    owner,
+                    intent,
+                    Options {
+                        expected_token: Some(token.to_owned()),
+                        ..Options::default()
+                    },
+                    Gate::Console,
+                )
+                .await
             }
             None => preview,
         }
     }
 
-    fn begin<'a>(&self, caller: &'a Caller, intent: &'a Intent, options: Options, assent: Gate) -> Result<Call<'a>> {
+    fn begin<'a>(
+        &self,
+        caller: &'a Caller,
+        intent: &'a Intent,
+        options: Options,
+        assent: Gate,
+    ) -> Result<Call<'a>> {
         let given = |value: Option<String>| value.filter(|value| !value.trim().is_empty());
         let (token, request_id) = (given(options.expected_token), given(options.request_id));
-        let member = given(options.member).as_deref().map(text::name).transpose()?;
+        let member = given(options.member)
+            .as_deref()
+            .map(text::name)
+            .transpose()?;
         Ok(Call {
             caller,
             asker: Asker {
@@ -197,7 +278,11 @@ impl Guard {
             },
             intent,
             dry_run: options.dry_run,
-            preview: token.as_deref().filter(|_| !options.dry_run).map(|token| self.open_preview(caller, token)).transpose()?,
+            preview: token
+                .as_deref()
+                .filter(|_| !options.dry_run)
+                .map(|token| self.open_preview(caller, token))
+                .transpose()?,
             assent,
             request: intent.fingerprint()?,
             id: keys::random_id()?,
@@ -205,7 +290,8 @@ impl Guard {
             shows_first: options.shows_first,
             pointed_at: options.pointed_at,
             is_keyed: token.is_some() || request_id.is_some(),
-            request_id: request_id.map_or_else(keys::random_id, |id| text::line(&id, 200, "request id"))?,
+            request_id: request_id
+                .map_or_else(keys::random_id, |id| text::line(&id, 200, "request id"))?,
         })
     }
 
@@ -237,14 +323,20 @@ impl Guard {
         let step = match call.intent {
             Intent::Run(command) => self.run(call, &mut loaded, command).await,
             Intent::Confirm { action_id } => self.confirm(call, &mut loaded, action_id).await,
-            Intent::Reject { action_id, reason } => self.reject(call, &loaded, action_id, reason.as_deref()).await,
+            Intent::Reject { action_id, reason } => {
+                self.reject(call, &loaded, action_id, reason.as_deref())
+                    .await
+            }
         };
         let step = step.unwrap_or_else(|error| Step::Answer(error.into()));
         // The read was no snapshot: it may show what this very request did, yet miss the mark that says so.
         let could_be_a_retry = call.is_keyed || !matches!(call.intent, Intent::Run(_)) || is_repeat;
         if matches!(step, Step::Answer(_)) && could_be_a_retry && !watched.is_empty() {
             let again = self.table.get(&loaded.partition, &watched).await?;
-            if again.iter().any(|item| loaded.items.get(&item.key.sort) != Some(item)) {
+            if again
+                .iter()
+                .any(|item| loaded.items.get(&item.key.sort) != Some(item))
+            {
                 return Ok(None);
             }
         }
@@ -252,14 +344,34 @@ impl Guard {
     }
 
     async fn replay(&self, call: &Call<'_>, loaded: &Loaded) -> Result<Option<Reply>> {
-        for item in call.used_sorts().iter().filter_map(|sort| loaded.items.get(sort)) {
+        for item in call
+            .used_sorts()
+            .iter()
+            .filter_map(|sort| loaded.items.get(sort))
+        {
             let used: Used = record::unpack(&*self.table, item).await?;
             if used.request == call.request {
-                let action = record::fetch::<Action>(&*self.table, &loaded.key(actions::sort(&used.action_id))).await?;
-                let (action, _) = action
-                    .ok_or_else(|| Error::new(Code::Expired, "That was done more than 30 days ago. Make a new request."))?;
-                let reply = action.stored_reply(self, loaded, matches!(call.intent, Intent::Reject { .. }))?;
-                return Ok(Some(if used.call == call.id { reply } else { reply.replayed() }));
+                let action = record::fetch::<Action>(
+                    &*self.table,
+                    &loaded.key(actions::sort(&used.action_id)),
+                )
+                .await?;
+                let (action, _) = action.ok_or_else(|| {
+                    Error::new(
+                        Code::Expired,
+                        "That was done more than 30 days ago. Make a new request.",
+                    )
+                })?;
+                let reply = action.stored_reply(
+                    self,
+                    loaded,
+                    matches!(call.intent, Intent::Reject { .. }),
+                )?;
+                return Ok(Some(if used.call == call.id {
+                    reply
+                } else {
+                    reply.replayed()
+                }));
             } else if item.key.sort == call.request_sort() {
                 return Err(Error::new(
                     Code::RequestIdReused,
@@ -275,28 +387,47 @@ impl Guard {
             preview.check_fresh(self, loaded)?;
         }
         let plan = self
-            .plan(call.caller, &call.asker, loaded, command, call.preview.as_ref().map(|seen| seen.digest.as_str()))
+            .plan(
+                call.caller,
+                &call.asker,
+                loaded,
+                command,
+                call.preview.as_ref().map(|seen| seen.digest.as_str()),
+            )
             .await??;
         let shown = || self.preview(call.caller, loaded, &call.request, &plan);
-        let is_outdated = call.pointed_at.as_ref().map_or(Ok(false), |entry| entry.has_changed(loaded, self.now()))?;
+        let is_outdated = call
+            .pointed_at
+            .as_ref()
+            .map_or(Ok(false), |entry| entry.has_changed(loaded, self.now()))?;
         match &call.preview {
             _ if call.dry_run => return shown().map(Step::Answer),
             Some(seen) if seen.request != call.request || seen.digest != plan.digest => {
                 return Ok(Step::Answer(shown()?.failing(preview::changed(&plan))));
             }
-            None if is_outdated => return Ok(Step::Answer(shown()?.failing(preview::changed(&plan)))),
-            None if plan.gate() == Gate::Preview || (call.shows_first && plan.gate() > Gate::Run) => {
+            None if is_outdated => {
+                return Ok(Step::Answer(shown()?.failing(preview::changed(&plan))));
+            }
+            None if plan.gate() == Gate::Preview
+                || (call.shows_first && plan.gate() > Gate::Run) =>
+            {
                 return Ok(Step::Answer(shown()?.failing(preview::required(&plan))));
             }
             None if plan.is_empty() && !call.is_keyed => {
-                return Ok(Step::Answer(Envelope::new(Status::Executed, &plan).reply(&plan)));
+                return Ok(Step::Answer(
+                    Envelope::new(Status::Executed, &plan).reply(&plan),
+                ));
             }
             _ => {}
         }
         let mut commit = Commit::new(loaded);
         let mut action = Action::new(self, &commit, call, command, &plan)?;
         // A yes counts only for the plan that was shown, and the token is the proof of which that was.
-        let passed = if call.preview.is_some() { call.assent.max(Gate::Preview) } else { Gate::Run };
+        let passed = if call.preview.is_some() {
+            call.assent.max(Gate::Preview)
+        } else {
+            Gate::Run
+        };
         let reply = match plan.gate() <= passed {
             true => action.execute(self, &mut commit, call, &plan)?,
             false => action.propose(self, &mut commit, command, &plan)?,

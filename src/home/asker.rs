@@ -33,7 +33,15 @@ impl Toolset {
         Self::ALL.into_iter().filter(|set| *set != Self::Core)
     }
 
-    pub const ALL: [Self; 7] = [Self::Core, Self::Food, Self::Dinner, Self::Family, Self::Money, Self::House, Self::Outside];
+    pub const ALL: [Self; 7] = [
+        Self::Core,
+        Self::Food,
+        Self::Dinner,
+        Self::Family,
+        Self::Money,
+        Self::House,
+        Self::Outside,
+    ];
 
     /// For a person who is deciding whether to allow it.
     pub fn covers(self) -> &'static str {
@@ -68,11 +76,19 @@ pub struct Asker {
 
 impl Asker {
     pub fn owner() -> Self {
-        Self { scope: Scope::Full, toolsets: None, member: None, pointing_at: None, is_person: false }
+        Self {
+            scope: Scope::Full,
+            toolsets: None,
+            member: None,
+            pointing_at: None,
+            is_person: false,
+        }
     }
 
     pub fn may_use(&self, toolset: Toolset) -> bool {
-        self.toolsets.as_ref().is_none_or(|sets| sets.contains(&toolset))
+        self.toolsets
+            .as_ref()
+            .is_none_or(|sets| sets.contains(&toolset))
     }
 }
 

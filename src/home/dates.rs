@@ -22,11 +22,19 @@ pub fn parse(given: &str, today: Date) -> Result<Date> {
         "today" | "tonight" => Some(today),
         "tomorrow" => Some(plus_days(today, 1)),
         "yesterday" => Some(plus_days(today, -1)),
-        _ => (0..7).map(|n| plus_days(today, n)).find(|day| day.strftime("%A").to_string().to_lowercase() == word),
+        _ => (0..7)
+            .map(|n| plus_days(today, n))
+            .find(|day| day.strftime("%A").to_string().to_lowercase() == word),
     };
-    named.or_else(|| Date::strptime("%Y-%m-%d", &word).ok()).filter(|date| YEARS.contains(&date.year())).ok_or_else(|| {
-        Error::invalid(format!("{} is not a date. Give a real day as year-month-day, such as {today}.", text::quoted(given)))
-    })
+    named
+        .or_else(|| Date::strptime("%Y-%m-%d", &word).ok())
+        .filter(|date| YEARS.contains(&date.year()))
+        .ok_or_else(|| {
+            Error::invalid(format!(
+                "{} is not a date. Give a real day as year-month-day, such as {today}.",
+                text::quoted(given)
+            ))
+        })
 }
 
 /// "today", "tomorrow", "on Friday" or "on March 30".

@@ -44,8 +44,12 @@ fn edits<T: serde::de::DeserializeOwned>(edits: Vec<Value>) -> Result<Edits<T>> 
 
 pub fn found(home: &mut Household, _: NoFields) -> Result<NoFields> {
     let demo: Demo = serde_json::from_str(include_str!("demo.json")).map_err(Error::internal)?;
-    let settings =
-        Settings { name: "Demo household".into(), timezone: "America/Los_Angeles".into(), demo: true, ..Settings::default() };
+    let settings = Settings {
+        name: "Demo household".into(),
+        timezone: "America/Los_Angeles".into(),
+        demo: true,
+        ..Settings::default()
+    };
     home.put(Settings::KEY, &settings)?;
     let today = home.today();
     for member in demo.members {
@@ -55,15 +59,31 @@ pub fn found(home: &mut Household, _: NoFields) -> Result<NoFields> {
     pantry_edits::update(home, demo.pantry)?;
     groceries::add(home, demo.list)?;
     for (mut dinner, day) in demo.dinners.into_iter().zip(0..) {
-        dinner.extend([("op".into(), "set".into()), ("date".into(), dates::plus_days(today, day).to_string().into())]);
+        dinner.extend([
+            ("op".into(), "set".into()),
+            (
+                "date".into(),
+                dates::plus_days(today, day).to_string().into(),
+            ),
+        ]);
         meals::update(home, edits(vec![dinner.into()])?)?;
     }
     settings_edits::update(home, demo.settings)?;
     for (name, kind) in demo.devices {
         let entity = format!("{SIMULATED}{}", name.to_lowercase().replace(' ', "_"));
-        home.put(&text::key(&name), &Device { name, entity, kind, needs_person: false })?;
+        home.put(
+            &text::key(&name),
+            &Device {
+                name,
+                entity,
+                kind,
+                needs_person: false,
+            },
+        )?;
     }
-    demo.circuits.iter().try_for_each(|circuit| home.put(&text::key(&circuit.name), circuit))?;
+    demo.circuits
+        .iter()
+        .try_for_each(|circuit| home.put(&text::key(&circuit.name), circuit))?;
     home.put(&text::key(&demo.routine.name), &demo.routine)?;
     prices::update(home, demo.prices)?;
     memory::update(home, demo.memories)?;
@@ -71,11 +91,21 @@ pub fn found(home: &mut Household, _: NoFields) -> Result<NoFields> {
     let bill = |(name, amount, days): (String, f64, i64)| json!({ "op": "add", "name": name, "amount": amount, "due": day(days), "repeat": "monthly" });
     bills::update(home, edits(demo.bills.into_iter().map(bill).collect())?)?;
     let reminder = |(text, time): (String, String)| json!({ "op": "add", "text": text, "at": format!("{}T{time}", day(1)) });
-    reminder_edits::update(home, edits(demo.reminders.into_iter().map(reminder).collect())?)?;
+    reminder_edits::update(
+        home,
+        edits(demo.reminders.into_iter().map(reminder).collect())?,
+    )?;
     expenses::update(home, demo.expenses)?;
     for (name, rule, assignees) in demo.chores {
         let repeat = Some(Repeat::parse(&rule, today.into(), home.now.time_zone())?);
-        let chore = Chore { name, due: Some(today), repeat, assignee: assignees.first().cloned(), assignees, ..Chore::default() };
+        let chore = Chore {
+            name,
+            due: Some(today),
+            repeat,
+            assignee: assignees.first().cloned(),
+            assignees,
+            ..Chore::default()
+        };
         home.put(&text::key(&chore.name), &chore)?;
     }
     Ok(NoFields {})

@@ -62,7 +62,11 @@ pub fn month_of(path: &str) -> Option<&str> {
     path.get(..kind.name.len() + "/YYYY-MM".len())
 }
 
-fn reckon(totals: &mut Totals, entries: &Entries, operation: fn(&Quantity, &Quantity) -> Quantity) -> Result<()> {
+fn reckon(
+    totals: &mut Totals,
+    entries: &Entries,
+    operation: fn(&Quantity, &Quantity) -> Quantity,
+) -> Result<()> {
     for (path, raw) in entries {
         for (name, part) in (entry::kind_of(path)?.totals)(raw)? {
             let total = totals.entry(name).or_default();
@@ -76,28 +80,51 @@ fn reckon(totals: &mut Totals, entries: &Entries, operation: fn(&Quantity, &Quan
 impl Document {
     /// Over all time, once `edits` are made.
     pub fn totals(&self, edits: &[Edit]) -> Result<Totals> {
-        let side = |of: fn(&Edit) -> &Option<Raw>| edits.iter().filter_map(|e| Some((e.path.clone(), of(e).clone()?))).collect();
+        let side = |of: fn(&Edit) -> &Option<Raw>| {
+            edits
+                .iter()
+                .filter_map(|e| Some((e.path.clone(), of(e).clone()?)))
+                .collect()
+        };
         let mut totals = self.past_totals.clone();
         reckon(&mut totals, &self.entries, |total, part| total + part)?;
-        reckon(&mut totals, &side(|edit| &edit.after), |total, part| total + part)?;
-        reckon(&mut totals, &side(|edit| &edit.before), |total, part| total - part)?;
+        reckon(&mut totals, &side(|edit| &edit.after), |total, part| {
+            total + part
+        })?;
+        reckon(&mut totals, &side(|edit| &edit.before), |total, part| {
+            total - part
+        })?;
         Ok(totals)
     }
 
     /// `loaded` must hold the row of any past month that the edit touches.
     pub fn apply(&mut self, edit: &Edit, loaded: &Rows, now: Timestamp) -> Result<()> {
         if let Some(row) = month_of(&edit.path).and_then(|month| self.months.remove(month)) {
-            let month = loaded.get(&row).ok_or_else(|| Error::internal("a month was edited before it was read"))?;
+            let month = loaded
+                .get(&row)
+                .ok_or_else(|| Error::internal("a month was edited before it was read"))?;
             let month: Entries = entry::decode(month)?;
             reckon(&mut self.past_totals, &month, |total, part| total - part)?;
             self.entries.extend(month);
             self.retired.insert(row, now.as_second());
         }
         let show = entry::kind_of(&edit.path)?.show;
-        if let Some(row) = edit.before.as_deref().map(show).transpose()?.and_then(|shown| shown.row) {
+        if let Some(row) = edit
+            .before
+            .as_deref()
+            .map(show)
+            .transpose()?
+            .and_then(|shown| shown.row)
+        {
             self.retired.insert(row, now.as_second());
         }
-        if let Some(row) = edit.after.as_deref().map(show).transpose()?.and_then(|shown| shown.row) {
+        if let Some(row) = edit
+            .after
+            .as_deref()
+            .map(show)
+            .transpose()?
+            .and_then(|shown| shown.row)
+        {
             self.retired.remove(&row);
         }
         match &edit.after {
@@ -109,11 +136,15 @@ impl Document {
 
     /// Moves past months out, and returns the rows that now hold them.
     pub fn shelve(&mut self, today: Date) -> Result<Rows> {
-        let first_kept = dates::plus_days(today, -RECENT_DAYS).strftime("%Y-%m").to_string();
+        let first_kept = dates::plus_days(today, -RECENT_DAYS)
+            .strftime("%Y-%m")
+            .to_string();
         let mut past: BTreeMap<String, Entries> = BTreeMap::new();
         self.entries.retain(|path, raw| match month_of(path) {
             Some(month) if month.rsplit('/').next() < Some(first_kept.as_str()) => {
-                past.entry(month.to_owned()).or_default().insert(path.clone(), raw.clone());
+                past.entry(month.to_owned())
+                    .or_default()
+                    .insert(path.clone(), raw.clone());
                 false
             }
             _ => true,
@@ -133,11 +164,19 @@ impl Document {
     /// Rows that were retired long enough ago to be deleted. With `at_once`, any time will do.
     pub fn sweepable(&self, now: Timestamp, at_once: bool) -> impl Iterator<Item = &RowId> {
         let is_old = move |since: i64| at_once || now.as_second() - since > RETIRED_ROW_SECONDS;
-        self.retired.iter().filter(move |(_, since)| is_old(**since)).map(|(row, _)| row)
+        self.retired
+            .iter()
+            .filter(move |(_, since)| is_old(**since))
+            .map(|(row, _)| row)
     }
 
     /// Forgets those of them that `is_deleted` agrees to. The others go with the next write.
-    pub fn sweep(&mut self, now: Timestamp, at_once: bool, mut is_deleted: impl FnMut(&RowId) -> bool) {
+    pub fn sweep(
+        &mut self,
+        now: Timestamp,
+        at_once: bool,
+        mut is_deleted: impl FnMut(&RowId) -> bool,
+    ) {
         for row in self.sweepable(now, at_once).cloned().collect::<Vec<_>>() {
             if is_deleted(&row) {
                 self.retired.remove(&row)

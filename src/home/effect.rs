@@ -76,7 +76,11 @@ impl Effect {
     }
 
     pub fn device(&self) -> Option<(&Device, &State)> {
-        if let Act::Set { device, wanted, .. } = &self.act { Some((device, wanted)) } else { None }
+        if let Act::Set { device, wanted, .. } = &self.act {
+            Some((device, wanted))
+        } else {
+            None
+        }
     }
 
     pub fn deed(&self) -> Deed {
@@ -87,17 +91,27 @@ impl Effect {
         let (verb, place) = match (wanted.locked, wanted.on, wanted.brightness) {
             (Some(true), ..) => (("lock", "locked"), String::new()),
             (Some(false), ..) => (("unlock", "unlocked"), String::new()),
-            (_, Some(true), percent) => {
-                (("turn on", "turned on"), percent.map_or(String::new(), |percent| format!("at {percent}%")))
-            }
+            (_, Some(true), percent) => (
+                ("turn on", "turned on"),
+                percent.map_or(String::new(), |percent| format!("at {percent}%")),
+            ),
             (_, Some(false), _) => (("turn off", "turned off"), String::new()),
-            _ if wanted.mode.as_deref() == Some("off") => (("turn off", "turned off"), String::new()),
-            _ if wanted.mode.is_none() && wanted.preset.is_none() => {
-                (("set", "set"), wanted.words(self.seen.in_fahrenheit).replacen("set ", "", 1))
+            _ if wanted.mode.as_deref() == Some("off") => {
+                (("turn off", "turned off"), String::new())
             }
+            _ if wanted.mode.is_none() && wanted.preset.is_none() => (
+                ("set", "set"),
+                wanted
+                    .words(self.seen.in_fahrenheit)
+                    .replacen("set ", "", 1),
+            ),
             _ => (("put", "put"), wanted.words(self.seen.in_fahrenheit)),
         };
-        Deed { verb, object: device.called(), place }
+        Deed {
+            verb,
+            object: device.called(),
+            place,
+        }
     }
 
     /// An order has none of its own, since its entry shows it.
@@ -119,7 +133,12 @@ impl Effect {
     }
 
     /// Only what was read back is said.
-    fn told(&self, outcome @ Outcome { verdict, reading, .. }: &Outcome) -> String {
+    fn told(
+        &self,
+        outcome @ Outcome {
+            verdict, reading, ..
+        }: &Outcome,
+    ) -> String {
         let (device, wanted) = match &self.act {
             Act::Set { device, wanted, .. } => (device, wanted),
             Act::Order { order, shop } => return order.told(shop, outcome),
@@ -127,7 +146,10 @@ impl Effect {
         let (name, wanted) = (device.called(), wanted.words(self.seen.in_fahrenheit));
         match verdict {
             Verdict::Delivered => format!("{name} is {}", reading.words().replace(", ", " ")),
-            Verdict::Failed => format!("{name} did not obey and is {}", reading.words().replace(", ", " ")),
+            Verdict::Failed => format!(
+                "{name} did not obey and is {}",
+                reading.words().replace(", ", " ")
+            ),
             Verdict::Jammed => format!("{name} jammed"),
             Verdict::Unavailable => format!("{name} is unavailable"),
             Verdict::TimedOut => format!("{name} timed out, and may not be {wanted}"),
@@ -142,11 +164,20 @@ pub fn report(effects: &[Effect], outcomes: &[Outcome], fields: &mut Map<String,
     let (mut views, mut measured, mut fall_kw) = (Vec::new(), Vec::new(), Some(0.0));
     for (Effect { act, .. }, outcome) in all() {
         let (device, circuit) = match act {
-            Act::Set { device, circuit, .. } => (device, circuit),
+            Act::Set {
+                device, circuit, ..
+            } => (device, circuit),
             Act::Order { shop, .. } => {
-                views.push(EffectView { name: shop.name.clone(), outcome: outcome.verdict, state: None });
+                views.push(EffectView {
+                    name: shop.name.clone(),
+                    outcome: outcome.verdict,
+                    state: None,
+                });
                 let is_sent = outcome.verdict == Verdict::Delivered;
-                fields.extend([("sent".into(), is_sent.into()), ("link".into(), outcome.link.clone().into())]);
+                fields.extend([
+                    ("sent".into(), is_sent.into()),
+                    ("link".into(), outcome.link.clone().into()),
+                ]);
                 continue;
             }
         };
@@ -155,9 +186,16 @@ pub fn report(effects: &[Effect], outcomes: &[Outcome], fields: &mut Map<String,
             outcome: outcome.verdict,
             state: Some(outcome.reading.state.clone()),
         });
-        if fields.get("device").and_then(|shown| shown.get("name")).is_some_and(|name| *name == *device.name) {
+        if fields
+            .get("device")
+            .and_then(|shown| shown.get("name"))
+            .is_some_and(|name| *name == *device.name)
+        {
             fields.extend([
-                ("device".into(), entry::view_of(device.shown(&outcome.reading))),
+                (
+                    "device".into(),
+                    entry::view_of(device.shown(&outcome.reading)),
+                ),
                 ("state".into(), entry::view_of(&outcome.reading.state)),
             ]);
         }
@@ -177,15 +215,28 @@ pub fn report(effects: &[Effect], outcomes: &[Outcome], fields: &mut Map<String,
     };
     let (failed, done) = (told(false), told(true));
     let mut sentences = Vec::new();
-    sentences.extend((!failed.is_empty()).then(|| format!("{}. Please check.", speech::capitalized(&speech::list(&failed)))));
-    sentences.extend((!done.is_empty()).then(|| format!("{}.", speech::capitalized(&speech::list(&done)))));
+    sentences.extend((!failed.is_empty()).then(|| {
+        format!(
+            "{}. Please check.",
+            speech::capitalized(&speech::list(&failed))
+        )
+    }));
+    sentences.extend(
+        (!done.is_empty()).then(|| format!("{}.", speech::capitalized(&speech::list(&done)))),
+    );
     if !measured.is_empty() {
         let promised = fields.get("projectedReductionKw").and_then(Value::as_f64);
-        let promised = promised.map_or(String::new(), |kw| format!(", of {} promised", rounded(kw, 1)));
-        sentences.push(fall_kw.map_or("A meter gave no reading, so I can't say how far the draw fell.".into(), |kw| {
-            format!("The draw fell by {} kilowatts{promised}.", rounded(kw, 1))
-        }));
-        fields.extend([("deliveredReductionKw".into(), fall_kw.into()), ("measured".into(), measured.into())]);
+        let promised = promised.map_or(String::new(), |kw| {
+            format!(", of {} promised", rounded(kw, 1))
+        });
+        sentences.push(fall_kw.map_or(
+            "A meter gave no reading, so I can't say how far the draw fell.".into(),
+            |kw| format!("The draw fell by {} kilowatts{promised}.", rounded(kw, 1)),
+        ));
+        fields.extend([
+            ("deliveredReductionKw".into(), fall_kw.into()),
+            ("measured".into(), measured.into()),
+        ]);
     }
     sentences.join(" ")
 }

@@ -6,7 +6,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 
-use super::{Error, Quantity, Result, assistant, backup, dinner, family, food, house, money, settings::Settings};
+use super::{
+    Error, Quantity, Result, assistant, backup, dinner, family, food, house, money,
+    settings::Settings,
+};
 
 /// A root document: the unit that is read and written. Things that are read together share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -118,10 +121,17 @@ const fn kind<T: Entry>() -> Kind {
         undoable: T::UNDOABLE,
         show: |raw| {
             let entry: T = decode(raw)?;
-            Ok(Shown { title: entry.title(), state: entry.state(), view: entry.view(), row: entry.row().cloned() })
+            Ok(Shown {
+                title: entry.title(),
+                state: entry.state(),
+                view: entry.view(),
+                row: entry.row().cloned(),
+            })
         },
         totals: |raw| Ok(decode::<T>(raw)?.totals()),
-        adopt: |value| encode(&T::deserialize(value).map_err(|error| Error::invalid(error.to_string()))?),
+        adopt: |value| {
+            encode(&T::deserialize(value).map_err(|error| Error::invalid(error.to_string()))?)
+        },
     }
 }
 
@@ -132,7 +142,10 @@ pub fn path(kind: &str, key: &str) -> String {
 
 pub fn kind_of(path: &str) -> Result<&'static Kind> {
     let name = path.split('/').next().unwrap_or_default();
-    KINDS.iter().find(|kind| kind.name == name).ok_or_else(|| Error::damaged("an entry of an unknown kind"))
+    KINDS
+        .iter()
+        .find(|kind| kind.name == name)
+        .ok_or_else(|| Error::damaged("an entry of an unknown kind"))
 }
 
 pub fn decode<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Result<T> {
@@ -149,7 +162,11 @@ pub fn view_of(view: impl Serialize) -> Value {
 }
 
 pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]).filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
+    bytes
+        .iter()
+        .flat_map(|byte| [byte >> 4, byte & 15])
+        .filter_map(|digit| char::from_digit(digit.into(), 16))
+        .collect()
 }
 
 /// 128 bits of SHA-256, in hex.

@@ -38,7 +38,12 @@ pub struct Error {
 
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), matches: Vec::new(), cause: None }
+        Self {
+            code,
+            message: message.into(),
+            matches: Vec::new(),
+            cause: None,
+        }
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
@@ -51,7 +56,10 @@ impl Error {
 
     pub fn ambiguous(message: String, mut matches: Vec<String>) -> Self {
         matches.truncate(super::limits::PAGE);
-        Self { matches, ..Self::new(Code::Ambiguous, message) }
+        Self {
+            matches,
+            ..Self::new(Code::Ambiguous, message)
+        }
     }
 
     pub fn limit(message: impl Into<String>) -> Self {
@@ -68,12 +76,17 @@ impl Error {
 
     /// Unreadable data is an error, never an empty household.
     pub fn damaged(what: &str) -> Self {
-        Self::unavailable(format!("Steward's stored data is damaged ({what}), so nothing was changed. Restore it from a backup."))
+        Self::unavailable(format!(
+            "Steward's stored data is damaged ({what}), so nothing was changed. Restore it from a backup."
+        ))
     }
 
     /// A value of Steward's own could not be encoded, which only a bug can cause.
     pub fn internal(cause: impl ToString) -> Self {
-        Self::unavailable("Something went wrong inside Steward, and nothing was changed. Try again.").because(cause)
+        Self::unavailable(
+            "Something went wrong inside Steward, and nothing was changed. Try again.",
+        )
+        .because(cause)
     }
 
     pub fn because(mut self, cause: impl ToString) -> Self {
@@ -97,9 +110,14 @@ pub(super) fn unloaded() -> Error {
 
 /// Stops at the first failure, unless that is only for want of something unloaded. The rest are then tried too,
 /// so that all they need is fetched together and not one round trip each.
-pub fn each<T>(things: impl IntoIterator<Item = T>, mut apply: impl FnMut(T) -> Result<()>) -> Result<()> {
+pub fn each<T>(
+    things: impl IntoIterator<Item = T>,
+    mut apply: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
     let mut things = things.into_iter();
-    let Err(error) = things.try_for_each(&mut apply) else { return Ok(()) };
+    let Err(error) = things.try_for_each(&mut apply) else {
+        return Ok(());
+    };
     if error.cause.as_deref() == Some(UNLOADED) {
         things.for_each(|thing| drop(apply(thing)));
     }

@@ -19,7 +19,12 @@ pub enum Fraction {
 impl Fraction {
     /// From digits. `None` if either is no whole number, or `bottom` is zero.
     pub fn of_digits(top: &str, bottom: &str) -> Option<Self> {
-        if !top.bytes().chain(bottom.bytes()).all(|byte| byte.is_ascii_digit()) || bottom.bytes().all(|byte| byte == b'0') {
+        if !top
+            .bytes()
+            .chain(bottom.bytes())
+            .all(|byte| byte.is_ascii_digit())
+            || bottom.bytes().all(|byte| byte == b'0')
+        {
             return None;
         }
         match (top.parse(), bottom.parse()) {
@@ -35,7 +40,12 @@ impl Fraction {
         }
     }
 
-    fn combine(&self, other: &Self, quick: fn(&Small, &Small) -> Option<Small>, sure: fn(Large, Large) -> Large) -> Self {
+    fn combine(
+        &self,
+        other: &Self,
+        quick: fn(&Small, &Small) -> Option<Small>,
+        sure: fn(Large, Large) -> Large,
+    ) -> Self {
         if let (Self::Small(one), Self::Small(other)) = (self, other)
             && let Some(result) = quick(one, other)
         {
@@ -50,7 +60,11 @@ impl Fraction {
 
     /// Stops at zero.
     pub fn minus(&self, other: &Self) -> Self {
-        if self <= other { Self::default() } else { self.combine(other, Small::checked_sub, |one, other| one - other) }
+        if self <= other {
+            Self::default()
+        } else {
+            self.combine(other, Small::checked_sub, |one, other| one - other)
+        }
     }
 
     pub fn times(&self, other: &Self) -> Self {
@@ -59,7 +73,11 @@ impl Fraction {
 
     /// Zero if `other` is.
     pub fn over(&self, other: &Self) -> Self {
-        if other.is_zero() { Self::default() } else { self.combine(other, Small::checked_div, |one, other| one / other) }
+        if other.is_zero() {
+            Self::default()
+        } else {
+            self.combine(other, Small::checked_div, |one, other| one / other)
+        }
     }
 
     pub fn floor(&self) -> Self {
@@ -74,7 +92,11 @@ impl Fraction {
     }
 
     pub fn whole(&self) -> Option<u64> {
-        if let Self::Small(small) = self { small.is_integer().then(|| *small.numer()) } else { None }
+        if let Self::Small(small) = self {
+            small.is_integer().then(|| *small.numer())
+        } else {
+            None
+        }
     }
 
     pub fn to_f64(&self) -> Option<f64> {
@@ -108,7 +130,8 @@ impl From<Large> for Fraction {
 
 impl Ord for Fraction {
     fn cmp(&self, other: &Self) -> Ordering {
-        let cross = |top: &Small, bottom: &Small| u128::from(*top.numer()) * u128::from(*bottom.denom());
+        let cross =
+            |top: &Small, bottom: &Small| u128::from(*top.numer()) * u128::from(*bottom.denom());
         match (self, other) {
             (Self::Small(one), Self::Small(other)) => cross(one, other).cmp(&cross(other, one)),
             _ => self.large().cmp(&other.large()),
@@ -148,9 +171,22 @@ mod tests {
             assert_eq!(one.cmp(&other), a.cmp(&b));
             assert_eq!(one.plus(&other), (&a + &b).into());
             assert_eq!(one.times(&other), (&a * &b).into());
-            assert_eq!(one.minus(&other), if a > b { (&a - &b).into() } else { 0.into() });
-            assert_eq!(one.over(&other), if other.is_zero() { 0.into() } else { (&a / &b).into() });
-            assert_eq!((one.floor(), one.to_string()), (a.trunc().into(), a.to_string()));
+            assert_eq!(
+                one.minus(&other),
+                if a > b { (&a - &b).into() } else { 0.into() }
+            );
+            assert_eq!(
+                one.over(&other),
+                if other.is_zero() {
+                    0.into()
+                } else {
+                    (&a / &b).into()
+                }
+            );
+            assert_eq!(
+                (one.floor(), one.to_string()),
+                (a.trunc().into(), a.to_string())
+            );
         }
     }
 }

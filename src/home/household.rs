@@ -93,12 +93,21 @@ impl Snapshot {
         let needs = RefCell::default();
         let result = Household::open(self, now, asker, &needs).and_then(work);
         let needs = needs.into_inner();
-        if needs.is_empty() { Ok(result) } else { Err(needs) }
+        if needs.is_empty() {
+            Ok(result)
+        } else {
+            Err(needs)
+        }
     }
 }
 
 impl<'a> Household<'a> {
-    fn open(snapshot: &'a Snapshot, now: Timestamp, asker: &Asker, needs: &'a RefCell<BTreeSet<Need>>) -> Result<Self> {
+    fn open(
+        snapshot: &'a Snapshot,
+        now: Timestamp,
+        asker: &Asker,
+        needs: &'a RefCell<BTreeSet<Need>>,
+    ) -> Result<Self> {
         let mut home = Self {
             now: now.to_zoned_datetime(jiff::tz::TimeZone::UTC),
             settings: Settings::default(),
@@ -138,14 +147,29 @@ impl<'a> Household<'a> {
     }
 
     fn doc(&self, doc: Doc) -> Result<&'a Document> {
-        self.snapshot.docs.get(&doc).map(Arc::as_ref).ok_or_else(|| self.missing([Need::Doc(doc)]))
+        self.snapshot
+            .docs
+            .get(&doc)
+            .map(Arc::as_ref)
+            .ok_or_else(|| self.missing([Need::Doc(doc)]))
     }
 
     /// Asks for all of these rows in one round trip, rather than one each as they are read.
     pub fn want_rows<'r>(&self, rows: impl IntoIterator<Item = &'r RowId>) -> Result<()> {
-        let is_absent = |row: &&RowId| !self.snapshot.rows.contains_key(*row) && !self.new_rows.contains_key(*row);
-        let absent: Vec<Need> = rows.into_iter().filter(is_absent).cloned().map(Need::Row).collect();
-        if absent.is_empty() { Ok(()) } else { Err(self.missing(absent)) }
+        let is_absent = |row: &&RowId| {
+            !self.snapshot.rows.contains_key(*row) && !self.new_rows.contains_key(*row)
+        };
+        let absent: Vec<Need> = rows
+            .into_iter()
+            .filter(is_absent)
+            .cloned()
+            .map(Need::Row)
+            .collect();
+        if absent.is_empty() {
+            Ok(())
+        } else {
+            Err(self.missing(absent))
+        }
     }
 
     /// Keeps what a read has worked out from the documents, so that it is not done again after rows are fetched.
@@ -158,38 +182,69 @@ impl<'a> Household<'a> {
                 self.snapshot.worked_out.get_or_init(|| Box::new(value))
             }
         };
-        kept.downcast_ref().ok_or_else(|| Error::internal("a request kept two kinds of work"))
+        kept.downcast_ref()
+            .ok_or_else(|| Error::internal("a request kept two kinds of work"))
     }
 
     pub fn row<T: DeserializeOwned>(&self, row: &RowId) -> Result<T> {
-        let raw = self.new_rows.get(row).or_else(|| self.snapshot.rows.get(row));
+        let raw = self
+            .new_rows
+            .get(row)
+            .or_else(|| self.snapshot.rows.get(row));
         entry::decode(raw.ok_or_else(|| self.missing([Need::Row(row.clone())]))?)
     }
 
     pub fn page(&self, url: &str) -> Result<Vec<Draft>> {
         // An address is a way to send data out, so a caller that may only preview chooses none.
         if self.asker.scope == Scope::Preview {
-            return Err(Error::forbidden("This connection may not have an address fetched. Give the recipe's text instead."));
+            return Err(Error::forbidden(
+                "This connection may not have an address fetched. Give the recipe's text instead.",
+            ));
         }
-        self.snapshot.pages.get(url).cloned().ok_or_else(|| self.missing([Need::Page(url.to_owned())]))
+        self.snapshot
+            .pages
+            .get(url)
+            .cloned()
+            .ok_or_else(|| self.missing([Need::Page(url.to_owned())]))
     }
 
     /// Asks all of these at once, rather than one after another as they are read.
     pub fn want_answers(&self, questions: impl IntoIterator<Item = Question>) -> Result<()> {
-        let unasked = questions.into_iter().filter(|question| !self.snapshot.findings.contains_key(&question.key()));
-        let inquiry = |question| Need::Answer(Inquiry { question, is_demo: self.settings.demo, today: self.today() });
+        let unasked = questions
+            .into_iter()
+            .filter(|question| !self.snapshot.findings.contains_key(&question.key()));
+        let inquiry = |question| {
+            Need::Answer(Inquiry {
+                question,
+                is_demo: self.settings.demo,
+                today: self.today(),
+            })
+        };
         let needs: Vec<Need> = unasked.map(inquiry).collect();
-        if needs.is_empty() { Ok(()) } else { Err(self.missing(needs)) }
+        if needs.is_empty() {
+            Ok(())
+        } else {
+            Err(self.missing(needs))
+        }
     }
 
-    pub fn ask<T>(&self, question: &Question, of_kind: impl Fn(Finding) -> Option<T>) -> Result<Sourced<T>> {
+    pub fn ask<T>(
+        &self,
+        question: &Question,
+        of_kind: impl Fn(Finding) -> Option<T>,
+    ) -> Result<Sourced<T>> {
         self.want_answers([question.clone()])?;
         let observed = self.snapshot.findings.get(&question.key());
-        observed.ok_or_else(|| Error::internal("a question went unanswered"))?.read(question, of_kind)
+        observed
+            .ok_or_else(|| Error::internal("a question went unanswered"))?
+            .read(question, of_kind)
     }
 
     pub fn shop(&self) -> Result<Option<Shop>> {
-        self.snapshot.shop.clone().ok_or_else(|| self.missing([Need::Shop]))
+        self.snapshot
+            .shop
+            .clone()
+            .ok_or_else(|| self.missing([Need::Shop]))
     }
 
     /// What the guard is to take out of everything that it has recorded.
@@ -199,13 +254,18 @@ impl<'a> Household<'a> {
 
     /// Never pinned: a commit reads the devices again.
     pub fn readings(&self) -> Result<&'a Readings> {
-        self.snapshot.readings.as_ref().ok_or_else(|| self.missing([Need::Readings { with_simulated: self.settings.demo }]))
+        self.snapshot.readings.as_ref().ok_or_else(|| {
+            self.missing([Need::Readings {
+                with_simulated: self.settings.demo,
+            }])
+        })
     }
 
     /// What the plan so far asks of a device.
     pub fn commanded(&self, entity: &str) -> impl Iterator<Item = &State> {
         let all = self.telling.effects.iter().filter_map(Effect::device);
-        all.filter(move |(device, _)| device.entity == entity).map(|(_, wanted)| wanted)
+        all.filter(move |(device, _)| device.entity == entity)
+            .map(|(_, wanted)| wanted)
     }
 
     pub fn tools_used(&self) -> &[String] {
@@ -224,10 +284,22 @@ impl<'a> Household<'a> {
     /// Effects run side by side, so two on one device become one.
     pub fn cause(&mut self, effect: Effect) {
         let entity = |effect: &Effect| effect.device().map(|(device, _)| device.entity.clone());
-        let earlier =
-            self.telling.effects.iter_mut().find(|earlier| entity(earlier).is_some() && entity(earlier) == entity(&effect));
+        let earlier = self
+            .telling
+            .effects
+            .iter_mut()
+            .find(|earlier| entity(earlier).is_some() && entity(earlier) == entity(&effect));
         match (earlier.map(|earlier| &mut earlier.act), &effect.act) {
-            (Some(Act::Set { wanted, may_open, .. }), Act::Set { wanted: later, may_open: opens, .. }) => {
+            (
+                Some(Act::Set {
+                    wanted, may_open, ..
+                }),
+                Act::Set {
+                    wanted: later,
+                    may_open: opens,
+                    ..
+                },
+            ) => {
                 (*wanted, *may_open) = (wanted.clone().overlaid(later), *may_open || *opens);
             }
             _ => self.telling.effects.push(effect),
@@ -245,7 +317,10 @@ impl<'a> Household<'a> {
     }
 
     pub fn undoable(&self, id: Option<String>) -> Result<&'a Undoable> {
-        self.snapshot.undoables.get(&id).ok_or_else(|| self.missing([Need::Undoable(id)]))
+        self.snapshot
+            .undoables
+            .get(&id)
+            .ok_or_else(|| self.missing([Need::Undoable(id)]))
     }
 
     pub fn undoes(&mut self, action_id: &str) {
@@ -267,7 +342,10 @@ impl<'a> Household<'a> {
 
     fn month(&self, row: &RowId) -> Result<Rc<Entries>> {
         let mut decoded = self.months.borrow_mut();
-        let month = decoded.get(row).cloned().map_or_else(|| self.row(row).map(Rc::new), Ok)?;
+        let month = decoded
+            .get(row)
+            .cloned()
+            .map_or_else(|| self.row(row).map(Rc::new), Ok)?;
         Ok(decoded.entry(row.clone()).or_insert(month).clone())
     }
 
@@ -280,23 +358,42 @@ impl<'a> Household<'a> {
     }
 
     pub fn raw(&self, path: &str) -> Result<Option<Raw>> {
-        self.edited.get(path).map_or_else(|| self.stored(path), |edited| Ok(edited.clone()))
+        self.edited
+            .get(path)
+            .map_or_else(|| self.stored(path), |edited| Ok(edited.clone()))
     }
 
     pub fn set_raw(&mut self, path: String, raw: Option<Raw>) -> Result<()> {
         let is_settings = entry::kind_of(&path)?.name == Settings::KIND;
         self.edited.insert(path, raw);
-        if is_settings { self.reread_settings() } else { Ok(()) }
+        if is_settings {
+            self.reread_settings()
+        } else {
+            Ok(())
+        }
     }
 
     /// Entries of one kind, by path, whose keys sort from `from` through everything that starts with `to`.
     fn raw_between(&self, doc: Doc, kind: &str, from: &str, to: &str) -> Result<Entries> {
-        let (low, high) = (entry::path(kind, from), entry::path(kind, &format!("{to}{}", char::MAX)));
+        let (low, high) = (
+            entry::path(kind, from),
+            entry::path(kind, &format!("{to}{}", char::MAX)),
+        );
         let doc = self.doc(doc)?;
         let within = |path: &String| (&low..=&high).contains(&path);
-        let months = || doc.months.iter().filter(|(month, _)| within(month) || low.starts_with(*month)).map(|(_, row)| row);
+        let months = || {
+            doc.months
+                .iter()
+                .filter(|(month, _)| within(month) || low.starts_with(*month))
+                .map(|(_, row)| row)
+        };
         self.want_rows(months())?;
-        let among = |all: &Entries| all.iter().filter(|e| within(e.0)).map(|(p, raw)| (p.clone(), raw.clone())).collect();
+        let among = |all: &Entries| {
+            all.iter()
+                .filter(|e| within(e.0))
+                .map(|(p, raw)| (p.clone(), raw.clone()))
+                .collect()
+        };
         let mut found: Entries = among(&doc.entries);
         for row in months() {
             found.extend(among(&*self.month(row)?));
@@ -317,24 +414,51 @@ impl<'a> Household<'a> {
     /// The entries of a kind that is not dated, in place. Such a kind is all in its document.
     pub fn undecoded<T: Entry>(&self) -> Result<Vec<&RawValue>> {
         let paths = entry::path(T::KIND, "")..entry::path(T::KIND, &char::MAX.to_string());
-        let stored = self.doc(T::DOC)?.entries.range(paths.clone()).map(|(path, raw)| (path, Some(&**raw)));
-        let mut edited = self.edited.range(paths).map(|(path, raw)| (path, raw.as_deref())).peekable();
+        let stored = self
+            .doc(T::DOC)?
+            .entries
+            .range(paths.clone())
+            .map(|(path, raw)| (path, Some(&**raw)));
+        let mut edited = self
+            .edited
+            .range(paths)
+            .map(|(path, raw)| (path, raw.as_deref()))
+            .peekable();
         Ok(match edited.peek() {
             None => stored.filter_map(|(_, raw)| raw).collect(),
-            Some(_) => stored.chain(edited).collect::<BTreeMap<_, _>>().into_values().flatten().collect(),
+            Some(_) => stored
+                .chain(edited)
+                .collect::<BTreeMap<_, _>>()
+                .into_values()
+                .flatten()
+                .collect(),
         })
     }
 
     fn between<T: Entry>(&self, from: &str, to: &str) -> Result<Vec<T>> {
-        self.raw_between(T::DOC, T::KIND, from, to)?.values().map(|raw| entry::decode(raw)).collect()
+        self.raw_between(T::DOC, T::KIND, from, to)?
+            .values()
+            .map(|raw| entry::decode(raw))
+            .collect()
     }
 
     pub fn all<T: Entry>(&self) -> Result<Vec<T>> {
-        if T::DATED { self.between("", "") } else { self.undecoded::<T>()?.into_iter().map(entry::decode).collect() }
+        if T::DATED {
+            self.between("", "")
+        } else {
+            self.undecoded::<T>()?
+                .into_iter()
+                .map(entry::decode)
+                .collect()
+        }
     }
 
     pub fn count<T: Entry>(&self) -> Result<usize> {
-        Ok(if T::DATED { self.raw_between(T::DOC, T::KIND, "", "")?.len() } else { self.undecoded::<T>()?.len() })
+        Ok(if T::DATED {
+            self.raw_between(T::DOC, T::KIND, "", "")?.len()
+        } else {
+            self.undecoded::<T>()?.len()
+        })
     }
 
     /// See [`Entry::totals`].
@@ -348,12 +472,18 @@ impl<'a> Household<'a> {
     }
 
     pub fn get<T: Entry>(&self, key: &str) -> Result<Option<T>> {
-        self.raw(&entry::path(T::KIND, key))?.map(|raw| entry::decode(&raw)).transpose()
+        self.raw(&entry::path(T::KIND, key))?
+            .map(|raw| entry::decode(&raw))
+            .transpose()
     }
 
     /// See [`Asker::pointing_at`].
     pub fn pointed_at<T: Entry>(&self) -> Result<Option<T>> {
-        let key = self.asker.pointing_at.as_deref().and_then(|path| path.strip_prefix(&entry::path(T::KIND, "")));
+        let key = self
+            .asker
+            .pointing_at
+            .as_deref()
+            .and_then(|path| path.strip_prefix(&entry::path(T::KIND, "")));
         key.map_or(Ok(None), |key| self.get(key))
     }
 
@@ -379,8 +509,17 @@ impl<'a> Household<'a> {
         }
     }
 
-    pub fn did(&mut self, verb: (&'static str, &'static str), object: impl Into<String>, place: impl Into<String>) {
-        self.telling.deeds.push(Deed { verb, object: object.into(), place: place.into() });
+    pub fn did(
+        &mut self,
+        verb: (&'static str, &'static str),
+        object: impl Into<String>,
+        place: impl Into<String>,
+    ) {
+        self.telling.deeds.push(Deed {
+            verb,
+            object: object.into(),
+            place: place.into(),
+        });
     }
 
     /// A sentence that is said after the deeds, whether or not they have happened yet.
@@ -418,18 +557,31 @@ impl<'a> Household<'a> {
 
     fn edits(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Edit>> {
         let mut edits = Vec::new();
-        super::error::each(self.edited.iter().filter(|(path, _)| is_wanted(path)), |(path, after)| {
-            let before = self.stored(path)?;
-            if before.as_ref().map(|raw| raw.get()) != after.as_ref().map(|raw| raw.get()) {
-                edits.push(Edit { path: path.clone(), before, after: after.clone() });
-            }
-            Ok(())
-        })?;
+        super::error::each(
+            self.edited.iter().filter(|(path, _)| is_wanted(path)),
+            |(path, after)| {
+                let before = self.stored(path)?;
+                if before.as_ref().map(|raw| raw.get()) != after.as_ref().map(|raw| raw.get()) {
+                    edits.push(Edit {
+                        path: path.clone(),
+                        before,
+                        after: after.clone(),
+                    });
+                }
+                Ok(())
+            },
+        )?;
         Ok(edits)
     }
 
     pub fn into_plan(self, fields: Map<String, Value>) -> Result<Plan> {
-        Plan::new(self.edits(|_| true)?, self.new_rows, self.telling, fields, self.now)
+        Plan::new(
+            self.edits(|_| true)?,
+            self.new_rows,
+            self.telling,
+            fields,
+            self.now,
+        )
     }
 }
 

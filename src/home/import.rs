@@ -71,23 +71,38 @@ pub struct Imported {
 pub fn plan(home: &mut Household, contents: Contents) -> Result<Imported> {
     // Only the console and the command line can import.
     home.asker.is_person = true;
-    let mut result = Imported { unchanged: 0, skipped: contents.skipped };
+    let mut result = Imported {
+        unchanged: 0,
+        skipped: contents.skipped,
+    };
     recipes(home, contents.recipes, &mut result)?;
     pantry(home, contents.pantry, &mut result)?;
     groceries(home, contents.groceries, &mut result)?;
     expenses(home, contents.expenses, &mut result)?;
     if let Some(tariff) = contents.tariff {
         if home.settings.currency != Currency::default() {
-            home.warn(format!("OpenEI's rates are in dollars, and I have taken them for {}.", home.settings.currency));
+            home.warn(format!(
+                "OpenEI's rates are in dollars, and I have taken them for {}.",
+                home.settings.currency
+            ));
         }
         tariff.save(home)?;
     }
-    contents.warnings.into_iter().for_each(|warning| home.warn(warning));
+    contents
+        .warnings
+        .into_iter()
+        .for_each(|warning| home.warn(warning));
     if result.unchanged > 0 {
-        home.remark(format!("You already had {} from that file.", speech::count(result.unchanged, "thing")));
+        home.remark(format!(
+            "You already had {} from that file.",
+            speech::count(result.unchanged, "thing")
+        ));
     }
     if !result.skipped.is_empty() {
-        home.remark(format!("I left out {} that I couldn't use.", speech::count(result.skipped.len(), "part")));
+        home.remark(format!(
+            "I left out {} that I couldn't use.",
+            speech::count(result.skipped.len(), "part")
+        ));
     }
     Ok(result)
 }
@@ -104,7 +119,10 @@ fn recipes(home: &mut Household, drafts: Vec<Placed<Draft>>, result: &mut Import
             Ok(recipe) => recipe,
             Err(error) if is_alone => return Err(error),
             Err(error) => {
-                result.skipped.push(Skipped { place, why: error.message });
+                result.skipped.push(Skipped {
+                    place,
+                    why: error.message,
+                });
                 continue;
             }
         };
@@ -120,7 +138,11 @@ fn recipes(home: &mut Household, drafts: Vec<Placed<Draft>>, result: &mut Import
 }
 
 /// A food's first row sets its stock and later ones add lots, so importing twice changes nothing.
-fn pantry(home: &mut Household, rows: Vec<Placed<PantryEdit>>, result: &mut Imported) -> Result<()> {
+fn pantry(
+    home: &mut Household,
+    rows: Vec<Placed<PantryEdit>>,
+    result: &mut Imported,
+) -> Result<()> {
     if rows.is_empty() {
         return Ok(());
     }
@@ -130,7 +152,8 @@ fn pantry(home: &mut Household, rows: Vec<Placed<PantryEdit>>, result: &mut Impo
         let is_first = seen.insert(foods.food(&edit.name).identity);
         edit.op = if is_first { Op::Replace } else { Op::Count };
         if is_first || edit.quantity.is_some_and(|quantity| quantity != 0.0) {
-            pantry_edits::apply(home, &foods, &mut pantry, &edit).map_err(|error| error.within(place))?;
+            pantry_edits::apply(home, &foods, &mut pantry, &edit)
+                .map_err(|error| error.within(place))?;
         }
     }
     result.unchanged += seen.len().saturating_sub(home.edits_in(Doc::Pantry)?.len());
@@ -138,24 +161,43 @@ fn pantry(home: &mut Household, rows: Vec<Placed<PantryEdit>>, result: &mut Impo
 }
 
 /// A food that is already listed stays as it is, so importing twice adds nothing.
-fn groceries(home: &mut Household, rows: Vec<Placed<ListRow>>, result: &mut Imported) -> Result<()> {
+fn groceries(
+    home: &mut Household,
+    rows: Vec<Placed<ListRow>>,
+    result: &mut Imported,
+) -> Result<()> {
     if rows.is_empty() {
         return Ok(());
     }
     let mut shopping = Shopping::of(home)?;
-    let listed: BTreeSet<String> = shopping.list.lines.iter().map(|listed| listed.food.identity.clone()).collect();
+    let listed: BTreeSet<String> = shopping
+        .list
+        .lines
+        .iter()
+        .map(|listed| listed.food.identity.clone())
+        .collect();
     for (place, row) in rows {
         let within = |error: Error| error.within(&place);
         let wish = match row.quantity {
             // The cell may hold a whole line, "2 l milk". A bare name stays without an amount.
-            None if row.unit.is_none() => {
-                Wish::written(&row.name).map(|wish| if wish.name == row.name { Wish { quantity: None, ..wish } } else { wish })
-            }
+            None if row.unit.is_none() => Wish::written(&row.name).map(|wish| {
+                if wish.name == row.name {
+                    Wish {
+                        quantity: None,
+                        ..wish
+                    }
+                } else {
+                    wish
+                }
+            }),
             quantity => Wish::given(&row.name, quantity, row.unit.as_deref()),
         };
         let wish = wish.map_err(within)?;
         if row.checked {
-            result.skipped.push(Skipped { place: place.clone(), why: format!("{} is already checked off.", wish.name) });
+            result.skipped.push(Skipped {
+                place: place.clone(),
+                why: format!("{} is already checked off.", wish.name),
+            });
         } else if listed.contains(&shopping.foods.food(&wish.name).identity) {
             result.unchanged += 1;
         } else {
@@ -166,27 +208,53 @@ fn groceries(home: &mut Household, rows: Vec<Placed<ListRow>>, result: &mut Impo
 }
 
 fn expense(home: &Household, row: ExpenseRow) -> Result<Expense> {
-    let currency = row.currency.as_deref().map_or(Ok(home.settings.currency.clone()), Currency::parse)?;
-    let mut expense =
-        Expense::new(home.date(&row.date)?, Money::new(row.amount, &currency)?, row.category.as_deref(), row.note.as_deref())?;
+    let currency = row
+        .currency
+        .as_deref()
+        .map_or(Ok(home.settings.currency.clone()), Currency::parse)?;
+    let mut expense = Expense::new(
+        home.date(&row.date)?,
+        Money::new(row.amount, &currency)?,
+        row.category.as_deref(),
+        row.note.as_deref(),
+    )?;
     for (name, net) in row.nets.iter().filter(|(_, net)| *net != 0.0) {
-        let name = Member::find(home, name)?.map_or_else(|| text::name(name), |member| Ok(member.name))?;
-        let side = if *net > 0.0 { &mut expense.paid } else { &mut expense.owed };
+        let name =
+            Member::find(home, name)?.map_or_else(|| text::name(name), |member| Ok(member.name))?;
+        let side = if *net > 0.0 {
+            &mut expense.paid
+        } else {
+            &mut expense.owed
+        };
         side.insert(name, Money::new(net.abs(), &currency)?.exact());
     }
-    if expense.paid.values().cloned().sum::<super::Quantity>() != expense.owed.values().cloned().sum() {
-        return Err(Error::invalid("The people's amounts do not add up to zero. Correct the row."));
+    if expense.paid.values().cloned().sum::<super::Quantity>()
+        != expense.owed.values().cloned().sum()
+    {
+        return Err(Error::invalid(
+            "The people's amounts do not add up to zero. Correct the row.",
+        ));
     }
-    Ok(Expense { is_settlement: row.is_settlement, ..expense })
+    Ok(Expense {
+        is_settlement: row.is_settlement,
+        ..expense
+    })
 }
 
 /// The nth alike row of a file is the nth alike expense of its day, so two coffees are two and a second import adds none.
-fn expenses(home: &mut Household, rows: Vec<Placed<ExpenseRow>>, result: &mut Imported) -> Result<()> {
+fn expenses(
+    home: &mut Household,
+    rows: Vec<Placed<ExpenseRow>>,
+    result: &mut Imported,
+) -> Result<()> {
     let read = rows
         .into_iter()
         .map(|(place, row)| expense(home, row).map_err(|error| error.within(place)))
         .collect::<Result<Vec<_>>>()?;
-    let people: BTreeSet<&String> = read.iter().flat_map(|expense| expense.paid.keys().chain(expense.owed.keys())).collect();
+    let people: BTreeSet<&String> = read
+        .iter()
+        .flat_map(|expense| expense.paid.keys().chain(expense.owed.keys()))
+        .collect();
     for name in people {
         if Member::find(home, name)?.is_none() {
             home.warn(format!(
@@ -194,13 +262,26 @@ fn expenses(home: &mut Household, rows: Vec<Placed<ExpenseRow>>, result: &mut Im
             ));
         }
     }
-    let Some((first, last)) = read.iter().map(|expense| expense.date).min().zip(read.iter().map(|expense| expense.date).max())
+    let Some((first, last)) = read
+        .iter()
+        .map(|expense| expense.date)
+        .min()
+        .zip(read.iter().map(|expense| expense.date).max())
     else {
         return Ok(());
     };
-    let (known, mut seen) = (home.dated(first, last)?.iter().map(Expense::key).collect::<BTreeSet<_>>(), BTreeMap::new());
+    let (known, mut seen) = (
+        home.dated(first, last)?
+            .iter()
+            .map(Expense::key)
+            .collect::<BTreeSet<_>>(),
+        BTreeMap::new(),
+    );
     for mut expense in read {
-        expense.number = *seen.entry(expense.key()).and_modify(|alike| *alike += 1).or_insert(1);
+        expense.number = *seen
+            .entry(expense.key())
+            .and_modify(|alike| *alike += 1)
+            .or_insert(1);
         if known.contains(&expense.key()) {
             result.unchanged += 1;
         } else {

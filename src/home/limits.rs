@@ -36,7 +36,9 @@ pub const SPOKEN_ITEMS: usize = 5;
 
 pub fn at_most(count: usize, most: usize, what: &str) -> Result<()> {
     if count > most {
-        return Err(Error::limit(format!("The limit is {most} {what}, and that makes {count}. Use fewer.")));
+        return Err(Error::limit(format!(
+            "The limit is {most} {what}, and that makes {count}. Use fewer."
+        )));
     }
     Ok(())
 }
@@ -45,10 +47,18 @@ pub fn at_most(count: usize, most: usize, what: &str) -> Result<()> {
 pub fn each_edit<T>(edits: Vec<T>, mut apply: impl FnMut(T) -> Result<()>) -> Result<()> {
     at_most(edits.len(), EDITS, "edits in one call")?;
     if edits.is_empty() {
-        return Err(Error::invalid("There is nothing to change. Give at least one edit."));
+        return Err(Error::invalid(
+            "There is nothing to change. Give at least one edit.",
+        ));
     }
     let several = edits.len() > 1;
     super::error::each(edits.into_iter().enumerate(), |(index, edit)| {
-        apply(edit).map_err(|error| if several { error.within(format!("Edit {}", index + 1)) } else { error })
+        apply(edit).map_err(|error| {
+            if several {
+                error.within(format!("Edit {}", index + 1))
+            } else {
+                error
+            }
+        })
     })
 }

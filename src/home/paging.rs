@@ -7,7 +7,10 @@ pub fn page<T>(items: Vec<T>, cursor: Option<&str>) -> Result<(Vec<T>, Option<St
     let start = start(cursor)?;
     let end = start.saturating_add(limits::PAGE);
     let next = (items.len() > end).then(|| end.to_string());
-    Ok((items.into_iter().skip(start).take(limits::PAGE).collect(), next))
+    Ok((
+        items.into_iter().skip(start).take(limits::PAGE).collect(),
+        next,
+    ))
 }
 
 pub fn start(cursor: Option<&str>) -> Result<usize> {

@@ -15,7 +15,9 @@ use super::{
 };
 
 /// What it takes for a plan to run, from least to most.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Gate {
     #[default]
@@ -59,8 +61,14 @@ fn difference(old: &str, new: &str) -> String {
     if parts(old).len() <= TOLD_WHOLE || parts(old).len() != parts(new).len() {
         return format!("{old} → {new}");
     }
-    let differing = parts(old).into_iter().zip(parts(new)).filter(|(old, new)| old != new);
-    differing.map(|(old, new)| format!("{old} → {new}")).collect::<Vec<_>>().join("; ")
+    let differing = parts(old)
+        .into_iter()
+        .zip(parts(new))
+        .filter(|(old, new)| old != new);
+    differing
+        .map(|(old, new)| format!("{old} → {new}"))
+        .collect::<Vec<_>>()
+        .join("; ")
 }
 
 impl Change {
@@ -71,13 +79,18 @@ impl Change {
         let (name, what) = match (&before, &after) {
             (None, Some(new)) => (&new.title, format!("new, {}", new.state)),
             (Some(old), None) => (&old.title, format!("removed, was {}", old.state)),
-            (Some(old), Some(new)) if old.state == new.state => (&new.title, format!("updated, {}", new.state)),
+            (Some(old), Some(new)) if old.state == new.state => {
+                (&new.title, format!("updated, {}", new.state))
+            }
             (Some(old), Some(new)) => (&new.title, difference(&old.state, &new.state)),
             (None, None) => return Err(Error::internal("an edit with neither side")),
         };
         Ok(Self {
             kind: kind.name.to_owned(),
-            text: format!("{}, {name}: {what}", speech::capitalized(&kind.name.replace('_', " "))),
+            text: format!(
+                "{}, {name}: {what}",
+                speech::capitalized(&kind.name.replace('_', " "))
+            ),
             name: name.clone(),
             before: before.map(|shown| shown.view),
             after: after.map(|shown| shown.view),
@@ -137,13 +150,30 @@ impl Plan {
             .collect::<Result<_>>()?;
         let mut pointed_to = std::collections::BTreeSet::new();
         for edit in edits.iter().filter(|_| !rows.is_empty()) {
-            pointed_to
-                .extend(edit.after.as_deref().map(entry::kind_of(&edit.path)?.show).transpose()?.and_then(|shown| shown.row));
+            pointed_to.extend(
+                edit.after
+                    .as_deref()
+                    .map(entry::kind_of(&edit.path)?.show)
+                    .transpose()?
+                    .and_then(|shown| shown.row),
+            );
         }
         rows.retain(|row, _| pointed_to.contains(row));
         let acts: Vec<_> = telling.effects.iter().map(|effect| &effect.act).collect();
-        let digest = entry::fingerprint(entry::encode(&(&edits, &telling.alerts, acts, &telling.premises))?.get().as_bytes());
-        Ok(Self { edits, changes, rows, telling, fields, digest, now })
+        let digest = entry::fingerprint(
+            entry::encode(&(&edits, &telling.alerts, acts, &telling.premises))?
+                .get()
+                .as_bytes(),
+        );
+        Ok(Self {
+            edits,
+            changes,
+            rows,
+            telling,
+            fields,
+            digest,
+            now,
+        })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -152,15 +182,27 @@ impl Plan {
 
     /// A plan that does nothing needs nobody's leave.
     pub fn gate(&self) -> Gate {
-        if self.is_empty() { Gate::Run } else { self.telling.gate }
+        if self.is_empty() {
+            Gate::Run
+        } else {
+            self.telling.gate
+        }
     }
 
     pub fn change_lines(&self) -> Vec<String> {
-        self.changes.iter().map(|change| change.text.clone()).collect()
+        self.changes
+            .iter()
+            .map(|change| change.text.clone())
+            .collect()
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        self.telling.alerts.iter().chain(&self.telling.warnings).cloned().collect()
+        self.telling
+            .alerts
+            .iter()
+            .chain(&self.telling.warnings)
+            .cloned()
+            .collect()
     }
 
     pub fn may_open(&self) -> bool {
@@ -171,7 +213,14 @@ impl Plan {
         // What opens a door is named first, so that it is never among "and 3 more".
         let mut effects: Vec<&Effect> = self.telling.effects.iter().collect();
         effects.sort_by_key(|effect| !effect.may_open());
-        self.told(&effects.into_iter().map(Effect::deed).chain(self.telling.deeds.clone()).collect::<Vec<_>>(), done)
+        self.told(
+            &effects
+                .into_iter()
+                .map(Effect::deed)
+                .chain(self.telling.deeds.clone())
+                .collect::<Vec<_>>(),
+            done,
+        )
     }
 
     /// For the reply once it has run, where effects are told by what came of them.
@@ -180,7 +229,9 @@ impl Plan {
     }
 
     fn told(&self, deeds: &[Deed], done: bool) -> String {
-        let Telling { remarks, alerts, .. } = &self.telling;
+        let Telling {
+            remarks, alerts, ..
+        } = &self.telling;
         let opening = match (self.is_empty() || deeds.is_empty(), done) {
             (true, _) if remarks.is_empty() && self.telling.effects.is_empty() => {
                 Some("That is already so; there is nothing to change.".to_owned())
@@ -189,6 +240,12 @@ impl Plan {
             (false, true) => Some(format!("I {}.", speech::tell(deeds, true))),
             (false, false) => Some(format!("I would {}.", speech::tell(deeds, false))),
         };
-        opening.iter().chain(alerts).chain(remarks).cloned().collect::<Vec<_>>().join(" ")
+        opening
+            .iter()
+            .chain(alerts)
+            .chain(remarks)
+            .cloned()
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }

@@ -22,12 +22,18 @@ impl Quantity {
     /// Reads `12`, `0.25` or `1/3`.
     pub fn parse(text: &str) -> Option<Self> {
         let of = |top: &str, bottom: &str| {
-            (top.len().max(bottom.len()) <= STORED_CHARS).then(|| Fraction::of_digits(top, bottom)).flatten().map(Self)
+            (top.len().max(bottom.len()) <= STORED_CHARS)
+                .then(|| Fraction::of_digits(top, bottom))
+                .flatten()
+                .map(Self)
         };
         match text.split_once(['/', '.']) {
             None => of(text, "1"),
             Some((top, bottom)) if text.contains('/') => of(top, bottom),
-            Some((whole, places)) => of(&[whole, places].concat(), &["1", &"0".repeat(places.len())].concat()),
+            Some((whole, places)) => of(
+                &[whole, places].concat(),
+                &["1", &"0".repeat(places.len())].concat(),
+            ),
         }
     }
 
@@ -38,14 +44,21 @@ impl Quantity {
         if (1.0..1e9).contains(&twelfths) && (twelfths - twelfths.round()).abs() < 1e-9 {
             return Ok(Self::ratio(twelfths.round() as u32, 12));
         }
-        Self::parse(&(number + 0.0).to_string())
-            .ok_or_else(|| Error::invalid(format!("An amount cannot be {number}. Give one that is not negative.")))
+        Self::parse(&(number + 0.0).to_string()).ok_or_else(|| {
+            Error::invalid(format!(
+                "An amount cannot be {number}. Give one that is not negative."
+            ))
+        })
     }
 
     /// An amount in stock, which may be nothing.
     pub fn stock(number: f64) -> Result<Self> {
         let quantity = Self::exactly(number)?;
-        if quantity.is_zero() { Ok(quantity) } else { quantity.checked() }
+        if quantity.is_zero() {
+            Ok(quantity)
+        } else {
+            quantity.checked()
+        }
     }
 
     pub fn positive(number: f64) -> Result<Self> {
@@ -54,10 +67,14 @@ impl Quantity {
 
     pub fn checked(self) -> Result<Self> {
         if self.is_zero() {
-            return Err(Error::invalid("The quantity is zero. Give one above zero, or remove the item instead."));
+            return Err(Error::invalid(
+                "The quantity is zero. Give one above zero, or remove the item instead.",
+            ));
         }
         if self.is_negligible() || self > Self::from(limits::QUANTITY_MAX) {
-            return Err(Error::limit("A quantity must be from 0.001 to 1,000,000. Use another unit or a different amount."));
+            return Err(Error::limit(
+                "A quantity must be from 0.001 to 1,000,000. Use another unit or a different amount.",
+            ));
         }
         Ok(self)
     }
@@ -102,11 +119,26 @@ impl Quantity {
 
     /// As a cook writes it, `1½`, where that is exact.
     pub fn as_fraction(&self) -> Option<String> {
-        const GLYPHS: [(u32, u32, char); 9] =
-            [(1, 2, '½'), (1, 3, '⅓'), (2, 3, '⅔'), (1, 4, '¼'), (3, 4, '¾'), (1, 8, '⅛'), (3, 8, '⅜'), (5, 8, '⅝'), (7, 8, '⅞')];
+        const GLYPHS: [(u32, u32, char); 9] = [
+            (1, 2, '½'),
+            (1, 3, '⅓'),
+            (2, 3, '⅔'),
+            (1, 4, '¼'),
+            (3, 4, '¾'),
+            (1, 8, '⅛'),
+            (3, 8, '⅜'),
+            (5, 8, '⅝'),
+            (7, 8, '⅞'),
+        ];
         let (whole, part) = self.whole_and_rest();
-        let (.., glyph) = GLYPHS.iter().find(|(top, bottom, _)| part == Self::ratio(*top, *bottom))?;
-        Some(if whole == 0 { glyph.to_string() } else { format!("{whole}{glyph}") })
+        let (.., glyph) = GLYPHS
+            .iter()
+            .find(|(top, bottom, _)| part == Self::ratio(*top, *bottom))?;
+        Some(if whole == 0 {
+            glyph.to_string()
+        } else {
+            format!("{whole}{glyph}")
+        })
     }
 }
 
@@ -183,17 +215,35 @@ mod tests {
 
     #[test]
     fn decimals_and_thirds_add_exactly() {
-        assert_eq!(&Quantity::exactly(0.1).unwrap() + &Quantity::exactly(0.2).unwrap(), Quantity::ratio(3, 10));
-        assert_eq!(std::iter::repeat_n(Quantity::ratio(1, 3), 3).sum::<Quantity>(), Quantity::from(1));
+        assert_eq!(
+            &Quantity::exactly(0.1).unwrap() + &Quantity::exactly(0.2).unwrap(),
+            Quantity::ratio(3, 10)
+        );
+        assert_eq!(
+            std::iter::repeat_n(Quantity::ratio(1, 3), 3).sum::<Quantity>(),
+            Quantity::from(1)
+        );
     }
 
     #[test]
     fn the_range_is_a_limit_and_a_negative_is_invalid() {
-        assert!(Quantity::positive(0.001).is_ok() && Quantity::positive(1e6).is_ok() && Quantity::stock(-0.0).is_ok());
-        for (number, code) in
-            [(0.0009, Code::Limit), (1_000_000.5, Code::Limit), (1e300, Code::Limit), (-1.0, Code::Invalid), (0.0, Code::Invalid)]
-        {
-            assert_eq!(Quantity::positive(number).unwrap_err().code, code, "{number}");
+        assert!(
+            Quantity::positive(0.001).is_ok()
+                && Quantity::positive(1e6).is_ok()
+                && Quantity::stock(-0.0).is_ok()
+        );
+        for (number, code) in [
+            (0.0009, Code::Limit),
+            (1_000_000.5, Code::Limit),
+            (1e300, Code::Limit),
+            (-1.0, Code::Invalid),
+            (0.0, Code::Invalid),
+        ] {
+            assert_eq!(
+                Quantity::positive(number).unwrap_err().code,
+                code,
+                "{number}"
+            );
         }
     }
 }

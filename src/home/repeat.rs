@@ -76,7 +76,9 @@ fn wall_clock_until(until: &str, zone: &TimeZone) -> Option<String> {
             .ok()?
             .with_time_zone(zone.clone())
             .datetime(),
-        None if until.len() == 8 => DateTime::strptime("%Y%m%dT%H%M%S", format!("{until}T235959")).ok()?,
+        None if until.len() == 8 => {
+            DateTime::strptime("%Y%m%dT%H%M%S", format!("{until}T235959")).ok()?
+        }
         None => DateTime::strptime("%Y%m%dT%H%M%S", until).ok()?,
     };
     Some(time.strftime("UNTIL=%Y%m%dT%H%M%SZ").to_string())
@@ -89,17 +91,41 @@ impl Repeat {
             return Ok(Self { rule: word, from });
         }
         let refused = |why: &str| {
-            let instead = "Use daily, weekdays, weekly, monthly, quarterly, yearly or an iCalendar rule.";
-            Error::invalid(format!("The repeat {} {why}. {instead}", text::quoted(given)))
+            let instead =
+                "Use daily, weekdays, weekly, monthly, quarterly, yearly or an iCalendar rule.";
+            Error::invalid(format!(
+                "The repeat {} {why}. {instead}",
+                text::quoted(given)
+            ))
         };
-        let upper = text::line(given, 500, "repeat")?.to_uppercase().replace(' ', "");
-        let parts = upper.trim_start_matches("RRULE:").split(';').filter(|part| !part.is_empty());
-        let part = |part: &str| part.strip_prefix("UNTIL=").map_or(Some(part.to_owned()), |until| wall_clock_until(until, zone));
-        let rule = parts.map(part).collect::<Option<Vec<_>>>().ok_or_else(|| refused("ends on an impossible date"))?.join(";");
+        let upper = text::line(given, 500, "repeat")?
+            .to_uppercase()
+            .replace(' ', "");
+        let parts = upper
+            .trim_start_matches("RRULE:")
+            .split(';')
+            .filter(|part| !part.is_empty());
+        let part = |part: &str| {
+            part.strip_prefix("UNTIL=")
+                .map_or(Some(part.to_owned()), |until| wall_clock_until(until, zone))
+        };
+        let rule = parts
+            .map(part)
+            .collect::<Option<Vec<_>>>()
+            .ok_or_else(|| refused("ends on an impossible date"))?
+            .join(";");
         let repeat = Self { rule, from };
-        let set = repeat.rule_set().ok_or_else(|| refused("is not a rule that I can follow"))?;
-        if set.get_rrule().iter().any(|rule| rule.get_count() > Some(LARGEST_COUNT)) {
-            return Err(Error::limit("A repeat's COUNT can be 1,000 at most. Leave it out, or end the repeat with UNTIL."));
+        let set = repeat
+            .rule_set()
+            .ok_or_else(|| refused("is not a rule that I can follow"))?;
+        if set
+            .get_rrule()
+            .iter()
+            .any(|rule| rule.get_count() > Some(LARGEST_COUNT))
+        {
+            return Err(Error::limit(
+                "A repeat's COUNT can be 1,000 at most. Leave it out, or end the repeat with UNTIL.",
+            ));
         }
         let is_frantic = |rule: &RRule| {
             let minutes = i64::from(rule.get_interval());
@@ -107,14 +133,19 @@ impl Repeat {
                 || rule.get_by_second().len() > 1
                 || (rule.get_freq() == Frequency::Minutely && minutes < SHORTEST_GAP_MINUTES)
         };
-        let first: Vec<DateTime> =
-            if set.get_rrule().iter().any(is_frantic) { vec![from; 2] } else { repeat.starting(from).take(SAMPLED).collect() };
+        let first: Vec<DateTime> = if set.get_rrule().iter().any(is_frantic) {
+            vec![from; 2]
+        } else {
+            repeat.starting(from).take(SAMPLED).collect()
+        };
         if first.is_empty() {
             return Err(refused("never happens"));
         }
         // A short, counted burst is harmless however close together.
-        let is_close =
-            first.iter().zip(first.iter().skip(1)).any(|(one, next)| one.duration_until(*next).as_mins() < SHORTEST_GAP_MINUTES);
+        let is_close = first
+            .iter()
+            .zip(first.iter().skip(1))
+            .any(|(one, next)| one.duration_until(*next).as_mins() < SHORTEST_GAP_MINUTES);
         if is_close && (first.len() >= LONGEST_BURST || set.get_rrule().iter().any(is_frantic)) {
             return Err(refused("happens more often than every five minutes"));
         }
@@ -122,7 +153,10 @@ impl Repeat {
     }
 
     pub fn is_never(given: &str) -> bool {
-        matches!(given.trim().to_lowercase().as_str(), "" | "never" | "none" | "once")
+        matches!(
+            given.trim().to_lowercase().as_str(),
+            "" | "never" | "none" | "once"
+        )
     }
 
     /// The due day and repeat of a chore or bill after an edit. Only a new day or rule moves the day that it counts from.
@@ -132,38 +166,64 @@ impl Repeat {
         due: Option<Date>,
         rule: Option<&str>,
     ) -> Result<(Option<Date>, Option<Self>)> {
-        let is_same_rule =
-            rule.is_none_or(|rule| old.1.as_ref().is_some_and(|repeat| repeat.rule.eq_ignore_ascii_case(rule.trim())));
+        let is_same_rule = rule.is_none_or(|rule| {
+            old.1
+                .as_ref()
+                .is_some_and(|repeat| repeat.rule.eq_ignore_ascii_case(rule.trim()))
+        });
         if is_same_rule && due.is_none_or(|due| Some(due) == old.0) {
             return Ok(old);
         }
-        let left = old.1.as_ref().zip(old.0).filter(|_| is_same_rule).map(|(repeat, due)| repeat.left_from(due));
+        let left = old
+            .1
+            .as_ref()
+            .zip(old.0)
+            .filter(|_| is_same_rule)
+            .map(|(repeat, due)| repeat.left_from(due));
         let rule = left.as_deref().or(rule);
-        let (due, rule) = (due.or(old.0), rule.or(old.1.as_ref().map(|repeat| repeat.rule.as_str())));
+        let (due, rule) = (
+            due.or(old.0),
+            rule.or(old.1.as_ref().map(|repeat| repeat.rule.as_str())),
+        );
         let from = due.unwrap_or(home.today()).into();
-        let repeat =
-            rule.filter(|rule| !Self::is_never(rule)).map(|rule| Self::parse(rule, from, home.now.time_zone())).transpose()?;
-        Ok((due.or_else(|| Some(repeat.as_ref()?.starting(from).next()?.date())), repeat))
+        let repeat = rule
+            .filter(|rule| !Self::is_never(rule))
+            .map(|rule| Self::parse(rule, from, home.now.time_zone()))
+            .transpose()?;
+        Ok((
+            due.or_else(|| Some(repeat.as_ref()?.starting(from).next()?.date())),
+            repeat,
+        ))
     }
 
     /// The rule, with any COUNT lowered to the occurrences that are left from `day` on.
     fn left_from(&self, day: Date) -> String {
-        let passed = || self.starting(self.from).take_while(|time| time.date() < day).count();
+        let passed = || {
+            self.starting(self.from)
+                .take_while(|time| time.date() < day)
+                .count()
+        };
         self.with_count(|count| count.saturating_sub(passed()).max(1))
     }
 
     /// What follows `name`, such as `FREQ=`, in an RRULE.
     fn part(&self, name: &str) -> Option<&str> {
-        self.rule.split(';').find_map(|part| part.strip_prefix(name))
+        self.rule
+            .split(';')
+            .find_map(|part| part.strip_prefix(name))
     }
 
     fn interval(&self) -> i64 {
-        self.part("INTERVAL=").and_then(|interval| interval.parse::<u16>().ok()).map_or(1, i64::from)
+        self.part("INTERVAL=")
+            .and_then(|interval| interval.parse::<u16>().ok())
+            .map_or(1, i64::from)
     }
 
     fn with_count(&self, new: impl Fn(usize) -> usize) -> String {
         let count = |part: &str| part.strip_prefix("COUNT=")?.parse().ok();
-        let part = |part: &str| count(part).map_or_else(|| part.to_owned(), |count| format!("COUNT={}", new(count)));
+        let part = |part: &str| {
+            count(part).map_or_else(|| part.to_owned(), |count| format!("COUNT={}", new(count)))
+        };
         self.rule.split(';').map(part).collect::<Vec<_>>().join(";")
     }
 
@@ -173,15 +233,33 @@ impl Repeat {
         if parts().any(|part| part == "COUNT=1") {
             return None;
         }
-        let from_day = |rule: Vec<&str>| Self { rule: rule.join(";"), from: day.into() };
+        let from_day = |rule: Vec<&str>| Self {
+            rule: rule.join(";"),
+            from: day.into(),
+        };
         // "Every other Saturday" rests for all but the last period, or this very week's Saturday would come next.
-        let unit = self.part("FREQ=").and_then(|frequency| period(&frequency.to_lowercase()));
+        let unit = self
+            .part("FREQ=")
+            .and_then(|frequency| period(&frequency.to_lowercase()));
         let endless = parts().filter(|part| !part.starts_with("COUNT="));
-        let rest = unit.and_then(|unit| day.checked_add(unit.checked_mul(self.interval() - 1).ok()?).ok()).unwrap_or(day);
+        let rest = unit
+            .and_then(|unit| {
+                day.checked_add(unit.checked_mul(self.interval() - 1).ok()?)
+                    .ok()
+            })
+            .unwrap_or(day);
         let is_picky = parts().any(|part| part.starts_with("BY"));
-        let rule = endless.filter(|part| !is_picky || !part.starts_with("INTERVAL=")).collect();
+        let rule = endless
+            .filter(|part| !is_picky || !part.starts_with("INTERVAL="))
+            .collect();
         let due = from_day(rule).day_after(if is_picky { rest } else { day })?;
-        Some((due, Self { rule: self.with_count(|count| count.saturating_sub(1)), from: due.into() }))
+        Some((
+            due,
+            Self {
+                rule: self.with_count(|count| count.saturating_sub(1)),
+                from: due.into(),
+            },
+        ))
     }
 
     pub fn spoken(&self) -> &str {
@@ -213,34 +291,60 @@ impl Repeat {
         let step = unit_minutes * self.interval().max(1);
         // One period short, since the period that a rule starts in is cut off at the start.
         let periods = (self.from.duration_until(start).as_mins() / step - 1).max(0);
-        Self { rule: self.rule.clone(), from: self.from.saturating_add(jiff::SignedDuration::from_mins(periods * step)) }
+        Self {
+            rule: self.rule.clone(),
+            from: self
+                .from
+                .saturating_add(jiff::SignedDuration::from_mins(periods * step)),
+        }
     }
 
     /// A rule may take its day from its start, so the new start must have the same one.
     fn moved_by_months(&self, start: DateTime, step: i64) -> Self {
         let months = |time: DateTime| 12 * i64::from(time.year()) + i64::from(time.month());
-        let moved = |periods: i64| self.from.checked_add(Span::new().try_months(periods * step).ok()?).ok();
-        let mut starts = (0..(months(start) - months(self.from)) / step.max(1)).rev().filter_map(moved);
-        Self { rule: self.rule.clone(), from: starts.find(|from| from.day() == self.from.day()).unwrap_or(self.from) }
+        let moved = |periods: i64| {
+            self.from
+                .checked_add(Span::new().try_months(periods * step).ok()?)
+                .ok()
+        };
+        let mut starts = (0..(months(start) - months(self.from)) / step.max(1))
+            .rev()
+            .filter_map(moved);
+        Self {
+            rule: self.rule.clone(),
+            from: starts
+                .find(|from| from.day() == self.from.day())
+                .unwrap_or(self.from),
+        }
     }
 
     /// Occurrences from `start` on, in order.
     pub fn starting(&self, start: DateTime) -> Box<dyn Iterator<Item = DateTime>> {
         let Some(period) = period(&self.rule) else {
-            let all = self.moved_up_to(start).rule_set().into_iter().flat_map(|set| (&set).into_iter()).map_while(civil);
+            let all = self
+                .moved_up_to(start)
+                .rule_set()
+                .into_iter()
+                .flat_map(|set| (&set).into_iter())
+                .map_while(civil);
             return Box::new(all.skip_while(move |time| *time < start));
         };
         let (from, skips_weekends) = (self.from, self.rule == "weekdays");
         let longest_period_hours = 24 * i64::from(period.get_days() + period.get_months() * 31);
         let passed = (from.duration_until(start).as_hours() / longest_period_hours).max(0);
-        let all = (passed..).map_while(move |count| from.checked_add(period.checked_mul(count).ok()?).ok());
-        let is_skipped = move |time: &DateTime| skips_weekends && matches!(time.weekday(), Weekday::Saturday | Weekday::Sunday);
+        let all = (passed..)
+            .map_while(move |count| from.checked_add(period.checked_mul(count).ok()?).ok());
+        let is_skipped = move |time: &DateTime| {
+            skips_weekends && matches!(time.weekday(), Weekday::Saturday | Weekday::Sunday)
+        };
         Box::new(all.filter(move |time| *time >= start && !is_skipped(time)))
     }
 
     /// The first day after `day` on which it occurs.
     pub fn day_after(&self, day: Date) -> Option<Date> {
-        self.starting(day.tomorrow().ok()?.into()).next().map(|time| time.date())
+        self.starting(day.tomorrow().ok()?.into())
+            .next()
+            .map(|time| time.date())
     }
 }
 
@@ -265,13 +369,24 @@ mod tests {
             for from in [date(2027, 1, 31), date(2028, 2, 29), date(2027, 12, 15)] {
                 let repeat = Repeat::parse(rule, from.into(), &TimeZone::UTC).unwrap();
                 for start in date(2029, 1, 1).at(0, 0, 0, 0).series(211.days()).take(24) {
-                    let walked: Vec<_> = repeat.starting(repeat.from).skip_while(|time| *time < start).take(3).collect();
-                    assert_eq!(repeat.starting(start).take(3).collect::<Vec<_>>(), walked, "{rule} {from} {start}");
+                    let walked: Vec<_> = repeat
+                        .starting(repeat.from)
+                        .skip_while(|time| *time < start)
+                        .take(3)
+                        .collect();
+                    assert_eq!(
+                        repeat.starting(start).take(3).collect::<Vec<_>>(),
+                        walked,
+                        "{rule} {from} {start}"
+                    );
                 }
             }
         }
         assert!(repeat("FREQ=DAILY;COUNT=1000").is_ok());
-        assert_eq!(repeat("FREQ=DAILY;COUNT=1001").unwrap_err().code, crate::home::Code::Limit);
+        assert_eq!(
+            repeat("FREQ=DAILY;COUNT=1001").unwrap_err().code,
+            crate::home::Code::Limit
+        );
     }
 
     #[test]
@@ -285,15 +400,26 @@ mod tests {
             let repeat = repeat(rule).unwrap();
             for day in 1..=28 {
                 let start = date(2027, 2, day).at(day % 24, 0, 0, 0);
-                let walked: Vec<_> = repeat.starting(repeat.from).skip_while(|time| *time < start).take(5).collect();
-                assert_eq!(repeat.starting(start).take(5).collect::<Vec<_>>(), walked, "{rule} {start}");
+                let walked: Vec<_> = repeat
+                    .starting(repeat.from)
+                    .skip_while(|time| *time < start)
+                    .take(5)
+                    .collect();
+                assert_eq!(
+                    repeat.starting(start).take(5).collect::<Vec<_>>(),
+                    walked,
+                    "{rule} {start}"
+                );
             }
         }
     }
 
     #[test]
     fn a_count_runs_out_when_counted_from_each_day_done() {
-        let (due, left) = repeat("FREQ=DAILY;COUNT=2").unwrap().restarted(date(2027, 3, 9)).unwrap();
+        let (due, left) = repeat("FREQ=DAILY;COUNT=2")
+            .unwrap()
+            .restarted(date(2027, 3, 9))
+            .unwrap();
         assert_eq!((due, left.restarted(due)), (date(2027, 3, 10), None));
     }
 

@@ -64,7 +64,14 @@ impl Settings {
             ("household's name", self.name.clone()),
             ("time zone", self.timezone.replace('_', " ")),
             ("currency", self.currency.to_string()),
-            ("measures", if self.measures == Measures::Us { "US".into() } else { asker::word(self.measures) }),
+            (
+                "measures",
+                if self.measures == Measures::Us {
+                    "US".into()
+                } else {
+                    asker::word(self.measures)
+                },
+            ),
             ("brief", asker::word(self.brief)),
             ("place", or_none(self.place.as_ref())),
             ("spend cap", or_none(self.spend_cap.as_ref())),
@@ -72,7 +79,15 @@ impl Settings {
             ("curfew", or_none(self.curfew)),
             ("quiet hours", or_none(self.quiet_hours)),
             ("kitchen", kitchen::described(&self.kitchen)),
-            ("unlocking by PIN", if self.unlock_by_pin { "allowed" } else { "refused" }.into()),
+            (
+                "unlocking by PIN",
+                if self.unlock_by_pin {
+                    "allowed"
+                } else {
+                    "refused"
+                }
+                .into(),
+            ),
         ]
     }
 
@@ -86,9 +101,15 @@ fn or_none(value: Option<impl ToString>) -> String {
 }
 
 pub fn zone_named(name: &str) -> Result<TimeZone> {
-    TimeZone::get(name.trim()).ok().filter(|zone| !zone.is_unknown()).ok_or_else(|| {
-        Error::invalid(format!("{} is not a time zone. Use a name such as Europe/Berlin or America/Chicago.", text::quoted(name)))
-    })
+    TimeZone::get(name.trim())
+        .ok()
+        .filter(|zone| !zone.is_unknown())
+        .ok_or_else(|| {
+            Error::invalid(format!(
+                "{} is not a time zone. Use a name such as Europe/Berlin or America/Chicago.",
+                text::quoted(name)
+            ))
+        })
 }
 
 impl Entry for Settings {
@@ -100,18 +121,32 @@ impl Entry for Settings {
     }
 
     fn state(&self) -> String {
-        self.described().iter().skip(1).map(|(what, value)| format!("{what} {value}")).collect::<Vec<_>>().join(", ")
+        self.described()
+            .iter()
+            .skip(1)
+            .map(|(what, value)| format!("{what} {value}"))
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     fn view(&self) -> Value {
         let mut view = entry::view_of(self);
-        let amounts = [("spendCap", &self.spend_cap), ("outingBudget", &self.outing_budget)]
-            .map(|(name, money)| (name, money.as_ref().map(Money::number).into()));
+        let amounts = [
+            ("spendCap", &self.spend_cap),
+            ("outingBudget", &self.outing_budget),
+        ]
+        .map(|(name, money)| (name, money.as_ref().map(Money::number).into()));
         let hours = [("curfew", self.curfew), ("quietHours", self.quiet_hours)]
             .map(|(name, hours)| (name, hours.map(Hours::view).into()));
-        view.as_object_mut()
-            .into_iter()
-            .for_each(|view| view.extend(amounts.iter().chain(&hours).cloned().map(|(name, value)| (name.to_owned(), value))));
+        view.as_object_mut().into_iter().for_each(|view| {
+            view.extend(
+                amounts
+                    .iter()
+                    .chain(&hours)
+                    .cloned()
+                    .map(|(name, value)| (name.to_owned(), value)),
+            )
+        });
         view
     }
 }
@@ -128,12 +163,25 @@ pub struct Founding {
 pub fn found(home: &mut Household, input: Founding) -> Result<NoFields> {
     let usual = Settings::default();
     let settings = Settings {
-        name: input.name.as_deref().map_or(Ok(usual.name.clone()), text::name)?,
-        timezone: zone_named(&input.timezone)?.iana_name().unwrap_or("UTC").to_owned(),
-        currency: input.currency.as_deref().map_or(Ok(Currency::default()), Currency::parse)?,
+        name: input
+            .name
+            .as_deref()
+            .map_or(Ok(usual.name.clone()), text::name)?,
+        timezone: zone_named(&input.timezone)?
+            .iana_name()
+            .unwrap_or("UTC")
+            .to_owned(),
+        currency: input
+            .currency
+            .as_deref()
+            .map_or(Ok(Currency::default()), Currency::parse)?,
         ..usual
     };
-    home.did(("create", "created"), format!("the household {}", settings.name), "");
+    home.did(
+        ("create", "created"),
+        format!("the household {}", settings.name),
+        "",
+    );
     home.put(Settings::KEY, &settings)?;
     Ok(NoFields {})
 }

@@ -63,9 +63,20 @@ pub fn update(home: &mut Household, input: Changes) -> Result<NoFields> {
     if let Some(zone) = &input.timezone {
         new.timezone = zone_named(zone)?.iana_name().unwrap_or("UTC").to_owned();
     }
-    new.currency = input.currency.as_deref().map_or(Ok(new.currency), Currency::parse)?;
-    (new.measures, new.brief) = (input.measures.unwrap_or(new.measures), input.brief.unwrap_or(new.brief));
-    new.place = input.place.as_deref().map(text::name).transpose()?.or(new.place);
+    new.currency = input
+        .currency
+        .as_deref()
+        .map_or(Ok(new.currency), Currency::parse)?;
+    (new.measures, new.brief) = (
+        input.measures.unwrap_or(new.measures),
+        input.brief.unwrap_or(new.brief),
+    );
+    new.place = input
+        .place
+        .as_deref()
+        .map(text::name)
+        .transpose()?
+        .or(new.place);
     // An amount in the old currency says nothing in a new one.
     let amount = |given: Option<f64>, kept: Option<Money>| {
         Ok::<_, Error>(
@@ -75,11 +86,20 @@ pub fn update(home: &mut Household, input: Changes) -> Result<NoFields> {
                 .or(kept.filter(|kept| kept.currency == new.currency)),
         )
     };
-    (new.spend_cap, new.outing_budget) =
-        (amount(input.spend_cap, old.spend_cap.clone())?, amount(input.outing_budget, old.outing_budget.clone())?);
-    new.curfew = input.curfew.map_or(Ok(old.curfew), |hours| hours.checked())?;
-    new.quiet_hours = input.quiet_hours.map_or(Ok(old.quiet_hours), |hours| hours.checked())?;
-    new.kitchen = input.kitchen.as_ref().map_or(Ok(new.kitchen), kitchen::checked)?;
+    (new.spend_cap, new.outing_budget) = (
+        amount(input.spend_cap, old.spend_cap.clone())?,
+        amount(input.outing_budget, old.outing_budget.clone())?,
+    );
+    new.curfew = input
+        .curfew
+        .map_or(Ok(old.curfew), |hours| hours.checked())?;
+    new.quiet_hours = input
+        .quiet_hours
+        .map_or(Ok(old.quiet_hours), |hours| hours.checked())?;
+    new.kitchen = input
+        .kitchen
+        .as_ref()
+        .map_or(Ok(new.kitchen), kitchen::checked)?;
     new.unlock_by_pin = input.unlock_by_pin.unwrap_or(new.unlock_by_pin);
     for setting in input.clear.iter().flatten() {
         match setting {
@@ -114,7 +134,13 @@ fn alias(home: &mut Household, edit: AliasEdit) -> Result<()> {
         }
         Some(means) => {
             home.did(("take", "took"), format!("{name} to mean {means}"), "");
-            home.put(&text::key(&name), &Alias { name: name.clone(), means: before.meaning(&means).to_owned() })?;
+            home.put(
+                &text::key(&name),
+                &Alias {
+                    name: name.clone(),
+                    means: before.meaning(&means).to_owned(),
+                },
+            )?;
         }
         None => {
             home.did(("forget", "forgot"), format!("what {name} means"), "");
@@ -124,11 +150,15 @@ fn alias(home: &mut Household, edit: AliasEdit) -> Result<()> {
     // An alias can hide an allergy: by no longer naming the allergen, or by making a food of unknown contents look known.
     let after = Foods::of(home)?;
     let (was, is) = (Contents::of(&before, &name), Contents::of(&after, &name));
-    let allergies: Vec<String> = home.all::<Member>()?.into_iter().flat_map(|member| member.allergies).collect();
-    if allergies
-        .iter()
-        .any(|allergy| !is.has(&after, allergy) && (was.has(&before, allergy) || (is.is_certain && !was.is_certain)))
-    {
+    let allergies: Vec<String> = home
+        .all::<Member>()?
+        .into_iter()
+        .flat_map(|member| member.allergies)
+        .collect();
+    if allergies.iter().any(|allergy| {
+        !is.has(&after, allergy)
+            && (was.has(&before, allergy) || (is.is_certain && !was.is_certain))
+    }) {
         home.require(Gate::Console, "it could hide an allergy");
     }
     Ok(())

@@ -3,7 +3,11 @@
 use super::limits::SPOKEN_ITEMS;
 
 fn join(items: &[impl AsRef<str>], most: usize, last_word: &str) -> String {
-    let mut said: Vec<String> = items.iter().take(most).map(|item| item.as_ref().to_owned()).collect();
+    let mut said: Vec<String> = items
+        .iter()
+        .take(most)
+        .map(|item| item.as_ref().to_owned())
+        .collect();
     if items.len() > most {
         said.push(format!("{} more", items.len() - most));
     }
@@ -44,7 +48,10 @@ pub fn count(number: usize, noun: &str) -> String {
 
 pub fn capitalized(text: &str) -> String {
     let mut chars = text.chars();
-    chars.next().map(|first| first.to_uppercase().chain(chars).collect()).unwrap_or_default()
+    chars
+        .next()
+        .map(|first| first.to_uppercase().chain(chars).collect())
+        .unwrap_or_default()
 }
 
 /// What a reading tool found, and how to say it.
@@ -67,7 +74,10 @@ pub struct Deed {
 pub fn tell(deeds: &[Deed], past: bool) -> String {
     let mut groups: Vec<(&Deed, Vec<&str>)> = Vec::new();
     for deed in deeds {
-        match groups.iter_mut().find(|(first, _)| first.verb == deed.verb && first.place == deed.place) {
+        match groups
+            .iter_mut()
+            .find(|(first, _)| first.verb == deed.verb && first.place == deed.place)
+        {
             Some((_, objects)) => objects.push(&deed.object),
             None => groups.push((deed, vec![&deed.object])),
         }
@@ -79,11 +89,19 @@ pub fn tell(deeds: &[Deed], past: bool) -> String {
             continue;
         }
         let verb = if past { deed.verb.1 } else { deed.verb.0 };
-        clauses.push(format!("{verb} {} {}", join(&objects, room, "and"), deed.place).trim_end().to_owned());
+        clauses.push(
+            format!("{verb} {} {}", join(&objects, room, "and"), deed.place)
+                .trim_end()
+                .to_owned(),
+        );
         room = room.saturating_sub(objects.len());
     }
     if untold > 0 {
-        clauses.push(format!("{} {}", if past { "made" } else { "make" }, count(untold, "more change")));
+        clauses.push(format!(
+            "{} {}",
+            if past { "made" } else { "make" },
+            count(untold, "more change")
+        ));
     }
     join(&clauses, usize::MAX, "and")
 }
@@ -94,10 +112,23 @@ mod tests {
 
     #[test]
     fn five_things_are_named_however_many_verbs_there_are() {
-        let deed = |verb, object: &str| Deed { verb, object: object.into(), place: "on the list".into() };
-        let mut deeds: Vec<_> = "abcdef".chars().map(|c| deed(("put", "put"), &c.to_string())).collect();
+        let deed = |verb, object: &str| Deed {
+            verb,
+            object: object.into(),
+            place: "on the list".into(),
+        };
+        let mut deeds: Vec<_> = "abcdef"
+            .chars()
+            .map(|c| deed(("put", "put"), &c.to_string()))
+            .collect();
         deeds.push(deed(("tick", "ticked"), "g"));
-        assert_eq!(tell(&deeds, true), "put a, b, c, d, e and 1 more on the list and made 1 more change");
-        assert_eq!(tell(&deeds[5..], false), "put f on the list and tick g on the list");
+        assert_eq!(
+            tell(&deeds, true),
+            "put a, b, c, d, e and 1 more on the list and made 1 more change"
+        );
+        assert_eq!(
+            tell(&deeds[5..], false),
+            "put f on the list and tick g on the list"
+        );
     }
 }

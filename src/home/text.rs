@@ -14,7 +14,10 @@ fn is_blank(c: char) -> bool {
 }
 
 pub fn squeeze(text: &str) -> String {
-    text.split(is_blank).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    text.split(is_blank)
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn checked(text: String, most_chars: usize, what: &str) -> Result<String> {
@@ -24,17 +27,30 @@ fn checked(text: String, most_chars: usize, what: &str) -> Result<String> {
             u32::from(c)
         )));
     }
-    if text.chars().all(|c| is_blank(c) || matches!(c, '\u{200C}'..='\u{200F}' | '\u{2060}')) {
-        return Err(Error::invalid(format!("The {what} is empty. Say what it should be.")));
+    if text
+        .chars()
+        .all(|c| is_blank(c) || matches!(c, '\u{200C}'..='\u{200F}' | '\u{2060}'))
+    {
+        return Err(Error::invalid(format!(
+            "The {what} is empty. Say what it should be."
+        )));
     }
-    limits::at_most(text.chars().count(), most_chars, &format!("characters for each {what}"))?;
+    limits::at_most(
+        text.chars().count(),
+        most_chars,
+        &format!("characters for each {what}"),
+    )?;
     Ok(text)
 }
 
 /// A name, ready to store. Line breaks and tabs count as control characters, except around it.
 pub fn name(raw: &str) -> Result<String> {
     let normal: String = raw.trim().nfkc().collect();
-    let cleaned = if normal.contains(is_refused) { normal } else { squeeze(&normal) };
+    let cleaned = if normal.contains(is_refused) {
+        normal
+    } else {
+        squeeze(&normal)
+    };
     checked(cleaned, limits::NAME_CHARS, "name")
 }
 
@@ -45,23 +61,41 @@ pub fn line(raw: &str, most_chars: usize, what: &str) -> Result<String> {
 
 /// Text as it was saved: UTF-8 or UTF-16, with or without a byte-order mark, else what `label` names, else Windows-1252.
 pub fn decode(bytes: &[u8], label: Option<&str>) -> String {
-    let zeros_at = |offset: usize| bytes.iter().take(200).skip(offset).step_by(2).filter(|byte| **byte == 0).count();
+    let zeros_at = |offset: usize| {
+        bytes
+            .iter()
+            .take(200)
+            .skip(offset)
+            .step_by(2)
+            .filter(|byte| **byte == 0)
+            .count()
+    };
     let is_mostly_zero = |offset: usize| zeros_at(offset) * 3 > bytes.len().min(200);
     let encoding = match encoding_rs::Encoding::for_bom(bytes) {
         Some((marked, _)) => marked,
         None if is_mostly_zero(1) => encoding_rs::UTF_16LE,
         None if is_mostly_zero(0) => encoding_rs::UTF_16BE,
         None if str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
-        None => label.and_then(|label| encoding_rs::Encoding::for_label(label.as_bytes())).unwrap_or(encoding_rs::WINDOWS_1252),
+        None => label
+            .and_then(|label| encoding_rs::Encoding::for_label(label.as_bytes()))
+            .unwrap_or(encoding_rs::WINDOWS_1252),
     };
-    encoding.decode(bytes).0.trim_start_matches('\u{FEFF}').trim_end_matches(['\u{1A}', '\0']).to_owned()
+    encoding
+        .decode(bytes)
+        .0
+        .trim_start_matches('\u{FEFF}')
+        .trim_end_matches(['\u{1A}', '\0'])
+        .to_owned()
 }
 
 pub fn shorten(text: &str, most_chars: usize) -> String {
     if text.chars().count() <= most_chars {
         return text.to_owned();
     }
-    text.chars().take(most_chars.saturating_sub(1)).chain(['…']).collect()
+    text.chars()
+        .take(most_chars.saturating_sub(1))
+        .chain(['…'])
+        .collect()
 }
 
 /// Someone's input, made safe to repeat in an error message.
@@ -94,7 +128,9 @@ fn push_stem(word: &str, out: &mut String) {
         return out.push_str(word);
     }
     let begins = out.len();
-    let ended = ENDINGS.iter().find_map(|(ending, instead)| Some([word.strip_suffix(ending)?, instead]));
+    let ended = ENDINGS
+        .iter()
+        .find_map(|(ending, instead)| Some([word.strip_suffix(ending)?, instead]));
     out.extend(ended.unwrap_or([word, ""]));
     // Chili and chilies, kiwi and kiwis.
     if out.len() - begins > 3 && out.ends_with('i') {
@@ -106,7 +142,11 @@ fn push_stem(word: &str, out: &mut String) {
 /// The stems of the words between breaks, with a space between each two. Apostrophes neither break nor stay.
 fn stems(lower: &str, is_break: impl Fn(char) -> bool) -> String {
     const APOSTROPHES: [char; 2] = ['\'', '’'];
-    let plain = if lower.contains(APOSTROPHES) { &lower.replace(APOSTROPHES, "") } else { lower };
+    let plain = if lower.contains(APOSTROPHES) {
+        &lower.replace(APOSTROPHES, "")
+    } else {
+        lower
+    };
     let mut out = String::with_capacity(plain.len() + 1);
     for word in plain.split(is_break).filter(|word| !word.is_empty()) {
         push_stem(word, &mut out);
@@ -117,7 +157,11 @@ fn stems(lower: &str, is_break: impl Fn(char) -> bool) -> String {
 }
 
 fn lowered(name: &str) -> String {
-    if name.is_ascii() { name.to_ascii_lowercase() } else { name.nfkc().collect::<String>().to_lowercase() }
+    if name.is_ascii() {
+        name.to_ascii_lowercase()
+    } else {
+        name.nfkc().collect::<String>().to_lowercase()
+    }
 }
 
 /// The one plural in a kitchen that is another thing than its singular.
@@ -145,31 +189,56 @@ pub fn without_accents(text: &str) -> String {
         return text.to_owned();
     }
     // Only Latin accents go: in other scripts a mark can make another word.
-    text.nfd().filter(|c| !(is_combining_mark(*c) && *c <= '\u{036F}')).nfc().collect()
+    text.nfd()
+        .filter(|c| !(is_combining_mark(*c) && *c <= '\u{036F}'))
+        .nfc()
+        .collect()
 }
 
 /// A name for searching: like [`key`], and also blind to accents and punctuation.
 pub fn phrase(name: &str) -> String {
     let lower = lowered(name);
-    let is_break =
-        |c: char| is_blank(c) || c.is_ascii_punctuation() || matches!(c, '“' | '”' | '‘' | '–' | '—' | '…' | '®' | '™');
-    stems(&if lower.is_ascii() { lower } else { without_accents(&lower) }, is_break)
+    let is_break = |c: char| {
+        is_blank(c)
+            || c.is_ascii_punctuation()
+            || matches!(c, '“' | '”' | '‘' | '–' | '—' | '…' | '®' | '™')
+    };
+    stems(
+        &if lower.is_ascii() {
+            lower
+        } else {
+            without_accents(&lower)
+        },
+        is_break,
+    )
 }
 
 /// The words of its [`phrase`].
 pub fn words(name: &str) -> Vec<String> {
-    phrase(name).split_ascii_whitespace().map(str::to_owned).collect()
+    phrase(name)
+        .split_ascii_whitespace()
+        .map(str::to_owned)
+        .collect()
 }
 
 /// The one thing that `wanted` names: an exact match, else the only name that holds all its words.
-pub fn find<T>(wanted: &str, things: impl IntoIterator<Item = T>, name_of: impl Fn(&T) -> &str) -> Result<Option<T>> {
+pub fn find<T>(
+    wanted: &str,
+    things: impl IntoIterator<Item = T>,
+    name_of: impl Fn(&T) -> &str,
+) -> Result<Option<T>> {
     let (wanted_key, wanted_words) = (key(wanted), words(wanted));
-    let (mut exact, others): (Vec<T>, Vec<T>) = things.into_iter().partition(|thing| key(name_of(thing)) == wanted_key);
+    let (mut exact, others): (Vec<T>, Vec<T>) = things
+        .into_iter()
+        .partition(|thing| key(name_of(thing)) == wanted_key);
     if exact.is_empty() && !wanted_words.is_empty() {
         let holding = |thing: &T| {
             let held = words(name_of(thing));
             // Chinese and Japanese names have no spaces to split at.
-            let holds = |word: &String| held.iter().any(|h| h == word || (word.as_str() >= "\u{2E80}" && h.contains(word)));
+            let holds = |word: &String| {
+                held.iter()
+                    .any(|h| h == word || (word.as_str() >= "\u{2E80}" && h.contains(word)))
+            };
             wanted_words.iter().all(holds)
         };
         exact = others.into_iter().filter(holding).collect();
@@ -177,15 +246,31 @@ pub fn find<T>(wanted: &str, things: impl IntoIterator<Item = T>, name_of: impl 
     if exact.len() <= 1 {
         return Ok(exact.pop());
     }
-    let matches: Vec<String> = exact.iter().map(|thing| name_of(thing).to_owned()).collect();
-    let message = format!("{} could be {}. Which one do you mean?", quoted(wanted), speech::choices(&matches));
+    let matches: Vec<String> = exact
+        .iter()
+        .map(|thing| name_of(thing).to_owned())
+        .collect();
+    let message = format!(
+        "{} could be {}. Which one do you mean?",
+        quoted(wanted),
+        speech::choices(&matches)
+    );
     Err(Error::ambiguous(message, matches))
 }
 
 /// As [`find`], where finding nothing is an error. `place` completes "I can't find X …".
-pub fn pick<T>(wanted: &str, things: impl IntoIterator<Item = T>, name_of: impl Fn(&T) -> &str, place: &str) -> Result<T> {
-    find(wanted, things, name_of)?
-        .ok_or_else(|| Error::not_found(format!("I can't find {} {place}. Check the name and ask again.", quoted(wanted))))
+pub fn pick<T>(
+    wanted: &str,
+    things: impl IntoIterator<Item = T>,
+    name_of: impl Fn(&T) -> &str,
+    place: &str,
+) -> Result<T> {
+    find(wanted, things, name_of)?.ok_or_else(|| {
+        Error::not_found(format!(
+            "I can't find {} {place}. Check the name and ask again.",
+            quoted(wanted)
+        ))
+    })
 }
 
 #[cfg(test)]
@@ -211,7 +296,12 @@ mod tests {
         let names = ["oat milk", "milk", "goat milk"];
         assert_eq!(find("Milk", names, |n| n).unwrap(), Some("milk"));
         assert_eq!(find("oat", names, |n| n).unwrap(), Some("oat milk"));
-        assert_eq!(find("milk", ["oat milk", "goat milk"], |n| n).unwrap_err().matches, ["oat milk", "goat milk"]);
+        assert_eq!(
+            find("milk", ["oat milk", "goat milk"], |n| n)
+                .unwrap_err()
+                .matches,
+            ["oat milk", "goat milk"]
+        );
     }
 
     #[test]

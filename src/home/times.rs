@@ -13,27 +13,63 @@ use super::{Error, Result, dates, text};
 /// Wall-clock time in the household. An input with an offset is converted to it.
 pub fn parse(given: &str, now: &ZonedDateTime) -> Result<DateTime> {
     let given = given.trim();
-    let with_offset = || Some(given.parse::<jiff::Timestamp>().ok()?.to_zoned_datetime(now.time_zone().clone()).datetime());
+    let with_offset = || {
+        Some(
+            given
+                .parse::<jiff::Timestamp>()
+                .ok()?
+                .to_zoned_datetime(now.time_zone().clone())
+                .datetime(),
+        )
+    };
     let local = || {
-        let (day, time) = given.rsplit_once([' ', 'T']).filter(|(_, time)| !time.contains(['+', '-', 'Z']))?;
-        Some(dates::parse(day, now.date()).ok()?.to_datetime(time.parse().ok()?))
+        let (day, time) = given
+            .rsplit_once([' ', 'T'])
+            .filter(|(_, time)| !time.contains(['+', '-', 'Z']))?;
+        Some(
+            dates::parse(day, now.date())
+                .ok()?
+                .to_datetime(time.parse().ok()?),
+        )
     };
     let whole_second = |time: DateTime| time.with().subsec_nanosecond(0).build().ok();
-    (with_offset().or_else(local).filter(|time| (1900..3000).contains(&time.year())).and_then(whole_second)).ok_or_else(|| {
-        Error::invalid(format!("{} is not a time. Give a real day and a time, such as tomorrow 18:30.", text::quoted(given)))
+    (with_offset()
+        .or_else(local)
+        .filter(|time| (1900..3000).contains(&time.year()))
+        .and_then(whole_second))
+    .ok_or_else(|| {
+        Error::invalid(format!(
+            "{} is not a time. Give a real day and a time, such as tomorrow 18:30.",
+            text::quoted(given)
+        ))
     })
 }
 
 /// "24:00" is midnight.
 pub fn of_day(given: &str) -> Result<Time> {
-    Time::strptime("%H:%M", if given.trim() == "24:00" { "00:00" } else { given.trim() })
-        .map_err(|_| Error::invalid(format!("{} is not a time of day. Give one such as 22:30.", text::quoted(given))))
+    Time::strptime(
+        "%H:%M",
+        if given.trim() == "24:00" {
+            "00:00"
+        } else {
+            given.trim()
+        },
+    )
+    .map_err(|_| {
+        Error::invalid(format!(
+            "{} is not a time of day. Give one such as 22:30.",
+            text::quoted(given)
+        ))
+    })
 }
 
 /// To the minute. A time of day alone means `day` days from today.
 pub fn instant(given: &str, now: &ZonedDateTime, day: i64) -> Result<ZonedDateTime> {
-    let by_the_clock =
-        || of_day(given).map(|time| dates::plus_days(now.date(), day).to_datetime(time)).or_else(|_| parse(given, now));
+    let by_the_clock = || {
+        of_day(given)
+            .map(|time| dates::plus_days(now.date(), day).to_datetime(time))
+            .or_else(|_| parse(given, now))
+    };
     let time = match exact(given) {
         Some(exact) => Some(exact.to_zoned_datetime(now.time_zone().clone())),
         None => in_zone(by_the_clock()?, now.time_zone()),
@@ -43,7 +79,13 @@ pub fn instant(given: &str, now: &ZonedDateTime, day: i64) -> Result<ZonedDateTi
 
 /// As [`instant`], where a time of day alone means its next coming.
 pub fn next(given: &str, now: &ZonedDateTime) -> Result<ZonedDateTime> {
-    instant(given, now, 0).and_then(|time| if time > *now { Ok(time) } else { instant(given, now, 1) })
+    instant(given, now, 0).and_then(|time| {
+        if time > *now {
+            Ok(time)
+        } else {
+            instant(given, now, 1)
+        }
+    })
 }
 
 /// The instant, for an input with an offset. In the hour that occurs twice, wall-clock time alone cannot tell it.
@@ -66,12 +108,20 @@ pub fn spoken(time: &ZonedDateTime, today: jiff::civil::Date) -> String {
 }
 
 pub fn clock(time: &ZonedDateTime) -> String {
-    time.strftime(if time.minute() == 0 { "%-I %p" } else { "%-I:%M %p" }).to_string()
+    time.strftime(if time.minute() == 0 {
+        "%-I %p"
+    } else {
+        "%-I:%M %p"
+    })
+    .to_string()
 }
 
 pub fn whole_minute(time: &ZonedDateTime) -> ZonedDateTime {
     let minute = jiff::Timestamp::from_second(time.timestamp().as_second().div_euclid(60) * 60);
-    minute.map_or_else(|_| time.clone(), |minute| minute.to_zoned_datetime(time.time_zone().clone()))
+    minute.map_or_else(
+        |_| time.clone(),
+        |minute| minute.to_zoned_datetime(time.time_zone().clone()),
+    )
 }
 
 /// Part of each day, which may run over midnight.
@@ -91,18 +141,28 @@ pub struct GivenHours {
 impl GivenHours {
     /// From a time to the same time means none.
     pub fn checked(&self) -> Result<Option<Hours>> {
-        Ok(Some(Hours { from: of_day(&self.from)?, to: of_day(&self.to)? }).filter(|hours| hours.from != hours.to))
+        Ok(Some(Hours {
+            from: of_day(&self.from)?,
+            to: of_day(&self.to)?,
+        })
+        .filter(|hours| hours.from != hours.to))
     }
 }
 
 impl Hours {
     pub fn contains(self, time: Time) -> bool {
-        if self.from < self.to { (self.from..self.to).contains(&time) } else { time >= self.from || time < self.to }
+        if self.from < self.to {
+            (self.from..self.to).contains(&time)
+        } else {
+            time >= self.from || time < self.to
+        }
     }
 
     pub fn covers(self, other: Self) -> bool {
         (0..24 * 60)
-            .filter_map(|minute: i16| Time::new((minute / 60) as i8, (minute % 60) as i8, 0, 0).ok())
+            .filter_map(|minute: i16| {
+                Time::new((minute / 60) as i8, (minute % 60) as i8, 0, 0).ok()
+            })
             .all(|time| self.contains(time) || !other.contains(time))
     }
 
@@ -121,6 +181,11 @@ impl Hours {
 
 impl std::fmt::Display for Hours {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} until {}", self.from.strftime("%H:%M"), self.to.strftime("%H:%M"))
+        write!(
+            f,
+            "{} until {}",
+            self.from.strftime("%H:%M"),
+            self.to.strftime("%H:%M")
+        )
     }
 }

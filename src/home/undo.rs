@@ -35,7 +35,11 @@ fn reverted(before: &Object, after: &Object, mut current: Object) -> Option<Obje
         if current.remove(field).as_ref() != after.get(field) {
             return None;
         }
-        current.extend(before.get(field).map(|value| (field.clone(), value.clone())));
+        current.extend(
+            before
+                .get(field)
+                .map(|value| (field.clone(), value.clone())),
+        );
     }
     Some(current)
 }
@@ -43,12 +47,16 @@ fn reverted(before: &Object, after: &Object, mut current: Object) -> Option<Obje
 fn reverse(home: &mut Household, edit: &Edit) -> Result<()> {
     let (kind, current) = (entry::kind_of(&edit.path)?, home.raw(&edit.path)?);
     let restored = match (&edit.before, &edit.after, &current) {
-        _ if current.as_ref().map(|raw| raw.get()) == edit.after.as_ref().map(|raw| raw.get()) => Some(edit.before.clone()),
-        (Some(before), Some(after), Some(current)) => {
-            reverted(&entry::decode(before)?, &entry::decode(after)?, entry::decode(current)?)
-                .map(|merged| (kind.adopt)(&merged.into()).map(Some))
-                .transpose()?
+        _ if current.as_ref().map(|raw| raw.get()) == edit.after.as_ref().map(|raw| raw.get()) => {
+            Some(edit.before.clone())
         }
+        (Some(before), Some(after), Some(current)) => reverted(
+            &entry::decode(before)?,
+            &entry::decode(after)?,
+            entry::decode(current)?,
+        )
+        .map(|merged| (kind.adopt)(&merged.into()).map(Some))
+        .transpose()?,
         _ => None,
     };
     let Some(restored) = restored else {
@@ -73,17 +81,27 @@ fn reverse(home: &mut Household, edit: &Edit) -> Result<()> {
 /// A full stop inside quotation marks ends nothing.
 fn first_sentence(summary: &str) -> &str {
     let is_whole = |start: &&str| start.rfind('“') <= start.rfind('”');
-    summary.match_indices(". ").filter_map(|(at, _)| summary.get(..at)).find(is_whole).unwrap_or(summary).trim_end_matches('.')
+    summary
+        .match_indices(". ")
+        .filter_map(|(at, _)| summary.get(..at))
+        .find(is_whole)
+        .unwrap_or(summary)
+        .trim_end_matches('.')
 }
 
 pub fn undo(home: &mut Household, action: &Undoable) -> Result<()> {
     // Taking back a shift's timers would leave its loads off for good.
-    if action.edits.is_empty() || (action.had_effects && action.edits.iter().any(Edit::is_of::<super::house::Timer>)) {
+    if action.edits.is_empty()
+        || (action.had_effects && action.edits.iter().any(Edit::is_of::<super::house::Timer>))
+    {
         return Err(Error::invalid(
             "That happened in the real world, or has been forgotten, so I can't undo it. Tell me what to change instead.",
         ));
     }
-    action.edits.iter().try_for_each(|edit| reverse(home, edit))?;
+    action
+        .edits
+        .iter()
+        .try_for_each(|edit| reverse(home, edit))?;
     let touches = |is_of: fn(&Edit) -> bool| action.edits.iter().any(is_of);
     if touches(Edit::is_of::<Meal>) || touches(Edit::is_of::<RecipeCard>) {
         meals::follow_recipes(home)?;
@@ -94,13 +112,22 @@ pub fn undo(home: &mut Household, action: &Undoable) -> Result<()> {
     if touches(Edit::is_of::<dinner::Dinner>) || touches(Edit::is_of::<dinner::Step>) {
         dinner::check_stored(home)?;
     }
-    if touches(Edit::is_of::<Alias>) && home.all::<Member>()?.iter().any(|member| !member.allergies.is_empty()) {
+    if touches(Edit::is_of::<Alias>)
+        && home
+            .all::<Member>()?
+            .iter()
+            .any(|member| !member.allergies.is_empty())
+    {
         home.require(Gate::Console, "it could hide an allergy");
     }
     if touches(Edit::is_of::<Price>) {
         home.require(Gate::Console, "changing a price");
     }
-    home.did(("undo", "undid"), format!("the change in which {}", first_sentence(&action.summary)), "");
+    home.did(
+        ("undo", "undid"),
+        format!("the change in which {}", first_sentence(&action.summary)),
+        "",
+    );
     home.remark("That changes only Steward's records, not anything in the real world.");
     home.undoes(&action.action_id);
     Ok(())

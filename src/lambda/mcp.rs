@@ -10,13 +10,17 @@ use crate::{
 };
 
 async fn app() -> Result<App> {
-    let site =
-        Site::new(net::setting("STEWARD_PUBLIC_URL").as_deref(), net::setting("STEWARD_ALLOWED_ORIGINS").as_deref(), false)?;
+    let site = Site::new(
+        net::setting("STEWARD_PUBLIC_URL").as_deref(),
+        net::setting("STEWARD_ALLOWED_ORIGINS").as_deref(),
+        false,
+    )?;
     App::new(super::guard().await?.into(), site)
 }
 
 async fn note_domain(mut request: Request) -> Request {
-    if let Some(RequestContext::ApiGatewayV2(context)) = request.extensions().get::<RequestContext>()
+    if let Some(RequestContext::ApiGatewayV2(context)) =
+        request.extensions().get::<RequestContext>()
         && let Some(domain) = context.domain_name.clone()
     {
         request.extensions_mut().insert(PlatformDomain(domain));

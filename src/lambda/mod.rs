@@ -21,13 +21,21 @@ use crate::{
 
 /// The table from `STEWARD_TABLE`. Under `cargo lambda watch`, `STEWARD_DATA` can name a local data folder instead.
 async fn guard() -> Result<Guard> {
-    let (table, keys): (Arc<dyn Table>, _) = match (net::setting("STEWARD_TABLE"), net::setting("STEWARD_DATA")) {
-        (Some(name), _) => (Arc::new(Dynamo::new(&net::aws::lambda_config().await?, &name)), Keyring::from_environment()?),
-        (None, Some(folder)) => {
-            let folder = crate::store::folder::DataFolder::existing(folder.as_ref())?;
-            (Arc::new(Sqlite::open(&folder.database())?), folder.keys()?)
-        }
-        (None, None) => return Err(Error::unavailable("Steward has no table. Set STEWARD_TABLE.")),
-    };
+    let (table, keys): (Arc<dyn Table>, _) =
+        match (net::setting("STEWARD_TABLE"), net::setting("STEWARD_DATA")) {
+            (Some(name), _) => (
+                Arc::new(Dynamo::new(&net::aws::lambda_config().await?, &name)),
+                Keyring::from_environment()?,
+            ),
+            (None, Some(folder)) => {
+                let folder = crate::store::folder::DataFolder::existing(folder.as_ref())?;
+                (Arc::new(Sqlite::open(&folder.database())?), folder.keys()?)
+            }
+            (None, None) => {
+                return Err(Error::unavailable(
+                    "Steward has no table. Set STEWARD_TABLE.",
+                ));
+            }
+        };
     Ok(Guard::new(table, keys, Clock::System, &Catalogue))
 }

@@ -9,6 +9,8 @@ use crate::logs;
 pub async fn serve_tick() -> Result<(), lambda_runtime::Error> {
     logs::start();
     let guard = &super::guard().await?;
-    let handle = |_: LambdaEvent<serde::de::IgnoredAny>| async move { Ok::<_, lambda_runtime::Error>(guard.tick().await?) };
+    let handle = |_: LambdaEvent<serde::de::IgnoredAny>| async move {
+        Ok::<_, lambda_runtime::Error>(guard.tick().await?)
+    };
     lambda_runtime::run(service_fn(handle)).await
 }

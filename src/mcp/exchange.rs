@@ -9,7 +9,8 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use rmcp::transport::{
-    StreamableHttpServerConfig, StreamableHttpService, streamable_http_server::session::never::NeverSessionManager,
+    StreamableHttpServerConfig, StreamableHttpService,
+    streamable_http_server::session::never::NeverSessionManager,
 };
 use serde::Deserialize;
 use serde_json::{Value, json, value::RawValue};
@@ -27,8 +28,13 @@ const VERSION_HEADER: &str = "mcp-protocol-version";
 /// The revision of a request that names none, and the only one with batches.
 pub const FIRST_REVISION: &str = "2025-03-26";
 /// What the service tier gets 401 for, which is how a platform learns to start account linking.
-const HOUSEHOLD_METHODS: [&str; 5] =
-    ["tools/call", "resources/read", "resources/subscribe", "prompts/get", "completion/complete"];
+const HOUSEHOLD_METHODS: [&str; 5] = [
+    "tools/call",
+    "resources/read",
+    "resources/subscribe",
+    "prompts/get",
+    "completion/complete",
+];
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
 const INTERNAL_ERROR: i32 = -32603;
@@ -46,7 +52,10 @@ struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     fn of(message: &'a RawValue) -> Option<Self> {
-        message.get().starts_with('{').then(|| serde_json::from_str(message.get()).ok())?
+        message
+            .get()
+            .starts_with('{')
+            .then(|| serde_json::from_str(message.get()).ok())?
     }
 
     fn is(&self, method: &str) -> bool {
@@ -67,7 +76,11 @@ fn failure(id: Value, code: i32, error: &Error) -> Value {
 
 /// A refusal of the whole request, in JSON-RPC's form.
 pub fn refusal(status: StatusCode, error: &Error) -> Response {
-    let code = if status.is_server_error() { INTERNAL_ERROR } else { INVALID_REQUEST };
+    let code = if status.is_server_error() {
+        INTERNAL_ERROR
+    } else {
+        INVALID_REQUEST
+    };
     (status, Json(failure(Value::Null, code, error))).into_response()
 }
 
@@ -89,33 +102,82 @@ fn depth(json: &str) -> usize {
 
 /// The revision that a request speaks: its header's, else the one that it asks to initialize with.
 pub fn revision(parts: &Parts, body: &[u8]) -> String {
-    let asked = || Some(serde_json::from_slice::<Value>(body).ok()?.pointer("/params/protocolVersion")?.as_str()?.to_owned());
-    let stated = parts.headers.get(VERSION_HEADER).map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
-    stated.or_else(asked).unwrap_or_else(|| FIRST_REVISION.to_owned())
+    let asked = || {
+        Some(
+            serde_json::from_slice::<Value>(body)
+                .ok()?
+                .pointer("/params/protocolVersion")?
+                .as_str()?
+                .to_owned(),
+        )
+    };
+    let stated = parts
+        .headers
+        .get(VERSION_HEADER)
+        .map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
+    stated
+        .or_else(asked)
+        .unwrap_or_else(|| FIRST_REVISION.to_owned())
 }
 
-pub async fn post(handler: Handler, mut parts: Parts, body: Bytes) -> Result<Response, Unauthorized> {
-    let header =
-        |name| parts.headers.get_all(name).iter().filter_map(|value| value.to_str().ok()).collect::<String>().to_lowercase();
+pub async fn post(
+    handler: Handler,
+    mut parts: Parts,
+    body: Bytes,
+) -> Result<Response, Unauthorized> {
+    let header = |name| {
+        parts
+            .headers
+            .get_all(name)
+            .iter()
+            .filter_map(|value| value.to_str().ok())
+            .collect::<String>()
+            .to_lowercase()
+    };
     let accept = header(header::ACCEPT);
-    if !(accept.is_empty() || ["application/json", "application/*", "*/*"].iter().any(|kind| accept.contains(kind))) {
-        return Ok(refusal(StatusCode::NOT_ACCEPTABLE, &Error::invalid("Steward answers in JSON. Accept application/json.")));
+    if !(accept.is_empty()
+        || ["application/json", "application/*", "*/*"]
+            .iter()
+            .any(|kind| accept.contains(kind)))
+    {
+        return Ok(refusal(
+            StatusCode::NOT_ACCEPTABLE,
+            &Error::invalid("Steward answers in JSON. Accept application/json."),
+        ));
     }
     if !header(header::CONTENT_TYPE).starts_with("application/json") {
-        return Ok(refusal(StatusCode::UNSUPPORTED_MEDIA_TYPE, &Error::invalid("Send the request as application/json.")));
+        return Ok(refusal(
+            StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            &Error::invalid("Send the request as application/json."),
+        ));
     }
     // Replies are never streams, so a client that accepts only JSON is served too.
-    parts.headers.insert(header::ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+    parts.headers.insert(
+        header::ACCEPT,
+        HeaderValue::from_static("application/json, text/event-stream"),
+    );
     let Ok(whole) = serde_json::from_slice::<&RawValue>(&body) else {
         let error = Error::invalid("The request is not valid JSON. Check it and send it again.");
-        return Ok((StatusCode::BAD_REQUEST, Json(failure(Value::Null, PARSE_ERROR, &error))).into_response());
+        return Ok((
+            StatusCode::BAD_REQUEST,
+            Json(failure(Value::Null, PARSE_ERROR, &error)),
+        )
+            .into_response());
     };
     let batch = serde_json::from_str::<Vec<&RawValue>>(whole.get()).ok();
-    let is_tool_call = batch.is_none() && Outline::of(whole).is_some_and(|outline| outline.is("tools/call"));
+    let is_tool_call =
+        batch.is_none() && Outline::of(whole).is_some_and(|outline| outline.is("tools/call"));
     let is_for_a_household = |message: &&RawValue| {
-        Outline::of(message).is_some_and(|outline| HOUSEHOLD_METHODS.iter().any(|method| outline.is(method)))
+        Outline::of(message)
+            .is_some_and(|outline| HOUSEHOLD_METHODS.iter().any(|method| outline.is(method)))
     };
-    if matches!(handler.access, Access::Service) && batch.as_deref().unwrap_or(&[whole]).iter().any(is_for_a_household) {
+    if matches!(handler.access, Access::Service)
+        && batch
+            .as_deref()
+            .unwrap_or(&[whole])
+            .iter()
+            .any(is_for_a_household)
+    {
         return Err(Unauthorized);
     }
     if let (Access::User(caller), false) = (&handler.access, is_tool_call) {
@@ -129,7 +191,11 @@ pub async fn post(handler: Handler, mut parts: Parts, body: Bytes) -> Result<Res
         Some(messages) => answer_batch(&handler, &parts, &messages).await,
         None => answer(&handler, &parts, whole).await,
     };
-    if handler.was_revoked() { Err(Unauthorized) } else { Ok(response) }
+    if handler.was_revoked() {
+        Err(Unauthorized)
+    } else {
+        Ok(response)
+    }
 }
 
 async fn answer(handler: &Handler, parts: &Parts, message: &RawValue) -> Response {
@@ -139,41 +205,78 @@ async fn answer(handler: &Handler, parts: &Parts, message: &RawValue) -> Respons
             &Error::invalid("That is not a JSON-RPC message. Send an object with a method."),
         );
     };
-    let bad_request =
-        |error: &Error| (StatusCode::BAD_REQUEST, Json(failure(outline.id(), INVALID_REQUEST, error))).into_response();
-    if let Err(error) = limits::at_most(depth(message.get()), limits::JSON_DEPTH, "levels of nesting in a request") {
+    let bad_request = |error: &Error| {
+        (
+            StatusCode::BAD_REQUEST,
+            Json(failure(outline.id(), INVALID_REQUEST, error)),
+        )
+            .into_response()
+    };
+    if let Err(error) = limits::at_most(
+        depth(message.get()),
+        limits::JSON_DEPTH,
+        "levels of nesting in a request",
+    ) {
         if !outline.is("tools/call") {
             return bad_request(&error);
         }
-        return Json(json!({ "jsonrpc": "2.0", "id": outline.id(), "result": result_of(error.into()) })).into_response();
+        return Json(
+            json!({ "jsonrpc": "2.0", "id": outline.id(), "result": result_of(error.into()) }),
+        )
+        .into_response();
     }
     // A request that names its revision in `_meta` gets rmcp's own answer, which lists the supported ones too.
-    let is_unserved =
-        parts.headers.get(VERSION_HEADER).is_some_and(|stated| REVISIONS.iter().all(|served| served.as_str() != stated));
-    if is_unserved && !message.get().contains("io.modelcontextprotocol/protocolVersion") && !outline.is("initialize") {
+    let is_unserved = parts
+        .headers
+        .get(VERSION_HEADER)
+        .is_some_and(|stated| REVISIONS.iter().all(|served| served.as_str() != stated));
+    if is_unserved
+        && !message
+            .get()
+            .contains("io.modelcontextprotocol/protocolVersion")
+        && !outline.is("initialize")
+    {
         let served: Vec<&str> = REVISIONS.iter().map(|revision| revision.as_str()).collect();
-        return bad_request(&Error::invalid(format!("That protocol revision is not served. Use one of {}.", served.join(", "))));
+        return bad_request(&Error::invalid(format!(
+            "That protocol revision is not served. Use one of {}.",
+            served.join(", ")
+        )));
     }
     // Hosts and origins have been checked already, for every route alike.
-    let config = (StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true))
-        .with_max_request_body_bytes(limits::REQUEST_BYTES)
-        .disable_allowed_hosts();
+    let config = (StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true))
+    .with_max_request_body_bytes(limits::REQUEST_BYTES)
+    .disable_allowed_hosts();
     let handler = handler.clone();
-    let service = StreamableHttpService::new(move || Ok(handler.clone()), Arc::new(NeverSessionManager::default()), config);
-    let response = service.handle(Request::from_parts(parts.clone(), Body::from(message.get().to_owned()))).await;
+    let service = StreamableHttpService::new(
+        move || Ok(handler.clone()),
+        Arc::new(NeverSessionManager::default()),
+        config,
+    );
+    let response = service
+        .handle(Request::from_parts(
+            parts.clone(),
+            Body::from(message.get().to_owned()),
+        ))
+        .await;
     // The media type was checked above, so this is how rmcp says that the JSON is no message that it knows.
     if response.status() == StatusCode::UNSUPPORTED_MEDIA_TYPE {
-        return bad_request(&Error::invalid("That is not a valid JSON-RPC request. Check its version, id, method and params."));
+        return bad_request(&Error::invalid(
+            "That is not a valid JSON-RPC request. Check its version, id, method and params.",
+        ));
     }
     response.map(Body::new)
 }
 
 async fn answer_batch(handler: &Handler, parts: &Parts, messages: &[&RawValue]) -> Response {
     let checked = match messages.len() {
-        _ if revision(parts, b"") != FIRST_REVISION => {
-            Err(Error::invalid("Only revision 2025-03-26 has batches. Send one message at a time."))
-        }
-        0 => Err(Error::invalid("The batch is empty. Send at least one message.")),
+        _ if revision(parts, b"") != FIRST_REVISION => Err(Error::invalid(
+            "Only revision 2025-03-26 has batches. Send one message at a time.",
+        )),
+        0 => Err(Error::invalid(
+            "The batch is empty. Send at least one message.",
+        )),
         count => limits::at_most(count, limits::BATCH_CALLS, "calls in a batch"),
     };
     if let Err(error) = checked {
@@ -193,10 +296,22 @@ async fn answer_batch(handler: &Handler, parts: &Parts, messages: &[&RawValue]) 
         }
         let response = answer(handler, parts, message).await;
         if response.status() != StatusCode::ACCEPTED {
-            let body = axum::body::to_bytes(response.into_body(), usize::MAX).await.unwrap_or_default();
-            let plain_text = |_| failure(id, INVALID_REQUEST, &Error::invalid(String::from_utf8_lossy(&body)));
+            let body = axum::body::to_bytes(response.into_body(), usize::MAX)
+                .await
+                .unwrap_or_default();
+            let plain_text = |_| {
+                failure(
+                    id,
+                    INVALID_REQUEST,
+                    &Error::invalid(String::from_utf8_lossy(&body)),
+                )
+            };
             replies.push(serde_json::from_slice(&body).unwrap_or_else(plain_text));
         }
     }
-    if replies.is_empty() { StatusCode::ACCEPTED.into_response() } else { Json(replies).into_response() }
+    if replies.is_empty() {
+        StatusCode::ACCEPTED.into_response()
+    } else {
+        Json(replies).into_response()
+    }
 }

@@ -12,9 +12,10 @@ use std::{
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
-        GetSkillRequestParams, GetSkillResult, Implementation, ListPromptsResult, ListResourcesResult, ListSkillsResult,
-        ListToolsResult, PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse,
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
+        GetPromptRequestParams, GetPromptResponse, GetSkillRequestParams, GetSkillResult,
+        Implementation, ListPromptsResult, ListResourcesResult, ListSkillsResult, ListToolsResult,
+        PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse,
         ReadResourceResult, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
     },
     service::RequestContext,
@@ -29,8 +30,12 @@ use crate::{
     tools,
 };
 
-pub const REVISIONS: &[ProtocolVersion] =
-    &[ProtocolVersion::V_2025_03_26, ProtocolVersion::V_2025_06_18, ProtocolVersion::V_2025_11_25, ProtocolVersion::V_2026_07_28];
+pub const REVISIONS: &[ProtocolVersion] = &[
+    ProtocolVersion::V_2025_03_26,
+    ProtocolVersion::V_2025_06_18,
+    ProtocolVersion::V_2025_11_25,
+    ProtocolVersion::V_2026_07_28,
+];
 
 #[derive(Clone)]
 pub enum Access {
@@ -48,7 +53,11 @@ pub struct Handler {
 
 impl Handler {
     pub fn new(guard: Arc<Guard>, access: Access) -> Self {
-        Self { guard, access, was_revoked: Arc::default() }
+        Self {
+            guard,
+            access,
+            was_revoked: Arc::default(),
+        }
     }
 
     /// A platform that has not linked a household is shown all that there is.
@@ -73,8 +82,11 @@ impl Handler {
 }
 
 /// Making the schemas takes far longer than sending them.
-static DESCRIBED: LazyLock<BTreeMap<&str, Tool>> =
-    LazyLock::new(|| tools::listed(&Asker::owner()).map(|tool| (tool.name, describe(tool))).collect());
+static DESCRIBED: LazyLock<BTreeMap<&str, Tool>> = LazyLock::new(|| {
+    tools::listed(&Asker::owner())
+        .map(|tool| (tool.name, describe(tool)))
+        .collect()
+});
 
 fn describe(tool: &tools::Tool) -> Tool {
     let hints = ToolAnnotations::new()
@@ -105,8 +117,15 @@ fn fields_as_text(fields: &Fields) -> String {
 }
 
 pub(super) fn result_of(reply: Reply) -> CallToolResult {
-    let content = vec![ContentBlock::text(reply.spoken()), ContentBlock::text(fields_as_text(&reply.fields))];
-    let mut result = if reply.error.is_some() { CallToolResult::error(content) } else { CallToolResult::success(content) };
+    let content = vec![
+        ContentBlock::text(reply.spoken()),
+        ContentBlock::text(fields_as_text(&reply.fields)),
+    ];
+    let mut result = if reply.error.is_some() {
+        CallToolResult::error(content)
+    } else {
+        CallToolResult::success(content)
+    };
     result.structured_content = Some(reply.fields.into());
     result
 }
@@ -114,9 +133,16 @@ pub(super) fn result_of(reply: Reply) -> CallToolResult {
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(
-            ServerCapabilities::builder().enable_tools().enable_prompts().enable_resources().enable_skills().build(),
+            ServerCapabilities::builder()
+                .enable_tools()
+                .enable_prompts()
+                .enable_resources()
+                .enable_skills()
+                .build(),
         )
-        .with_server_info(Implementation::new("steward", env!("CARGO_PKG_VERSION")).with_title("Steward"))
+        .with_server_info(
+            Implementation::new("steward", env!("CARGO_PKG_VERSION")).with_title("Steward"),
+        )
         .with_instructions(include_str!("instructions.txt"))
     }
 
@@ -130,7 +156,9 @@ impl ServerHandler for Handler {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(
-            tools::listed(&self.asker()).filter_map(|tool| DESCRIBED.get(tool.name).cloned()).collect(),
+            tools::listed(&self.asker())
+                .filter_map(|tool| DESCRIBED.get(tool.name).cloned())
+                .collect(),
         ))
     }
 
@@ -140,7 +168,10 @@ impl ServerHandler for Handler {
         _: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
         Ok(ListResourcesResult::with_all_items(
-            cards::listed().chain([skills::resource()]).chain(resources::listed(&self.asker())).collect(),
+            cards::listed()
+                .chain([skills::resource()])
+                .chain(resources::listed(&self.asker()))
+                .collect(),
         ))
     }
 
@@ -155,12 +186,16 @@ impl ServerHandler for Handler {
                 Some(serde_json::json!({ "uri": request.uri })),
             )
         };
-        let live = resources::read(&self.guard, self.caller()?, &request.uri).await.map_err(|error| match error.code {
-            Code::Forbidden => ErrorData::invalid_request(error.message, None),
-            _ => ErrorData::internal_error(error.message, None),
-        })?;
+        let live = resources::read(&self.guard, self.caller()?, &request.uri)
+            .await
+            .map_err(|error| match error.code {
+                Code::Forbidden => ErrorData::invalid_request(error.message, None),
+                _ => ErrorData::internal_error(error.message, None),
+            })?;
         Ok(ReadResourceResult::new(vec![
-            live.or_else(|| cards::read(&request.uri)).or_else(|| skills::read(&request.uri)).ok_or_else(unknown)?,
+            live.or_else(|| cards::read(&request.uri))
+                .or_else(|| skills::read(&request.uri))
+                .ok_or_else(unknown)?,
         ])
         .into())
     }
@@ -178,8 +213,16 @@ impl ServerHandler for Handler {
         request: GetSkillRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<GetSkillResult, ErrorData> {
-        let unknown = || ErrorData::invalid_params("There is no such skill. List them to see which there are.", None);
-        Some(skills::manifest()).filter(|skill| skill.uri == request.uri).map(GetSkillResult::new).ok_or_else(unknown)
+        let unknown = || {
+            ErrorData::invalid_params(
+                "There is no such skill. List them to see which there are.",
+                None,
+            )
+        };
+        Some(skills::manifest())
+            .filter(|skill| skill.uri == request.uri)
+            .map(GetSkillResult::new)
+            .ok_or_else(unknown)
     }
 
     async fn list_prompts(
@@ -187,7 +230,9 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListPromptsResult, ErrorData> {
-        Ok(ListPromptsResult::with_all_items(prompts::listed(&self.asker())))
+        Ok(ListPromptsResult::with_all_items(prompts::listed(
+            &self.asker(),
+        )))
     }
 
     async fn get_prompt(
@@ -195,8 +240,19 @@ impl ServerHandler for Handler {
         request: GetPromptRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<GetPromptResponse, ErrorData> {
-        let unknown = || ErrorData::invalid_params("There is no such prompt. List them to see which there are.", None);
-        prompts::get(&self.asker(), &request.name, &request.arguments.unwrap_or_default()).map(Into::into).ok_or_else(unknown)
+        let unknown = || {
+            ErrorData::invalid_params(
+                "There is no such prompt. List them to see which there are.",
+                None,
+            )
+        };
+        prompts::get(
+            &self.asker(),
+            &request.name,
+            &request.arguments.unwrap_or_default(),
+        )
+        .map(Into::into)
+        .ok_or_else(unknown)
     }
 
     async fn call_tool(
@@ -205,19 +261,30 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let caller = self.caller()?;
-        let has_questions =
-            context.protocol_version().is_some_and(|revision| revision.as_str() >= ProtocolVersion::V_2026_07_28.as_str());
+        let has_questions = context
+            .protocol_version()
+            .is_some_and(|revision| revision.as_str() >= ProtocolVersion::V_2026_07_28.as_str());
         let name = request.name.clone();
         let outcome = match &request.request_state {
             Some(state) => Err(elicit::resume(&self.guard, caller, &request, state).await),
             None if has_questions && elicit::can_ask(context.client_capabilities()) => {
                 elicit::call(&self.guard, caller, &request).await
             }
-            None => Err(tools::call(&self.guard, caller, &name, request.arguments.unwrap_or_default(), Gate::Run).await),
+            None => Err(tools::call(
+                &self.guard,
+                caller,
+                &name,
+                request.arguments.unwrap_or_default(),
+                Gate::Run,
+            )
+            .await),
         };
-        let is_revoked = outcome.as_ref().is_err_and(|reply| reply.error.as_ref().is_some_and(guard::is_revocation));
+        let is_revoked = outcome
+            .as_ref()
+            .is_err_and(|reply| reply.error.as_ref().is_some_and(guard::is_revocation));
         self.was_revoked.fetch_or(is_revoked, Ordering::Relaxed);
-        let tool = tools::public(&name).map_err(|error| ErrorData::invalid_params(error.message, None))?;
+        let tool =
+            tools::public(&name).map_err(|error| ErrorData::invalid_params(error.message, None))?;
         let drawn = |reply| {
             let mut result = result_of(reply);
             result.meta = tool.card.map(cards::pointer);

@@ -1,8 +1,13 @@
 //! Configuration for the AWS SDKs, sending through Steward's one HTTP client.
 
-use aws_config::{BehaviorVersion, ConfigLoader, Region, SdkConfig, environment::EnvironmentVariableCredentialsProvider};
+use aws_config::{
+    BehaviorVersion, ConfigLoader, Region, SdkConfig,
+    environment::EnvironmentVariableCredentialsProvider,
+};
 use aws_smithy_runtime_api::client::{
-    http::{HttpClient, HttpConnector, HttpConnectorFuture, HttpConnectorSettings, SharedHttpConnector},
+    http::{
+        HttpClient, HttpConnector, HttpConnectorFuture, HttpConnectorSettings, SharedHttpConnector,
+    },
     orchestrator::{HttpRequest, HttpResponse},
     result::ConnectorError,
     runtime_components::RuntimeComponents,
@@ -16,14 +21,25 @@ struct Transport(reqwest::Client);
 
 impl Transport {
     async fn send(self, request: HttpRequest) -> Result<HttpResponse, ConnectorError> {
-        let request = request.try_into_http1x().map_err(|error| ConnectorError::user(error.into()))?;
+        let request = request
+            .try_into_http1x()
+            .map_err(|error| ConnectorError::user(error.into()))?;
         // Nothing that Steward sends is streamed.
         let request = request.map(|body| body.bytes().unwrap_or_default().to_vec());
         let io = |error: reqwest::Error| ConnectorError::io(error.without_url().into());
-        let reply = self.0.execute(request.try_into().map_err(io)?).await.map_err(io)?;
+        let reply = self
+            .0
+            .execute(request.try_into().map_err(io)?)
+            .await
+            .map_err(io)?;
         let (status, headers) = (reply.status(), reply.headers().clone());
-        let mut response = HttpResponse::new(status.into(), SdkBody::from(reply.bytes().await.map_err(io)?));
-        *response.headers_mut() = headers.try_into().map_err(|error| ConnectorError::other(Box::new(error), None))?;
+        let mut response = HttpResponse::new(
+            status.into(),
+            SdkBody::from(reply.bytes().await.map_err(io)?),
+        );
+        *response.headers_mut() = headers
+            .try_into()
+            .map_err(|error| ConnectorError::other(Box::new(error), None))?;
         Ok(response)
     }
 }
@@ -35,7 +51,11 @@ impl HttpConnector for Transport {
 }
 
 impl HttpClient for Transport {
-    fn http_connector(&self, _: &HttpConnectorSettings, _: &RuntimeComponents) -> SharedHttpConnector {
+    fn http_connector(
+        &self,
+        _: &HttpConnectorSettings,
+        _: &RuntimeComponents,
+    ) -> SharedHttpConnector {
         SharedHttpConnector::new(self.clone())
     }
 }
@@ -57,5 +77,9 @@ pub async fn config() -> Result<SdkConfig> {
 /// Lambda puts everything in the environment, so there is no chain to build or search.
 pub async fn lambda_config() -> Result<SdkConfig> {
     let region = super::setting("AWS_REGION").map(Region::new);
-    Ok(loader()?.region(region).credentials_provider(EnvironmentVariableCredentialsProvider::new()).load().await)
+    Ok(loader()?
+        .region(region)
+        .credentials_provider(EnvironmentVariableCredentialsProvider::new())
+        .load()
+        .await)
 }

@@ -13,18 +13,27 @@ pub fn is_offline() -> bool {
 
 /// An environment variable, where empty means unset, as it does for a template's parameter.
 pub fn setting(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.trim().is_empty())
+    std::env::var(name)
+        .ok()
+        .filter(|value| !value.trim().is_empty())
 }
 
 /// The trusted roots are compiled in: reading the system's would take longer than the rest of a cold start.
-#[expect(deprecated, reason = "ring has no post-quantum key exchange, but unlike aws-lc it adds nothing to a cold start")]
+#[expect(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, but unlike aws-lc it adds nothing to a cold start"
+)]
 pub fn client_builder() -> Result<reqwest::ClientBuilder> {
-    let roots = rustls::RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() };
-    let tls = rustls::ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
-        .with_safe_default_protocol_versions()
-        .map_err(Error::internal)?
-        .with_root_certificates(roots)
-        .with_no_client_auth();
+    let roots = rustls::RootCertStore {
+        roots: webpki_roots::TLS_SERVER_ROOTS.to_vec(),
+    };
+    let tls = rustls::ClientConfig::builder_with_provider(Arc::new(
+        rustls::crypto::ring::default_provider(),
+    ))
+    .with_safe_default_protocol_versions()
+    .map_err(Error::internal)?
+    .with_root_certificates(roots)
+    .with_no_client_auth();
     Ok(reqwest::Client::builder()
         .tls_backend_preconfigured(tls)
         .user_agent(concat!("steward/", env!("CARGO_PKG_VERSION")))
@@ -47,9 +56,17 @@ pub fn client_for(url: &str) -> Result<reqwest::Client> {
         return Err(offline());
     }
     let builder = client_builder()?.timeout(std::time::Duration::from_secs(30));
-    if is_local { builder.no_proxy() } else { builder }.build().map_err(Error::internal)
+    if is_local {
+        builder.no_proxy()
+    } else {
+        builder
+    }
+    .build()
+    .map_err(Error::internal)
 }
 
 pub fn offline() -> Error {
-    Error::unavailable("Steward is set to stay offline, so it can't reach that. Turn the offline setting off and try again.")
+    Error::unavailable(
+        "Steward is set to stay offline, so it can't reach that. Turn the offline setting off and try again.",
+    )
 }

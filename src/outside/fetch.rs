@@ -31,9 +31,20 @@ pub struct Fetched {
 
 fn is_public_v4(address: Ipv4Addr) -> bool {
     let [a, b, c, _] = address.octets();
-    let is_reserved =
-        matches!((a, b, c), (0, ..) | (100, 64..=127, _) | (192, 0, 0) | (192, 88, 99) | (198, 18..=19, _) | (224.., ..));
-    !(is_reserved || address.is_private() || address.is_loopback() || address.is_link_local() || address.is_documentation())
+    let is_reserved = matches!(
+        (a, b, c),
+        (0, ..)
+            | (100, 64..=127, _)
+            | (192, 0, 0)
+            | (192, 88, 99)
+            | (198, 18..=19, _)
+            | (224.., ..)
+    );
+    !(is_reserved
+        || address.is_private()
+        || address.is_loopback()
+        || address.is_link_local()
+        || address.is_documentation())
 }
 
 /// Of IPv6 only global unicast passes, less the ranges that carry an IPv4 address inside.
@@ -58,7 +69,8 @@ impl Resolve for Resolver {
     fn resolve(&self, name: Name) -> Resolving {
         let allows = self.0;
         Box::pin(async move {
-            let addresses: Vec<SocketAddr> = tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
+            let addresses: Vec<SocketAddr> =
+                tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
             if addresses.iter().all(|address| allows(address.ip())) {
                 Ok(Box::new(addresses.into_iter()) as Addrs)
             } else {
@@ -75,7 +87,9 @@ fn private() -> Error {
 }
 
 fn failed(error: reqwest::Error) -> Error {
-    let mut causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+    let mut causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| {
+        error.source()
+    });
     if causes.any(|cause| cause.is::<Refused>()) {
         private()
     } else {
@@ -84,7 +98,10 @@ fn failed(error: reqwest::Error) -> Error {
 }
 
 /// `None` as soon as it passes `most_bytes`.
-pub async fn body(mut reply: reqwest::Response, most_bytes: usize) -> reqwest::Result<Option<Vec<u8>>> {
+pub async fn body(
+    mut reply: reqwest::Response,
+    most_bytes: usize,
+) -> reqwest::Result<Option<Vec<u8>>> {
     let mut body = Vec::new();
     while let Some(chunk) = reply.chunk().await? {
         body.extend_from_slice(&chunk);
@@ -96,11 +113,14 @@ pub async fn body(mut reply: reqwest::Response, most_bytes: usize) -> reqwest::R
 }
 
 pub async fn is_on_the_internet(url: &Url) -> bool {
-    match url.host().filter(|_| checked(Some(url.clone()), "", is_public).is_ok()) {
+    match url
+        .host()
+        .filter(|_| checked(Some(url.clone()), "", is_public).is_ok())
+    {
         Some(Host::Domain(name)) if net::is_offline() || name.ends_with(".local") => false,
-        Some(Host::Domain(name)) => {
-            tokio::net::lookup_host((name, 0)).await.is_ok_and(|mut found| found.all(|address| is_public(address.ip())))
-        }
+        Some(Host::Domain(name)) => tokio::net::lookup_host((name, 0))
+            .await
+            .is_ok_and(|mut found| found.all(|address| is_public(address.ip()))),
         literal => literal.is_some(),
     }
 }
@@ -114,25 +134,52 @@ pub async fn get(address: &str, bounds: &Bounds) -> Result<Fetched> {
 }
 
 fn checked(url: Option<Url>, given: &str, allows: fn(IpAddr) -> bool) -> Result<Url> {
-    let is_web = |url: &Url| matches!(url.scheme(), "http" | "https") && url.username().is_empty() && url.password().is_none();
+    let is_web = |url: &Url| {
+        matches!(url.scheme(), "http" | "https")
+            && url.username().is_empty()
+            && url.password().is_none()
+    };
     let url = url.filter(is_web).ok_or_else(|| {
-        Error::invalid(format!("{} is not a web address. Give one that starts with https.", text::quoted(given)))
+        Error::invalid(format!(
+            "{} is not a web address. Give one that starts with https.",
+            text::quoted(given)
+        ))
     })?;
     let literal = match url.host() {
         Some(Host::Ipv4(address)) => Some(address.into()),
         Some(Host::Ipv6(address)) => Some(address.into()),
         _ => net::is_loopback(&url).then_some(Ipv4Addr::LOCALHOST.into()),
     };
-    if literal.is_none_or(allows) { Ok(url) } else { Err(private()) }
+    if literal.is_none_or(allows) {
+        Ok(url)
+    } else {
+        Err(private())
+    }
 }
 
 async fn get_from(mut url: Url, bounds: &Bounds, allows: fn(IpAddr) -> bool) -> Result<Fetched> {
     // A proxy would resolve names itself, out of the resolver's sight.
-    let client = net::client_builder()?.no_proxy().dns_resolver(Resolver(allows)).build().map_err(Error::internal)?;
+    let client = net::client_builder()?
+        .no_proxy()
+        .dns_resolver(Resolver(allows))
+        .build()
+        .map_err(Error::internal)?;
     let fetch = async {
         for _ in 0..=bounds.redirects {
-            let reply = client.get(url.clone()).header(header::ACCEPT, bounds.accept).send().await.map_err(failed)?;
-            let header = |name| reply.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default().to_owned();
+            let reply = client
+                .get(url.clone())
+                .header(header::ACCEPT, bounds.accept)
+                .send()
+                .await
+                .map_err(failed)?;
+            let header = |name| {
+                reply
+                    .headers()
+                    .get(name)
+                    .and_then(|value| value.to_str().ok())
+                    .unwrap_or_default()
+                    .to_owned()
+            };
             let (location, content_type) = (header(header::LOCATION), header(header::CONTENT_TYPE));
             if reply.status().is_redirection() {
                 url = checked(url.join(&location).ok(), &location, allows)?;
@@ -143,11 +190,23 @@ async fn get_from(mut url: Url, bounds: &Bounds, allows: fn(IpAddr) -> bool) -> 
                     "The site answered with error {status}. Check the address, or save the page and import the file."
                 )));
             }
-            let too_large =
-                || Error::limit(format!("That page is over the limit of {} KiB. Use a smaller one.", bounds.bytes / 1024));
-            return Ok(Fetched { body: body(reply, bounds.bytes).await.map_err(failed)?.ok_or_else(too_large)?, content_type });
+            let too_large = || {
+                Error::limit(format!(
+                    "That page is over the limit of {} KiB. Use a smaller one.",
+                    bounds.bytes / 1024
+                ))
+            };
+            return Ok(Fetched {
+                body: body(reply, bounds.bytes)
+                    .await
+                    .map_err(failed)?
+                    .ok_or_else(too_large)?,
+                content_type,
+            });
         }
-        Err(Error::unavailable("That address redirects too many times. Give the address that it ends at."))
+        Err(Error::unavailable(
+            "That address redirects too many times. Give the address that it ends at.",
+        ))
     };
     tokio::time::timeout(bounds.time, fetch)
         .await
@@ -164,11 +223,23 @@ mod tests {
     /// Only the check runs here; nothing is connected to.
     #[test]
     fn private_addresses_are_refused_however_they_are_spelled() {
-        let passes = |host: &str| checked(Url::parse(&format!("http://{host}/")).ok(), host, is_public).is_ok();
+        let passes = |host: &str| {
+            checked(Url::parse(&format!("http://{host}/")).ok(), host, is_public).is_ok()
+        };
         let private = "localhost 127.0.0.1 2130706433 0x7f.1 0.0.0.0 10.0.0.1 172.16.0.1 192.168.1.1 169.254.169.254 100.64.0.1 224.0.0.1 \
             [::1] [::ffff:10.0.0.1] [fd00::1] [fe80::1] [64:ff9b::a00:1] [2002:a00:1::] me:pw@example.com";
-        assert_eq!(private.split(' ').filter(|host| passes(host)).collect::<Vec<_>>(), [""; 0]);
-        assert!(["example.com", "93.184.216.34", "[2606:2800:220:1::1]"].into_iter().all(passes));
+        assert_eq!(
+            private
+                .split(' ')
+                .filter(|host| passes(host))
+                .collect::<Vec<_>>(),
+            [""; 0]
+        );
+        assert!(
+            ["example.com", "93.184.216.34", "[2606:2800:220:1::1]"]
+                .into_iter()
+                .all(passes)
+        );
         assert!(checked(Url::parse("file:///etc/hosts").ok(), "", is_public).is_err());
     }
 
@@ -176,23 +247,39 @@ mod tests {
     async fn a_fetch_is_bounded_in_size_time_and_redirects_and_checks_every_hop() {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let port = listener.local_addr().unwrap().port();
-        let site = (axum::Router::new().route("/page", get("hello")).route("/large", get("x".repeat(2_000))))
-            .route("/moved", get(Redirect::to("/page")))
-            .route("/loop", get(Redirect::to("/loop")))
-            .route("/inward", get(Redirect::to(&format!("http://127.0.0.2:{port}/page"))))
-            .route("/slow", get(std::future::pending::<()>));
+        let site = (axum::Router::new()
+            .route("/page", get("hello"))
+            .route("/large", get("x".repeat(2_000))))
+        .route("/moved", get(Redirect::to("/page")))
+        .route("/loop", get(Redirect::to("/loop")))
+        .route(
+            "/inward",
+            get(Redirect::to(&format!("http://127.0.0.2:{port}/page"))),
+        )
+        .route("/slow", get(std::future::pending::<()>));
         tokio::spawn(axum::serve(listener, site).into_future());
         let fetch = |host: &'static str, path: &'static str, allows| async move {
             let time = Duration::from_millis(if path == "slow" { 50 } else { 30_000 });
             get_from(
                 format!("http://{host}:{port}/{path}").parse().unwrap(),
-                &Bounds { bytes: 1_024, time, redirects: 2, accept: "*/*" },
+                &Bounds {
+                    bytes: 1_024,
+                    time,
+                    redirects: 2,
+                    accept: "*/*",
+                },
                 allows,
             )
             .await
         };
         let only_this_server: fn(IpAddr) -> bool = |address| address == Ipv4Addr::LOCALHOST;
-        assert_eq!(fetch("127.0.0.1", "moved", only_this_server).await.unwrap().body, b"hello");
+        assert_eq!(
+            fetch("127.0.0.1", "moved", only_this_server)
+                .await
+                .unwrap()
+                .body,
+            b"hello"
+        );
         for (path, code, why) in [
             ("large", Code::Limit, "1 KiB"),
             ("loop", Code::Unavailable, "redirects"),
@@ -200,11 +287,22 @@ mod tests {
             ("gone", Code::Unavailable, "404"),
             ("inward", Code::Invalid, "private"),
         ] {
-            let error = fetch("127.0.0.1", path, only_this_server).await.err().unwrap();
-            assert!(error.code == code && error.message.contains(why), "{path}: {error}");
+            let error = fetch("127.0.0.1", path, only_this_server)
+                .await
+                .err()
+                .unwrap();
+            assert!(
+                error.code == code && error.message.contains(why),
+                "{path}: {error}"
+            );
         }
         assert!(
-            fetch("localhost", "page", is_public).await.err().unwrap().message.contains("private"),
+            fetch("localhost", "page", is_public)
+                .await
+                .err()
+                .unwrap()
+                .message
+                .contains("private"),
             "a name that resolves inward"
         );
     }

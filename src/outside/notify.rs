@@ -39,8 +39,15 @@ pub enum Channel {
 }
 
 pub fn address(given: &str) -> Result<Url> {
-    (Url::parse(given.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.as_str().len() < 2_000))
-        .ok_or_else(|| Error::invalid(format!("{} is not a web address. Give one that starts with https.", text::quoted(given))))
+    (Url::parse(given.trim())
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https") && url.as_str().len() < 2_000))
+    .ok_or_else(|| {
+        Error::invalid(format!(
+            "{} is not a web address. Give one that starts with https.",
+            text::quoted(given)
+        ))
+    })
 }
 
 pub fn secret_text(secret: &[u8]) -> String {
@@ -48,27 +55,52 @@ pub fn secret_text(secret: &[u8]) -> String {
 }
 
 /// A post of JSON, signed as Standard Webhooks has it.
-pub fn signed(url: &str, id: &str, body: String, secret: &[u8], now: i64) -> Result<reqwest::RequestBuilder> {
-    let signature = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, secret), format!("{id}.{now}.{body}").as_bytes());
-    let request = net::client_for(url)?.post(url).header("content-type", "application/json").header("webhook-id", id);
+pub fn signed(
+    url: &str,
+    id: &str,
+    body: String,
+    secret: &[u8],
+    now: i64,
+) -> Result<reqwest::RequestBuilder> {
+    let signature = hmac::sign(
+        &hmac::Key::new(hmac::HMAC_SHA256, secret),
+        format!("{id}.{now}.{body}").as_bytes(),
+    );
+    let request = net::client_for(url)?
+        .post(url)
+        .header("content-type", "application/json")
+        .header("webhook-id", id);
     Ok(request
         .header("webhook-timestamp", now)
-        .header("webhook-signature", format!("v1,{}", STANDARD.encode(signature)))
+        .header(
+            "webhook-signature",
+            format!("v1,{}", STANDARD.encode(signature)),
+        )
         .body(body))
 }
 
 impl Channel {
     pub fn ntfy(topic_url: &str) -> Result<Self> {
         let url = address(topic_url)?;
-        let parts = url.as_str().trim_end_matches('/').rsplit_once('/').filter(|_| url.path().len() > 1 && url.query().is_none());
+        let parts = url
+            .as_str()
+            .trim_end_matches('/')
+            .rsplit_once('/')
+            .filter(|_| url.path().len() > 1 && url.query().is_none());
         let (server, topic) = parts.ok_or_else(|| {
             Error::invalid("That address has no topic. Give one such as https://ntfy.sh/a-name-nobody-will-guess.")
         })?;
-        Ok(Self::Ntfy { server: format!("{server}/"), topic: topic.to_owned() })
+        Ok(Self::Ntfy {
+            server: format!("{server}/"),
+            topic: topic.to_owned(),
+        })
     }
 
     pub fn webhook(url: &str, salt: String) -> Result<Self> {
-        Ok(Self::Webhook { url: address(url)?.into(), salt })
+        Ok(Self::Webhook {
+            url: address(url)?.into(),
+            salt,
+        })
     }
 
     /// People's text goes only in the JSON body, never in a header.
@@ -78,19 +110,29 @@ impl Channel {
                 let body = json!({ "topic": topic, "title": notice.title, "message": text::shorten(&notice.message, 900), "sequence_id": notice.id });
                 net::client_for(server)?.post(server).json(&body)
             }
-            Self::Webhook { url, .. } => {
-                signed(url, &notice.id, serde_json::to_string(notice).map_err(Error::internal)?, secret, now)?
-            }
+            Self::Webhook { url, .. } => signed(
+                url,
+                &notice.id,
+                serde_json::to_string(notice).map_err(Error::internal)?,
+                secret,
+                now,
+            )?,
         };
-        match request.timeout(TIMEOUT).send().await.map(|reply| reply.status()) {
+        match request
+            .timeout(TIMEOUT)
+            .send()
+            .await
+            .map(|reply| reply.status())
+        {
             Ok(status) if status.is_success() => Ok(()),
             Ok(status) => Err(Error::unavailable(format!(
                 "The notification was refused with error {}. Check the address.",
                 status.as_u16()
             ))),
-            Err(error) => {
-                Err(Error::unavailable("The notification could not be sent. Check the address.").because(error.without_url()))
-            }
+            Err(error) => Err(Error::unavailable(
+                "The notification could not be sent. Check the address.",
+            )
+            .because(error.without_url())),
         }
     }
 }

@@ -12,8 +12,9 @@ use aws_sdk_bedrockruntime::{
         converse::{ConverseError, ConverseOutput},
     },
     types::{
-        ContentBlock, ConversationRole, InferenceConfiguration, Message, StopReason, SystemContentBlock, Tool, ToolConfiguration,
-        ToolInputSchema, ToolResultBlock, ToolResultContentBlock, ToolResultStatus, ToolSpecification, ToolUseBlock,
+        ContentBlock, ConversationRole, InferenceConfiguration, Message, StopReason,
+        SystemContentBlock, Tool, ToolConfiguration, ToolInputSchema, ToolResultBlock,
+        ToolResultContentBlock, ToolResultStatus, ToolSpecification, ToolUseBlock,
     },
 };
 use aws_smithy_types::{Document, Number};
@@ -38,12 +39,18 @@ fn document(value: &Value) -> Document {
     match value {
         Value::Null => Document::Null,
         Value::Bool(flag) => Document::Bool(*flag),
-        Value::Number(number) => {
-            Document::Number(number.as_u64().map_or_else(|| Number::Float(number.as_f64().unwrap_or_default()), Number::PosInt))
-        }
+        Value::Number(number) => Document::Number(number.as_u64().map_or_else(
+            || Number::Float(number.as_f64().unwrap_or_default()),
+            Number::PosInt,
+        )),
         Value::String(text) => Document::String(text.clone()),
         Value::Array(items) => Document::Array(items.iter().map(document).collect()),
-        Value::Object(fields) => Document::Object(fields.iter().map(|(name, value)| (name.clone(), document(value))).collect()),
+        Value::Object(fields) => Document::Object(
+            fields
+                .iter()
+                .map(|(name, value)| (name.clone(), document(value)))
+                .collect(),
+        ),
     }
 }
 
@@ -55,29 +62,63 @@ fn json(document: &Document) -> Value {
         Document::Number(number) => number.to_f64_lossy().into(),
         Document::String(text) => text.as_str().into(),
         Document::Array(items) => items.iter().map(json).collect(),
-        Document::Object(fields) => Value::Object(fields.iter().map(|(name, value)| (name.clone(), json(value))).collect()),
+        Document::Object(fields) => Value::Object(
+            fields
+                .iter()
+                .map(|(name, value)| (name.clone(), json(value)))
+                .collect(),
+        ),
     }
 }
 
 fn messages(conversation: &Conversation) -> Result<Vec<Message>, BuildError> {
-    let message = |role, content| Message::builder().role(role).set_content(Some(content)).build();
-    let mut messages = vec![message(ConversationRole::User, vec![ContentBlock::Text(conversation.sentence.clone())])?];
+    let message = |role, content| {
+        Message::builder()
+            .role(role)
+            .set_content(Some(content))
+            .build()
+    };
+    let mut messages = vec![message(
+        ConversationRole::User,
+        vec![ContentBlock::Text(conversation.sentence.clone())],
+    )?];
     for exchange in &conversation.exchanges {
         // Converse refuses a blank text block.
-        let mut uses = Vec::from_iter((!exchange.text.is_empty()).then(|| ContentBlock::Text(exchange.text.clone())));
+        let mut uses = Vec::from_iter(
+            (!exchange.text.is_empty()).then(|| ContentBlock::Text(exchange.text.clone())),
+        );
         let mut results = Vec::new();
         for (tool_use, result) in &exchange.calls {
-            let input = document(Some(&tool_use.input).filter(|input| input.is_object()).unwrap_or(&serde_json::json!({})));
+            let input = document(
+                Some(&tool_use.input)
+                    .filter(|input| input.is_object())
+                    .unwrap_or(&serde_json::json!({})),
+            );
             uses.push(ContentBlock::ToolUse(
-                ToolUseBlock::builder().tool_use_id(&tool_use.id).name(&tool_use.name).input(input).build()?,
+                ToolUseBlock::builder()
+                    .tool_use_id(&tool_use.id)
+                    .name(&tool_use.name)
+                    .input(input)
+                    .build()?,
             ));
-            let status = if result.contains_key("error") { ToolResultStatus::Error } else { ToolResultStatus::Success };
+            let status = if result.contains_key("error") {
+                ToolResultStatus::Error
+            } else {
+                ToolResultStatus::Success
+            };
             let content = ToolResultContentBlock::Json(document(&result.clone().into()));
             results.push(ContentBlock::ToolResult(
-                ToolResultBlock::builder().tool_use_id(&tool_use.id).content(content).status(status).build()?,
+                ToolResultBlock::builder()
+                    .tool_use_id(&tool_use.id)
+                    .content(content)
+                    .status(status)
+                    .build()?,
             ));
         }
-        messages.extend([message(ConversationRole::Assistant, uses)?, message(ConversationRole::User, results)?]);
+        messages.extend([
+            message(ConversationRole::Assistant, uses)?,
+            message(ConversationRole::User, results)?,
+        ]);
     }
     Ok(messages)
 }
@@ -92,56 +133,106 @@ fn tools(conversation: &Conversation) -> Result<ToolConfiguration, BuildError> {
             .build()
             .map(Tool::ToolSpec)
     });
-    ToolConfiguration::builder().set_tools(Some(specifications.collect::<Result<_, _>>()?)).build()
+    ToolConfiguration::builder()
+        .set_tools(Some(specifications.collect::<Result<_, _>>()?))
+        .build()
 }
 
 fn without_thinking(text: &str) -> String {
     let mut parts = text.split("<thinking>");
     let before = parts.next().unwrap_or_default().to_owned();
-    parts.filter_map(|part| part.split_once("</thinking>")).fold(before, |kept, (_, after)| kept + after).trim().to_owned()
+    parts
+        .filter_map(|part| part.split_once("</thinking>"))
+        .fold(before, |kept, (_, after)| kept + after)
+        .trim()
+        .to_owned()
 }
 
 fn said(output: &ConverseOutput) -> Result<Said> {
-    let blocks = output.output().and_then(|output| output.as_message().ok()).map_or(&[][..], Message::content);
-    let text = without_thinking(&blocks.iter().filter_map(|block| block.as_text().ok()).cloned().collect::<Vec<_>>().join(" "));
-    let tool_use =
-        |block: &ToolUseBlock| ToolUse { id: block.tool_use_id.clone(), name: block.name.clone(), input: json(&block.input) };
-    let uses: Vec<ToolUse> = blocks.iter().filter_map(|block| block.as_tool_use().ok()).map(tool_use).collect();
+    let blocks = output
+        .output()
+        .and_then(|output| output.as_message().ok())
+        .map_or(&[][..], Message::content);
+    let text = without_thinking(
+        &blocks
+            .iter()
+            .filter_map(|block| block.as_text().ok())
+            .cloned()
+            .collect::<Vec<_>>()
+            .join(" "),
+    );
+    let tool_use = |block: &ToolUseBlock| ToolUse {
+        id: block.tool_use_id.clone(),
+        name: block.name.clone(),
+        input: json(&block.input),
+    };
+    let uses: Vec<ToolUse> = blocks
+        .iter()
+        .filter_map(|block| block.as_tool_use().ok())
+        .map(tool_use)
+        .collect();
     Err(match output.stop_reason() {
         StopReason::ToolUse if !uses.is_empty() => return Ok(Said { text, uses }),
         StopReason::EndTurn | StopReason::StopSequence => return Ok(Said { text, uses }),
-        StopReason::MaxTokens => Error::limit("The model ran out of output tokens before it finished. Try a simpler request."),
+        StopReason::MaxTokens => Error::limit(
+            "The model ran out of output tokens before it finished. Try a simpler request.",
+        ),
         StopReason::ModelContextWindowExceeded => {
             Error::limit("The conversation grew too long for the model. Try a simpler request.")
         }
         StopReason::GuardrailIntervened | StopReason::ContentFiltered => {
             Error::forbidden("Bedrock's content filter stopped the request. Try other words.")
         }
-        _ => Error::unavailable("The model gave an answer that could not be used. Try again, in other words."),
+        _ => Error::unavailable(
+            "The model gave an answer that could not be used. Try again, in other words.",
+        ),
     })
 }
 
 /// What to tell a person, and whether asking again soon could help.
 fn explain(error: &SdkError<ConverseError>) -> (&'static str, bool) {
-    let body = String::from_utf8_lossy(error.raw_response().and_then(|response| response.body().bytes()).unwrap_or_default())
-        .to_lowercase();
+    let body = String::from_utf8_lossy(
+        error
+            .raw_response()
+            .and_then(|response| response.body().bytes())
+            .unwrap_or_default(),
+    )
+    .to_lowercase();
     let is_daily = body.contains("per day") || body.contains("daily");
-    match error.raw_response().map(|response| response.status().as_u16()) {
-        Some(400) => {
-            ("Bedrock refused the request as invalid. Check that the model's id is right and that it can use tools.", false)
-        }
-        Some(401 | 403) => {
-            ("Bedrock denied access. Check the AWS credentials, and that the model is enabled in this account and region.", false)
-        }
-        Some(404) => ("Bedrock does not know that model. Check its id and the region.", false),
+    match error
+        .raw_response()
+        .map(|response| response.status().as_u16())
+    {
+        Some(400) => (
+            "Bedrock refused the request as invalid. Check that the model's id is right and that it can use tools.",
+            false,
+        ),
+        Some(401 | 403) => (
+            "Bedrock denied access. Check the AWS credentials, and that the model is enabled in this account and region.",
+            false,
+        ),
+        Some(404) => (
+            "Bedrock does not know that model. Check its id and the region.",
+            false,
+        ),
         Some(408) => ("The model took too long. Try again.", true),
         Some(424) => ("The model failed while answering. Try again.", true),
-        Some(429) if is_daily => {
-            ("The account's daily quota of Bedrock tokens is used up; a new account's may be zero. Ask AWS to raise it.", false)
-        }
-        Some(429) => ("Bedrock is throttling requests. Try again in a minute.", true),
-        Some(_) => ("Bedrock is having trouble. Try again in a few minutes.", true),
-        None => ("Bedrock could not be reached. Check the network, the AWS region and the credentials.", false),
+        Some(429) if is_daily => (
+            "The account's daily quota of Bedrock tokens is used up; a new account's may be zero. Ask AWS to raise it.",
+            false,
+        ),
+        Some(429) => (
+            "Bedrock is throttling requests. Try again in a minute.",
+            true,
+        ),
+        Some(_) => (
+            "Bedrock is having trouble. Try again in a few minutes.",
+            true,
+        ),
+        None => (
+            "Bedrock could not be reached. Check the network, the AWS region and the credentials.",
+            false,
+        ),
     }
 }
 
@@ -153,8 +244,8 @@ impl Bedrock {
             return Err(net::offline());
         }
         // The SDK would retry a spent daily quota like any other throttling, so retrying is done here.
-        let config =
-            aws_sdk_bedrockruntime::config::Builder::from(&net::aws::config().await?).retry_config(RetryConfig::disabled());
+        let config = aws_sdk_bedrockruntime::config::Builder::from(&net::aws::config().await?)
+            .retry_config(RetryConfig::disabled());
         Ok(Self {
             client: Client::from_conf(config.build()),
             model: net::setting("STEWARD_PLANNER_MODEL").unwrap_or_else(|| DEFAULT_MODEL.into()),
@@ -165,19 +256,31 @@ impl Bedrock {
 #[async_trait]
 impl Model for Bedrock {
     async fn turn(&self, conversation: &Conversation, most_output_tokens: u32) -> Turn {
-        let (messages, tools) = match messages(conversation).and_then(|messages| Ok((messages, tools(conversation)?))) {
+        let (messages, tools) = match messages(conversation)
+            .and_then(|messages| Ok((messages, tools(conversation)?)))
+        {
             Ok(parts) => parts,
             Err(error) => return Turn::free(Err(Error::internal(error))),
         };
-        let inference =
-            InferenceConfiguration::builder().temperature(0.0).max_tokens(most_output_tokens.try_into().unwrap_or(i32::MAX));
-        let request = self.client.converse().model_id(&self.model).system(SystemContentBlock::Text(conversation.system.clone()));
-        let request = request.set_messages(Some(messages)).tool_config(tools).inference_config(inference.build());
+        let inference = InferenceConfiguration::builder()
+            .temperature(0.0)
+            .max_tokens(most_output_tokens.try_into().unwrap_or(i32::MAX));
+        let request = self
+            .client
+            .converse()
+            .model_id(&self.model)
+            .system(SystemContentBlock::Text(conversation.system.clone()));
+        let request = request
+            .set_messages(Some(messages))
+            .tool_config(tools)
+            .inference_config(inference.build());
         let mut attempt = 1;
         loop {
             let error = match request.clone().send().await {
                 Ok(output) => {
-                    let (input, written) = output.usage().map_or((0, 0), |usage| (usage.input_tokens(), usage.output_tokens()));
+                    let (input, written) = output.usage().map_or((0, 0), |usage| {
+                        (usage.input_tokens(), usage.output_tokens())
+                    });
                     let request_id = output.request_id().map(str::to_owned);
                     return Turn {
                         said: said(&output),
@@ -195,7 +298,10 @@ impl Model for Bedrock {
                     ..Turn::free(Err(Error::unavailable(message)))
                 };
             }
-            tokio::time::sleep(Duration::from_millis(fastrand::u64(..FIRST_BACKOFF_MS << attempt))).await;
+            tokio::time::sleep(Duration::from_millis(fastrand::u64(
+                ..FIRST_BACKOFF_MS << attempt,
+            )))
+            .await;
             attempt += 1;
         }
     }

@@ -48,7 +48,12 @@ pub struct Turn {
 
 impl Turn {
     pub fn free(said: Result<Said, Error>) -> Self {
-        Self { said, input_tokens: 0, output_tokens: 0, request_id: None }
+        Self {
+            said,
+            input_tokens: 0,
+            output_tokens: 0,
+            request_id: None,
+        }
     }
 }
 

@@ -29,8 +29,10 @@ pub enum Mode {
 
 impl Mode {
     pub fn from_environment() -> Result<Self> {
-        let named =
-            |word: String| asker::from_word(&word).ok_or_else(|| Error::invalid("STEWARD_PLANNER must be off, mock or bedrock."));
+        let named = |word: String| {
+            asker::from_word(&word)
+                .ok_or_else(|| Error::invalid("STEWARD_PLANNER must be off, mock or bedrock."))
+        };
         net::setting("STEWARD_PLANNER").map_or(Ok(Self::Off), named)
     }
 }
@@ -56,11 +58,12 @@ pub struct Bounds {
 
 impl Bounds {
     pub fn from_environment() -> Result<Self> {
-        let bound = |name: &str, usual: u32| match net::setting(&format!("STEWARD_PLANNER_{name}")) {
+        let bound = |name: &str, usual: u32| match net::setting(&format!("STEWARD_PLANNER_{name}"))
+        {
             None => Ok(usual),
-            Some(given) => {
-                given.trim().parse().map_err(|_| Error::invalid(format!("STEWARD_PLANNER_{name} must be a whole number.")))
-            }
+            Some(given) => given.trim().parse().map_err(|_| {
+                Error::invalid(format!("STEWARD_PLANNER_{name} must be a whole number."))
+            }),
         };
         Ok(Self {
             turns: bound("TURNS", 8)?,

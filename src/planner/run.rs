@@ -46,7 +46,14 @@ pub async fn run(mode: Mode, bounds: &Bounds, task: &Task) -> Report {
             Mode::Bedrock => Box::new(Bedrock::new().await?),
         };
         let client = Client::connect(&task.endpoint, &task.token).await?;
-        Run { tools: client.tools().await?, client, bounds, report: &mut report }.converse(&*model, task).await
+        Run {
+            tools: client.tools().await?,
+            client,
+            bounds,
+            report: &mut report,
+        }
+        .converse(&*model, task)
+        .await
     };
     let finished = tokio::time::timeout(Duration::from_secs(bounds.seconds.into()), work).await;
     if let Err(error) = finished.unwrap_or_else(|_| Err(past(bounds.seconds, "seconds"))) {
@@ -56,11 +63,16 @@ pub async fn run(mode: Mode, bounds: &Bounds, task: &Task) -> Report {
 }
 
 fn past(bound: u32, what: &str) -> Error {
-    Error::limit(format!("The planner stopped at its limit of {bound} {what}. Try a simpler request."))
+    Error::limit(format!(
+        "The planner stopped at its limit of {bound} {what}. Try a simpler request."
+    ))
 }
 
 fn writes(tool: &Tool) -> bool {
-    tool.annotations.as_ref().and_then(|hints| hints.read_only_hint) != Some(true)
+    tool.annotations
+        .as_ref()
+        .and_then(|hints| hints.read_only_hint)
+        != Some(true)
 }
 
 /// Nova accepts only `type`, `properties` and `required` at the top of a schema.
@@ -68,8 +80,16 @@ fn spec(tool: &Tool) -> ToolSpec {
     let mut properties = fields_of(tool.input_schema.get("properties"));
     properties.retain(|name, _| !WITHHELD_ARGUMENTS.contains(&name.as_str()));
     let mut schema = fields_of(json!({ "type": "object", "properties": properties }));
-    schema.extend(tool.input_schema.get("required").map(|required| ("required".to_owned(), required.clone())));
-    ToolSpec { name: tool.name.to_string(), description: tool.description.as_deref().unwrap_or_default().to_owned(), schema }
+    schema.extend(
+        tool.input_schema
+            .get("required")
+            .map(|required| ("required".to_owned(), required.clone())),
+    );
+    ToolSpec {
+        name: tool.name.to_string(),
+        description: tool.description.as_deref().unwrap_or_default().to_owned(),
+        schema,
+    }
 }
 
 /// Halves the longest field until the result fits, and says that it did.
@@ -107,7 +127,11 @@ impl Run<'_> {
             schema: fields_of(json!({ "type": "object", "properties": {} })),
         };
         let mut conversation = Conversation {
-            system: format!("{}Today is {}.", include_str!("system.txt"), task.today.strftime("%A, %Y-%m-%d")),
+            system: format!(
+                "{}Today is {}.",
+                include_str!("system.txt"),
+                task.today.strftime("%A, %Y-%m-%d")
+            ),
             today: task.today,
             sentence: task.sentence.clone(),
             tools: self.tools.iter().map(spec).chain([start_over]).collect(),
@@ -122,7 +146,12 @@ impl Run<'_> {
             } else if usage.output_tokens >= self.bounds.output_tokens {
                 return Err(past(self.bounds.output_tokens, "output tokens"));
             }
-            let turn = model.turn(&conversation, self.bounds.output_tokens - usage.output_tokens).await;
+            let turn = model
+                .turn(
+                    &conversation,
+                    self.bounds.output_tokens - usage.output_tokens,
+                )
+                .await;
             last_input_tokens = turn.input_tokens;
             usage.turns += 1;
             usage.input_tokens = usage.input_tokens.saturating_add(turn.input_tokens);
@@ -130,7 +159,10 @@ impl Run<'_> {
             usage.request_ids.extend(turn.request_id);
             let said = turn.said?;
             if said.uses.is_empty() {
-                self.report.model_text = text::shorten(&text::squeeze(&said.text).replace(text::is_refused, ""), 1_000);
+                self.report.model_text = text::shorten(
+                    &text::squeeze(&said.text).replace(text::is_refused, ""),
+                    1_000,
+                );
                 return Ok(());
             } else if self.report.trace.len() + said.uses.len() > self.bounds.tool_calls as usize {
                 return Err(past(self.bounds.tool_calls, "tool calls"));
@@ -138,14 +170,26 @@ impl Run<'_> {
             let mut calls = Vec::new();
             for tool_use in said.uses {
                 let reply = self.call(&tool_use).await?;
-                let (error, spoken) = (reply.error.as_ref().map(|error| error.code), reply.spoken().to_owned());
+                let (error, spoken) = (
+                    reply.error.as_ref().map(|error| error.code),
+                    reply.spoken().to_owned(),
+                );
                 let tool = text::shorten(&tool_use.name.replace(text::is_refused, ""), 64);
                 let seen = fitted(reply.fields, self.bounds.result_bytes as usize);
                 let result = task.keeps_results.then(|| seen.clone());
-                self.report.trace.push(Traced { tool, arguments: tool_use.input.clone(), error, spoken, result });
+                self.report.trace.push(Traced {
+                    tool,
+                    arguments: tool_use.input.clone(),
+                    error,
+                    spoken,
+                    result,
+                });
                 calls.push((tool_use, seen));
             }
-            conversation.exchanges.push(Exchange { text: said.text, calls });
+            conversation.exchanges.push(Exchange {
+                text: said.text,
+                calls,
+            });
         }
         Err(past(self.bounds.turns, "model turns"))
     }
@@ -154,19 +198,29 @@ impl Run<'_> {
     async fn call(&mut self, tool_use: &ToolUse) -> Result<Reply> {
         if tool_use.name == START_OVER {
             self.report.proposed.clear();
-            return Ok(Reply::new("The proposal is empty again.".into(), Fields::new()));
+            return Ok(Reply::new(
+                "The proposal is empty again.".into(),
+                Fields::new(),
+            ));
         }
         let Some(tool) = self.tools.iter().find(|tool| tool.name == tool_use.name) else {
-            return Ok(Error::not_found("The planner has no such tool. Use one of those listed.").into());
+            return Ok(
+                Error::not_found("The planner has no such tool. Use one of those listed.").into(),
+            );
         };
         let Some(mut arguments) = tool_use.input.as_object().cloned() else {
-            return Ok(Error::invalid("A tool's arguments must be an object. Call it again.").into());
+            return Ok(
+                Error::invalid("A tool's arguments must be an object. Call it again.").into(),
+            );
         };
         if !writes(tool) {
             return self.client.call(&tool.name, arguments).await;
         }
         arguments.retain(|name, _| !WITHHELD_ARGUMENTS.contains(&name.as_str()));
-        let command = Command { tool: tool.name.to_string(), arguments: arguments.clone() };
+        let command = Command {
+            tool: tool.name.to_string(),
+            arguments: arguments.clone(),
+        };
         arguments.insert("dry_run".into(), true.into());
         let reply = self.client.call(&tool.name, arguments).await?;
         // A model that repeats a call has lost track, and does not mean it twice.

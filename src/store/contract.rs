@@ -7,43 +7,84 @@ use super::{dynamo::Dynamo, record, sqlite::Sqlite, *};
 async fn tables() -> (Vec<Arc<dyn Table>>, tempfile::TempDir) {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
-    tokio::spawn(dynoxide::server::serve_on(listener, dynoxide::Database::memory().unwrap()));
-    let config = crate::net::aws::loader().unwrap().region("us-east-1").endpoint_url(url);
+    tokio::spawn(dynoxide::server::serve_on(
+        listener,
+        dynoxide::Database::memory().unwrap(),
+    ));
+    let config = crate::net::aws::loader()
+        .unwrap()
+        .region("us-east-1")
+        .endpoint_url(url);
     let dynamo = Dynamo::new(
-        &config.credentials_provider(aws_credential_types::Credentials::new("a", "b", None, None, "test")).load().await,
+        &config
+            .credentials_provider(aws_credential_types::Credentials::new(
+                "a", "b", None, None, "test",
+            ))
+            .load()
+            .await,
         "steward",
     );
     dynamo.create().await.unwrap();
     dynamo.create().await.unwrap();
     let folder = tempfile::tempdir().unwrap();
-    (vec![Arc::new(Sqlite::open(&folder.path().join("steward.db")).unwrap()), Arc::new(dynamo)], folder)
+    (
+        vec![
+            Arc::new(Sqlite::open(&folder.path().join("steward.db")).unwrap()),
+            Arc::new(dynamo),
+        ],
+        folder,
+    )
 }
 
 fn item(sort: &str, version: u64) -> Item {
-    Item { version, ..Item::new(Key::new("home", sort), sort.into()) }
+    Item {
+        version,
+        ..Item::new(Key::new("home", sort), sort.into())
+    }
 }
 
 async fn sorts(table: &dyn Table, range: Range) -> String {
-    table.query("home", &range).await.unwrap().into_iter().map(|item| item.key.sort).collect::<Vec<_>>().join(" ")
+    table
+        .query("home", &range)
+        .await
+        .unwrap()
+        .into_iter()
+        .map(|item| item.key.sort)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[tokio::test]
 async fn one_false_condition_stops_every_write() {
     let (tables, _folder) = tables().await;
     for table in tables {
-        table.commit(&[Write::Put(item("a", 1), Condition::Absent)]).await.unwrap();
+        table
+            .commit(&[Write::Put(item("a", 1), Condition::Absent)])
+            .await
+            .unwrap();
         for false_one in [
             Write::Put(item("a", 2), Condition::Absent),
             Write::Put(item("a", 2), Condition::Version(7)),
             Write::Put(item("c", 2), Condition::Version(0)),
             Write::Delete(Key::new("home", "a"), Condition::Version(2)),
         ] {
-            let refused = table.commit(&[Write::Put(item("b", 1), Condition::Always), false_one]).await;
+            let refused = table
+                .commit(&[Write::Put(item("b", 1), Condition::Always), false_one])
+                .await;
             assert!(matches!(refused, Err(CommitError::Conflict)), "{refused:?}");
         }
-        assert_eq!(table.get("home", &["a", "a", "b", "c"].map(String::from)).await.unwrap(), [item("a", 1)]);
+        assert_eq!(
+            table
+                .get("home", &["a", "a", "b", "c"].map(String::from))
+                .await
+                .unwrap(),
+            [item("a", 1)]
+        );
         assert_eq!(table.get("next door", &["a".into()]).await.unwrap(), []);
-        table.commit(&[Write::Delete(Key::new("home", "a"), Condition::Version(1))]).await.unwrap();
+        table
+            .commit(&[Write::Delete(Key::new("home", "a"), Condition::Version(1))])
+            .await
+            .unwrap();
         assert_eq!(table.get("home", &["a".into()]).await.unwrap(), []);
     }
 }
@@ -52,12 +93,28 @@ async fn one_false_condition_stops_every_write() {
 async fn of_many_writers_on_one_version_exactly_one_wins() {
     let (tables, _folder) = tables().await;
     for table in tables {
-        table.commit(&[Write::Put(item("head", 1), Condition::Absent)]).await.unwrap();
+        table
+            .commit(&[Write::Put(item("head", 1), Condition::Absent)])
+            .await
+            .unwrap();
         let mut racers = tokio::task::JoinSet::new();
         for table in vec![table; 12] {
-            racers.spawn(async move { table.commit(&[Write::Put(item("head", 2), Condition::Version(1))]).await.is_ok() });
+            racers.spawn(async move {
+                table
+                    .commit(&[Write::Put(item("head", 2), Condition::Version(1))])
+                    .await
+                    .is_ok()
+            });
         }
-        assert_eq!(racers.join_all().await.into_iter().filter(|won| *won).count(), 1);
+        assert_eq!(
+            racers
+                .join_all()
+                .await
+                .into_iter()
+                .filter(|won| *won)
+                .count(),
+            1
+        );
     }
 }
 
@@ -65,15 +122,36 @@ async fn of_many_writers_on_one_version_exactly_one_wins() {
 async fn ranges_page_in_both_directions_and_due_work_is_found() {
     let (tables, _folder) = tables().await;
     for table in tables {
-        let due = |(sort, due_at)| Write::Put(Item { due_at, ..item(sort, 0) }, Condition::Always);
-        let items = [("a#1", Some(20)), ("a#2", Some(10)), ("a#3", Some(30)), ("b#1", None), ("a", None)];
+        let due = |(sort, due_at)| {
+            Write::Put(
+                Item {
+                    due_at,
+                    ..item(sort, 0)
+                },
+                Condition::Always,
+            )
+        };
+        let items = [
+            ("a#1", Some(20)),
+            ("a#2", Some(10)),
+            ("a#3", Some(30)),
+            ("b#1", None),
+            ("a", None),
+        ];
         table.commit(&items.map(due)).await.unwrap();
-        let after = |sort: &str, newest_first| Range { after: Some(sort.into()), newest_first, ..Range::new("a#", 9) };
+        let after = |sort: &str, newest_first| Range {
+            after: Some(sort.into()),
+            newest_first,
+            ..Range::new("a#", 9)
+        };
         assert_eq!(sorts(&*table, Range::new("a#", 2)).await, "a#1 a#2");
         assert_eq!(sorts(&*table, Range::new("", 9)).await, "a a#1 a#2 a#3 b#1");
         assert_eq!(sorts(&*table, after("a#1", false)).await, "a#2 a#3");
         assert_eq!(sorts(&*table, after("a#3", true)).await, "a#2 a#1");
-        assert_eq!(table.due(20, 9).await.unwrap(), [Key::new("home", "a#2"), Key::new("home", "a#1")]);
+        assert_eq!(
+            table.due(20, 9).await.unwrap(),
+            [Key::new("home", "a#2"), Key::new("home", "a#1")]
+        );
     }
 }
 
@@ -84,24 +162,42 @@ async fn a_batch_past_one_transaction_and_a_record_past_one_item_come_back_whole
     let large: String = (0..1_000_000).map(|_| random.alphanumeric()).collect();
     for table in tables {
         let rows: Vec<String> = (0..250).map(|n| format!("row#{n}")).collect();
-        let mut batch = Batch { unseen: rows.iter().map(|sort| item(sort, 0)).collect(), ..Batch::default() };
+        let mut batch = Batch {
+            unseen: rows.iter().map(|sort| item(sort, 0)).collect(),
+            ..Batch::default()
+        };
         let root = record::pack(Key::new("home", "large"), &large, None, &mut batch).unwrap();
         batch.put(root.clone(), Condition::Absent);
         batch.commit(&*table).await.unwrap();
         assert_eq!(table.get("home", &rows).await.unwrap().len(), 250);
         assert!(record::parts(&root).len() > 1);
-        assert_eq!(record::unpack::<String>(&*table, &root).await.unwrap(), large);
+        assert_eq!(
+            record::unpack::<String>(&*table, &root).await.unwrap(),
+            large
+        );
     }
 }
 
 #[tokio::test]
 async fn a_newer_format_and_a_flipped_bit_are_refused() {
     let (tables, _folder) = tables().await;
-    let whole = record::pack(Key::new("home", "doc"), &"some words to keep", None, &mut Batch::default()).unwrap();
+    let whole = record::pack(
+        Key::new("home", "doc"),
+        &"some words to keep",
+        None,
+        &mut Batch::default(),
+    )
+    .unwrap();
     for (byte, cause) in [(0, "newer"), (8, "damaged")] {
         let mut item = whole.clone();
         item.body[byte] ^= 2;
-        assert!(record::unpack::<String>(&*tables[0], &item).await.unwrap_err().message.contains(cause));
+        assert!(
+            record::unpack::<String>(&*tables[0], &item)
+                .await
+                .unwrap_err()
+                .message
+                .contains(cause)
+        );
     }
 }
 
@@ -109,8 +205,12 @@ async fn a_newer_format_and_a_flipped_bit_are_refused() {
 async fn a_record_is_read_whole_however_well_it_packs_and_never_in_part() {
     let (tables, _folder) = tables().await;
     let text = "na ".repeat(100_000);
-    let mut item = record::pack(Key::new("home", "doc"), &text, None, &mut Batch::default()).unwrap();
-    assert_eq!(record::unpack::<String>(&*tables[0], &item).await.unwrap(), text);
+    let mut item =
+        record::pack(Key::new("home", "doc"), &text, None, &mut Batch::default()).unwrap();
+    assert_eq!(
+        record::unpack::<String>(&*tables[0], &item).await.unwrap(),
+        text
+    );
     while item.body.pop().is_some() {
         assert!(record::unpack::<String>(&*tables[0], &item).await.is_err());
     }

@@ -14,9 +14,9 @@ use aws_sdk_dynamodb::{
     operation::transact_write_items::TransactWriteItemsError,
     primitives::Blob,
     types::{
-        AttributeDefinition, AttributeValue, BillingMode, Delete, GlobalSecondaryIndex, KeySchemaElement, KeyType,
-        KeysAndAttributes, Projection, ProjectionType, Put, ScalarAttributeType, TableStatus, TimeToLiveSpecification,
-        TransactWriteItem,
+        AttributeDefinition, AttributeValue, BillingMode, Delete, GlobalSecondaryIndex,
+        KeySchemaElement, KeyType, KeysAndAttributes, Projection, ProjectionType, Put,
+        ScalarAttributeType, TableStatus, TimeToLiveSpecification, TransactWriteItem,
     },
 };
 
@@ -53,14 +53,29 @@ fn key_attributes(partition: &str, sort: &str) -> Attributes {
 
 fn attributes(item: &Item) -> Attributes {
     let mut attributes = key_attributes(&item.key.partition, &item.key.sort);
-    attributes.extend([("body".into(), AttributeValue::B(Blob::new(item.body.clone()))), ("v".into(), number(item.version))]);
+    attributes.extend([
+        (
+            "body".into(),
+            AttributeValue::B(Blob::new(item.body.clone())),
+        ),
+        ("v".into(), number(item.version)),
+    ]);
     attributes.extend(item.tidy_at.map(|at| ("tidyAt".into(), number(at))));
-    attributes.extend(item.due_at.into_iter().flat_map(|at| [("dueAt".into(), number(at)), (DUE.into(), text(DUE))]));
+    attributes.extend(
+        item.due_at
+            .into_iter()
+            .flat_map(|at| [("dueAt".into(), number(at)), (DUE.into(), text(DUE))]),
+    );
     attributes
 }
 
 fn key(attributes: &Attributes) -> Result<Key> {
-    let part = |name: &str| attributes.get(name).and_then(|value| value.as_s().ok()).cloned();
+    let part = |name: &str| {
+        attributes
+            .get(name)
+            .and_then(|value| value.as_s().ok())
+            .cloned()
+    };
     part("pk")
         .zip(part("sk"))
         .map(|(partition, sort)| Key { partition, sort })
@@ -68,56 +83,94 @@ fn key(attributes: &Attributes) -> Result<Key> {
 }
 
 fn item(mut attributes: Attributes) -> Result<Item> {
-    let Some(AttributeValue::B(body)) = attributes.remove("body") else { return Err(Error::damaged("an item with no body")) };
+    let Some(AttributeValue::B(body)) = attributes.remove("body") else {
+        return Err(Error::damaged("an item with no body"));
+    };
     let number = |name: &str| attributes.get(name)?.as_n().ok()?.parse::<i64>().ok();
     let version = number("v").unwrap_or_default().unsigned_abs();
-    Ok(Item { key: key(&attributes)?, body: body.into_inner(), version, tidy_at: number("tidyAt"), due_at: number("dueAt") })
+    Ok(Item {
+        key: key(&attributes)?,
+        body: body.into_inner(),
+        version,
+        tidy_at: number("tidyAt"),
+        due_at: number("dueAt"),
+    })
 }
 
 fn explain<E: ProvideErrorMetadata + std::error::Error + 'static>(error: SdkError<E>) -> Error {
     let message = match error.code() {
-        Some("ResourceNotFoundException") => "Steward's table does not exist. Check its name and the AWS region.",
+        Some("ResourceNotFoundException") => {
+            "Steward's table does not exist. Check its name and the AWS region."
+        }
         Some("AccessDeniedException" | "UnrecognizedClientException" | "ExpiredTokenException") => {
             "AWS refused access to Steward's table. Check the credentials and their permissions."
         }
         _ => "Steward can't reach its table just now. Try again in a moment.",
     };
-    let cause = error.as_service_error().map_or_else(|| DisplayErrorContext(&error).to_string(), ToString::to_string);
+    let cause = error.as_service_error().map_or_else(
+        || DisplayErrorContext(&error).to_string(),
+        ToString::to_string,
+    );
     Error::unavailable(message).because(cause)
 }
 
 fn commit_error(error: SdkError<TransactWriteItemsError>) -> CommitError {
-    if let Some(TransactWriteItemsError::TransactionCanceledException(cancelled)) = error.as_service_error() {
-        let has = |code| cancelled.cancellation_reasons().iter().any(|reason| reason.code() == Some(code));
+    if let Some(TransactWriteItemsError::TransactionCanceledException(cancelled)) =
+        error.as_service_error()
+    {
+        let has = |code| {
+            cancelled
+                .cancellation_reasons()
+                .iter()
+                .any(|reason| reason.code() == Some(code))
+        };
         if has("ConditionalCheckFailed") {
             return CommitError::Conflict;
         } else if !has("ValidationError") {
             return CommitError::Busy;
         }
     }
-    let is_refusal = error.raw_response().is_some_and(|response| response.status().is_client_error());
+    let is_refusal = error
+        .raw_response()
+        .is_some_and(|response| response.status().is_client_error());
     match error.code() {
-        Some("ThrottlingException" | "ProvisionedThroughputExceededException" | "RequestLimitExceeded") => CommitError::Busy,
-        Some(code) if is_refusal && code != "TransactionInProgressException" => CommitError::Failed(explain(error)),
+        Some(
+            "ThrottlingException"
+            | "ProvisionedThroughputExceededException"
+            | "RequestLimitExceeded",
+        ) => CommitError::Busy,
+        Some(code) if is_refusal && code != "TransactionInProgressException" => {
+            CommitError::Failed(explain(error))
+        }
         _ => CommitError::Unknown(explain(error)),
     }
 }
 
 impl Dynamo {
     pub fn new(config: &SdkConfig, name: &str) -> Self {
-        let timeouts =
-            TimeoutConfig::builder().operation_attempt_timeout(ATTEMPT_TIMEOUT).operation_timeout(OPERATION_TIMEOUT).build();
+        let timeouts = TimeoutConfig::builder()
+            .operation_attempt_timeout(ATTEMPT_TIMEOUT)
+            .operation_timeout(OPERATION_TIMEOUT)
+            .build();
         let config = aws_sdk_dynamodb::config::Builder::from(config)
             .timeout_config(timeouts)
             .stalled_stream_protection(StalledStreamProtectionConfig::disabled())
             .retry_config(RetryConfig::standard().with_initial_backoff(Duration::from_millis(25)));
-        Self { client: Client::from_conf(config.build()), name: name.to_owned() }
+        Self {
+            client: Client::from_conf(config.build()),
+            name: name.to_owned(),
+        }
     }
 
     /// Makes the table that `template.yaml` describes, if it is missing, and waits until it can be used.
     pub async fn create(&self) -> Result<()> {
         let schema = |partition: &str, sort: &str| {
-            let element = |(name, kind)| KeySchemaElement::builder().attribute_name(name).key_type(kind).build();
+            let element = |(name, kind)| {
+                KeySchemaElement::builder()
+                    .attribute_name(name)
+                    .key_type(kind)
+                    .build()
+            };
             [(partition, KeyType::Hash), (sort, KeyType::Range)]
                 .into_iter()
                 .map(element)
@@ -125,31 +178,66 @@ impl Dynamo {
                 .map_err(Error::internal)
         };
         let definitions = ["pk", "sk", DUE, "dueAt"].into_iter().map(|name| {
-            let kind = if name == "dueAt" { ScalarAttributeType::N } else { ScalarAttributeType::S };
-            AttributeDefinition::builder().attribute_name(name).attribute_type(kind).build().map_err(Error::internal)
+            let kind = if name == "dueAt" {
+                ScalarAttributeType::N
+            } else {
+                ScalarAttributeType::S
+            };
+            AttributeDefinition::builder()
+                .attribute_name(name)
+                .attribute_type(kind)
+                .build()
+                .map_err(Error::internal)
         });
-        let keys_only = Projection::builder().projection_type(ProjectionType::KeysOnly).build();
-        let index =
-            GlobalSecondaryIndex::builder().index_name(DUE).set_key_schema(Some(schema(DUE, "dueAt")?)).projection(keys_only);
-        let request = self.client.create_table().table_name(&self.name).billing_mode(BillingMode::PayPerRequest);
+        let keys_only = Projection::builder()
+            .projection_type(ProjectionType::KeysOnly)
+            .build();
+        let index = GlobalSecondaryIndex::builder()
+            .index_name(DUE)
+            .set_key_schema(Some(schema(DUE, "dueAt")?))
+            .projection(keys_only);
+        let request = self
+            .client
+            .create_table()
+            .table_name(&self.name)
+            .billing_mode(BillingMode::PayPerRequest);
         let request = request
             .set_key_schema(Some(schema("pk", "sk")?))
             .set_attribute_definitions(Some(definitions.collect::<Result<_>>()?));
-        match request.global_secondary_indexes(index.build().map_err(Error::internal)?).send().await {
+        match request
+            .global_secondary_indexes(index.build().map_err(Error::internal)?)
+            .send()
+            .await
+        {
             Err(error) if error.code() == Some("ResourceInUseException") => return Ok(()),
             created => created.map_err(explain)?,
         };
         for _ in 0..120 {
-            let described = self.client.describe_table().table_name(&self.name).send().await.map_err(explain)?;
+            let described = self
+                .client
+                .describe_table()
+                .table_name(&self.name)
+                .send()
+                .await
+                .map_err(explain)?;
             if described.table.and_then(|table| table.table_status) == Some(TableStatus::Active) {
-                let ttl =
-                    TimeToLiveSpecification::builder().attribute_name("tidyAt").enabled(true).build().map_err(Error::internal)?;
-                let request = self.client.update_time_to_live().table_name(&self.name).time_to_live_specification(ttl);
+                let ttl = TimeToLiveSpecification::builder()
+                    .attribute_name("tidyAt")
+                    .enabled(true)
+                    .build()
+                    .map_err(Error::internal)?;
+                let request = self
+                    .client
+                    .update_time_to_live()
+                    .table_name(&self.name)
+                    .time_to_live_specification(ttl);
                 return request.send().await.map(drop).map_err(explain);
             }
             tokio::time::sleep(Duration::from_millis(500)).await;
         }
-        Err(Error::unavailable("The table is still being created. Run this again in a minute."))
+        Err(Error::unavailable(
+            "The table is still being created. Run this again in a minute.",
+        ))
     }
 
     fn action(&self, write: &Write) -> Result<TransactWriteItem, BuildError> {
@@ -157,18 +245,32 @@ impl Dynamo {
         let (expression, values) = match condition {
             Condition::Always => (None, None),
             Condition::Absent => (Some("attribute_not_exists(pk)".to_owned()), None),
-            Condition::Version(version) => (Some("v = :v".to_owned()), Some(HashMap::from([(":v".to_owned(), number(version))]))),
+            Condition::Version(version) => (
+                Some("v = :v".to_owned()),
+                Some(HashMap::from([(":v".to_owned(), number(version))])),
+            ),
         };
         Ok(match write {
             Write::Put(item, _) => {
-                let put = Put::builder().table_name(&self.name).set_item(Some(attributes(item)));
-                TransactWriteItem::builder()
-                    .put(put.set_condition_expression(expression).set_expression_attribute_values(values).build()?)
+                let put = Put::builder()
+                    .table_name(&self.name)
+                    .set_item(Some(attributes(item)));
+                TransactWriteItem::builder().put(
+                    put.set_condition_expression(expression)
+                        .set_expression_attribute_values(values)
+                        .build()?,
+                )
             }
             Write::Delete(key, _) => {
-                let delete = Delete::builder().table_name(&self.name).set_key(Some(key_attributes(&key.partition, &key.sort)));
-                TransactWriteItem::builder()
-                    .delete(delete.set_condition_expression(expression).set_expression_attribute_values(values).build()?)
+                let delete = Delete::builder()
+                    .table_name(&self.name)
+                    .set_key(Some(key_attributes(&key.partition, &key.sort)));
+                TransactWriteItem::builder().delete(
+                    delete
+                        .set_condition_expression(expression)
+                        .set_expression_attribute_values(values)
+                        .build()?,
+                )
             }
         }
         .build())
@@ -178,22 +280,46 @@ impl Dynamo {
 #[async_trait]
 impl Table for Dynamo {
     async fn get(&self, partition: &str, sorts: &[String]) -> Result<Vec<Item>> {
-        let mut waiting: Vec<Attributes> =
-            BTreeSet::from_iter(sorts).into_iter().map(|sort| key_attributes(partition, sort)).collect();
+        let mut waiting: Vec<Attributes> = BTreeSet::from_iter(sorts)
+            .into_iter()
+            .map(|sort| key_attributes(partition, sort))
+            .collect();
         let (mut items, mut fruitless) = (Vec::new(), 0);
         while !waiting.is_empty() {
             let keys = waiting.split_off(waiting.len().saturating_sub(KEYS_IN_A_GET));
             let asked = keys.len();
-            let request =
-                KeysAndAttributes::builder().set_keys(Some(keys)).consistent_read(true).build().map_err(Error::internal)?;
-            let reply = self.client.batch_get_item().request_items(&self.name, request).send().await.map_err(explain)?;
-            for attributes in reply.responses.into_iter().flat_map(HashMap::into_values).flatten() {
+            let request = KeysAndAttributes::builder()
+                .set_keys(Some(keys))
+                .consistent_read(true)
+                .build()
+                .map_err(Error::internal)?;
+            let reply = self
+                .client
+                .batch_get_item()
+                .request_items(&self.name, request)
+                .send()
+                .await
+                .map_err(explain)?;
+            for attributes in reply
+                .responses
+                .into_iter()
+                .flat_map(HashMap::into_values)
+                .flatten()
+            {
                 items.push(item(attributes)?);
             }
             // Unprocessed keys are not missing items.
-            let unprocessed: Vec<_> =
-                reply.unprocessed_keys.into_iter().flat_map(HashMap::into_values).flat_map(|left| left.keys).collect();
-            fruitless = if unprocessed.len() == asked { fruitless + 1 } else { 0 };
+            let unprocessed: Vec<_> = reply
+                .unprocessed_keys
+                .into_iter()
+                .flat_map(HashMap::into_values)
+                .flat_map(|left| left.keys)
+                .collect();
+            fruitless = if unprocessed.len() == asked {
+                fruitless + 1
+            } else {
+                0
+            };
             if fruitless == FRUITLESS_ROUNDS {
                 return Err(CommitError::Busy.into());
             } else if fruitless > 0 {
@@ -205,19 +331,34 @@ impl Table for Dynamo {
     }
 
     async fn query(&self, partition: &str, range: &Range) -> Result<Vec<Item>> {
-        let (mut items, mut start) = (Vec::new(), range.after.as_ref().map(|after| key_attributes(partition, after)));
+        let (mut items, mut start) = (
+            Vec::new(),
+            range
+                .after
+                .as_ref()
+                .map(|after| key_attributes(partition, after)),
+        );
         loop {
-            let request = (self.client.query().table_name(&self.name).consistent_read(true))
-                .expression_attribute_values(":pk", text(partition))
-                .scan_index_forward(!range.newest_first)
-                .limit(i32::try_from(range.limit - items.len()).unwrap_or(i32::MAX));
+            let request = (self
+                .client
+                .query()
+                .table_name(&self.name)
+                .consistent_read(true))
+            .expression_attribute_values(":pk", text(partition))
+            .scan_index_forward(!range.newest_first)
+            .limit(i32::try_from(range.limit - items.len()).unwrap_or(i32::MAX));
             // DynamoDB refuses an empty key, even as a prefix.
             let request = match range.prefix.as_str() {
                 "" => request.key_condition_expression("pk = :pk"),
-                prefix => (request.key_condition_expression("pk = :pk AND begins_with(sk, :prefix)"))
-                    .expression_attribute_values(":prefix", text(prefix)),
+                prefix => (request
+                    .key_condition_expression("pk = :pk AND begins_with(sk, :prefix)"))
+                .expression_attribute_values(":prefix", text(prefix)),
             };
-            let page = request.set_exclusive_start_key(start).send().await.map_err(explain)?;
+            let page = request
+                .set_exclusive_start_key(start)
+                .send()
+                .await
+                .map_err(explain)?;
             for attributes in page.items.unwrap_or_default() {
                 items.push(item(attributes)?);
             }
@@ -229,12 +370,24 @@ impl Table for Dynamo {
     }
 
     async fn commit(&self, writes: &[Write]) -> Result<(), CommitError> {
-        let actions = writes.iter().map(|write| self.action(write)).collect::<Result<_, _>>();
+        let actions = writes
+            .iter()
+            .map(|write| self.action(write))
+            .collect::<Result<_, _>>();
         let actions = actions.map_err(|error| CommitError::Failed(Error::internal(error)))?;
         // The SDK must not retry: after a lost reply its second attempt could be refused, which would hide that the first landed.
         let once = aws_sdk_dynamodb::config::Builder::new().retry_config(RetryConfig::disabled());
-        let request = self.client.transact_write_items().set_transact_items(Some(actions));
-        request.customize().config_override(once).send().await.map(drop).map_err(commit_error)
+        let request = self
+            .client
+            .transact_write_items()
+            .set_transact_items(Some(actions));
+        request
+            .customize()
+            .config_override(once)
+            .send()
+            .await
+            .map(drop)
+            .map_err(commit_error)
     }
 
     async fn due(&self, now: i64, limit: usize) -> Result<Vec<Key>> {
@@ -244,7 +397,14 @@ impl Table for Dynamo {
             .expression_attribute_values(":due", text(DUE))
             .expression_attribute_values(":now", number(now))
             .limit(i32::try_from(limit).unwrap_or(i32::MAX));
-        request.send().await.map_err(explain)?.items().iter().map(key).collect()
+        request
+            .send()
+            .await
+            .map_err(explain)?
+            .items()
+            .iter()
+            .map(key)
+            .collect()
     }
 
     async fn tidy(&self, _: i64) -> Result<()> {

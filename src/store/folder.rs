@@ -20,18 +20,29 @@ impl DataFolder {
         let mut builder = fs::DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(path).map_err(|error| folder.unusable(error))?;
+        builder
+            .recursive(true)
+            .create(path)
+            .map_err(|error| folder.unusable(error))?;
         if !folder.database().exists() {
             if net::setting("STEWARD_SECRET").is_none() {
                 // Linking fails if the name is taken, so of two first starts at once one secret wins whole.
                 let draft = folder.write_private(&keys::encode(keys::random::<32>()?))?;
-                let linked = fs::hard_link(&draft, folder.secret_file()).or_else(|error| match error.kind() {
-                    io::ErrorKind::AlreadyExists => Ok(()),
-                    _ => fs::copy(&draft, folder.secret_file()).map(drop),
-                });
-                linked.and(fs::remove_file(draft)).map_err(|error| folder.unusable(error))?;
+                let linked =
+                    fs::hard_link(&draft, folder.secret_file()).or_else(|error| {
+                        match error.kind() {
+                            io::ErrorKind::AlreadyExists => Ok(()),
+                            _ => fs::copy(&draft, folder.secret_file()).map(drop),
+                        }
+                    });
+                linked
+                    .and(fs::remove_file(draft))
+                    .map_err(|error| folder.unusable(error))?;
             }
-            private().create(true).open(folder.database()).map_err(|error| folder.unusable(error))?;
+            private()
+                .create(true)
+                .open(folder.database())
+                .map_err(|error| folder.unusable(error))?;
         }
         Ok(folder)
     }
@@ -83,8 +94,13 @@ impl DataFolder {
 
     /// Keeps the current secret and drops the previous one. With `is_rotating`, a new one goes in front.
     pub fn change_secret(&self, is_rotating: bool) -> Result<()> {
-        let new = is_rotating.then(|| keys::random::<32>().map(keys::encode)).transpose()?;
-        let secrets: Vec<String> = new.into_iter().chain(self.secrets()?.into_iter().take(1)).collect();
+        let new = is_rotating
+            .then(|| keys::random::<32>().map(keys::encode))
+            .transpose()?;
+        let secrets: Vec<String> = new
+            .into_iter()
+            .chain(self.secrets()?.into_iter().take(1))
+            .collect();
         let replaced = fs::rename(self.write_private(&secrets.join("\n"))?, self.secret_file());
         // Heads are about to be signed with the new secret, so it must be on the disk first.
         #[cfg(unix)]
@@ -97,7 +113,10 @@ impl DataFolder {
             return Keyring::from_environment();
         }
         let secrets = self.secrets()?;
-        Keyring::new(secrets.first().map_or("", String::as_str), secrets.get(1).map(String::as_str))
+        Keyring::new(
+            secrets.first().map_or("", String::as_str),
+            secrets.get(1).map(String::as_str),
+        )
     }
 }
 

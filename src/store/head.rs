@@ -48,11 +48,18 @@ pub fn new_epoch() -> Result<String> {
 
 impl Head {
     pub fn new(keys: &Keyring, partition: &str) -> Result<Self> {
-        Ok(Self { epoch: new_epoch()?, key: keys.wrap(partition, &keys::random::<32>()?)?, ..Self::default() })
+        Ok(Self {
+            epoch: new_epoch()?,
+            key: keys.wrap(partition, &keys::random::<32>()?)?,
+            ..Self::default()
+        })
     }
 
     pub fn next(&self) -> Self {
-        Self { revision: self.revision + 1, ..self.clone() }
+        Self {
+            revision: self.revision + 1,
+            ..self.clone()
+        }
     }
 
     pub fn household_key(&self, keys: &Keyring, partition: &str) -> Result<Vec<u8>> {
@@ -61,11 +68,17 @@ impl Head {
 
     /// A format byte, a signature, a line break and JSON. The key is wrapped afresh, under the current secret.
     pub fn to_item(&self, keys: &Keyring, partition: &str) -> Result<Item> {
-        let head = Self { key: keys.wrap(partition, &self.household_key(keys, partition)?)?, ..self.clone() };
+        let head = Self {
+            key: keys.wrap(partition, &self.household_key(keys, partition)?)?,
+            ..self.clone()
+        };
         let json = serde_json::to_string(&head).map_err(Error::internal)?;
         let signature = keys.sign("head", format!("{partition}\n{json}").as_bytes());
         let body = [&[record::FORMAT], format!("{signature}\n{json}").as_bytes()].concat();
-        Ok(Item { version: self.revision, ..Item::new(Key::new(partition, SORT), body) })
+        Ok(Item {
+            version: self.revision,
+            ..Item::new(Key::new(partition, SORT), body)
+        })
     }
 
     pub fn from_item(keys: &Keyring, item: &Item) -> Result<Self> {
@@ -74,17 +87,27 @@ impl Head {
         if *format > record::FORMAT {
             return Err(record::newer_format());
         }
-        let (signature, json) = str::from_utf8(rest).ok().and_then(|text| text.split_once('\n')).ok_or_else(damaged)?;
+        let (signature, json) = str::from_utf8(rest)
+            .ok()
+            .and_then(|text| text.split_once('\n'))
+            .ok_or_else(damaged)?;
         if !keys.knows_key_of(signature) {
             return Err(Error::unavailable(
                 "This household was saved under another root secret. Give Steward the secret that it was set up with.",
             ));
         }
-        let is_signed = keys.verifies("head", format!("{}\n{json}", item.key.partition).as_bytes(), signature);
+        let is_signed = keys.verifies(
+            "head",
+            format!("{}\n{json}", item.key.partition).as_bytes(),
+            signature,
+        );
         let head = serde_json::from_str::<Self>(json)
             .ok()
             .filter(|head| is_signed && head.revision == item.version)
             .ok_or_else(damaged)?;
-        Ok(Self { is_under_previous_secret: !keys.is_current_key_of(signature), ..head })
+        Ok(Self {
+            is_under_previous_secret: !keys.is_current_key_of(signature),
+            ..head
+        })
     }
 }

@@ -23,7 +23,9 @@ pub fn digest(text: &str) -> String {
 
 pub fn random<const BYTES: usize>() -> Result<[u8; BYTES]> {
     let mut bytes = [0; BYTES];
-    ring::rand::SystemRandom::new().fill(&mut bytes).map_err(Error::internal)?;
+    ring::rand::SystemRandom::new()
+        .fill(&mut bytes)
+        .map_err(Error::internal)?;
     Ok(bytes)
 }
 
@@ -32,20 +34,28 @@ pub fn random_id() -> Result<String> {
 }
 
 fn cipher(key: &[u8]) -> Result<aead::LessSafeKey> {
-    aead::UnboundKey::new(&aead::CHACHA20_POLY1305, key).map(aead::LessSafeKey::new).map_err(Error::internal)
+    aead::UnboundKey::new(&aead::CHACHA20_POLY1305, key)
+        .map(aead::LessSafeKey::new)
+        .map_err(Error::internal)
 }
 
 /// It opens only for the same `owner`.
 pub fn encrypt(key: &[u8], owner: &str, secret: &[u8]) -> Result<String> {
     let (nonce, mut sealed) = (random::<{ aead::NONCE_LEN }>()?, secret.to_vec());
     cipher(key)?
-        .seal_in_place_append_tag(aead::Nonce::assume_unique_for_key(nonce), aead::Aad::from(owner), &mut sealed)
+        .seal_in_place_append_tag(
+            aead::Nonce::assume_unique_for_key(nonce),
+            aead::Aad::from(owner),
+            &mut sealed,
+        )
         .map_err(Error::internal)?;
     Ok(encode([nonce.as_slice(), &sealed].concat()))
 }
 
 pub fn decrypt(key: &[u8], owner: &str, encrypted: &str) -> Result<Vec<u8>> {
-    let (bytes, damaged) = (decode(encrypted).unwrap_or_default(), || Error::damaged("an encrypted secret"));
+    let (bytes, damaged) = (decode(encrypted).unwrap_or_default(), || {
+        Error::damaged("an encrypted secret")
+    });
     let (nonce, sealed) = bytes.split_first_chunk().ok_or_else(damaged)?;
     let nonce = aead::Nonce::assume_unique_for_key(*nonce);
     cipher(key)?
@@ -63,10 +73,18 @@ struct Root {
 impl Root {
     fn new(secret: &str) -> Result<Self> {
         if secret.trim().chars().count() < SECRET_CHARS {
-            return Err(Error::unavailable("Steward's root secret is shorter than 32 characters. Set a longer one."));
+            return Err(Error::unavailable(
+                "Steward's root secret is shorter than 32 characters. Set a longer one.",
+            ));
         }
         let key = hmac::Key::new(hmac::HMAC_SHA256, secret.trim().as_bytes());
-        Ok(Self { id: encode(hmac::sign(&key, b"key id")).chars().take(4).collect(), key })
+        Ok(Self {
+            id: encode(hmac::sign(&key, b"key id"))
+                .chars()
+                .take(4)
+                .collect(),
+            key,
+        })
     }
 
     /// Each purpose has its own key, so a token of one kind is never taken for another.
@@ -88,13 +106,22 @@ pub struct Keyring {
 
 impl Keyring {
     pub fn new(secret: &str, previous: Option<&str>) -> Result<Self> {
-        Ok(Self { current: Root::new(secret)?, previous: previous.map(Root::new).transpose()? })
+        Ok(Self {
+            current: Root::new(secret)?,
+            previous: previous.map(Root::new).transpose()?,
+        })
     }
 
     pub fn from_environment() -> Result<Self> {
-        let secret = crate::net::setting("STEWARD_SECRET")
-            .ok_or_else(|| Error::unavailable("Steward has no root secret, so it will serve nobody. Set STEWARD_SECRET."))?;
-        Self::new(&secret, crate::net::setting("STEWARD_SECRET_PREVIOUS").as_deref())
+        let secret = crate::net::setting("STEWARD_SECRET").ok_or_else(|| {
+            Error::unavailable(
+                "Steward has no root secret, so it will serve nobody. Set STEWARD_SECRET.",
+            )
+        })?;
+        Self::new(
+            &secret,
+            crate::net::setting("STEWARD_SECRET_PREVIOUS").as_deref(),
+        )
     }
 
     fn roots(&self) -> impl Iterator<Item = &Root> {
@@ -103,13 +130,19 @@ impl Keyring {
 
     /// `keyid.signature`.
     pub fn sign(&self, purpose: &str, message: &[u8]) -> String {
-        format!("{}.{}", self.current.id, encode(hmac::sign(&self.current.signing(purpose), message)))
+        format!(
+            "{}.{}",
+            self.current.id,
+            encode(hmac::sign(&self.current.signing(purpose), message))
+        )
     }
 
     pub fn verifies(&self, purpose: &str, message: &[u8], signature: &str) -> bool {
         let (id, tag) = signature.split_once('.').unwrap_or_default();
         let tag = decode(tag).unwrap_or_default();
-        self.roots().any(|root| root.id == id && hmac::verify(&root.signing(purpose), message, &tag).is_ok())
+        self.roots().any(|root| {
+            root.id == id && hmac::verify(&root.signing(purpose), message, &tag).is_ok()
+        })
     }
 
     pub fn is_current_key_of(&self, signature: &str) -> bool {
@@ -117,18 +150,26 @@ impl Keyring {
     }
 
     pub fn knows_key_of(&self, signature: &str) -> bool {
-        self.roots().any(|root| signature.split('.').next() == Some(&root.id))
+        self.roots()
+            .any(|root| signature.split('.').next() == Some(&root.id))
     }
 
     /// `purpose.claims.keyid.signature`. Anyone can read the claims; nobody else can make or alter them.
     pub fn seal(&self, purpose: &str, claims: &impl Serialize) -> Result<String> {
         let claims = encode(serde_json::to_vec(claims).map_err(Error::internal)?);
-        Ok(format!("{purpose}.{claims}.{}", self.sign(purpose, claims.as_bytes())))
+        Ok(format!(
+            "{purpose}.{claims}.{}",
+            self.sign(purpose, claims.as_bytes())
+        ))
     }
 
     pub fn open<T: DeserializeOwned>(&self, purpose: &str, token: &str) -> Option<T> {
-        let (claims, signature) = token.strip_prefix(purpose)?.strip_prefix('.')?.split_once('.')?;
-        self.verifies(purpose, claims.as_bytes(), signature).then(|| serde_json::from_slice(&decode(claims)?).ok())?
+        let (claims, signature) = token
+            .strip_prefix(purpose)?
+            .strip_prefix('.')?
+            .split_once('.')?;
+        self.verifies(purpose, claims.as_bytes(), signature)
+            .then(|| serde_json::from_slice(&decode(claims)?).ok())?
     }
 
     /// Encrypts, for `owner` alone.
@@ -137,7 +178,9 @@ impl Keyring {
     }
 
     pub fn unwrap(&self, owner: &str, wrapped: &str) -> Result<Vec<u8>> {
-        let opened = self.roots().find_map(|root| decrypt(root.derive("wrap").as_ref(), owner, wrapped).ok());
+        let opened = self
+            .roots()
+            .find_map(|root| decrypt(root.derive("wrap").as_ref(), owner, wrapped).ok());
         opened.ok_or_else(|| Error::damaged("an encrypted key"))
     }
 }
@@ -152,9 +195,22 @@ mod tests {
         let token = Keyring::new(&old, None).unwrap().seal("one", &7).unwrap();
         let rotating = Keyring::new(&new, Some(&old)).unwrap();
         assert_eq!(rotating.open("one", &token), Some(7));
-        assert_eq!(rotating.open::<u8>("two", &token.replacen("one", "two", 1)), None);
-        assert_eq!(rotating.open::<u8>("one", &token.replacen(&encode("7"), &encode("8"), 1)), None);
-        assert_eq!(Keyring::new(&new, None).unwrap().open::<u8>("one", &token), None);
-        assert!(rotating.unwrap("next door", &rotating.wrap("home", b"key").unwrap()).is_err());
+        assert_eq!(
+            rotating.open::<u8>("two", &token.replacen("one", "two", 1)),
+            None
+        );
+        assert_eq!(
+            rotating.open::<u8>("one", &token.replacen(&encode("7"), &encode("8"), 1)),
+            None
+        );
+        assert_eq!(
+            Keyring::new(&new, None).unwrap().open::<u8>("one", &token),
+            None
+        );
+        assert!(
+            rotating
+                .unwrap("next door", &rotating.wrap("home", b"key").unwrap())
+                .is_err()
+        );
     }
 }

@@ -63,12 +63,25 @@ pub async fn read(
     also: &[String],
 ) -> Result<Read> {
     let partition = head::partition(household);
-    let sorts: Vec<String> =
-        docs.iter().copied().map(doc_sort).chain([head::SORT.to_owned()]).chain(also.iter().cloned()).collect();
-    let mut items: BTreeMap<_, _> =
-        table.get(&partition, &sorts).await?.into_iter().map(|item| (item.key.sort.clone(), item)).collect();
+    let sorts: Vec<String> = docs
+        .iter()
+        .copied()
+        .map(doc_sort)
+        .chain([head::SORT.to_owned()])
+        .chain(also.iter().cloned())
+        .collect();
+    let mut items: BTreeMap<_, _> = table
+        .get(&partition, &sorts)
+        .await?
+        .into_iter()
+        .map(|item| (item.key.sort.clone(), item))
+        .collect();
     let Some(head) = items.remove(head::SORT) else {
-        return Ok(if items.is_empty() { Read::NoHousehold } else { Read::Torn(0) });
+        return Ok(if items.is_empty() {
+            Read::NoHousehold
+        } else {
+            Read::Torn(0)
+        });
     };
     let head = Head::from_item(keys, &head)?;
     let (mut snapshot, mut parts) = (Snapshot::default(), BTreeMap::new());
@@ -80,24 +93,41 @@ pub async fn read(
         }
         let document = match item.as_ref().zip(hash) {
             Some((item, hash)) => match decoded.get(&item.key, &hash) {
-                None => record::unpack_if_whole(table, item).await?.map(|document| decoded.keep(&item.key, &hash, document)),
+                None => record::unpack_if_whole(table, item)
+                    .await?
+                    .map(|document| decoded.keep(&item.key, &hash, document)),
                 known => known,
             },
             None => Some(Arc::default()),
         };
-        let Some(document) = document else { return Ok(Read::Torn(head.revision)) };
+        let Some(document) = document else {
+            return Ok(Read::Torn(head.revision));
+        };
         snapshot.docs.insert(*doc, document);
         parts.insert(*doc, item.as_ref().map(record::parts).unwrap_or_default());
     }
-    Ok(Read::Whole(Box::new(Loaded { partition, head, snapshot, items, parts, row_parts: BTreeMap::new() })))
+    Ok(Read::Whole(Box::new(Loaded {
+        partition,
+        head,
+        snapshot,
+        items,
+        parts,
+        row_parts: BTreeMap::new(),
+    })))
 }
 
 impl Loaded {
     /// A household that does not exist yet, at revision 0.
     pub fn blank(keys: &Keyring, household: &str) -> Result<Self> {
         let partition = head::partition(household);
-        let docs = entry::KINDS.iter().map(|kind| (kind.doc, Arc::default())).collect();
-        let snapshot = Snapshot { docs, ..Snapshot::default() };
+        let docs = entry::KINDS
+            .iter()
+            .map(|kind| (kind.doc, Arc::default()))
+            .collect();
+        let snapshot = Snapshot {
+            docs,
+            ..Snapshot::default()
+        };
         Ok(Self {
             head: Head::new(keys, &partition)?,
             partition,
@@ -110,13 +140,20 @@ impl Loaded {
 
     /// Takes a later read's head and documents, and keeps the rows and other items.
     pub fn replace_documents(&mut self, fresh: Self) {
-        (self.head, self.snapshot.docs, self.parts) = (fresh.head, fresh.snapshot.docs, fresh.parts);
+        (self.head, self.snapshot.docs, self.parts) =
+            (fresh.head, fresh.snapshot.docs, fresh.parts);
         self.snapshot.worked_out.take();
     }
 
     /// A secret for one purpose, from the household's own key.
     pub fn derive(&self, keys: &Keyring, label: &[u8]) -> Result<hmac::Tag> {
-        Ok(hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &self.head.household_key(keys, &self.partition)?), label))
+        Ok(hmac::sign(
+            &hmac::Key::new(
+                hmac::HMAC_SHA256,
+                &self.head.household_key(keys, &self.partition)?,
+            ),
+            label,
+        ))
     }
 
     pub fn key(&self, sort: impl Into<String>) -> Key {
@@ -125,13 +162,26 @@ impl Loaded {
 
     /// Rows never change, so they need no check against the head, only against their own names.
     pub async fn add_rows(&mut self, table: &dyn Table, rows: &[String]) -> Result<()> {
-        for item in table.get(&self.partition, &rows.iter().map(|row| row_sort(row)).collect::<Vec<_>>()).await? {
+        for item in table
+            .get(
+                &self.partition,
+                &rows.iter().map(|row| row_sort(row)).collect::<Vec<_>>(),
+            )
+            .await?
+        {
             let raw: entry::Raw = record::unpack(table, &item).await?;
-            self.row_parts.insert(item.key.sort.clone(), record::parts(&item));
-            self.snapshot.rows.insert(entry::fingerprint(raw.get().as_bytes()), raw);
+            self.row_parts
+                .insert(item.key.sort.clone(), record::parts(&item));
+            self.snapshot
+                .rows
+                .insert(entry::fingerprint(raw.get().as_bytes()), raw);
         }
         let has_all = rows.iter().all(|row| self.snapshot.rows.contains_key(row));
-        if has_all { Ok(()) } else { Err(Error::damaged("a recipe or a past month is missing")) }
+        if has_all {
+            Ok(())
+        } else {
+            Err(Error::damaged("a recipe or a past month is missing"))
+        }
     }
 
     /// Only a row itself says which parts it has, so those that this plan's commit may delete are read first.
@@ -139,18 +189,40 @@ impl Loaded {
         let (mut docs, mut rows) = (BTreeSet::new(), Vec::new());
         for edit in &plan.edits {
             let kind = entry::kind_of(&edit.path)?;
-            let retiring = edit.before.as_deref().filter(|_| is_erasing(plan, kind.doc)).map(kind.show).transpose()?;
+            let retiring = edit
+                .before
+                .as_deref()
+                .filter(|_| is_erasing(plan, kind.doc))
+                .map(kind.show)
+                .transpose()?;
             rows.extend(retiring.and_then(|shown| shown.row));
             docs.insert(kind.doc);
         }
-        for (doc, document) in self.snapshot.docs.iter().filter(|(doc, _)| docs.contains(doc)) {
-            rows.extend(document.sweepable(plan.now.timestamp(), is_erasing(plan, *doc)).take(DELETED_AT_ONCE).cloned());
+        for (doc, document) in self
+            .snapshot
+            .docs
+            .iter()
+            .filter(|(doc, _)| docs.contains(doc))
+        {
+            rows.extend(
+                document
+                    .sweepable(plan.now.timestamp(), is_erasing(plan, *doc))
+                    .take(DELETED_AT_ONCE)
+                    .cloned(),
+            );
         }
-        let unread: Vec<String> =
-            rows.iter().map(|row| row_sort(row)).filter(|sort| !self.row_parts.contains_key(sort)).collect();
+        let unread: Vec<String> = rows
+            .iter()
+            .map(|row| row_sort(row))
+            .filter(|sort| !self.row_parts.contains_key(sort))
+            .collect();
         if !unread.is_empty() {
             let found = table.get(&self.partition, &unread).await?;
-            self.row_parts.extend(found.iter().map(|item| (item.key.sort.clone(), record::parts(item))));
+            self.row_parts.extend(
+                found
+                    .iter()
+                    .map(|item| (item.key.sort.clone(), record::parts(item))),
+            );
         }
         Ok(())
     }
@@ -160,9 +232,13 @@ impl Loaded {
         let mut documents: BTreeMap<Doc, Document> = BTreeMap::new();
         for edit in &plan.edits {
             let doc = entry::kind_of(&edit.path)?.doc;
-            let document = documents
-                .entry(doc)
-                .or_insert_with(|| self.snapshot.docs.get(&doc).map(|kept| Document::clone(kept)).unwrap_or_default());
+            let document = documents.entry(doc).or_insert_with(|| {
+                self.snapshot
+                    .docs
+                    .get(&doc)
+                    .map(|kept| Document::clone(kept))
+                    .unwrap_or_default()
+            });
             document.apply(edit, &self.snapshot.rows, plan.now.timestamp())?;
         }
         let mut deleted = 0;
@@ -172,15 +248,30 @@ impl Loaded {
             self.write_rows(&months, batch)?;
             document.sweep(plan.now.timestamp(), is_erasing(plan, doc), |row| {
                 let sort = row_sort(row);
-                let items: Vec<_> = self.row_parts.get(&sort).into_iter().flatten().chain([&sort]).collect();
+                let items: Vec<_> = self
+                    .row_parts
+                    .get(&sort)
+                    .into_iter()
+                    .flatten()
+                    .chain([&sort])
+                    .collect();
                 let has_room = deleted == 0 || deleted + items.len() <= DELETED_AT_ONCE;
                 deleted += items.len();
-                items.into_iter().filter(|_| has_room).for_each(|sort| batch.delete(self.key(sort)));
+                items
+                    .into_iter()
+                    .filter(|_| has_room)
+                    .for_each(|sort| batch.delete(self.key(sort)));
                 has_room
             });
             let item = record::pack(self.key(doc_sort(doc)), &document, None, batch)?;
             let kept = record::parts(&item);
-            for part in self.parts.get(&doc).into_iter().flatten().filter(|part| !kept.contains(part)) {
+            for part in self
+                .parts
+                .get(&doc)
+                .into_iter()
+                .flatten()
+                .filter(|part| !kept.contains(part))
+            {
                 batch.delete(self.key(part));
             }
             head.docs.insert(doc, version(&item));

@@ -18,56 +18,92 @@ const WHOLE: u8 = b'z';
 const IN_PARTS: u8 = b'p';
 
 pub fn newer_format() -> Error {
-    Error::unavailable("This household was saved by a newer Steward, so this one will not touch it. Upgrade Steward.")
+    Error::unavailable(
+        "This household was saved by a newer Steward, so this one will not touch it. Upgrade Steward.",
+    )
 }
 
 /// Any parts are added to `batch`, and are tidied when the returned item is.
-pub fn pack(key: Key, value: &impl Serialize, tidy_at: Option<i64>, batch: &mut Batch) -> Result<Item> {
+pub fn pack(
+    key: Key,
+    value: &impl Serialize,
+    tidy_at: Option<i64>,
+    batch: &mut Batch,
+) -> Result<Item> {
     let mut encoder = ZlibEncoder::new(vec![FORMAT, WHOLE], Compression::new(3));
-    encoder.write_all(&serde_json::to_vec(value).map_err(Error::internal)?).map_err(Error::internal)?;
+    encoder
+        .write_all(&serde_json::to_vec(value).map_err(Error::internal)?)
+        .map_err(Error::internal)?;
     let mut body = encoder.finish().map_err(Error::internal)?;
     if body.len() > PART_BYTES {
         let prefix = format!("part#{}#{}", key.sort, entry::fingerprint(&body));
         let mut sorts = Vec::new();
         for (index, part) in body.chunks(PART_BYTES).enumerate() {
             sorts.push(format!("{prefix}#{index}"));
-            batch
-                .unseen
-                .push(Item { tidy_at, ..Item::new(Key::new(&key.partition, format!("{prefix}#{index}")), part.to_vec()) });
+            batch.unseen.push(Item {
+                tidy_at,
+                ..Item::new(
+                    Key::new(&key.partition, format!("{prefix}#{index}")),
+                    part.to_vec(),
+                )
+            });
         }
         body = [&[FORMAT, IN_PARTS], sorts.join("\n").as_bytes()].concat();
     }
-    Ok(Item { tidy_at, ..Item::new(key, body) })
+    Ok(Item {
+        tidy_at,
+        ..Item::new(key, body)
+    })
 }
 
 /// For a value that is known to fit in one item.
 pub fn small(key: Key, value: &impl Serialize, tidy_at: Option<i64>) -> Result<Item> {
     let mut parts = Batch::default();
     let item = pack(key, value, tidy_at, &mut parts)?;
-    if parts.unseen.is_empty() { Ok(item) } else { Err(Error::internal("a small record was not small")) }
+    if parts.unseen.is_empty() {
+        Ok(item)
+    } else {
+        Err(Error::internal("a small record was not small"))
+    }
 }
 
 /// The sort keys of an item's parts, in order.
 pub fn parts(item: &Item) -> Vec<String> {
     match item.body.as_slice() {
-        [FORMAT, IN_PARTS, sorts @ ..] => String::from_utf8_lossy(sorts).lines().map(str::to_owned).collect(),
+        [FORMAT, IN_PARTS, sorts @ ..] => String::from_utf8_lossy(sorts)
+            .lines()
+            .map(str::to_owned)
+            .collect(),
         _ => Vec::new(),
     }
 }
 
 pub async fn unpack<T: DeserializeOwned>(table: &dyn Table, item: &Item) -> Result<T> {
-    unpack_if_whole(table, item).await?.ok_or_else(|| Error::damaged("part of a record is missing"))
+    unpack_if_whole(table, item)
+        .await?
+        .ok_or_else(|| Error::damaged("part of a record is missing"))
 }
 
 /// `None` if a part is gone, as happens when the record was replaced while it was being read.
-pub async fn unpack_if_whole<T: DeserializeOwned>(table: &dyn Table, item: &Item) -> Result<Option<T>> {
+pub async fn unpack_if_whole<T: DeserializeOwned>(
+    table: &dyn Table,
+    item: &Item,
+) -> Result<Option<T>> {
     let sorts = parts(item);
     if sorts.is_empty() {
         return decode(&item.body).map(Some);
     }
     let found = table.get(&item.key.partition, &sorts).await?;
-    let ordered = sorts.iter().map(|sort| found.iter().find(|part| part.key.sort == *sort).map(|part| part.body.as_slice()));
-    ordered.collect::<Option<Vec<_>>>().map(|parts| decode(&parts.concat())).transpose()
+    let ordered = sorts.iter().map(|sort| {
+        found
+            .iter()
+            .find(|part| part.key.sort == *sort)
+            .map(|part| part.body.as_slice())
+    });
+    ordered
+        .collect::<Option<Vec<_>>>()
+        .map(|parts| decode(&parts.concat()))
+        .transpose()
 }
 
 /// `None` unless the stream is whole and its checksum right.
@@ -82,7 +118,10 @@ fn inflate(compressed: &[u8]) -> Option<String> {
         loop {
             json.reserve(USUAL_EXPANSION * compressed.len() + json.len());
             let rest = compressed.get(usize::try_from(inflater.total_in()).ok()?..)?;
-            match inflater.decompress_vec(rest, &mut json, FlushDecompress::None).ok()? {
+            match inflater
+                .decompress_vec(rest, &mut json, FlushDecompress::None)
+                .ok()?
+            {
                 Status::StreamEnd => return String::from_utf8(json).ok(),
                 _ if json.len() < json.capacity() || json.is_empty() => return None,
                 _ => {}
@@ -93,7 +132,9 @@ fn inflate(compressed: &[u8]) -> Option<String> {
 
 fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
     let json = match body {
-        [FORMAT, WHOLE, compressed @ ..] => inflate(compressed).ok_or_else(|| Error::damaged("a failed checksum"))?,
+        [FORMAT, WHOLE, compressed @ ..] => {
+            inflate(compressed).ok_or_else(|| Error::damaged("a failed checksum"))?
+        }
         [format, ..] if *format > FORMAT => return Err(newer_format()),
         _ => return Err(Error::damaged("an unreadable record")),
     };

@@ -31,19 +31,34 @@ pub struct Sqlite(Arc<Mutex<Connection>>);
 
 fn explain(error: rusqlite::Error) -> Error {
     match error.sqlite_error_code() {
-        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Error::damaged("the database file"),
-        Some(ErrorCode::DiskFull) => {
-            Error::unavailable("The disk is full, so nothing was changed. Free some space and try again.")
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+            Error::damaged("the database file")
         }
-        Some(ErrorCode::DatabaseBusy) => Error::unavailable("Another program is holding Steward's data. Try again in a moment."),
-        _ => Error::unavailable("Steward can't use its data file. Check the disk and the folder's permissions."),
+        Some(ErrorCode::DiskFull) => Error::unavailable(
+            "The disk is full, so nothing was changed. Free some space and try again.",
+        ),
+        Some(ErrorCode::DatabaseBusy) => {
+            Error::unavailable("Another program is holding Steward's data. Try again in a moment.")
+        }
+        _ => Error::unavailable(
+            "Steward can't use its data file. Check the disk and the folder's permissions.",
+        ),
     }
     .because(error)
 }
 
 fn item(row: &Row) -> rusqlite::Result<Item> {
-    let key = Key { partition: row.get(0)?, sort: row.get(1)? };
-    Ok(Item { key, body: row.get(2)?, version: row.get(3)?, tidy_at: row.get(4)?, due_at: row.get(5)? })
+    let key = Key {
+        partition: row.get(0)?,
+        sort: row.get(1)?,
+    };
+    Ok(Item {
+        key,
+        body: row.get(2)?,
+        version: row.get(3)?,
+        tidy_at: row.get(4)?,
+        due_at: row.get(5)?,
+    })
 }
 
 impl Sqlite {
@@ -53,7 +68,10 @@ impl Sqlite {
         // Switching a new file to WAL does not wait for the lock, so two first starts at once need a retry.
         let mut prepared = connection.execute_batch(SCHEMA);
         for _ in 0..50 {
-            if prepared.as_ref().is_err_and(|error| error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)) {
+            if prepared
+                .as_ref()
+                .is_err_and(|error| error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy))
+            {
                 std::thread::sleep(Duration::from_millis(20));
                 prepared = connection.execute_batch(SCHEMA);
             }
@@ -62,10 +80,15 @@ impl Sqlite {
         Ok(Self(Arc::new(Mutex::new(connection))))
     }
 
-    async fn with<T: Send + 'static>(&self, work: impl FnOnce(&mut Connection) -> T + Send + 'static) -> Result<T> {
+    async fn with<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Connection) -> T + Send + 'static,
+    ) -> Result<T> {
         let connection = self.0.clone();
         // A transaction rolls back when a panic drops it, so a poisoned lock guards nothing broken.
-        let task = tokio::task::spawn_blocking(move || work(&mut connection.lock().unwrap_or_else(PoisonError::into_inner)));
+        let task = tokio::task::spawn_blocking(move || {
+            work(&mut connection.lock().unwrap_or_else(PoisonError::into_inner))
+        });
         task.await.map_err(Error::internal)
     }
 }
@@ -74,16 +97,29 @@ impl Sqlite {
 fn apply(transaction: &Connection, writes: &[Write]) -> rusqlite::Result<bool> {
     for write in writes {
         let (Write::Put(Item { key, .. }, condition) | Write::Delete(key, condition)) = write;
-        let mut select = transaction.prepare_cached("SELECT version FROM items WHERE pk = ? AND sk = ?")?;
-        let version: Option<u64> = select.query_row([&key.partition, &key.sort], |row| row.get(0)).optional()?;
+        let mut select =
+            transaction.prepare_cached("SELECT version FROM items WHERE pk = ? AND sk = ?")?;
+        let version: Option<u64> = select
+            .query_row([&key.partition, &key.sort], |row| row.get(0))
+            .optional()?;
         if !condition.holds(version) {
             return Ok(false);
         }
         match write {
             Write::Put(item, _) => transaction
                 .prepare_cached("INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?)")?
-                .execute(params![key.partition, key.sort, item.body, item.version, item.tidy_at, item.due_at])?,
-            Write::Delete(..) => transaction.execute("DELETE FROM items WHERE pk = ? AND sk = ?", [&key.partition, &key.sort])?,
+                .execute(params![
+                    key.partition,
+                    key.sort,
+                    item.body,
+                    item.version,
+                    item.tidy_at,
+                    item.due_at
+                ])?,
+            Write::Delete(..) => transaction.execute(
+                "DELETE FROM items WHERE pk = ? AND sk = ?",
+                [&key.partition, &key.sort],
+            )?,
         };
     }
     Ok(true)
@@ -92,30 +128,53 @@ fn apply(transaction: &Connection, writes: &[Write]) -> rusqlite::Result<bool> {
 #[async_trait]
 impl Table for Sqlite {
     async fn get(&self, partition: &str, sorts: &[String]) -> Result<Vec<Item>> {
-        let (partition, sorts) = (partition.to_owned(), std::collections::BTreeSet::from_iter(sorts.to_vec()));
+        let (partition, sorts) = (
+            partition.to_owned(),
+            std::collections::BTreeSet::from_iter(sorts.to_vec()),
+        );
         let read = self.with(move |connection| {
             let snapshot = connection.transaction()?;
-            let mut select = snapshot.prepare_cached(&format!("SELECT {COLUMNS} FROM items WHERE pk = ? AND sk = ?"))?;
+            let mut select = snapshot.prepare_cached(&format!(
+                "SELECT {COLUMNS} FROM items WHERE pk = ? AND sk = ?"
+            ))?;
             sorts
                 .iter()
-                .filter_map(|sort| select.query_row([&partition, sort], item).optional().transpose())
+                .filter_map(|sort| {
+                    select
+                        .query_row([&partition, sort], item)
+                        .optional()
+                        .transpose()
+                })
                 .collect::<Result<_, _>>()
         });
         read.await?.map_err(explain)
     }
 
     async fn query(&self, partition: &str, range: &Range) -> Result<Vec<Item>> {
-        let (partition, Range { prefix, after, newest_first, limit }) = (partition.to_owned(), range.clone());
+        let (
+            partition,
+            Range {
+                prefix,
+                after,
+                newest_first,
+                limit,
+            },
+        ) = (partition.to_owned(), range.clone());
         let end = format!("{prefix}{}", char::MAX);
         let (low, high, order) = match newest_first {
             true => (prefix, after.unwrap_or(end), "DESC"),
             false => (after.map_or(prefix, |after| after + "\0"), end, "ASC"),
         };
-        let sql = format!("SELECT {COLUMNS} FROM items WHERE pk = ? AND sk >= ? AND sk < ? ORDER BY sk {order} LIMIT ?");
+        let sql = format!(
+            "SELECT {COLUMNS} FROM items WHERE pk = ? AND sk >= ? AND sk < ? ORDER BY sk {order} LIMIT ?"
+        );
         let read = self.with(move |connection| {
             connection
                 .prepare_cached(&sql)?
-                .query_map(params![partition, low, high, limit.min(u32::MAX as usize)], item)?
+                .query_map(
+                    params![partition, low, high, limit.min(u32::MAX as usize)],
+                    item,
+                )?
                 .collect::<Result<_, _>>()
         });
         read.await?.map_err(explain)
@@ -128,24 +187,35 @@ impl Table for Sqlite {
             _ => CommitError::Failed(explain(error)),
         };
         let written = self.with(move |connection| {
-            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate).map_err(refused)?;
+            let transaction = connection
+                .transaction_with_behavior(TransactionBehavior::Immediate)
+                .map_err(refused)?;
             if !apply(&transaction, &writes).map_err(refused)? {
                 return Err(CommitError::Conflict);
             }
-            transaction.commit().map_err(|error| match error.sqlite_error_code() {
-                // The log may have been written even though syncing it failed.
-                Some(ErrorCode::SystemIoFailure) => CommitError::Unknown(explain(error)),
-                _ => refused(error),
-            })
+            transaction
+                .commit()
+                .map_err(|error| match error.sqlite_error_code() {
+                    // The log may have been written even though syncing it failed.
+                    Some(ErrorCode::SystemIoFailure) => CommitError::Unknown(explain(error)),
+                    _ => refused(error),
+                })
         });
         written.await.map_err(CommitError::Unknown)?
     }
 
     async fn due(&self, now: i64, limit: usize) -> Result<Vec<Key>> {
         let read = self.with(move |connection| {
-            let mut select = connection.prepare_cached("SELECT pk, sk FROM items WHERE due_at <= ? ORDER BY due_at LIMIT ?")?;
+            let mut select = connection.prepare_cached(
+                "SELECT pk, sk FROM items WHERE due_at <= ? ORDER BY due_at LIMIT ?",
+            )?;
             select
-                .query_map(params![now, limit], |row| Ok(Key { partition: row.get(0)?, sort: row.get(1)? }))?
+                .query_map(params![now, limit], |row| {
+                    Ok(Key {
+                        partition: row.get(0)?,
+                        sort: row.get(1)?,
+                    })
+                })?
                 .collect::<Result<_, _>>()
         });
         read.await?.map_err(explain)

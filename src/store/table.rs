@@ -18,7 +18,10 @@ pub struct Key {
 
 impl Key {
     pub fn new(partition: &str, sort: impl Into<String>) -> Self {
-        Self { partition: partition.to_owned(), sort: sort.into() }
+        Self {
+            partition: partition.to_owned(),
+            sort: sort.into(),
+        }
     }
 }
 
@@ -36,7 +39,13 @@ pub struct Item {
 
 impl Item {
     pub fn new(key: Key, body: Vec<u8>) -> Self {
-        Self { key, body, version: 0, tidy_at: None, due_at: None }
+        Self {
+            key,
+            body,
+            version: 0,
+            tidy_at: None,
+            due_at: None,
+        }
     }
 }
 
@@ -66,7 +75,11 @@ pub enum Write {
 
 impl Write {
     fn bytes(&self) -> usize {
-        if let Self::Put(item, _) = self { item.body.len() } else { 0 }
+        if let Self::Put(item, _) = self {
+            item.body.len()
+        } else {
+            0
+        }
     }
 }
 
@@ -82,7 +95,12 @@ pub struct Range {
 
 impl Range {
     pub fn new(prefix: &str, limit: usize) -> Self {
-        Self { prefix: prefix.to_owned(), after: None, newest_first: false, limit }
+        Self {
+            prefix: prefix.to_owned(),
+            after: None,
+            newest_first: false,
+            limit,
+        }
     }
 }
 
@@ -115,7 +133,10 @@ pub trait Table: Send + Sync {
     async fn get(&self, partition: &str, sorts: &[String]) -> Result<Vec<Item>>;
 
     async fn one(&self, key: &Key) -> Result<Option<Item>> {
-        Ok(self.get(&key.partition, std::slice::from_ref(&key.sort)).await?.pop())
+        Ok(self
+            .get(&key.partition, std::slice::from_ref(&key.sort))
+            .await?
+            .pop())
     }
 
     async fn query(&self, partition: &str, range: &Range) -> Result<Vec<Item>>;
@@ -154,12 +175,20 @@ impl Batch {
     }
 
     pub async fn commit(self, table: &dyn Table) -> Result<(), CommitError> {
-        debug_assert!(self.writes.len() <= TRANSACTION_ITEMS, "SQLite would take a commit that DynamoDB refuses");
+        debug_assert!(
+            self.writes.len() <= TRANSACTION_ITEMS,
+            "SQLite would take a commit that DynamoDB refuses"
+        );
         let mut transactions = vec![self.writes];
-        for write in self.unseen.into_iter().map(|item| Write::Put(item, Condition::Always)) {
+        for write in self
+            .unseen
+            .into_iter()
+            .map(|item| Write::Put(item, Condition::Always))
+        {
             let has_room = |writes: &&mut Vec<Write>| {
                 writes.len() < TRANSACTION_ITEMS
-                    && writes.iter().map(Write::bytes).sum::<usize>() + write.bytes() < TRANSACTION_BYTES
+                    && writes.iter().map(Write::bytes).sum::<usize>() + write.bytes()
+                        < TRANSACTION_BYTES
             };
             match transactions.last_mut().filter(has_room) {
                 Some(writes) => writes.push(write),
@@ -168,7 +197,9 @@ impl Batch {
         }
         while let Some(writes) = transactions.pop() {
             match table.commit(&writes).await {
-                Err(CommitError::Unknown(_)) if !transactions.is_empty() => return Err(CommitError::Busy),
+                Err(CommitError::Unknown(_)) if !transactions.is_empty() => {
+                    return Err(CommitError::Busy);
+                }
                 result => result?,
             }
         }

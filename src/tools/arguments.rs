@@ -16,18 +16,30 @@ pub fn canonical(fields: Fields) -> Fields {
         match value {
             Value::Object(fields) => canonical(fields).into(),
             Value::Array(items) => items.into_iter().map(tidy).collect(),
-            Value::Number(number) => match number.as_f64().filter(|n| number.is_f64() && n.fract() == 0.0 && n.abs() < 1e15) {
+            Value::Number(number) => match number
+                .as_f64()
+                .filter(|n| number.is_f64() && n.fract() == 0.0 && n.abs() < 1e15)
+            {
                 Some(whole) => (whole as i64).into(),
                 None => number.into(),
             },
             other => other,
         }
     }
-    fields.into_iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (name, tidy(value))).collect()
+    fields
+        .into_iter()
+        .filter(|(_, value)| !value.is_null())
+        .map(|(name, value)| (name, tidy(value)))
+        .collect()
 }
 
 pub fn take_options(arguments: &mut Fields) -> Result<Options> {
-    parse(&OPTIONS.iter().filter_map(|name| arguments.remove_entry(*name)).collect())
+    parse(
+        &OPTIONS
+            .iter()
+            .filter_map(|name| arguments.remove_entry(*name))
+            .collect(),
+    )
 }
 
 pub fn parse<T: DeserializeOwned>(arguments: &Fields) -> Result<T> {
@@ -62,6 +74,9 @@ fn explain(message: &str, argument: &str) -> String {
             kind if kind.starts_with("struct") || kind.starts_with("a map") => "an object",
             _ => "text",
         };
-        format!("The argument {} must be {kind}. Correct it and ask again.", text::quoted(argument))
+        format!(
+            "The argument {} must be {kind}. Correct it and ask again.",
+            text::quoted(argument)
+        )
     }
 }

@@ -13,14 +13,19 @@ use crate::{
     guard::{FIRE_TIMERS, actions, audit},
     home::{
         Answer,
-        Doc::{Archives, Bills, Chores, Dinner, Expenses, House, List, Meals, Memory, Orders, Pantry, Recipes, Reminders},
+        Doc::{
+            Archives, Bills, Chores, Dinner, Expenses, House, List, Meals, Memory, Orders, Pantry,
+            Recipes, Reminders,
+        },
         Gate, Household, NoFields, Result,
         asker::Toolset::{self, Core, Family, Food, Money, Outside},
         assistant::{look_up, media, memory, orders, prices},
         backup, brief, demo,
         dinner::{adjust, progress, start, status},
         family::{chore_edits, chores, member_edits, members, reminder_edits, reminders},
-        food::{groceries, meals, pantry_edits, pantry_query, recipe, recipe_edits, restock, search},
+        food::{
+            groceries, meals, pantry_edits, pantry_query, recipe, recipe_edits, restock, search,
+        },
         house::{devices, energy, routine, setup, shift, timers},
         import,
         money::{bills, budget, expenses},
@@ -40,7 +45,19 @@ pub const RESTORE: &str = "backup_restore";
 
 pub fn all() -> &'static [Tool] {
     static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
-        [core(), food(), dinner(), family(), money(), house(), assistant(), unlisted()].into_iter().flatten().collect()
+        [
+            core(),
+            food(),
+            dinner(),
+            family(),
+            money(),
+            house(),
+            assistant(),
+            unlisted(),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     });
     &ALL
 }
@@ -70,7 +87,10 @@ struct Health {
 fn health(_: &Household, _: NoFields) -> Result<Answer<Health>> {
     Ok(Answer {
         spoken: "Steward is up, and can read your household.".into(),
-        fields: Health { ok: true, version: env!("CARGO_PKG_VERSION") },
+        fields: Health {
+            ok: true,
+            version: env!("CARGO_PKG_VERSION"),
+        },
     })
 }
 
@@ -250,7 +270,10 @@ fn unlisted() -> Vec<Tool> {
         Named(Toolset::House, FIRE_TIMERS, "").writes(&[House], timers::fire_due),
         Named(Food, PRICES, "").writes(&[Orders], prices::update),
         Named(Food, IMPORT, "").writes(&[Recipes, Meals, Pantry, List], import::plan),
-        Named(Core, RESTORE, "").writes(&[Recipes, Meals, Pantry, List, Chores, Archives], backup::restore),
+        Named(Core, RESTORE, "").writes(
+            &[Recipes, Meals, Pantry, List, Chores, Archives],
+            backup::restore,
+        ),
     ];
     commands.map(Tool::unlisted).into()
 }

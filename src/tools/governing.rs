@@ -21,24 +21,54 @@ pub struct Setting {
 }
 
 pub fn set_policy(home: &mut Household, input: Setting) -> Result<NoFields> {
-    let tool = super::public(&input.tool).ok().filter(|tool| tool.takes_policies());
-    let tool = tool.ok_or_else(|| Error::invalid("A policy is for a tool that changes the household. Choose one of those."))?;
-    let for_member = input.for_member.map(|name| Member::pick(home, &name)).transpose()?.map(|member| member.name);
+    let tool = super::public(&input.tool)
+        .ok()
+        .filter(|tool| tool.takes_policies());
+    let tool = tool.ok_or_else(|| {
+        Error::invalid("A policy is for a tool that changes the household. Choose one of those.")
+    })?;
+    let for_member = input
+        .for_member
+        .map(|name| Member::pick(home, &name))
+        .transpose()?
+        .map(|member| member.name);
     let floor = match tool.gate {
         usual if usual >= Gate::Person || for_member.is_some() => usual,
-        _ if tool.is_destructive || tool.set == Toolset::Money || tool.name == super::catalogue::ORDER => Gate::Confirm,
+        _ if tool.is_destructive
+            || tool.set == Toolset::Money
+            || tool.name == super::catalogue::ORDER =>
+        {
+            Gate::Confirm
+        }
         _ => Gate::Run,
     };
-    let policy = Policy { tool: tool.name.to_owned(), gate: input.gate.unwrap_or(tool.gate), scope: input.scope, for_member };
+    let policy = Policy {
+        tool: tool.name.to_owned(),
+        gate: input.gate.unwrap_or(tool.gate),
+        scope: input.scope,
+        for_member,
+    };
     if input.gate.is_some_and(|gate| gate < floor) {
-        return Err(Error::invalid(format!("That can't go below {}. Choose that gate or a stricter one.", asker::word(floor))));
+        return Err(Error::invalid(format!(
+            "That can't go below {}. Choose that gate or a stricter one.",
+            asker::word(floor)
+        )));
     }
     home.did(
         ("set", "set"),
-        format!("the gate for {} to {}", policy.title(), input.gate.map_or("the usual".into(), asker::word)),
+        format!(
+            "the gate for {} to {}",
+            policy.title(),
+            input.gate.map_or("the usual".into(), asker::word)
+        ),
         "",
     );
-    if input.gate.is_some() { home.put(&policy.key(), &policy) } else { home.take::<Policy>(&policy.key()) }.map(|()| NoFields {})
+    if input.gate.is_some() {
+        home.put(&policy.key(), &policy)
+    } else {
+        home.take::<Policy>(&policy.key())
+    }
+    .map(|()| NoFields {})
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -62,5 +92,7 @@ pub fn undo(home: &mut Household, input: Undoing) -> Result<Undone> {
         Policy::enforce(home, name, Gate::Run)?;
         home.uses(name);
     }
-    undo::undo(home, action).map(|()| Undone { undone_action_id: action.action_id.clone() })
+    undo::undo(home, action).map(|()| Undone {
+        undone_action_id: action.action_id.clone(),
+    })
 }

@@ -26,7 +26,13 @@ pub fn plan(home: &mut Household, proposal: Proposal) -> Result<Fields> {
     let mut fields = Fields::new();
     for Command { tool, arguments } in proposal.steps {
         super::public(&tool)?;
-        fields.extend(Catalogue.plan(home, &Command { tool, arguments: arguments::canonical(arguments) })?);
+        fields.extend(Catalogue.plan(
+            home,
+            &Command {
+                tool,
+                arguments: arguments::canonical(arguments),
+            },
+        )?);
     }
     Ok(fields)
 }

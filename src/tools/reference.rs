@@ -19,21 +19,40 @@ A date is `YYYY-MM-DD`, `today`, `tomorrow` or a weekday's name.
 ";
 
 fn properties(schema: &Fields) -> impl Iterator<Item = (&String, &Value)> {
-    schema.get("properties").and_then(Value::as_object).into_iter().flatten()
+    schema
+        .get("properties")
+        .and_then(Value::as_object)
+        .into_iter()
+        .flatten()
 }
 
 fn describe(schema: &Fields, without: &Fields, marks_required: bool) -> String {
-    let own = properties(schema).filter(|(name, _)| properties(without).all(|(shared, _)| shared != *name));
+    let own = properties(schema)
+        .filter(|(name, _)| properties(without).all(|(shared, _)| shared != *name));
     let described = own.map(|(name, property)| {
         let is_required = marks_required
-            && schema.get("required").and_then(Value::as_array).is_some_and(|names| names.iter().any(|n| n == name));
+            && schema
+                .get("required")
+                .and_then(Value::as_array)
+                .is_some_and(|names| names.iter().any(|n| n == name));
         let property = property.pointer("/anyOf/0").unwrap_or(property);
-        let (inner, brackets) = property.get("items").map_or((property, ""), |items| (items, "[]"));
+        let (inner, brackets) = property
+            .get("items")
+            .map_or((property, ""), |items| (items, "[]"));
         let detail = match (
             inner.get("enum").and_then(Value::as_array),
-            inner.as_object().filter(|inner| inner.contains_key("properties")),
+            inner
+                .as_object()
+                .filter(|inner| inner.contains_key("properties")),
         ) {
-            (Some(words), _) => format!(" ({})", words.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", ")),
+            (Some(words), _) => format!(
+                " ({})",
+                words
+                    .iter()
+                    .filter_map(Value::as_str)
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            ),
             (_, Some(inner)) => format!(" {{{}}}", describe(inner, &Fields::new(), marks_required)),
             _ => String::new(),
         };
@@ -45,21 +64,42 @@ fn describe(schema: &Fields, without: &Fields, marks_required: bool) -> String {
 
 fn section(tool: &Tool) -> String {
     let (shared_input, shared_output) = match tool.writes() {
-        true => (schema::write_input::<NoFields>(), schema::write_output::<NoFields>()),
+        true => (
+            schema::write_input::<NoFields>(),
+            schema::write_output::<NoFields>(),
+        ),
         false => (Fields::new(), schema::read_output::<NoFields>()),
     };
-    let kind = if tool.writes() { format!("writes; least gate `{}`", asker::word(tool.gate)) } else { "reads".to_owned() };
-    let row = |label: &str, text: String| if text.is_empty() { String::new() } else { format!("- {label}: {text}\n") };
+    let kind = if tool.writes() {
+        format!("writes; least gate `{}`", asker::word(tool.gate))
+    } else {
+        "reads".to_owned()
+    };
+    let row = |label: &str, text: String| {
+        if text.is_empty() {
+            String::new()
+        } else {
+            format!("- {label}: {text}\n")
+        }
+    };
     format!(
         "\n## {}\n\n{}\n\n- Toolset `{}`; {kind}\n{}{}",
         tool.name,
         tool.description,
         asker::word(tool.set),
-        row("Arguments", describe(&(tool.input_schema)(), &shared_input, true)),
-        row("Result", describe(&(tool.output_schema)(), &shared_output, false)),
+        row(
+            "Arguments",
+            describe(&(tool.input_schema)(), &shared_input, true)
+        ),
+        row(
+            "Result",
+            describe(&(tool.output_schema)(), &shared_output, false)
+        ),
     )
 }
 
 pub fn markdown() -> String {
-    super::listed(&Asker::owner()).map(section).fold(INTRODUCTION.to_owned(), |page, section| page + &section)
+    super::listed(&Asker::owner())
+        .map(section)
+        .fold(INTRODUCTION.to_owned(), |page, section| page + &section)
 }

@@ -77,7 +77,10 @@ fn saved(home: &Household, name: &str) -> Result<Option<Routine>> {
 /// Refuses a routine that contains itself by any route, or that comes to too many steps.
 fn count_steps(home: &Household, routine: &Routine, within: &mut Vec<String>) -> Result<usize> {
     if within.contains(&routine.name) {
-        return Err(Error::invalid(format!("The routine {} would contain itself. Take that step out.", routine.name)));
+        return Err(Error::invalid(format!(
+            "The routine {} would contain itself. Take that step out.",
+            routine.name
+        )));
     }
     within.push(routine.name.clone());
     let mut count = routine.steps.len();
@@ -94,7 +97,10 @@ fn count_steps(home: &Household, routine: &Routine, within: &mut Vec<String>) ->
 fn checked(home: &Household, step: Call) -> Result<Call> {
     let called = step.tool.replace('_', " ");
     let tool = super::public(&step.tool).map_err(|_| {
-        Error::invalid(format!("There is no tool called {}. Choose one from the list of tools.", text::quoted(&called)))
+        Error::invalid(format!(
+            "There is no tool called {}. Choose one from the list of tools.",
+            text::quoted(&called)
+        ))
     })?;
     if tool.name.starts_with("action_")
         || tool.name == "routines_update"
@@ -109,7 +115,10 @@ fn checked(home: &Household, step: Call) -> Result<Call> {
     if tool.name == "device_set" {
         devices::check(home, arguments::parse(&arguments)?)?;
     }
-    (tool.check)(&arguments).map(|()| Call { tool: step.tool, arguments })
+    (tool.check)(&arguments).map(|()| Call {
+        tool: step.tool,
+        arguments,
+    })
 }
 
 /// Devices move only once the plan is committed, so a reading in the same plan would be spoken as fact and be wrong.
@@ -127,21 +136,49 @@ pub fn update(home: &mut Household, input: Edits<RoutineEdit>) -> Result<NoField
     limits::each_edit(input.edits, |edit| {
         let name = text::name(&edit.name)?;
         if matches!(edit.op, Op::Remove) {
-            let routine = text::pick(&name, home.all::<Routine>()?, |routine| &routine.name, "among the saved routines")?;
-            home.did(("remove the routine", "removed the routine"), &routine.name, "");
+            let routine = text::pick(
+                &name,
+                home.all::<Routine>()?,
+                |routine| &routine.name,
+                "among the saved routines",
+            )?;
+            home.did(
+                ("remove the routine", "removed the routine"),
+                &routine.name,
+                "",
+            );
             return home.delete::<Routine>(&text::key(&routine.name));
         }
-        let steps = required(edit.steps.filter(|steps| !steps.is_empty()), "at least one step")?;
-        let steps = steps
-            .into_iter()
-            .zip(1..)
-            .map(|(step, number)| checked(home, step).map_err(|error| error.within(format!("Step {number}"))));
-        let routine = Routine { steps: steps.collect::<Result<_>>()?, name };
-        refuse_stale_readings(&routine.steps.iter().map(|step| step.tool.clone()).collect::<Vec<_>>())?;
+        let steps = required(
+            edit.steps.filter(|steps| !steps.is_empty()),
+            "at least one step",
+        )?;
+        let steps = steps.into_iter().zip(1..).map(|(step, number)| {
+            checked(home, step).map_err(|error| error.within(format!("Step {number}")))
+        });
+        let routine = Routine {
+            steps: steps.collect::<Result<_>>()?,
+            name,
+        };
+        refuse_stale_readings(
+            &routine
+                .steps
+                .iter()
+                .map(|step| step.tool.clone())
+                .collect::<Vec<_>>(),
+        )?;
         let is_new = home.get::<Routine>(&text::key(&routine.name))?.is_none();
         home.did(
-            if is_new { ("save the routine", "saved the routine") } else { ("replace the routine", "replaced the routine") },
-            format!("{} ({})", routine.name, speech::count(routine.steps.len(), "step")),
+            if is_new {
+                ("save the routine", "saved the routine")
+            } else {
+                ("replace the routine", "replaced the routine")
+            },
+            format!(
+                "{} ({})",
+                routine.name,
+                speech::count(routine.steps.len(), "step")
+            ),
             "",
         );
         home.put(&text::key(&routine.name), &routine)?;
@@ -165,13 +202,26 @@ pub(super) fn perform(home: &mut Household, Command { tool, arguments }: Command
 fn run_saved(home: &mut Household, routine: Routine) -> Result<Vec<Traced>> {
     count_steps(home, &routine, &mut Vec::new())?;
     // Whoever agreed to a run agreed to the routine as it then was.
-    home.assume(entry::fingerprint(entry::encode(&routine)?.get().as_bytes()));
+    home.assume(entry::fingerprint(
+        entry::encode(&routine)?.get().as_bytes(),
+    ));
     let mut trace = Vec::new();
     for (Call { tool, arguments }, number) in routine.steps.into_iter().zip(1..) {
         let is_outside = super::public(&tool)?.set == Toolset::Outside;
-        let (status, why) = match perform(home, Command { tool: tool.clone(), arguments }) {
-            Ok(()) => (Fate::Ran, format!("It is step {number} of {}.", routine.name)),
-            Err(error) if is_outside && error.code == Code::Unavailable && error.cause.is_none() => {
+        let (status, why) = match perform(
+            home,
+            Command {
+                tool: tool.clone(),
+                arguments,
+            },
+        ) {
+            Ok(()) => (
+                Fate::Ran,
+                format!("It is step {number} of {}.", routine.name),
+            ),
+            Err(error)
+                if is_outside && error.code == Code::Unavailable && error.cause.is_none() =>
+            {
                 home.remark(format!("Step {number} is skipped. {error}"));
                 (Fate::Skipped, error.message)
             }
@@ -183,10 +233,23 @@ fn run_saved(home: &mut Household, routine: Routine) -> Result<Vec<Traced>> {
 }
 
 pub fn run(home: &mut Household, input: Running) -> Result<Ran> {
-    let (mut ran, mut outcome) =
-        (Ran { routine: String::new(), trace: Vec::new(), picks: Vec::new(), data_sources: Vec::new(), link: None }, Vec::new());
-    match (saved(home, &input.routine)?, built_in::named(input.routine.trim().trim_end_matches(" routine"))) {
-        (Some(routine), _) => (ran.routine, ran.trace) = (routine.name.clone(), run_saved(home, routine)?),
+    let (mut ran, mut outcome) = (
+        Ran {
+            routine: String::new(),
+            trace: Vec::new(),
+            picks: Vec::new(),
+            data_sources: Vec::new(),
+            link: None,
+        },
+        Vec::new(),
+    );
+    match (
+        saved(home, &input.routine)?,
+        built_in::named(input.routine.trim().trim_end_matches(" routine")),
+    ) {
+        (Some(routine), _) => {
+            (ran.routine, ran.trace) = (routine.name.clone(), run_saved(home, routine)?)
+        }
         (None, Some((name, steps))) => {
             let mut run = built_in::Run::new(home, input.present.as_deref())?;
             steps(&mut run)?;
@@ -196,11 +259,25 @@ pub fn run(home: &mut Household, input: Running) -> Result<Ran> {
         }
         (None, None) => {
             let name = text::quoted(&input.routine);
-            return Err(Error::not_found(format!("I have no routine called {name}. Ask which routines there are.")));
+            return Err(Error::not_found(format!(
+                "I have no routine called {name}. Ask which routines there are."
+            )));
         }
     }
     refuse_stale_readings(home.tools_used())?;
-    let called = format!("the {} routine", ran.routine.trim_start_matches("the ").trim_end_matches(" routine"));
+    let called = format!(
+        "the {} routine",
+        ran.routine
+            .trim_start_matches("the ")
+            .trim_end_matches(" routine")
+    );
     home.did(("run", "ran"), called, "");
-    Decision::record(home, &ran.routine, &outcome, ran.picks.first().map(|pick| pick.title.clone()), &ran.trace).map(|()| ran)
+    Decision::record(
+        home,
+        &ran.routine,
+        &outcome,
+        ran.picks.first().map(|pick| pick.title.clone()),
+        &ran.trace,
+    )
+    .map(|()| ran)
 }

@@ -9,10 +9,17 @@ use crate::{
 };
 
 fn generate<T: JsonSchema>(is_input: bool) -> Fields {
-    let settings =
-        SchemaSettings::draft2020_12().with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
-    let settings = if is_input { settings.for_deserialize() } else { settings.for_serialize() };
-    let mut schema = settings.into_generator().into_root_schema_for::<T>().to_value();
+    let settings = SchemaSettings::draft2020_12()
+        .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
+    let settings = if is_input {
+        settings.for_deserialize()
+    } else {
+        settings.for_serialize()
+    };
+    let mut schema = settings
+        .into_generator()
+        .into_root_schema_for::<T>()
+        .to_value();
     simplify(&mut schema, is_input);
     let mut schema = crate::guard::reply::fields_of(schema);
     schema.remove("description");
@@ -25,35 +32,74 @@ fn is_null(schema: &Value) -> bool {
 }
 
 fn simplify(schema: &mut Value, is_input: bool) {
-    let Some(object) = schema.as_object_mut() else { return };
+    let Some(object) = schema.as_object_mut() else {
+        return;
+    };
     for noise in ["title", "format", "default", "minimum", "maximum"] {
         object.remove(noise);
     }
     // Documented variants come as one `const` each.
     if let Some(Value::Array(variants)) = object.remove("oneOf") {
         let words = variants.iter().flat_map(|v| {
-            v.get("enum").and_then(Value::as_array).cloned().unwrap_or_else(|| Vec::from_iter(v.get("const").cloned()))
+            v.get("enum")
+                .and_then(Value::as_array)
+                .cloned()
+                .unwrap_or_else(|| Vec::from_iter(v.get("const").cloned()))
         });
-        object.extend([("type".to_owned(), "string".into()), ("enum".to_owned(), words.collect())]);
+        object.extend([
+            ("type".to_owned(), "string".into()),
+            ("enum".to_owned(), words.collect()),
+        ]);
     }
-    for child in object.get_mut("properties").and_then(Value::as_object_mut).into_iter().flat_map(Fields::values_mut) {
+    for child in object
+        .get_mut("properties")
+        .and_then(Value::as_object_mut)
+        .into_iter()
+        .flat_map(Fields::values_mut)
+    {
         simplify(child, is_input);
     }
-    for child in object.get_mut("anyOf").and_then(Value::as_array_mut).into_iter().flatten() {
+    for child in object
+        .get_mut("anyOf")
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten()
+    {
         simplify(child, is_input);
     }
-    for (_, child) in object.iter_mut().filter(|(key, _)| matches!(key.as_str(), "items" | "additionalProperties")) {
+    for (_, child) in object
+        .iter_mut()
+        .filter(|(key, _)| matches!(key.as_str(), "items" | "additionalProperties"))
+    {
         simplify(child, is_input);
     }
     // A list of types is valid JSON Schema that several hosts refuse. An input that may be null is simply optional.
-    if let Some(kind) = object.get("type").and_then(Value::as_array).and_then(|kinds| kinds.first().cloned()) {
+    if let Some(kind) = object
+        .get("type")
+        .and_then(Value::as_array)
+        .and_then(|kinds| kinds.first().cloned())
+    {
         object.insert("type".into(), kind);
-        object.get_mut("enum").and_then(Value::as_array_mut).into_iter().for_each(|words| words.retain(|word| !word.is_null()));
+        object
+            .get_mut("enum")
+            .and_then(Value::as_array_mut)
+            .into_iter()
+            .for_each(|words| words.retain(|word| !word.is_null()));
         let description = object.remove_entry("description");
-        *object = description.into_iter().chain([("anyOf".to_owned(), json!([object.clone(), { "type": "null" }]))]).collect();
+        *object = description
+            .into_iter()
+            .chain([(
+                "anyOf".to_owned(),
+                json!([object.clone(), { "type": "null" }]),
+            )])
+            .collect();
     }
     if is_input && let Some(Value::Array(options)) = object.remove("anyOf") {
-        let chosen = options.into_iter().find(|option| !is_null(option)).map(crate::guard::reply::fields_of).unwrap_or_default();
+        let chosen = options
+            .into_iter()
+            .find(|option| !is_null(option))
+            .map(crate::guard::reply::fields_of)
+            .unwrap_or_default();
         object.extend(chosen.into_iter().filter(|(key, _)| key != "description"));
     }
     if object.get("additionalProperties") == Some(&Value::Bool(true)) {
@@ -62,7 +108,9 @@ fn simplify(schema: &mut Value, is_input: bool) {
 }
 
 fn merged(mut schema: Fields, more: Fields) -> Fields {
-    if let (Some(Value::Object(properties)), Some(Value::Object(more))) = (schema.get_mut("properties"), more.get("properties")) {
+    if let (Some(Value::Object(properties)), Some(Value::Object(more))) =
+        (schema.get_mut("properties"), more.get("properties"))
+    {
         properties.extend(more.clone());
     }
     schema
@@ -77,7 +125,10 @@ pub fn write_input<T: JsonSchema>() -> Fields {
 }
 
 #[derive(JsonSchema)]
-#[expect(dead_code, reason = "only its schema is used; `Reply` writes these fields")]
+#[expect(
+    dead_code,
+    reason = "only its schema is used; `Reply` writes these fields"
+)]
 #[serde(rename_all = "camelCase")]
 struct EveryResult {
     spoken: String,

@@ -41,22 +41,37 @@ struct Flaky {
 /// Lets any other client have a turn.
 async fn turn() {
     let mut has_waited = false;
-    std::future::poll_fn(|_| if std::mem::replace(&mut has_waited, true) { Poll::Ready(()) } else { Poll::Pending }).await;
+    std::future::poll_fn(|_| {
+        if std::mem::replace(&mut has_waited, true) {
+            Poll::Ready(())
+        } else {
+            Poll::Pending
+        }
+    })
+    .await;
 }
 
 impl Flaky {
     fn one_in(&self, odds: u32) -> bool {
-        self.random.lock().unwrap().as_mut().is_some_and(|random| random.u32(..odds) == 0)
+        self.random
+            .lock()
+            .unwrap()
+            .as_mut()
+            .is_some_and(|random| random.u32(..odds) == 0)
     }
 
     fn apply(&self, writes: &[Write]) -> Result<(), CommitError> {
         let mut items = self.items.lock().unwrap();
         let holds = |key: &Key, condition: &Condition| {
-            self.unchecked.iter().any(|start| key.sort.starts_with(start))
+            self.unchecked
+                .iter()
+                .any(|start| key.sort.starts_with(start))
                 || condition.holds(items.get(key).map(|item| item.version))
         };
         let is_allowed = |write: &Write| match write {
-            Write::Put(Item { key, .. }, condition) | Write::Delete(key, condition) => holds(key, condition),
+            Write::Put(Item { key, .. }, condition) | Write::Delete(key, condition) => {
+                holds(key, condition)
+            }
         };
         if !writes.iter().all(is_allowed) {
             return Err(CommitError::Conflict);
@@ -75,28 +90,55 @@ impl Flaky {
 impl Table for Flaky {
     async fn get(&self, partition: &str, sorts: &[String]) -> Result<Vec<Item>> {
         let (mut sorts, mut found) = (sorts.to_vec(), Vec::new());
-        self.random.lock().unwrap().iter_mut().for_each(|random| random.shuffle(&mut sorts));
+        self.random
+            .lock()
+            .unwrap()
+            .iter_mut()
+            .for_each(|random| random.shuffle(&mut sorts));
         for sort in sorts {
-            found.extend(self.items.lock().unwrap().get(&Key::new(partition, sort)).cloned());
+            found.extend(
+                self.items
+                    .lock()
+                    .unwrap()
+                    .get(&Key::new(partition, sort))
+                    .cloned(),
+            );
             // A stall in mid-read lets whole transactions pass.
             for _ in 0..if self.one_in(4) { 12 } else { 1 } {
                 turn().await;
             }
         }
-        if self.one_in(2 * FAULTS) { Err(Error::unavailable("No answer.").because("lost")) } else { Ok(found) }
+        if self.one_in(2 * FAULTS) {
+            Err(Error::unavailable("No answer.").because("lost"))
+        } else {
+            Ok(found)
+        }
     }
 
     async fn query(&self, partition: &str, range: &Range) -> Result<Vec<Item>> {
-        let is_past = |sort, after| if range.newest_first { sort < after } else { sort > after };
+        let is_past = |sort, after| {
+            if range.newest_first {
+                sort < after
+            } else {
+                sort > after
+            }
+        };
         let mut found: Vec<Item> = self
             .items
             .lock()
             .unwrap()
             .values()
-            .filter(|item| item.key.partition == partition && item.key.sort.starts_with(&range.prefix))
+            .filter(|item| {
+                item.key.partition == partition && item.key.sort.starts_with(&range.prefix)
+            })
             .cloned()
             .collect();
-        found.retain(|item| range.after.clone().is_none_or(|after| is_past(item.key.sort.clone(), after)));
+        found.retain(|item| {
+            range
+                .after
+                .clone()
+                .is_none_or(|after| is_past(item.key.sort.clone(), after))
+        });
         if range.newest_first {
             found.reverse();
         }
@@ -104,19 +146,38 @@ impl Table for Flaky {
     }
 
     async fn commit(&self, writes: &[Write]) -> Result<(), CommitError> {
-        let unanswered = || Err(CommitError::Unknown(Error::unavailable("No answer.").because("lost")));
+        let unanswered = || {
+            Err(CommitError::Unknown(
+                Error::unavailable("No answer.").because("lost"),
+            ))
+        };
         turn().await;
         if self.one_in(FAULTS) {
-            return if self.one_in(2) { Err(CommitError::Busy) } else { unanswered() };
+            return if self.one_in(2) {
+                Err(CommitError::Busy)
+            } else {
+                unanswered()
+            };
         }
         let result = self.apply(writes);
         turn().await;
-        if self.one_in(FAULTS) { unanswered() } else { result }
+        if self.one_in(FAULTS) {
+            unanswered()
+        } else {
+            result
+        }
     }
 
     async fn due(&self, now: i64, _: usize) -> Result<Vec<Key>> {
         let is_due = |item: &&Item| item.due_at.is_some_and(|due| due <= now);
-        Ok(self.items.lock().unwrap().values().filter(is_due).map(|item| item.key.clone()).collect())
+        Ok(self
+            .items
+            .lock()
+            .unwrap()
+            .values()
+            .filter(is_due)
+            .map(|item| item.key.clone())
+            .collect())
     }
 
     async fn tidy(&self, _: i64) -> Result<()> {
@@ -131,17 +192,33 @@ impl Table for Flaky {
 /// Every call has an instance of its own, with its own idea of the time.
 fn instance(table: &Arc<Flaky>, skew: i64) -> Guard {
     let now = jiff::Timestamp::from_second(1_804_550_400 + skew).unwrap();
-    Guard::new(table.clone(), Keyring::new(&"k".repeat(32), None).unwrap(), Clock::Frozen(now), &Catalogue)
+    Guard::new(
+        table.clone(),
+        Keyring::new(&"k".repeat(32), None).unwrap(),
+        Clock::Frozen(now),
+        &Catalogue,
+    )
 }
 
-async fn ask(table: Arc<Flaky>, skew: i64, household: &str, (tool, arguments): (&str, Value)) -> Value {
+async fn ask(
+    table: Arc<Flaky>,
+    skew: i64,
+    household: &str,
+    (tool, arguments): (&str, Value),
+) -> Value {
     if tool == TICK {
         return json!({ "hasRun": instance(&table, LATE_SECONDS).tick().await.is_ok() });
     }
-    call(&instance(&table, skew), &Caller::owner(household), tool, command(tool, arguments).arguments, Gate::Run)
-        .await
-        .fields
-        .into()
+    call(
+        &instance(&table, skew),
+        &Caller::owner(household),
+        tool,
+        command(tool, arguments).arguments,
+        Gate::Run,
+    )
+    .await
+    .fields
+    .into()
 }
 
 /// Requests that compete for one outcome, in one household.
@@ -156,58 +233,127 @@ struct Job {
 }
 
 async fn prepare(table: &Arc<Flaky>, random: &mut Rng, number: usize) -> Job {
-    let (household, name) = (random.choice(HOUSEHOLDS).unwrap(), format!("zork{}x", char::from(b'a' + number as u8)));
+    let (household, name) = (
+        random.choice(HOUSEHOLDS).unwrap(),
+        format!("zork{}x", char::from(b'a' + number as u8)),
+    );
     let first = async |tool, arguments| ask(table.clone(), 0, household, (tool, arguments)).await;
-    let decisions =
-        |pending: &Value, tools: [&'static str; 3]| tools.map(|tool| (tool, json!({ "action_id": pending["actionId"] }))).into();
+    let decisions = |pending: &Value, tools: [&'static str; 3]| {
+        tools
+            .map(|tool| (tool, json!({ "action_id": pending["actionId"] })))
+            .into()
+    };
     let (requests, shown) = match random.u8(..6) {
-        0 => (vec![("groceries_add", json!({ "name": name, "request_id": name })); 3], None),
+        0 => (
+            vec![("groceries_add", json!({ "name": name, "request_id": name })); 3],
+            None,
+        ),
         // The same line as other jobs, so that their previews go stale.
         1 => {
             let lines = json!([name, "1 tea"]);
             let preview = first("groceries_add", json!({ "lines": lines, "dry_run": true })).await;
-            (vec![("groceries_add", json!({ "lines": lines, "expected_token": preview["previewToken"] })); 3], Some(preview))
+            (
+                vec![
+                    (
+                        "groceries_add",
+                        json!({ "lines": lines, "expected_token": preview["previewToken"] })
+                    );
+                    3
+                ],
+                Some(preview),
+            )
         }
         2 => {
-            let pending = first("members_update", json!({ "edits": [{ "op": "add", "name": name, "role": "adult" }] })).await;
+            let pending = first(
+                "members_update",
+                json!({ "edits": [{ "op": "add", "name": name, "role": "adult" }] }),
+            )
+            .await;
             (decisions(&pending, ["action_confirm"; 3]), None)
         }
         3 => {
-            let added = first("pantry_update", json!({ "edits": [{ "op": "set", "name": name, "quantity": 1 }] })).await;
+            let added = first(
+                "pantry_update",
+                json!({ "edits": [{ "op": "set", "name": name, "quantity": 1 }] }),
+            )
+            .await;
             let mut pending = [Value::Null, Value::Null];
             // Two requests to undo the same thing, each with its own yes.
             for undo in &mut pending {
                 *undo = first("action_undo", json!({ "action_id": added["actionId"] })).await;
             }
-            let confirming = [0, 1, 0].map(|which| ("action_confirm", json!({ "action_id": pending[which]["actionId"] })));
+            let confirming = [0, 1, 0].map(|which| {
+                (
+                    "action_confirm",
+                    json!({ "action_id": pending[which]["actionId"] }),
+                )
+            });
             (confirming.into(), Some(pending[0].take()))
         }
         _ => {
-            first("pantry_update", json!({ "edits": [{ "op": "set", "name": name, "quantity": 1 }] })).await;
-            let pending = first("pantry_update", json!({ "edits": [{ "op": "remove", "name": name }] })).await;
-            (decisions(&pending, ["action_confirm", "action_reject", "action_confirm"]), Some(pending))
+            first(
+                "pantry_update",
+                json!({ "edits": [{ "op": "set", "name": name, "quantity": 1 }] }),
+            )
+            .await;
+            let pending = first(
+                "pantry_update",
+                json!({ "edits": [{ "op": "remove", "name": name }] }),
+            )
+            .await;
+            (
+                decisions(
+                    &pending,
+                    ["action_confirm", "action_reject", "action_confirm"],
+                ),
+                Some(pending),
+            )
         }
     };
-    Job { household, name, requests, shown: shown.map(|shown| shown["changes"].clone()), answers: Vec::new() }
+    Job {
+        household,
+        name,
+        requests,
+        shown: shown.map(|shown| shown["changes"].clone()),
+        answers: Vec::new(),
+    }
 }
 
 type Client = Pin<Box<dyn Future<Output = Value>>>;
 
 fn race(table: &Arc<Flaky>, random: &mut Rng, jobs: &mut [Job]) {
     let each = |(number, job): (usize, &Job)| {
-        job.requests.iter().map(|request| (number, job.household, request.clone())).collect::<Vec<_>>()
+        job.requests
+            .iter()
+            .map(|request| (number, job.household, request.clone()))
+            .collect::<Vec<_>>()
     };
     let mut waiting: Vec<_> = jobs.iter().enumerate().flat_map(each).collect();
-    waiting.insert(random.usize(..AT_ONCE), (0, HOUSEHOLDS[0], (TICK, Value::Null)));
+    waiting.insert(
+        random.usize(..AT_ONCE),
+        (0, HOUSEHOLDS[0], (TICK, Value::Null)),
+    );
     let mut running: Vec<(usize, Client)> = Vec::new();
     loop {
         while let Some((number, household, request)) = waiting.pop_if(|_| running.len() < AT_ONCE) {
-            let skew = if random.u32(..LATE_CLOCKS) == 0 { LATE_SECONDS } else { random.i64(-60..60) };
-            running.push((number, Box::pin(ask(table.clone(), skew, household, request))));
+            let skew = if random.u32(..LATE_CLOCKS) == 0 {
+                LATE_SECONDS
+            } else {
+                random.i64(-60..60)
+            };
+            running.push((
+                number,
+                Box::pin(ask(table.clone(), skew, household, request)),
+            ));
         }
-        let Some(place) = random.choice(0..running.len()) else { return };
+        let Some(place) = random.choice(0..running.len()) else {
+            return;
+        };
         let (number, client) = &mut running[place];
-        match client.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+        match client
+            .as_mut()
+            .poll(&mut Context::from_waker(Waker::noop()))
+        {
             Poll::Ready(answer) if answer["hasRun"].is_boolean() => {}
             Poll::Ready(answer) => jobs[*number].answers.push(answer),
             Poll::Pending if random.u32(..CRASHES) == 0 => {}
@@ -220,57 +366,124 @@ fn race(table: &Arc<Flaky>, random: &mut Rng, jobs: &mut [Job]) {
 /// What is wrong with a household, judged only by what its clients were told and what it now holds.
 async fn judge(table: &Arc<Flaky>, household: &'static str, jobs: &[Job]) -> Vec<String> {
     let read = async |tool, arguments| ask(table.clone(), 0, household, (tool, arguments)).await;
-    let (list, pantry) = (read("groceries_get", json!({})).await, read("pantry_query", json!({ "show": "all" })).await);
+    let (list, pantry) = (
+        read("groceries_get", json!({})).await,
+        read("pantry_query", json!({ "show": "all" })).await,
+    );
     let (Some(list), Some(pantry)) = (list["items"].as_array(), pantry["items"].as_array()) else {
         return vec!["unreadable".into()];
     };
     let amount = |items: &[Value], name: &str| {
-        items.iter().filter(|item| item["name"] == name).filter_map(|item| item["quantity"].as_f64()).sum::<f64>()
+        items
+            .iter()
+            .filter(|item| item["name"] == name)
+            .filter_map(|item| item["quantity"].as_f64())
+            .sum::<f64>()
     };
-    let (mut log, mut endings) = (read("audit_get", json!({ "verify": true })).await, Vec::new());
+    let (mut log, mut endings) = (
+        read("audit_get", json!({ "verify": true })).await,
+        Vec::new(),
+    );
     let is_intact = log["intact"] == true;
     loop {
-        let ends = log["rows"].as_array().unwrap().iter().filter(|row| row["event"] != "proposed");
+        let ends = log["rows"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|row| row["event"] != "proposed");
         endings.extend(ends.filter_map(|row| row["actionId"].as_str().map(str::to_owned)));
-        let Some(cursor) = log["nextCursor"].as_str() else { break };
+        let Some(cursor) = log["nextCursor"].as_str() else {
+            break;
+        };
         log = read("audit_get", json!({ "cursor": cursor })).await;
     }
-    let (mut teas, members) = (0.0, read("household_profile", json!({})).await["members"].take());
+    let (mut teas, members) = (
+        0.0,
+        read("household_profile", json!({})).await["members"].take(),
+    );
     let mut checks = vec![
         ("a broken chain".to_owned(), is_intact),
         ("a gate passed".into(), members == json!([])),
-        ("decided twice".into(), endings.iter().collect::<BTreeSet<_>>().len() == endings.len()),
+        (
+            "decided twice".into(),
+            endings.iter().collect::<BTreeSet<_>>().len() == endings.len(),
+        ),
     ];
     for job in jobs {
         let (listed, stocked) = (amount(list, &job.name), amount(pantry, &job.name));
-        let mut check = |fault: &str, is_well| checks.push((format!("{}: {fault}", job.name), is_well));
+        let mut check =
+            |fault: &str, is_well| checks.push((format!("{}: {fault}", job.name), is_well));
         if job.household != household {
             check("in another household", listed + stocked == 0.0);
             continue;
         }
         let told = |status: &'static str| {
-            job.answers.iter().filter(move |answer| answer["status"] == status && answer["error"].is_null())
+            job.answers
+                .iter()
+                .filter(move |answer| answer["status"] == status && answer["error"].is_null())
         };
         let is_adding = job.requests[0].0 == "groceries_add";
-        let has_happened = if is_adding { listed > 0.0 } else { stocked == 0.0 };
-        let actions: BTreeSet<_> = told("executed").map(|answer| answer["actionId"].as_str()).collect();
+        let has_happened = if is_adding {
+            listed > 0.0
+        } else {
+            stocked == 0.0
+        };
+        let actions: BTreeSet<_> = told("executed")
+            .map(|answer| answer["actionId"].as_str())
+            .collect();
         check(
             "ran twice",
-            listed <= 1.0 && actions.len() <= 1 && told("executed").filter(|answer| answer["writeApplied"] == true).count() <= 1,
+            listed <= 1.0
+                && actions.len() <= 1
+                && told("executed")
+                    .filter(|answer| answer["writeApplied"] == true)
+                    .count()
+                    <= 1,
         );
         check("acknowledged and lost", actions.is_empty() || has_happened);
-        check("off the record", actions.iter().flatten().all(|id| endings.iter().any(|ended| ended == id)));
-        check("rejected and run", told("rejected").count() == 0 || !has_happened);
-        check("not as shown", told("executed").all(|answer| job.shown.as_ref().is_none_or(|shown| answer["changes"] == *shown)));
-        let is_refusal = |answer: &Value| answer["error"]["code"].as_str().is_some_and(|code| code != "outcome_unknown");
+        check(
+            "off the record",
+            actions
+                .iter()
+                .flatten()
+                .all(|id| endings.iter().any(|ended| ended == id)),
+        );
+        check(
+            "rejected and run",
+            told("rejected").count() == 0 || !has_happened,
+        );
+        check(
+            "not as shown",
+            told("executed").all(|answer| {
+                job.shown
+                    .as_ref()
+                    .is_none_or(|shown| answer["changes"] == *shown)
+            }),
+        );
+        let is_refusal = |answer: &Value| {
+            answer["error"]["code"]
+                .as_str()
+                .is_some_and(|code| code != "outcome_unknown")
+        };
         check(
             "refused and run",
-            !(is_adding && has_happened && job.answers.len() == job.requests.len() && job.answers.iter().all(is_refusal)),
+            !(is_adding
+                && has_happened
+                && job.answers.len() == job.requests.len()
+                && job.answers.iter().all(is_refusal)),
         );
-        teas += if is_adding && job.shown.is_some() { listed } else { 0.0 };
+        teas += if is_adding && job.shown.is_some() {
+            listed
+        } else {
+            0.0
+        };
     }
     checks.push(("half of a change".into(), amount(list, "tea") == teas));
-    checks.into_iter().filter(|(_, is_well)| !is_well).map(|(fault, _)| fault).collect()
+    checks
+        .into_iter()
+        .filter(|(_, is_well)| !is_well)
+        .map(|(fault, _)| fault)
+        .collect()
 }
 
 fn finish<T>(work: impl Future<Output = T>) -> T {
@@ -284,18 +497,33 @@ fn finish<T>(work: impl Future<Output = T>) -> T {
 
 fn faults_of(seed: u64, unchecked: &'static [&'static str]) -> Vec<String> {
     // Only for the guard's timeouts to register with. The clients are polled by hand, so that their order is the seed's.
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()
+        .unwrap();
     let _inside = runtime.enter();
-    let (table, mut random) =
-        (Arc::new(Flaky { items: Mutex::default(), random: Mutex::default(), unchecked }), Rng::with_seed(seed));
+    let (table, mut random) = (
+        Arc::new(Flaky {
+            items: Mutex::default(),
+            random: Mutex::default(),
+            unchecked,
+        }),
+        Rng::with_seed(seed),
+    );
     for household in HOUSEHOLDS {
-        finish(instance(&table, 0).found(household, &command(FOUND, json!({ "timezone": "UTC" })))).unwrap();
+        finish(instance(&table, 0).found(household, &command(FOUND, json!({ "timezone": "UTC" }))))
+            .unwrap();
     }
-    let mut jobs: Vec<Job> = (0..JOBS).map(|number| finish(prepare(&table, &mut random, number))).collect();
+    let mut jobs: Vec<Job> = (0..JOBS)
+        .map(|number| finish(prepare(&table, &mut random, number)))
+        .collect();
     *table.random.lock().unwrap() = Some(random.fork());
     race(&table, &mut random, &mut jobs);
     *table.random.lock().unwrap() = None;
-    HOUSEHOLDS.into_iter().flat_map(|household| finish(judge(&table, household, &jobs))).collect()
+    HOUSEHOLDS
+        .into_iter()
+        .flat_map(|household| finish(judge(&table, household, &jobs)))
+        .collect()
 }
 
 #[test]
@@ -311,6 +539,9 @@ fn what_was_shown_happens_once_under_any_faults() {
 #[test]
 fn without_any_one_of_the_commits_conditions_it_does_not() {
     for unchecked in [&["head", "audit#"][..], &["used#"], &["action#"]] {
-        assert!((0..200).any(|seed| !faults_of(seed, unchecked).is_empty()), "nothing went wrong without {unchecked:?}");
+        assert!(
+            (0..200).any(|seed| !faults_of(seed, unchecked).is_empty()),
+            "nothing went wrong without {unchecked:?}"
+        );
     }
 }

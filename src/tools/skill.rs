@@ -9,7 +9,10 @@ pub const NAME: &str = "steward";
 pub const MARKDOWN: &str = include_str!("../../skills/steward/SKILL.md");
 
 pub fn description() -> &'static str {
-    MARKDOWN.lines().find_map(|line| line.strip_prefix("description: ")).unwrap_or_default()
+    MARKDOWN
+        .lines()
+        .find_map(|line| line.strip_prefix("description: "))
+        .unwrap_or_default()
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -18,5 +21,8 @@ pub struct Skill {
 }
 
 pub fn load(_: &Household, _: NoFields) -> Result<Answer<Skill>> {
-    Ok(Answer { spoken: "Here is the guide to using Steward.".into(), fields: Skill { markdown: MARKDOWN } })
+    Ok(Answer {
+        spoken: "Here is the guide to using Steward.".into(),
+        fields: Skill { markdown: MARKDOWN },
+    })
 }

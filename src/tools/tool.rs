@@ -65,7 +65,13 @@ pub struct Tool {
 pub(super) struct Named(pub Toolset, pub &'static str, pub &'static str);
 
 impl Named {
-    fn tool(self, reads: &'static [Doc], handler: Handler, input_schema: fn() -> Fields, output_schema: fn() -> Fields) -> Tool {
+    fn tool(
+        self,
+        reads: &'static [Doc],
+        handler: Handler,
+        input_schema: fn() -> Fields,
+        output_schema: fn() -> Fields,
+    ) -> Tool {
         let Self(set, name, description) = self;
         Tool {
             name,
@@ -75,7 +81,11 @@ impl Named {
             gate: Gate::Run,
             is_destructive: false,
             is_open_world: false,
-            card: matches!(handler, Handler::Write(_) | Handler::Confirm | Handler::Actions).then_some(Card::Approval),
+            card: matches!(
+                handler,
+                Handler::Write(_) | Handler::Confirm | Handler::Actions
+            )
+            .then_some(Card::Approval),
             is_listed: true,
             handler,
             check: |_| Ok(()),
@@ -84,42 +94,77 @@ impl Named {
         }
     }
 
-    pub fn reads<I, O>(self, docs: &'static [Doc], read: fn(&Household, I) -> Result<Answer<O>>) -> Tool
+    pub fn reads<I, O>(
+        self,
+        docs: &'static [Doc],
+        read: fn(&Household, I) -> Result<Answer<O>>,
+    ) -> Tool
     where
         I: DeserializeOwned + JsonSchema + 'static,
         O: Serialize + JsonSchema + 'static,
     {
-        let handler = Handler::Read(Box::new(move |home, given| Ok(read(home, arguments::parse(given)?)?.into())));
+        let handler = Handler::Read(Box::new(move |home, given| {
+            Ok(read(home, arguments::parse(given)?)?.into())
+        }));
         Tool {
             check: |given| arguments::parse::<I>(given).map(drop),
-            ..self.tool(docs, handler, schema::read_input::<I>, schema::read_output::<O>)
+            ..self.tool(
+                docs,
+                handler,
+                schema::read_input::<I>,
+                schema::read_output::<O>,
+            )
         }
     }
 
-    pub fn writes<I, O>(self, docs: &'static [Doc], plan: fn(&mut Household, I) -> Result<O>) -> Tool
+    pub fn writes<I, O>(
+        self,
+        docs: &'static [Doc],
+        plan: fn(&mut Household, I) -> Result<O>,
+    ) -> Tool
     where
         I: DeserializeOwned + JsonSchema + 'static,
         O: Serialize + JsonSchema + 'static,
     {
-        let handler = Handler::Write(Box::new(move |home, given| Ok(fields_of(plan(home, arguments::parse(given)?)?))));
+        let handler = Handler::Write(Box::new(move |home, given| {
+            Ok(fields_of(plan(home, arguments::parse(given)?)?))
+        }));
         Tool {
             check: |given| arguments::parse::<I>(given).map(drop),
-            ..self.tool(docs, handler, schema::write_input::<I>, schema::write_output::<O>)
+            ..self.tool(
+                docs,
+                handler,
+                schema::write_input::<I>,
+                schema::write_output::<O>,
+            )
         }
     }
 
     pub fn decides<I: JsonSchema>(self, handler: Handler) -> Tool {
-        self.tool(&[], handler, schema::write_input::<I>, schema::write_output::<NoFields>)
+        self.tool(
+            &[],
+            handler,
+            schema::write_input::<I>,
+            schema::write_output::<NoFields>,
+        )
     }
 
     pub fn recalls<I: JsonSchema, O: JsonSchema>(self, handler: Handler) -> Tool {
-        self.tool(&[], handler, schema::read_input::<I>, schema::read_output::<O>)
+        self.tool(
+            &[],
+            handler,
+            schema::read_input::<I>,
+            schema::read_output::<O>,
+        )
     }
 }
 
 impl Tool {
     pub fn writes(&self) -> bool {
-        matches!(self.handler, Handler::Write(_) | Handler::Confirm | Handler::Reject)
+        matches!(
+            self.handler,
+            Handler::Write(_) | Handler::Confirm | Handler::Reject
+        )
     }
 
     pub(super) fn gated(self, gate: Gate) -> Self {
@@ -127,19 +172,31 @@ impl Tool {
     }
 
     pub(super) fn drawn_as(self, card: Card) -> Self {
-        Self { card: Some(card), ..self }
+        Self {
+            card: Some(card),
+            ..self
+        }
     }
 
     pub(super) fn destructive(self) -> Self {
-        Self { is_destructive: true, ..self }
+        Self {
+            is_destructive: true,
+            ..self
+        }
     }
 
     pub(super) fn open_world(self) -> Self {
-        Self { is_open_world: true, ..self }
+        Self {
+            is_open_world: true,
+            ..self
+        }
     }
 
     /// A command that only Steward's own programs issue.
     pub(super) fn unlisted(self) -> Self {
-        Self { is_listed: false, ..self }
+        Self {
+            is_listed: false,
+            ..self
+        }
     }
 }

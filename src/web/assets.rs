@@ -19,7 +19,11 @@ const STYLES: &str = concat!(
 const ASSETS: &[(&str, &str, &str)] = &[
     ("steward.css", "text/css; charset=utf-8", STYLES),
     ("icon.svg", "image/svg+xml", include_str!("assets/icon.svg")),
-    ("app.webmanifest", "application/manifest+json", include_str!("assets/app.webmanifest")),
+    (
+        "app.webmanifest",
+        "application/manifest+json",
+        include_str!("assets/app.webmanifest"),
+    ),
     ("console.js", SCRIPT, include_str!("assets/console.js")),
     ("shopping.js", SCRIPT, include_str!("assets/shopping.js")),
     ("kitchen.js", SCRIPT, include_str!("assets/kitchen.js")),
@@ -29,17 +33,38 @@ const ASSETS: &[(&str, &str, &str)] = &[
 /// It changes with any asset, so browsers may keep each for good.
 pub fn address(name: &str) -> String {
     static VERSION: LazyLock<String> = LazyLock::new(|| {
-        entry::fingerprint(ASSETS.iter().map(|(.., body)| *body).collect::<String>().as_bytes()).chars().take(10).collect()
+        entry::fingerprint(
+            ASSETS
+                .iter()
+                .map(|(.., body)| *body)
+                .collect::<String>()
+                .as_bytes(),
+        )
+        .chars()
+        .take(10)
+        .collect()
     });
     format!("/assets/{name}?v={}", *VERSION)
 }
 
 pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    let asset = |kind, cache, body: &'static str| get(([(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, cache)], body));
+    let asset = |kind, cache, body: &'static str| {
+        get((
+            [(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, cache)],
+            body,
+        ))
+    };
     let add = |router: Router<S>, (name, kind, body): &(&str, &'static str, &'static str)| {
-        router.route(&format!("/assets/{name}"), asset(*kind, "public, max-age=31536000, immutable", body))
+        router.route(
+            &format!("/assets/{name}"),
+            asset(*kind, "public, max-age=31536000, immutable", body),
+        )
     };
     // A service worker sees only the addresses under its own.
     let worker = asset(SCRIPT, "no-cache", include_str!("assets/worker.js"));
-    ASSETS.iter().fold(Router::new(), add).route("/worker.js", worker).layer(CompressionLayer::new())
+    ASSETS
+        .iter()
+        .fold(Router::new(), add)
+        .route("/worker.js", worker)
+        .layer(CompressionLayer::new())
 }

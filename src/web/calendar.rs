@@ -28,18 +28,26 @@ pub fn address(origin: &str, token: &str) -> String {
 
 fn render(home: &Household) -> Result<String> {
     let day = |name: &str, day: jiff::civil::Date| {
-        Property::new(name, day.strftime("%Y%m%d").to_string()).add_parameter("VALUE", "DATE").done()
+        Property::new(name, day.strftime("%Y%m%d").to_string())
+            .add_parameter("VALUE", "DATE")
+            .done()
     };
     let mut calendar = Calendar::new();
     calendar.name(&home.settings.name);
     for agenda::Event { id, title, when } in agenda::events(home)? {
         let mut event = Event::new();
-        event.uid(&format!("{id}@steward")).summary(&title).add_property("TRANSP", "TRANSPARENT");
-        event.add_property("DTSTAMP", home.now.timestamp().strftime(UTC_TIME).to_string());
+        event
+            .uid(&format!("{id}@steward"))
+            .summary(&title)
+            .add_property("TRANSP", "TRANSPARENT");
+        event.add_property(
+            "DTSTAMP",
+            home.now.timestamp().strftime(UTC_TIME).to_string(),
+        );
         match when {
-            When::Day(date) => {
-                event.append_property(day("DTSTART", date)).append_property(day("DTEND", dates::plus_days(date, 1)))
-            }
+            When::Day(date) => event
+                .append_property(day("DTSTART", date))
+                .append_property(day("DTEND", dates::plus_days(date, 1))),
             When::At(time) => event.add_property("DTSTART", time.strftime(UTC_TIME).to_string()),
         };
         calendar.push(event.done());
@@ -48,9 +56,23 @@ fn render(home: &Household) -> Result<String> {
 }
 
 pub async fn feed(State(app): State<Arc<App>>, Path(token): Path<String>) -> Response {
-    let Some(caller) = bearer::open_feed(&app.guard, &token) else { return StatusCode::NOT_FOUND.into_response() };
-    match app.guard.read(&caller, &[Doc::Meals, Doc::Chores, Doc::Bills, Doc::Reminders], render).await {
-        Ok(calendar) => ([(header::CONTENT_TYPE, "text/calendar; charset=utf-8")], calendar).into_response(),
+    let Some(caller) = bearer::open_feed(&app.guard, &token) else {
+        return StatusCode::NOT_FOUND.into_response();
+    };
+    match app
+        .guard
+        .read(
+            &caller,
+            &[Doc::Meals, Doc::Chores, Doc::Bills, Doc::Reminders],
+            render,
+        )
+        .await
+    {
+        Ok(calendar) => (
+            [(header::CONTENT_TYPE, "text/calendar; charset=utf-8")],
+            calendar,
+        )
+            .into_response(),
         Err(error) if guard::is_revocation(&error) => StatusCode::NOT_FOUND.into_response(),
         Err(error) => (StatusCode::SERVICE_UNAVAILABLE, error.message).into_response(),
     }

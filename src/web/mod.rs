@@ -36,7 +36,11 @@ pub struct App {
 
 impl App {
     pub fn new(guard: Arc<Guard>, site: Site) -> Result<Self> {
-        Ok(Self { guard, site, planner: planning::Planner::from_environment()? })
+        Ok(Self {
+            guard,
+            site,
+            planner: planning::Planner::from_environment()?,
+        })
     }
 }
 
@@ -58,5 +62,6 @@ pub fn router(app: App) -> Router {
 
 /// What is served when Steward cannot authenticate anyone. It never falls open.
 pub fn closed(why: Error) -> Router {
-    Router::new().fallback(move || async move { exchange::refusal(StatusCode::SERVICE_UNAVAILABLE, &why) })
+    Router::new()
+        .fallback(move || async move { exchange::refusal(StatusCode::SERVICE_UNAVAILABLE, &why) })
 }

@@ -10,9 +10,16 @@ use super::assets;
 use crate::home::{Code, Error};
 
 /// No `form-action`: browsers apply it to the redirect that follows consent, which goes to the client.
-const POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'";
+const POLICY: &str =
+    "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'";
 
-pub fn document(status: StatusCode, policy: &str, title: &str, head: Markup, body: Markup) -> Response {
+pub fn document(
+    status: StatusCode,
+    policy: &str,
+    title: &str,
+    head: Markup,
+    body: Markup,
+) -> Response {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -30,8 +37,11 @@ pub fn document(status: StatusCode, policy: &str, title: &str, head: Markup, bod
         }
     };
     // `no-referrer` would make a form's own Origin `null`.
-    let headers =
-        [(header::CONTENT_SECURITY_POLICY, policy), (header::REFERRER_POLICY, "same-origin"), (header::X_FRAME_OPTIONS, "DENY")];
+    let headers = [
+        (header::CONTENT_SECURITY_POLICY, policy),
+        (header::REFERRER_POLICY, "same-origin"),
+        (header::X_FRAME_OPTIONS, "DENY"),
+    ];
     (status, headers, Html(page.into_string())).into_response()
 }
 
@@ -40,7 +50,8 @@ pub fn brand() -> Markup {
 }
 
 pub fn page(status: StatusCode, title: &str, content: Markup) -> Response {
-    let body = html! { .solo { header.brand { (brand()) } main.card { h1 { (title) } (content) } } };
+    let body =
+        html! { .solo { header.brand { (brand()) } main.card { h1 { (title) } (content) } } };
     document(status, POLICY, title, html! {}, body)
 }
 

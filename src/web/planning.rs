@@ -45,20 +45,45 @@ pub struct Planner {
 
 impl Planner {
     pub fn new(mode: Mode) -> Result<Self> {
-        Ok(Self { mode, bounds: Bounds::from_environment()?, function: None, keeps_results: false, request_id: None })
+        Ok(Self {
+            mode,
+            bounds: Bounds::from_environment()?,
+            function: None,
+            keeps_results: false,
+            request_id: None,
+        })
     }
 
     pub fn from_environment() -> Result<Self> {
-        Ok(Self { function: net::setting("STEWARD_PLANNER_FUNCTION"), ..Self::new(Mode::from_environment()?)? })
+        Ok(Self {
+            function: net::setting("STEWARD_PLANNER_FUNCTION"),
+            ..Self::new(Mode::from_environment()?)?
+        })
     }
 
     /// For one sentence said to the simulated device. That works with the planner off too, since the mock costs nothing.
     pub fn for_simulator(&self, request_id: &str) -> Self {
-        let (mode, function) = if self.mode == Mode::Off { (Mode::Mock, None) } else { (self.mode, self.function.clone()) };
-        Self { mode, function, bounds: self.bounds.clone(), keeps_results: true, request_id: Some(request_id.to_owned()) }
+        let (mode, function) = if self.mode == Mode::Off {
+            (Mode::Mock, None)
+        } else {
+            (self.mode, self.function.clone())
+        };
+        Self {
+            mode,
+            function,
+            bounds: self.bounds.clone(),
+            keeps_results: true,
+            request_id: Some(request_id.to_owned()),
+        }
     }
 
-    async fn consult(&self, guard: &Guard, caller: &Caller, endpoint: &str, sentence: &str) -> Result<Report> {
+    async fn consult(
+        &self,
+        guard: &Guard,
+        caller: &Caller,
+        endpoint: &str,
+        sentence: &str,
+    ) -> Result<Report> {
         let today = guard.read(caller, &[], |home| Ok(home.today())).await?;
         if caller.asker.scope != Scope::Full {
             return Err(Error::forbidden(
@@ -68,56 +93,111 @@ impl Planner {
             return Err(planner::off());
         }
         let sentence = text::line(sentence, SENTENCE_CHARS, "request")?;
-        let runs = Throttle { what: "planner", attempts: self.bounds.runs_a_day, window_seconds: 2 * 86_400 };
-        if !runs.take(guard, Subject::Within(&caller.household, &today.to_string())).await? {
+        let runs = Throttle {
+            what: "planner",
+            attempts: self.bounds.runs_a_day,
+            window_seconds: 2 * 86_400,
+        };
+        if !runs
+            .take(
+                guard,
+                Subject::Within(&caller.household, &today.to_string()),
+            )
+            .await?
+        {
             return Err(Error::limit(format!(
                 "The planner has had its {} runs for today. Try again tomorrow.",
                 self.bounds.runs_a_day
             )));
         }
-        let token =
-            bearer::lend(guard, caller, (Kind::Token, Scope::Preview), endpoint, i64::from(self.bounds.seconds) + 120).await?;
-        let task = Task { sentence, today, endpoint: endpoint.to_owned(), token, keeps_results: self.keeps_results };
+        let token = bearer::lend(
+            guard,
+            caller,
+            (Kind::Token, Scope::Preview),
+            endpoint,
+            i64::from(self.bounds.seconds) + 120,
+        )
+        .await?;
+        let task = Task {
+            sentence,
+            today,
+            endpoint: endpoint.to_owned(),
+            token,
+            keeps_results: self.keeps_results,
+        };
         match &self.function {
             Some(name) => planner::invoke::function(name, &task).await,
             None => Ok(planner::run(self.mode, &self.bounds, &task).await),
         }
     }
 
-    pub async fn propose(&self, guard: &Guard, caller: &Caller, endpoint: &str, sentence: &str) -> Reply {
+    pub async fn propose(
+        &self,
+        guard: &Guard,
+        caller: &Caller,
+        endpoint: &str,
+        sentence: &str,
+    ) -> Reply {
         let report = match self.consult(guard, caller, endpoint, sentence).await {
             Ok(report) => report,
             Err(error) => return Reply::from(error).with("mode", asker::word(self.mode)),
         };
-        let Report { mode, trace, usage, proposed, model_text, failure } = report;
+        let Report {
+            mode,
+            trace,
+            usage,
+            proposed,
+            model_text,
+            failure,
+        } = report;
         tracing::info!(?mode, usage.turns, usage.input_tokens, usage.output_tokens, request_ids = ?usage.request_ids, failed = failure.is_some(), "planner run");
         // The mock's words are Steward's own. A real model's are shown apart, and never spoken as if they were the record.
         let is_mock = mode == Mode::Mock;
         let mut reply = match (failure, trace.last()) {
-            (Some((code, message)), _) => Error::new(code, format!("{message} Nothing was changed.")).into(),
+            (Some((code, message)), _) => {
+                Error::new(code, format!("{message} Nothing was changed.")).into()
+            }
             _ if !proposed.is_empty() => {
-                let proposal = Command { tool: tools::PROPOSAL.into(), arguments: fields_of(json!({ "steps": proposed })) };
+                let proposal = Command {
+                    tool: tools::PROPOSAL.into(),
+                    arguments: fields_of(json!({ "steps": proposed })),
+                };
                 guard
                     .write(
                         caller,
                         &Intent::Run(proposal),
-                        Options { request_id: self.request_id.clone(), ..Options::default() },
+                        Options {
+                            request_id: self.request_id.clone(),
+                            ..Options::default()
+                        },
                         Gate::Run,
                     )
                     .await
             }
             _ if is_mock => Reply::new(String::new(), Fields::new()),
-            (_, Some(last)) if last.error.is_none() => Reply::new(format!("{} Nothing was changed.", last.spoken), Fields::new()),
-            _ => Reply::new("The planner had nothing to propose, so nothing was changed. Try other words.".into(), Fields::new()),
+            (_, Some(last)) if last.error.is_none() => Reply::new(
+                format!("{} Nothing was changed.", last.spoken),
+                Fields::new(),
+            ),
+            _ => Reply::new(
+                "The planner had nothing to propose, so nothing was changed. Try other words."
+                    .into(),
+                Fields::new(),
+            ),
         };
         if is_mock {
             let spoken = text::squeeze(&format!("Mock planner: {model_text} {}", reply.spoken()));
             reply = match reply.error.clone() {
-                Some(error) => reply.failing(Error { message: spoken, ..error }),
+                Some(error) => reply.failing(Error {
+                    message: spoken,
+                    ..error
+                }),
                 None => reply.with("spoken", spoken),
             };
         }
-        reply.fields.extend(fields_of(json!({ "mode": mode, "trace": trace, "usage": usage, "modelText": model_text })));
+        reply.fields.extend(fields_of(
+            json!({ "mode": mode, "trace": trace, "usage": usage, "modelText": model_text }),
+        ));
         reply
     }
 }
@@ -136,10 +216,15 @@ pub async fn plan(
 ) -> Result<Response, Response> {
     let (parts, body) = endpoint::bounded_body(request).await?;
     let unauthorized = || endpoint::unauthorized(&origin, &parts, &body);
-    let claims = endpoint::bearer_token(&parts.headers).and_then(|token| bearer::open(&app.guard, token, &origin.endpoint()));
+    let claims = endpoint::bearer_token(&parts.headers)
+        .and_then(|token| bearer::open(&app.guard, token, &origin.endpoint()));
     let caller = claims.ok_or_else(unauthorized)?.caller();
     let reply = match serde_json::from_slice::<Asked>(&body) {
-        Ok(asked) => app.planner.propose(&app.guard, &caller, &origin.endpoint(), &asked.sentence).await,
+        Ok(asked) => {
+            app.planner
+                .propose(&app.guard, &caller, &origin.endpoint(), &asked.sentence)
+                .await
+        }
         Err(_) => Error::invalid("Send a JSON object with one field, sentence.").into(),
     };
     let status = match &reply.error {

@@ -1,12 +1,17 @@
 use crate::support::*;
 
 fn tools(home: &TestHome, token: &str) -> Vec<Value> {
-    home.post(token, &http::rpc("tools/list", json!({}))).json()["result"]["tools"].as_array().unwrap().clone()
+    home.post(token, &http::rpc("tools/list", json!({}))).json()["result"]["tools"]
+        .as_array()
+        .unwrap()
+        .clone()
 }
 
 /// One good call for each tool, in an order in which they work on the demo household. `ID` stands for a pending action.
 pub fn examples() -> Vec<(&'static str, Value)> {
-    let many: Vec<String> = ('a'..='h').map(|letter| format!("2 kg {letter}-grade flour")).collect();
+    let many: Vec<String> = ('a'..='h')
+        .map(|letter| format!("2 kg {letter}-grade flour"))
+        .collect();
     let edit = |edit: Value| json!({ "edits": [edit] });
     vec![
         ("health", json!({})),
@@ -16,47 +21,100 @@ pub fn examples() -> Vec<(&'static str, Value)> {
         ("pantry_query", json!({ "show": "all" })),
         (
             "pantry_update",
-            edit(json!({ "op": "add", "name": "tea", "quantity": 1, "unit": "box", "expires": "2027-04-01", "price": 2.5 })),
+            edit(
+                json!({ "op": "add", "name": "tea", "quantity": 1, "unit": "box", "expires": "2027-04-01", "price": 2.5 }),
+            ),
         ),
         ("groceries_add", json!({ "lines": many })),
         ("groceries_get", json!({})),
-        ("groceries_update", edit(json!({ "op": "check", "name": "blueberries" }))),
+        (
+            "groceries_update",
+            edit(json!({ "op": "check", "name": "blueberries" })),
+        ),
         ("mealplan_get", json!({})),
-        ("mealplan_update", edit(json!({ "op": "move", "date": "tomorrow", "to_date": "Friday" }))),
+        (
+            "mealplan_update",
+            edit(json!({ "op": "move", "date": "tomorrow", "to_date": "Friday" })),
+        ),
         ("restock_for_meals", json!({ "days": 7, "dry_run": true })),
         ("recipe_search", json!({ "query": "chiken" })),
         ("recipe_get", json!({ "recipe": "fajita", "servings": 6 })),
-        ("recipes_update", edit(json!({ "op": "save", "name": "Toast", "ingredients": ["2 slices bread", "butter"] }))),
-        ("dinner_start", json!({ "serve_at": "19:00", "cooks": ["Noor"] })),
+        (
+            "recipes_update",
+            edit(
+                json!({ "op": "save", "name": "Toast", "ingredients": ["2 slices bread", "butter"] }),
+            ),
+        ),
+        (
+            "dinner_start",
+            json!({ "serve_at": "19:00", "cooks": ["Noor"] }),
+        ),
         ("dinner_step", json!({ "step": "oven", "op": "start" })),
-        ("dinner_adjust", json!({ "step": "roast the chicken", "delay_minutes": 10 })),
+        (
+            "dinner_adjust",
+            json!({ "step": "roast the chicken", "delay_minutes": 10 }),
+        ),
         ("dinner_status", json!({})),
         ("devices_get", json!({})),
-        ("device_set", json!({ "device": "thermostat", "state": { "mode": "cool" } })),
+        (
+            "device_set",
+            json!({ "device": "thermostat", "state": { "mode": "cool" } }),
+        ),
         (
             "routines_update",
-            edit(json!({ "op": "save", "name": "Tea", "steps": [{ "tool": "groceries_add", "arguments": { "name": "tea" } }] })),
+            edit(
+                json!({ "op": "save", "name": "Tea", "steps": [{ "tool": "groceries_add", "arguments": { "name": "tea" } }] }),
+            ),
         ),
         ("routine_run", json!({ "routine": "bedtime" })),
         ("decision_explain", json!({})),
         ("energy_get", json!({})),
         ("energy_shift", json!({})),
-        ("order_place", json!({ "items": [{ "name": "popcorn", "quantity": 2 }, { "name": "ice cream" }] })),
-        ("memory_update", edit(json!({ "op": "remember", "text": "The stopcock is under the stairs" }))),
+        (
+            "order_place",
+            json!({ "items": [{ "name": "popcorn", "quantity": 2 }, { "name": "ice cream" }] }),
+        ),
+        (
+            "memory_update",
+            edit(json!({ "op": "remember", "text": "The stopcock is under the stairs" })),
+        ),
         ("memory_recall", json!({})),
         ("look_up", json!({ "kind": "weather" })),
-        ("media_search", json!({ "term": "otters", "family_safe": true })),
+        (
+            "media_search",
+            json!({ "term": "otters", "family_safe": true }),
+        ),
         ("skill_load", json!({})),
         ("settings_update", json!({ "measures": "metric" })),
         ("household_profile", json!({})),
-        ("members_update", edit(json!({ "op": "add", "name": "Kit", "role": "child" }))),
-        ("policy_set", json!({ "tool": "chore_log", "gate": "confirm" })),
-        ("chores_update", edit(json!({ "op": "rotate", "name": "plants" }))),
-        ("reminders_update", edit(json!({ "op": "add", "text": "call Grandma", "at": "tomorrow 18:30", "repeat": "weekly" }))),
+        (
+            "members_update",
+            edit(json!({ "op": "add", "name": "Kit", "role": "child" })),
+        ),
+        (
+            "policy_set",
+            json!({ "tool": "chore_log", "gate": "confirm" }),
+        ),
+        (
+            "chores_update",
+            edit(json!({ "op": "rotate", "name": "plants" })),
+        ),
+        (
+            "reminders_update",
+            edit(
+                json!({ "op": "add", "text": "call Grandma", "at": "tomorrow 18:30", "repeat": "weekly" }),
+            ),
+        ),
         ("reminders_get", json!({})),
-        ("bills_update", edit(json!({ "op": "pay", "name": "water" }))),
+        (
+            "bills_update",
+            edit(json!({ "op": "pay", "name": "water" })),
+        ),
         ("bills_get", json!({ "status": "all" })),
-        ("expenses_update", edit(json!({ "op": "add", "amount": 520, "category": "groceries" }))),
+        (
+            "expenses_update",
+            edit(json!({ "op": "add", "amount": 520, "category": "groceries" })),
+        ),
         ("budget_get", json!({})),
         ("action_undo", json!({})),
         ("chores_get", json!({})),
@@ -76,24 +134,45 @@ fn every_tool_is_fit_to_be_heard_and_keeps_to_its_output_schema() {
     for (name, mut arguments) in examples() {
         let tool = listed.remove(listed.iter().position(|tool| tool["name"] == name).unwrap());
         if arguments["action_id"] == "ID" {
-            let doomed = if name == "action_confirm" { "tea" } else { "rice" };
-            arguments["action_id"] =
-                home.call("pantry_update", json!({ "edits": [{ "op": "remove", "name": doomed }] }))["actionId"].take();
+            let doomed = if name == "action_confirm" {
+                "tea"
+            } else {
+                "rice"
+            };
+            arguments["action_id"] = home.call(
+                "pantry_update",
+                json!({ "edits": [{ "op": "remove", "name": doomed }] }),
+            )["actionId"]
+                .take();
         }
-        assert!(jsonschema::is_valid(&tool["inputSchema"], &arguments), "{name}");
+        assert!(
+            jsonschema::is_valid(&tool["inputSchema"], &arguments),
+            "{name}"
+        );
         let result = home.call(name, arguments.clone());
         expect(&result, json!({ "error": null, "demo": true }));
         for sentence in text(&result["spoken"]).split(". ") {
-            assert!(sentence.matches(", ").count() <= 5, "{name} names more than five things: {sentence}");
+            assert!(
+                sentence.matches(", ").count() <= 5,
+                "{name} names more than five things: {sentence}"
+            );
         }
         arguments["surplus"] = 1.into();
         let refusal = home.refused(name, arguments, "invalid");
-        assert!(text(&refusal["spoken"]).starts_with("I don't know the argument “surplus”. "), "no next step: {refusal}");
+        assert!(
+            text(&refusal["spoken"]).starts_with("I don't know the argument “surplus”. "),
+            "no next step: {refusal}"
+        );
 
-        let (description, writes) = (text(&tool["description"]), tool["inputSchema"]["properties"]["dry_run"].is_object());
+        let (description, writes) = (
+            text(&tool["description"]),
+            tool["inputSchema"]["properties"]["dry_run"].is_object(),
+        );
         assert!(
             description.starts_with("Use ")
-                && ["Does not", "nothing", "Cannot", "does not", "Never"].iter().any(|limit| description.contains(limit)),
+                && ["Does not", "nothing", "Cannot", "does not", "Never"]
+                    .iter()
+                    .any(|limit| description.contains(limit)),
             "{name}"
         );
         assert_eq!(tool["annotations"]["readOnlyHint"], !writes);
@@ -105,30 +184,68 @@ fn every_tool_is_fit_to_be_heard_and_keeps_to_its_output_schema() {
 fn a_model_reads_at_most_50_tools_and_36_kb() {
     let home = TestHome::empty();
     let tools = tools(&home, home.token());
-    let bytes: usize =
-        tools.iter().map(|tool| json!([tool["name"], tool["description"], tool["inputSchema"]]).to_string().len()).sum();
-    assert!(tools.len() <= 50 && bytes < 36_000, "{} tools, {bytes} bytes", tools.len());
+    let bytes: usize = tools
+        .iter()
+        .map(|tool| {
+            json!([tool["name"], tool["description"], tool["inputSchema"]])
+                .to_string()
+                .len()
+        })
+        .sum();
+    assert!(
+        tools.len() <= 50 && bytes < 36_000,
+        "{} tools, {bytes} bytes",
+        tools.len()
+    );
 }
 
 #[test]
 fn a_token_lists_and_uses_only_its_scope_and_toolsets() {
     let home = TestHome::demo();
-    let (reader, family, core) =
-        (home.ok("token --scope read"), home.ok("token --toolsets family"), home.ok("token --toolsets core"));
-    assert!(tools(&home, &reader).iter().all(|tool| tool["annotations"]["readOnlyHint"] == true));
-    assert!(tools(&home, &family).iter().any(|tool| tool["name"] == "chore_log"));
-    assert!(tools(&home, &family).iter().all(|tool| tool["name"] != "groceries_get"));
+    let (reader, family, core) = (
+        home.ok("token --scope read"),
+        home.ok("token --toolsets family"),
+        home.ok("token --toolsets core"),
+    );
+    assert!(
+        tools(&home, &reader)
+            .iter()
+            .all(|tool| tool["annotations"]["readOnlyHint"] == true)
+    );
+    assert!(
+        tools(&home, &family)
+            .iter()
+            .any(|tool| tool["name"] == "chore_log")
+    );
+    assert!(
+        tools(&home, &family)
+            .iter()
+            .all(|tool| tool["name"] != "groceries_get")
+    );
     let pending = home.call("groceries_update", json!({ "edits": [{ "op": "clear" }] }));
     let before = home.ok("export");
     for (token, tool, arguments) in [
-        (&reader, "groceries_add", json!({ "name": "tea", "dry_run": true })),
+        (
+            &reader,
+            "groceries_add",
+            json!({ "name": "tea", "dry_run": true }),
+        ),
         (&family, "groceries_get", json!({})),
-        (&core, "action_confirm", json!({ "action_id": pending["actionId"] })),
+        (
+            &core,
+            "action_confirm",
+            json!({ "action_id": pending["actionId"] }),
+        ),
     ] {
-        expect(&home.call_as(token, tool, arguments), json!({ "error": { "code": "forbidden" } }));
+        expect(
+            &home.call_as(token, tool, arguments),
+            json!({ "error": { "code": "forbidden" } }),
+        );
     }
     expect(
-        &home.post(home.token(), &http::tool_call("backup_restore", json!({}))).json(),
+        &home
+            .post(home.token(), &http::tool_call("backup_restore", json!({})))
+            .json(),
         json!({ "error": { "code": -32602 } }),
     );
     assert_eq!(home.ok("export"), before);
@@ -137,28 +254,62 @@ fn a_token_lists_and_uses_only_its_scope_and_toolsets() {
 #[test]
 fn the_skill_is_one_text_by_every_route_and_names_only_what_the_catalogue_has() {
     let home = TestHome::empty();
-    let ask = |method, params| home.post(home.token(), &http::rpc(method, params)).json()["result"].take();
+    let ask = |method, params| {
+        home.post(home.token(), &http::rpc(method, params)).json()["result"].take()
+    };
     home.ok("skill skills");
-    let skill = std::fs::read_to_string(home.folder.path().join("skills/steward/SKILL.md")).unwrap();
+    let skill =
+        std::fs::read_to_string(home.folder.path().join("skills/steward/SKILL.md")).unwrap();
     let file = &ask("skills/list", json!({}))["skills"][0]["resources"][0];
     expect(file, json!({ "size": skill.len(), "digest": "~sha256:" }));
-    assert_eq!(ask("resources/read", json!({ "uri": file["uri"] }))["contents"][0]["text"], skill);
+    assert_eq!(
+        ask("resources/read", json!({ "uri": file["uri"] }))["contents"][0]["text"],
+        skill
+    );
     assert_eq!(home.call("skill_load", json!({}))["markdown"], skill);
-    let (tools, calls) = (tools(&home, home.token()), skill.split('`').skip(1).step_by(2).collect::<Vec<_>>());
+    let (tools, calls) = (
+        tools(&home, home.token()),
+        skill.split('`').skip(1).step_by(2).collect::<Vec<_>>(),
+    );
     assert!(calls.len() > 20);
     for call in calls {
-        let (name, arguments) = call.trim_end_matches(')').split_once('(').unwrap_or((call, ""));
-        let tool = tools.iter().find(|tool| tool["name"] == name).unwrap_or_else(|| panic!("no tool for {call}"));
-        for argument in arguments.split(", ").filter(|argument| !argument.is_empty()) {
-            assert!(tool["inputSchema"]["properties"][argument].is_object(), "{call}");
+        let (name, arguments) = call
+            .trim_end_matches(')')
+            .split_once('(')
+            .unwrap_or((call, ""));
+        let tool = tools
+            .iter()
+            .find(|tool| tool["name"] == name)
+            .unwrap_or_else(|| panic!("no tool for {call}"));
+        for argument in arguments
+            .split(", ")
+            .filter(|argument| !argument.is_empty())
+        {
+            assert!(
+                tool["inputSchema"]["properties"][argument].is_object(),
+                "{call}"
+            );
         }
     }
-    assert_eq!(ask("prompts/list", json!({}))["prompts"].as_array().unwrap().len(), 5);
-    expect(&ask("resources/read", json!({ "uri": "household://profile" })), json!({ "contents": [{ "text": "~members" }] }));
+    assert_eq!(
+        ask("prompts/list", json!({}))["prompts"]
+            .as_array()
+            .unwrap()
+            .len(),
+        5
+    );
+    expect(
+        &ask("resources/read", json!({ "uri": "household://profile" })),
+        json!({ "contents": [{ "text": "~members" }] }),
+    );
 }
 
 #[test]
 fn the_tool_reference_is_current() {
-    let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tools.md")).unwrap();
-    assert!(page.trim() == TestHome::bare().ok("tools"), "run: cargo run -- tools > docs/tools.md");
+    let page =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/tools.md")).unwrap();
+    assert!(
+        page.trim() == TestHome::bare().ok("tools"),
+        "run: cargo run -- tools > docs/tools.md"
+    );
 }

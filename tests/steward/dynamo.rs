@@ -2,7 +2,11 @@ use crate::support::{table::*, *};
 
 /// Forty clients at once, spread over four server processes.
 fn race(home: &TestHome, tool: &str, arguments: impl Fn(usize) -> Value + Sync) -> Vec<Value> {
-    let (servers, token, start) = ([(); 4].map(|()| home.start_server()), home.token(), std::sync::Barrier::new(40));
+    let (servers, token, start) = (
+        [(); 4].map(|()| home.start_server()),
+        home.token(),
+        std::sync::Barrier::new(40),
+    );
     std::thread::scope(|scope| {
         let client = |n: usize| {
             let (origin, arguments, start) = (&servers[n % 4].origin, arguments(n), &start);
@@ -11,7 +15,12 @@ fn race(home: &TestHome, tool: &str, arguments: impl Fn(usize) -> Value + Sync) 
                 http::call(origin, token, tool, arguments)
             })
         };
-        (0..40).map(client).collect::<Vec<_>>().into_iter().map(|client| client.join().unwrap()).collect()
+        (0..40)
+            .map(client)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .map(|client| client.join().unwrap())
+            .collect()
     })
 }
 
@@ -22,9 +31,17 @@ fn count(results: &[Value], flag: &str) -> usize {
 #[test]
 fn one_token_from_forty_clients_commits_once() {
     for home in [TestHome::demo(), Table::start().demo()] {
-        let token = home.call("restock_for_meals", json!({ "dry_run": true }))["previewToken"].take();
-        let results = race(&home, "restock_for_meals", |_| json!({ "expected_token": token }));
-        assert_eq!((count(&results, "writeApplied"), count(&results, "replayed")), (1, 39));
+        let token =
+            home.call("restock_for_meals", json!({ "dry_run": true }))["previewToken"].take();
+        let results = race(
+            &home,
+            "restock_for_meals",
+            |_| json!({ "expected_token": token }),
+        );
+        assert_eq!(
+            (count(&results, "writeApplied"), count(&results, "replayed")),
+            (1, 39)
+        );
         assert!(home.list().len() == 7 && home.list().contains(&"4 chicken thighs".into()));
     }
 }
@@ -34,11 +51,26 @@ fn forty_additions_at_once_all_land_even_through_conflicts() {
     let table = Table::start();
     let homes = [TestHome::demo(), table.demo()];
     let mut random = fastrand::Rng::with_seed(3);
-    table.inject(move |operation| (operation == "TransactWriteItems" && random.u8(..3) == 0).then_some(Fault::Conflict));
+    table.inject(move |operation| {
+        (operation == "TransactWriteItems" && random.u8(..3) == 0).then_some(Fault::Conflict)
+    });
     for home in homes {
-        assert_eq!(count(&race(&home, "groceries_add", |n| json!({ "name": format!("thing {n}") })), "writeApplied"), 40);
+        assert_eq!(
+            count(
+                &race(
+                    &home,
+                    "groceries_add",
+                    |n| json!({ "name": format!("thing {n}") })
+                ),
+                "writeApplied"
+            ),
+            40
+        );
         assert_eq!(home.list().len(), 41);
-        expect(&home.call("audit_get", json!({ "verify": true })), json!({ "intact": true, "total": 42 }));
+        expect(
+            &home.call("audit_get", json!({ "verify": true })),
+            json!({ "intact": true, "total": 42 }),
+        );
     }
 }
 
@@ -48,11 +80,27 @@ fn a_read_is_one_request_and_a_write_two() {
     let home = table.demo();
     home.call("health", json!({}));
     for (tool, arguments, requests) in [
-        ("pantry_query", json!({ "item": "garlic" }), &["BatchGetItem"][..]),
+        (
+            "pantry_query",
+            json!({ "item": "garlic" }),
+            &["BatchGetItem"][..],
+        ),
         ("groceries_get", json!({}), &["BatchGetItem"]),
-        ("groceries_add", json!({ "name": "tea" }), &["BatchGetItem", "TransactWriteItems"]),
-        ("groceries_add", json!({ "name": "tea", "request_id": "mine" }), &["BatchGetItem", "TransactWriteItems"]),
-        ("restock_for_meals", json!({ "dry_run": true }), &["BatchGetItem", "BatchGetItem"]),
+        (
+            "groceries_add",
+            json!({ "name": "tea" }),
+            &["BatchGetItem", "TransactWriteItems"],
+        ),
+        (
+            "groceries_add",
+            json!({ "name": "tea", "request_id": "mine" }),
+            &["BatchGetItem", "TransactWriteItems"],
+        ),
+        (
+            "restock_for_meals",
+            json!({ "dry_run": true }),
+            &["BatchGetItem", "BatchGetItem"],
+        ),
     ] {
         table.requests();
         expect(&home.call(tool, arguments), json!({ "error": null }));
@@ -66,13 +114,22 @@ fn a_commit_whose_reply_is_lost_happens_once_and_says_so() {
     let home = table.demo();
     home.token();
     table.inject_next("TransactWriteItems", [Fault::LostRequest, Fault::LostReply]);
-    expect(&home.call("groceries_add", json!({ "name": "tea" })), json!({ "writeApplied": true, "replayed": false }));
+    expect(
+        &home.call("groceries_add", json!({ "name": "tea" })),
+        json!({ "writeApplied": true, "replayed": false }),
+    );
 
-    table.inject_next("TransactWriteItems", [Fault::LostRequest, Fault::LostRequest, Fault::LostReply]);
+    table.inject_next(
+        "TransactWriteItems",
+        [Fault::LostRequest, Fault::LostRequest, Fault::LostReply],
+    );
     let unknown = home.call("groceries_add", json!({ "name": "tea" }));
     expect(&unknown, json!({ "error": { "code": "outcome_unknown" } }));
     expect(
-        &home.call("groceries_add", json!({ "name": "tea", "request_id": unknown["requestId"] })),
+        &home.call(
+            "groceries_add",
+            json!({ "name": "tea", "request_id": unknown["requestId"] }),
+        ),
         json!({ "replayed": true }),
     );
     assert!(home.list().contains(&"2 tea".into()));
@@ -85,8 +142,14 @@ fn torn_and_partial_reads_are_never_taken_for_the_truth() {
     let commit = json!({ "expected_token": home.call("restock_for_meals", json!({ "dry_run": true }))["previewToken"] });
     home.call("restock_for_meals", commit.clone());
     table.inject_next("BatchGetItem", [Fault::Miss("used#")]);
-    expect(&home.call("restock_for_meals", commit), json!({ "replayed": true }));
-    table.inject_next("BatchGetItem", [Fault::Miss("doc#list"), Fault::Partial, Fault::Partial]);
+    expect(
+        &home.call("restock_for_meals", commit),
+        json!({ "replayed": true }),
+    );
+    table.inject_next(
+        "BatchGetItem",
+        [Fault::Miss("doc#list"), Fault::Partial, Fault::Partial],
+    );
     assert_eq!(home.list().len(), 7);
 }
 
@@ -97,18 +160,38 @@ fn households_in_one_table_see_nothing_of_each_other() {
     home.ok("init --demo --household twin");
     let theirs = home.ok("token --household twin");
     let preview = home.call_as(&ours, "restock_for_meals", json!({ "dry_run": true }));
-    let pending = home.call_as(&ours, "groceries_update", json!({ "edits": [{ "op": "clear" }] }));
-    home.call_as(&ours, "groceries_add", json!({ "name": "tea", "request_id": "same" }));
+    let pending = home.call_as(
+        &ours,
+        "groceries_update",
+        json!({ "edits": [{ "op": "clear" }] }),
+    );
+    home.call_as(
+        &ours,
+        "groceries_add",
+        json!({ "name": "tea", "request_id": "same" }),
+    );
     expect(
-        &home.call_as(&theirs, "restock_for_meals", json!({ "expected_token": preview["previewToken"] })),
+        &home.call_as(
+            &theirs,
+            "restock_for_meals",
+            json!({ "expected_token": preview["previewToken"] }),
+        ),
         json!({ "error": { "code": "invalid" } }),
     );
     expect(
-        &home.call_as(&theirs, "action_confirm", json!({ "action_id": pending["actionId"] })),
+        &home.call_as(
+            &theirs,
+            "action_confirm",
+            json!({ "action_id": pending["actionId"] }),
+        ),
         json!({ "error": { "code": "not_found" } }),
     );
     expect(
-        &home.call_as(&theirs, "groceries_add", json!({ "name": "jam", "request_id": "same" })),
+        &home.call_as(
+            &theirs,
+            "groceries_add",
+            json!({ "name": "jam", "request_id": "same" }),
+        ),
         json!({ "writeApplied": true }),
     );
     expect(
@@ -123,11 +206,23 @@ fn a_table_that_hangs_is_given_up_on_and_a_retry_lands_once() {
     let (home, adding) = (table.demo(), json!({ "name": "tea", "request_id": "mine" }));
     home.call("health", json!({}));
     table.inject(|_| Some(Fault::Hang));
-    expect(&home.call("groceries_add", adding.clone()), json!({ "error": { "code": "unavailable" } }));
+    expect(
+        &home.call("groceries_add", adding.clone()),
+        json!({ "error": { "code": "unavailable" } }),
+    );
     table.inject(|operation| (operation == "TransactWriteItems").then_some(Fault::Hang));
-    expect(&home.call("groceries_add", adding.clone()), json!({ "error": { "code": "outcome_unknown" } }));
+    expect(
+        &home.call("groceries_add", adding.clone()),
+        json!({ "error": { "code": "outcome_unknown" } }),
+    );
     table.inject_next("BatchGetItem", [Fault::Hang]);
-    expect(&home.call("groceries_add", adding), json!({ "writeApplied": true }));
+    expect(
+        &home.call("groceries_add", adding),
+        json!({ "writeApplied": true }),
+    );
     let list = home.call("groceries_get", json!({}));
-    expect(&list, json!({ "items": [{ "name": "blueberries" }, { "name": "tea", "quantity": 1 }] }));
+    expect(
+        &list,
+        json!({ "items": [{ "name": "blueberries" }, { "name": "tea", "quantity": 1 }] }),
+    );
 }

@@ -7,7 +7,9 @@ use crate::{import::pantry_from, support::*};
 fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in files {
-        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive
+            .start_file(*name, zip::write::SimpleFileOptions::default())
+            .unwrap();
         archive.write_all(content).unwrap();
     }
     archive.finish().unwrap().into_inner()
@@ -54,10 +56,19 @@ fn every_format_gives_the_same_recipe_and_importing_twice_adds_nothing() {
     for (name, content) in porridges() {
         let home = TestHome::empty();
         home.file(name, content);
-        expect(&home.json(&format!("import {name} --yes --json")), json!({ "changes": [{ "name": "Porridge" }], "skipped": [] }));
-        expect(&home.json(&format!("import {name} --yes --json")), json!({ "writeApplied": false, "unchanged": 1 }));
+        expect(
+            &home.json(&format!("import {name} --yes --json")),
+            json!({ "changes": [{ "name": "Porridge" }], "skipped": [] }),
+        );
+        expect(
+            &home.json(&format!("import {name} --yes --json")),
+            json!({ "writeApplied": false, "unchanged": 1 }),
+        );
         let recipe = json!({ "totalMinutes": 15, "ingredients": ingredients, "steps": [{ "text": "~oats" }] });
-        expect(&home.call("recipe_get", json!({ "recipe": "porridge", "servings": 6 })), json!({ "recipe": recipe }));
+        expect(
+            &home.call("recipe_get", json!({ "recipe": "porridge", "servings": 6 })),
+            json!({ "recipe": recipe }),
+        );
     }
 }
 
@@ -66,8 +77,17 @@ fn a_folder_reports_what_it_skipped_and_a_bad_archive_imports_nothing() {
     let home = TestHome::empty();
     let (before, whole) = (home.ok("export"), porridges().remove(0).1);
     home.file("cut.zip", &whole[..whole.len() / 2]);
-    home.file("bomb.zip", zip(&[("good.json", &porridges()[4].1), ("big.paprikarecipe", &gzip(&vec![b' '; 65 << 20]))]));
-    std::fs::File::create(home.file("huge.zip", "")).unwrap().set_len(513 << 20).unwrap();
+    home.file(
+        "bomb.zip",
+        zip(&[
+            ("good.json", &porridges()[4].1),
+            ("big.paprikarecipe", &gzip(&vec![b' '; 65 << 20])),
+        ]),
+    );
+    std::fs::File::create(home.file("huge.zip", ""))
+        .unwrap()
+        .set_len(513 << 20)
+        .unwrap();
     for (name, why) in [
         ("cut.zip", "cut short"),
         ("bomb.zip", "64 MiB"),
@@ -94,13 +114,31 @@ fn a_folder_reports_what_it_skipped_and_a_bad_archive_imports_nothing() {
 
 #[test]
 fn a_workbook_and_grocy_give_the_same_pantry_as_csv() {
-    let clean = pantry_from("p.csv", "name,quantity,unit,expires,low at\nRice,1.125,kg,2027-03-31,\nEggs,6,,,4\n", "");
-    let word = |at: &str, word: &str| format!(r#"<c r="{at}" t="inlineStr"><is><t>{word}</t></is></c>"#);
-    let header = [("B3", "Item"), ("C3", "Qty"), ("D3", "Unit"), ("E3", "Use by"), ("F3", "Min")]
-        .map(|(at, name)| word(at, name))
-        .concat();
-    let rice = format!(r#"{}<c r="C4"><v>1.125</v></c>{}<c r="E4"><v>46477</v></c>"#, word("B4", "Rice"), word("D4", "kg"));
-    let eggs = format!(r#"{}<c r="C5"><v>6</v></c><c r="F5"><v>4</v></c>"#, word("B5", "Eggs"));
+    let clean = pantry_from(
+        "p.csv",
+        "name,quantity,unit,expires,low at\nRice,1.125,kg,2027-03-31,\nEggs,6,,,4\n",
+        "",
+    );
+    let word =
+        |at: &str, word: &str| format!(r#"<c r="{at}" t="inlineStr"><is><t>{word}</t></is></c>"#);
+    let header = [
+        ("B3", "Item"),
+        ("C3", "Qty"),
+        ("D3", "Unit"),
+        ("E3", "Use by"),
+        ("F3", "Min"),
+    ]
+    .map(|(at, name)| word(at, name))
+    .concat();
+    let rice = format!(
+        r#"{}<c r="C4"><v>1.125</v></c>{}<c r="E4"><v>46477</v></c>"#,
+        word("B4", "Rice"),
+        word("D4", "kg")
+    );
+    let eggs = format!(
+        r#"{}<c r="C5"><v>6</v></c><c r="F5"><v>4</v></c>"#,
+        word("B5", "Eggs")
+    );
     let sheet = format!(
         "<worksheet><sheetData><row>{}</row><row>{header}</row><row>{rice}</row><row>{eggs}</row></sheetData></worksheet>",
         word("A1", "Our pantry")
@@ -121,19 +159,38 @@ fn a_workbook_and_grocy_give_the_same_pantry_as_csv() {
         { "product_id": "1", "amount": "1.125", "best_before_date": "2027-03-31", "product": { "name": "Rice", "qu_id_stock": "7", "min_stock_amount": "0" } },
         { "product_id": 2, "amount": 6, "best_before_date": "2999-12-31", "product": { "name": "Eggs", "qu_id_stock": 2, "min_stock_amount": 4 } },
     ]);
-    let units =
-        json!([{ "id": 7, "name": "Kilogram", "name_plural": null }, { "id": 2, "name": "Piece", "name_plural": "Pieces" }]);
-    assert_eq!(pantry_from("grocy.zip", zip(&[("stock.json", &bytes(stock)), ("units.json", &bytes(units))]), ""), clean);
+    let units = json!([{ "id": 7, "name": "Kilogram", "name_plural": null }, { "id": 2, "name": "Piece", "name_plural": "Pieces" }]);
+    assert_eq!(
+        pantry_from(
+            "grocy.zip",
+            zip(&[("stock.json", &bytes(stock)), ("units.json", &bytes(units))]),
+            ""
+        ),
+        clean
+    );
 }
 
 #[test]
 fn exports_are_safe_in_a_spreadsheet_and_import_again() {
     let (home, other) = (TestHome::demo(), TestHome::empty());
     home.stock(json!([{ "name": "=cmd()", "level": "low" }, { "name": "tea", "quantity": 0.125, "unit": "kg", "price": 4.5, "location": "@shelf", "pack": { "name": "tin", "quantity": 250, "unit": "g" } }]));
-    home.write("groceries_add", json!({ "lines": ["+1 plus", "some rice", "1.5 kg flour"] }));
-    for (kind, file) in [("pantry", "pantry.csv"), ("groceries", "list.csv"), ("recipes", "recipes.json")] {
+    home.write(
+        "groceries_add",
+        json!({ "lines": ["+1 plus", "some rice", "1.5 kg flour"] }),
+    );
+    for (kind, file) in [
+        ("pantry", "pantry.csv"),
+        ("groceries", "list.csv"),
+        ("recipes", "recipes.json"),
+    ] {
         let exported = home.ok(&format!("export --kind {kind}"));
-        assert!(kind == "recipes" || exported.split(['\n', ',']).all(|cell| !cell.starts_with(['=', '+', '@'])), "{exported}");
+        assert!(
+            kind == "recipes"
+                || exported
+                    .split(['\n', ','])
+                    .all(|cell| !cell.starts_with(['=', '+', '@'])),
+            "{exported}"
+        );
         other.file(file, &exported);
         other.ok(&format!("import {file} --yes"));
         assert_eq!(other.ok(&format!("export --kind {kind}")), exported);

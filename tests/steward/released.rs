@@ -68,7 +68,9 @@ fn describe_command(home: &TestHome, command: &str, lines: &mut BTreeSet<String>
 fn present_surface() -> BTreeSet<String> {
     let home = TestHome::empty();
     let list = |what: &str| {
-        let mut reply = home.post(home.token(), &http::rpc(&format!("{what}/list"), json!({}))).json();
+        let mut reply = home
+            .post(home.token(), &http::rpc(&format!("{what}/list"), json!({})))
+            .json();
         reply["result"][what].take().as_array().unwrap().clone()
     };
     let mut lines = BTreeSet::new();
@@ -82,10 +84,20 @@ fn present_surface() -> BTreeSet<String> {
     }
     // What every result has, and what every write has, is listed once and not for each tool.
     for (group, model) in [("every tool", "health"), ("every write", "action_reject")] {
-        let shared = by_tool.iter().find(|(name, _)| name == model).unwrap().1.clone();
-        let is_in_group = |own: &BTreeSet<String>| model == "health" || own.contains(" result.writeApplied: boolean");
+        let shared = by_tool
+            .iter()
+            .find(|(name, _)| name == model)
+            .unwrap()
+            .1
+            .clone();
+        let is_in_group = |own: &BTreeSet<String>| {
+            model == "health" || own.contains(" result.writeApplied: boolean")
+        };
         for line in shared {
-            if by_tool.iter().all(|(_, own)| !is_in_group(own) || own.contains(&line)) {
+            if by_tool
+                .iter()
+                .all(|(_, own)| !is_in_group(own) || own.contains(&line))
+            {
                 for (_, own) in &mut by_tool {
                     if line != " result.writeApplied: boolean" && is_in_group(own) {
                         own.remove(&line);
@@ -99,7 +111,11 @@ fn present_surface() -> BTreeSet<String> {
         lines.extend(own.iter().map(|line| format!("{name}{line}")));
         lines.insert(name);
     }
-    lines.extend(list("prompts").iter().map(|prompt| format!("prompt {}", text(&prompt["name"]))));
+    lines.extend(
+        list("prompts")
+            .iter()
+            .map(|prompt| format!("prompt {}", text(&prompt["name"]))),
+    );
     for resource in list("resources") {
         lines.insert(format!("resource {}", text(&resource["uri"])));
     }
@@ -110,13 +126,20 @@ fn present_surface() -> BTreeSet<String> {
 #[test]
 fn every_released_tool_argument_field_command_and_flag_is_still_there() {
     let present = present_surface();
-    let mut released: BTreeSet<String> = std::fs::read_to_string(RELEASED).unwrap().lines().map(str::to_owned).collect();
+    let mut released: BTreeSet<String> = std::fs::read_to_string(RELEASED)
+        .unwrap()
+        .lines()
+        .map(str::to_owned)
+        .collect();
     if std::env::var("RECORD_RELEASE").is_ok() {
         released.extend(present.iter().cloned());
         let text: String = released.iter().map(|line| format!("{line}\n")).collect();
         std::fs::write(RELEASED, text).unwrap();
     }
-    assert!(released.contains("steward token revoke") && released.contains("pantry_update arguments.edits[].op = use"));
+    assert!(
+        released.contains("steward token revoke")
+            && released.contains("pantry_update arguments.edits[].op = use")
+    );
     let lost: Vec<&String> = released.difference(&present).collect();
     assert!(lost.is_empty(), "no longer there: {lost:#?}");
 }

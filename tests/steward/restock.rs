@@ -3,7 +3,10 @@ use crate::support::*;
 /// Restocks a week, and checks that a second look finds nothing more.
 fn restock(home: &TestHome) -> Value {
     let result = home.write("restock_for_meals", json!({ "days": 7 }));
-    expect(&home.call("restock_for_meals", json!({ "days": 7, "dry_run": true })), json!({ "added": [], "changes": [] }));
+    expect(
+        &home.call("restock_for_meals", json!({ "days": 7, "dry_run": true })),
+        json!({ "added": [], "changes": [] }),
+    );
     result
 }
 
@@ -32,19 +35,31 @@ fn the_demo_has_six_shortfalls_and_the_list_never_fills_the_pantry() {
 #[test]
 fn it_can_start_later_and_skip_things() {
     let home = TestHome::demo();
-    let preview = home
-        .call("restock_for_meals", json!({ "from": "tomorrow", "days": 1, "skip": ["steak", "Bell Pepper"], "dry_run": true }));
-    expect(&preview, json!({ "added": [{ "name": "cauliflower rice" }], "warnings": ["~Earlier meals"] }));
+    let preview = home.call(
+        "restock_for_meals",
+        json!({ "from": "tomorrow", "days": 1, "skip": ["steak", "Bell Pepper"], "dry_run": true }),
+    );
+    expect(
+        &preview,
+        json!({ "added": [{ "name": "cauliflower rice" }], "warnings": ["~Earlier meals"] }),
+    );
 }
 
 #[test]
 fn a_listed_line_is_topped_up_in_its_own_unit() {
     let home = TestHome::empty();
-    home.plan("Stew", &["750 g beef chuck", "1 cup stock"], &["today", "tomorrow"]);
+    home.plan(
+        "Stew",
+        &["750 g beef chuck", "1 cup stock"],
+        &["today", "tomorrow"],
+    );
     home.stock(
         json!([{ "name": "stock", "quantity": 1, "unit": "pint" }, { "name": "stewing beef", "quantity": 100, "unit": "g" }]),
     );
-    home.write("groceries_add", json!({ "name": "beef chuck", "quantity": 1, "unit": "kg" }));
+    home.write(
+        "groceries_add",
+        json!({ "name": "beef chuck", "quantity": 1, "unit": "kg" }),
+    );
     let row = json!({ "quantity": 0.4, "unit": "kg", "requiredQuantity": 1.5, "pantryQuantity": 0.1, "listedQuantity": 1, "resultingListQuantity": 1.4 });
     expect(&restock(&home), json!({ "added": [row] }));
     assert_eq!(home.list(), ["1.4 kg of beef chuck"]);
@@ -56,8 +71,16 @@ fn the_list_is_what_a_careful_person_would_write() {
     let item = |name: &str, quantity: f64, unit: &str| json!({ "name": name, "quantity": quantity, "unit": unit });
     let pack = json!({ "name": "box", "quantity": 12 });
     let cases: Vec<(Value, Vec<&str>, Vec<&str>)> = vec![
-        (json!([item("oats", 2.0 / 3.0, "cup")]), vec!["1/3 cup oats"], vec![]),
-        (json!([item("plain flour", 1.0, "kg")]), vec!["2 cups all-purpose flour", "1 cup warm water"], vec![]),
+        (
+            json!([item("oats", 2.0 / 3.0, "cup")]),
+            vec!["1/3 cup oats"],
+            vec![],
+        ),
+        (
+            json!([item("plain flour", 1.0, "kg")]),
+            vec!["2 cups all-purpose flour", "1 cup warm water"],
+            vec![],
+        ),
         (
             json!([item("peanut butter", 1.0, "kg"), item("rice", 1.0, "kg")]),
             vec!["50 g butter", "1 cup cooked rice"],
@@ -70,13 +93,34 @@ fn the_list_is_what_a_careful_person_would_write() {
         ),
         (
             json!([item("salt", 1.0, "g")]),
-            vec!["¾ onion", "2-3 carrots", "salt and pepper", "1 lime (optional)"],
+            vec![
+                "¾ onion",
+                "2-3 carrots",
+                "salt and pepper",
+                "1 lime (optional)",
+            ],
             vec!["6 carrots", "2 onions", "pepper"],
         ),
-        (json!([item("garlic", 1.0, "each")]), vec!["3 garlic cloves", "2 cloves garlic"], vec![]),
-        (json!([item("garlic cloves", 1.0, "each")]), vec!["2 cloves garlic"], vec!["3 cloves of garlic"]),
-        (json!([item("tomatoes", 9.0, "each")]), vec!["1 (14 oz) can tomatoes"], vec!["2 cans of tomatoes (14 oz each)"]),
-        (json!([item("chopped tomatoes", 2.0, "tins")]), vec!["400g can chopped tomatoes"], vec![]),
+        (
+            json!([item("garlic", 1.0, "each")]),
+            vec!["3 garlic cloves", "2 cloves garlic"],
+            vec![],
+        ),
+        (
+            json!([item("garlic cloves", 1.0, "each")]),
+            vec!["2 cloves garlic"],
+            vec!["3 cloves of garlic"],
+        ),
+        (
+            json!([item("tomatoes", 9.0, "each")]),
+            vec!["1 (14 oz) can tomatoes"],
+            vec!["2 cans of tomatoes (14 oz each)"],
+        ),
+        (
+            json!([item("chopped tomatoes", 2.0, "tins")]),
+            vec!["400g can chopped tomatoes"],
+            vec![],
+        ),
         (
             json!([item("salted butter", 1.0, "kg"), item("milk", 1.0, "l")]),
             vec!["100 g unsalted butter", "50 g butter", "1 cup skim milk"],
@@ -84,20 +128,50 @@ fn the_list_is_what_a_careful_person_would_write() {
         ),
         (
             json!([item("egg whites", 1.0, "cup")]),
-            vec!["2 egg yolks", "1 egg", "1 egg white", "1 red pepper", "1 green bell pepper"],
+            vec![
+                "2 egg yolks",
+                "1 egg",
+                "1 egg white",
+                "1 red pepper",
+                "1 green bell pepper",
+            ],
             vec!["2 green bell peppers", "2 red peppers", "6 eggs"],
         ),
-        (json!([{ "name": "dashi", "quantity": 0, "unit": "bag", "low_at": 1 }]), vec!["450 g dashi"], vec!["900 g of dashi"]),
-        (json!([item("tea", 1.0, "box")]), vec!["1 tsp kosher salt", "1 tsp sea salt"], vec!["4 tsp of salt"]),
-        (json!([item("margarine", 1.0, "kg")]), vec!["50 g butter or margarine"], vec![]),
-        (json!([{ "name": "eggs", "quantity": 1, "pack": pack }]), vec!["7 eggs"], vec!["24 eggs"]),
+        (
+            json!([{ "name": "dashi", "quantity": 0, "unit": "bag", "low_at": 1 }]),
+            vec!["450 g dashi"],
+            vec!["900 g of dashi"],
+        ),
+        (
+            json!([item("tea", 1.0, "box")]),
+            vec!["1 tsp kosher salt", "1 tsp sea salt"],
+            vec!["4 tsp of salt"],
+        ),
+        (
+            json!([item("margarine", 1.0, "kg")]),
+            vec!["50 g butter or margarine"],
+            vec![],
+        ),
+        (
+            json!([{ "name": "eggs", "quantity": 1, "pack": pack }]),
+            vec!["7 eggs"],
+            vec!["24 eggs"],
+        ),
         (
             json!([{ "name": "flour", "quantity": 0.1, "unit": "kg", "pack": { "quantity": 1.5 } }]),
             vec!["2 cups flour"],
             vec!["1.5 kg of flour"],
         ),
-        (json!([{ "name": "pasta", "quantity": 600, "unit": "g", "low_at": 500 }]), vec!["100 g pasta"], vec!["500 g of pasta"]),
-        (json!([{ "name": "lemons", "quantity": 1, "low_at": 2 }]), vec!["juice of 2 lemons"], vec!["3 lemons"]),
+        (
+            json!([{ "name": "pasta", "quantity": 600, "unit": "g", "low_at": 500 }]),
+            vec!["100 g pasta"],
+            vec!["500 g of pasta"],
+        ),
+        (
+            json!([{ "name": "lemons", "quantity": 1, "low_at": 2 }]),
+            vec!["juice of 2 lemons"],
+            vec!["3 lemons"],
+        ),
         (
             json!([{ "name": "salmon", "quantity": 1, "unit": "kg", "expires": "today" }]),
             vec!["300 g salmon"],
@@ -145,7 +219,15 @@ fn shopping_for_any_plan_is_enough_to_cook_it() {
     ];
     for _ in 0..8 {
         let home = TestHome::empty();
-        let mut some = || foods.map(|(name, units)| (name, f64::from(random.u8(1..40)) / 4.0, units[random.usize(..3)]));
+        let mut some = || {
+            foods.map(|(name, units)| {
+                (
+                    name,
+                    f64::from(random.u8(1..40)) / 4.0,
+                    units[random.usize(..3)],
+                )
+            })
+        };
         home.stock(
             some().iter().map(|(name, quantity, unit)| json!({ "name": name, "quantity": quantity, "unit": unit })).collect(),
         );
@@ -169,8 +251,14 @@ fn shopping_for_any_plan_is_enough_to_cook_it() {
                 .chain([json!({ "op": "put_away" })])
                 .collect(),
         );
-        let cooked =
-            home.edit("mealplan_update", json!([{ "op": "cooked", "date": "today" }, { "op": "cooked", "date": "tomorrow" }]));
-        assert!(!cooked["warnings"].to_string().contains("less than"), "{lines:#}\n{:#}", cooked["warnings"]);
+        let cooked = home.edit(
+            "mealplan_update",
+            json!([{ "op": "cooked", "date": "today" }, { "op": "cooked", "date": "tomorrow" }]),
+        );
+        assert!(
+            !cooked["warnings"].to_string().contains("less than"),
+            "{lines:#}\n{:#}",
+            cooked["warnings"]
+        );
     }
 }

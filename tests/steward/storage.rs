@@ -3,8 +3,14 @@ use crate::support::{table::Table, *};
 #[test]
 fn an_edited_removed_or_cut_off_audit_row_is_found() {
     for (tampering, first_bad) in [
-        ("UPDATE items SET body = (SELECT body FROM items WHERE sk = 'audit#000000000004') WHERE sk = 'audit#000000000003'", 3),
-        ("UPDATE items SET body = x'00' WHERE sk = 'audit#000000000002'", 2),
+        (
+            "UPDATE items SET body = (SELECT body FROM items WHERE sk = 'audit#000000000004') WHERE sk = 'audit#000000000003'",
+            3,
+        ),
+        (
+            "UPDATE items SET body = x'00' WHERE sk = 'audit#000000000002'",
+            2,
+        ),
         ("DELETE FROM items WHERE sk = 'audit#000000000001'", 1),
         ("DELETE FROM items WHERE sk = 'audit#000000000004'", 4),
     ] {
@@ -12,9 +18,15 @@ fn an_edited_removed_or_cut_off_audit_row_is_found() {
         for name in ["tea", "jam"] {
             home.write("groceries_add", json!({ "name": name }));
         }
-        assert_eq!(home.ok("audit verify"), "The record is intact, with 4 rows.");
+        assert_eq!(
+            home.ok("audit verify"),
+            "The record is intact, with 4 rows."
+        );
         home.database().execute(tampering, []).unwrap();
-        expect(&home.call("audit_get", json!({ "verify": true })), json!({ "intact": false, "firstBadSeq": first_bad }));
+        expect(
+            &home.call("audit_get", json!({ "verify": true })),
+            json!({ "intact": false, "firstBadSeq": first_bad }),
+        );
         home.fails("audit verify", "altered");
     }
 }
@@ -36,7 +48,10 @@ fn damaged_data_is_an_error_and_never_an_empty_household() {
         );
     }
     let home = TestHome::demo();
-    let file = home.file("data/steward.db", "this is no database, though it is long enough to be taken for one".repeat(99));
+    let file = home.file(
+        "data/steward.db",
+        "this is no database, though it is long enough to be taken for one".repeat(99),
+    );
     let before = std::fs::read(&file).unwrap();
     for command in ["export", "init --timezone UTC", "serve --demo --port 0"] {
         home.fails(command, "damaged");
@@ -49,7 +64,10 @@ fn the_secret_is_private_and_a_lost_one_is_never_replaced() {
     let home = TestHome::demo();
     let secret = home.folder.path().join("data/secret");
     #[cfg(unix)]
-    assert_eq!(std::os::unix::fs::PermissionsExt::mode(&secret.metadata().unwrap().permissions()) & 0o777, 0o600);
+    assert_eq!(
+        std::os::unix::fs::PermissionsExt::mode(&secret.metadata().unwrap().permissions()) & 0o777,
+        0o600
+    );
     home.fails("init --demo", "already exists");
     std::fs::remove_file(&secret).unwrap();
     home.fails("init --timezone UTC", "root secret");
@@ -61,25 +79,55 @@ fn a_backup_moves_a_household_and_its_past_months_between_stores() {
     let mut home = TestHome::demo();
     home.write("chore_log", json!({ "chore": "dog" }));
     home.at("2027-07-01T12:00:00Z");
-    home.edit("mealplan_update", json!([{ "op": "set", "date": "today", "recipe": "fajita" }]));
-    home.edit("mealplan_update", json!([{ "op": "set", "date": "2027-03-12", "title": "pizza" }]));
+    home.edit(
+        "mealplan_update",
+        json!([{ "op": "set", "date": "today", "recipe": "fajita" }]),
+    );
+    home.edit(
+        "mealplan_update",
+        json!([{ "op": "set", "date": "2027-03-12", "title": "pizza" }]),
+    );
     let march = json!({ "plan": [{ "meal": "~Herb" }, { "meal": "~fajita" }, { "meal": "leftovers" }, { "meal": "pizza" }] });
-    expect(&home.call("mealplan_get", json!({ "from": "2027-03-09" })), march.clone());
+    expect(
+        &home.call("mealplan_get", json!({ "from": "2027-03-09" })),
+        march.clone(),
+    );
     let backup = home.json("export");
     assert!(!backup.to_string().contains("stw."));
 
-    let other = Table::start().bare_home().with("init --timezone UTC --create-table");
+    let other = Table::start()
+        .bare_home()
+        .with("init --timezone UTC --create-table");
     let old_token = other.ok("token");
-    other.file("backup.json", serde_json::to_string_pretty(&backup).unwrap());
+    other.file(
+        "backup.json",
+        serde_json::to_string_pretty(&backup).unwrap(),
+    );
     other.fails("import backup.json", "--yes");
     other.ok("import backup.json --yes");
     let mut restored = other.json("export");
-    assert_eq!(restored["entries"]["audit_archive"].take().as_object().unwrap().len(), 1);
+    assert_eq!(
+        restored["entries"]["audit_archive"]
+            .take()
+            .as_object()
+            .unwrap()
+            .len(),
+        1
+    );
     restored["entries"]["audit_archive"] = json!({});
     assert_eq!(restored["entries"], backup["entries"]);
-    expect(&other.call("mealplan_get", json!({ "from": "2027-03-09" })), march);
-    expect(&other.call("recipe_get", json!({ "recipe": "fajita" })), json!({ "recipe": { "servings": 4 } }));
-    assert_eq!(other.post(&old_token, &http::rpc("ping", json!({}))).status, 401);
+    expect(
+        &other.call("mealplan_get", json!({ "from": "2027-03-09" })),
+        march,
+    );
+    expect(
+        &other.call("recipe_get", json!({ "recipe": "fajita" })),
+        json!({ "recipe": { "servings": 4 } }),
+    );
+    assert_eq!(
+        other.post(&old_token, &http::rpc("ping", json!({}))).status,
+        401
+    );
     other.ok("audit verify");
 }
 
@@ -88,9 +136,18 @@ fn a_bad_backup_restores_nothing_and_a_good_one_needs_no_household_first() {
     let (backup, home) = (TestHome::demo().ok("export"), TestHome::bare());
     for (bad, why) in [
         (backup.chars().take(5_000).collect(), "cut short"),
-        (backup.replace("8 chicken thighs", "9 chicken thighs"), "checksum"),
-        (backup.replace("\"stewardBackup\": 1", "\"stewardBackup\": 2"), "newer"),
-        (backup.replace("\"quantity\": \"340\"", "\"quantity\": \"lots\""), "coffee bean"),
+        (
+            backup.replace("8 chicken thighs", "9 chicken thighs"),
+            "checksum",
+        ),
+        (
+            backup.replace("\"stewardBackup\": 1", "\"stewardBackup\": 2"),
+            "newer",
+        ),
+        (
+            backup.replace("\"quantity\": \"340\"", "\"quantity\": \"lots\""),
+            "coffee bean",
+        ),
     ] {
         home.file("backup.json", bad);
         home.fails("import backup.json --yes", why);
@@ -108,20 +165,30 @@ fn a_server_that_is_killed_in_mid_write_loses_nothing_and_repeats_nothing() {
     let adding = |number: u32| json!({ "name": "tea", "request_id": format!("r{number}") });
     for _ in 0..rounds {
         let (token, server) = (home.token(), home.start_server());
-        let (origin, life) = (server.origin.clone(), std::time::Duration::from_millis(random.u64(20..120)));
+        let (origin, life) = (
+            server.origin.clone(),
+            std::time::Duration::from_millis(random.u64(20..120)),
+        );
         std::thread::scope(|threads| {
             threads.spawn(move || {
                 std::thread::sleep(life);
                 drop(server);
             });
-            while http::is_answered(&origin, token, &http::tool_call("groceries_add", adding(sent))) {
+            while http::is_answered(
+                &origin,
+                token,
+                &http::tool_call("groceries_add", adding(sent)),
+            ) {
                 sent += 1;
             }
         });
         // Only the request that was cut off is sent again.
         home.write("groceries_add", adding(sent));
         sent += 1;
-        expect(&home.call("groceries_get", json!({})), json!({ "items": [{ "quantity": sent }] }));
+        expect(
+            &home.call("groceries_get", json!({})),
+            json!({ "items": [{ "quantity": sent }] }),
+        );
     }
     assert!(home.ok("audit verify").contains("intact"));
 }
@@ -131,38 +198,89 @@ fn a_server_that_is_killed_in_mid_write_loses_nothing_and_repeats_nothing() {
 #[test]
 fn a_disk_that_takes_no_more_loses_nothing_and_a_retry_lands_once() {
     let (home, mut random) = (TestHome::demo(), fastrand::Rng::with_seed(1));
-    let steps: Vec<String> = (0..10).map(|_| (0..9_000).map(|_| random.alphabetic()).collect()).collect();
-    let saving =
-        json!({ "request_id": "r1", "edits": [{ "op": "save", "name": "Tome", "ingredients": ["1 egg"], "steps": steps }] });
+    let steps: Vec<String> = (0..10)
+        .map(|_| (0..9_000).map(|_| random.alphabetic()).collect())
+        .collect();
+    let saving = json!({ "request_id": "r1", "edits": [{ "op": "save", "name": "Tome", "ingredients": ["1 egg"], "steps": steps }] });
     let (before, saving) = (home.ok("export"), saving.to_string());
-    let limited = ["-c", "trap '' XFSZ; ulimit -f 80; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_steward"), "--now", TUESDAY];
-    let refused = home.program("/bin/sh").args(limited).args(["call", "recipes_update", &saving]).output().unwrap();
-    assert!(!refused.status.success() && String::from_utf8_lossy(&refused.stderr).contains("disk"), "{refused:?}");
+    let limited = [
+        "-c",
+        "trap '' XFSZ; ulimit -f 80; exec \"$@\"",
+        "sh",
+        env!("CARGO_BIN_EXE_steward"),
+        "--now",
+        TUESDAY,
+    ];
+    let refused = home
+        .program("/bin/sh")
+        .args(limited)
+        .args(["call", "recipes_update", &saving])
+        .output()
+        .unwrap();
+    assert!(
+        !refused.status.success() && String::from_utf8_lossy(&refused.stderr).contains("disk"),
+        "{refused:?}"
+    );
     assert_eq!(home.ok("export"), before);
-    expect(&home.call("recipes_update", serde_json::from_str(&saving).unwrap()), json!({ "writeApplied": true }));
+    expect(
+        &home.call("recipes_update", serde_json::from_str(&saving).unwrap()),
+        json!({ "writeApplied": true }),
+    );
     assert!(home.ok("audit verify").contains("intact"));
 }
 
 /// It has an entry of every kind, past months, an archive, an erased row, a waiting action and a load shift under way.
 #[test]
 fn a_household_stored_in_format_1_opens_whole_and_carries_on() {
-    let kept: Value = serde_json::from_str(include_str!("../../fixtures/format-1/expected.json")).unwrap();
+    let kept: Value =
+        serde_json::from_str(include_str!("../../fixtures/format-1/expected.json")).unwrap();
     let mut home = TestHome::bare();
-    home.file("data/steward.db", include_bytes!("../../fixtures/format-1/steward.db"));
-    home.env.insert("STEWARD_SECRET".into(), text(&kept["secret"]).into());
+    home.file(
+        "data/steward.db",
+        include_bytes!("../../fixtures/format-1/steward.db"),
+    );
+    home.env
+        .insert("STEWARD_SECRET".into(), text(&kept["secret"]).into());
     expect(&home.json("export"), kept["export"].clone());
 
     let call = |tool, arguments| home.call_as(text(&kept["token"]), tool, arguments);
-    expect(&call("budget_get", json!({}))["balances"][1], json!({ "member": "Maya", "amount": 6.67 }));
-    expect(&call("pantry_query", json!({ "item": "crème fraîches" })), json!({ "item": { "quantity": 0.333 } }));
-    expect(&call("groceries_add", json!({ "name": "tea", "request_id": "tea" })), json!({ "replayed": true }));
-    let approval = json!({ "action_id": kept["pendingAction"], "member": "Noor", "pin": kept["pin"] });
-    expect(&call("action_confirm", approval), json!({ "writeApplied": true, "changes": [{ "name": "tea" }] }));
-    expect(&call("order_place", json!({ "items": [{ "name": "popcorn" }], "dry_run": true })), json!({ "total": 3.5 }));
+    expect(
+        &call("budget_get", json!({}))["balances"][1],
+        json!({ "member": "Maya", "amount": 6.67 }),
+    );
+    expect(
+        &call("pantry_query", json!({ "item": "crème fraîches" })),
+        json!({ "item": { "quantity": 0.333 } }),
+    );
+    expect(
+        &call(
+            "groceries_add",
+            json!({ "name": "tea", "request_id": "tea" }),
+        ),
+        json!({ "replayed": true }),
+    );
+    let approval =
+        json!({ "action_id": kept["pendingAction"], "member": "Noor", "pin": kept["pin"] });
+    expect(
+        &call("action_confirm", approval),
+        json!({ "writeApplied": true, "changes": [{ "name": "tea" }] }),
+    );
+    expect(
+        &call(
+            "order_place",
+            json!({ "items": [{ "name": "popcorn" }], "dry_run": true }),
+        ),
+        json!({ "total": 3.5 }),
+    );
 
     let paused = call("energy_get", json!({}))["totalKw"].as_f64().unwrap();
     home.at("2027-03-09T21:01:00-08:00");
     home.ok("tick");
-    assert!(home.call("energy_get", json!({}))["totalKw"].as_f64().unwrap() > paused);
+    assert!(
+        home.call("energy_get", json!({}))["totalKw"]
+            .as_f64()
+            .unwrap()
+            > paused
+    );
     assert!(home.ok("audit verify").contains("intact"));
 }

@@ -12,18 +12,42 @@ fn any_edits_followed_by_their_undos_restore_the_household() {
         ("restock_for_meals", json!({})),
         ("groceries_add", json!({ "name": "blueberries" })),
         ("chore_log", json!({ "chore": "dog" })),
-        ("settings_update", json!({ "brief": "deep", "aliases": [{ "name": "dhania", "means": "cilantro" }] })),
-        ("policy_set", json!({ "tool": "chore_log", "gate": "confirm" })),
-        edit("pantry_update", json!({ "op": "use", "name": "rice", "quantity": 1, "unit": "cup" })),
-        edit("groceries_update", json!({ "op": "put_away", "name": "blueberries" })),
-        edit("mealplan_update", json!({ "op": "cooked", "date": "today" })),
-        edit("mealplan_update", json!({ "op": "move", "date": "tomorrow", "to_date": "Thursday" })),
-        edit("recipes_update", json!({ "op": "remove", "name": "fajita" })),
+        (
+            "settings_update",
+            json!({ "brief": "deep", "aliases": [{ "name": "dhania", "means": "cilantro" }] }),
+        ),
+        (
+            "policy_set",
+            json!({ "tool": "chore_log", "gate": "confirm" }),
+        ),
+        edit(
+            "pantry_update",
+            json!({ "op": "use", "name": "rice", "quantity": 1, "unit": "cup" }),
+        ),
+        edit(
+            "groceries_update",
+            json!({ "op": "put_away", "name": "blueberries" }),
+        ),
+        edit(
+            "mealplan_update",
+            json!({ "op": "cooked", "date": "today" }),
+        ),
+        edit(
+            "mealplan_update",
+            json!({ "op": "move", "date": "tomorrow", "to_date": "Thursday" }),
+        ),
+        edit(
+            "recipes_update",
+            json!({ "op": "remove", "name": "fajita" }),
+        ),
         edit("members_update", json!({ "op": "remove", "name": "Leo" })),
         edit("chores_update", json!({ "op": "skip", "name": "plants" })),
         edit("reminders_update", json!({ "op": "done", "text": "form" })),
         edit("bills_update", json!({ "op": "pay", "name": "water" })),
-        edit("expenses_update", json!({ "op": "add", "amount": 5, "date": "2026-11-02" })),
+        edit(
+            "expenses_update",
+            json!({ "op": "add", "amount": 5, "date": "2026-11-02" }),
+        ),
     ];
     let mut random = fastrand::Rng::with_seed(2);
     for _ in 0..3 {
@@ -32,7 +56,10 @@ fn any_edits_followed_by_their_undos_restore_the_household() {
         random.shuffle(&mut all);
         for (tool, arguments) in &all {
             states.push(entries(&home));
-            expect(&home.write(tool, arguments.clone()), json!({ "writeApplied": true }));
+            expect(
+                &home.write(tool, arguments.clone()),
+                json!({ "writeApplied": true }),
+            );
         }
         while let Some(state) = states.pop() {
             home.write("action_undo", json!({}));
@@ -54,14 +81,30 @@ fn undo_keeps_later_unrelated_edits_refuses_conflicts_and_happens_once() {
         "groceries_update",
         json!([{ "op": "check", "name": "blueberries" }, { "op": "set", "name": "tea", "quantity": 4 }]),
     );
-    expect(&home.refused("action_undo", tea, "invalid"), json!({ "spoken": "~tea has been changed since" }));
     expect(
-        &home.call_as(&home.ok("token --toolsets core"), "action_undo", more.clone()),
+        &home.refused("action_undo", tea, "invalid"),
+        json!({ "spoken": "~tea has been changed since" }),
+    );
+    expect(
+        &home.call_as(
+            &home.ok("token --toolsets core"),
+            "action_undo",
+            more.clone(),
+        ),
         json!({ "error": { "code": "forbidden" } }),
     );
-    expect(&home.call("action_undo", more.clone()), json!({ "writeApplied": true, "spoken": "~not anything in the real world" }));
-    expect(&home.call("groceries_get", json!({})), json!({ "items": [{ "quantity": 4 }, { "quantity": 2, "checked": true }] }));
+    expect(
+        &home.call("action_undo", more.clone()),
+        json!({ "writeApplied": true, "spoken": "~not anything in the real world" }),
+    );
+    expect(
+        &home.call("groceries_get", json!({})),
+        json!({ "items": [{ "quantity": 4 }, { "quantity": 2, "checked": true }] }),
+    );
     home.refused("action_undo", more, "invalid");
     home.write("groceries_add", json!({ "name": "jam" }));
-    expect(&home.call("action_undo", json!({})), json!({ "gate": "confirm", "gateRule": "deleting" }));
+    expect(
+        &home.call("action_undo", json!({})),
+        json!({ "gate": "confirm", "gateRule": "deleting" }),
+    );
 }

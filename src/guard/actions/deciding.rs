@@ -16,13 +16,16 @@ use crate::{
 
 impl Guard {
     async fn decidable(&self, call: &Call<'_>, loaded: &Loaded, id: &str) -> Result<Action> {
-        let item = loaded
-            .items
-            .get(&sort(id))
-            .ok_or_else(|| Error::not_found("I have no such request waiting. Ask what is pending."))?;
+        let item = loaded.items.get(&sort(id)).ok_or_else(|| {
+            Error::not_found("I have no such request waiting. Ask what is pending.")
+        })?;
         let action = Action::read(self, item).await?;
-        let named = Command { tool: action.tool.clone(), arguments: Fields::new() };
-        self.commands.permits(&call.asker, action.command.as_ref().unwrap_or(&named))?;
+        let named = Command {
+            tool: action.tool.clone(),
+            arguments: Fields::new(),
+        };
+        self.commands
+            .permits(&call.asker, action.command.as_ref().unwrap_or(&named))?;
         Ok(action)
     }
 
@@ -34,40 +37,79 @@ impl Guard {
         }
     }
 
-    pub(in crate::guard) async fn confirm(&self, call: &Call<'_>, loaded: &mut Loaded, id: &str) -> Result<Step> {
+    pub(in crate::guard) async fn confirm(
+        &self,
+        call: &Call<'_>,
+        loaded: &mut Loaded,
+        id: &str,
+    ) -> Result<Step> {
         let mut action = self.decidable(call, loaded, id).await?;
         let command = match (action.state_now(self, loaded), action.command.clone()) {
             (State::Pending, Some(command)) => command,
             (State::Expired, _) => return self.refuse_lapsed(call, loaded, &mut action),
-            _ => return Ok(Step::Answer(action.stored_reply(self, loaded, false)?.replayed())),
+            _ => {
+                return Ok(Step::Answer(
+                    action.stored_reply(self, loaded, false)?.replayed(),
+                ));
+            }
         };
         if let Some(preview) = &call.preview {
             preview.check_fresh(self, loaded)?;
         }
-        let agreed =
-            call.preview.as_ref().filter(|seen| seen.request == call.request).map_or(&action.digest, |seen| &seen.digest).clone();
+        let agreed = call
+            .preview
+            .as_ref()
+            .filter(|seen| seen.request == call.request)
+            .map_or(&action.digest, |seen| &seen.digest)
+            .clone();
         // Planned for whoever asked, so that their policies apply however it is confirmed.
-        let asker = Asker { member: action.asker.member.clone().or_else(|| call.asker.member.clone()), ..action.asker.clone() };
-        let mut plan =
-            self.plan(call.caller, &asker, loaded, &command, Some(&agreed)).await?.map_err(|error| match error.code {
+        let asker = Asker {
+            member: action
+                .asker
+                .member
+                .clone()
+                .or_else(|| call.asker.member.clone()),
+            ..action.asker.clone()
+        };
+        let mut plan = self
+            .plan(call.caller, &asker, loaded, &command, Some(&agreed))
+            .await?
+            .map_err(|error| match error.code {
                 Code::Unavailable => error,
-                _ => Error::new(Code::PreviewChanged, format!("{} {error}", preview::CHANGED)),
+                _ => Error::new(
+                    Code::PreviewChanged,
+                    format!("{} {error}", preview::CHANGED),
+                ),
             })?;
         // Whoever confirms a routine must have the right to every tool inside it.
         for tool in &plan.telling.tools {
-            self.commands.permits(&call.asker, &Command { tool: tool.clone(), arguments: Fields::new() })?;
+            self.commands.permits(
+                &call.asker,
+                &Command {
+                    tool: tool.clone(),
+                    arguments: Fields::new(),
+                },
+            )?;
         }
         if action.gate > plan.telling.gate {
             (plan.telling.gate, plan.telling.rule) = (action.gate, action.rule.clone());
         }
         (action.gate, action.rule) = (plan.telling.gate, plan.telling.rule.clone());
-        let shown =
-            || Ok::<_, Error>(self.preview(call.caller, loaded, &call.request, &plan)?.with("actionId", action.id.clone()));
+        let shown = || {
+            Ok::<_, Error>(
+                self.preview(call.caller, loaded, &call.request, &plan)?
+                    .with("actionId", action.id.clone()),
+            )
+        };
         if call.dry_run {
-            return Ok(Step::Answer(shown()?.with("previewChanged", action.digest != plan.digest)));
+            return Ok(Step::Answer(
+                shown()?.with("previewChanged", action.digest != plan.digest),
+            ));
         } else if action.gate > call.assent {
             let message = format!("I can't approve that myself. {}", how_to_pass(action.gate));
-            return Ok(Step::Answer(Reply::stored(action.reply.clone()).failing(Error::new(Code::NeedsPerson, message))));
+            return Ok(Step::Answer(
+                Reply::stored(action.reply.clone()).failing(Error::new(Code::NeedsPerson, message)),
+            ));
         } else if call.by_pin && plan.may_open() && !plan.telling.takes_pin {
             let message = "A PIN can't open anything in this household. Approve it in Steward's console, or have an adult allow unlocking by PIN there.";
             return Err(Error::new(Code::NeedsPerson, message));
@@ -97,24 +139,46 @@ impl Guard {
                 ));
             }
             State::Rejected => {
-                return Err(Error::new(Code::NotPending, "That was already turned down. There is nothing more to do."));
+                return Err(Error::new(
+                    Code::NotPending,
+                    "That was already turned down. There is nothing more to do.",
+                ));
             }
         }
         let (status, spoken) = match call.dry_run {
             true => (Status::DryRun, "I would drop that request."),
-            false => (Status::Rejected, "All right, I won't do that. Nothing was changed."),
+            false => (
+                Status::Rejected,
+                "All right, I won't do that. Nothing was changed.",
+            ),
         };
-        let mut reply = Reply::new(spoken.into(), Envelope::bare(status)).with("actionId", action.id.clone());
-        reply.fields.extend(action.reply.get("demo").map(|demo| ("demo".into(), demo.clone())));
+        let mut reply =
+            Reply::new(spoken.into(), Envelope::bare(status)).with("actionId", action.id.clone());
+        reply.fields.extend(
+            action
+                .reply
+                .get("demo")
+                .map(|demo| ("demo".into(), demo.clone())),
+        );
         if call.dry_run {
             return Ok(Step::Answer(reply));
         }
-        let reason =
-            reason.filter(|reason| !reason.trim().is_empty()).map(|reason| text::line(reason, 500, "reason")).transpose()?;
+        let reason = reason
+            .filter(|reason| !reason.trim().is_empty())
+            .map(|reason| text::line(reason, 500, "reason"))
+            .transpose()?;
         let mut commit = Commit::new(loaded);
         commit.audit(
             self,
-            Event { reason, ..action.event(Happened::Rejected, &call.caller.actor, call.asker.member.as_ref(), Vec::new()) },
+            Event {
+                reason,
+                ..action.event(
+                    Happened::Rejected,
+                    &call.caller.actor,
+                    call.asker.member.as_ref(),
+                    Vec::new(),
+                )
+            },
         )?;
         action.save(self, &mut commit, State::Rejected, &reply)?;
         call.finish(self, commit, &action, reply)

@@ -39,16 +39,29 @@ impl Guard {
     /// One action of the last 30 days, with the last reply about it.
     pub async fn action(&self, caller: &Caller, id: &str) -> Result<Option<(ActionView, Reply)>> {
         let loaded = self.load(caller, &[], &[sort(id)]).await?;
-        let Some(item) = loaded.items.get(&sort(id)) else { return Ok(None) };
+        let Some(item) = loaded.items.get(&sort(id)) else {
+            return Ok(None);
+        };
         let action = Action::read(self, item).await?;
-        Ok(Some((action.view(action.state_now(self, &loaded)), Reply::stored(action.reply))))
+        Ok(Some((
+            action.view(action.state_now(self, &loaded)),
+            Reply::stored(action.reply),
+        )))
     }
 
     pub async fn actions(&self, caller: &Caller, input: Listing) -> Result<Answer<Actions>> {
         let loaded = self.load(caller, &[], &[]).await?;
         let which = input.status.unwrap_or_default();
-        let prefix = if which == Which::All { ACTIONS } else { PENDING };
-        if input.cursor.as_ref().is_some_and(|cursor| cursor.len() > 40 || !cursor.starts_with('a')) {
+        let prefix = if which == Which::All {
+            ACTIONS
+        } else {
+            PENDING
+        };
+        if input
+            .cursor
+            .as_ref()
+            .is_some_and(|cursor| cursor.len() > 40 || !cursor.starts_with('a'))
+        {
             return Err(paging::bad_cursor());
         }
         let mut range = Range {
@@ -64,22 +77,44 @@ impl Guard {
                     let action = Action::read(self, item).await?;
                     actions.push(action.view(action.state_now(self, &loaded)));
                 } else if item.due_at > Some(self.now().as_second()) {
-                    let (epoch, view): (String, ActionView) = record::unpack(&*self.table, item).await?;
+                    let (epoch, view): (String, ActionView) =
+                        record::unpack(&*self.table, item).await?;
                     actions.extend((epoch == loaded.head.epoch).then_some(view));
                 }
             }
-            let Some(last) = items.get(LISTED_AT_ONCE) else { break };
+            let Some(last) = items.get(LISTED_AT_ONCE) else {
+                break;
+            };
             range.after = Some(last.key.sort.clone());
         }
         let has_more = actions.len() > LISTED_AT_ONCE;
         actions.truncate(LISTED_AT_ONCE);
-        let count = format!("{}{}", if has_more { "More than " } else { "" }, speech::count(actions.len(), "request"));
+        let count = format!(
+            "{}{}",
+            if has_more { "More than " } else { "" },
+            speech::count(actions.len(), "request")
+        );
         let spoken = match (actions.first(), which) {
             (None, _) => "Nothing is waiting for approval.".to_owned(),
-            (Some(latest), Which::Pending) => format!("{count} waiting for approval. The latest: {}", latest.summary),
-            (Some(latest), Which::All) => format!("{count} in the last 30 days. The latest: {}", latest.summary),
+            (Some(latest), Which::Pending) => format!(
+                "{count} waiting for approval. The latest: {}",
+                latest.summary
+            ),
+            (Some(latest), Which::All) => format!(
+                "{count} in the last 30 days. The latest: {}",
+                latest.summary
+            ),
         };
-        let next_cursor = actions.last().filter(|_| has_more).map(|action| action.action_id.clone());
-        Ok(Answer { spoken, fields: Actions { actions, next_cursor } })
+        let next_cursor = actions
+            .last()
+            .filter(|_| has_more)
+            .map(|action| action.action_id.clone());
+        Ok(Answer {
+            spoken,
+            fields: Actions {
+                actions,
+                next_cursor,
+            },
+        })
     }
 }

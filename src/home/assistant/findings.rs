@@ -10,7 +10,9 @@ use crate::home::{Code, Error, Result, entry};
 
 pub const FIXTURE: &str = "demo fixture, not live data";
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Medium {
     #[default]
@@ -103,7 +105,11 @@ pub struct Sourced<T> {
 impl<T> Sourced<T> {
     /// The sentence, saying so if it is about made-up data.
     pub fn labelled(&self, sentence: String) -> String {
-        if self.source == FIXTURE { format!("From demo data: {sentence}") } else { sentence }
+        if self.source == FIXTURE {
+            format!("From demo data: {sentence}")
+        } else {
+            sentence
+        }
     }
 }
 
@@ -124,7 +130,9 @@ impl Question {
 
     fn credit(&self) -> &'static str {
         match self {
-            Self::Weather { .. } => "Weather data by Open-Meteo.com, CC BY 4.0: https://open-meteo.com",
+            Self::Weather { .. } => {
+                "Weather data by Open-Meteo.com, CC BY 4.0: https://open-meteo.com"
+            }
             Self::Headlines(_) => "Hacker News, through Algolia: https://hn.algolia.com",
             Self::Fact(_) => "Wikipedia, CC BY-SA 4.0",
             Self::Rates(_) => "Rates By Exchange Rate API: https://www.exchangerate-api.com",
@@ -134,9 +142,24 @@ impl Question {
 }
 
 impl Observed {
-    pub fn read<T>(&self, question: &Question, of_kind: impl Fn(Finding) -> Option<T>) -> Result<Sourced<T>> {
-        let finding = self.finding.clone().map_err(|(code, message)| Error::new(code, message))?;
-        let value = of_kind(finding).ok_or_else(|| Error::internal("a question had an answer of another kind"))?;
-        Ok(Sourced { value, source: if self.is_fixture { FIXTURE } else { question.credit() } })
+    pub fn read<T>(
+        &self,
+        question: &Question,
+        of_kind: impl Fn(Finding) -> Option<T>,
+    ) -> Result<Sourced<T>> {
+        let finding = self
+            .finding
+            .clone()
+            .map_err(|(code, message)| Error::new(code, message))?;
+        let value = of_kind(finding)
+            .ok_or_else(|| Error::internal("a question had an answer of another kind"))?;
+        Ok(Sourced {
+            value,
+            source: if self.is_fixture {
+                FIXTURE
+            } else {
+                question.credit()
+            },
+        })
     }
 }

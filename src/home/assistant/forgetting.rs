@@ -25,7 +25,9 @@ fn each_text(value: &mut Value, visit: &mut impl FnMut(&mut String)) {
     match value {
         Value::String(text) => visit(text),
         Value::Array(items) => items.iter_mut().for_each(|item| each_text(item, visit)),
-        Value::Object(fields) => fields.values_mut().for_each(|field| each_text(field, visit)),
+        Value::Object(fields) => fields
+            .values_mut()
+            .for_each(|field| each_text(field, visit)),
         _ => {}
     }
 }
@@ -56,7 +58,11 @@ impl Forgotten {
             }
         });
         if was_named {
-            each_text(record, &mut |text| self.details.iter().for_each(|detail| *text = text.replace(&marked(detail), GONE)));
+            each_text(record, &mut |text| {
+                self.details
+                    .iter()
+                    .for_each(|detail| *text = text.replace(&marked(detail), GONE))
+            });
             each_view(record, &mut |text| {
                 if *text == self.text || self.details.contains(text) {
                     GONE.clone_into(text);
@@ -69,22 +75,39 @@ impl Forgotten {
 
 /// For one of a reply's `changes`.
 pub fn is_of_memory(change: &Value) -> bool {
-    change.get("kind").is_some_and(|kind| kind == Memory::KIND || kind == Decision::KIND)
+    change
+        .get("kind")
+        .is_some_and(|kind| kind == Memory::KIND || kind == Decision::KIND)
 }
 
 /// Returns whether the record changed.
 pub fn erase(forgotten: &[Forgotten], record: &mut Value) -> bool {
-    forgotten.iter().filter(|one| one.erase_from(record)).count() > 0
+    forgotten
+        .iter()
+        .filter(|one| one.erase_from(record))
+        .count()
+        > 0
 }
 
 /// Has an entry of the memory, as it is stored, erased from all records.
 pub fn note(home: &mut Household, path: &str, stored: &RawValue) -> Result<()> {
     let forgotten = if entry::kind_of(path)?.name == Memory::KIND {
         let Memory { text, about, .. } = entry::decode(stored)?;
-        Forgotten { text, details: about.into_iter().collect() }
+        Forgotten {
+            text,
+            details: about.into_iter().collect(),
+        }
     } else {
-        let Decision { outcome, pick, trace, .. } = entry::decode(stored)?;
-        Forgotten { text: outcome, details: trace.into_iter().map(|step| step.why).chain(pick).collect() }
+        let Decision {
+            outcome,
+            pick,
+            trace,
+            ..
+        } = entry::decode(stored)?;
+        Forgotten {
+            text: outcome,
+            details: trace.into_iter().map(|step| step.why).chain(pick).collect(),
+        }
     };
     if !home.forgotten().contains(&forgotten) {
         home.forgotten().push(forgotten);
@@ -95,8 +118,14 @@ pub fn note(home: &mut Household, path: &str, stored: &RawValue) -> Result<()> {
 /// Whatever leaves the memory is erased everywhere, by whichever route it leaves.
 pub fn follow_edits(home: &mut Household) -> Result<()> {
     for edit in home.edits_in(Doc::Memory)? {
-        edit.before.filter(|_| edit.after.is_none()).map_or(Ok(()), |before| note(home, &edit.path, &before))?;
+        edit.before
+            .filter(|_| edit.after.is_none())
+            .map_or(Ok(()), |before| note(home, &edit.path, &before))?;
     }
     let forgotten = home.forgotten().clone();
-    if forgotten.is_empty() { Ok(()) } else { backup::rewrite_archives(home, |row| erase(&forgotten, row)) }
+    if forgotten.is_empty() {
+        Ok(())
+    } else {
+        backup::rewrite_archives(home, |row| erase(&forgotten, row))
+    }
 }

@@ -29,36 +29,61 @@ pub struct Titles {
 
 impl Title {
     pub fn is_for_children(&self) -> bool {
-        self.rating.as_deref().is_some_and(|rating| FOR_CHILDREN.contains(&rating))
+        self.rating
+            .as_deref()
+            .is_some_and(|rating| FOR_CHILDREN.contains(&rating))
     }
 
     pub fn said(&self, medium: Medium) -> String {
         match (medium, &self.by, &self.rating) {
             (Medium::Music, Some(artist), _) => format!("“{}” by {artist}", self.title),
             (Medium::Music, None, _) => format!("“{}”", self.title),
-            (Medium::Movie, _, rating) => format!("“{}” ({})", self.title, rating.as_deref().unwrap_or("unrated")),
+            (Medium::Movie, _, rating) => format!(
+                "“{}” ({})",
+                self.title,
+                rating.as_deref().unwrap_or("unrated")
+            ),
         }
     }
 }
 
 pub fn titles(home: &Household, medium: Medium, term: &str) -> Result<Sourced<Vec<Title>>> {
-    home.ask(&Question::Titles(medium, term.to_owned()), |found| if let Finding::Titles(all) = found { Some(all) } else { None })
+    home.ask(&Question::Titles(medium, term.to_owned()), |found| {
+        if let Finding::Titles(all) = found {
+            Some(all)
+        } else {
+            None
+        }
+    })
 }
 
 pub fn search(home: &Household, input: Search) -> Result<Answer<Titles>> {
     let (medium, term) = (input.media.unwrap_or_default(), text::name(&input.term)?);
     let found = titles(home, medium, &term)?;
-    let (mut items, unsafe_ones): (Vec<Title>, Vec<Title>) =
-        found.value.iter().cloned().partition(|title| input.family_safe != Some(true) || title.is_for_children());
+    let (mut items, unsafe_ones): (Vec<Title>, Vec<Title>) = found
+        .value
+        .iter()
+        .cloned()
+        .partition(|title| input.family_safe != Some(true) || title.is_for_children());
     items.truncate(SHOWN);
     let said: Vec<String> = items.iter().map(|title| title.said(medium)).collect();
     let spoken = match (said.is_empty(), unsafe_ones.is_empty()) {
         (false, _) => format!("I found {}.", speech::some(&said, 3)),
-        (true, true) => format!("I found nothing for {}. Try other words.", text::quoted(&term)),
-        (true, false) => format!("Nothing for {} is rated as safe for children. Try other words.", text::quoted(&term)),
+        (true, true) => format!(
+            "I found nothing for {}. Try other words.",
+            text::quoted(&term)
+        ),
+        (true, false) => format!(
+            "Nothing for {} is rated as safe for children. Try other words.",
+            text::quoted(&term)
+        ),
     };
     Ok(Answer {
         spoken: found.labelled(spoken),
-        fields: Titles { items, left_out: unsafe_ones.len(), data_source: found.source },
+        fields: Titles {
+            items,
+            left_out: unsafe_ones.len(),
+            data_source: found.source,
+        },
     })
 }

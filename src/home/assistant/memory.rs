@@ -10,8 +10,8 @@ use super::{
     ranking,
 };
 use crate::home::{
-    Answer, Doc, Edits, Entry, Error, Gate, Household, NoFields, Result, dates, entry, error::required, house::Decision, limits,
-    speech, text,
+    Answer, Doc, Edits, Entry, Error, Gate, Household, NoFields, Result, dates, entry,
+    error::required, house::Decision, limits, speech, text,
 };
 
 const MEMORIES: usize = 2_000;
@@ -47,7 +47,13 @@ impl Entry for Memory {
     }
 
     fn state(&self) -> String {
-        format!("noted on {}{}", self.at, self.about.as_ref().map_or(String::new(), |about| format!(" about {}", marked(about))))
+        format!(
+            "noted on {}{}",
+            self.at,
+            self.about
+                .as_ref()
+                .map_or(String::new(), |about| format!(" about {}", marked(about)))
+        )
     }
 
     fn view(&self) -> Value {
@@ -93,9 +99,17 @@ fn gathered(home: &Household, runs: Vec<Decision>, day: Option<Date>) -> Result<
         at: run.date,
         kind: Decision::KIND,
     });
-    let facts = home.all::<Memory>()?.into_iter().filter(|fact| day.is_none_or(|day| fact.at == day));
-    let facts =
-        facts.map(|fact| Recalled { key: fact.key(), text: fact.text, about: fact.about, at: fact.at, kind: Memory::KIND });
+    let facts = home
+        .all::<Memory>()?
+        .into_iter()
+        .filter(|fact| day.is_none_or(|day| fact.at == day));
+    let facts = facts.map(|fact| Recalled {
+        key: fact.key(),
+        text: fact.text,
+        about: fact.about,
+        at: fact.at,
+        kind: Memory::KIND,
+    });
     let mut all: Vec<Recalled> = runs.chain(facts).collect();
     all.sort_by_key(|recalled| std::cmp::Reverse(recalled.at));
     Ok(all)
@@ -103,24 +117,33 @@ fn gathered(home: &Household, runs: Vec<Decision>, day: Option<Date>) -> Result<
 
 fn forget(home: &mut Household, words: Option<String>, about: Option<String>) -> Result<()> {
     let mut all = gathered(home, home.all()?, None)?;
-    all.retain(|one| about.as_ref().is_none_or(|about| one.about.as_deref().map(text::key) == Some(text::key(about))));
+    all.retain(|one| {
+        about
+            .as_ref()
+            .is_none_or(|about| one.about.as_deref().map(text::key) == Some(text::key(about)))
+    });
     let doomed: Vec<&Recalled> = match words {
         Some(words) => {
             // Runs that came to the same are forgotten together.
-            let texts: std::collections::BTreeSet<&String> = all.iter().map(|one| &one.text).collect();
+            let texts: std::collections::BTreeSet<&String> =
+                all.iter().map(|one| &one.text).collect();
             let meant = text::pick(&words, texts, |text| text, "in my memory")?;
             all.iter().filter(|one| one.text == *meant).collect()
         }
-        None => required(about, "the text to forget, or what it is about").map(|_| all.iter().collect())?,
+        None => required(about, "the text to forget, or what it is about")
+            .map(|_| all.iter().collect())?,
     };
     if doomed.is_empty() {
-        return Err(Error::not_found("I remember nothing about that. Ask what I remember."));
+        return Err(Error::not_found(
+            "I remember nothing about that. Ask what I remember.",
+        ));
     }
     for one in doomed {
         home.did(("forget", "forgot"), marked(&one.text), "for good");
         // Noted here too, since a later edit may put something else under the same key.
         let path = entry::path(one.kind, &one.key);
-        home.raw(&path)?.map_or(Ok(()), |stored| forgetting::note(home, &path, &stored))?;
+        home.raw(&path)?
+            .map_or(Ok(()), |stored| forgetting::note(home, &path, &stored))?;
         home.require(Gate::Confirm, "deleting");
         home.set_raw(path, None)?;
     }
@@ -130,14 +153,24 @@ fn forget(home: &mut Household, words: Option<String>, about: Option<String>) ->
 pub fn update(home: &mut Household, input: Edits<MemoryEdit>) -> Result<NoFields> {
     let before = home.count::<Memory>()?;
     limits::each_edit(input.edits, |edit| {
-        let words = edit.text.map(|words| text::line(&words, TEXT_CHARS, "memory")).transpose()?;
+        let words = edit
+            .text
+            .map(|words| text::line(&words, TEXT_CHARS, "memory"))
+            .transpose()?;
         let about = edit.about.as_deref().map(text::name).transpose()?;
         if matches!(edit.op, Op::Forget) {
             return forget(home, words, about);
         }
-        let new = Memory { text: required(words, "the text to remember")?, about, at: home.today() };
+        let new = Memory {
+            text: required(words, "the text to remember")?,
+            about,
+            at: home.today(),
+        };
         let memory = match home.get::<Memory>(&new.key())? {
-            Some(known) => Memory { about: known.about.or(new.about), ..known },
+            Some(known) => Memory {
+                about: known.about.or(new.about),
+                ..known
+            },
             None => new,
         };
         home.did(("note", "noted"), marked(&memory.text), "");
@@ -162,16 +195,43 @@ pub struct Memories {
 
 /// Every match, the best first.
 pub fn matching(home: &Household, input: &Query) -> Result<Vec<Recalled>> {
-    let day = input.date.as_deref().map(|date| home.date(date)).transpose()?;
-    let (from, to) = day.map_or((dates::plus_days(home.today(), -RUN_DAYS), home.today()), |day| (day, day));
+    let day = input
+        .date
+        .as_deref()
+        .map(|date| home.date(date))
+        .transpose()?;
+    let (from, to) = day.map_or(
+        (dates::plus_days(home.today(), -RUN_DAYS), home.today()),
+        |day| (day, day),
+    );
     let all = gathered(home, home.dated(from, to)?, day)?;
-    let texts: Vec<String> = all.iter().map(|one| format!("{} {}", one.about.as_deref().unwrap_or_default(), one.text)).collect();
-    let question = input.query.as_deref().filter(|query| !query.trim().is_empty());
-    let question = question.map(|query| text::line(query, TEXT_CHARS, "question")).transpose()?;
-    let Some(scores) = question.and_then(|question| ranking::scores(&question, &texts)) else { return Ok(all) };
+    let texts: Vec<String> = all
+        .iter()
+        .map(|one| format!("{} {}", one.about.as_deref().unwrap_or_default(), one.text))
+        .collect();
+    let question = input
+        .query
+        .as_deref()
+        .filter(|query| !query.trim().is_empty());
+    let question = question
+        .map(|query| text::line(query, TEXT_CHARS, "question"))
+        .transpose()?;
+    let Some(scores) = question.and_then(|question| ranking::scores(&question, &texts)) else {
+        return Ok(all);
+    };
     let age = |one: &Recalled| dates::days_between(one.at, home.today()).max(0) as f64;
-    let weighed = |(score, one): (f64, Recalled)| (score * (1.0 + FRESHNESS * 0.5_f64.powf(age(&one) / FRESH_DAYS)), one);
-    let mut ranked: Vec<_> = scores.into_iter().zip(all).filter(|(score, _)| *score > 0.0).map(weighed).collect();
+    let weighed = |(score, one): (f64, Recalled)| {
+        (
+            score * (1.0 + FRESHNESS * 0.5_f64.powf(age(&one) / FRESH_DAYS)),
+            one,
+        )
+    };
+    let mut ranked: Vec<_> = scores
+        .into_iter()
+        .zip(all)
+        .filter(|(score, _)| *score > 0.0)
+        .map(weighed)
+        .collect();
     ranked.sort_by(|(one, _), (other, _)| other.total_cmp(one));
     Ok(ranked.into_iter().map(|(_, one)| one).collect())
 }
@@ -180,9 +240,22 @@ pub fn recall(home: &Household, input: Query) -> Result<Answer<Memories>> {
     let mut memories = matching(home, &input)?;
     let total = memories.len();
     memories.truncate(SHOWN);
-    let say = |one: &Recalled| format!("{}: {}.", speech::capitalized(&dates::spoken(one.at, home.today())), marked(&one.text));
+    let say = |one: &Recalled| {
+        format!(
+            "{}: {}.",
+            speech::capitalized(&dates::spoken(one.at, home.today())),
+            marked(&one.text)
+        )
+    };
     let more = (total > SAID).then(|| format!("And {} more.", total - SAID));
     let said: Vec<String> = memories.iter().take(SAID).map(say).chain(more).collect();
-    let spoken = if said.is_empty() { "I remember nothing about that.".into() } else { said.join(" ") };
-    Ok(Answer { spoken, fields: Memories { memories, total } })
+    let spoken = if said.is_empty() {
+        "I remember nothing about that.".into()
+    } else {
+        said.join(" ")
+    };
+    Ok(Answer {
+        spoken,
+        fields: Memories { memories, total },
+    })
 }

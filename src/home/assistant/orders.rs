@@ -32,11 +32,17 @@ pub struct Line {
 
 impl Line {
     pub fn cost(&self) -> i64 {
-        self.each.as_ref().map_or(0, |each| each.minor.saturating_mul(self.quantity.into()))
+        self.each
+            .as_ref()
+            .map_or(0, |each| each.minor.saturating_mul(self.quantity.into()))
     }
 
     pub fn phrase(&self) -> String {
-        if self.quantity == 1 { self.name.clone() } else { format!("{} {}", self.quantity, self.name) }
+        if self.quantity == 1 {
+            self.name.clone()
+        } else {
+            format!("{} {}", self.quantity, self.name)
+        }
     }
 
     pub fn view(&self) -> Value {
@@ -73,14 +79,26 @@ impl Entry for Order {
     const UNDOABLE: bool = false;
 
     fn title(&self) -> String {
-        self.shop.as_ref().map_or("for the list".into(), |shop| format!("to {}", shop.name))
+        self.shop
+            .as_ref()
+            .map_or("for the list".into(), |shop| format!("to {}", shop.name))
     }
 
     fn state(&self) -> String {
         let priced = |line: &Line| {
-            format!("{} at {}", line.phrase(), line.each.as_ref().map_or("an unknown price".into(), Money::to_string))
+            format!(
+                "{} at {}",
+                line.phrase(),
+                line.each
+                    .as_ref()
+                    .map_or("an unknown price".into(), Money::to_string)
+            )
         };
-        format!("{}; {} in all", self.lines.iter().map(priced).collect::<Vec<_>>().join(", "), self.sum())
+        format!(
+            "{}; {} in all",
+            self.lines.iter().map(priced).collect::<Vec<_>>().join(", "),
+            self.sum()
+        )
     }
 
     fn view(&self) -> Value {
@@ -100,21 +118,34 @@ impl Order {
     pub fn deed(&self, shop: &Shop) -> Deed {
         let things = speech::some(&self.lines.iter().map(Line::phrase).collect::<Vec<_>>(), 4);
         if shop.is_link {
-            Deed { verb: ("hand", "handed"), object: things, place: format!("to {}", shop.name) }
+            Deed {
+                verb: ("hand", "handed"),
+                object: things,
+                place: format!("to {}", shop.name),
+            }
         } else {
-            Deed { verb: ("order", "ordered"), object: things, place: format!("from {}", shop.name) }
+            Deed {
+                verb: ("order", "ordered"),
+                object: things,
+                place: format!("from {}", shop.name),
+            }
         }
     }
 
     pub fn told(&self, shop: &Shop, outcome: &Outcome) -> String {
         match outcome.verdict {
             Verdict::Delivered if shop.is_link => {
-                format!("the basket is ready at {}, where you choose a store and pay through its link", shop.name)
+                format!(
+                    "the basket is ready at {}, where you choose a store and pay through its link",
+                    shop.name
+                )
             }
             Verdict::Delivered => format!("the order has reached {}", shop.name),
             Verdict::Failed | Verdict::Jammed => format!("the order was refused by {}", shop.name),
             Verdict::Unavailable => format!("I couldn't reach {}, so nothing was sent", shop.name),
-            Verdict::TimedOut | Verdict::Unknown => format!("I don't know whether the order reached {}", shop.name),
+            Verdict::TimedOut | Verdict::Unknown => {
+                format!("I don't know whether the order reached {}", shop.name)
+            }
         }
     }
 }
@@ -154,7 +185,10 @@ pub struct Placed {
 
 impl Veto {
     pub fn said(&self) -> String {
-        format!("I left out {}, since {} is allergic to {}.", self.name, self.member, self.allergy)
+        format!(
+            "I left out {}, since {} is allergic to {}.",
+            self.name, self.member, self.allergy
+        )
     }
 }
 
@@ -162,21 +196,42 @@ impl Veto {
 pub fn vetoes(home: &Household, foods: &Foods, name: &str) -> Result<Vec<Veto>> {
     let contents = Contents::of(foods, name);
     let of_member = |member: Member| {
-        let allergy = member.allergies.into_iter().find(|allergy| contents.has(foods, allergy))?;
-        Some(Veto { name: name.to_owned(), member: member.name, allergy })
+        let allergy = member
+            .allergies
+            .into_iter()
+            .find(|allergy| contents.has(foods, allergy))?;
+        Some(Veto {
+            name: name.to_owned(),
+            member: member.name,
+            allergy,
+        })
     };
-    Ok(home.all::<Member>()?.into_iter().filter_map(of_member).collect())
+    Ok(home
+        .all::<Member>()?
+        .into_iter()
+        .filter_map(of_member)
+        .collect())
 }
 
 fn lines_of(items: Vec<Item>) -> Result<Vec<Line>> {
     let mut lines: Vec<Line> = Vec::new();
     limits::each_edit(items, |item| {
-        let whole = Quantity::positive(item.quantity.unwrap_or(1.0))?.whole().and_then(|whole| u32::try_from(whole).ok());
-        let quantity = whole.ok_or_else(|| Error::invalid("Things are ordered whole. Give a whole number."))?;
+        let whole = Quantity::positive(item.quantity.unwrap_or(1.0))?
+            .whole()
+            .and_then(|whole| u32::try_from(whole).ok());
+        let quantity = whole
+            .ok_or_else(|| Error::invalid("Things are ordered whole. Give a whole number."))?;
         let name = text::name(&item.name)?;
-        match lines.iter_mut().find(|line| text::key(&line.name) == text::key(&name)) {
+        match lines
+            .iter_mut()
+            .find(|line| text::key(&line.name) == text::key(&name))
+        {
             Some(line) => line.quantity += quantity,
-            None => lines.push(Line { name, quantity, each: None }),
+            None => lines.push(Line {
+                name,
+                quantity,
+                each: None,
+            }),
         }
         Ok(())
     })?;
@@ -184,15 +239,23 @@ fn lines_of(items: Vec<Item>) -> Result<Vec<Line>> {
 }
 
 fn hold_to_the_cap(home: &mut Household, order: &Order, earlier: &[Order]) {
-    let spent = earlier.iter().fold(order.total.minor, |sum, earlier| sum.saturating_add(earlier.total.minor));
+    let spent = earlier.iter().fold(order.total.minor, |sum, earlier| {
+        sum.saturating_add(earlier.total.minor)
+    });
     let over = match &home.settings.spend_cap {
         None => Some("No spend cap is set.".to_owned()),
-        Some(_) if !order.is_known => Some("Not every price is known, which counts as over the spend cap.".to_owned()),
+        Some(_) if !order.is_known => {
+            Some("Not every price is known, which counts as over the spend cap.".to_owned())
+        }
         Some(_) if earlier.iter().any(|earlier| !earlier.is_known) => {
             Some("An order of unknown cost has used up today's spend cap.".to_owned())
         }
-        Some(cap) => (spent > cap.minor)
-            .then(|| format!("That takes what was asked for today to {}, over the spend cap of {cap}.", cap.of(spent))),
+        Some(cap) => (spent > cap.minor).then(|| {
+            format!(
+                "That takes what was asked for today to {}, over the spend cap of {cap}.",
+                cap.of(spent)
+            )
+        }),
     };
     home.require(Gate::Confirm, "an order");
     if let Some(sentence) = over {
@@ -203,49 +266,115 @@ fn hold_to_the_cap(home: &mut Household, order: &Order, earlier: &[Order]) {
 
 /// The members with an allergy, if it can't be told what is in the food.
 pub fn unchecked_for(home: &Household, foods: &Foods, name: &str) -> Result<Vec<String>> {
-    let members = if Contents::of(foods, name).is_certain { Vec::new() } else { allergy::members_with_allergies(home)? };
+    let members = if Contents::of(foods, name).is_certain {
+        Vec::new()
+    } else {
+        allergy::members_with_allergies(home)?
+    };
     Ok(members.into_iter().map(|member| member.name).collect())
 }
 
 pub fn place(home: &mut Household, input: Request) -> Result<Placed> {
-    let (foods, mut lines, mut vetoed, mut is_known) = (Foods::of(home)?, Vec::new(), Vec::new(), true);
-    for line in lines_of(required(Some(input.items).filter(|items| !items.is_empty()), "at least one item")?)? {
+    let (foods, mut lines, mut vetoed, mut is_known) =
+        (Foods::of(home)?, Vec::new(), Vec::new(), true);
+    for line in lines_of(required(
+        Some(input.items).filter(|items| !items.is_empty()),
+        "at least one item",
+    )?)? {
         let against = vetoes(home, &foods, &line.name)?;
         if against.is_empty() {
             let price = prices::of(home, &line.name)?;
-            is_known &= price.as_ref().is_some_and(|(_, is_vouched_for)| *is_vouched_for);
-            lines.push(Line { each: price.map(|(each, _)| each), ..line });
+            is_known &= price
+                .as_ref()
+                .is_some_and(|(_, is_vouched_for)| *is_vouched_for);
+            lines.push(Line {
+                each: price.map(|(each, _)| each),
+                ..line
+            });
         }
         vetoed.extend(against);
     }
     if lines.is_empty() {
-        let reasons: Vec<String> = vetoed.iter().take(limits::SPOKEN_ITEMS).map(Veto::said).collect();
-        return Err(Error::new(Code::UnsafeFood, format!("{} Choose something else.", reasons.join(" "))));
+        let reasons: Vec<String> = vetoed
+            .iter()
+            .take(limits::SPOKEN_ITEMS)
+            .map(Veto::said)
+            .collect();
+        return Err(Error::new(
+            Code::UnsafeFood,
+            format!("{} Choose something else.", reasons.join(" ")),
+        ));
     }
     vetoed.iter().for_each(|veto| home.alert(veto.said()));
-    let unsure: Vec<&String> =
-        lines.iter().map(|line| &line.name).filter(|name| !Contents::of(&foods, name).is_certain).collect();
-    let allergic: Vec<String> = allergy::members_with_allergies(home)?.into_iter().map(|member| member.name).collect();
+    let unsure: Vec<&String> = lines
+        .iter()
+        .map(|line| &line.name)
+        .filter(|name| !Contents::of(&foods, name).is_certain)
+        .collect();
+    let allergic: Vec<String> = allergy::members_with_allergies(home)?
+        .into_iter()
+        .map(|member| member.name)
+        .collect();
     allergy::warn_of_unchecked(home, &unsure, &allergic);
-    let minor = lines.iter().fold(0_i64, |sum, line| sum.saturating_add(line.cost()));
-    let (date, total) = (home.today(), Money { minor, currency: home.settings.currency.clone() });
-    let (order, earlier) = (Order { date, lines, total, is_known, shop: home.shop()? }, home.dated::<Order>(date, date)?);
+    let minor = lines
+        .iter()
+        .fold(0_i64, |sum, line| sum.saturating_add(line.cost()));
+    let (date, total) = (
+        home.today(),
+        Money {
+            minor,
+            currency: home.settings.currency.clone(),
+        },
+    );
+    let (order, earlier) = (
+        Order {
+            date,
+            lines,
+            total,
+            is_known,
+            shop: home.shop()?,
+        },
+        home.dated::<Order>(date, date)?,
+    );
     home.remark(format!("The basket comes to {}.", order.sum()));
     hold_to_the_cap(home, &order, &earlier);
     match order.shop.clone() {
-        Some(shop) => home.cause(Effect { act: Act::Order { order: order.clone(), shop }, seen: Default::default() }),
+        Some(shop) => home.cause(Effect {
+            act: Act::Order {
+                order: order.clone(),
+                shop,
+            },
+            seen: Default::default(),
+        }),
         None => {
             let mut shopping = Shopping::of(home)?;
             for line in &order.lines {
-                shopping.add(home, Wish::given(&line.name, Some(line.quantity.into()), None)?)?;
+                shopping.add(
+                    home,
+                    Wish::given(&line.name, Some(line.quantity.into()), None)?,
+                )?;
             }
             home.remark("No shop is connected, so someone still has to go shopping.");
         }
     }
     // Keyed by what it holds, so that another order in the meantime does not make this one stale.
-    let alike = earlier.iter().filter(|earlier| earlier.state() == order.state()).count();
-    home.put(&format!("{date}/{}/{alike}", entry::fingerprint(order.state().as_bytes())), &order)?;
-    let unpriced = order.lines.into_iter().filter(|line| line.each.is_none()).map(|line| line.name).collect();
+    let alike = earlier
+        .iter()
+        .filter(|earlier| earlier.state() == order.state())
+        .count();
+    home.put(
+        &format!(
+            "{date}/{}/{alike}",
+            entry::fingerprint(order.state().as_bytes())
+        ),
+        &order,
+    )?;
+    let unpriced = order
+        .lines
+        .into_iter()
+        .filter(|line| line.each.is_none())
+        .map(|line| line.name)
+        .collect();
     Ok(Placed {
         total: order.total.number(),
         currency: order.total.currency.to_string(),

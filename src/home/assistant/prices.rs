@@ -35,7 +35,11 @@ impl Entry for Price {
     }
 
     fn state(&self) -> String {
-        format!("{} each{}", self.each, if self.is_snack { ", a snack" } else { "" })
+        format!(
+            "{} each{}",
+            self.each,
+            if self.is_snack { ", a snack" } else { "" }
+        )
     }
 
     fn view(&self) -> Value {
@@ -45,7 +49,11 @@ impl Entry for Price {
 
 /// A purchase by weight or volume counts as one.
 fn of_one(paid: &Money, bought: &Amount) -> Money {
-    let count = if bought.unit.dimension() == Dimension::Count { bought.quantity.number().max(1.0) } else { 1.0 };
+    let count = if bought.unit.dimension() == Dimension::Count {
+        bought.quantity.number().max(1.0)
+    } else {
+        1.0
+    };
     paid.of((paid.minor as f64 / count).ceil() as i64)
 }
 
@@ -70,9 +78,12 @@ pub fn note_paid(home: &mut Household, name: &str, paid: &Money, bought: &Amount
 pub fn of(home: &Household, name: &str) -> Result<Option<(Money, bool)>> {
     let price = match home.get::<Price>(&text::key(name))? {
         Some(price) => Some((price.each, true)),
-        None => home
-            .get::<PantryItem>(&text::key(name))?
-            .and_then(|item| item.lots.iter().rev().find_map(|lot| Some((of_one(lot.price.as_ref()?, &lot.amount), false)))),
+        None => home.get::<PantryItem>(&text::key(name))?.and_then(|item| {
+            item.lots
+                .iter()
+                .rev()
+                .find_map(|lot| Some((of_one(lot.price.as_ref()?, &lot.amount), false)))
+        }),
     };
     Ok(price.filter(|(each, _)| each.currency == home.settings.currency))
 }
@@ -91,13 +102,32 @@ pub fn update(home: &mut Household, input: Edits<PriceEdit>) -> Result<NoFields>
     limits::each_edit(input.edits, |edit| {
         let name = text::name(&edit.name)?;
         let Some(each) = edit.each else {
-            let price = text::pick(&name, home.all::<Price>()?, |price| &price.name, "among the prices")?;
-            home.did(("remove the price of", "removed the price of"), &price.name, "");
+            let price = text::pick(
+                &name,
+                home.all::<Price>()?,
+                |price| &price.name,
+                "among the prices",
+            )?;
+            home.did(
+                ("remove the price of", "removed the price of"),
+                &price.name,
+                "",
+            );
             return home.delete::<Price>(&text::key(&price.name));
         };
-        let was_snack = home.get::<Price>(&text::key(&name))?.is_some_and(|known| known.is_snack);
-        let price = Price { each: Money::new(each, &home.settings.currency)?, is_snack: edit.snack.unwrap_or(was_snack), name };
-        home.did(("price", "priced"), format!("{} at {}", price.name, price.each), "");
+        let was_snack = home
+            .get::<Price>(&text::key(&name))?
+            .is_some_and(|known| known.is_snack);
+        let price = Price {
+            each: Money::new(each, &home.settings.currency)?,
+            is_snack: edit.snack.unwrap_or(was_snack),
+            name,
+        };
+        home.did(
+            ("price", "priced"),
+            format!("{} at {}", price.name, price.each),
+            "",
+        );
         home.put(&text::key(&price.name), &price)
     })?;
     limits::at_most(home.count::<Price>()?, PRICES, "prices").map(|()| NoFields {})

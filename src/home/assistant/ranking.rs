@@ -12,7 +12,11 @@ const EMPTY_WORDS: &str = "a about an and any anything are at be did do does for
 
 fn stems(sentence: &str, empty: &[String]) -> Vec<String> {
     let stemmer = Stemmer::create(Algorithm::English);
-    text::words(sentence).into_iter().filter(|word| !empty.contains(word)).map(|word| stemmer.stem(&word).into_owned()).collect()
+    text::words(sentence)
+        .into_iter()
+        .filter(|word| !empty.contains(word))
+        .map(|word| stemmer.stem(&word).into_owned())
+        .collect()
 }
 
 /// One score for each text, 0 where it has none of the words. `None` if the question has no words that could tell texts apart.
@@ -25,8 +29,12 @@ pub fn scores(question: &str, texts: &[String]) -> Option<Vec<f64>> {
     let mut scores = vec![0.0; texts.len()];
     for word in &wanted {
         // Chinese and Japanese have no spaces to split at.
-        let is_match = |own: &&String| *own == word || (word.as_str() >= "\u{2E80}" && own.contains(word));
-        let uses: Vec<f64> = texts.iter().map(|words| words.iter().filter(is_match).count() as f64).collect();
+        let is_match =
+            |own: &&String| *own == word || (word.as_str() >= "\u{2E80}" && own.contains(word));
+        let uses: Vec<f64> = texts
+            .iter()
+            .map(|words| words.iter().filter(is_match).count() as f64)
+            .collect();
         let holders = uses.iter().filter(|uses| **uses > 0.0).count() as f64;
         let rarity = ((count - holders + 0.5) / (holders + 0.5)).ln_1p();
         for ((score, uses), words) in scores.iter_mut().zip(uses).zip(&texts) {
@@ -43,9 +51,18 @@ mod tests {
 
     #[test]
     fn a_rare_word_in_any_form_outweighs_a_common_one() {
-        let texts = ["Maya swims on Monday", "The plumber fixed the boiler", "Maya likes the red cup", "Bins"].map(String::from);
+        let texts = [
+            "Maya swims on Monday",
+            "The plumber fixed the boiler",
+            "Maya likes the red cup",
+            "Bins",
+        ]
+        .map(String::from);
         let found = scores("who is fixing Maya's boilers?", &texts).unwrap();
-        assert!(found[1] > found[0] && found[0] > 0.0 && found[3] == 0.0, "{found:?}");
+        assert!(
+            found[1] > found[0] && found[0] > 0.0 && found[3] == 0.0,
+            "{found:?}"
+        );
         assert_eq!(scores("what was it", &texts), None);
     }
 }

@@ -50,8 +50,12 @@ pub struct Brief {
 
 /// Topics that were asked for by name are answered even when there is nothing to report.
 pub fn sections(home: &Household, detail: Detail, topics: &[Source]) -> Result<Vec<Section>> {
-    let sources = Source::ALL.into_iter().filter(|source| topics.is_empty() || topics.contains(source));
-    let mut sections = sources.map(|source| source.section(home, detail)).collect::<Result<Vec<_>>>()?;
+    let sources = Source::ALL
+        .into_iter()
+        .filter(|source| topics.is_empty() || topics.contains(source));
+    let mut sections = sources
+        .map(|source| source.section(home, detail))
+        .collect::<Result<Vec<_>>>()?;
     sections.retain(|section| !topics.is_empty() || !section.is_quiet());
     sections.sort_by_key(|section| section.urgency);
     Ok(sections)
@@ -64,15 +68,26 @@ fn say(sections: &[Section]) -> String {
     for section in sections {
         let fits = section.items_named <= room || sentences.is_empty();
         room = room.saturating_sub(if fits { section.items_named } else { 0 });
-        sentences.push(if fits { section.text.as_str() } else { section.headline.as_str() });
+        sentences.push(if fits {
+            section.text.as_str()
+        } else {
+            section.headline.as_str()
+        });
     }
-    if sentences.is_empty() { "All is quiet: nothing is planned, low or due.".into() } else { sentences.join(" ") }
+    if sentences.is_empty() {
+        "All is quiet: nothing is planned, low or due.".into()
+    } else {
+        sentences.join(" ")
+    }
 }
 
 pub fn get(home: &Household, input: Wanted) -> Result<Answer<Brief>> {
     let detail = input.detail.unwrap_or(home.settings.brief);
     let sections = sections(home, detail, &input.topics.unwrap_or_default())?;
-    Ok(Answer { spoken: say(&sections), fields: Brief { detail, sections } })
+    Ok(Answer {
+        spoken: say(&sections),
+        fields: Brief { detail, sections },
+    })
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -84,8 +99,17 @@ pub struct Preferences {
 
 pub fn preferences(home: &Household, _: NoFields) -> Result<Answer<Preferences>> {
     let topics = speech::list(&Source::ALL.map(asker::word));
-    let spoken = format!("Your brief is at the {} level of detail, and can cover {topics}.", asker::word(home.settings.brief));
-    Ok(Answer { spoken, fields: Preferences { available_sources: Source::ALL.into(), default_detail: home.settings.brief } })
+    let spoken = format!(
+        "Your brief is at the {} level of detail, and can cover {topics}.",
+        asker::word(home.settings.brief)
+    );
+    Ok(Answer {
+        spoken,
+        fields: Preferences {
+            available_sources: Source::ALL.into(),
+            default_detail: home.settings.brief,
+        },
+    })
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -108,13 +132,41 @@ pub fn summary(home: &Household, _: NoFields) -> Result<Answer<Summary>> {
     let (today, pantry) = (home.today(), home.all::<PantryItem>()?);
     let fields = Summary {
         today: today.to_string(),
-        low: pantry_query::low(home, &Foods::of(home)?, &pantry).iter().take(limits::PAGE).map(PantryItem::shown).collect(),
-        expiring: pantry_query::expiring(&pantry, today).iter().take(limits::PAGE).map(|(_, item)| item.shown()).collect(),
-        grocery_count: home.all::<Line>()?.iter().filter(|line| !line.checked).count(),
-        tonight: Meal::on(home, today, Slot::Dinner)?.as_ref().map(Meal::shown),
-        reminders: reminders::coming(home, 1)?.into_iter().take(limits::PAGE).map(Occurrence::of).collect(),
-        bills: super::money::Bill::pressing(home)?.iter().map(|bill| bill.shown(None)).collect(),
-        open_chores: Chore::open(home)?.iter().filter(|chore| chore.is_due(today)).map(Chore::shown).collect(),
+        low: pantry_query::low(home, &Foods::of(home)?, &pantry)
+            .iter()
+            .take(limits::PAGE)
+            .map(PantryItem::shown)
+            .collect(),
+        expiring: pantry_query::expiring(&pantry, today)
+            .iter()
+            .take(limits::PAGE)
+            .map(|(_, item)| item.shown())
+            .collect(),
+        grocery_count: home
+            .all::<Line>()?
+            .iter()
+            .filter(|line| !line.checked)
+            .count(),
+        tonight: Meal::on(home, today, Slot::Dinner)?
+            .as_ref()
+            .map(Meal::shown),
+        reminders: reminders::coming(home, 1)?
+            .into_iter()
+            .take(limits::PAGE)
+            .map(Occurrence::of)
+            .collect(),
+        bills: super::money::Bill::pressing(home)?
+            .iter()
+            .map(|bill| bill.shown(None))
+            .collect(),
+        open_chores: Chore::open(home)?
+            .iter()
+            .filter(|chore| chore.is_due(today))
+            .map(Chore::shown)
+            .collect(),
     };
-    Ok(Answer { spoken: say(&sections(home, Detail::Headline, &[])?), fields })
+    Ok(Answer {
+        spoken: say(&sections(home, Detail::Headline, &[])?),
+        fields,
+    })
 }

@@ -60,16 +60,33 @@ struct Report {
 
 impl Report {
     fn quiet(text: impl Into<String> + Clone) -> Self {
-        Self { urgency: Urgency::Nothing, headline: text.clone().into(), full: text.into(), items: 0 }
+        Self {
+            urgency: Urgency::Nothing,
+            headline: text.clone().into(),
+            full: text.into(),
+            items: 0,
+        }
     }
 }
 
 impl Source {
-    pub const ALL: [Self; 6] = [Self::Meals, Self::Pantry, Self::Groceries, Self::Chores, Self::Reminders, Self::Bills];
+    pub const ALL: [Self; 6] = [
+        Self::Meals,
+        Self::Pantry,
+        Self::Groceries,
+        Self::Chores,
+        Self::Reminders,
+        Self::Bills,
+    ];
 
     pub fn section(self, home: &Household, detail: Detail) -> Result<Section> {
         let days_ahead = if detail == Detail::Deep { 6 } else { 1 };
-        let Report { urgency, headline, full, items } = match self {
+        let Report {
+            urgency,
+            headline,
+            full,
+            items,
+        } = match self {
             Self::Meals => meals(home, days_ahead)?,
             Self::Pantry => pantry(home)?,
             Self::Groceries => groceries(home)?,
@@ -77,31 +94,66 @@ impl Source {
             Self::Bills => bills(home)?,
             Self::Chores => chores(home, days_ahead - 1)?,
         };
-        let (text, items_named) =
-            if detail == Detail::Headline { (headline.clone(), 0) } else { (full, items.min(SPOKEN_ITEMS)) };
-        Ok(Section { source: self, text, headline, items_named, urgency })
+        let (text, items_named) = if detail == Detail::Headline {
+            (headline.clone(), 0)
+        } else {
+            (full, items.min(SPOKEN_ITEMS))
+        };
+        Ok(Section {
+            source: self,
+            text,
+            headline,
+            items_named,
+            urgency,
+        })
     }
 }
 
 fn meals(home: &Household, days_ahead: i64) -> Result<Report> {
     let today = home.today();
     let meals = Meal::between(home, today, dates::plus_days(today, days_ahead))?;
-    let tonight = meals.iter().find(|meal| meal.date == today && meal.slot == Slot::Dinner);
-    let headline =
-        tonight.map_or("Nothing is planned for dinner tonight.".into(), |meal| format!("Dinner tonight is {}.", meal.title));
+    let tonight = meals
+        .iter()
+        .find(|meal| meal.date == today && meal.slot == Slot::Dinner);
+    let headline = tonight.map_or("Nothing is planned for dinner tonight.".into(), |meal| {
+        format!("Dinner tonight is {}.", meal.title)
+    });
     if meals.is_empty() {
         return Ok(Report::quiet(headline));
     }
-    let full = format!("The plan is {}.", speech::list(&meals.iter().map(|meal| meal.phrase(today)).collect::<Vec<_>>()));
-    Ok(Report { urgency: if tonight.is_some() { Urgency::Today } else { Urgency::Soon }, headline, full, items: meals.len() })
+    let full = format!(
+        "The plan is {}.",
+        speech::list(
+            &meals
+                .iter()
+                .map(|meal| meal.phrase(today))
+                .collect::<Vec<_>>()
+        )
+    );
+    Ok(Report {
+        urgency: if tonight.is_some() {
+            Urgency::Today
+        } else {
+            Urgency::Soon
+        },
+        headline,
+        full,
+        items: meals.len(),
+    })
 }
 
 fn pantry(home: &Household) -> Result<Report> {
     let (all, today) = (home.all::<PantryItem>()?, home.today());
-    let (low, expiring) = (pantry_query::low(home, &Foods::of(home)?, &all), pantry_query::expiring(&all, today));
+    let (low, expiring) = (
+        pantry_query::low(home, &Foods::of(home)?, &all),
+        pantry_query::expiring(&all, today),
+    );
     let (mut headlines, mut sentences) = (Vec::new(), Vec::new());
     if !expiring.is_empty() {
-        headlines.push(format!("{} to use soon", speech::count(expiring.len(), "thing")));
+        headlines.push(format!(
+            "{} to use soon",
+            speech::count(expiring.len(), "thing")
+        ));
         sentences.push(pantry_query::say_expiring(&expiring, today));
     }
     if !low.is_empty() {
@@ -114,9 +166,15 @@ fn pantry(home: &Household) -> Result<Report> {
         });
     }
     if sentences.is_empty() {
-        return Ok(Report::quiet("Nothing in the pantry is low or about to expire."));
+        return Ok(Report::quiet(
+            "Nothing in the pantry is low or about to expire.",
+        ));
     }
-    let urgency = if expiring.first().is_some_and(|(day, _)| *day == today) { Urgency::Today } else { Urgency::Soon };
+    let urgency = if expiring.first().is_some_and(|(day, _)| *day == today) {
+        Urgency::Today
+    } else {
+        Urgency::Soon
+    };
     Ok(Report {
         urgency,
         headline: format!("The pantry has {}.", speech::list(&headlines)),
@@ -127,7 +185,10 @@ fn pantry(home: &Household) -> Result<Report> {
 
 fn groceries(home: &Household) -> Result<Report> {
     let lines = List::of(home, &Foods::of(home)?)?.in_shop_order();
-    let (items, full) = (lines.iter().filter(|listed| !listed.line.checked).count(), groceries::say_list(&lines));
+    let (items, full) = (
+        lines.iter().filter(|listed| !listed.line.checked).count(),
+        groceries::say_list(&lines),
+    );
     if items == 0 {
         return Ok(Report::quiet(full));
     }
@@ -141,7 +202,10 @@ fn groceries(home: &Household) -> Result<Report> {
 
 fn chores(home: &Household, days_ahead: i64) -> Result<Report> {
     let (open, today) = (Chore::open(home)?, home.today());
-    let due: Vec<&Chore> = open.iter().filter(|chore| chore.is_due(dates::plus_days(today, days_ahead))).collect();
+    let due: Vec<&Chore> = open
+        .iter()
+        .filter(|chore| chore.is_due(dates::plus_days(today, days_ahead)))
+        .collect();
     let urgency = match due.first().map(|chore| chore.due) {
         None => return Ok(Report::quiet(chores::say_due(&open, today))),
         Some(Some(day)) if day < today => Urgency::Overdue,
@@ -149,28 +213,79 @@ fn chores(home: &Household, days_ahead: i64) -> Result<Report> {
         Some(_) => Urgency::Soon,
     };
     let count = speech::count(due.len(), "chore");
-    let full = format!("{count} to do: {}.", speech::list(&due.iter().map(|chore| chore.phrase(today)).collect::<Vec<_>>()));
-    Ok(Report { urgency, headline: format!("You have {count} to do."), full, items: due.len() })
+    let full = format!(
+        "{count} to do: {}.",
+        speech::list(
+            &due.iter()
+                .map(|chore| chore.phrase(today))
+                .collect::<Vec<_>>()
+        )
+    );
+    Ok(Report {
+        urgency,
+        headline: format!("You have {count} to do."),
+        full,
+        items: due.len(),
+    })
 }
 
 fn reminders(home: &Household, days_ahead: i64) -> Result<Report> {
     let coming = reminders::coming(home, days_ahead)?;
-    let Some((first, _)) = coming.first() else { return Ok(Report::quiet("No reminders are coming up.")) };
-    let urgency = if first.date() == home.today() { Urgency::Today } else { Urgency::Soon };
-    let headline = format!("You have {} coming up.", speech::count(coming.len(), "reminder"));
-    Ok(Report { urgency, headline, full: reminders::say(&coming, home.today()), items: coming.len() })
+    let Some((first, _)) = coming.first() else {
+        return Ok(Report::quiet("No reminders are coming up."));
+    };
+    let urgency = if first.date() == home.today() {
+        Urgency::Today
+    } else {
+        Urgency::Soon
+    };
+    let headline = format!(
+        "You have {} coming up.",
+        speech::count(coming.len(), "reminder")
+    );
+    Ok(Report {
+        urgency,
+        headline,
+        full: reminders::say(&coming, home.today()),
+        items: coming.len(),
+    })
 }
 
 fn bills(home: &Household) -> Result<Report> {
     let (bills, today) = (Bill::pressing(home)?, home.today());
-    let Some(first) = bills.first() else { return Ok(Report::quiet("No bills are due this week.")) };
+    let Some(first) = bills.first() else {
+        return Ok(Report::quiet("No bills are due this week."));
+    };
     let (urgency, headline) = match bills.iter().filter(|bill| bill.due < today).count() {
         0 => (
-            if first.due == today { Urgency::Today } else { Urgency::Soon },
-            format!("You have {} due this week.", speech::count(bills.len(), "bill")),
+            if first.due == today {
+                Urgency::Today
+            } else {
+                Urgency::Soon
+            },
+            format!(
+                "You have {} due this week.",
+                speech::count(bills.len(), "bill")
+            ),
         ),
-        late => (Urgency::Overdue, format!("You have {}.", speech::count(late, "overdue bill"))),
+        late => (
+            Urgency::Overdue,
+            format!("You have {}.", speech::count(late, "overdue bill")),
+        ),
     };
-    let full = format!("To pay: {}.", speech::list(&bills.iter().map(|bill| bill.phrase(today)).collect::<Vec<_>>()));
-    Ok(Report { urgency, headline, full, items: bills.len() })
+    let full = format!(
+        "To pay: {}.",
+        speech::list(
+            &bills
+                .iter()
+                .map(|bill| bill.phrase(today))
+                .collect::<Vec<_>>()
+        )
+    );
+    Ok(Report {
+        urgency,
+        headline,
+        full,
+        items: bills.len(),
+    })
 }

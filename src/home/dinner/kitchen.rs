@@ -29,9 +29,16 @@ pub fn checked(given: &Amounts) -> Result<Kitchen> {
             "cooks" => COOK.to_owned(),
             name => name.to_owned(),
         };
-        let refused =
-            || Error::invalid(format!("There can't be {amount} of {}. Give a number from 0 to {MOST}.", text::quoted(&name)));
-        let amount = u16::try_from(*amount).ok().filter(|amount| *amount <= MOST).ok_or_else(refused)?;
+        let refused = || {
+            Error::invalid(format!(
+                "There can't be {amount} of {}. Give a number from 0 to {MOST}.",
+                text::quoted(&name)
+            ))
+        };
+        let amount = u16::try_from(*amount)
+            .ok()
+            .filter(|amount| *amount <= MOST)
+            .ok_or_else(refused)?;
         Ok((name, amount))
     };
     given.iter().map(entry).collect()
@@ -39,11 +46,20 @@ pub fn checked(given: &Amounts) -> Result<Kitchen> {
 
 /// The usual kitchen, with the household's own laid over it and then one dinner's.
 pub fn layered(own: &Kitchen, given: Kitchen) -> Kitchen {
-    USUAL.iter().map(|(name, amount)| ((*name).to_owned(), *amount)).chain(own.clone()).chain(given).collect()
+    USUAL
+        .iter()
+        .map(|(name, amount)| ((*name).to_owned(), *amount))
+        .chain(own.clone())
+        .chain(given)
+        .collect()
 }
 
 pub fn described(kitchen: &Kitchen) -> String {
-    layered(kitchen, Kitchen::new()).iter().map(|(name, amount)| format!("{name} {amount}")).collect::<Vec<_>>().join(" / ")
+    layered(kitchen, Kitchen::new())
+        .iter()
+        .map(|(name, amount)| format!("{name} {amount}"))
+        .collect::<Vec<_>>()
+        .join(" / ")
 }
 
 /// Sets how many cooks there are from their names.
@@ -52,10 +68,17 @@ pub fn staff(kitchen: &mut Kitchen, given: &[String]) -> Result<Vec<String>> {
     let mut cooks: Vec<String> = Vec::new();
     for name in given {
         let name = text::name(name)?;
-        cooks.extend(cooks.iter().all(|cook| text::person_key(cook) != text::person_key(&name)).then_some(name));
+        cooks.extend(
+            cooks
+                .iter()
+                .all(|cook| text::person_key(cook) != text::person_key(&name))
+                .then_some(name),
+        );
     }
     if cooks.is_empty() {
-        return Err(Error::invalid("A dinner needs at least one cook. Say who is cooking."));
+        return Err(Error::invalid(
+            "A dinner needs at least one cook. Say who is cooking.",
+        ));
     }
     kitchen.insert(COOK.into(), u16::try_from(cooks.len()).unwrap_or(MOST));
     Ok(cooks)

@@ -46,12 +46,24 @@ impl Entry for Dinner {
     const DOC: Doc = Doc::Dinner;
 
     fn title(&self) -> String {
-        if self.dishes.is_empty() { "the timeline".into() } else { speech::list(&self.dishes) }
+        if self.dishes.is_empty() {
+            "the timeline".into()
+        } else {
+            speech::list(&self.dishes)
+        }
     }
 
     fn state(&self) -> String {
-        let cooks = if self.cooks.is_empty() { String::new() } else { format!(", cooked by {}", self.cooks.join(", ")) };
-        format!("to be served on {} at {}{cooks}", self.serve_at.date(), times::clock(&self.serve_at))
+        let cooks = if self.cooks.is_empty() {
+            String::new()
+        } else {
+            format!(", cooked by {}", self.cooks.join(", "))
+        };
+        format!(
+            "to be served on {} at {}{cooks}",
+            self.serve_at.date(),
+            times::clock(&self.serve_at)
+        )
     }
 
     fn view(&self) -> Value {
@@ -115,13 +127,20 @@ impl Step {
 
     /// Both want one oven, at different temperatures.
     pub fn clashes_with(&self, other: &Self) -> bool {
-        self.oven_c.zip(other.oven_c).is_some_and(|(one, other)| one != other)
-            && self.uses.keys().any(|resource| kitchen::is_oven(resource) && other.uses.contains_key(resource))
+        self.oven_c
+            .zip(other.oven_c)
+            .is_some_and(|(one, other)| one != other)
+            && self
+                .uses
+                .keys()
+                .any(|resource| kitchen::is_oven(resource) && other.uses.contains_key(resource))
     }
 
     /// When it should be over, once it has started.
     pub fn due(&self) -> Option<Minute> {
-        self.started.as_ref().map(|started| minute_of(started) + Minute::from(self.minutes))
+        self.started
+            .as_ref()
+            .map(|started| minute_of(started) + Minute::from(self.minutes))
     }
 
     /// Set off from the sentence around it.
@@ -139,16 +158,30 @@ impl Entry for Step {
     }
 
     fn state(&self) -> String {
-        let mut parts = vec![format!("{} min{}", self.minutes, if self.is_guess { " (a guess)" } else { "" })];
-        parts.extend(
-            self.uses
-                .iter()
-                .map(|(resource, count)| if *count == 1 { resource.clone() } else { format!("{resource} × {count}") }),
-        );
+        let mut parts = vec![format!(
+            "{} min{}",
+            self.minutes,
+            if self.is_guess { " (a guess)" } else { "" }
+        )];
+        parts.extend(self.uses.iter().map(|(resource, count)| {
+            if *count == 1 {
+                resource.clone()
+            } else {
+                format!("{resource} × {count}")
+            }
+        }));
         parts.extend(self.oven_c.map(|celsius| format!("{celsius} °C")));
-        parts.extend(self.started.iter().map(|time| format!("started at {}", times::clock(time))));
+        parts.extend(
+            self.started
+                .iter()
+                .map(|time| format!("started at {}", times::clock(time))),
+        );
         parts.extend((!self.cooks.is_empty()).then(|| format!("with {}", self.cooks.join(", "))));
-        parts.extend(self.finished.iter().map(|time| format!("done at {}", times::clock(time))));
+        parts.extend(
+            self.finished
+                .iter()
+                .map(|time| format!("done at {}", times::clock(time))),
+        );
         parts.join(", ")
     }
 
@@ -172,17 +205,30 @@ pub fn step_key(position: usize) -> String {
 
 impl Cooking {
     pub fn find(home: &Household) -> Result<Option<Self>> {
-        home.get(KEY)?.map(|dinner| Ok(Self { dinner, steps: home.all()? })).transpose()
+        home.get(KEY)?
+            .map(|dinner| {
+                Ok(Self {
+                    dinner,
+                    steps: home.all()?,
+                })
+            })
+            .transpose()
     }
 
     fn current(home: &Household) -> Result<Self> {
-        Self::find(home)?
-            .ok_or_else(|| Error::not_found("No dinner is under way. Tell me when you want to eat, and I'll plan it."))
+        Self::find(home)?.ok_or_else(|| {
+            Error::not_found(
+                "No dinner is under way. Tell me when you want to eat, and I'll plan it.",
+            )
+        })
     }
 
     fn save(&self, home: &mut Household) -> Result<()> {
         home.put(KEY, &self.dinner)?;
-        self.steps.iter().enumerate().try_for_each(|(position, step)| home.put(&step_key(position), step))
+        self.steps
+            .iter()
+            .enumerate()
+            .try_for_each(|(position, step)| home.put(&step_key(position), step))
     }
 
     fn remove(&self, home: &mut Household) -> Result<()> {
@@ -195,12 +241,17 @@ impl Cooking {
     }
 
     fn running(&self) -> impl Iterator<Item = &Step> {
-        self.steps.iter().filter(|step| step.standing() == State::Running)
+        self.steps
+            .iter()
+            .filter(|step| step.standing() == State::Running)
     }
 
     /// The steps that `step` still waits for.
     fn inputs_owed<'a>(&'a self, step: &'a Step) -> impl Iterator<Item = &'a Step> {
-        step.after.iter().filter_map(|before| self.steps.get(*before)).filter(|before| before.standing() != State::Done)
+        step.after
+            .iter()
+            .filter_map(|before| self.steps.get(*before))
+            .filter(|before| before.standing() != State::Done)
     }
 
     /// By id or whole name. Part of a name, such as "the chicken", means first a step in one of the `likely` ways, in order.
@@ -217,13 +268,20 @@ impl Cooking {
         // A dish's name leads to its steps too, but only after their own names have been tried.
         let unlikely = [any];
         let ways = [likely, &unlikely].into_iter().flat_map(|tests| {
-            [false, true].into_iter().flat_map(move |with_dish| tests.iter().map(move |test| (*test, with_dish)))
+            [false, true]
+                .into_iter()
+                .flat_map(move |with_dish| tests.iter().map(move |test| (*test, with_dish)))
         });
         for (is_likely, with_dish) in ways.collect::<Vec<_>>() {
             let label = |step: &Step| {
-                step.dish.as_ref().filter(|_| with_dish).map_or(step.name.clone(), |dish| format!("{} ({dish})", step.name))
+                step.dish
+                    .as_ref()
+                    .filter(|_| with_dish)
+                    .map_or(step.name.clone(), |dish| format!("{} ({dish})", step.name))
             };
-            let candidates = all().filter(|(_, step)| is_likely(step)).map(|(position, step)| (position, label(step)));
+            let candidates = all()
+                .filter(|(_, step)| is_likely(step))
+                .map(|(position, step)| (position, label(step)));
             if let Some((position, _)) = text::find(words, candidates, |(_, label)| label)? {
                 return Ok(position);
             }

@@ -29,10 +29,22 @@ pub struct Report {
 impl Cooking {
     /// Free cooks for a step: whoever says that they started it first, then whoever was meant to.
     pub(super) fn hands_for(&self, step: &Step, preferred: &[String]) -> Vec<String> {
-        let is_busy = |name: &String| self.running().any(|other| other.id != step.id && other.cooks.contains(name));
-        let mut free: Vec<String> = self.dinner.cooks.iter().filter(|name| !is_busy(name)).cloned().collect();
+        let is_busy = |name: &String| {
+            self.running()
+                .any(|other| other.id != step.id && other.cooks.contains(name))
+        };
+        let mut free: Vec<String> = self
+            .dinner
+            .cooks
+            .iter()
+            .filter(|name| !is_busy(name))
+            .cloned()
+            .collect();
         free.sort_by_key(|name| {
-            preferred.iter().position(|own| text::person_key(own) == text::person_key(name)).unwrap_or(usize::MAX)
+            preferred
+                .iter()
+                .position(|own| text::person_key(own) == text::person_key(name))
+                .unwrap_or(usize::MAX)
         });
         free.truncate(step.needs(COOK).into());
         free
@@ -42,12 +54,21 @@ impl Cooking {
 pub fn report(home: &mut Household, input: Report) -> Result<Status> {
     let mut cooking = Cooking::current(home)?;
     let now = times::whole_minute(&home.now);
-    let is_up = |step: &Step| step.standing() == State::Pending && cooking.inputs_owed(step).next().is_none();
-    let (is_running, is_pending) =
-        (|step: &Step| step.standing() == State::Running, |step: &Step| step.standing() == State::Pending);
+    let is_up = |step: &Step| {
+        step.standing() == State::Pending && cooking.inputs_owed(step).next().is_none()
+    };
+    let (is_running, is_pending) = (
+        |step: &Step| step.standing() == State::Running,
+        |step: &Step| step.standing() == State::Pending,
+    );
     // Saying the same thing twice must not finish the next step too.
-    let latest = cooking.steps.iter().max_by_key(|step| step.finished.clone());
-    let was_just_done = |step: &Step| step.finished.as_ref() == Some(&now) && latest.is_some_and(|latest| latest.id == step.id);
+    let latest = cooking
+        .steps
+        .iter()
+        .max_by_key(|step| step.finished.clone());
+    let was_just_done = |step: &Step| {
+        step.finished.as_ref() == Some(&now) && latest.is_some_and(|latest| latest.id == step.id)
+    };
     let position = match input.op {
         Op::Start => cooking.pick(&input.step, &[&is_up, &is_pending])?,
         Op::Done => cooking.pick(&input.step, &[&is_running, &was_just_done, &is_up])?,
@@ -55,13 +76,31 @@ pub fn report(home: &mut Household, input: Report) -> Result<Status> {
     let mut step = cooking.steps.get(position).cloned().unwrap_or_default();
     match (input.op, step.standing()) {
         (_, State::Done) => home.remark(format!("{} is already done.", step.quoted())),
-        (Op::Start, State::Running) => home.remark(format!("{} has already started.", step.quoted())),
+        (Op::Start, State::Running) => {
+            home.remark(format!("{} has already started.", step.quoted()))
+        }
         (Op::Start, State::Pending) => {
             if let Some(obstacle) = cooking.obstacle(&step) {
-                return Err(Error::invalid(format!("{} can't start yet: {obstacle}. Tell me when that is done.", step.quoted())));
+                return Err(Error::invalid(format!(
+                    "{} can't start yet: {obstacle}. Tell me when that is done.",
+                    step.quoted()
+                )));
             }
-            let meant = cooking.assignments(&cooking.timeline(minute_of(&now))).into_iter().nth(position).unwrap_or_default();
-            step.cooks = cooking.hands_for(&step, &home.asker.member.iter().cloned().chain(meant).collect::<Vec<_>>());
+            let meant = cooking
+                .assignments(&cooking.timeline(minute_of(&now)))
+                .into_iter()
+                .nth(position)
+                .unwrap_or_default();
+            step.cooks = cooking.hands_for(
+                &step,
+                &home
+                    .asker
+                    .member
+                    .iter()
+                    .cloned()
+                    .chain(meant)
+                    .collect::<Vec<_>>(),
+            );
             step.started = Some(now);
             let length = speech::duration(step.minutes.into());
             home.did(
@@ -69,7 +108,11 @@ pub fn report(home: &mut Household, input: Report) -> Result<Status> {
                 format!(
                     "{}, which {}",
                     step.quoted(),
-                    if step.is_guess { format!("I guess takes {length}") } else { format!("takes {length}") }
+                    if step.is_guess {
+                        format!("I guess takes {length}")
+                    } else {
+                        format!("takes {length}")
+                    }
                 ),
                 "",
             );
@@ -88,13 +131,20 @@ pub fn report(home: &mut Household, input: Report) -> Result<Status> {
             home.did(("mark", "marked"), step.quoted(), "as done");
         }
     }
-    if let Some(stored) = cooking.steps.get_mut(position).filter(|stored| stored.standing() != step.standing()) {
+    if let Some(stored) = cooking
+        .steps
+        .get_mut(position)
+        .filter(|stored| stored.standing() != step.standing())
+    {
         *stored = step;
         cooking.replan();
         cooking.save(home)?;
     }
     let standing = Standing::of(home, &cooking)?;
     let outlook = (standing.timeline.late > 0 || cooking.is_over()).then(|| standing.say_outlook());
-    outlook.into_iter().chain(standing.say_next()).for_each(|sentence| home.remark(sentence));
+    outlook
+        .into_iter()
+        .chain(standing.say_next())
+        .for_each(|sentence| home.remark(sentence));
     Ok(standing.fields())
 }

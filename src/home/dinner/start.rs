@@ -50,29 +50,51 @@ struct GivenStep {
 pub(super) fn serving_time(home: &Household, given: &str) -> Result<ZonedDateTime> {
     let time = times::instant(given, &home.now, 0)?;
     match minute_of(&time) - minute_of(&home.now) {
-        ..0 => Err(Error::invalid(format!("It is already past {}. Give a time that is still to come.", times::clock(&time)))),
-        ahead if ahead > DAYS_AHEAD * 1_440 => Err(Error::limit("A dinner can be timed a month ahead at most. Check the date.")),
+        ..0 => Err(Error::invalid(format!(
+            "It is already past {}. Give a time that is still to come.",
+            times::clock(&time)
+        ))),
+        ahead if ahead > DAYS_AHEAD * 1_440 => Err(Error::limit(
+            "A dinner can be timed a month ahead at most. Check the date.",
+        )),
         _ => Ok(time),
     }
 }
 
 fn given_steps(home: &mut Household, given: &[GivenStep]) -> Result<Vec<Step>> {
     limits::at_most(given.len(), limits::DINNER_STEPS, "steps in a dinner")?;
-    let (ids, mut steps) = (given.iter().map(|step| text::name(&step.id)).collect::<Result<Vec<_>>>()?, Vec::<Step>::new());
+    let (ids, mut steps) = (
+        given
+            .iter()
+            .map(|step| text::name(&step.id))
+            .collect::<Result<Vec<_>>>()?,
+        Vec::<Step>::new(),
+    );
     for (step, id) in given.iter().zip(&ids) {
         let name = step.name.as_deref().map_or(Ok(id.clone()), text::name)?;
         if steps.iter().any(|earlier| earlier.id == *id) {
-            return Err(Error::invalid(format!("Two steps have the id {}. Give each its own.", text::quoted(id))));
+            return Err(Error::invalid(format!(
+                "Two steps have the id {}. Give each its own.",
+                text::quoted(id)
+            )));
         }
         let position = |before: &String| {
-            let unknown =
-                format!("{} comes after {}, which is not a step. Check the ids.", text::quoted(&name), text::quoted(before));
+            let unknown = format!(
+                "{} comes after {}, which is not a step. Check the ids.",
+                text::quoted(&name),
+                text::quoted(before)
+            );
             text::name(before)
                 .ok()
                 .and_then(|before| ids.iter().position(|id| *id == before))
                 .ok_or_else(|| Error::invalid(unknown))
         };
-        let after: std::collections::BTreeSet<usize> = step.after.iter().flatten().map(position).collect::<Result<_>>()?;
+        let after: std::collections::BTreeSet<usize> = step
+            .after
+            .iter()
+            .flatten()
+            .map(position)
+            .collect::<Result<_>>()?;
         let mut uses = step
             .uses
             .as_ref()
@@ -92,9 +114,10 @@ fn given_steps(home: &mut Household, given: &[GivenStep]) -> Result<Vec<Step>> {
                 text::quoted(&name)
             ));
         }
-        let is_hot = uses
-            .keys()
-            .any(|resource| kitchen::is_oven(resource) || ["hob", "stove", "burner", "grill"].contains(&resource.as_str()));
+        let is_hot = uses.keys().any(|resource| {
+            kitchen::is_oven(resource)
+                || ["hob", "stove", "burner", "grill"].contains(&resource.as_str())
+        });
         steps.push(Step {
             id: id.clone(),
             minutes: checks::duration(&name, step.minutes)?,
@@ -106,27 +129,52 @@ fn given_steps(home: &mut Household, given: &[GivenStep]) -> Result<Vec<Step>> {
             ..Step::default()
         });
     }
-    required(Some(steps).filter(|steps| !steps.is_empty()), "at least one step")
+    required(
+        Some(steps).filter(|steps| !steps.is_empty()),
+        "at least one step",
+    )
 }
 
-fn recipes(home: &mut Household, names: Option<Vec<String>>, planned: Option<&Meal>) -> Result<Vec<Recipe>> {
+fn recipes(
+    home: &mut Household,
+    names: Option<Vec<String>>,
+    planned: Option<&Meal>,
+) -> Result<Vec<Recipe>> {
     let Some(names) = names.filter(|names| !names.is_empty()) else {
-        let meal = planned
-            .ok_or_else(|| Error::not_found("No dinner is planned for that day. Plan one, or name the recipes to cook."))?;
-        let no_recipe =
-            || Error::invalid(format!("There is no recipe for {}. Name the recipes to cook, or give the steps.", meal.title));
+        let meal = planned.ok_or_else(|| {
+            Error::not_found(
+                "No dinner is planned for that day. Plan one, or name the recipes to cook.",
+            )
+        })?;
+        let no_recipe = || {
+            Error::invalid(format!(
+                "There is no recipe for {}. Name the recipes to cook, or give the steps.",
+                meal.title
+            ))
+        };
         return Ok(vec![meal.read_recipe(home)?.ok_or_else(no_recipe)?]);
     };
     limits::at_most(names.len(), DISHES, "recipes in a dinner")?;
     let mut cards = Vec::<RecipeCard>::new();
     for name in names {
         let card = RecipeCard::pick(home, &name)?;
-        cards.extend(cards.iter().all(|other| other.row != card.row).then_some(card));
+        cards.extend(
+            cards
+                .iter()
+                .all(|other| other.row != card.row)
+                .then_some(card),
+        );
     }
     home.want_rows(cards.iter().map(|card| &card.row))?;
-    let recipes = cards.iter().map(|card| home.row(&card.row)).collect::<Result<Vec<Recipe>>>()?;
+    let recipes = cards
+        .iter()
+        .map(|card| home.row(&card.row))
+        .collect::<Result<Vec<Recipe>>>()?;
     // A planned meal had its warning when it was planned.
-    for recipe in recipes.iter().filter(|recipe| planned.is_none_or(|meal| meal.title != recipe.name)) {
+    for recipe in recipes
+        .iter()
+        .filter(|recipe| planned.is_none_or(|meal| meal.title != recipe.name))
+    {
         allergy::check(home, &recipe.name, &recipe.ingredients)?;
     }
     Ok(recipes)
@@ -134,8 +182,15 @@ fn recipes(home: &mut Household, names: Option<Vec<String>>, planned: Option<&Me
 
 pub fn start(home: &mut Household, input: Starting) -> Result<Status> {
     let serve_at = serving_time(home, &input.serve_at)?;
-    let mut kitchen =
-        kitchen::layered(&home.settings.kitchen, input.kitchen.as_ref().map(kitchen::checked).transpose()?.unwrap_or_default());
+    let mut kitchen = kitchen::layered(
+        &home.settings.kitchen,
+        input
+            .kitchen
+            .as_ref()
+            .map(kitchen::checked)
+            .transpose()?
+            .unwrap_or_default(),
+    );
     let cooks = input
         .cooks
         .filter(|cooks| !cooks.is_empty())
@@ -143,7 +198,9 @@ pub fn start(home: &mut Household, input: Starting) -> Result<Status> {
         .transpose()?
         .unwrap_or_default();
     let (steps, dishes, meal) = match (input.steps, input.recipes) {
-        (Some(_), Some(recipes)) if !recipes.is_empty() => return Err(Error::invalid("Give either recipes or steps, not both.")),
+        (Some(_), Some(recipes)) if !recipes.is_empty() => {
+            return Err(Error::invalid("Give either recipes or steps, not both."));
+        }
         (Some(steps), _) => (given_steps(home, &steps)?, Vec::new(), None),
         (None, names) => {
             let planned = Meal::on(home, serve_at.date(), Slot::Dinner)?;
@@ -154,17 +211,32 @@ pub fn start(home: &mut Household, input: Starting) -> Result<Status> {
                 kitchen.entry(appliance.clone()).or_insert(1);
             }
             let dishes: Vec<String> = recipes.into_iter().map(|recipe| recipe.name).collect();
-            let meal = planned.filter(|meal| dishes.contains(&meal.title)).map(|meal| meal.date);
+            let meal = planned
+                .filter(|meal| dishes.contains(&meal.title))
+                .map(|meal| meal.date);
             (steps, dishes, meal)
         }
     };
-    let mut cooking = Cooking { dinner: Dinner { serve_at, kitchen, cooks, dishes, meal, plan: Vec::new() }, steps };
+    let mut cooking = Cooking {
+        dinner: Dinner {
+            serve_at,
+            kitchen,
+            cooks,
+            dishes,
+            meal,
+            plan: Vec::new(),
+        },
+        steps,
+    };
     cooking.check_possible()?;
     cooking.replan();
     if let Some(earlier) = Cooking::find(home)? {
         if !earlier.is_over() {
             home.require(Gate::Confirm, "replacing a dinner that is under way");
-            home.warn(format!("This replaces the dinner that is under way, for {}.", times::clock(&earlier.dinner.serve_at)));
+            home.warn(format!(
+                "This replaces the dinner that is under way, for {}.",
+                times::clock(&earlier.dinner.serve_at)
+            ));
             home.did(("drop", "dropped"), "the dinner that is under way", "");
         }
         earlier.remove(home)?;
@@ -172,8 +244,12 @@ pub fn start(home: &mut Household, input: Starting) -> Result<Status> {
     cooking.save(home)?;
     let standing = Standing::of(home, &cooking)?;
     let fields = standing.fields();
-    let hands =
-        cooking.dinner.kitchen.get(COOK).filter(|count| **count > 1).map_or(String::new(), |count| format!(" for {count} cooks"));
+    let hands = cooking
+        .dinner
+        .kitchen
+        .get(COOK)
+        .filter(|count| **count > 1)
+        .map_or(String::new(), |count| format!(" for {count} cooks"));
     home.did(
         ("plan", "planned"),
         format!(
@@ -183,14 +259,25 @@ pub fn start(home: &mut Household, input: Starting) -> Result<Status> {
         ),
         "",
     );
-    [(fields.late_minutes > 0).then(|| standing.say_outlook()), standing.say_next()]
-        .into_iter()
-        .flatten()
-        .chain(standing.cooling().into_iter().take(2))
-        .for_each(|sentence| home.remark(sentence));
-    match cooking.steps.iter().filter(|step| step.is_guess && !step.is_preheating).count() {
+    [
+        (fields.late_minutes > 0).then(|| standing.say_outlook()),
+        standing.say_next(),
+    ]
+    .into_iter()
+    .flatten()
+    .chain(standing.cooling().into_iter().take(2))
+    .for_each(|sentence| home.remark(sentence));
+    match cooking
+        .steps
+        .iter()
+        .filter(|step| step.is_guess && !step.is_preheating)
+        .count()
+    {
         0 => {}
-        guesses => home.remark(format!("The time is my guess for {}.", speech::count(guesses, "step"))),
+        guesses => home.remark(format!(
+            "The time is my guess for {}.",
+            speech::count(guesses, "step")
+        )),
     }
     Ok(fields)
 }

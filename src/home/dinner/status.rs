@@ -57,8 +57,14 @@ pub struct Status {
 
 /// The planned meal that this dinner is, unless it is marked as cooked.
 pub(super) fn uncooked(home: &Household, cooking: &Cooking) -> Result<Option<Meal>> {
-    let meal = cooking.dinner.meal.map(|date| Meal::on(home, date, Slot::Dinner)).transpose()?;
-    Ok(meal.flatten().filter(|meal| !meal.cooked && cooking.dinner.dishes.contains(&meal.title)))
+    let meal = cooking
+        .dinner
+        .meal
+        .map(|date| Meal::on(home, date, Slot::Dinner))
+        .transpose()?;
+    Ok(meal
+        .flatten()
+        .filter(|meal| !meal.cooked && cooking.dinner.dishes.contains(&meal.title)))
 }
 
 /// A dinner at one moment.
@@ -71,18 +77,33 @@ pub struct Standing<'a> {
 
 impl<'a> Standing<'a> {
     pub fn of(home: &Household, cooking: &'a Cooking) -> Result<Self> {
-        let uncooked = if cooking.is_over() { uncooked(home, cooking)? } else { None };
-        Ok(Self { timeline: cooking.timeline(minute_of(&home.now)), cooking, now: home.now.clone(), uncooked })
+        let uncooked = if cooking.is_over() {
+            uncooked(home, cooking)?
+        } else {
+            None
+        };
+        Ok(Self {
+            timeline: cooking.timeline(minute_of(&home.now)),
+            cooking,
+            now: home.now.clone(),
+            uncooked,
+        })
     }
 
     pub fn time(&self, minute: Minute) -> ZonedDateTime {
-        Timestamp::from_second(minute.saturating_mul(60)).unwrap_or_default().to_zoned_datetime(self.now.time_zone().clone())
+        Timestamp::from_second(minute.saturating_mul(60))
+            .unwrap_or_default()
+            .to_zoned_datetime(self.now.time_zone().clone())
     }
 
     /// "at 6:15 PM", with the day if that is not today.
     pub fn at(&self, minute: Minute) -> String {
         let time = self.time(minute);
-        if time.date() == self.now.date() { format!("at {}", times::clock(&time)) } else { times::spoken(&time, self.now.date()) }
+        if time.date() == self.now.date() {
+            format!("at {}", times::clock(&time))
+        } else {
+            times::spoken(&time, self.now.date())
+        }
     }
 
     fn is_overdue(&self, step: &Step) -> bool {
@@ -90,20 +111,31 @@ impl<'a> Standing<'a> {
     }
 
     fn bottleneck(&self) -> Option<&String> {
-        (self.timeline.late > 0 && !self.cooking.is_over()).then(|| self.cooking.bottleneck(minute_of(&self.now)))?
+        (self.timeline.late > 0 && !self.cooking.is_over())
+            .then(|| self.cooking.bottleneck(minute_of(&self.now)))?
     }
 
     /// Positions, by start.
     pub fn in_order(&self) -> Vec<(usize, &'a Step, (Minute, Minute))> {
-        let spans = self.cooking.steps.iter().zip(&self.timeline.spans).enumerate();
-        let mut steps: Vec<_> = spans.map(|(position, (step, span))| (position, step, *span)).collect();
+        let spans = self
+            .cooking
+            .steps
+            .iter()
+            .zip(&self.timeline.spans)
+            .enumerate();
+        let mut steps: Vec<_> = spans
+            .map(|(position, (step, span))| (position, step, *span))
+            .collect();
         steps.sort_by_key(|(_, _, span)| *span);
         steps
     }
 
     pub fn fields(&self) -> Status {
         let (cooking, instant) = (self.cooking, |minute| times::rfc3339(&self.time(minute)));
-        let (cooks, first) = (cooking.assignments(&self.timeline), self.timeline.spans.iter().map(|(start, _)| *start).min());
+        let (cooks, first) = (
+            cooking.assignments(&self.timeline),
+            self.timeline.spans.iter().map(|(start, _)| *start).min(),
+        );
         let view = |(position, step, (start, end)): (usize, &Step, _)| StepView {
             id: step.id.clone(),
             name: step.name.clone(),
@@ -116,7 +148,11 @@ impl<'a> Standing<'a> {
             guessed: step.is_guess,
             overdue: self.is_overdue(step),
             can_start: step.standing() == State::Pending && cooking.obstacle(step).is_none(),
-            after: step.after.iter().filter_map(|before| Some(cooking.steps.get(*before)?.id.clone())).collect(),
+            after: step
+                .after
+                .iter()
+                .filter_map(|before| Some(cooking.steps.get(*before)?.id.clone()))
+                .collect(),
             uses: step.uses.clone(),
             oven_c: step.oven_c,
             cooks: cooks.get(position).cloned().unwrap_or_default(),
@@ -136,19 +172,32 @@ impl<'a> Standing<'a> {
 
     /// Whether it is on time, and if not, why not.
     pub fn say_outlook(&self) -> String {
-        let (ready, late) = (self.at(self.timeline.ready), speech::duration(self.timeline.late));
+        let (ready, late) = (
+            self.at(self.timeline.ready),
+            speech::duration(self.timeline.late),
+        );
         match (self.bottleneck().map(String::as_str), &self.uncooked) {
             (_, Some(meal)) => {
                 let day = Some(meal.date)
                     .filter(|date| *date != self.now.date())
                     .map(|date| format!(" {}", dates::spoken(date, self.now.date())));
-                format!("Dinner is ready. Shall I mark {}{} as cooked?", meal.title, day.unwrap_or_default())
+                format!(
+                    "Dinner is ready. Shall I mark {}{} as cooked?",
+                    meal.title,
+                    day.unwrap_or_default()
+                )
             }
             _ if self.cooking.is_over() => "Dinner is ready.".into(),
             _ if self.timeline.late == 0 => format!("Dinner is on time, ready {ready}."),
-            (Some(COOK), _) => format!("Dinner will be {late} late, {ready}, for want of another cook."),
-            (Some(resource), _) => format!("Dinner will be {late} late, {ready}, because of waiting for the {resource}."),
-            (None, _) => format!("Dinner will be {late} late, {ready}: what is left takes that long, whoever helps."),
+            (Some(COOK), _) => {
+                format!("Dinner will be {late} late, {ready}, for want of another cook.")
+            }
+            (Some(resource), _) => format!(
+                "Dinner will be {late} late, {ready}, because of waiting for the {resource}."
+            ),
+            (None, _) => format!(
+                "Dinner will be {late} late, {ready}: what is left takes that long, whoever helps."
+            ),
         }
     }
 
@@ -157,21 +206,48 @@ impl<'a> Standing<'a> {
         const LONG_MINUTES: Minute = 20;
         let steps = self.in_order();
         let wait_of = |dish: &String| {
-            let own = || steps.iter().filter(|(_, step, _)| step.dish.as_ref() == Some(dish));
-            let off_heat =
-                own().filter(|(_, step, _)| step.impatience >= super::reading::HOT).map(|(.., (_, end))| *end).max()?;
-            let work: Minute = own().filter(|(.., (start, _))| *start >= off_heat).map(|(.., (start, end))| end - start).sum();
-            let wait = Some(self.timeline.ready - off_heat - work).filter(|wait| *wait >= LONG_MINUTES)?;
-            Some(format!("{} will wait {}, so keep it warm.", speech::capitalized(dish), speech::duration(wait)))
+            let own = || {
+                steps
+                    .iter()
+                    .filter(|(_, step, _)| step.dish.as_ref() == Some(dish))
+            };
+            let off_heat = own()
+                .filter(|(_, step, _)| step.impatience >= super::reading::HOT)
+                .map(|(.., (_, end))| *end)
+                .max()?;
+            let work: Minute = own()
+                .filter(|(.., (start, _))| *start >= off_heat)
+                .map(|(.., (start, end))| end - start)
+                .sum();
+            let wait =
+                Some(self.timeline.ready - off_heat - work).filter(|wait| *wait >= LONG_MINUTES)?;
+            Some(format!(
+                "{} will wait {}, so keep it warm.",
+                speech::capitalized(dish),
+                speech::duration(wait)
+            ))
         };
-        self.cooking.dinner.dishes.iter().filter_map(wait_of).collect()
+        self.cooking
+            .dinner
+            .dishes
+            .iter()
+            .filter_map(wait_of)
+            .collect()
     }
 
     pub fn say_running(&self) -> Option<String> {
-        let running =
-            self.in_order().into_iter().filter(|(_, step, _)| step.standing() == State::Running && !self.is_overdue(step));
+        let running = self
+            .in_order()
+            .into_iter()
+            .filter(|(_, step, _)| step.standing() == State::Running && !self.is_overdue(step));
         let said: Vec<String> = running
-            .map(|(_, step, (_, end))| format!("{} until {}", step.quoted(), self.at(end).trim_start_matches("at ")))
+            .map(|(_, step, (_, end))| {
+                format!(
+                    "{} until {}",
+                    step.quoted(),
+                    self.at(end).trim_start_matches("at ")
+                )
+            })
             .collect();
         (!said.is_empty()).then(|| format!("Under way: {}.", speech::some(&said, 2)))
     }
@@ -186,16 +262,26 @@ impl<'a> Standing<'a> {
                 speech::duration(now - step.due()?)
             ));
         }
-        let (position, step, (start, _)) = steps.iter().find(|(_, step, _)| step.standing() == State::Pending)?;
+        let (position, step, (start, _)) = steps
+            .iter()
+            .find(|(_, step, _)| step.standing() == State::Pending)?;
         let cooks = self
             .cooking
             .assignments(&self.timeline)
             .into_iter()
             .nth(*position)
             .filter(|cooks| !cooks.is_empty() && self.cooking.dinner.cooks.len() > 1);
-        let who = cooks.map_or(String::new(), |cooks| format!(" for {}", speech::list(&cooks)));
-        let when = if *start <= now { "now".into() } else { self.at(*start) };
-        let is_first = steps.iter().all(|(_, step, _)| step.standing() == State::Pending);
+        let who = cooks.map_or(String::new(), |cooks| {
+            format!(" for {}", speech::list(&cooks))
+        });
+        let when = if *start <= now {
+            "now".into()
+        } else {
+            self.at(*start)
+        };
+        let is_first = steps
+            .iter()
+            .all(|(_, step, _)| step.standing() == State::Pending);
         Some(if is_first {
             format!("Start {when} with {}{who}.", step.quoted())
         } else {
@@ -204,17 +290,29 @@ impl<'a> Standing<'a> {
     }
 
     pub fn say(&self) -> String {
-        [Some(self.say_outlook()), self.say_running(), self.say_next()].into_iter().flatten().collect::<Vec<_>>().join(" ")
+        [
+            Some(self.say_outlook()),
+            self.say_running(),
+            self.say_next(),
+        ]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(" ")
     }
 }
 
 pub fn get(home: &Household, _: NoFields) -> Result<Answer<Status>> {
     let Some(cooking) = Cooking::find(home)? else {
         return Ok(Answer {
-            spoken: "No dinner is under way. Tell me when you want to eat, and I'll plan it.".into(),
+            spoken: "No dinner is under way. Tell me when you want to eat, and I'll plan it."
+                .into(),
             fields: Status::default(),
         });
     };
     let standing = Standing::of(home, &cooking)?;
-    Ok(Answer { spoken: standing.say(), fields: standing.fields() })
+    Ok(Answer {
+        spoken: standing.say(),
+        fields: standing.fields(),
+    })
 }

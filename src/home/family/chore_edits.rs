@@ -43,9 +43,14 @@ fn apply(home: &mut Household, edit: ChoreEdit) -> Result<()> {
     let (name, today) = (text::name(&edit.name)?, home.today());
     let mut chore = match edit.op {
         Op::Add if home.get::<Chore>(&text::key(&name))?.is_some() => {
-            return Err(Error::invalid(format!("{name} is already a chore. Edit it instead.")));
+            return Err(Error::invalid(format!(
+                "{name} is already a chore. Edit it instead."
+            )));
         }
-        Op::Add => Chore { name, ..Chore::default() },
+        Op::Add => Chore {
+            name,
+            ..Chore::default()
+        },
         _ => Chore::pick(home, &name)?,
     };
     match edit.op {
@@ -61,16 +66,38 @@ fn apply(home: &mut Household, edit: ChoreEdit) -> Result<()> {
         Op::Skip => {
             let next = chore.advance(today.max(chore.due.unwrap_or(today)));
             let next = next.ok_or_else(|| {
-                Error::invalid(format!("{} does not come round again, so it can't be skipped. Remove it instead.", chore.name))
+                Error::invalid(format!(
+                    "{} does not come round again, so it can't be skipped. Remove it instead.",
+                    chore.name
+                ))
             })?;
-            home.did(("skip", "skipped"), format!("{}, so that it is next due {}", chore.name, dates::spoken(next, today)), "");
+            home.did(
+                ("skip", "skipped"),
+                format!(
+                    "{}, so that it is next due {}",
+                    chore.name,
+                    dates::spoken(next, today)
+                ),
+                "",
+            );
         }
         Op::Rotate if chore.assignees.len() < 2 => {
-            return Err(Error::invalid(format!("Nobody else takes turns at {}. Add someone to it first.", chore.name)));
+            return Err(Error::invalid(format!(
+                "Nobody else takes turns at {}. Add someone to it first.",
+                chore.name
+            )));
         }
         Op::Rotate => {
             chore.assignee = chore.queue_after(None).into_iter().next();
-            home.did(("pass", "passed"), format!("{} to {}", chore.name, chore.assignee.as_deref().unwrap_or_default()), "");
+            home.did(
+                ("pass", "passed"),
+                format!(
+                    "{} to {}",
+                    chore.name,
+                    chore.assignee.as_deref().unwrap_or_default()
+                ),
+                "",
+            );
         }
         Op::Remove => {
             home.did(("remove the chore", "removed the chore"), &chore.name, "");
@@ -81,19 +108,38 @@ fn apply(home: &mut Household, edit: ChoreEdit) -> Result<()> {
 }
 
 fn describe(home: &Household, chore: &mut Chore, edit: ChoreEdit) -> Result<()> {
-    (chore.repeat_from, chore.rotation) =
-        (edit.repeat_from.unwrap_or(chore.repeat_from), edit.rotation.unwrap_or(chore.rotation));
+    (chore.repeat_from, chore.rotation) = (
+        edit.repeat_from.unwrap_or(chore.repeat_from),
+        edit.rotation.unwrap_or(chore.rotation),
+    );
     let is_undated = edit.due.as_deref() == Some("never");
     chore.due.take_if(|_| is_undated);
-    let due = edit.due.as_deref().filter(|_| !is_undated).map(|due| home.date(due)).transpose()?;
-    (chore.due, chore.repeat) = Repeat::by_day(home, (chore.due, chore.repeat.take()), due, edit.repeat.as_deref())?;
+    let due = edit
+        .due
+        .as_deref()
+        .filter(|_| !is_undated)
+        .map(|due| home.date(due))
+        .transpose()?;
+    (chore.due, chore.repeat) = Repeat::by_day(
+        home,
+        (chore.due, chore.repeat.take()),
+        due,
+        edit.repeat.as_deref(),
+    )?;
     if let Some(names) = edit.assignees {
         chore.assignees.clear();
         for name in names {
             let Member { name, .. } = Member::pick(home, &name)?;
-            chore.assignees.extend((!chore.assignees.contains(&name)).then_some(name));
+            chore
+                .assignees
+                .extend((!chore.assignees.contains(&name)).then_some(name));
         }
-        if chore.assignee.take_if(|name| !chore.assignees.contains(name)).is_some() || chore.assignee.is_none() {
+        if chore
+            .assignee
+            .take_if(|name| !chore.assignees.contains(name))
+            .is_some()
+            || chore.assignee.is_none()
+        {
             chore.assignee = chore.next_assignee(home, None)?;
         }
     }

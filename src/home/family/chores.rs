@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Member;
-use crate::home::{Answer, Doc, Entry, Household, Result, dates, entry, repeat::Repeat, speech, text};
+use crate::home::{
+    Answer, Doc, Entry, Household, Result, dates, entry, repeat::Repeat, speech, text,
+};
 
 /// How far back the fair-share tally looks.
 const TALLY_DAYS: i64 = 30;
@@ -54,7 +56,12 @@ pub struct ChoreView {
 
 impl Chore {
     pub fn pick(home: &Household, name: &str) -> Result<Self> {
-        text::pick(&text::name(name)?, home.all::<Self>()?, |chore| &chore.name, "among the chores")
+        text::pick(
+            &text::name(name)?,
+            home.all::<Self>()?,
+            |chore| &chore.name,
+            "among the chores",
+        )
     }
 
     /// Soonest first, and those with no date last.
@@ -69,7 +76,10 @@ impl Chore {
     }
 
     pub fn phrase(&self, today: Date) -> String {
-        let who = self.assignee.as_ref().map_or(String::new(), |name| format!(" for {name}"));
+        let who = self
+            .assignee
+            .as_ref()
+            .map_or(String::new(), |name| format!(" for {name}"));
         match self.due {
             Some(due) if due < today => format!("{}{who}, which is overdue", self.name),
             Some(due) if due > today => format!("{}{who} {}", self.name, dates::spoken(due, today)),
@@ -81,7 +91,10 @@ impl Chore {
     pub fn advance(&mut self, day: Date) -> Option<Date> {
         let repeat = self.repeat.as_ref()?;
         let (due, repeat) = match self.repeat_from {
-            RepeatFrom::Due => (repeat.day_after(self.due.map_or(day, |due| due.max(day)))?, repeat.clone()),
+            RepeatFrom::Due => (
+                repeat.day_after(self.due.map_or(day, |due| due.max(day)))?,
+                repeat.clone(),
+            ),
             RepeatFrom::Done => repeat.restarted(day)?,
         };
         (self.due, self.repeat) = (Some(due), Some(repeat));
@@ -90,18 +103,32 @@ impl Chore {
 
     /// The assignees in the order of their turns after `last`, or after the present turn if `last` is not one of them.
     pub fn queue_after(&self, last: Option<&String>) -> Vec<String> {
-        let position = |name: Option<&String>| self.assignees.iter().position(|assignee| Some(assignee) == name);
+        let position = |name: Option<&String>| {
+            self.assignees
+                .iter()
+                .position(|assignee| Some(assignee) == name)
+        };
         let mut queue = self.assignees.clone();
-        queue.rotate_left(position(last).or_else(|| position(self.assignee.as_ref())).map_or(0, |index| index + 1));
+        queue.rotate_left(
+            position(last)
+                .or_else(|| position(self.assignee.as_ref()))
+                .map_or(0, |index| index + 1),
+        );
         queue
     }
 
     pub fn next_assignee(&self, home: &Household, last: Option<&String>) -> Result<Option<String>> {
-        let history = if self.rotation == Rotation::LeastDone { ChoreDone::recent(home)? } else { Vec::new() };
-        Ok(self
-            .queue_after(last)
-            .into_iter()
-            .min_by_key(|name| history.iter().filter(|done| done.by.as_ref() == Some(name)).count()))
+        let history = if self.rotation == Rotation::LeastDone {
+            ChoreDone::recent(home)?
+        } else {
+            Vec::new()
+        };
+        Ok(self.queue_after(last).into_iter().min_by_key(|name| {
+            history
+                .iter()
+                .filter(|done| done.by.as_ref() == Some(name))
+                .count()
+        }))
     }
 
     pub fn shown(&self) -> ChoreView {
@@ -126,10 +153,15 @@ impl Entry for Chore {
     }
 
     fn state(&self) -> String {
-        let mut parts = vec![self.due.map_or("any time".into(), |due| format!("due {due}"))];
+        let mut parts = vec![
+            self.due
+                .map_or("any time".into(), |due| format!("due {due}")),
+        ];
         parts.extend(self.assignee.iter().map(|name| format!("{name}'s turn")));
         parts.extend(self.repeat.iter().map(|repeat| repeat.rule.clone()));
-        parts.extend((self.assignees.len() > 1).then(|| format!("shared by {}", self.assignees.join(", "))));
+        parts.extend(
+            (self.assignees.len() > 1).then(|| format!("shared by {}", self.assignees.join(", "))),
+        );
         parts.join(", ")
     }
 
@@ -163,7 +195,10 @@ impl Entry for ChoreDone {
     }
 
     fn state(&self) -> String {
-        self.by.as_ref().map_or_else(|| format!("on {}", self.date), |by| format!("by {by} on {}", self.date))
+        self.by.as_ref().map_or_else(
+            || format!("on {}", self.date),
+            |by| format!("by {by} on {}", self.date),
+        )
     }
 
     fn view(&self) -> Value {
@@ -193,19 +228,36 @@ pub struct Share {
 }
 
 pub fn say_due(chores: &[Chore], today: Date) -> String {
-    let due: Vec<String> = chores.iter().filter(|chore| chore.is_due(today)).map(|chore| chore.phrase(today)).collect();
+    let due: Vec<String> = chores
+        .iter()
+        .filter(|chore| chore.is_due(today))
+        .map(|chore| chore.phrase(today))
+        .collect();
     match (due.as_slice(), chores.first()) {
         ([], None) => "There are no chores to do.".into(),
         ([], Some(next)) => format!("No chores are due today. Next is {}.", next.phrase(today)),
-        _ => format!("{} to do: {}.", speech::count(due.len(), "chore"), speech::list(&due)),
+        _ => format!(
+            "{} to do: {}.",
+            speech::count(due.len(), "chore"),
+            speech::list(&due)
+        ),
     }
 }
 
 pub fn get(home: &Household, input: Whose) -> Result<Answer<Chores>> {
-    let member = input.for_member.map(|name| Member::pick(home, &name)).transpose()?.map(|member| member.name);
+    let member = input
+        .for_member
+        .map(|name| Member::pick(home, &name))
+        .transpose()?
+        .map(|member| member.name);
     let (mut chores, mut history) = (Chore::open(home)?, ChoreDone::recent(home)?);
-    let share =
-        |Member { name, .. }| Share { done: history.iter().filter(|done| done.by.as_ref() == Some(&name)).count(), member: name };
+    let share = |Member { name, .. }| Share {
+        done: history
+            .iter()
+            .filter(|done| done.by.as_ref() == Some(&name))
+            .count(),
+        member: name,
+    };
     let tally = home.all::<Member>()?.into_iter().map(share).collect();
     if member.is_some() {
         chores.retain(|chore| chore.assignee == member);
@@ -214,7 +266,11 @@ pub fn get(home: &Household, input: Whose) -> Result<Answer<Chores>> {
     let history = history.into_iter().rev().take(20).collect();
     Ok(Answer {
         spoken: say_due(&chores, home.today()),
-        fields: Chores { chores: chores.iter().map(Chore::shown).collect(), tally, history },
+        fields: Chores {
+            chores: chores.iter().map(Chore::shown).collect(),
+            tally,
+            history,
+        },
     })
 }
 
@@ -233,21 +289,45 @@ pub struct Logged {
 
 pub fn log(home: &mut Household, input: Doing) -> Result<Logged> {
     let (mut chore, today) = (Chore::pick(home, &input.chore)?, home.today());
-    let by =
-        input.by.map(|name| Member::pick(home, &name)).transpose()?.map(|member| member.name).or_else(|| chore.assignee.clone());
-    let logged = ChoreDone { chore: chore.name.clone(), by, date: today };
+    let by = input
+        .by
+        .map(|name| Member::pick(home, &name))
+        .transpose()?
+        .map(|member| member.name)
+        .or_else(|| chore.assignee.clone());
+    let logged = ChoreDone {
+        chore: chore.name.clone(),
+        by,
+        date: today,
+    };
     let key = text::key(&chore.name);
     let mut times = 1;
-    while home.get::<ChoreDone>(&format!("{today}/{key}/{times}"))?.is_some() {
+    while home
+        .get::<ChoreDone>(&format!("{today}/{key}/{times}"))?
+        .is_some()
+    {
         times += 1;
     }
     home.put(&format!("{today}/{key}/{times}"), &logged)?;
-    home.did(("mark", "marked"), &chore.name, logged.by.as_ref().map_or("as done".into(), |by| format!("as done by {by}")));
+    home.did(
+        ("mark", "marked"),
+        &chore.name,
+        logged
+            .by
+            .as_ref()
+            .map_or("as done".into(), |by| format!("as done by {by}")),
+    );
     match chore.advance(today) {
         Some(due) => {
             chore.assignee = chore.next_assignee(home, logged.by.as_ref())?;
-            let turn = chore.assignee.as_ref().map_or(String::new(), |name| format!(", and it's {name}'s turn"));
-            home.remark(format!("It is next due {}{turn}.", dates::spoken(due, today)));
+            let turn = chore
+                .assignee
+                .as_ref()
+                .map_or(String::new(), |name| format!(", and it's {name}'s turn"));
+            home.remark(format!(
+                "It is next due {}{turn}.",
+                dates::spoken(due, today)
+            ));
             home.put(&key, &chore)?;
         }
         None => home.take::<Chore>(&key)?,

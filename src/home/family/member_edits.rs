@@ -35,13 +35,25 @@ pub struct MemberEdit {
 }
 
 pub fn update(home: &mut Household, input: Edits<MemberEdit>) -> Result<NoFields> {
-    let has_allergies = input.edits.iter().any(|edit| edit.allergies.as_ref().is_some_and(|allergies| !allergies.is_empty()));
+    let has_allergies = input.edits.iter().any(|edit| {
+        edit.allergies
+            .as_ref()
+            .is_some_and(|allergies| !allergies.is_empty())
+    });
     limits::each_edit(input.edits, |edit| apply(home, edit))?;
     limits::at_most(home.count::<Member>()?, MEMBERS, "members")?;
     if has_allergies {
-        let planned = Meal::between(home, home.today(), crate::home::dates::plus_days(home.today(), 2))?;
+        let planned = Meal::between(
+            home,
+            home.today(),
+            crate::home::dates::plus_days(home.today(), 2),
+        )?;
         for meal in planned.iter().filter(|meal| !meal.cooked) {
-            allergy::check(home, &meal.title, &meal.read_recipe(home)?.unwrap_or_default().ingredients)?;
+            allergy::check(
+                home,
+                &meal.title,
+                &meal.read_recipe(home)?.unwrap_or_default().ingredients,
+            )?;
         }
     }
     hand_on_turns(home).map(|()| NoFields {})
@@ -51,9 +63,15 @@ fn apply(home: &mut Household, edit: MemberEdit) -> Result<()> {
     let name = text::name(&edit.name)?;
     let mut member = match edit.op {
         Op::Add if Member::find(home, &name)?.is_some() => {
-            return Err(Error::invalid(format!("{name} is already in the household. Edit them instead.")));
+            return Err(Error::invalid(format!(
+                "{name} is already in the household. Edit them instead."
+            )));
         }
-        Op::Add => Member { name, role: required(edit.role, "their role, adult or child,")?, allergies: Vec::new() },
+        Op::Add => Member {
+            name,
+            role: required(edit.role, "their role, adult or child,")?,
+            allergies: Vec::new(),
+        },
         Op::Edit | Op::Remove => Member::pick(home, &name)?,
     };
     if edit.op == Op::Remove {
@@ -63,10 +81,17 @@ fn apply(home: &mut Household, edit: MemberEdit) -> Result<()> {
     member.role = edit.role.unwrap_or(member.role);
     if let Some(allergies) = edit.allergies {
         limits::at_most(allergies.len(), ALLERGIES, "allergies for a member")?;
-        member.allergies = allergies.iter().map(|allergy| text::name(allergy)).collect::<Result<_>>()?;
+        member.allergies = allergies
+            .iter()
+            .map(|allergy| text::name(allergy))
+            .collect::<Result<_>>()?;
     }
     home.did(
-        if edit.op == Op::Add { ("add", "added") } else { ("update", "updated") },
+        if edit.op == Op::Add {
+            ("add", "added")
+        } else {
+            ("update", "updated")
+        },
         format!("{} ({})", member.name, member.state()),
         "",
     );
@@ -75,9 +100,22 @@ fn apply(home: &mut Household, edit: MemberEdit) -> Result<()> {
 
 /// Takes people who have left out of the chores, and gives their turns to whoever is next. What they did stays on record.
 pub fn hand_on_turns(home: &mut Household) -> Result<()> {
-    let present: Vec<String> = home.all::<Member>()?.into_iter().map(|member| member.name).collect();
-    for mut chore in home.all::<Chore>()?.into_iter().filter(|chore| chore.assignees.iter().any(|name| !present.contains(name))) {
-        chore.assignee = chore.assignee.clone().into_iter().chain(chore.queue_after(None)).find(|name| present.contains(name));
+    let present: Vec<String> = home
+        .all::<Member>()?
+        .into_iter()
+        .map(|member| member.name)
+        .collect();
+    for mut chore in home
+        .all::<Chore>()?
+        .into_iter()
+        .filter(|chore| chore.assignees.iter().any(|name| !present.contains(name)))
+    {
+        chore.assignee = chore
+            .assignee
+            .clone()
+            .into_iter()
+            .chain(chore.queue_after(None))
+            .find(|name| present.contains(name));
         chore.assignees.retain(|name| present.contains(name));
         home.put(&text::key(&chore.name), &chore)?;
     }
@@ -98,13 +136,30 @@ pub fn profile(home: &Household, _: NoFields) -> Result<Answer<Profile>> {
         if member.allergies.is_empty() {
             member.name.clone()
         } else {
-            format!("{} (allergic to {})", member.name, speech::list(&member.allergies))
+            format!(
+                "{} (allergic to {})",
+                member.name,
+                speech::list(&member.allergies)
+            )
         }
     };
     let spoken = match members.iter().map(said).collect::<Vec<_>>().as_slice() {
         [] => "Nobody has been added to the household yet. Tell me who lives here.".to_owned(),
         names => format!("The household is {}.", speech::list(names)),
     };
-    let settings = home.settings.view().as_object().cloned().unwrap_or_default();
-    Ok(Answer { spoken, fields: Profile { members, settings, policies: home.all()?, aliases: home.all()? } })
+    let settings = home
+        .settings
+        .view()
+        .as_object()
+        .cloned()
+        .unwrap_or_default();
+    Ok(Answer {
+        spoken,
+        fields: Profile {
+            members,
+            settings,
+            policies: home.all()?,
+            aliases: home.all()?,
+        },
+    })
 }

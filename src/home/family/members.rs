@@ -31,7 +31,11 @@ impl Member {
 
     /// Whoever a caller says is asking. A household that lists nobody has no way to know them, and lets it pass.
     pub fn claimed(home: &Household, name: &str) -> Result<Option<Self>> {
-        if home.count::<Self>()? == 0 { Ok(None) } else { Self::pick(home, name).map(Some) }
+        if home.count::<Self>()? == 0 {
+            Ok(None)
+        } else {
+            Self::pick(home, name).map(Some)
+        }
     }
 
     pub fn pick(home: &Household, name: &str) -> Result<Self> {
@@ -40,7 +44,12 @@ impl Member {
             return Ok(member);
         }
         let members = home.all::<Self>()?;
-        let next_step = match members.iter().map(|member| &member.name).collect::<Vec<_>>().as_slice() {
+        let next_step = match members
+            .iter()
+            .map(|member| &member.name)
+            .collect::<Vec<_>>()
+            .as_slice()
+        {
             [] => "Add them to the household first.".to_owned(),
             names => format!("Did you mean {}?", speech::choices(names)),
         };
@@ -60,7 +69,11 @@ impl Entry for Member {
     fn state(&self) -> String {
         match self.allergies.as_slice() {
             [] => format!("{}, no allergies", asker::word(self.role)),
-            allergies => format!("{}, allergic to {}", asker::word(self.role), allergies.join(", ")),
+            allergies => format!(
+                "{}, allergic to {}",
+                asker::word(self.role),
+                allergies.join(", ")
+            ),
         }
     }
 
@@ -77,9 +90,16 @@ pub struct Enrolling {
 /// Makes the person who is setting up a sign-in an adult of the household.
 pub fn enroll_adult(home: &mut Household, input: Enrolling) -> Result<Member> {
     let name = text::name(&input.name)?;
-    let member = Member::find(home, &name)?.unwrap_or(Member { name, role: Role::Adult, allergies: Vec::new() });
+    let member = Member::find(home, &name)?.unwrap_or(Member {
+        name,
+        role: Role::Adult,
+        allergies: Vec::new(),
+    });
     if member.role == Role::Child {
-        return Err(Error::invalid(format!("{} is a child, and only adults can sign in. Give an adult's name.", member.name)));
+        return Err(Error::invalid(format!(
+            "{} is a child, and only adults can sign in. Give an adult's name.",
+            member.name
+        )));
     }
     home.did(("add", "added"), &member.name, "to the household");
     home.put(&member.key(), &member).map(|()| member)

@@ -26,26 +26,50 @@ impl Policy {
             "{}|{}|{}",
             self.tool,
             self.scope.map(asker::word).unwrap_or_default(),
-            self.for_member.as_deref().map(text::person_key).unwrap_or_default()
+            self.for_member
+                .as_deref()
+                .map(text::person_key)
+                .unwrap_or_default()
         )
     }
 
     /// Raises the plan to the gate that `tool` has here. What the plan changes can only raise it further.
     pub fn enforce(home: &mut Household, tool: &str, usual: Gate) -> Result<()> {
-        let claimed = home.asker.member.as_deref().map(|name| Member::claimed(home, name)).transpose()?.flatten();
+        let claimed = home
+            .asker
+            .member
+            .as_deref()
+            .map(|name| Member::claimed(home, name))
+            .transpose()?
+            .flatten();
         // A preview may be committed under any scope, so every scope's policy counts for it.
         let applies = |policy: &Self| {
             policy.tool == tool
-                && (home.asker.scope == Scope::Preview || policy.scope.is_none_or(|scope| scope == home.asker.scope))
+                && (home.asker.scope == Scope::Preview
+                    || policy.scope.is_none_or(|scope| scope == home.asker.scope))
         };
         let policies: Vec<Self> = home.all::<Self>()?.into_iter().filter(applies).collect();
         let strictest = |member: Option<&String>| {
             let key = |name: Option<&String>| name.map(|name| text::person_key(name));
-            policies.iter().filter(|policy| key(policy.for_member.as_ref()) == key(member)).map(|policy| policy.gate).max()
+            policies
+                .iter()
+                .filter(|policy| key(policy.for_member.as_ref()) == key(member))
+                .map(|policy| policy.gate)
+                .max()
         };
         // `member` is only a claim, so a member's policy adds to the general one and never replaces it.
-        let (general, own) = (strictest(None), claimed.and_then(|member| strictest(Some(&member.name))));
-        home.require(general.unwrap_or(usual), if general.is_some() { "a household policy" } else { "usual for this tool" });
+        let (general, own) = (
+            strictest(None),
+            claimed.and_then(|member| strictest(Some(&member.name))),
+        );
+        home.require(
+            general.unwrap_or(usual),
+            if general.is_some() {
+                "a household policy"
+            } else {
+                "usual for this tool"
+            },
+        );
         home.require(own.unwrap_or_default(), "a policy for this member");
         Ok(())
     }
@@ -57,10 +81,16 @@ impl Entry for Policy {
 
     fn title(&self) -> String {
         let (scope, member) = (
-            self.scope.map(|scope| format!(" at scope {}", asker::word(scope))),
+            self.scope
+                .map(|scope| format!(" at scope {}", asker::word(scope))),
             self.for_member.as_ref().map(|name| format!(" for {name}")),
         );
-        format!("{}{}{}", self.tool.replace('_', " "), scope.unwrap_or_default(), member.unwrap_or_default())
+        format!(
+            "{}{}{}",
+            self.tool.replace('_', " "),
+            scope.unwrap_or_default(),
+            member.unwrap_or_default()
+        )
     }
 
     fn state(&self) -> String {

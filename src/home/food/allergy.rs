@@ -14,16 +14,27 @@ const FOOD_WORDS: usize = 4;
 /// Ways to name an allergy, as words, and the allergens that each covers.
 static NAMES: LazyLock<Vec<(Vec<String>, String)>> = LazyLock::new(|| {
     let rows = super::data_rows::<(String, String)>(include_str!("data/allergens.csv"));
-    rows.flat_map(|(names, tags)| names.split('|').map(|name| (text::words(name), tags.clone())).collect::<Vec<_>>()).collect()
+    rows.flat_map(|(names, tags)| {
+        names
+            .split('|')
+            .map(|name| (text::words(name), tags.clone()))
+            .collect::<Vec<_>>()
+    })
+    .collect()
 });
 
 #[cfg(test)]
 pub fn is_allergen(tag: &str) -> bool {
-    NAMES.iter().any(|(_, tags)| tags.split('|').any(|known| known == tag))
+    NAMES
+        .iter()
+        .any(|(_, tags)| tags.split('|').any(|known| known == tag))
 }
 
 fn allergens_named(words: &[String]) -> impl Iterator<Item = &'static str> {
-    NAMES.iter().filter(move |(name, _)| name == words).flat_map(|(_, tags)| tags.split('|'))
+    NAMES
+        .iter()
+        .filter(move |(name, _)| name == words)
+        .flat_map(|(_, tags)| tags.split('|'))
 }
 
 /// What can be told about one food from its name.
@@ -44,8 +55,11 @@ impl Contents {
         contents.scan(foods.meaning(name));
         let facts = foods.food(name).facts;
         // "Soy/milk" reads as one food and may be two.
-        contents.is_certain = !name.contains('/') && facts.is_some_and(|facts| facts.allergens().all(|tag| tag != "label"));
-        contents.allergens.extend(facts.into_iter().flat_map(|facts| facts.allergens()));
+        contents.is_certain = !name.contains('/')
+            && facts.is_some_and(|facts| facts.allergens().all(|tag| tag != "label"));
+        contents
+            .allergens
+            .extend(facts.into_iter().flat_map(|facts| facts.allergens()));
         contents
     }
 
@@ -54,15 +68,21 @@ impl Contents {
         let words = text::words(name);
         let mut rest = words.as_slice();
         while let Some((word, after_word)) = rest.split_first() {
-            let runs = (1..=FOOD_WORDS).rev().filter_map(|length| rest.split_at_checked(length));
-            rest = match runs.filter_map(|(run, after)| Some((foods::lookup(run)?.0, after))).next() {
+            let runs = (1..=FOOD_WORDS)
+                .rev()
+                .filter_map(|length| rest.split_at_checked(length));
+            rest = match runs
+                .filter_map(|(run, after)| Some((foods::lookup(run)?.0, after)))
+                .next()
+            {
                 Some((facts, after)) => {
                     self.allergens.extend(facts.allergens());
                     self.families.insert(text::key(&facts.name));
                     after
                 }
                 None => {
-                    self.allergens.extend(allergens_named(std::slice::from_ref(word)));
+                    self.allergens
+                        .extend(allergens_named(std::slice::from_ref(word)));
                     after_word
                 }
             };
@@ -72,16 +92,27 @@ impl Contents {
 
     /// `allergy` is whatever a household wrote: "dairy", "nut allergy", or any food such as "strawberries".
     pub fn has(&self, foods: &Foods, allergy: &str) -> bool {
-        let is_filler =
-            |word: &String| matches!(word.as_str(), "allergy" | "allergic" | "to" | "intolerance" | "intolerant" | "free");
-        let words: Vec<String> = text::words(allergy).into_iter().filter(|word| !is_filler(word)).collect();
+        let is_filler = |word: &String| {
+            matches!(
+                word.as_str(),
+                "allergy" | "allergic" | "to" | "intolerance" | "intolerant" | "free"
+            )
+        };
+        let words: Vec<String> = text::words(allergy)
+            .into_iter()
+            .filter(|word| !is_filler(word))
+            .collect();
         let mut named = allergens_named(&words).peekable();
         if named.peek().is_some() {
             return named.any(|tag| self.allergens.contains(tag));
         }
         // Someone allergic to shrimp or walnuts is warned of their whole group.
         let food = foods.food(&words.join(" "));
-        let mut group = food.facts.into_iter().flat_map(|facts| facts.allergens()).filter(|tag| *tag != "label");
+        let mut group = food
+            .facts
+            .into_iter()
+            .flat_map(|facts| facts.allergens())
+            .filter(|tag| *tag != "label");
         group.any(|tag| self.allergens.contains(tag))
             || self.families.contains(&food.family)
             || (!words.is_empty() && words.iter().all(|word| self.words.contains(word)))
@@ -95,26 +126,44 @@ pub fn check(home: &mut Household, dish: &str, ingredients: &[Ingredient]) -> Re
         return Ok(());
     }
     let foods = Foods::of(home)?;
-    let names = ingredients.iter().flat_map(|ingredient| [&ingredient.name].into_iter().chain(&ingredient.alternatives));
-    let asides = ingredients
-        .iter()
-        .filter_map(|ingredient| Some(Ingredient::parse(ingredient.text.split_once("(or ")?.1.split(')').next()?).name));
+    let names = ingredients.iter().flat_map(|ingredient| {
+        [&ingredient.name]
+            .into_iter()
+            .chain(&ingredient.alternatives)
+    });
+    let asides = ingredients.iter().filter_map(|ingredient| {
+        Some(Ingredient::parse(ingredient.text.split_once("(or ")?.1.split(')').next()?).name)
+    });
     let mut found: Vec<(String, Contents)> = Vec::new();
-    for name in names.cloned().chain(asides).flat_map(|name| foods.parts_of(&name)) {
+    for name in names
+        .cloned()
+        .chain(asides)
+        .flat_map(|name| foods.parts_of(&name))
+    {
         if found.iter().all(|(seen, _)| *seen != name) {
             found.push((name.clone(), Contents::of(&foods, &name)));
         }
     }
     // A note can hide an allergen too: "oil (or melted butter)", "noodles, tossed with peanuts".
-    let lines: Vec<(&String, Contents)> = ingredients.iter().map(|i| (&i.text, Contents::of(&foods, &i.text))).collect();
+    let lines: Vec<(&String, Contents)> = ingredients
+        .iter()
+        .map(|i| (&i.text, Contents::of(&foods, &i.text)))
+        .collect();
     let mut unwarned = Vec::new();
     for member in &members {
         let mut is_warned = false;
         for allergy in &member.allergies {
-            let mut risky: Vec<&String> =
-                found.iter().filter(|(_, contents)| contents.has(&foods, allergy)).map(|f| &f.0).collect();
+            let mut risky: Vec<&String> = found
+                .iter()
+                .filter(|(_, contents)| contents.has(&foods, allergy))
+                .map(|f| &f.0)
+                .collect();
             if risky.is_empty() {
-                risky = lines.iter().filter(|(_, contents)| contents.has(&foods, allergy)).map(|line| line.0).collect();
+                risky = lines
+                    .iter()
+                    .filter(|(_, contents)| contents.has(&foods, allergy))
+                    .map(|line| line.0)
+                    .collect();
             }
             if !risky.is_empty() {
                 home.alert(format!(
@@ -127,7 +176,11 @@ pub fn check(home: &mut Household, dish: &str, ingredients: &[Ingredient]) -> Re
         }
         unwarned.extend((!is_warned).then_some(&member.name));
     }
-    let unsure: Vec<&String> = found.iter().filter(|(_, contents)| !contents.is_certain).map(|(name, _)| name).collect();
+    let unsure: Vec<&String> = found
+        .iter()
+        .filter(|(_, contents)| !contents.is_certain)
+        .map(|(name, _)| name)
+        .collect();
     warn_of_unchecked(home, &unsure, &unwarned);
     Ok(())
 }
@@ -135,12 +188,20 @@ pub fn check(home: &mut Household, dish: &str, ingredients: &[Ingredient]) -> Re
 /// Says which foods could not be checked, and for whom, if there are both.
 pub fn warn_of_unchecked(home: &mut Household, unsure: &[&String], members: &[impl AsRef<str>]) {
     if !unsure.is_empty() && !members.is_empty() {
-        home.alert(format!("I can't tell what is in {}, so check for {}.", speech::list(unsure), speech::list(members)));
+        home.alert(format!(
+            "I can't tell what is in {}, so check for {}.",
+            speech::list(unsure),
+            speech::list(members)
+        ));
     }
 }
 
 pub fn members_with_allergies(home: &Household) -> Result<Vec<Member>> {
-    Ok(home.all::<Member>()?.into_iter().filter(|member| !member.allergies.is_empty()).collect())
+    Ok(home
+        .all::<Member>()?
+        .into_iter()
+        .filter(|member| !member.allergies.is_empty())
+        .collect())
 }
 
 /// For a meal with no recipe, whose title is all there is to go on.
@@ -149,13 +210,23 @@ pub fn check_title(home: &mut Household, title: &str) -> Result<()> {
     let contents = Contents::of(&foods, title);
     let mut unchecked = Vec::new();
     for member in members_with_allergies(home)? {
-        match member.allergies.iter().find(|allergy| contents.has(&foods, allergy)) {
-            Some(allergy) => home.alert(format!("Careful: {} is allergic to {allergy}, which {title} may have.", member.name)),
+        match member
+            .allergies
+            .iter()
+            .find(|allergy| contents.has(&foods, allergy))
+        {
+            Some(allergy) => home.alert(format!(
+                "Careful: {} is allergic to {allergy}, which {title} may have.",
+                member.name
+            )),
             None => unchecked.push(member.name),
         }
     }
     if !unchecked.is_empty() && text::key(title) != "leftover" {
-        home.alert(format!("With no recipe I can't tell what is in {title}, so check for {}.", speech::list(&unchecked)));
+        home.alert(format!(
+            "With no recipe I can't tell what is in {title}, so check for {}.",
+            speech::list(&unchecked)
+        ));
     }
     Ok(())
 }
@@ -189,6 +260,9 @@ mod tests {
             assert!(!has(food, allergy), "{food} {allergy}");
         }
         assert!(Contents::of(&foods, "carrots").is_certain);
-        assert!(!Contents::of(&foods, "grandma's sauce").is_certain && !Contents::of(&foods, "chicken stock").is_certain);
+        assert!(
+            !Contents::of(&foods, "grandma's sauce").is_certain
+                && !Contents::of(&foods, "chicken stock").is_certain
+        );
     }
 }

@@ -52,23 +52,34 @@ pub struct Facts {
 
 impl Facts {
     pub fn grams_in(&self, unit: &Unit) -> Option<Quantity> {
-        let (_, grams) =
-            self.pieces.split('|').filter_map(|piece| piece.split_once('=')).find(|piece| piece.0 == unit.as_str())?;
+        let (_, grams) = self
+            .pieces
+            .split('|')
+            .filter_map(|piece| piece.split_once('='))
+            .find(|piece| piece.0 == unit.as_str())?;
         Quantity::parse(grams)
     }
 
     /// Every name, with what it is a name of.
     fn names(&self) -> impl Iterator<Item = (&str, Sense<'_>)> {
-        let same = self.aliases.split('|').chain([self.name.as_str()]).map(|name| (name, Sense::Itself));
-        let kinds = self
-            .kinds
+        let same = self
+            .aliases
             .split('|')
-            .flat_map(|kind| kind.split('=').map(|name| (name, Sense::Kind(kind.split('=').next().unwrap_or(name)))));
-        same.chain(self.varieties.split('|').map(|name| (name, Sense::Variety))).chain(kinds).filter(|(name, _)| !name.is_empty())
+            .chain([self.name.as_str()])
+            .map(|name| (name, Sense::Itself));
+        let kinds = self.kinds.split('|').flat_map(|kind| {
+            kind.split('=')
+                .map(|name| (name, Sense::Kind(kind.split('=').next().unwrap_or(name))))
+        });
+        same.chain(self.varieties.split('|').map(|name| (name, Sense::Variety)))
+            .chain(kinds)
+            .filter(|(name, _)| !name.is_empty())
     }
 
     pub fn allergens(&self) -> impl Iterator<Item = &str> {
-        self.allergens.split('|').filter(|allergen| !allergen.is_empty())
+        self.allergens
+            .split('|')
+            .filter(|allergen| !allergen.is_empty())
     }
 }
 
@@ -79,10 +90,18 @@ pub enum Sense<'a> {
     Kind(&'a str),
 }
 
-static FACTS: LazyLock<Vec<Facts>> = LazyLock::new(|| super::data_rows(include_str!("data/foods.csv")).collect());
+static FACTS: LazyLock<Vec<Facts>> =
+    LazyLock::new(|| super::data_rows(include_str!("data/foods.csv")).collect());
 
 static BY_NAME: LazyLock<FxHashMap<String, (&Facts, Sense)>> = LazyLock::new(|| {
-    FACTS.iter().flat_map(|facts| facts.names().map(move |(name, sense)| (text::phrase(name), (facts, sense)))).collect()
+    FACTS
+        .iter()
+        .flat_map(|facts| {
+            facts
+                .names()
+                .map(move |(name, sense)| (text::phrase(name), (facts, sense)))
+        })
+        .collect()
 });
 
 /// `words` as [`text::words`] gives them.
@@ -93,20 +112,34 @@ pub fn lookup(words: &[String]) -> Option<(&'static Facts, Sense<'static>)> {
 /// Looks again without the words that do not change what a food is, dropping as few as it can:
 /// "fresh ginger root" is found as it stands, and "large ripe tomatoes" as tomatoes.
 fn lookup_plainly(phrase: &str) -> (Cow<'_, str>, Option<(&'static Facts, Sense<'static>)>) {
-    let is_plain = |word: &str| roles_of(word).iter().any(|role| matches!(role, Role::Neutral | Role::Size | Role::Prep));
+    let is_plain = |word: &str| {
+        roles_of(word)
+            .iter()
+            .any(|role| matches!(role, Role::Neutral | Role::Size | Role::Prep))
+    };
     let mut phrase = Cow::Borrowed(phrase);
     loop {
         let found = BY_NAME.get(&*phrase).copied();
         let words = || phrase.split_ascii_whitespace();
-        let Some(dropped) = (found.is_none() && words().nth(1).is_some()).then(|| words().position(is_plain)).flatten() else {
+        let Some(dropped) = (found.is_none() && words().nth(1).is_some())
+            .then(|| words().position(is_plain))
+            .flatten()
+        else {
             return (phrase, found);
         };
-        phrase = words().take(dropped).chain(words().skip(dropped + 1)).collect::<Vec<_>>().join(" ").into();
+        phrase = words()
+            .take(dropped)
+            .chain(words().skip(dropped + 1))
+            .collect::<Vec<_>>()
+            .join(" ")
+            .into();
     }
 }
 
 pub fn comes_in_pieces(name: &str) -> bool {
-    Food::named(name).facts.is_some_and(|facts| facts.grams_in(&Unit::default()).is_some())
+    Food::named(name)
+        .facts
+        .is_some_and(|facts| facts.grams_in(&Unit::default()).is_some())
 }
 
 /// "2 onions" for a recipe's "onion", and "1 egg" for "eggs". Only foods that are known to come in pieces are changed.
@@ -126,15 +159,27 @@ pub fn counted_name(name: &str, quantity: &Quantity) -> String {
         "zucchini",
         "ss",
     ];
-    const ENDINGS: [(&str, &str); 7] =
-        [("leaf", "leaves"), ("ry", "ries"), ("ato", "atoes"), ("ch", "ches"), ("sh", "shes"), ("li", "lies"), ("", "s")];
+    const ENDINGS: [(&str, &str); 7] = [
+        ("leaf", "leaves"),
+        ("ry", "ries"),
+        ("ato", "atoes"),
+        ("ch", "ches"),
+        ("sh", "shes"),
+        ("li", "lies"),
+        ("", "s"),
+    ];
     let is_many = *quantity > 1.into();
     let is_wrong = name.ends_with(|c: char| c.is_ascii_lowercase() && (c == 's') != is_many);
     if !is_wrong || UNCHANGING.iter().any(|word| name.ends_with(word)) || !comes_in_pieces(name) {
         return name.to_owned();
     }
-    let endings = ENDINGS.iter().map(|(one, many)| if is_many { (one, many) } else { (many, one) });
-    endings.filter_map(|(old, new)| Some(format!("{}{new}", name.strip_suffix(old)?))).next().unwrap_or_else(|| name.to_owned())
+    let endings = ENDINGS
+        .iter()
+        .map(|(one, many)| if is_many { (one, many) } else { (many, one) });
+    endings
+        .filter_map(|(old, new)| Some(format!("{}{new}", name.strip_suffix(old)?)))
+        .next()
+        .unwrap_or_else(|| name.to_owned())
 }
 
 #[derive(Clone, Debug)]
@@ -153,19 +198,28 @@ pub struct Food {
 impl Food {
     fn named(name: &str) -> Self {
         let key = text::key(name);
-        let phrase = text::phrase(if key == text::PEPPERS { "bell peppers" } else { name });
+        let phrase = text::phrase(if key == text::PEPPERS {
+            "bell peppers"
+        } else {
+            name
+        });
         let identity = match BY_NAME.get(&phrase) {
             Some((facts, Sense::Itself)) => text::key(&facts.name),
             Some((_, Sense::Kind(kind))) => text::key(kind),
             _ => key,
         };
         let (plain, found) = lookup_plainly(&phrase);
-        let kind = if let Some((_, Sense::Kind(kind))) = found { Some(kind.to_owned()) } else { None };
+        let kind = if let Some((_, Sense::Kind(kind))) = found {
+            Some(kind.to_owned())
+        } else {
+            None
+        };
         let mut facts = found.map(|(facts, _)| facts);
         let mut counted_in = None;
         if let Some((before, last)) = plain.rsplit_once([' '])
             && let Some((whole, _)) = lookup_plainly(before).1
-            && let Some((unit, _)) = Unit::known(last).filter(|(unit, _)| unit.dimension() == Dimension::Count)
+            && let Some((unit, _)) =
+                Unit::known(last).filter(|(unit, _)| unit.dimension() == Dimension::Count)
             && whole.grams_in(&unit).is_some()
             && facts.is_none_or(|facts| facts.name == whole.name)
         {
@@ -176,12 +230,23 @@ impl Food {
             None if plain.is_empty() => identity.clone(),
             None => plain.into_owned(),
         };
-        Self { identity, family, kind, facts, counted_in }
+        Self {
+            identity,
+            family,
+            kind,
+            facts,
+            counted_in,
+        }
     }
 
     /// Whether one will do for the other. Plain "butter" goes with either kind, but the kinds not with each other.
     pub fn suits(&self, other: &Self) -> bool {
-        self.family == other.family && self.kind.as_ref().zip(other.kind.as_ref()).is_none_or(|(one, other)| one == other)
+        self.family == other.family
+            && self
+                .kind
+                .as_ref()
+                .zip(other.kind.as_ref())
+                .is_none_or(|(one, other)| one == other)
     }
 
     pub fn aisle(&self) -> &'static str {
@@ -190,7 +255,10 @@ impl Food {
 
     /// Its aisle's place on a walk through the shop.
     pub fn aisle_rank(&self) -> usize {
-        AISLES.iter().position(|aisle| *aisle == self.aisle()).unwrap_or(AISLES.len())
+        AISLES
+            .iter()
+            .position(|aisle| *aisle == self.aisle())
+            .unwrap_or(AISLES.len())
     }
 
     pub fn is_on_tap(&self) -> bool {
@@ -231,12 +299,25 @@ pub struct Foods {
 
 impl Foods {
     pub fn of(home: &Household) -> Result<Self> {
-        let aliases = home.all::<Alias>()?.into_iter().map(|alias| (text::key(&alias.name), alias.means)).collect();
-        Ok(Self { aliases, measures: home.settings.measures })
+        let aliases = home
+            .all::<Alias>()?
+            .into_iter()
+            .map(|alias| (text::key(&alias.name), alias.means))
+            .collect();
+        Ok(Self {
+            aliases,
+            measures: home.settings.measures,
+        })
     }
 
     pub fn meaning<'a>(&'a self, name: &'a str) -> &'a str {
-        if self.aliases.is_empty() { name } else { self.aliases.get(&text::key(name)).map_or(name, String::as_str) }
+        if self.aliases.is_empty() {
+            name
+        } else {
+            self.aliases
+                .get(&text::key(name))
+                .map_or(name, String::as_str)
+        }
     }
 
     pub fn food(&self, name: &str) -> Food {
@@ -247,15 +328,20 @@ impl Foods {
     pub fn parts_of(&self, name: &str) -> Vec<String> {
         let is_known = |name: &str| self.food(name).facts.is_some();
         match name.split_once(" and ").or_else(|| name.split_once(" & ")) {
-            Some((one, other)) if !is_known(name) && is_known(one) && is_known(other) => vec![one.into(), other.into()],
+            Some((one, other)) if !is_known(name) && is_known(one) && is_known(other) => {
+                vec![one.into(), other.into()]
+            }
             _ => vec![name.to_owned()],
         }
     }
 
     /// The unit can say which food is meant: tomatoes by the can are not fresh ones, and 1 pepper is no spice.
     pub fn sold_as(&self, name: &str, unit: &Unit) -> String {
-        let has_canned_form =
-            || Food::named(&format!("canned {name}")).facts.is_some_and(|facts| text::key(&facts.name) != self.food(name).family);
+        let has_canned_form = || {
+            Food::named(&format!("canned {name}"))
+                .facts
+                .is_some_and(|facts| text::key(&facts.name) != self.food(name).family)
+        };
         match unit.as_str() {
             "each" if text::key(name) == "pepper" => "bell pepper".into(),
             "can" if has_canned_form() => format!("canned {name}"),
@@ -270,17 +356,29 @@ mod tests {
 
     #[test]
     fn the_data_file_is_whole_and_no_name_means_two_foods() {
-        assert_eq!(FACTS.len(), include_str!("data/foods.csv").lines().count() - 1);
+        assert_eq!(
+            FACTS.len(),
+            include_str!("data/foods.csv").lines().count() - 1
+        );
         let mut clashes = Vec::new();
         for food in &*FACTS {
-            assert!(AISLES.contains(&food.aisle.as_str()) || food.aisle == "tap", "{food:?}");
-            assert!(food.allergens().all(|tag| tag == "label" || super::super::allergy::is_allergen(tag)), "{food:?}");
+            assert!(
+                AISLES.contains(&food.aisle.as_str()) || food.aisle == "tap",
+                "{food:?}"
+            );
+            assert!(
+                food.allergens()
+                    .all(|tag| tag == "label" || super::super::allergy::is_allergen(tag)),
+                "{food:?}"
+            );
             for piece in food.pieces.split('|').filter(|piece| !piece.is_empty()) {
                 let (unit, _) = Unit::known(piece.split('=').next().unwrap()).unwrap();
                 assert!(food.grams_in(&unit).is_some(), "{food:?}");
             }
             clashes.extend(
-                food.names().map(|(name, _)| name).filter(|name| lookup(&text::words(name)).unwrap().0.name != food.name),
+                food.names()
+                    .map(|(name, _)| name)
+                    .filter(|name| lookup(&text::words(name)).unwrap().0.name != food.name),
             );
         }
         assert_eq!(clashes, [""; 0]);
@@ -315,6 +413,9 @@ mod tests {
         ] {
             assert!(!suits(one, other), "{one}");
         }
-        assert_ne!(Food::named("whole milk").identity, Food::named("skim milk").identity);
+        assert_ne!(
+            Food::named("whole milk").identity,
+            Food::named("skim milk").identity
+        );
     }
 }

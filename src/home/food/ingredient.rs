@@ -108,13 +108,24 @@ impl Ingredient {
             .or_else(|| amounts::trailing(body).map(|(name, stated)| (stated, name)))
             .unwrap_or((Stated::default(), body));
         // "1 tsp salt 5 mL" says its amount again at the end, and "Baking soda, 1 tsp" only there.
-        let rest = amounts::trailing(rest).filter(|_| stated.quantity.is_some()).map_or(rest, |(name, _)| name);
+        let rest = amounts::trailing(rest)
+            .filter(|_| stated.quantity.is_some())
+            .map_or(rest, |(name, _)| name);
         let mut names = names_in(rest, stated.unit.as_ref()).into_iter();
-        let name = names.next().or_else(|| names_in(body, None).into_iter().next()).unwrap_or_else(|| plain.clone());
+        let name = names
+            .next()
+            .or_else(|| names_in(body, None).into_iter().next())
+            .unwrap_or_else(|| plain.clone());
         // "3 cups rice, cooked" is cooked rice, which dry rice does not cover.
         let cooked = format!("cooked {name}");
-        let is_by_volume = stated.unit.as_ref().is_some_and(|unit| unit.dimension() == Dimension::Volume);
-        let name = if is_by_volume && lower.ends_with(", cooked") && foods::lookup(&text::words(&cooked)).is_some() {
+        let is_by_volume = stated
+            .unit
+            .as_ref()
+            .is_some_and(|unit| unit.dimension() == Dimension::Volume);
+        let name = if is_by_volume
+            && lower.ends_with(", cooked")
+            && foods::lookup(&text::words(&cooked)).is_some()
+        {
             cooked
         } else {
             name
@@ -122,13 +133,26 @@ impl Ingredient {
         let quantity = stated.quantity.filter(|quantity| !quantity.is_zero());
         Self {
             text: line.to_owned(),
-            name: text::shorten(if name.is_empty() { line } else { &name }, limits::NAME_CHARS),
-            unit: stated.unit.or_else(|| quantity.is_some().then(Unit::default)),
+            name: text::shorten(
+                if name.is_empty() { line } else { &name },
+                limits::NAME_CHARS,
+            ),
+            unit: stated
+                .unit
+                .or_else(|| quantity.is_some().then(Unit::default)),
             quantity,
             quantity_max: stated.most,
             size: stated.size,
             alternatives: names.collect(),
-            optional: ["optional", "if desired", "if you like", "if using)", "if liked"].iter().any(|sign| lower.contains(sign)),
+            optional: [
+                "optional",
+                "if desired",
+                "if you like",
+                "if using)",
+                "if liked",
+            ]
+            .iter()
+            .any(|sign| lower.contains(sign)),
             ..Self::default()
         }
     }
@@ -137,26 +161,56 @@ impl Ingredient {
     pub(super) fn split_amount(line: &str) -> (Stated, String) {
         let plain = amounts::normalize(line);
         let body = without_bullet(&plain);
-        let found = amounts::leading(body).or_else(|| amounts::trailing(body).map(|(name, stated)| (stated, name)));
-        found.map_or_else(|| (Stated::default(), body.to_owned()), |(stated, name)| (stated, name.to_owned()))
+        let found = amounts::leading(body)
+            .or_else(|| amounts::trailing(body).map(|(name, stated)| (stated, name)));
+        found.map_or_else(
+            || (Stated::default(), body.to_owned()),
+            |(stated, name)| (stated, name.to_owned()),
+        )
     }
 
     pub fn scaled(&self, factor: &Quantity) -> Self {
-        let scale = |quantity: &Option<Quantity>| quantity.as_ref().map(|q| if self.fixed { q.clone() } else { q * factor });
-        Self { quantity: scale(&self.quantity), quantity_max: scale(&self.quantity_max), ..self.clone() }
+        let scale = |quantity: &Option<Quantity>| {
+            quantity
+                .as_ref()
+                .map(|q| if self.fixed { q.clone() } else { q * factor })
+        };
+        Self {
+            quantity: scale(&self.quantity),
+            quantity_max: scale(&self.quantity_max),
+            ..self.clone()
+        }
     }
 
     /// The amount to have in the house: the top of a range, and nothing for a pinch.
     pub fn amount(&self) -> Option<Amount> {
-        let unit = self.unit.clone().filter(|unit| unit.dimension() != Dimension::Vague)?;
-        Some(Amount { quantity: self.quantity_max.clone().or_else(|| self.quantity.clone())?, unit })
+        let unit = self
+            .unit
+            .clone()
+            .filter(|unit| unit.dimension() != Dimension::Vague)?;
+        Some(Amount {
+            quantity: self
+                .quantity_max
+                .clone()
+                .or_else(|| self.quantity.clone())?,
+            unit,
+        })
     }
 
     /// What a shop would call it, with any alternatives: "canned tomatoes", "butter or margarine".
     pub fn shopping_name(&self) -> String {
-        let sold_as =
-            |name: &String| self.unit.as_ref().map_or_else(|| name.clone(), |unit| foods::Foods::default().sold_as(name, unit));
-        [&self.name].into_iter().chain(&self.alternatives).map(sold_as).collect::<Vec<_>>().join(" or ")
+        let sold_as = |name: &String| {
+            self.unit.as_ref().map_or_else(
+                || name.clone(),
+                |unit| foods::Foods::default().sold_as(name, unit),
+            )
+        };
+        [&self.name]
+            .into_iter()
+            .chain(&self.alternatives)
+            .map(sold_as)
+            .collect::<Vec<_>>()
+            .join(" or ")
     }
 
     pub fn view(self) -> IngredientView {
@@ -177,39 +231,58 @@ impl Ingredient {
 /// "For the sauce:", "## Topping" or "FOR THE DOUGH", which head the lines below them.
 pub fn heading(line: &str) -> Option<String> {
     let bare = line.trim_matches(['#', '*', '_', '=', '-', '[', ']', ' ']);
-    let is_marked = bare.ends_with(':') || line.starts_with(['#', '=']) || (line.starts_with('[') && line.ends_with(']'));
+    let is_marked = bare.ends_with(':')
+        || line.starts_with(['#', '='])
+        || (line.starts_with('[') && line.ends_with(']'));
     let is_worded = bare.to_lowercase().starts_with("for the ") && !bare.contains([':', ',']);
     let has_amount = amounts::number(&amounts::normalize(bare)).is_some();
-    ((is_marked || is_worded) && !has_amount).then(|| text::shorten(bare.trim_end_matches([':', '*', ' ']), limits::NAME_CHARS))
+    ((is_marked || is_worded) && !has_amount)
+        .then(|| text::shorten(bare.trim_end_matches([':', '*', ' ']), limits::NAME_CHARS))
 }
 
 pub fn without_bullet(line: &str) -> &str {
-    let bare = line.trim_start_matches(['-', '–', '*', '•', '·', '▢', '☐', '□', '◦', '‣', '✓', '▪', '●', ' ']);
+    let bare = line.trim_start_matches([
+        '-', '–', '*', '•', '·', '▢', '☐', '□', '◦', '‣', '✓', '▪', '●', ' ',
+    ]);
     let numbered = bare.trim_start_matches(|c: char| c.is_ascii_digit());
     let bare = numbered
         .strip_prefix(". ")
         .or_else(|| numbered.strip_prefix(") "))
         .filter(|_| numbered.len() < bare.len())
         .unwrap_or(bare);
-    bare.strip_prefix("[ ]").or_else(|| bare.strip_prefix("[x]")).unwrap_or(bare).trim_start()
+    bare.strip_prefix("[ ]")
+        .or_else(|| bare.strip_prefix("[x]"))
+        .unwrap_or(bare)
+        .trim_start()
 }
 
 /// Drops "Optional:" and "To serve:".
 fn without_label(line: &str) -> &str {
     let is_label = |label: &str| {
         let label = label.to_lowercase();
-        ["optional", "garnish", "topping", "to ", "for "].iter().any(|start| label.starts_with(start))
+        ["optional", "garnish", "topping", "to ", "for "]
+            .iter()
+            .any(|start| label.starts_with(start))
     };
-    line.split_once(':').filter(|(label, rest)| is_label(label) && !rest.trim().is_empty()).map_or(line, |(_, rest)| rest.trim())
+    line.split_once(':')
+        .filter(|(label, rest)| is_label(label) && !rest.trim().is_empty())
+        .map_or(line, |(_, rest)| rest.trim())
 }
 
 /// Drops "juice of" and "grated zest of": what is bought is the fruit.
 fn after_part_of(line: &str) -> &str {
-    let is_part =
-        |word: &str| matches!(word.to_lowercase().as_str(), "juice" | "zest" | "rind" | "peel" | "seeds" | "leaves" | "yolks");
+    let is_part = |word: &str| {
+        matches!(
+            word.to_lowercase().as_str(),
+            "juice" | "zest" | "rind" | "peel" | "seeds" | "leaves" | "yolks"
+        )
+    };
     let fits = |word: &str| {
         is_part(word)
-            || matches!(word.to_lowercase().as_str(), "and" | "&" | "the" | "fresh" | "pared")
+            || matches!(
+                word.to_lowercase().as_str(),
+                "and" | "&" | "the" | "fresh" | "pared"
+            )
             || has_role(word, Role::Prep)
             || has_role(word, Role::Manner)
     };
@@ -218,8 +291,15 @@ fn after_part_of(line: &str) -> &str {
     while let Some((word, after)) = rest.split_once(' ').filter(|(word, _)| fits(word)) {
         (has_part, rest) = (has_part || is_part(word), after);
     }
-    let rest = rest.strip_prefix("of ").or_else(|| rest.strip_prefix("from ")).unwrap_or(rest);
-    if has_part && amounts::leading(rest).is_some() { rest } else { line }
+    let rest = rest
+        .strip_prefix("of ")
+        .or_else(|| rest.strip_prefix("from "))
+        .unwrap_or(rest);
+    if has_part && amounts::leading(rest).is_some() {
+        rest
+    } else {
+        line
+    }
 }
 
 fn without_brackets(text: &str) -> String {
@@ -237,7 +317,15 @@ fn without_brackets(text: &str) -> String {
 }
 
 fn is_describing(word: &str) -> bool {
-    [Role::Size, Role::Prep, Role::Manner, Role::Neutral, Role::Sort].iter().any(|role| has_role(word, *role))
+    [
+        Role::Size,
+        Role::Prep,
+        Role::Manner,
+        Role::Neutral,
+        Role::Sort,
+    ]
+    .iter()
+    .any(|role| has_role(word, *role))
         || matches!(word, "and" | "or")
 }
 
@@ -246,7 +334,11 @@ fn names_in(rest: &str, unit: Option<&Unit>) -> Vec<String> {
     let plain = without_brackets(rest);
     // A comma ends the name, unless only "boneless" or the like has come so far.
     let mut head = String::new();
-    for part in plain.replace(", ", ";").replace(" ,", ";").split([';', ':']) {
+    for part in plain
+        .replace(", ", ";")
+        .replace(" ,", ";")
+        .split([';', ':'])
+    {
         head = format!("{head} {part}");
         if !head.split_whitespace().all(is_describing) {
             break;
@@ -254,19 +346,35 @@ fn names_in(rest: &str, unit: Option<&Unit>) -> Vec<String> {
     }
     let mut head = format!("{} ", text::squeeze(&head));
     let lower = head.to_ascii_lowercase();
-    head.truncate(NOTE_OPENERS.iter().filter_map(|opener| lower.find(opener)).min().unwrap_or(head.len()));
+    head.truncate(
+        NOTE_OPENERS
+            .iter()
+            .filter_map(|opener| lower.find(opener))
+            .min()
+            .unwrap_or(head.len()),
+    );
     let options: Vec<Vec<&str>> = head
         .split(" or ")
         .flat_map(|option| option.split(" and/or "))
         .enumerate()
-        .map(|(index, option)| if index == 0 { option } else { amounts::leading(option).map_or(option, |(_, name)| name) })
+        .map(|(index, option)| {
+            if index == 0 {
+                option
+            } else {
+                amounts::leading(option).map_or(option, |(_, name)| name)
+            }
+        })
         .map(|option| name_words(option, unit))
         .filter(|words| !words.is_empty())
         .collect();
     let last = options.last().cloned().unwrap_or_default();
     options
         .iter()
-        .map(|words| completed(words, &last).trim_matches([' ', '.', ',', '-', '/']).to_owned())
+        .map(|words| {
+            completed(words, &last)
+                .trim_matches([' ', '.', ',', '-', '/'])
+                .to_owned()
+        })
         .filter(|name| !name.is_empty())
         .collect()
 }
@@ -275,16 +383,25 @@ fn names_in(rest: &str, unit: Option<&Unit>) -> Vec<String> {
 fn completed(words: &[&str], last: &[&str]) -> String {
     let own = words.join(" ");
     let is_food = |name: &str| foods::lookup(&text::words(name)).is_some();
-    let endings = (1..last.len()).filter_map(|from| last.get(from..)).map(|ending| format!("{own} {}", ending.join(" ")));
+    let endings = (1..last.len())
+        .filter_map(|from| last.get(from..))
+        .map(|ending| format!("{own} {}", ending.join(" ")));
     let mut endings = endings.filter(|_| words.last() != last.last());
     // "Palm or brown sugar": a lone word that is no food, or anything before a stock, only says which sort.
-    let is_stock = last.last().is_some_and(|word| ["stock", "broth", "bouillon"].contains(&word.to_lowercase().as_str()))
+    let is_stock = last
+        .last()
+        .is_some_and(|word| ["stock", "broth", "bouillon"].contains(&word.to_lowercase().as_str()))
         && !own.eq_ignore_ascii_case("water");
     let is_sort = words.len() == 1
         && last.len() == 2
-        && (is_stock && !own.to_lowercase().contains("wine") || (!is_food(&own) && is_food(&last.join(" "))));
-    if is_sort || words.iter().all(|word| is_describing(word)) { endings.next() } else { endings.find(|name| is_food(name)) }
-        .unwrap_or(own)
+        && (is_stock && !own.to_lowercase().contains("wine")
+            || (!is_food(&own) && is_food(&last.join(" "))));
+    if is_sort || words.iter().all(|word| is_describing(word)) {
+        endings.next()
+    } else {
+        endings.find(|name| is_food(name))
+    }
+    .unwrap_or(own)
 }
 
 /// Leaves out sizes and what the cook does, unless they are part of a known food's name, as in "crushed tomatoes".
@@ -298,22 +415,34 @@ fn name_words<'a>(option: &'a str, unit: Option<&Unit>) -> Vec<&'a str> {
         let starts_a_food = || {
             let rest = words.get(index..).unwrap_or_default().join(" ");
             let is_known = |name: &str| foods::lookup(&text::words(name)).is_some();
-            !next.is_empty() && (is_known(&rest) || (is_canned && is_known(&format!("canned {rest}"))))
+            !next.is_empty()
+                && (is_known(&rest) || (is_canned && is_known(&format!("canned {rest}"))))
         };
         let lower = word.to_lowercase();
-        let is_process = |word: &str| word.split('-').all(|part| has_role(part, Role::Prep) || has_role(part, Role::Manner));
+        let is_process = |word: &str| {
+            word.split('-')
+                .all(|part| has_role(part, Role::Prep) || has_role(part, Role::Manner))
+        };
         let drops = match lower.as_str() {
             "extra" => has_role(next, Role::Size),
             "and" | "&" | "to" => {
-                (dropped_last || next.is_empty() || has_role(next, Role::Prep)) && (kept.is_empty() || is_process(next))
+                (dropped_last || next.is_empty() || has_role(next, Role::Prep))
+                    && (kept.is_empty() || is_process(next))
             }
             "of" | "a" => kept.is_empty(),
             "freshly-ground" | "fresh-ground" | "fresh-squeezed" => true,
             // Pepper is "freshly ground" by the cook, where cumin is bought ground.
             "ground" | "cracked" => {
-                dropped_last && index.checked_sub(1).and_then(|i| words.get(i)).is_some_and(|w| has_role(w, Role::Manner))
+                dropped_last
+                    && index
+                        .checked_sub(1)
+                        .and_then(|i| words.get(i))
+                        .is_some_and(|w| has_role(w, Role::Manner))
             }
-            _ => (has_role(word, Role::Size) || has_role(word, Role::Prep) || is_process(word)) && !starts_a_food(),
+            _ => {
+                (has_role(word, Role::Size) || has_role(word, Role::Prep) || is_process(word))
+                    && !starts_a_food()
+            }
         };
         if !drops {
             kept.push(*word);
@@ -393,14 +522,20 @@ mod tests {
 
     #[test]
     fn lines_are_read_as_a_cook_would() {
-        for (line, want) in LINES.lines().map(|case| case.trim().split_once(" => ").unwrap()) {
+        for (line, want) in LINES
+            .lines()
+            .map(|case| case.trim().split_once(" => ").unwrap())
+        {
             let got = Ingredient::parse(line);
             let quantity = got.quantity.map_or("-".into(), |q| q.to_string());
             let most = got.quantity_max.map_or(String::new(), |q| format!("-{q}"));
             let size = got.size.map_or(String::new(), |size| format!(" of {size}"));
             let names = [vec![got.name], got.alternatives].concat().join(" | ");
             assert_eq!(
-                format!("{quantity}{most} {}{size} | {names}", got.unit.as_ref().map_or("-", Unit::as_str)),
+                format!(
+                    "{quantity}{most} {}{size} | {names}",
+                    got.unit.as_ref().map_or("-", Unit::as_str)
+                ),
                 want,
                 "{line}"
             );
@@ -420,12 +555,14 @@ mod tests {
     #[test]
     fn any_jumble_of_recipe_words_keeps_its_text_and_gets_a_name() {
         let parts = [
-            "1", "½", "/", "-", "(", ")", "x", " ", " ", ",", ".", "g", "cup", "can", "of", "or", "é", "茶", "0", "a", "to", "%",
-            "İ",
+            "1", "½", "/", "-", "(", ")", "x", " ", " ", ",", ".", "g", "cup", "can", "of", "or",
+            "é", "茶", "0", "a", "to", "%", "İ",
         ];
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..5_000 {
-            let line: String = (0..random.usize(1..12)).map(|_| *random.choice(&parts).unwrap()).collect();
+            let line: String = (0..random.usize(1..12))
+                .map(|_| *random.choice(&parts).unwrap())
+                .collect();
             let got = Ingredient::parse(&line);
             assert!(got.text == line && !got.name.is_empty(), "{line:?}");
         }

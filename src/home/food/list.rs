@@ -44,27 +44,50 @@ pub struct LineView {
 
 impl Line {
     pub fn key(&self) -> String {
-        format!("{}|{}", text::key(&self.name), self.amount.as_ref().map_or("", |amount| amount.unit.as_str()))
+        format!(
+            "{}|{}",
+            text::key(&self.name),
+            self.amount
+                .as_ref()
+                .map_or("", |amount| amount.unit.as_str())
+        )
     }
 
     pub fn phrase(&self) -> String {
-        let each = if self.amount.as_ref().is_some_and(|amount| amount.quantity > 1.into()) { " each" } else { "" };
-        let size = self.size.as_ref().map_or(String::new(), |size| format!(" ({size}{each})"));
+        let each = if self
+            .amount
+            .as_ref()
+            .is_some_and(|amount| amount.quantity > 1.into())
+        {
+            " each"
+        } else {
+            ""
+        };
+        let size = self
+            .size
+            .as_ref()
+            .map_or(String::new(), |size| format!(" ({size}{each})"));
         format!("{}{size}", unit::phrase(self.amount.as_ref(), &self.name))
     }
 
     /// Produce is not sold by the cup, so a shopper is told how many that comes to.
     fn in_pieces(&self, food: &Food) -> Option<Amount> {
-        let amount =
-            self.amount.as_ref().filter(|amount| amount.unit.dimension() == Dimension::Volume && food.aisle() == "produce")?;
+        let amount = self.amount.as_ref().filter(|amount| {
+            amount.unit.dimension() == Dimension::Volume && food.aisle() == "produce"
+        })?;
         let (foods, facts) = (Foods::default(), food.facts?);
         let sold_by = ["stalk", "each", "bunch", "bag", "pack"]
             .into_iter()
             .filter_map(Unit::known)
             .map(|(unit, _)| unit)
             .find(|unit| facts.grams_in(unit).is_some())?;
-        let pieces = foods.measure(food, &amount.unit, None).convert(&amount.quantity, &foods.measure(food, &sold_by, None))?;
-        Some(Amount { quantity: pieces.quantity.round_up_to(&1.into()), unit: sold_by })
+        let pieces = foods
+            .measure(food, &amount.unit, None)
+            .convert(&amount.quantity, &foods.measure(food, &sold_by, None))?;
+        Some(Amount {
+            quantity: pieces.quantity.round_up_to(&1.into()),
+            unit: sold_by,
+        })
     }
 
     pub fn shown(&self, food: &Food) -> LineView {
@@ -77,7 +100,8 @@ impl Line {
             text: format!(
                 "{}{}",
                 self.phrase(),
-                self.in_pieces(food).map_or(String::new(), |pieces| format!(" (about {pieces})"))
+                self.in_pieces(food)
+                    .map_or(String::new(), |pieces| format!(" (about {pieces})"))
             ),
             checked: self.checked,
             aisle: food.aisle(),
@@ -95,8 +119,15 @@ impl Entry for Line {
     }
 
     fn state(&self) -> String {
-        let amount = self.amount.as_ref().map_or("some".into(), Amount::to_string);
-        if self.checked { format!("{amount}, checked") } else { amount }
+        let amount = self
+            .amount
+            .as_ref()
+            .map_or("some".into(), Amount::to_string);
+        if self.checked {
+            format!("{amount}, checked")
+        } else {
+            amount
+        }
     }
 
     fn view(&self) -> Value {
@@ -127,28 +158,60 @@ pub struct List {
 
 impl List {
     pub fn of(home: &Household, foods: &Foods) -> Result<Self> {
-        Ok(Self { lines: home.all()?.into_iter().map(|line: Line| Listed { food: foods.food(&line.name), line }).collect() })
+        Ok(Self {
+            lines: home
+                .all()?
+                .into_iter()
+                .map(|line: Line| Listed {
+                    food: foods.food(&line.name),
+                    line,
+                })
+                .collect(),
+        })
     }
 
     /// Open lines first, each part in the order of a walk through the shop.
     pub fn in_shop_order(mut self) -> Vec<Listed> {
-        self.lines.sort_by_key(|listed| (listed.line.checked, listed.food.aisle_rank()));
+        self.lines
+            .sort_by_key(|listed| (listed.line.checked, listed.food.aisle_rank()));
         self.lines
     }
 
     /// Every line of the one food that `name` means, found by part of its name if need be.
     pub fn pick(&self, foods: &Foods, name: &str) -> Result<Vec<Listed>> {
         let mut identity = foods.food(name).identity;
-        if self.lines.iter().all(|listed| listed.food.identity != identity) {
-            let distinct: BTreeMap<&String, &Listed> = self.lines.iter().map(|listed| (&listed.food.identity, listed)).collect();
-            identity = text::pick(name, distinct.into_values(), |listed| &listed.line.name, "on the list")?.food.identity.clone();
+        if self
+            .lines
+            .iter()
+            .all(|listed| listed.food.identity != identity)
+        {
+            let distinct: BTreeMap<&String, &Listed> = self
+                .lines
+                .iter()
+                .map(|listed| (&listed.food.identity, listed))
+                .collect();
+            identity = text::pick(
+                name,
+                distinct.into_values(),
+                |listed| &listed.line.name,
+                "on the list",
+            )?
+            .food
+            .identity
+            .clone();
         }
-        Ok(self.lines.iter().filter(|listed| listed.food.identity == identity).cloned().collect())
+        Ok(self
+            .lines
+            .iter()
+            .filter(|listed| listed.food.identity == identity)
+            .cloned()
+            .collect())
     }
 
     pub fn take(&mut self, home: &mut Household, line: &Line) -> Result<()> {
         let name = &line.name;
-        self.lines.retain(|listed| listed.line.name != *name || listed.line.key() != line.key());
+        self.lines
+            .retain(|listed| listed.line.name != *name || listed.line.key() != line.key());
         home.take::<Line>(&line.key())
     }
 
@@ -157,11 +220,20 @@ impl List {
         if let Some(old) = old {
             self.take(home, old)?;
         }
-        if let Some(amount) = new.line.amount.as_ref().filter(|amount| amount.quantity > limits::QUANTITY_MAX.into()) {
+        if let Some(amount) = new
+            .line
+            .amount
+            .as_ref()
+            .filter(|amount| amount.quantity > limits::QUANTITY_MAX.into())
+        {
             amount.quantity.clone().checked()?;
         }
         home.put(&new.line.key(), &new.line)?;
         self.lines.push(new);
-        if old.is_none() { limits::at_most(self.lines.len(), limits::LIST_LINES, "lines on the list") } else { Ok(()) }
+        if old.is_none() {
+            limits::at_most(self.lines.len(), limits::LIST_LINES, "lines on the list")
+        } else {
+            Ok(())
+        }
     }
 }

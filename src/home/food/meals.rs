@@ -20,7 +20,9 @@ use crate::home::{
     limits, speech, text,
 };
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Slot {
     Breakfast,
@@ -77,17 +79,29 @@ impl Meal {
         match self.slot {
             Slot::Dinner if self.date == today => "tonight".into(),
             Slot::Dinner => dates::spoken(self.date, today),
-            slot => format!("for {} {}", asker::word(slot), dates::spoken(self.date, today)),
+            slot => format!(
+                "for {} {}",
+                asker::word(slot),
+                dates::spoken(self.date, today)
+            ),
         }
     }
 
     pub fn phrase(&self, today: Date) -> String {
-        format!("{} {}{}", self.title, self.when(today), if self.cooked { " (already cooked)" } else { "" })
+        format!(
+            "{} {}{}",
+            self.title,
+            self.when(today),
+            if self.cooked { " (already cooked)" } else { "" }
+        )
     }
 
     /// Scaled to the planned servings.
     pub fn read_recipe(&self, home: &Household) -> Result<Option<Recipe>> {
-        self.recipe.as_ref().map(|row| Ok(home.row::<Recipe>(row)?.for_servings(self.servings))).transpose()
+        self.recipe
+            .as_ref()
+            .map(|row| Ok(home.row::<Recipe>(row)?.for_servings(self.servings)))
+            .transpose()
     }
 
     pub fn shown(&self) -> MealView {
@@ -112,8 +126,14 @@ impl Entry for Meal {
     }
 
     fn state(&self) -> String {
-        let servings = self.servings.map_or(String::new(), |servings| format!(" for {servings}"));
-        format!("{}{servings}{}", self.title, if self.cooked { ", cooked" } else { "" })
+        let servings = self
+            .servings
+            .map_or(String::new(), |servings| format!(" for {servings}"));
+        format!(
+            "{}{servings}{}",
+            self.title,
+            if self.cooked { ", cooked" } else { "" }
+        )
     }
 
     fn view(&self) -> Value {
@@ -128,7 +148,9 @@ const LOOK_BACK_DAYS: i64 = 30;
 pub fn follow_recipes(home: &mut Household) -> Result<()> {
     let today = home.today();
     for mut meal in Meal::between(home, dates::plus_days(today, -LOOK_BACK_DAYS), Date::MAX)? {
-        let current = home.get::<RecipeCard>(&text::key(&meal.title))?.map(|card| card.row);
+        let current = home
+            .get::<RecipeCard>(&text::key(&meal.title))?
+            .map(|card| card.row);
         if meal.cooked || meal.recipe.is_none() || meal.recipe == current {
             continue;
         }
@@ -136,9 +158,10 @@ pub fn follow_recipes(home: &mut Household) -> Result<()> {
         match meal.read_recipe(home)? {
             _ if meal.date < today => {}
             Some(recipe) => allergy::check(home, &meal.title, &recipe.ingredients)?,
-            None => {
-                home.remark(format!("{} stays on the plan, with nothing to shop for.", speech::capitalized(&meal.phrase(today))))
-            }
+            None => home.remark(format!(
+                "{} stays on the plan, with nothing to shop for.",
+                speech::capitalized(&meal.phrase(today))
+            )),
         }
         home.put(&meal.key(), &meal)?;
     }
@@ -176,9 +199,23 @@ pub fn get(home: &Household, input: Span) -> Result<Answer<Planned>> {
     let spoken = match (meals.as_slice(), days) {
         ([], 1) => format!("Nothing is planned {}.", dates::spoken(from, today)),
         ([], _) => format!("Nothing is planned for those {days} days."),
-        _ => format!("The plan is {}.", speech::list(&meals.iter().map(|meal| meal.phrase(today)).collect::<Vec<_>>())),
+        _ => format!(
+            "The plan is {}.",
+            speech::list(
+                &meals
+                    .iter()
+                    .map(|meal| meal.phrase(today))
+                    .collect::<Vec<_>>()
+            )
+        ),
     };
-    Ok(Answer { spoken, fields: Planned { today: today.to_string(), plan: meals.iter().map(Meal::shown).collect() } })
+    Ok(Answer {
+        spoken,
+        fields: Planned {
+            today: today.to_string(),
+            plan: meals.iter().map(Meal::shown).collect(),
+        },
+    })
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
@@ -226,23 +263,39 @@ pub fn update(home: &mut Household, input: Edits<MealEdit>) -> Result<Replanned>
 fn plannable(home: &Household, given: &str) -> Result<Date> {
     let date = home.date(given)?;
     if dates::days_between(home.today(), date) > limits::PLAN_DAYS.into() {
-        return Err(Error::limit("Meals can be planned a year ahead at most. Check the date."));
+        return Err(Error::limit(
+            "Meals can be planned a year ahead at most. Check the date.",
+        ));
     }
     Ok(date)
 }
 
 fn apply(home: &mut Household, edit: &MealEdit, unneeded: &mut BTreeSet<String>) -> Result<()> {
-    let (date, slot, today) = (plannable(home, &edit.date)?, edit.slot.unwrap_or_default(), home.today());
+    let (date, slot, today) = (
+        plannable(home, &edit.date)?,
+        edit.slot.unwrap_or_default(),
+        home.today(),
+    );
     let servings = edit.servings.map(recipe::servings).transpose()?;
     let present = Meal::on(home, date, slot)?;
     if edit.op == Op::Set {
         let meal = new_meal(
             home,
             edit,
-            Meal { date, slot, title: String::new(), recipe: None, servings, cooked: false },
+            Meal {
+                date,
+                slot,
+                title: String::new(),
+                recipe: None,
+                servings,
+                cooked: false,
+            },
             present.as_ref(),
         )?;
-        if present.as_ref().is_some_and(|old| old.cooked && old.title == meal.title && !meal.cooked) {
+        if present
+            .as_ref()
+            .is_some_and(|old| old.cooked && old.title == meal.title && !meal.cooked)
+        {
             home.remark("It was marked as cooked, and now counts as still to cook.");
         }
         if let Some(old) = present.filter(|old| old.title != meal.title) {
@@ -260,13 +313,28 @@ fn apply(home: &mut Household, edit: &MealEdit, unneeded: &mut BTreeSet<String>)
         ))
     })?;
     match edit.op {
-        Op::Move if meal.cooked => Err(Error::invalid("That meal has been cooked. To have it again, plan it for the other day.")),
+        Op::Move if meal.cooked => Err(Error::invalid(
+            "That meal has been cooked. To have it again, plan it for the other day.",
+        )),
         Op::Move => {
-            let to = plannable(home, required(edit.to_date.as_deref(), "the day to move it to")?)?;
-            move_meal(home, Meal { servings: servings.or(meal.servings), ..meal }, to)
+            let to = plannable(
+                home,
+                required(edit.to_date.as_deref(), "the day to move it to")?,
+            )?;
+            move_meal(
+                home,
+                Meal {
+                    servings: servings.or(meal.servings),
+                    ..meal
+                },
+                to,
+            )
         }
         Op::Cooked if meal.cooked => {
-            home.remark(format!("{} is already marked as cooked.", speech::capitalized(&meal.title)));
+            home.remark(format!(
+                "{} is already marked as cooked.",
+                speech::capitalized(&meal.title)
+            ));
             Ok(())
         }
         Op::Cooked => {
@@ -285,9 +353,16 @@ fn apply(home: &mut Household, edit: &MealEdit, unneeded: &mut BTreeSet<String>)
     }
 }
 
-fn new_meal(home: &mut Household, edit: &MealEdit, blank: Meal, present: Option<&Meal>) -> Result<Meal> {
+fn new_meal(
+    home: &mut Household,
+    edit: &MealEdit,
+    blank: Meal,
+    present: Option<&Meal>,
+) -> Result<Meal> {
     let card = match (&edit.recipe, &edit.title, present) {
-        (Some(_), Some(_), _) => return Err(Error::invalid("Give either a recipe or a title, not both.")),
+        (Some(_), Some(_), _) => {
+            return Err(Error::invalid("Give either a recipe or a title, not both."));
+        }
         (Some(name), None, _) => RecipeCard::pick(home, name)?,
         (None, Some(title), _) => {
             let title = text::name(title)?;
@@ -300,27 +375,42 @@ fn new_meal(home: &mut Household, edit: &MealEdit, blank: Meal, present: Option<
             }
         }
         (None, None, Some(present)) if blank.servings.is_some() => {
-            return Ok(Meal { servings: blank.servings, ..present.clone() });
+            return Ok(Meal {
+                servings: blank.servings,
+                ..present.clone()
+            });
         }
         (None, None, _) => return required(None, "a recipe, or a title for a meal without one"),
     };
     if blank.servings.is_some() && card.servings.is_none() {
-        home.remark(format!("{} doesn't say how many it serves, so I can't scale it.", speech::capitalized(&card.name)));
+        home.remark(format!(
+            "{} doesn't say how many it serves, so I can't scale it.",
+            speech::capitalized(&card.name)
+        ));
     }
     let recipe: Recipe = home.row(&card.row)?;
     allergy::check(home, &card.name, &recipe.ingredients)?;
-    Ok(Meal { title: card.name, recipe: Some(card.row), servings: blank.servings.or(card.servings), ..blank })
+    Ok(Meal {
+        title: card.name,
+        recipe: Some(card.row),
+        servings: blank.servings.or(card.servings),
+        ..blank
+    })
 }
 
 /// Moving onto a planned day swaps the two meals, so that nothing is lost.
 fn move_meal(home: &mut Household, meal: Meal, to: Date) -> Result<()> {
-    let displaced = Meal::on(home, to, meal.slot)?.filter(|_| to != meal.date).map(|other| (other, meal.date));
+    let displaced = Meal::on(home, to, meal.slot)?
+        .filter(|_| to != meal.date)
+        .map(|other| (other, meal.date));
     home.take::<Meal>(&meal.key())?;
     let moves: Vec<(Meal, Date)> = [(meal, to)].into_iter().chain(displaced).collect();
     let mut lines = home.all::<Line>()?;
     for line in &mut lines {
-        let moved: Vec<_> =
-            moves.iter().filter_map(|(meal, to)| Some((key(*to, meal.slot), line.meals.remove(&meal.key())?))).collect();
+        let moved: Vec<_> = moves
+            .iter()
+            .filter_map(|(meal, to)| Some((key(*to, meal.slot), line.meals.remove(&meal.key())?)))
+            .collect();
         if !moved.is_empty() {
             line.meals.extend(moved);
             home.put(&line.key(), line)?;
@@ -331,7 +421,11 @@ fn move_meal(home: &mut Household, meal: Meal, to: Date) -> Result<()> {
         let day = meal.when(home.today());
         home.did(
             ("move", "moved"),
-            format!("{} to {}", meal.title, day.trim_start_matches("on ").trim_start_matches("for ")),
+            format!(
+                "{} to {}",
+                meal.title,
+                day.trim_start_matches("on ").trim_start_matches("for ")
+            ),
             "",
         );
         home.put(&meal.key(), &meal)?;

@@ -36,8 +36,15 @@ pub struct Converted {
 impl Foods {
     /// `holds` is what one of `unit` contains, if that was stated.
     pub fn measure(&self, food: &Food, unit: &Unit, holds: Option<&Amount>) -> Measure {
-        let (times, means) = holds.map_or((1.into(), unit), |holds| (holds.quantity.clone(), &holds.unit));
-        let means = food.counted_in.as_ref().filter(|_| means.is_each()).unwrap_or(means).clone();
+        let (times, means) = holds.map_or((1.into(), unit), |holds| {
+            (holds.quantity.clone(), &holds.unit)
+        });
+        let means = food
+            .counted_in
+            .as_ref()
+            .filter(|_| means.is_each())
+            .unwrap_or(means)
+            .clone();
         let size = &times * &means.size(self.measures);
         let grams_per_size = match means.dimension() {
             Dimension::Mass => Some(1.into()),
@@ -48,29 +55,49 @@ impl Foods {
             _ => food.facts.and_then(|facts| facts.grams_in(&means)),
         };
         let grams = grams_per_size.map(|grams| &grams * &size);
-        Measure { unit: unit.clone(), means, size, grams, is_sized: holds.is_some() }
+        Measure {
+            unit: unit.clone(),
+            means,
+            size,
+            grams,
+            is_sized: holds.is_some(),
+        }
     }
 
     /// As [`Foods::measure`], knowing the household's pack for the food.
     pub fn measure_packed(&self, food: &Food, unit: &Unit, pack: Option<&Pack>) -> Measure {
-        let is_pack = |pack: &&Pack| !unit.is_each() && (pack.name == *unit || unit.as_str() == "pack");
+        let is_pack =
+            |pack: &&Pack| !unit.is_each() && (pack.name == *unit || unit.as_str() == "pack");
         self.measure(food, unit, pack.filter(is_pack).map(|pack| &pack.holds))
     }
 }
 
 impl Measure {
     pub fn convert(&self, quantity: &Quantity, to: &Self) -> Option<Converted> {
-        let scaled = |from: &Quantity, to: &Quantity, estimated| Some(Converted { quantity: &(quantity * from) / to, estimated });
+        let scaled = |from: &Quantity, to: &Quantity, estimated| {
+            Some(Converted {
+                quantity: &(quantity * from) / to,
+                estimated,
+            })
+        };
         let dimension = self.means.dimension();
         if self.means == to.means
-            || (matches!(dimension, Dimension::Mass | Dimension::Volume) && dimension == to.means.dimension())
+            || (matches!(dimension, Dimension::Mass | Dimension::Volume)
+                && dimension == to.means.dimension())
         {
             return scaled(&self.size, &to.size, false);
         }
         match (&self.grams, &to.grams) {
             // A can of unstated size is taken for the can that the other side means, unless the food's usual can is far from it.
-            (from, into) if self.unit == to.unit && self.is_sized != to.is_sized && !far_apart(from.as_ref(), into.as_ref()) => {
-                Some(Converted { quantity: quantity.clone(), estimated: false })
+            (from, into)
+                if self.unit == to.unit
+                    && self.is_sized != to.is_sized
+                    && !far_apart(from.as_ref(), into.as_ref()) =>
+            {
+                Some(Converted {
+                    quantity: quantity.clone(),
+                    estimated: false,
+                })
             }
             (Some(from), Some(into)) => scaled(from, into, true),
             _ => None,
@@ -87,13 +114,18 @@ impl Measure {
 }
 
 fn far_apart(one: Option<&Quantity>, other: Option<&Quantity>) -> bool {
-    one.zip(other).is_some_and(|(one, other)| one.max(other) > &(one.min(other) * &Quantity::ratio(3, 2)))
+    one.zip(other)
+        .is_some_and(|(one, other)| one.max(other) > &(one.min(other) * &Quantity::ratio(3, 2)))
 }
 
 impl Converted {
     /// For storing: an estimate does not deserve an exact fraction's many digits.
     pub fn tidy(self) -> Quantity {
-        if self.estimated { self.quantity.round_up_to(&Quantity::ratio(1, 100)) } else { self.quantity }
+        if self.estimated {
+            self.quantity.round_up_to(&Quantity::ratio(1, 100))
+        } else {
+            self.quantity
+        }
     }
 }
 

@@ -29,5 +29,7 @@ pub use unit::Measures;
 
 /// The rows of a built-in data file. Each file has a test that none is lost here.
 fn data_rows<T: serde::de::DeserializeOwned>(file: &'static str) -> impl Iterator<Item = T> {
-    csv::Reader::from_reader(file.as_bytes()).into_deserialize().filter_map(Result::ok)
+    csv::Reader::from_reader(file.as_bytes())
+        .into_deserialize()
+        .filter_map(Result::ok)
 }

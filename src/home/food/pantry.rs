@@ -10,7 +10,9 @@ use super::{
     measure::{Measure, Pack, estimate_warning},
     unit::{Amount, Unit},
 };
-use crate::home::{Doc, Entry, Household, Quantity, Result, asker, dates, entry, limits, money::Money, text};
+use crate::home::{
+    Doc, Entry, Household, Quantity, Result, asker, dates, entry, limits, money::Money, text,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -37,7 +39,13 @@ pub struct Lot {
 
 impl Lot {
     pub fn of(amount: Amount) -> Self {
-        Self { amount, expires: None, use_by: None, location: None, price: None }
+        Self {
+            amount,
+            expires: None,
+            use_by: None,
+            location: None,
+            price: None,
+        }
     }
 
     pub fn is_good_on(&self, day: Date) -> bool {
@@ -117,24 +125,43 @@ struct LotView {
 impl PantryItem {
     fn total(&self) -> Amount {
         let own = self.lots.iter().filter(|lot| lot.amount.unit == self.unit);
-        Amount { quantity: own.map(|lot| lot.amount.quantity.clone()).sum(), unit: self.unit.clone() }
+        Amount {
+            quantity: own.map(|lot| lot.amount.quantity.clone()).sum(),
+            unit: self.unit.clone(),
+        }
     }
 
     fn other_amounts(&self) -> impl Iterator<Item = &Amount> {
-        self.lots.iter().map(|lot| &lot.amount).filter(|amount| amount.unit != self.unit)
+        self.lots
+            .iter()
+            .map(|lot| &lot.amount)
+            .filter(|amount| amount.unit != self.unit)
     }
 
     pub fn first_expiry(&self) -> Option<Date> {
-        self.lots.iter().filter_map(|lot| lot.expires).chain(self.expires).min()
+        self.lots
+            .iter()
+            .filter_map(|lot| lot.expires)
+            .chain(self.expires)
+            .min()
     }
 
     pub fn place(&self) -> Option<&String> {
-        self.lots.iter().find_map(|lot| lot.location.as_ref()).or(self.location.as_ref())
+        self.lots
+            .iter()
+            .find_map(|lot| lot.location.as_ref())
+            .or(self.location.as_ref())
     }
 
     /// Some is there and not counted, and it is still good on `day`.
     pub fn level_on(&self, day: Date) -> Option<Level> {
-        self.level.map(|level| if self.expires.is_some_and(|last_day| last_day < day) { Level::Out } else { level })
+        self.level.map(|level| {
+            if self.expires.is_some_and(|last_day| last_day < day) {
+                Level::Out
+            } else {
+                level
+            }
+        })
     }
 
     /// `None` where telling takes a conversion, and so knowledge of the food.
@@ -144,7 +171,8 @@ impl PantryItem {
             (None, None) => Some(false),
             (None, Some(low)) => {
                 let good = self.lots.iter().filter(|lot| lot.is_good_on(day));
-                let amounts = good.map(|lot| (lot.amount.unit == low.unit).then(|| lot.amount.quantity.clone()));
+                let amounts = good
+                    .map(|lot| (lot.amount.unit == low.unit).then(|| lot.amount.quantity.clone()));
                 Some(amounts.sum::<Option<Quantity>>()? <= low.quantity)
             }
         }
@@ -156,7 +184,11 @@ impl PantryItem {
             Some(Level::Plenty) => format!("plenty of {}", self.name),
             Some(Level::Low) => format!("only a little {}", self.name),
             _ if self.lots.is_empty() => format!("no {}", self.name),
-            _ => self.other_amounts().fold(self.total().of(&self.name), |said, more| format!("{said} plus {more}")),
+            _ => self
+                .other_amounts()
+                .fold(self.total().of(&self.name), |said, more| {
+                    format!("{said} plus {more}")
+                }),
         }
     }
 
@@ -176,10 +208,15 @@ impl PantryItem {
         };
         PantryView {
             name: self.name.clone(),
-            quantity: matches!(self.level, None | Some(Level::Out)).then(|| self.total().quantity.number()),
+            quantity: matches!(self.level, None | Some(Level::Out))
+                .then(|| self.total().quantity.number()),
             unit: self.unit.clone(),
             level: self.level,
-            low_at: self.low_at.as_ref().filter(|low| low.unit == self.unit).map(|low| low.quantity.number()),
+            low_at: self
+                .low_at
+                .as_ref()
+                .filter(|low| low.unit == self.unit)
+                .map(|low| low.quantity.number()),
             expires: self.first_expiry().map(|date| date.to_string()),
             location: self.place().cloned(),
             pack: self.pack.as_ref().map(pack),
@@ -197,13 +234,26 @@ impl Entry for PantryItem {
     }
 
     fn state(&self) -> String {
-        let mut parts = vec![self.level.map_or_else(|| self.total().to_string(), asker::word)];
+        let mut parts = vec![
+            self.level
+                .map_or_else(|| self.total().to_string(), asker::word),
+        ];
         parts.extend(self.other_amounts().map(|amount| format!("plus {amount}")));
         parts.extend(self.low_at.iter().map(|low| format!("low at {low}")));
         parts.extend(self.first_expiry().map(|date| format!("expires {date}")));
         parts.extend(self.place().map(|place| format!("kept in {place}")));
-        parts.extend(self.lots.iter().rev().find_map(|lot| lot.price.as_ref()).map(|price| format!("cost {price}")));
-        parts.extend(self.pack.iter().map(|pack| format!("{} a {}", pack.holds, pack.name.as_str())));
+        parts.extend(
+            self.lots
+                .iter()
+                .rev()
+                .find_map(|lot| lot.price.as_ref())
+                .map(|price| format!("cost {price}")),
+        );
+        parts.extend(
+            self.pack
+                .iter()
+                .map(|pack| format!("{} a {}", pack.holds, pack.name.as_str())),
+        );
         parts.join(", ")
     }
 
@@ -232,20 +282,36 @@ impl Stock {
             let into = self.measure(foods, &low.unit);
             let good = self.item.lots.iter().filter(|lot| lot.is_good_on(day));
             // Stock that cannot be compared with the mark is not known to be low.
-            let amounts =
-                good.map(|lot| Some(self.measure(foods, &lot.amount.unit).convert(&lot.amount.quantity, &into)?.quantity));
-            amounts.sum::<Option<Quantity>>().is_some_and(|stock| stock <= low.quantity)
+            let amounts = good.map(|lot| {
+                Some(
+                    self.measure(foods, &lot.amount.unit)
+                        .convert(&lot.amount.quantity, &into)?
+                        .quantity,
+                )
+            });
+            amounts
+                .sum::<Option<Quantity>>()
+                .is_some_and(|stock| stock <= low.quantity)
         })
     }
 
     /// Adds a purchase of what `from` measures.
-    pub fn receive(&mut self, home: &mut Household, foods: &Foods, mut lot: Lot, from: &Measure) -> Result<()> {
+    pub fn receive(
+        &mut self,
+        home: &mut Household,
+        foods: &Foods,
+        mut lot: Lot,
+        from: &Measure,
+    ) -> Result<()> {
         match from.convert(&lot.amount.quantity, &self.measure(foods, &self.item.unit)) {
             Some(converted) if !(converted.estimated && self.item.lots.is_empty()) => {
                 if converted.estimated {
                     home.warn(estimate_warning(&self.item.name));
                 }
-                lot.amount = Amount { quantity: converted.tidy(), unit: self.item.unit.clone() };
+                lot.amount = Amount {
+                    quantity: converted.tidy(),
+                    unit: self.item.unit.clone(),
+                };
             }
             _ if self.item.lots.is_empty() => self.item.unit = lot.amount.unit.clone(),
             _ => home.warn(format!(
@@ -257,9 +323,19 @@ impl Stock {
         lot.location = lot.location.or_else(|| self.item.place().cloned());
         (self.item.level, self.item.expires) = (None, None);
         let is_alike = |other: &&mut Lot| {
-            (&other.amount.unit, other.expires, other.use_by, &other.location, &other.price)
-                == (&lot.amount.unit, lot.expires, lot.use_by, &lot.location, &None)
-                && lot.price.is_none()
+            (
+                &other.amount.unit,
+                other.expires,
+                other.use_by,
+                &other.location,
+                &other.price,
+            ) == (
+                &lot.amount.unit,
+                lot.expires,
+                lot.use_by,
+                &lot.location,
+                &None,
+            ) && lot.price.is_none()
         };
         match self.item.lots.iter_mut().find(is_alike) {
             Some(alike) => alike.amount.quantity = &alike.amount.quantity + &lot.amount.quantity,
@@ -270,13 +346,21 @@ impl Stock {
         if self.item.total().quantity > limits::QUANTITY_MAX.into() {
             self.item.total().quantity.checked()?;
         }
-        limits::at_most(self.item.lots.len(), limits::LOTS, "separately dated purchases of one food")
+        limits::at_most(
+            self.item.lots.len(),
+            limits::LOTS,
+            "separately dated purchases of one food",
+        )
     }
 
     /// A food that is bought every week and never marked as used must not fill up with lots.
     fn merge_oldest_lots(&mut self) {
-        let mut undated =
-            self.item.lots.iter().enumerate().filter(|(_, lot)| lot.expires.is_none() && lot.amount.unit == self.item.unit);
+        let mut undated = self
+            .item
+            .lots
+            .iter()
+            .enumerate()
+            .filter(|(_, lot)| lot.expires.is_none() && lot.amount.unit == self.item.unit);
         if let (Some((first, _)), Some((second, _))) = (undated.next(), undated.next())
             && self.item.lots.len() > limits::LOTS
         {
@@ -290,10 +374,20 @@ impl Stock {
     /// A lot bought today, dated by the food's usual shelf life unless it goes in the freezer.
     pub fn fresh_lot(&self, mut lot: Lot, today: Date) -> Lot {
         const WORTH_A_REMINDER_DAYS: u16 = 60;
-        let is_frozen = lot.location.as_ref().or(self.item.place()).is_some_and(|place| place.to_lowercase().contains("freez"))
+        let is_frozen = lot
+            .location
+            .as_ref()
+            .or(self.item.place())
+            .is_some_and(|place| place.to_lowercase().contains("freez"))
             || self.item.name.to_lowercase().contains("frozen");
-        let days = self.food.facts.and_then(|facts| facts.days).filter(|days| *days <= WORTH_A_REMINDER_DAYS);
-        lot.use_by = days.filter(|_| lot.expires.is_none() && !is_frozen).map(|days| dates::plus_days(today, days.into()));
+        let days = self
+            .food
+            .facts
+            .and_then(|facts| facts.days)
+            .filter(|days| *days <= WORTH_A_REMINDER_DAYS);
+        lot.use_by = days
+            .filter(|_| lot.expires.is_none() && !is_frozen)
+            .map(|days| dates::plus_days(today, days.into()));
         lot
     }
 }
@@ -309,12 +403,31 @@ pub struct Drawn {
 }
 
 /// Takes `wanted` from these items' lots, soonest expiry first and never below zero. Lots that expire before `day` stay.
-pub fn draw(stocks: &mut [&mut Stock], foods: &Foods, wanted: &Quantity, measure: &Measure, day: Date) -> Drawn {
-    let mut drawn = Drawn { short: wanted.clone(), ..Drawn::default() };
+pub fn draw(
+    stocks: &mut [&mut Stock],
+    foods: &Foods,
+    wanted: &Quantity,
+    measure: &Measure,
+    day: Date,
+) -> Drawn {
+    let mut drawn = Drawn {
+        short: wanted.clone(),
+        ..Drawn::default()
+    };
     let mut lots: Vec<(Measure, &mut Lot)> = Vec::new();
     for stock in stocks.iter_mut() {
-        let measures: Vec<Measure> = stock.item.lots.iter().map(|lot| stock.measure(foods, &lot.amount.unit)).collect();
-        lots.extend(measures.into_iter().zip(&mut stock.item.lots).filter(|(_, lot)| lot.is_good_on(day)));
+        let measures: Vec<Measure> = stock
+            .item
+            .lots
+            .iter()
+            .map(|lot| stock.measure(foods, &lot.amount.unit))
+            .collect();
+        lots.extend(
+            measures
+                .into_iter()
+                .zip(&mut stock.item.lots)
+                .filter(|(_, lot)| lot.is_good_on(day)),
+        );
     }
     lots.sort_by_key(|(_, lot)| lot.soonest());
     for (own, lot) in lots {
@@ -326,13 +439,20 @@ pub fn draw(stocks: &mut [&mut Stock], foods: &Foods, wanted: &Quantity, measure
             continue;
         };
         let left = &lot.amount.quantity * &(&(&held.quantity - &drawn.short) / &held.quantity);
-        lot.amount.quantity = if held.estimated { left.round_to(&Quantity::ratio(1, 1000)) } else { left };
+        lot.amount.quantity = if held.estimated {
+            left.round_to(&Quantity::ratio(1, 1000))
+        } else {
+            left
+        };
         drawn.short = &drawn.short - &held.quantity;
         drawn.estimated |= held.estimated;
     }
     for stock in stocks {
         stock.item.location = stock.item.place().cloned();
-        stock.item.lots.retain(|lot| !lot.amount.quantity.is_negligible());
+        stock
+            .item
+            .lots
+            .retain(|lot| !lot.amount.quantity.is_negligible());
         stock.item.location.take_if(|_| !stock.item.lots.is_empty());
     }
     drawn
@@ -345,19 +465,36 @@ pub struct Pantry {
 
 impl Pantry {
     pub fn of(home: &Household, foods: &Foods) -> Result<Self> {
-        let stock = |item: PantryItem| Stock { food: foods.food(&item.name), item };
-        Ok(Self { stocks: home.all()?.into_iter().map(stock).collect() })
+        let stock = |item: PantryItem| Stock {
+            food: foods.food(&item.name),
+            item,
+        };
+        Ok(Self {
+            stocks: home.all()?.into_iter().map(stock).collect(),
+        })
     }
 
     /// By exact name or alias, as adding and setting must.
     pub fn exact(&self, foods: &Foods, name: &str) -> Option<&Stock> {
         let (food, key) = (foods.food(name), text::key(name));
-        let same = || self.stocks.iter().filter(|stock| stock.food.identity == food.identity);
-        same().find(|stock| text::key(&stock.item.name) == key).or_else(|| same().next())
+        let same = || {
+            self.stocks
+                .iter()
+                .filter(|stock| stock.food.identity == food.identity)
+        };
+        same()
+            .find(|stock| text::key(&stock.item.name) == key)
+            .or_else(|| same().next())
     }
 
     pub fn exact_or_new(&self, foods: &Foods, name: &str) -> Stock {
-        let new = || Stock { food: foods.food(name), item: PantryItem { name: name.to_owned(), ..PantryItem::default() } };
+        let new = || Stock {
+            food: foods.food(name),
+            item: PantryItem {
+                name: name.to_owned(),
+                ..PantryItem::default()
+            },
+        };
         self.exact(foods, name).cloned().unwrap_or_else(new)
     }
 
@@ -371,7 +508,11 @@ impl Pantry {
 
     pub fn save(&mut self, home: &mut Household, stock: Stock) -> Result<()> {
         home.put(&text::key(&stock.item.name), &stock.item)?;
-        match self.stocks.iter_mut().find(|kept| kept.item.name == stock.item.name) {
+        match self
+            .stocks
+            .iter_mut()
+            .find(|kept| kept.item.name == stock.item.name)
+        {
             Some(kept) => *kept = stock,
             None => {
                 self.stocks.push(stock);

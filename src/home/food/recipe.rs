@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::ingredient::{Ingredient, IngredientView};
-use crate::home::{Answer, Doc, Entry, Error, Household, Quantity, Result, entry::RowId, limits, speech, text};
+use crate::home::{
+    Answer, Doc, Entry, Error, Household, Quantity, Result, entry::RowId, limits, speech, text,
+};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -53,7 +55,9 @@ pub struct RecipeView {
 
 pub fn servings(given: u32) -> Result<u32> {
     if given == 0 {
-        return Err(Error::invalid("A meal needs at least one serving. Give a number from 1 up."));
+        return Err(Error::invalid(
+            "A meal needs at least one serving. Give a number from 1 up.",
+        ));
     }
     limits::at_most(given as usize, limits::SERVINGS as usize, "servings").map(|()| given)
 }
@@ -61,9 +65,16 @@ pub fn servings(given: u32) -> Result<u32> {
 impl Recipe {
     /// A recipe that does not say how many it serves is taken as written.
     pub fn for_servings(mut self, servings: Option<u32>) -> Self {
-        if let Some((wanted, own)) = servings.zip(self.servings).filter(|(wanted, own)| wanted != own) {
+        if let Some((wanted, own)) = servings
+            .zip(self.servings)
+            .filter(|(wanted, own)| wanted != own)
+        {
             let factor = Quantity::ratio(wanted, own);
-            self.ingredients = self.ingredients.iter().map(|ingredient| ingredient.scaled(&factor)).collect();
+            self.ingredients = self
+                .ingredients
+                .iter()
+                .map(|ingredient| ingredient.scaled(&factor))
+                .collect();
             self.servings = Some(wanted);
         }
         self
@@ -74,7 +85,11 @@ impl Recipe {
         let (mut lines, mut section) = (Vec::new(), &None);
         for ingredient in &self.ingredients {
             lines.extend(
-                ingredient.section.iter().filter(|_| *section != ingredient.section).map(|heading| format!("{heading}:")),
+                ingredient
+                    .section
+                    .iter()
+                    .filter(|_| *section != ingredient.section)
+                    .map(|heading| format!("{heading}:")),
             );
             lines.push(ingredient.text.clone());
             section = &ingredient.section;
@@ -115,14 +130,20 @@ pub struct RecipeCard {
 const BETWEEN_FOODS: char = '|';
 
 pub fn joined_foods(names: impl Iterator<Item = String>) -> String {
-    names.map(|name| name.replace(BETWEEN_FOODS, "/")).collect::<Vec<_>>().join(&BETWEEN_FOODS.to_string())
+    names
+        .map(|name| name.replace(BETWEEN_FOODS, "/"))
+        .collect::<Vec<_>>()
+        .join(&BETWEEN_FOODS.to_string())
 }
 
 pub fn each_food(joined: &str) -> impl Iterator<Item = &str> {
     // By bytes: `split` decodes every character, which was a tenth of a search.
     let mut rest = joined;
     let next = move || {
-        let end = rest.bytes().position(|byte| char::from(byte) == BETWEEN_FOODS).unwrap_or(rest.len());
+        let end = rest
+            .bytes()
+            .position(|byte| char::from(byte) == BETWEEN_FOODS)
+            .unwrap_or(rest.len());
         let name = rest.get(..end).filter(|_| !rest.is_empty());
         rest = rest.get(end + 1..).unwrap_or_default();
         name
@@ -139,7 +160,12 @@ impl RecipeCard {
         let name = text::name(name)?;
         match home.get(&text::key(&name))? {
             Some(card) => Ok(card),
-            None => text::pick(&name, home.all::<Self>()?, |card| &card.name, "among your recipes"),
+            None => text::pick(
+                &name,
+                home.all::<Self>()?,
+                |card| &card.name,
+                "among your recipes",
+            ),
         }
     }
 }
@@ -153,8 +179,13 @@ impl Entry for RecipeCard {
     }
 
     fn state(&self) -> String {
-        let serves = self.servings.map_or(String::new(), |servings| format!(", serves {servings}"));
-        format!("{}{serves}", speech::count(each_food(&self.foods).count(), "ingredient"))
+        let serves = self
+            .servings
+            .map_or(String::new(), |servings| format!(", serves {servings}"));
+        format!(
+            "{}{serves}",
+            speech::count(each_food(&self.foods).count(), "ingredient")
+        )
     }
 
     fn view(&self) -> Value {
@@ -180,17 +211,36 @@ pub struct Found {
 
 pub fn get(home: &Household, input: Wanted) -> Result<Answer<Found>> {
     let wanted = input.servings.map(servings).transpose()?;
-    let recipe = home.row::<Recipe>(&RecipeCard::pick(home, &input.recipe)?.row)?.for_servings(wanted);
-    let say = |ingredient: &Ingredient| super::unit::phrase(ingredient.amount().as_ref(), &ingredient.name);
+    let recipe = home
+        .row::<Recipe>(&RecipeCard::pick(home, &input.recipe)?.row)?
+        .for_servings(wanted);
+    let say = |ingredient: &Ingredient| {
+        super::unit::phrase(ingredient.amount().as_ref(), &ingredient.name)
+    };
     let needs: Vec<String> = recipe.ingredients.iter().map(say).collect();
-    let serves = recipe.servings.map_or(String::new(), |servings| format!(" for {servings}"));
+    let serves = recipe
+        .servings
+        .map_or(String::new(), |servings| format!(" for {servings}"));
     let mut spoken = match needs.as_slice() {
         [] => format!("{} lists no ingredients.", recipe.name),
-        _ => format!("{}{serves} needs {}.", speech::capitalized(&recipe.name), speech::list(&needs)),
+        _ => format!(
+            "{}{serves} needs {}.",
+            speech::capitalized(&recipe.name),
+            speech::list(&needs)
+        ),
     };
-    spoken.extend(recipe.total_minutes.map(|minutes| format!(" It takes {}.", speech::count(minutes as usize, "minute"))));
+    spoken.extend(
+        recipe
+            .total_minutes
+            .map(|minutes| format!(" It takes {}.", speech::count(minutes as usize, "minute"))),
+    );
     if wanted.is_some() && recipe.servings.is_none() {
         spoken.push_str(" It doesn't say how many it serves, so I haven't scaled it.");
     }
-    Ok(Answer { spoken, fields: Found { recipe: recipe.view() } })
+    Ok(Answer {
+        spoken,
+        fields: Found {
+            recipe: recipe.view(),
+        },
+    })
 }

@@ -65,29 +65,45 @@ pub fn update(home: &mut Household, input: Edits<RecipeEdit>) -> Result<Saved> {
 /// The recipes that an edit would have saved.
 fn apply(home: &mut Household, edit: RecipeEdit) -> Result<Vec<Recipe>> {
     if edit.op != Op::Import && (edit.text.is_some() || edit.url.is_some()) {
-        return Err(Error::invalid("Text and addresses are for importing. To save a recipe, give its ingredients and steps."));
+        return Err(Error::invalid(
+            "Text and addresses are for importing. To save a recipe, give its ingredients and steps.",
+        ));
     }
     match edit.op {
         Op::Remove => {
             let card = RecipeCard::pick(home, &required(edit.name, "the recipe's name")?)?;
             home.did(("delete", "deleted"), &card.name, "from your recipes");
-            home.delete::<RecipeCard>(&text::key(&card.name)).map(|()| Vec::new())
+            home.delete::<RecipeCard>(&text::key(&card.name))
+                .map(|()| Vec::new())
         }
         Op::Import => {
             let drafts = match (edit.text, edit.url) {
                 (None, Some(url)) => home.page(&url)?,
                 (Some(text), None) => reading::read(&text, edit.format)?,
-                _ => return Err(Error::invalid("To import a recipe, give either its text or its address.")),
+                _ => {
+                    return Err(Error::invalid(
+                        "To import a recipe, give either its text or its address.",
+                    ));
+                }
             };
             limits::at_most(drafts.len(), limits::EDITS, "recipes in one call")?;
             let name = edit.name.filter(|_| drafts.len() == 1);
-            let named =
-                |draft: Draft| Draft { name: name.clone().or(draft.name), servings: edit.servings.or(draft.servings), ..draft };
-            drafts.into_iter().map(|draft| named(draft).finish()).collect()
+            let named = |draft: Draft| Draft {
+                name: name.clone().or(draft.name),
+                servings: edit.servings.or(draft.servings),
+                ..draft
+            };
+            drafts
+                .into_iter()
+                .map(|draft| named(draft).finish())
+                .collect()
         }
         Op::Save => {
             let name = text::name(&required(edit.name, "the recipe's name")?)?;
-            let old: Option<Recipe> = home.get::<RecipeCard>(&text::key(&name))?.map(|card| home.row(&card.row)).transpose()?;
+            let old: Option<Recipe> = home
+                .get::<RecipeCard>(&text::key(&name))?
+                .map(|card| home.row(&card.row))
+                .transpose()?;
             let (has_ingredients, has_steps) = (edit.ingredients.is_some(), edit.steps.is_some());
             let draft = Draft {
                 name: Some(name),
@@ -102,8 +118,14 @@ fn apply(home: &mut Household, edit: RecipeEdit) -> Result<Vec<Recipe>> {
             let recipe = Recipe {
                 name: new.name,
                 servings: new.servings.or(old.servings),
-                total_minutes: new.total_minutes.or(old.total_minutes.filter(|_| edit.total_minutes != Some(0))),
-                ingredients: if has_ingredients { new.ingredients } else { old.ingredients },
+                total_minutes: new
+                    .total_minutes
+                    .or(old.total_minutes.filter(|_| edit.total_minutes != Some(0))),
+                ingredients: if has_ingredients {
+                    new.ingredients
+                } else {
+                    old.ingredients
+                },
                 steps: if has_steps { new.steps } else { old.steps },
                 ..old
             };
@@ -128,12 +150,20 @@ pub fn import(home: &mut Household, recipe: &Recipe) -> Result<bool> {
 
 /// As [`store`]. A step whose words are unchanged keeps the household's corrections.
 fn save(home: &mut Household, recipe: &Recipe) -> Result<bool> {
-    let Some(card) = home.get::<RecipeCard>(&text::key(&recipe.name))?.filter(|card| card.is_corrected) else {
+    let Some(card) = home
+        .get::<RecipeCard>(&text::key(&recipe.name))?
+        .filter(|card| card.is_corrected)
+    else {
         return store(home, recipe);
     };
     let (old, mut recipe): (Recipe, _) = (home.row(&card.row)?, recipe.clone());
     for step in &mut recipe.steps {
-        step.corrections.extend(old.steps.iter().filter(|own| own.text == step.text).flat_map(|own| own.corrections.clone()));
+        step.corrections.extend(
+            old.steps
+                .iter()
+                .filter(|own| own.text == step.text)
+                .flat_map(|own| own.corrections.clone()),
+        );
     }
     store(home, &recipe)
 }
@@ -151,7 +181,10 @@ fn store(home: &mut Household, recipe: &Recipe) -> Result<bool> {
         Some(_) => home.did(("update", "updated"), &recipe.name, "in your recipes"),
         None => home.did(("save", "saved"), &recipe.name, "to your recipes"),
     }
-    let needed = recipe.ingredients.iter().filter(|ingredient| !ingredient.optional);
+    let needed = recipe
+        .ingredients
+        .iter()
+        .filter(|ingredient| !ingredient.optional);
     let card = RecipeCard {
         name: recipe.name.clone(),
         row,

@@ -24,20 +24,43 @@ pub struct Requirement {
 }
 
 /// Parts that are bought as the whole, unless the household keeps the part itself.
-const PARTS: [(&str, &str); 5] =
-    [("egg whites", "eggs"), ("egg yolks", "eggs"), ("lemon zest", "lemons"), ("lime zest", "limes"), ("orange zest", "oranges")];
+const PARTS: [(&str, &str); 5] = [
+    ("egg whites", "eggs"),
+    ("egg yolks", "eggs"),
+    ("lemon zest", "lemons"),
+    ("lime zest", "limes"),
+    ("orange zest", "oranges"),
+];
 
 pub fn whole_of(food: &Food) -> Option<&'static str> {
-    PARTS.iter().find(|(part, _)| food.facts.is_some_and(|facts| facts.name == *part)).map(|(_, whole)| *whole)
+    PARTS
+        .iter()
+        .find(|(part, _)| food.facts.is_some_and(|facts| facts.name == *part))
+        .map(|(_, whole)| *whole)
 }
 
 impl Requirement {
     /// Nothing for water, two for "salt and pepper". Of alternatives, the first that `is_at_hand`, else the first.
-    pub fn of(foods: &Foods, ingredient: &Ingredient, is_at_hand: impl Fn(&Food) -> bool) -> Vec<Self> {
+    pub fn of(
+        foods: &Foods,
+        ingredient: &Ingredient,
+        is_at_hand: impl Fn(&Food) -> bool,
+    ) -> Vec<Self> {
         let amount = ingredient.amount();
-        let sold_as = |name: &String| amount.as_ref().map_or_else(|| name.clone(), |amount| foods.sold_as(name, &amount.unit));
-        let options = || [&ingredient.name].into_iter().chain(&ingredient.alternatives).map(sold_as);
-        let at_hand = options().take_while(|_| !ingredient.alternatives.is_empty()).find(|name| is_at_hand(&foods.food(name)));
+        let sold_as = |name: &String| {
+            amount
+                .as_ref()
+                .map_or_else(|| name.clone(), |amount| foods.sold_as(name, &amount.unit))
+        };
+        let options = || {
+            [&ingredient.name]
+                .into_iter()
+                .chain(&ingredient.alternatives)
+                .map(sold_as)
+        };
+        let at_hand = options()
+            .take_while(|_| !ingredient.alternatives.is_empty())
+            .find(|name| is_at_hand(&foods.food(name)));
         let parts = foods.parts_of(&at_hand.unwrap_or_else(|| sold_as(&ingredient.name)));
         let required = |name: String| Self {
             food: foods.food(&name),
@@ -56,23 +79,51 @@ impl Requirement {
     }
 
     fn into_bought(self, foods: &Foods, is_at_hand: impl Fn(&Food) -> bool) -> Self {
-        let Some(whole) = whole_of(&self.food).filter(|_| !is_at_hand(&self.food)) else { return self };
+        let Some(whole) = whole_of(&self.food).filter(|_| !is_at_hand(&self.food)) else {
+            return self;
+        };
         let each = foods.measure(&self.food, &Unit::default(), None);
-        let pieces =
-            self.amount.as_ref().zip(self.measure(foods)).and_then(|(amount, measure)| measure.convert(&amount.quantity, &each));
+        let pieces = self
+            .amount
+            .as_ref()
+            .zip(self.measure(foods))
+            .and_then(|(amount, measure)| measure.convert(&amount.quantity, &each));
         let estimated = pieces.as_ref().is_some_and(|pieces| pieces.estimated);
-        let amount = pieces.map(|pieces| Amount { quantity: pieces.tidy(), unit: Unit::default() });
-        Self { name: whole.to_owned(), food: foods.food(whole), amount, size: None, estimated, ..self }
+        let amount = pieces.map(|pieces| Amount {
+            quantity: pieces.tidy(),
+            unit: Unit::default(),
+        });
+        Self {
+            name: whole.to_owned(),
+            food: foods.food(whole),
+            amount,
+            size: None,
+            estimated,
+            ..self
+        }
     }
 
     pub fn measure(&self, foods: &Foods) -> Option<Measure> {
-        self.amount.as_ref().map(|amount| foods.measure(&self.food, &amount.unit, self.size.as_ref()))
+        self.amount
+            .as_ref()
+            .map(|amount| foods.measure(&self.food, &amount.unit, self.size.as_ref()))
     }
 
     /// Takes what it can from those of `stocks` that will do. `None` means that it is covered.
-    pub fn draw<'s>(&self, foods: &Foods, stocks: impl Iterator<Item = &'s mut Stock>, day: Date) -> (Option<Shortage>, Drawn) {
-        let mut stocks: Vec<&mut Stock> = stocks.filter(|stock| stock.food.suits(&self.food)).collect();
-        let has = |level| stocks.iter().any(|stock| stock.item.level_on(day) == Some(level));
+    pub fn draw<'s>(
+        &self,
+        foods: &Foods,
+        stocks: impl Iterator<Item = &'s mut Stock>,
+        day: Date,
+    ) -> (Option<Shortage>, Drawn) {
+        let mut stocks: Vec<&mut Stock> = stocks
+            .filter(|stock| stock.food.suits(&self.food))
+            .collect();
+        let has = |level| {
+            stocks
+                .iter()
+                .any(|stock| stock.item.level_on(day) == Some(level))
+        };
         let (Some(amount), Some(measure)) = (&self.amount, self.measure(foods)) else {
             let is_stocked = stocks.iter().any(|stock| has_some(stock, day));
             return ((!is_stocked).then_some(Shortage::Some), Drawn::default());
@@ -81,7 +132,10 @@ impl Requirement {
             return (None, Drawn::default());
         }
         let drawn = pantry::draw(&mut stocks, foods, &amount.quantity, &measure, day);
-        ((!drawn.short.is_negligible()).then_some(Shortage::Measured), drawn)
+        (
+            (!drawn.short.is_negligible()).then_some(Shortage::Measured),
+            drawn,
+        )
     }
 }
 
@@ -93,29 +147,50 @@ pub enum Shortage {
 }
 
 pub fn has_some(stock: &Stock, day: Date) -> bool {
-    matches!(stock.item.level_on(day), Some(Level::Plenty | Level::Low)) || stock.item.lots.iter().any(|lot| lot.is_good_on(day))
+    matches!(stock.item.level_on(day), Some(Level::Plenty | Level::Low))
+        || stock.item.lots.iter().any(|lot| lot.is_good_on(day))
 }
 
 impl Pantry {
     pub fn has_some(&self, food: &Food, day: Date) -> bool {
-        self.stocks.iter().any(|stock| stock.food.suits(food) && has_some(stock, day))
+        self.stocks
+            .iter()
+            .any(|stock| stock.food.suits(food) && has_some(stock, day))
     }
 }
 
 /// Takes a cooked meal's ingredients out of the pantry. Optional ones stay, since nobody said that they went in.
 pub fn use_up(home: &mut Household, meal: &Meal) -> Result<()> {
-    let Some(recipe) = meal.read_recipe(home)? else { return Ok(()) };
+    let Some(recipe) = meal.read_recipe(home)? else {
+        return Ok(());
+    };
     let foods = Foods::of(home)?;
     let mut pantry = Pantry::of(home, &foods)?;
-    let (day, mut lacking, mut estimated, mut used) = (meal.date.min(home.today()), Vec::new(), Vec::new(), false);
-    for ingredient in recipe.ingredients.iter().filter(|ingredient| !ingredient.optional) {
+    let (day, mut lacking, mut estimated, mut used) =
+        (meal.date.min(home.today()), Vec::new(), Vec::new(), false);
+    for ingredient in recipe
+        .ingredients
+        .iter()
+        .filter(|ingredient| !ingredient.optional)
+    {
         for requirement in Requirement::of(&foods, ingredient, |food| pantry.has_some(food, day)) {
             let (shortage, drawn) = requirement.draw(&foods, pantry.stocks.iter_mut(), day);
-            let stocks: Vec<&Stock> = pantry.stocks.iter().filter(|stock| stock.food.suits(&requirement.food)).collect();
-            let is_counted = stocks.iter().all(|stock| stock.item.level != Some(Level::Plenty));
-            used |= is_counted && requirement.amount.as_ref().is_some_and(|amount| drawn.short < amount.quantity);
+            let stocks: Vec<&Stock> = pantry
+                .stocks
+                .iter()
+                .filter(|stock| stock.food.suits(&requirement.food))
+                .collect();
+            let is_counted = stocks
+                .iter()
+                .all(|stock| stock.item.level != Some(Level::Plenty));
+            used |= is_counted
+                && requirement
+                    .amount
+                    .as_ref()
+                    .is_some_and(|amount| drawn.short < amount.quantity);
             estimated.extend(drawn.estimated.then(|| requirement.name.clone()));
-            lacking.extend((shortage == Some(Shortage::Measured)).then(|| requirement.name.clone()));
+            lacking
+                .extend((shortage == Some(Shortage::Measured)).then(|| requirement.name.clone()));
             for stock in stocks {
                 home.put(&text::key(&stock.item.name), &stock.item)?;
             }
@@ -128,7 +203,10 @@ pub fn use_up(home: &mut Household, meal: &Meal) -> Result<()> {
         home.warn(estimate_warning(&speech::list(&estimated)));
     }
     if !lacking.is_empty() {
-        home.warn(format!("The pantry showed less than the recipe uses of {}.", speech::list(&lacking)));
+        home.warn(format!(
+            "The pantry showed less than the recipe uses of {}.",
+            speech::list(&lacking)
+        ));
     }
     Ok(())
 }

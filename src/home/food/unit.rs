@@ -54,7 +54,12 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let rows: Vec<Row> = super::data_rows(include_str!("data/units.csv")).collect();
     let mut by_spelling = FxHashMap::default();
     for (index, row) in rows.iter().enumerate() {
-        for word in row.aliases.split('|').chain([row.unit.as_str()]).filter(|word| !word.is_empty()) {
+        for word in row
+            .aliases
+            .split('|')
+            .chain([row.unit.as_str()])
+            .filter(|word| !word.is_empty())
+        {
             by_spelling.entry(spelling(word)).or_insert(index);
         }
     }
@@ -84,8 +89,16 @@ impl Default for Unit {
 impl Unit {
     /// A word from the table, and how many of the unit it stands for: a dozen is 12 each.
     pub fn known(word: &str) -> Option<(Self, Quantity)> {
-        lookup(word)
-            .map(|row| (Self(row.unit.clone()), if row.kind == Dimension::Multiple { row.size.clone() } else { 1.into() }))
+        lookup(word).map(|row| {
+            (
+                Self(row.unit.clone()),
+                if row.kind == Dimension::Multiple {
+                    row.size.clone()
+                } else {
+                    1.into()
+                },
+            )
+        })
     }
 
     /// Any other word is a household's own counted unit, such as a crate.
@@ -98,9 +111,15 @@ impl Unit {
         }
         let own = text::name(word)?.to_lowercase();
         if own.chars().count() > 24 || own.contains(|c: char| c.is_ascii_digit() || c == '|') {
-            return Err(Error::invalid(format!("{} is not a unit. Use one such as g, cup, can or each.", text::quoted(word))));
+            return Err(Error::invalid(format!(
+                "{} is not a unit. Use one such as g, cup, can or each.",
+                text::quoted(word)
+            )));
         }
-        let singular = own.strip_suffix('s').filter(|start| start.len() > 2 && !start.ends_with('s')).unwrap_or(&own);
+        let singular = own
+            .strip_suffix('s')
+            .filter(|start| start.len() > 2 && !start.ends_with('s'))
+            .unwrap_or(&own);
         Ok((Self(singular.to_owned()), 1.into()))
     }
 
@@ -134,7 +153,10 @@ impl Unit {
             ("gallon", _) => Some("4546.09"),
             _ => None,
         };
-        outside_the_us.and_then(Quantity::parse).or_else(|| self.row().map(|row| row.size.clone())).unwrap_or_else(|| 1.into())
+        outside_the_us
+            .and_then(Quantity::parse)
+            .or_else(|| self.row().map(|row| row.size.clone()))
+            .unwrap_or_else(|| 1.into())
     }
 
     pub fn is_metric(&self) -> bool {
@@ -152,29 +174,50 @@ impl Amount {
     /// A quantity and a unit word, as a client gave them.
     pub fn given(quantity: Quantity, unit: &str) -> Result<Self> {
         let (unit, times) = Unit::parse(unit)?;
-        Ok(Self { quantity: &quantity * &times, unit })
+        Ok(Self {
+            quantity: &quantity * &times,
+            unit,
+        })
     }
 
     /// "2 cups of flour", "4 chicken thighs".
     pub fn of(&self, name: &str) -> String {
-        let ends_with_unit = name.rsplit(' ').next().is_some_and(|last| text::key(last) == text::key(self.unit.as_str()));
+        let ends_with_unit = name
+            .rsplit(' ')
+            .next()
+            .is_some_and(|last| text::key(last) == text::key(self.unit.as_str()));
         match self.unit.as_str() {
             "can" => format!("{self} of {}", name.trim_start_matches("canned ")),
             _ if self.unit.is_each() || ends_with_unit => {
-                format!("{} {}", self.figure(), super::foods::counted_name(name, &self.quantity))
+                format!(
+                    "{} {}",
+                    self.figure(),
+                    super::foods::counted_name(name, &self.quantity)
+                )
             }
             _ => format!("{self} of {name}"),
         }
     }
 
     fn figure(&self) -> String {
-        self.quantity.as_fraction().filter(|_| !self.unit.is_metric()).unwrap_or_else(|| self.quantity.to_string())
+        self.quantity
+            .as_fraction()
+            .filter(|_| !self.unit.is_metric())
+            .unwrap_or_else(|| self.quantity.to_string())
     }
 
     /// The same amount or a little more, as one would look for it in a shop: 0.559 lb is 9 oz, 1500 g is 1.5 kg.
     pub fn for_shopping(&self) -> Self {
-        let rescaled = |unit: &str, top: u32, bottom: u32| (&self.quantity * &Quantity::ratio(top, bottom), Unit(unit.into()));
-        let (is_below, is_from) = (|n: u32| self.quantity < n.into(), |n: u32| self.quantity >= n.into());
+        let rescaled = |unit: &str, top: u32, bottom: u32| {
+            (
+                &self.quantity * &Quantity::ratio(top, bottom),
+                Unit(unit.into()),
+            )
+        };
+        let (is_below, is_from) = (
+            |n: u32| self.quantity < n.into(),
+            |n: u32| self.quantity >= n.into(),
+        );
         let is_tidy = self.quantity.as_fraction().is_some() || self.quantity.whole().is_some();
         let (quantity, unit) = match self.unit.as_str() {
             "g" if is_from(1000) => rescaled("kg", 1, 1000),
@@ -196,7 +239,10 @@ impl Amount {
             "oz" | "fl oz" | "tbsp" => Quantity::ratio(1, 2),
             _ => Quantity::ratio(1, 4),
         };
-        Self { quantity: quantity.round_up_to(&step), unit }
+        Self {
+            quantity: quantity.round_up_to(&step),
+            unit,
+        }
     }
 }
 
@@ -204,7 +250,9 @@ impl fmt::Display for Amount {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.unit.row() {
             _ if self.unit.is_each() => write!(f, "{}", self.figure()),
-            _ if self.quantity <= 1.into() && !self.quantity.is_zero() => write!(f, "{} {}", self.figure(), self.unit.0),
+            _ if self.quantity <= 1.into() && !self.quantity.is_zero() => {
+                write!(f, "{} {}", self.figure(), self.unit.0)
+            }
             Some(row) => write!(f, "{} {}", self.figure(), row.plural),
             None => write!(f, "{} {}s", self.figure(), self.unit.0),
         }
@@ -214,8 +262,12 @@ impl fmt::Display for Amount {
 /// "2 cups of flour", or just "flour" when no amount is known.
 pub fn phrase(amount: Option<&Amount>, name: &str) -> String {
     // Nobody says "1 bread".
-    let is_idle = |amount: &&Amount| amount.unit.is_each() && amount.quantity == 1.into() && !super::foods::comes_in_pieces(name);
-    amount.filter(|amount| !is_idle(amount)).map_or_else(|| name.to_owned(), |amount| amount.for_shopping().of(name))
+    let is_idle = |amount: &&Amount| {
+        amount.unit.is_each() && amount.quantity == 1.into() && !super::foods::comes_in_pieces(name)
+    };
+    amount
+        .filter(|amount| !is_idle(amount))
+        .map_or_else(|| name.to_owned(), |amount| amount.for_shopping().of(name))
 }
 
 #[cfg(test)]
@@ -228,7 +280,10 @@ mod tests {
 
     #[test]
     fn every_row_of_the_data_file_is_read() {
-        assert_eq!(TABLE.rows.len(), include_str!("data/units.csv").lines().count() - 1);
+        assert_eq!(
+            TABLE.rows.len(),
+            include_str!("data/units.csv").lines().count() - 1
+        );
     }
 
     #[test]

@@ -29,7 +29,10 @@ pub enum Role {
 static WORDS: LazyLock<FxHashMap<String, Vec<Role>>> = LazyLock::new(|| {
     let mut roles = FxHashMap::<String, Vec<Role>>::default();
     for (role, words) in super::data_rows::<(Role, String)>(include_str!("data/words.csv")) {
-        for spelling in words.split('|').flat_map(|word| [word.to_owned(), text::key(word)]) {
+        for spelling in words
+            .split('|')
+            .flat_map(|word| [word.to_owned(), text::key(word)])
+        {
             roles.entry(spelling).or_default().push(role);
         }
     }

@@ -36,7 +36,16 @@ impl Entry for Device {
     }
 
     fn state(&self) -> String {
-        format!("the {} {}{}", asker::word(self.kind), self.entity, if self.needs_person { ", which needs a person" } else { "" })
+        format!(
+            "the {} {}{}",
+            asker::word(self.kind),
+            self.entity,
+            if self.needs_person {
+                ", which needs a person"
+            } else {
+                ""
+            }
+        )
     }
 
     fn view(&self) -> Value {
@@ -58,20 +67,35 @@ pub struct DeviceView {
 impl Device {
     pub fn pick(home: &Household, name: &str) -> Result<Self> {
         let name = text::name(name)?;
-        text::pick(name.strip_prefix("the ").unwrap_or(&name), home.all::<Self>()?, |device| &device.name, "among the devices")
+        text::pick(
+            name.strip_prefix("the ").unwrap_or(&name),
+            home.all::<Self>()?,
+            |device| &device.name,
+            "among the devices",
+        )
     }
 
     /// A circuit's own switch is shown with its circuit.
     pub fn listed(home: &Household) -> Result<Vec<Self>> {
         let circuits = home.all::<Circuit>()?;
         let is_a_circuits = |device: &Self| {
-            device.kind == Kind::Switch && circuits.iter().any(|circuit| circuit.control.as_ref() == Some(&device.entity))
+            device.kind == Kind::Switch
+                && circuits
+                    .iter()
+                    .any(|circuit| circuit.control.as_ref() == Some(&device.entity))
         };
-        Ok(home.all::<Self>()?.into_iter().filter(|device| !is_a_circuits(device)).collect())
+        Ok(home
+            .all::<Self>()?
+            .into_iter()
+            .filter(|device| !is_a_circuits(device))
+            .collect())
     }
 
     pub fn with_entity(home: &Household, entity: &str) -> Result<Option<Self>> {
-        Ok(home.all::<Self>()?.into_iter().find(|device| device.entity == entity))
+        Ok(home
+            .all::<Self>()?
+            .into_iter()
+            .find(|device| device.entity == entity))
     }
 
     pub fn shown(&self, reading: &Reading) -> DeviceView {
@@ -86,15 +110,32 @@ impl Device {
 
     /// "the porch light", saying so if it is not real.
     pub fn called(&self) -> String {
-        format!("the {}{}", if self.entity.starts_with(super::SIMULATED) { "simulated " } else { "" }, self.name)
+        format!(
+            "the {}{}",
+            if self.entity.starts_with(super::SIMULATED) {
+                "simulated "
+            } else {
+                ""
+            },
+            self.name
+        )
     }
 
     /// Every way to a device, now or by a timer, leads through here.
     pub fn enforce_gate(&self, home: &mut Household, is_opening: bool) -> Result<()> {
         Policy::enforce(home, "device_set", Gate::Run)?;
         if is_opening || self.needs_person {
-            let asking = home.asker.member.as_deref().map(|name| Member::claimed(home, name)).transpose()?.flatten();
-            match (asking.is_some_and(|member| member.role == Role::Child), is_opening) {
+            let asking = home
+                .asker
+                .member
+                .as_deref()
+                .map(|name| Member::claimed(home, name))
+                .transpose()?
+                .flatten();
+            match (
+                asking.is_some_and(|member| member.role == Role::Child),
+                is_opening,
+            ) {
                 (true, _) => home.require(Gate::Console, "opening something for a child"),
                 (false, true) => home.require(Gate::Person, "unlocking"),
                 (false, false) => home.require(Gate::Person, "a switch that may open something"),
@@ -103,22 +144,48 @@ impl Device {
         Ok(())
     }
 
-    pub fn command(&self, home: &mut Household, wanted: State, meter: Option<&Circuit>) -> Result<()> {
+    pub fn command(
+        &self,
+        home: &mut Household,
+        wanted: State,
+        meter: Option<&Circuit>,
+    ) -> Result<()> {
         let reading = home.reading(&self.entity)?;
         // Commands go out side by side, so there is no "first on, then off".
-        if home.commanded(&self.entity).any(|earlier| !earlier.clone().overlaid(&wanted).meets(earlier)) {
-            return Err(Error::invalid(format!("That sets the {} two ways at once. Keep one of them.", self.name)));
+        if home
+            .commanded(&self.entity)
+            .any(|earlier| !earlier.clone().overlaid(&wanted).meets(earlier))
+        {
+            return Err(Error::invalid(format!(
+                "That sets the {} two ways at once. Keep one of them.",
+                self.name
+            )));
         } else if reading.condition == Condition::Ok && reading.state.meets(&wanted) {
-            home.remark(format!("{} is already {}.", speech::capitalized(&self.called()), wanted.words(reading.in_fahrenheit)));
+            home.remark(format!(
+                "{} is already {}.",
+                speech::capitalized(&self.called()),
+                wanted.words(reading.in_fahrenheit)
+            ));
             return Ok(());
         } else if reading.condition == Condition::Unavailable {
-            home.warn(format!("{} is not answering, so this may not reach it.", speech::capitalized(&self.called())));
+            home.warn(format!(
+                "{} is not answering, so this may not reach it.",
+                speech::capitalized(&self.called())
+            ));
         }
         let is_opening = wanted.locked == Some(false);
         self.enforce_gate(home, is_opening)?;
         let circuit = meter.map(|circuit| (circuit.name.clone(), circuit.meter.clone()));
         let may_open = is_opening || self.needs_person;
-        home.cause(Effect { act: Act::Set { device: self.clone(), wanted, may_open, circuit }, seen: reading });
+        home.cause(Effect {
+            act: Act::Set {
+                device: self.clone(),
+                wanted,
+                may_open,
+                circuit,
+            },
+            seen: reading,
+        });
         Ok(())
     }
 }
@@ -135,22 +202,63 @@ pub struct Devices {
 pub fn get(home: &Household, _: NoFields) -> Result<Answer<Devices>> {
     let (devices, routines) = (Device::listed(home)?, home.all::<Routine>()?);
     let data_source = source_of(devices.iter().map(|device| &device.entity));
-    let mut read = devices.iter().map(|device| Ok((device, home.reading(&device.entity)?))).collect::<Result<Vec<_>>>()?;
+    let mut read = devices
+        .iter()
+        .map(|device| Ok((device, home.reading(&device.entity)?)))
+        .collect::<Result<Vec<_>>>()?;
     // What is wrong, and what is open, is said first.
-    read.sort_by_key(|(_, reading)| (reading.condition == Condition::Ok, reading.state.locked != Some(false)));
-    let is_all_simulated = devices.iter().all(|device| device.entity.starts_with(super::SIMULATED));
-    let called = |device: &Device| if is_all_simulated { format!("the {}", device.name) } else { device.called() };
-    let said: Vec<String> =
-        read.iter().map(|(device, reading)| format!("{} is {}", called(device), reading.words().replace(", ", " "))).collect();
-    let spoken = match (if devices.is_empty() { None } else { home.readings()?.trouble.clone() }, is_all_simulated) {
-        _ if devices.is_empty() => "No devices are connected. An adult can connect Home Assistant in Steward's console.".into(),
+    read.sort_by_key(|(_, reading)| {
+        (
+            reading.condition == Condition::Ok,
+            reading.state.locked != Some(false),
+        )
+    });
+    let is_all_simulated = devices
+        .iter()
+        .all(|device| device.entity.starts_with(super::SIMULATED));
+    let called = |device: &Device| {
+        if is_all_simulated {
+            format!("the {}", device.name)
+        } else {
+            device.called()
+        }
+    };
+    let said: Vec<String> = read
+        .iter()
+        .map(|(device, reading)| {
+            format!(
+                "{} is {}",
+                called(device),
+                reading.words().replace(", ", " ")
+            )
+        })
+        .collect();
+    let spoken = match (
+        if devices.is_empty() {
+            None
+        } else {
+            home.readings()?.trouble.clone()
+        },
+        is_all_simulated,
+    ) {
+        _ if devices.is_empty() => {
+            "No devices are connected. An adult can connect Home Assistant in Steward's console."
+                .into()
+        }
         (Some(trouble), _) => trouble,
         (None, false) => format!("{}.", speech::capitalized(&speech::list(&said))),
         (None, true) => format!("With simulated devices: {}.", speech::list(&said)),
     };
     Ok(Answer {
         spoken,
-        fields: Devices { devices: read.iter().map(|(device, reading)| device.shown(reading)).collect(), routines, data_source },
+        fields: Devices {
+            devices: read
+                .iter()
+                .map(|(device, reading)| device.shown(reading))
+                .collect(),
+            routines,
+            data_source,
+        },
     })
 }
 
@@ -183,11 +291,22 @@ pub struct Set {
 
 impl Wanted {
     fn checked(self, device: &Device, reading: &Reading) -> Result<State> {
-        let (own, name) = (device.kind, speech::capitalized(&format!("the {}", device.name)));
+        let (own, name) = (
+            device.kind,
+            speech::capitalized(&format!("the {}", device.name)),
+        );
         let is_known = reading.condition != Condition::Unavailable;
         let given = [
-            ("on", self.on.is_some(), matches!(own, Kind::Light | Kind::Switch)),
-            ("brightness", self.brightness.is_some(), own == Kind::Light && (reading.is_dimmable || !is_known)),
+            (
+                "on",
+                self.on.is_some(),
+                matches!(own, Kind::Light | Kind::Switch),
+            ),
+            (
+                "brightness",
+                self.brightness.is_some(),
+                own == Kind::Light && (reading.is_dimmable || !is_known),
+            ),
             ("locked", self.locked.is_some(), own == Kind::Lock),
             ("mode", self.mode.is_some(), own == Kind::Climate),
             (
@@ -196,26 +315,49 @@ impl Wanted {
                 own == Kind::Climate && (!reading.has_band || self.mode.is_some()),
             ),
         ];
-        let has: Vec<&str> = given.iter().filter(|(.., has)| *has).map(|(what, ..)| *what).collect();
+        let has: Vec<&str> = given
+            .iter()
+            .filter(|(.., has)| *has)
+            .map(|(what, ..)| *what)
+            .collect();
         if let Some((what, ..)) = given.iter().find(|(_, is_given, has)| *is_given && !has) {
-            return Err(Error::invalid(format!("{name} has no state called {what}. Set its {}.", speech::choices(&has))));
+            return Err(Error::invalid(format!(
+                "{name} has no state called {what}. Set its {}.",
+                speech::choices(&has)
+            )));
         } else if given.iter().all(|(_, is_given, _)| !is_given) {
-            return Err(Error::invalid(format!("Say what to change. {name} has {}.", speech::list(&has))));
+            return Err(Error::invalid(format!(
+                "Say what to change. {name} has {}.",
+                speech::list(&has)
+            )));
         } else if self.target_c.and(self.target_f).is_some()
             || (self.on == Some(false) && self.brightness > Some(0.0))
             || (self.on == Some(true) && self.brightness == Some(0.0))
         {
-            return Err(Error::invalid("That asks for two things that can't both hold. Give one of them."));
-        } else if let Some(percent) = self.brightness.filter(|percent| !(0.0..=100.0).contains(percent)) {
+            return Err(Error::invalid(
+                "That asks for two things that can't both hold. Give one of them.",
+            ));
+        } else if let Some(percent) = self
+            .brightness
+            .filter(|percent| !(0.0..=100.0).contains(percent))
+        {
             return Err(Error::invalid(format!(
                 "A brightness is from 0 to 100 per cent, not {percent}. Choose one in that range."
             )));
         }
         let target_c = self.target_c.or(self.target_f.map(super::celsius_of));
-        let (least, most) = reading.range_c.map_or(SAFE_C, |(least, most)| (least.max(SAFE_C.0), most.min(SAFE_C.1)));
+        let (least, most) = reading.range_c.map_or(SAFE_C, |(least, most)| {
+            (least.max(SAFE_C.0), most.min(SAFE_C.1))
+        });
         // The bounds are spoken in whole degrees Fahrenheit, so those must pass.
-        let slack = if self.target_f.is_some() { 0.5 / 1.8 } else { 0.0 };
-        if let Some(celsius) = target_c.filter(|celsius| !(least - slack..=most + slack).contains(celsius)) {
+        let slack = if self.target_f.is_some() {
+            0.5 / 1.8
+        } else {
+            0.0
+        };
+        if let Some(celsius) =
+            target_c.filter(|celsius| !(least - slack..=most + slack).contains(celsius))
+        {
             let say = |celsius| degrees(celsius, self.target_f.is_some());
             return Err(Error::invalid(format!(
                 "{} is outside the safe bounds of the {}. Choose from {} to {}.",
@@ -225,13 +367,25 @@ impl Wanted {
                 say(most)
             )));
         }
-        let word =
-            self.mode.as_deref().map(text::name).transpose()?.map(|word| word.to_lowercase().replace([' ', '-', '/'], "_"));
+        let word = self
+            .mode
+            .as_deref()
+            .map(text::name)
+            .transpose()?
+            .map(|word| word.to_lowercase().replace([' ', '-', '/'], "_"));
         let (mode, preset) = match word {
-            Some(word) if reading.presets.contains(&word) && !reading.modes.contains(&word) => (None, Some(word)),
+            Some(word) if reading.presets.contains(&word) && !reading.modes.contains(&word) => {
+                (None, Some(word))
+            }
             Some(word) if is_known && !reading.modes.contains(&word) => {
-                let choices = [&reading.modes[..], &reading.presets[..]].concat().join(", ").replace('_', " ");
-                return Err(Error::invalid(format!("{name} has no mode called {}. Choose from {choices}.", text::quoted(&word))));
+                let choices = [&reading.modes[..], &reading.presets[..]]
+                    .concat()
+                    .join(", ")
+                    .replace('_', " ");
+                return Err(Error::invalid(format!(
+                    "{name} has no mode called {}. Choose from {choices}.",
+                    text::quoted(&word)
+                )));
             }
             mode => (mode, None),
         };
@@ -251,7 +405,10 @@ impl Wanted {
 
 /// What can be told of a call that is saved for later, without asking the device.
 pub fn check(home: &Household, input: Setting) -> Result<()> {
-    input.state.checked(&Device::pick(home, &input.device)?, &Reading::default()).map(drop)
+    input
+        .state
+        .checked(&Device::pick(home, &input.device)?, &Reading::default())
+        .map(drop)
 }
 
 pub fn set(home: &mut Household, input: Setting) -> Result<Set> {
@@ -259,10 +416,16 @@ pub fn set(home: &mut Household, input: Setting) -> Result<Set> {
     let reading = home.reading(&device.entity)?;
     let wanted = input.state.checked(&device, &reading)?;
     // Someone has taken in hand the very thing that a timer would change, so the timer no longer has the say.
-    if let Some(timer) = home.get::<Timer>(&device.entity)?.filter(|_| wanted.on.is_some() || wanted.preset.is_some()) {
+    if let Some(timer) = home
+        .get::<Timer>(&device.entity)?
+        .filter(|_| wanted.on.is_some() || wanted.preset.is_some())
+    {
         home.take::<Timer>(&timer.entity)?;
         home.did(("take", "took"), device.called(), "off its timer");
     }
     device.command(home, wanted, None)?;
-    Ok(Set { device: device.shown(&reading), state: reading.state })
+    Ok(Set {
+        device: device.shown(&reading),
+        state: reading.state,
+    })
 }

@@ -8,7 +8,10 @@ use super::{
     Tariff, Timer, rounded, source_of,
     tariff::{self, Rate},
 };
-use crate::home::{Answer, Doc, Entry, Error, Household, NoFields, Result, entry, money::Money, speech, text, times};
+use crate::home::{
+    Answer, Doc, Entry, Error, Household, NoFields, Result, entry, money::Money, speech, text,
+    times,
+};
 
 pub const MODELLED: &str = "modelled from the present draw and the tariff; not a bill";
 
@@ -38,7 +41,9 @@ impl Entry for Circuit {
     fn state(&self) -> String {
         let parts = [
             Some(format!("measured by {}", self.meter)),
-            Some(self.control.as_ref().map_or("stays on".into(), |control| format!("controlled by {control}"))),
+            Some(self.control.as_ref().map_or("stays on".into(), |control| {
+                format!("controlled by {control}")
+            })),
             self.eco_kw.map(|kw| format!("{kw} kW in eco")),
             self.run_kw.map(|kw| format!("runs at {kw} kW")),
             self.run_minutes.map(|minutes| format!("for {minutes} min")),
@@ -54,18 +59,28 @@ impl Entry for Circuit {
 impl Circuit {
     pub fn pick(home: &Household, name: &str) -> Result<Self> {
         let name = text::name(name)?;
-        text::pick(name.strip_prefix("the ").unwrap_or(&name), home.all::<Self>()?, |circuit| &circuit.name, "among the circuits")
+        text::pick(
+            name.strip_prefix("the ").unwrap_or(&name),
+            home.all::<Self>()?,
+            |circuit| &circuit.name,
+            "among the circuits",
+        )
     }
 
     /// To the watt. `None` if its meter does not answer.
     pub fn draw_kw(&self, home: &Household) -> Result<Option<f64>> {
-        Ok(home.reading(&self.meter)?.state.power_kw.map(|kw| rounded(kw, 3)))
+        Ok(home
+            .reading(&self.meter)?
+            .state
+            .power_kw
+            .map(|kw| rounded(kw, 3)))
     }
 }
 
 pub fn tariff(home: &Household) -> Result<Tariff> {
-    home.get(Tariff::KEY)?
-        .ok_or_else(|| Error::not_found("I don't know your electricity tariff. Tell me its rates, or import it."))
+    home.get(Tariff::KEY)?.ok_or_else(|| {
+        Error::not_found("I don't know your electricity tariff. Tell me its rates, or import it.")
+    })
 }
 
 /// To the currency's smallest coin.
@@ -76,7 +91,11 @@ pub fn money(home: &Household, amount: f64) -> Money {
 /// "$0.48", with every decimal place that the tariff has.
 pub fn say_rate(home: &Household, rate: Rate) -> String {
     let (exact, near) = (tariff::number(rate), money(home, tariff::number(rate)));
-    if near.number() == exact { near.to_string() } else { format!("{exact} {}", near.currency) }
+    if near.number() == exact {
+        near.to_string()
+    } else {
+        format!("{exact} {}", near.currency)
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -118,40 +137,78 @@ pub struct Energy {
 
 pub fn get(home: &Household, _: NoFields) -> Result<Answer<Energy>> {
     let (all, tariff) = (home.all::<Circuit>()?, home.get::<Tariff>(Tariff::KEY)?);
-    let (rates, local) = (tariff.as_ref().map(|tariff| tariff.now_and_next(&home.now)), |time: jiff::Timestamp| {
-        time.to_zoned_datetime(home.now.time_zone().clone())
-    });
+    let (rates, local) = (
+        tariff.as_ref().map(|tariff| tariff.now_and_next(&home.now)),
+        |time: jiff::Timestamp| time.to_zoned_datetime(home.now.time_zone().clone()),
+    );
     let view = |circuit: &Circuit| {
-        let (power_kw, timer) =
-            (circuit.draw_kw(home)?, circuit.control.as_deref().map(|control| home.get::<Timer>(control)).transpose()?.flatten());
+        let (power_kw, timer) = (
+            circuit.draw_kw(home)?,
+            circuit
+                .control
+                .as_deref()
+                .map(|control| home.get::<Timer>(control))
+                .transpose()?
+                .flatten(),
+        );
         Ok(CircuitView {
             name: circuit.name.clone(),
             power_kw,
-            hourly_cost: power_kw.zip(rates).map(|(kw, (rate, _))| rounded(kw * tariff::number(rate), 4)),
+            hourly_cost: power_kw
+                .zip(rates)
+                .map(|(kw, (rate, _))| rounded(kw * tariff::number(rate), 4)),
             starts_at: timer.map(|timer| times::rfc3339(&timer.at)),
             data_source: source_of([&circuit.meter]),
         })
     };
     let mut circuits = all.iter().map(view).collect::<Result<Vec<_>>>()?;
-    circuits.sort_by(|one, other| other.power_kw.unwrap_or(0.0).total_cmp(&one.power_kw.unwrap_or(0.0)));
-    let total_kw = rounded(circuits.iter().filter_map(|circuit| circuit.power_kw).sum(), 3);
-    let hourly_cost = rates.map(|_| rounded(circuits.iter().filter_map(|circuit| circuit.hourly_cost).sum(), 4));
-    let (data_source, silent) =
-        (source_of(all.iter().map(|circuit| &circuit.meter)), circuits.iter().filter(|circuit| circuit.power_kw.is_none()));
+    circuits.sort_by(|one, other| {
+        other
+            .power_kw
+            .unwrap_or(0.0)
+            .total_cmp(&one.power_kw.unwrap_or(0.0))
+    });
+    let total_kw = rounded(
+        circuits.iter().filter_map(|circuit| circuit.power_kw).sum(),
+        3,
+    );
+    let hourly_cost = rates.map(|_| {
+        rounded(
+            circuits
+                .iter()
+                .filter_map(|circuit| circuit.hourly_cost)
+                .sum(),
+            4,
+        )
+    });
+    let (data_source, silent) = (
+        source_of(all.iter().map(|circuit| &circuit.meter)),
+        circuits.iter().filter(|circuit| circuit.power_kw.is_none()),
+    );
     let silent: Vec<&String> = silent.map(|circuit| &circuit.name).collect();
-    let cost = hourly_cost.map_or(String::new(), |cost| format!(", which I estimate at {} an hour", money(home, cost)));
+    let cost = hourly_cost.map_or(String::new(), |cost| {
+        format!(", which I estimate at {} an hour", money(home, cost))
+    });
     let sentences = [
         Some(match circuits.len() {
             0 => "No circuits are measured.".into(),
             count if count == silent.len() => "No meter is answering.".into(),
             _ => format!(
                 "The {} circuits draw {} kilowatts{cost}.",
-                if data_source.contains("simulated") { "simulated" } else { "measured" },
+                if data_source.contains("simulated") {
+                    "simulated"
+                } else {
+                    "measured"
+                },
                 rounded(total_kw, 1)
             ),
         }),
-        (!silent.is_empty() && silent.len() < circuits.len())
-            .then(|| format!("That leaves out {}, which gave no reading.", speech::list(&silent))),
+        (!silent.is_empty() && silent.len() < circuits.len()).then(|| {
+            format!(
+                "That leaves out {}, which gave no reading.",
+                speech::list(&silent)
+            )
+        }),
         Some(match rates {
             None => "I don't know your tariff yet.".into(),
             Some((rate, None)) => format!("The rate is {} a kilowatt-hour.", say_rate(home, rate)),
@@ -168,7 +225,11 @@ pub fn get(home: &Household, _: NoFields) -> Result<Answer<Energy>> {
         changes_at: next.map(|next| times::rfc3339(&local(next.start))),
         next_rate_per_kwh: next.map(|next| tariff::number(next.rate)),
         is_peak: tariff.after_peak(&home.now).is_some(),
-        data_source: tariff.name.map_or("entered by the household".into(), |name| format!("OpenEI: {name}")),
+        data_source: tariff
+            .name
+            .map_or("entered by the household".into(), |name| {
+                format!("OpenEI: {name}")
+            }),
         left_out: tariff.left_out,
     });
     let fields = Energy {
@@ -180,5 +241,12 @@ pub fn get(home: &Household, _: NoFields) -> Result<Answer<Energy>> {
         data_source,
         cost_data_source: MODELLED,
     };
-    Ok(Answer { spoken: sentences.into_iter().flatten().collect::<Vec<_>>().join(" "), fields })
+    Ok(Answer {
+        spoken: sentences
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" "),
+        fields,
+    })
 }

@@ -21,7 +21,9 @@ pub use timers::Timer;
 pub const SIMULATED: &str = "simulated.";
 
 pub fn source_of<'a>(entities: impl IntoIterator<Item = &'a String>) -> &'static str {
-    let (simulated, real): (Vec<_>, Vec<_>) = entities.into_iter().partition(|entity| entity.starts_with(SIMULATED));
+    let (simulated, real): (Vec<_>, Vec<_>) = entities
+        .into_iter()
+        .partition(|entity| entity.starts_with(SIMULATED));
     match (simulated.is_empty(), real.is_empty()) {
         (true, true) => "none",
         (false, true) => "simulated",

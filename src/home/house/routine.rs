@@ -40,8 +40,12 @@ impl Call {
                 other => other.to_string(),
             }
         }
-        format!("{} ({})", self.tool.replace('_', " "), plain(&self.arguments.clone().into()).replace(text::is_refused, " "))
-            .replace(" ()", "")
+        format!(
+            "{} ({})",
+            self.tool.replace('_', " "),
+            plain(&self.arguments.clone().into()).replace(text::is_refused, " ")
+        )
+        .replace(" ()", "")
     }
 }
 
@@ -54,7 +58,11 @@ impl Entry for Routine {
     }
 
     fn state(&self) -> String {
-        self.steps.iter().map(Call::described).collect::<Vec<_>>().join("; ")
+        self.steps
+            .iter()
+            .map(Call::described)
+            .collect::<Vec<_>>()
+            .join("; ")
     }
 
     fn view(&self) -> Value {
@@ -102,7 +110,11 @@ impl Entry for Decision {
     }
 
     fn state(&self) -> String {
-        format!("a note of {} and their reasons, on {}", speech::count(self.trace.len(), "step"), self.date)
+        format!(
+            "a note of {} and their reasons, on {}",
+            speech::count(self.trace.len(), "step"),
+            self.date
+        )
     }
 
     fn view(&self) -> Value {
@@ -115,12 +127,35 @@ impl Decision {
         format!("{}/{:04}", self.date, self.number)
     }
 
-    pub fn record(home: &mut Household, routine: &str, clauses: &[String], pick: Option<String>, trace: &[Traced]) -> Result<()> {
+    pub fn record(
+        home: &mut Household,
+        routine: &str,
+        clauses: &[String],
+        pick: Option<String>,
+        trace: &[Traced],
+    ) -> Result<()> {
         let date = home.today();
-        let number = home.dated::<Self>(date, date)?.last().map_or(0, |latest| latest.number + 1);
-        let what = if clauses.is_empty() { "ran".into() } else { speech::list(clauses) };
-        let outcome = format!("The {} routine {what}", routine.trim_end_matches(" routine"));
-        let run = Self { routine: routine.to_owned(), date, number, outcome, pick, trace: trace.to_vec() };
+        let number = home
+            .dated::<Self>(date, date)?
+            .last()
+            .map_or(0, |latest| latest.number + 1);
+        let what = if clauses.is_empty() {
+            "ran".into()
+        } else {
+            speech::list(clauses)
+        };
+        let outcome = format!(
+            "The {} routine {what}",
+            routine.trim_end_matches(" routine")
+        );
+        let run = Self {
+            routine: routine.to_owned(),
+            date,
+            number,
+            outcome,
+            pick,
+            trace: trace.to_vec(),
+        };
         home.put(&run.key(), &run)
     }
 }
@@ -143,10 +178,22 @@ pub struct Explained {
 
 pub fn explain(home: &Household, input: Which) -> Result<Answer<Explained>> {
     const SAID: usize = 3;
-    let (day, today) = (input.date.as_deref().map(|date| home.date(date)).transpose()?, home.today());
-    let runs = home.dated::<Decision>(day.unwrap_or(dates::plus_days(today, -RUN_DAYS)), day.unwrap_or(today))?;
+    let (day, today) = (
+        input
+            .date
+            .as_deref()
+            .map(|date| home.date(date))
+            .transpose()?,
+        home.today(),
+    );
+    let runs = home.dated::<Decision>(
+        day.unwrap_or(dates::plus_days(today, -RUN_DAYS)),
+        day.unwrap_or(today),
+    )?;
     let is_meant = |run: &Decision| {
-        input.routine.as_deref().is_none_or(|name| text::find(name, [run], |run| &run.routine).is_ok_and(|found| found.is_some()))
+        input.routine.as_deref().is_none_or(|name| {
+            text::find(name, [run], |run| &run.routine).is_ok_and(|found| found.is_some())
+        })
     };
     let Some(run) = runs.into_iter().rfind(is_meant) else {
         return Ok(Answer {
@@ -154,17 +201,40 @@ pub fn explain(home: &Household, input: Which) -> Result<Answer<Explained>> {
             fields: Explained::default(),
         });
     };
-    let reasons: Vec<&str> = run.trace.iter().filter(|step| step.status != Fate::Ran).map(|step| step.why.as_str()).collect();
-    let more = (reasons.len() > SAID).then(|| format!("And {}.", speech::count(reasons.len() - SAID, "more reason")));
-    let said: Vec<&str> = reasons.into_iter().take(SAID).chain(more.as_deref()).collect();
+    let reasons: Vec<&str> = run
+        .trace
+        .iter()
+        .filter(|step| step.status != Fate::Ran)
+        .map(|step| step.why.as_str())
+        .collect();
+    let more = (reasons.len() > SAID).then(|| {
+        format!(
+            "And {}.",
+            speech::count(reasons.len() - SAID, "more reason")
+        )
+    });
+    let said: Vec<&str> = reasons
+        .into_iter()
+        .take(SAID)
+        .chain(more.as_deref())
+        .collect();
     let reasons = match run.trace.iter().any(|step| matches!(step.tool.as_str(), "device_set" | "order_place")) {
         _ if !said.is_empty() => said.join(" "),
         true => "No step was added or skipped. The record of changes says if a device or a shop then failed.".into(),
         false => "No step was added or skipped.".into(),
     };
-    let spoken = format!("{} ran {}. {reasons}", speech::capitalized(&run.routine), dates::spoken(run.date, today));
+    let spoken = format!(
+        "{} ran {}. {reasons}",
+        speech::capitalized(&run.routine),
+        dates::spoken(run.date, today)
+    );
     Ok(Answer {
         spoken,
-        fields: Explained { found: true, routine: Some(run.routine), date: Some(run.date.to_string()), trace: run.trace },
+        fields: Explained {
+            found: true,
+            routine: Some(run.routine),
+            date: Some(run.date.to_string()),
+            trace: run.trace,
+        },
     })
 }

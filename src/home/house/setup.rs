@@ -24,18 +24,27 @@ pub struct Exposure {
 
 pub fn expose(home: &mut Household, input: Edits<Exposure>) -> Result<NoFields> {
     limits::each_edit(input.edits, |edit| apply(home, edit))?;
-    limits::at_most(home.count::<Device>()? + home.count::<Circuit>()?, DEVICES, "devices and circuits").map(|()| NoFields {})
+    limits::at_most(
+        home.count::<Device>()? + home.count::<Circuit>()?,
+        DEVICES,
+        "devices and circuits",
+    )
+    .map(|()| NoFields {})
 }
 
 fn apply(home: &mut Household, edit: Exposure) -> Result<()> {
     let (device, circuit) = (
         Device::with_entity(home, &edit.entity)?,
-        home.all::<Circuit>()?.into_iter().find(|circuit| circuit.meter == edit.entity),
+        home.all::<Circuit>()?
+            .into_iter()
+            .find(|circuit| circuit.meter == edit.entity),
     );
     let known = device
         .as_ref()
         .map(|device| (device.name.clone(), device.kind))
-        .or(circuit.as_ref().map(|circuit| (circuit.name.clone(), Kind::Power)));
+        .or(circuit
+            .as_ref()
+            .map(|circuit| (circuit.name.clone(), Kind::Power)));
     let (old_name, kind) = match known.clone() {
         Some(known) => known,
         None => {
@@ -46,7 +55,12 @@ fn apply(home: &mut Household, edit: Exposure) -> Result<()> {
             readings
                 .entities
                 .get(&edit.entity)
-                .map(|reading| (text::shorten(&reading.name, limits::NAME_CHARS), reading.kind))
+                .map(|reading| {
+                    (
+                        text::shorten(&reading.name, limits::NAME_CHARS),
+                        reading.kind,
+                    )
+                })
                 .ok_or_else(unknown)?
         }
     };
@@ -60,8 +74,18 @@ fn apply(home: &mut Household, edit: Exposure) -> Result<()> {
     }
     if edit.hide {
         home.did(("stop seeing", "stopped seeing"), name, "");
-        for circuit in home.all::<Circuit>()?.into_iter().filter(|circuit| circuit.control.as_ref() == Some(&edit.entity)) {
-            home.put(&text::key(&circuit.name), &Circuit { control: None, ..circuit.clone() })?;
+        for circuit in home
+            .all::<Circuit>()?
+            .into_iter()
+            .filter(|circuit| circuit.control.as_ref() == Some(&edit.entity))
+        {
+            home.put(
+                &text::key(&circuit.name),
+                &Circuit {
+                    control: None,
+                    ..circuit.clone()
+                },
+            )?;
         }
         return home.take::<Timer>(&edit.entity);
     }
@@ -71,27 +95,71 @@ fn apply(home: &mut Household, edit: Exposure) -> Result<()> {
         home.get::<Device>(&text::key(&name))?.is_some()
     };
     if is_taken {
-        return Err(Error::invalid(format!("Something else is already called {name}. Give this one another name.")));
+        return Err(Error::invalid(format!(
+            "Something else is already called {name}. Give this one another name."
+        )));
     }
-    home.did(if known.is_some() { ("update", "updated") } else { ("add the device", "added the device") }, &name, "");
+    home.did(
+        if known.is_some() {
+            ("update", "updated")
+        } else {
+            ("add the device", "added the device")
+        },
+        &name,
+        "",
+    );
     if kind == Kind::Power {
-        let circuit = describe(home, Circuit { name, meter: edit.entity.clone(), ..circuit.unwrap_or_default() }, &edit)?;
+        let circuit = describe(
+            home,
+            Circuit {
+                name,
+                meter: edit.entity.clone(),
+                ..circuit.unwrap_or_default()
+            },
+            &edit,
+        )?;
         return home.put(&text::key(&circuit.name), &circuit);
     }
-    let needs_person = kind == Kind::Switch && edit.needs_person.or(device.map(|device| device.needs_person)).unwrap_or(true);
-    home.put(&text::key(&name), &Device { name, entity: edit.entity, kind, needs_person })
+    let needs_person = kind == Kind::Switch
+        && edit
+            .needs_person
+            .or(device.map(|device| device.needs_person))
+            .unwrap_or(true);
+    home.put(
+        &text::key(&name),
+        &Device {
+            name,
+            entity: edit.entity,
+            kind,
+            needs_person,
+        },
+    )
 }
 
 fn describe(home: &Household, mut circuit: Circuit, edit: &Exposure) -> Result<Circuit> {
-    if let Some(kw) = edit.eco_kw.into_iter().chain(edit.run_kw).find(|kw| !(0.0..=1_000.0).contains(kw)) {
-        return Err(Error::invalid(format!("{kw} is not a circuit's draw in kilowatts. Check the figure.")));
+    if let Some(kw) = edit
+        .eco_kw
+        .into_iter()
+        .chain(edit.run_kw)
+        .find(|kw| !(0.0..=1_000.0).contains(kw))
+    {
+        return Err(Error::invalid(format!(
+            "{kw} is not a circuit's draw in kilowatts. Check the figure."
+        )));
     }
-    (circuit.eco_kw, circuit.run_kw, circuit.run_minutes) =
-        (edit.eco_kw.or(circuit.eco_kw), edit.run_kw.or(circuit.run_kw), edit.run_minutes.or(circuit.run_minutes));
-    let Some(control) = edit.control.as_deref() else { return Ok(circuit) };
+    (circuit.eco_kw, circuit.run_kw, circuit.run_minutes) = (
+        edit.eco_kw.or(circuit.eco_kw),
+        edit.run_kw.or(circuit.run_kw),
+        edit.run_minutes.or(circuit.run_minutes),
+    );
+    let Some(control) = edit.control.as_deref() else {
+        return Ok(circuit);
+    };
     let device = Some(control)
         .filter(|control| !control.is_empty())
-        .map(|control| Device::with_entity(home, control)?.map_or_else(|| Device::pick(home, control), Ok))
+        .map(|control| {
+            Device::with_entity(home, control)?.map_or_else(|| Device::pick(home, control), Ok)
+        })
         .transpose()?;
     let refusal = match &device {
         Some(device) if !matches!(device.kind, Kind::Switch | Kind::Climate) => {
@@ -100,10 +168,20 @@ fn describe(home: &Household, mut circuit: Circuit, edit: &Exposure) -> Result<C
         Some(device) if device.kind == Kind::Climate && circuit.eco_kw.is_none() => {
             "With a thermostat I need to know what the circuit draws in eco. Give that too."
         }
-        Some(device) if home.all::<Circuit>()?.iter().any(|other| other.control.as_ref() == Some(&device.entity)) => {
+        Some(device)
+            if home
+                .all::<Circuit>()?
+                .iter()
+                .any(|other| other.control.as_ref() == Some(&device.entity)) =>
+        {
             "That already controls another circuit. Choose another."
         }
-        _ => return Ok(Circuit { control: device.map(|device| device.entity), ..circuit }),
+        _ => {
+            return Ok(Circuit {
+                control: device.map(|device| device.entity),
+                ..circuit
+            });
+        }
     };
     Err(Error::invalid(refusal))
 }

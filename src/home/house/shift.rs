@@ -73,14 +73,30 @@ pub struct Shifted {
 }
 
 /// How to turn a circuit down, how to turn it back, and what it then draws.
-fn relief(home: &Household, circuit: &Circuit, device: &Device) -> Result<Option<(&'static str, State, State, f64)>> {
+fn relief(
+    home: &Household,
+    circuit: &Circuit,
+    device: &Device,
+) -> Result<Option<(&'static str, State, State, f64)>> {
     let reading = home.reading(&device.entity)?;
-    let (switched, preset) =
-        (|on| State { on: Some(on), ..State::default() }, |preset| State { preset: Some(preset), ..State::default() });
+    let (switched, preset) = (
+        |on| State {
+            on: Some(on),
+            ..State::default()
+        },
+        |preset| State {
+            preset: Some(preset),
+            ..State::default()
+        },
+    );
     Ok(match (device.kind, circuit.eco_kw, reading.state.preset) {
         _ if reading.condition != Condition::Ok => None,
-        (Kind::Switch, ..) if reading.state.on == Some(true) => Some(("pause", switched(false), switched(true), 0.0)),
-        (Kind::Climate, Some(kw), Some(usual)) if usual != ECO && reading.presets.iter().any(|own| own == ECO) => {
+        (Kind::Switch, ..) if reading.state.on == Some(true) => {
+            Some(("pause", switched(false), switched(true), 0.0))
+        }
+        (Kind::Climate, Some(kw), Some(usual))
+            if usual != ECO && reading.presets.iter().any(|own| own == ECO) =>
+        {
             Some((ECO, preset(ECO.into()), preset(usual), kw))
         }
         _ => None,
@@ -95,12 +111,22 @@ fn shift(home: &mut Household, circuits: &[Circuit], result: &mut Shifted) -> Re
         home.remark("It is not peak time, so there is nothing to gain by shifting.");
         return Ok(());
     };
-    let resumes = cheaper.start.to_zoned_datetime(home.now.time_zone().clone());
+    let resumes = cheaper
+        .start
+        .to_zoned_datetime(home.now.time_zone().clone());
     for circuit in circuits {
-        let Some((control, before_kw)) = circuit.control.as_deref().zip(circuit.draw_kw(home)?) else { continue };
-        let Some(device) = Device::with_entity(home, control)? else { continue };
+        let Some((control, before_kw)) = circuit.control.as_deref().zip(circuit.draw_kw(home)?)
+        else {
+            continue;
+        };
+        let Some(device) = Device::with_entity(home, control)? else {
+            continue;
+        };
         let worth = |(.., after_kw): &(_, _, _, f64)| before_kw - after_kw >= WORTH_SHIFTING_KW;
-        let Some((action, down, up, after_kw)) = relief(home, circuit, &device)?.filter(worth) else { continue };
+        let Some((action, down, up, after_kw)) = relief(home, circuit, &device)?.filter(worth)
+        else {
+            continue;
+        };
         home.put(
             control,
             &Timer {
@@ -113,25 +139,54 @@ fn shift(home: &mut Household, circuits: &[Circuit], result: &mut Shifted) -> Re
             },
         )?;
         device.command(home, down, Some(circuit))?;
-        result.proposed_actions.push(Reduction { circuit: circuit.name.clone(), action, before_kw, after_kw });
+        result.proposed_actions.push(Reduction {
+            circuit: circuit.name.clone(),
+            action,
+            before_kw,
+            after_kw,
+        });
     }
-    let kw = rounded(result.proposed_actions.iter().map(|step| step.before_kw - step.after_kw).sum(), 3);
-    let (hours, gap) = (rounded(tariff.hours_a_month(rate, home.today()), 1), tariff::number(rate - cheaper.rate));
+    let kw = rounded(
+        result
+            .proposed_actions
+            .iter()
+            .map(|step| step.before_kw - step.after_kw)
+            .sum(),
+        3,
+    );
+    let (hours, gap) = (
+        rounded(tariff.hours_a_month(rate, home.today()), 1),
+        tariff::number(rate - cheaper.rate),
+    );
     let savings = energy::money(home, kw * hours * gap);
-    (result.projected_reduction_kw, result.estimated_monthly_savings) = (kw, savings.number());
+    (
+        result.projected_reduction_kw,
+        result.estimated_monthly_savings,
+    ) = (kw, savings.number());
     result.savings_basis = format!(
         "{kw} kW × {hours} peak hours in an average month × ({} − {}) a kWh = {savings}, if this much were moved out of every peak hour.",
         tariff::number(rate),
         tariff::number(cheaper.rate)
     );
     if result.proposed_actions.is_empty() {
-        let trouble = if circuits.is_empty() { None } else { home.readings()?.trouble.clone() };
+        let trouble = if circuits.is_empty() {
+            None
+        } else {
+            home.readings()?.trouble.clone()
+        };
         return trouble
             .map_or(Ok(()), |trouble| Err(Error::unavailable(trouble)))
             .map(|()| home.remark("Nothing that is running can be turned down."));
     }
     result.resumes_at = Some(times::rfc3339(&resumes));
-    let about = energy::money(home, if savings.number() >= 20.0 { savings.number().round() } else { savings.number() });
+    let about = energy::money(
+        home,
+        if savings.number() >= 20.0 {
+            savings.number().round()
+        } else {
+            savings.number()
+        },
+    );
     home.remark(format!(
         "The plan is for {} kilowatts less until {}, when each load resumes.",
         rounded(kw, 1),
@@ -142,18 +197,25 @@ fn shift(home: &mut Household, circuits: &[Circuit], result: &mut Shifted) -> Re
 }
 
 pub fn plan(home: &mut Household, input: Request) -> Result<Shifted> {
-    let circuits = input
-        .appliance
-        .as_deref()
-        .map_or_else(|| home.all::<Circuit>(), |name| Circuit::pick(home, name).map(|circuit| vec![circuit]))?;
+    let circuits = input.appliance.as_deref().map_or_else(
+        || home.all::<Circuit>(),
+        |name| Circuit::pick(home, name).map(|circuit| vec![circuit]),
+    )?;
     let mut result = Shifted {
         data_source: source_of(circuits.iter().map(|circuit| &circuit.meter)),
         savings_data_source: MODELLED,
         ..Shifted::default()
     };
-    match input.op.unwrap_or(if input.ready_by.is_some() { Op::Schedule } else { Op::Shift }) {
+    match input.op.unwrap_or(if input.ready_by.is_some() {
+        Op::Schedule
+    } else {
+        Op::Shift
+    }) {
         Op::Schedule => {
-            let circuit = required(circuits.first().filter(|_| input.appliance.is_some()), "the appliance")?;
+            let circuit = required(
+                circuits.first().filter(|_| input.appliance.is_some()),
+                "the appliance",
+            )?;
             scheduling::schedule(
                 home,
                 circuit,

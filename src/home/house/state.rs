@@ -53,15 +53,23 @@ impl State {
             && is(&self.locked, &wanted.locked)
             && is(&self.mode, &wanted.mode)
             && is(&self.preset, &wanted.preset)
-            && wanted.brightness.is_none_or(|wanted| self.brightness.is_some_and(|own| own.abs_diff(wanted) <= 1))
-            && wanted.target_c.is_none_or(|wanted| self.target_c.is_some_and(|own| (own - wanted).abs() <= NEAR_C))
+            && wanted
+                .brightness
+                .is_none_or(|wanted| self.brightness.is_some_and(|own| own.abs_diff(wanted) <= 1))
+            && wanted.target_c.is_none_or(|wanted| {
+                self.target_c
+                    .is_some_and(|own| (own - wanted).abs() <= NEAR_C)
+            })
     }
 
     pub fn overlaid(self, later: &Self) -> Self {
         let later = later.clone();
         Self {
             on: later.on.or(self.on),
-            brightness: later.brightness.or(self.brightness).filter(|_| later.on != Some(false)),
+            brightness: later
+                .brightness
+                .or(self.brightness)
+                .filter(|_| later.on != Some(false)),
             locked: later.locked.or(self.locked),
             mode: later.mode.or(self.mode),
             preset: later.preset.or(self.preset),
@@ -72,18 +80,38 @@ impl State {
 
     /// "on at 40%", "heat, 21 °C".
     pub fn words(&self, in_fahrenheit: bool) -> String {
-        let brightness = self.brightness.map_or(String::new(), |percent| format!(" at {percent}%"));
+        let brightness = self
+            .brightness
+            .map_or(String::new(), |percent| format!(" at {percent}%"));
         let parts = [
-            self.on.map(|on| if on { format!("on{brightness}") } else { "off".into() }),
-            self.locked.map(|locked| if locked { "locked" } else { "unlocked" }.into()),
-            self.mode
-                .as_ref()
-                .map(|mode| if mode == "off" { mode.clone() } else { format!("in {} mode", mode.replace('_', " ")) }),
-            self.target_c.map(|celsius| format!("set to {}", degrees(celsius, in_fahrenheit))),
+            self.on.map(|on| {
+                if on {
+                    format!("on{brightness}")
+                } else {
+                    "off".into()
+                }
+            }),
+            self.locked
+                .map(|locked| if locked { "locked" } else { "unlocked" }.into()),
+            self.mode.as_ref().map(|mode| {
+                if mode == "off" {
+                    mode.clone()
+                } else {
+                    format!("in {} mode", mode.replace('_', " "))
+                }
+            }),
+            self.target_c
+                .map(|celsius| format!("set to {}", degrees(celsius, in_fahrenheit))),
             self.preset
                 .as_ref()
                 .filter(|preset| *preset != "none" || self.mode.is_none())
-                .map(|preset| if preset == "none" { "on no preset".into() } else { format!("on {preset}") }),
+                .map(|preset| {
+                    if preset == "none" {
+                        "on no preset".into()
+                    } else {
+                        format!("on {preset}")
+                    }
+                }),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }

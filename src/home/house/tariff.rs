@@ -20,7 +20,9 @@ pub const EVERY_MONTH: u16 = 0xFFF;
 
 pub fn rate_of(given: f64) -> Result<Rate> {
     if given.abs() > 100_000.0 || given.is_nan() {
-        return Err(Error::invalid(format!("{given} is not a price for a kilowatt-hour. Check the figure.")));
+        return Err(Error::invalid(format!(
+            "{given} is not a price for a kilowatt-hour. Check the figure."
+        )));
     }
     Ok((given * 1e6).round() as Rate)
 }
@@ -60,17 +62,27 @@ pub struct Stretch {
 }
 
 pub fn clock(minutes: u16) -> String {
-    let minutes = if minutes > DAY_MINUTES { minutes - DAY_MINUTES } else { minutes };
+    let minutes = if minutes > DAY_MINUTES {
+        minutes - DAY_MINUTES
+    } else {
+        minutes
+    };
     format!("{:02}:{:02}", minutes / 60, minutes % 60)
 }
 
 impl Period {
     pub fn day_names(&self) -> Vec<&'static str> {
-        DAYS.iter().zip(0..).filter(|(_, bit)| self.days >> bit & 1 == 1).map(|(name, _)| *name).collect()
+        DAYS.iter()
+            .zip(0..)
+            .filter(|(_, bit)| self.days >> bit & 1 == 1)
+            .map(|(name, _)| *name)
+            .collect()
     }
 
     pub fn month_numbers(&self) -> Vec<u8> {
-        (1..=12).filter(|month| self.months >> (month - 1) & 1 == 1).collect()
+        (1..=12)
+            .filter(|month| self.months >> (month - 1) & 1 == 1)
+            .collect()
     }
 
     pub fn described(&self) -> String {
@@ -80,26 +92,57 @@ impl Period {
             0x60 => " at weekends".into(),
             _ => format!(" on {}", self.day_names().join(" ")),
         };
-        let months = self.month_numbers().iter().map(u8::to_string).collect::<Vec<_>>().join(" ");
-        let months = if self.months == EVERY_MONTH { String::new() } else { format!(" in months {months}") };
-        format!("{} from {} to {}{days}{months}", number(self.rate), clock(self.from), clock(self.to))
+        let months = self
+            .month_numbers()
+            .iter()
+            .map(u8::to_string)
+            .collect::<Vec<_>>()
+            .join(" ");
+        let months = if self.months == EVERY_MONTH {
+            String::new()
+        } else {
+            format!(" in months {months}")
+        };
+        format!(
+            "{} from {} to {}{days}{months}",
+            number(self.rate),
+            clock(self.from),
+            clock(self.to)
+        )
     }
 
     fn overlaps(&self, other: &Self) -> bool {
-        let on_one_day =
-            self.days & other.days != 0 && self.months & other.months != 0 && self.from < other.to && other.from < self.to;
+        let on_one_day = self.days & other.days != 0
+            && self.months & other.months != 0
+            && self.from < other.to
+            && other.from < self.to;
         // The morning after is the next weekday, in the same month or the next.
-        let (next_days, next_months) = (self.days << 1 | self.days >> 6, self.months | self.months << 1 | self.months >> 11);
-        on_one_day || (next_days & other.days != 0 && next_months & other.months != 0 && other.from + DAY_MINUTES < self.to)
+        let (next_days, next_months) = (
+            self.days << 1 | self.days >> 6,
+            self.months | self.months << 1 | self.months >> 11,
+        );
+        on_one_day
+            || (next_days & other.days != 0
+                && next_months & other.months != 0
+                && other.from + DAY_MINUTES < self.to)
     }
 
     fn on(&self, day: Date, zone: &TimeZone) -> Option<Stretch> {
         let at = |minutes: u16| {
-            let time = jiff::civil::DateTime::from(day).checked_add(SignedDuration::from_mins(minutes.into())).ok()?;
+            let time = jiff::civil::DateTime::from(day)
+                .checked_add(SignedDuration::from_mins(minutes.into()))
+                .ok()?;
             times::in_zone(time, zone).map(|time| time.timestamp())
         };
-        let starts = self.days >> day.weekday().to_monday_zero_offset() & 1 == 1 && self.months >> (day.month() - 1) & 1 == 1;
-        starts.then(|| Some(Stretch { start: at(self.from)?, end: at(self.to)?, rate: self.rate }))?
+        let starts = self.days >> day.weekday().to_monday_zero_offset() & 1 == 1
+            && self.months >> (day.month() - 1) & 1 == 1;
+        starts.then(|| {
+            Some(Stretch {
+                start: at(self.from)?,
+                end: at(self.to)?,
+                rate: self.rate,
+            })
+        })?
     }
 }
 
@@ -109,7 +152,12 @@ impl Tariff {
     pub fn save(&self, home: &mut Household) -> Result<()> {
         limits::at_most(self.periods.len(), PERIODS, "periods in a tariff")?;
         for (place, one) in self.periods.iter().enumerate() {
-            if let Some(other) = self.periods.iter().skip(place + 1).find(|other| one.overlaps(other) || other.overlaps(one)) {
+            if let Some(other) = self
+                .periods
+                .iter()
+                .skip(place + 1)
+                .find(|other| one.overlaps(other) || other.overlaps(one))
+            {
                 return Err(Error::invalid(format!(
                     "Two periods overlap: {}, and {}. End one where the other starts.",
                     one.described(),
@@ -130,27 +178,42 @@ impl Tariff {
             "",
         );
         if !self.left_out.is_empty() {
-            home.warn(format!("Its costs leave out {}.", speech::list(&self.left_out)));
+            home.warn(format!(
+                "Its costs leave out {}.",
+                speech::list(&self.left_out)
+            ));
         }
         home.put(Self::KEY, self)
     }
 
     /// Every stretch from the start of `first` for so many days, with no gaps, and no two in a row at one rate.
     pub fn stretches(&self, first: Date, days: i64, zone: &TimeZone) -> Vec<Stretch> {
-        let midnight =
-            |day: i64| times::in_zone(dates::plus_days(first, day).into(), zone).map_or(Timestamp::MAX, |time| time.timestamp());
+        let midnight = |day: i64| {
+            times::in_zone(dates::plus_days(first, day).into(), zone)
+                .map_or(Timestamp::MAX, |time| time.timestamp())
+        };
         let mut timed: Vec<Stretch> = (-1..days)
-            .flat_map(|day| self.periods.iter().filter_map(move |period| period.on(dates::plus_days(first, day), zone)))
+            .flat_map(|day| {
+                self.periods
+                    .iter()
+                    .filter_map(move |period| period.on(dates::plus_days(first, day), zone))
+            })
             .collect();
         timed.sort_by_key(|stretch| stretch.start);
         let (mut reached, end, mut all) = (midnight(0), midnight(days), Vec::<Stretch>::new());
-        let edges = timed.iter().flat_map(|stretch| [(stretch.start, self.rate), (stretch.end, stretch.rate)]);
+        let edges = timed
+            .iter()
+            .flat_map(|stretch| [(stretch.start, self.rate), (stretch.end, stretch.rate)]);
         for (until, rate) in edges.chain([(end, self.rate)]) {
             let until = until.min(end);
             match all.last_mut() {
                 _ if until <= reached => continue,
                 Some(last) if last.rate == rate => last.end = until,
-                _ => all.push(Stretch { start: reached, end: until, rate }),
+                _ => all.push(Stretch {
+                    start: reached,
+                    end: until,
+                    rate,
+                }),
             }
             reached = until;
         }
@@ -161,9 +224,14 @@ impl Tariff {
     pub fn now_and_next(&self, now: &ZonedDateTime) -> (Rate, Option<Stretch>) {
         let mut found = (self.rate, None);
         for days in [2, 9, 370] {
-            let mut ahead =
-                self.stretches(now.date(), days, now.time_zone()).into_iter().filter(|stretch| stretch.end > now.timestamp());
-            found = (ahead.next().map_or(self.rate, |stretch| stretch.rate), ahead.next());
+            let mut ahead = self
+                .stretches(now.date(), days, now.time_zone())
+                .into_iter()
+                .filter(|stretch| stretch.end > now.timestamp());
+            found = (
+                ahead.next().map_or(self.rate, |stretch| stretch.rate),
+                ahead.next(),
+            );
             if found.1.is_some() {
                 break;
             }
@@ -173,15 +241,26 @@ impl Tariff {
 
     /// At the day's highest rate, where the day has a lower one: the cheaper stretch that follows.
     pub fn after_peak(&self, now: &ZonedDateTime) -> Option<Stretch> {
-        let (rate, today) = (self.now_and_next(now).0, self.stretches(now.date(), 1, now.time_zone()));
-        let is_peak = today.iter().all(|stretch| stretch.rate <= rate) && today.iter().any(|stretch| stretch.rate < rate);
+        let (rate, today) = (
+            self.now_and_next(now).0,
+            self.stretches(now.date(), 1, now.time_zone()),
+        );
+        let is_peak = today.iter().all(|stretch| stretch.rate <= rate)
+            && today.iter().any(|stretch| stretch.rate < rate);
         let cheaper = |stretch: &Stretch| stretch.start > now.timestamp() && stretch.rate < rate;
-        self.stretches(now.date(), 2, now.time_zone()).into_iter().find(cheaper).filter(|_| is_peak)
+        self.stretches(now.date(), 2, now.time_zone())
+            .into_iter()
+            .find(cheaper)
+            .filter(|_| is_peak)
     }
 
     /// Hours at `rate` in an average month of this season: a week's, from the middle of this month, times 4.35.
     pub fn hours_a_month(&self, rate: Rate, today: Date) -> f64 {
-        let week = self.stretches(dates::plus_days(today.first_of_month(), 10), 7, &TimeZone::UTC);
+        let week = self.stretches(
+            dates::plus_days(today.first_of_month(), 10),
+            7,
+            &TimeZone::UTC,
+        );
         let seconds: i64 = week
             .iter()
             .filter(|stretch| stretch.rate == rate)
@@ -236,13 +315,21 @@ struct GivenPeriod {
 impl GivenPeriod {
     fn checked(&self) -> Result<Period> {
         let minutes = |given: &str| {
-            times::of_day(given).map(|time| time.hour().unsigned_abs() as u16 * 60 + time.minute().unsigned_abs() as u16)
+            times::of_day(given).map(|time| {
+                time.hour().unsigned_abs() as u16 * 60 + time.minute().unsigned_abs() as u16
+            })
         };
         let (from, to) = (minutes(&self.from)?, minutes(&self.to)?);
         let day = |given: &String| {
-            let bit = DAYS.iter().position(|name| given.trim().to_lowercase().starts_with(name));
-            bit.map(|bit| 1 << bit)
-                .ok_or_else(|| Error::invalid(format!("{} is not a day. Use mon to sun.", text::quoted(given))))
+            let bit = DAYS
+                .iter()
+                .position(|name| given.trim().to_lowercase().starts_with(name));
+            bit.map(|bit| 1 << bit).ok_or_else(|| {
+                Error::invalid(format!(
+                    "{} is not a day. Use mon to sun.",
+                    text::quoted(given)
+                ))
+            })
         };
         let month = |given: &u8| {
             (1..=12)
@@ -250,8 +337,16 @@ impl GivenPeriod {
                 .then(|| 1 << (given - 1))
                 .ok_or_else(|| Error::invalid(format!("{given} is not a month. Use 1 to 12.")))
         };
-        let days = self.days.iter().flatten().try_fold(0, |days, given| day(given).map(|bit: u8| days | bit))?;
-        let months = self.months.iter().flatten().try_fold(0, |months, given| month(given).map(|bit: u16| months | bit))?;
+        let days = self
+            .days
+            .iter()
+            .flatten()
+            .try_fold(0, |days, given| day(given).map(|bit: u8| days | bit))?;
+        let months = self
+            .months
+            .iter()
+            .flatten()
+            .try_fold(0, |months, given| month(given).map(|bit: u16| months | bit))?;
         Ok(Period {
             rate: rate_of(self.rate)?,
             from,
@@ -264,7 +359,16 @@ impl GivenPeriod {
 
 impl GivenTariff {
     pub fn checked(&self) -> Result<Tariff> {
-        let periods = self.periods.iter().flatten().map(GivenPeriod::checked).collect::<Result<_>>()?;
-        Ok(Tariff { rate: rate_of(self.rate)?, periods, ..Tariff::default() })
+        let periods = self
+            .periods
+            .iter()
+            .flatten()
+            .map(GivenPeriod::checked)
+            .collect::<Result<_>>()?;
+        Ok(Tariff {
+            rate: rate_of(self.rate)?,
+            periods,
+            ..Tariff::default()
+        })
     }
 }

@@ -52,19 +52,34 @@ impl Entry for Timer {
 impl Timer {
     fn fire(self, home: &mut Household) -> Result<()> {
         let (reading, at) = (home.reading(&self.entity)?, self.at.timestamp());
-        let usual = self.start_by.map_or(PATIENCE, |last| at.duration_until(last) + PROMPT);
-        let is_too_late =
-            |device: &Device| at.duration_until(home.now.timestamp()) > if device.needs_person { PROMPT } else { usual };
+        let usual = self
+            .start_by
+            .map_or(PATIENCE, |last| at.duration_until(last) + PROMPT);
+        let is_too_late = |device: &Device| {
+            at.duration_until(home.now.timestamp())
+                > if device.needs_person { PROMPT } else { usual }
+        };
         match Device::with_entity(home, &self.entity)? {
-            Some(device) if is_too_late(&device) => {
-                home.did(("give up on", "gave up on"), format!("the {}, which was due too long ago", self.circuit), "")
-            }
+            Some(device) if is_too_late(&device) => home.did(
+                ("give up on", "gave up on"),
+                format!("the {}, which was due too long ago", self.circuit),
+                "",
+            ),
             Some(device) if reading.condition == Condition::Unavailable => {
-                home.remark(format!("{} is not answering, so its timer stays.", speech::capitalized(&device.called())));
+                home.remark(format!(
+                    "{} is not answering, so its timer stays.",
+                    speech::capitalized(&device.called())
+                ));
                 return Ok(());
             }
-            Some(device) if reading.state.meets(&self.expected) => device.command(home, self.wanted, None)?,
-            _ => home.did(("leave", "left"), format!("the {}", self.circuit), "as someone has since set it"),
+            Some(device) if reading.state.meets(&self.expected) => {
+                device.command(home, self.wanted, None)?
+            }
+            _ => home.did(
+                ("leave", "left"),
+                format!("the {}", self.circuit),
+                "as someone has since set it",
+            ),
         }
         home.take::<Self>(&self.entity)
     }
@@ -72,12 +87,15 @@ impl Timer {
 
 pub fn restore(home: &mut Household, circuits: &[Circuit]) -> Result<()> {
     let is_named = circuits.len() == 1;
-    let all = home
-        .all::<Timer>()?
-        .into_iter()
-        .filter(|timer| circuits.iter().any(|circuit| circuit.control.as_ref() == Some(&timer.entity)));
+    let all = home.all::<Timer>()?.into_iter().filter(|timer| {
+        circuits
+            .iter()
+            .any(|circuit| circuit.control.as_ref() == Some(&timer.entity))
+    });
     // Ending a shift must not set off a dishwasher that was scheduled for the night.
-    let timers: Vec<Timer> = all.filter(|timer| is_named || timer.start_by.is_none()).collect();
+    let timers: Vec<Timer> = all
+        .filter(|timer| is_named || timer.start_by.is_none())
+        .collect();
     if timers.is_empty() {
         home.remark("No load is shifted, so there is nothing to restore.");
     }
@@ -96,5 +114,9 @@ pub fn fire_due(home: &mut Household, _: NoFields) -> Result<NoFields> {
 }
 
 pub fn next_due(home: &Household) -> Result<Option<Timestamp>> {
-    Ok(home.all::<Timer>()?.iter().map(|timer| timer.at.timestamp()).min())
+    Ok(home
+        .all::<Timer>()?
+        .iter()
+        .map(|timer| timer.at.timestamp())
+        .min())
 }

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::{Currency, Expense, Money};
 use crate::home::{
-    Answer, Doc, Edits, Entry, Error, Gate, Household, NoFields, Result, dates, entry, error::required, limits, paging,
-    repeat::Repeat, speech, text,
+    Answer, Doc, Edits, Entry, Error, Gate, Household, NoFields, Result, dates, entry,
+    error::required, limits, paging, repeat::Repeat, speech, text,
 };
 
 const BILLS: usize = 500;
@@ -37,7 +37,10 @@ pub struct BillView {
 impl Bill {
     /// Overdue, or due within a week.
     pub fn pressing(home: &Household) -> Result<Vec<Self>> {
-        Ok(Self::unpaid(home)?.into_iter().filter(|bill| bill.due <= dates::plus_days(home.today(), 7)).collect())
+        Ok(Self::unpaid(home)?
+            .into_iter()
+            .filter(|bill| bill.due <= dates::plus_days(home.today(), 7))
+            .collect())
     }
 
     /// Soonest first.
@@ -52,7 +55,11 @@ impl Bill {
             "{} of {} {} {}",
             self.name,
             self.amount,
-            if self.due < today { "that was due" } else { "due" },
+            if self.due < today {
+                "that was due"
+            } else {
+                "due"
+            },
             dates::spoken(self.due, today)
         )
     }
@@ -78,7 +85,12 @@ impl Entry for Bill {
     }
 
     fn state(&self) -> String {
-        format!("{} due {}, {}", self.amount, self.due, self.repeat.as_ref().map_or("once", |repeat| &repeat.rule))
+        format!(
+            "{} due {}, {}",
+            self.amount,
+            self.due,
+            self.repeat.as_ref().map_or("once", |repeat| &repeat.rule)
+        )
     }
 
     fn view(&self) -> Value {
@@ -112,8 +124,9 @@ pub struct Bills {
 
 pub fn get(home: &Household, input: Which) -> Result<Answer<Bills>> {
     let (status, today) = (input.status.unwrap_or_default(), home.today());
-    let unpaid =
-        Bill::unpaid(home)?.into_iter().filter(|bill| status != Status::Paid && (status != Status::Overdue || bill.due < today));
+    let unpaid = Bill::unpaid(home)?
+        .into_iter()
+        .filter(|bill| status != Status::Paid && (status != Status::Overdue || bill.due < today));
     let mut bills: Vec<(Bill, Option<Date>)> = unpaid.map(|bill| (bill, None)).collect();
     if matches!(status, Status::Paid | Status::All) {
         let paid = |expense: Expense| {
@@ -126,22 +139,44 @@ pub fn get(home: &Household, input: Which) -> Result<Answer<Bills>> {
             };
             Some((bill, Some(expense.date)))
         };
-        bills.extend(home.dated::<Expense>(dates::plus_days(today, -PAID_DAYS_SHOWN), today)?.into_iter().rev().filter_map(paid));
+        bills.extend(
+            home.dated::<Expense>(dates::plus_days(today, -PAID_DAYS_SHOWN), today)?
+                .into_iter()
+                .rev()
+                .filter_map(paid),
+        );
     }
     let say = |(bill, paid): &(Bill, Option<Date>)| {
         paid.map_or_else(
             || bill.phrase(today),
-            |day| format!("{} of {} paid {}", bill.name, bill.amount, dates::spoken(day, today)),
+            |day| {
+                format!(
+                    "{} of {} paid {}",
+                    bill.name,
+                    bill.amount,
+                    dates::spoken(day, today)
+                )
+            },
         )
     };
     let spoken = match (bills.len(), status) {
         (0, Status::Overdue) => "No bills are overdue.".into(),
         (0, Status::Paid) => "No bills were paid in the last year.".into(),
         (0, _) => "There are no bills to pay.".into(),
-        (count, _) => format!("{}: {}.", speech::count(count, "bill"), speech::list(&bills.iter().map(say).collect::<Vec<_>>())),
+        (count, _) => format!(
+            "{}: {}.",
+            speech::count(count, "bill"),
+            speech::list(&bills.iter().map(say).collect::<Vec<_>>())
+        ),
     };
     let (page, next_cursor) = paging::page(bills, input.cursor.as_deref())?;
-    Ok(Answer { spoken, fields: Bills { bills: page.iter().map(|(bill, paid)| bill.shown(*paid)).collect(), next_cursor } })
+    Ok(Answer {
+        spoken,
+        fields: Bills {
+            bills: page.iter().map(|(bill, paid)| bill.shown(*paid)).collect(),
+            next_cursor,
+        },
+    })
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
@@ -174,14 +209,33 @@ fn apply(home: &mut Household, edit: &BillEdit) -> Result<()> {
     let (name, today) = (text::name(&edit.name)?, home.today());
     let old = match edit.op {
         Op::Add if home.get::<Bill>(&text::key(&name))?.is_some() => {
-            return Err(Error::invalid(format!("There is already a bill called {name}. Edit it instead.")));
+            return Err(Error::invalid(format!(
+                "There is already a bill called {name}. Edit it instead."
+            )));
         }
         Op::Add => None,
-        _ => Some(text::pick(&name, home.all::<Bill>()?, |bill| &bill.name, "among the bills")?),
+        _ => Some(text::pick(
+            &name,
+            home.all::<Bill>()?,
+            |bill| &bill.name,
+            "among the bills",
+        )?),
     };
-    let usual = old.as_ref().map_or(&home.settings.currency, |bill| &bill.amount.currency);
-    let currency = edit.currency.as_deref().map_or(Ok(usual.clone()), Currency::parse)?;
-    let amount = Money::new(required(edit.amount.or(old.as_ref().map(|bill| bill.amount.number())), "the amount")?, &currency)?;
+    let usual = old
+        .as_ref()
+        .map_or(&home.settings.currency, |bill| &bill.amount.currency);
+    let currency = edit
+        .currency
+        .as_deref()
+        .map_or(Ok(usual.clone()), Currency::parse)?;
+    let amount = Money::new(
+        required(
+            edit.amount
+                .or(old.as_ref().map(|bill| bill.amount.number())),
+            "the amount",
+        )?,
+        &currency,
+    )?;
     let due = edit.due.as_deref().map(|due| home.date(due)).transpose()?;
     match (edit.op, old) {
         (Op::Remove, Some(bill)) => {
@@ -189,17 +243,29 @@ fn apply(home: &mut Household, edit: &BillEdit) -> Result<()> {
             home.delete::<Bill>(&text::key(&bill.name))
         }
         (Op::Pay, Some(bill)) if due.is_some_and(|due| due != bill.due) => {
-            Err(Error::invalid(format!("The one that is open is {}. Pay that, or change its date first.", bill.phrase(today))))
+            Err(Error::invalid(format!(
+                "The one that is open is {}. Pay that, or change its date first.",
+                bill.phrase(today)
+            )))
         }
         (Op::Pay, Some(bill)) => pay(home, bill, amount),
         (_, old) => {
-            let schedule = old.as_ref().map_or((None, None), |bill| (Some(bill.due), bill.repeat.clone()));
+            let schedule = old
+                .as_ref()
+                .map_or((None, None), |bill| (Some(bill.due), bill.repeat.clone()));
             required(due.or(schedule.0), "the day it is due")?;
             let (due, repeat) = Repeat::by_day(home, schedule, due, edit.repeat.as_deref())?;
-            let category =
-                edit.category.as_deref().map(text::name).transpose()?.or(old.as_ref().map(|bill| bill.category.clone()));
-            let verb =
-                if old.is_some() { ("change the bill to", "changed the bill to") } else { ("add the bill", "added the bill") };
+            let category = edit
+                .category
+                .as_deref()
+                .map(text::name)
+                .transpose()?
+                .or(old.as_ref().map(|bill| bill.category.clone()));
+            let verb = if old.is_some() {
+                ("change the bill to", "changed the bill to")
+            } else {
+                ("add the bill", "added the bill")
+            };
             let bill = Bill {
                 name: old.map_or(name, |bill| bill.name),
                 amount,
@@ -216,17 +282,38 @@ fn apply(home: &mut Household, edit: &BillEdit) -> Result<()> {
 /// However late it is paid, the next one is the one after its due date: a missed month is still owed.
 fn pay(home: &mut Household, bill: Bill, amount: Money) -> Result<()> {
     home.require(Gate::Confirm, "paying a bill");
-    home.did(("mark", "marked"), Bill { amount: amount.clone(), ..bill.clone() }.phrase(home.today()), "as paid");
+    home.did(
+        ("mark", "marked"),
+        Bill {
+            amount: amount.clone(),
+            ..bill.clone()
+        }
+        .phrase(home.today()),
+        "as paid",
+    );
     if amount != bill.amount {
-        home.alert(format!("The bill was for {}, and nothing of it stays open.", bill.amount));
+        home.alert(format!(
+            "The bill was for {}, and nothing of it stays open.",
+            bill.amount
+        ));
     }
     if amount.minor > 0 {
-        Expense { bill_due: Some(bill.due), ..Expense::new(home.today(), amount, Some(&bill.category), Some(&bill.name))? }
-            .record(home)?;
+        Expense {
+            bill_due: Some(bill.due),
+            ..Expense::new(home.today(), amount, Some(&bill.category), Some(&bill.name))?
+        }
+        .record(home)?;
     }
-    let Some(due) = bill.repeat.as_ref().and_then(|repeat| repeat.day_after(bill.due)) else {
+    let Some(due) = bill
+        .repeat
+        .as_ref()
+        .and_then(|repeat| repeat.day_after(bill.due))
+    else {
         return home.take::<Bill>(&text::key(&bill.name));
     };
-    home.remark(format!("The next is due {}.", dates::spoken(due, home.today())));
+    home.remark(format!(
+        "The next is due {}.",
+        dates::spoken(due, home.today())
+    ));
     home.put(&text::key(&bill.name), &Bill { due, ..bill })
 }

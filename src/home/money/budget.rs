@@ -9,7 +9,9 @@ use super::{
     Currency, Expense, Limit, Money,
     expenses::{ExpenseView, LEDGERS, Parts},
 };
-use crate::home::{Answer, Doc, Error, Household, Quantity, Result, family::Member, paging, speech, text};
+use crate::home::{
+    Answer, Doc, Error, Household, Quantity, Result, family::Member, paging, speech, text,
+};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -52,19 +54,34 @@ pub struct Budget {
 
 /// Whole minor units with the same sum: each is rounded down, and what is left goes to the largest remainders.
 fn rounded(parts: &Parts) -> BTreeMap<String, i64> {
-    let mut split: Vec<(&String, (i64, Quantity))> = parts.iter().map(|(name, part)| (name, part.whole_and_rest())).collect();
-    let (spare, _) = split.iter().map(|(_, (_, rest))| rest.clone()).sum::<Quantity>().whole_and_rest();
+    let mut split: Vec<(&String, (i64, Quantity))> = parts
+        .iter()
+        .map(|(name, part)| (name, part.whole_and_rest()))
+        .collect();
+    let (spare, _) = split
+        .iter()
+        .map(|(_, (_, rest))| rest.clone())
+        .sum::<Quantity>()
+        .whole_and_rest();
     split.sort_by(|one, other| other.1.1.cmp(&one.1.1));
-    split.into_iter().zip(0..).map(|((name, (whole, _)), rank)| (name.clone(), whole + i64::from(rank < spare))).collect()
+    split
+        .into_iter()
+        .zip(0..)
+        .map(|((name, (whole, _)), rank)| (name.clone(), whole + i64::from(rank < spare)))
+        .collect()
 }
 
 fn balances(home: &Household) -> Result<Vec<(String, Money)>> {
     let mut ledgers: BTreeMap<Currency, [Parts; 2]> = BTreeMap::new();
     for (total, sum) in home.totals(Doc::Expenses)? {
-        let [ledger, currency, name] = total.splitn(3, '/').collect::<Vec<_>>()[..] else { continue };
+        let [ledger, currency, name] = total.splitn(3, '/').collect::<Vec<_>>()[..] else {
+            continue;
+        };
         // Someone who left and came back may have been written with other capitals.
         let name = Member::find(home, name)?.map_or_else(|| name.to_owned(), |member| member.name);
-        let mut sides = LEDGERS.into_iter().zip(ledgers.entry(Currency::parse(currency)?).or_default());
+        let mut sides = LEDGERS
+            .into_iter()
+            .zip(ledgers.entry(Currency::parse(currency)?).or_default());
         if let Some((_, parts)) = sides.find(|(side, _)| *side == ledger) {
             let part = parts.entry(name).or_default();
             *part = &*part + &sum;
@@ -86,29 +103,52 @@ fn balances(home: &Household) -> Result<Vec<(String, Money)>> {
 
 pub fn get(home: &Household, input: Month) -> Result<Answer<Budget>> {
     let bad_month = |month: &str| {
-        Error::invalid(format!("{} is not a month. Give the year and month, such as 2027-03.", text::quoted(month)))
+        Error::invalid(format!(
+            "{} is not a month. Give the year and month, such as 2027-03.",
+            text::quoted(month)
+        ))
     };
-    let day = input
-        .month
-        .map_or(Ok(home.today()), |month| home.date(&format!("{}-01", month.trim())).map_err(|_| bad_month(&month)))?;
+    let day = input.month.map_or(Ok(home.today()), |month| {
+        home.date(&format!("{}-01", month.trim()))
+            .map_err(|_| bad_month(&month))
+    })?;
     let (own, month) = (&home.settings.currency, Expense::in_month(home, day)?);
     let expenses: Vec<&Expense> = month.iter().rev().collect();
     let mut totals: BTreeMap<&Currency, i64> = BTreeMap::new();
-    let mut categories: BTreeMap<(Currency, String), (String, i64, Option<Money>)> = BTreeMap::new();
+    let mut categories: BTreeMap<(Currency, String), (String, i64, Option<Money>)> =
+        BTreeMap::new();
     for limit in home.all::<Limit>()? {
-        categories.insert((limit.amount.currency.clone(), text::key(&limit.category)), (limit.category, 0, Some(limit.amount)));
+        categories.insert(
+            (limit.amount.currency.clone(), text::key(&limit.category)),
+            (limit.category, 0, Some(limit.amount)),
+        );
     }
-    for Expense { amount, category, .. } in expenses.iter().filter(|expense| !expense.is_settlement) {
+    for Expense {
+        amount, category, ..
+    } in expenses.iter().filter(|expense| !expense.is_settlement)
+    {
         *totals.entry(&amount.currency).or_default() += amount.minor;
-        categories.entry((amount.currency.clone(), text::key(category))).or_insert_with(|| (category.clone(), 0, None)).1 +=
-            amount.minor;
+        categories
+            .entry((amount.currency.clone(), text::key(category)))
+            .or_insert_with(|| (category.clone(), 0, None))
+            .1 += amount.minor;
     }
-    let money = |currency: &Currency, minor| Money { minor, currency: currency.clone() };
+    let money = |currency: &Currency, minor| Money {
+        minor,
+        currency: currency.clone(),
+    };
     let total = money(own, totals.remove(own).unwrap_or(0));
-    let others: Vec<Money> = totals.into_iter().map(|(currency, minor)| money(currency, minor)).collect();
+    let others: Vec<Money> = totals
+        .into_iter()
+        .map(|(currency, minor)| money(currency, minor))
+        .collect();
     let balances = balances(home)?;
 
-    let spent: Vec<String> = [&total].into_iter().chain(&others).map(Money::to_string).collect();
+    let spent: Vec<String> = [&total]
+        .into_iter()
+        .chain(&others)
+        .map(Money::to_string)
+        .collect();
     let over: Vec<&String> = categories
         .values()
         .filter(|(_, spent, limit)| limit.as_ref().is_some_and(|limit| *spent > limit.minor))
@@ -119,11 +159,20 @@ pub fn get(home: &Household, input: Month) -> Result<Answer<Budget>> {
         .filter(|(_, balance)| balance.minor < 0)
         .map(|(name, balance)| format!("{name} owes {}", balance.of(-balance.minor)))
         .collect();
-    let mut spoken = format!("Spending in {} comes to {}.", day.strftime("%B"), speech::list(&spent));
-    spoken.extend((!over.is_empty()).then(|| format!(" You are over the limit for {}.", speech::list(&over))));
+    let mut spoken = format!(
+        "Spending in {} comes to {}.",
+        day.strftime("%B"),
+        speech::list(&spent)
+    );
+    spoken.extend(
+        (!over.is_empty()).then(|| format!(" You are over the limit for {}.", speech::list(&over))),
+    );
     spoken.extend((!owing.is_empty()).then(|| format!(" {}.", speech::list(&owing))));
 
-    let category = |((currency, _), (category, spent, limit)): ((Currency, String), (String, i64, Option<Money>))| Category {
+    let category = |((currency, _), (category, spent, limit)): (
+        (Currency, String),
+        (String, i64, Option<Money>),
+    )| Category {
         category,
         total: money(&currency, spent).number(),
         limit: limit.as_ref().map(Money::number),
@@ -134,11 +183,18 @@ pub fn get(home: &Household, input: Month) -> Result<Answer<Budget>> {
         month: day.strftime("%Y-%m").to_string(),
         total: total.number(),
         currency: own.to_string(),
-        other_totals: others.iter().map(|total| (total.currency.to_string(), total.number())).collect(),
+        other_totals: others
+            .iter()
+            .map(|total| (total.currency.to_string(), total.number()))
+            .collect(),
         by_category: categories.into_iter().map(category).collect(),
         balances: balances
             .into_iter()
-            .map(|(member, balance)| Balance { member, amount: balance.number(), currency: balance.currency.to_string() })
+            .map(|(member, balance)| Balance {
+                member,
+                amount: balance.number(),
+                currency: balance.currency.to_string(),
+            })
             .collect(),
         expenses: page.into_iter().map(Expense::shown).collect(),
         next_cursor,
@@ -165,7 +221,10 @@ mod tests {
             }
             let whole = rounded(&owed);
             assert_eq!(whole.values().sum::<i64>(), total);
-            assert!(owed.iter().all(|(name, exact)| (exact.precise() - whole[name] as f64).abs() < 1.0));
+            assert!(
+                owed.iter()
+                    .all(|(name, exact)| (exact.precise() - whole[name] as f64).abs() < 1.0)
+            );
         }
     }
 }

@@ -28,10 +28,17 @@ impl Default for Currency {
 impl Currency {
     pub fn parse(given: &str) -> Result<Self> {
         let code = given.trim().to_ascii_uppercase();
-        if [NO_DECIMALS, TWO_DECIMALS, THREE_DECIMALS].iter().flat_map(|codes| codes.split(' ')).any(|known| known == code) {
+        if [NO_DECIMALS, TWO_DECIMALS, THREE_DECIMALS]
+            .iter()
+            .flat_map(|codes| codes.split(' '))
+            .any(|known| known == code)
+        {
             return Ok(Self(code));
         }
-        Err(Error::invalid(format!("{} is not a currency. Use a three-letter code such as USD or EUR.", text::quoted(given))))
+        Err(Error::invalid(format!(
+            "{} is not a currency. Use a three-letter code such as USD or EUR.",
+            text::quoted(given)
+        )))
     }
 
     fn decimals(&self) -> u8 {
@@ -64,7 +71,9 @@ impl Money {
         let minor = &Quantity::exactly(amount)? * &currency.minor_per_major().into();
         if minor.number() > MOST_MINOR_UNITS as f64 {
             let most = MOST_MINOR_UNITS / i64::from(currency.minor_per_major());
-            return Err(Error::limit(format!("An amount can be {most} {currency} at most. Check the figure.")));
+            return Err(Error::limit(format!(
+                "An amount can be {most} {currency} at most. Check the figure."
+            )));
         }
         let minor = minor.whole().ok_or_else(|| {
             Error::invalid(format!(
@@ -72,17 +81,26 @@ impl Money {
                 currency.decimals()
             ))
         })?;
-        Ok(Self { minor, currency: currency.clone() })
+        Ok(Self {
+            minor,
+            currency: currency.clone(),
+        })
     }
 
     /// For an estimate.
     pub fn nearest(amount: f64, currency: &Currency) -> Self {
-        Self { minor: (amount * f64::from(currency.minor_per_major())).round() as i64, currency: currency.clone() }
+        Self {
+            minor: (amount * f64::from(currency.minor_per_major())).round() as i64,
+            currency: currency.clone(),
+        }
     }
 
     /// Another amount in the same currency.
     pub fn of(&self, minor: i64) -> Self {
-        Self { minor, currency: self.currency.clone() }
+        Self {
+            minor,
+            currency: self.currency.clone(),
+        }
     }
 
     /// Its size in minor units, for sharing out.
@@ -98,8 +116,15 @@ impl Money {
 impl fmt::Display for Money {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let is_round = self.minor % i64::from(self.currency.minor_per_major()) == 0;
-        let places = if is_round { 0 } else { self.currency.decimals().into() };
-        let (sign, figure) = (if self.minor < 0 { "-" } else { "" }, format!("{:.places$}", self.number().abs()));
+        let places = if is_round {
+            0
+        } else {
+            self.currency.decimals().into()
+        };
+        let (sign, figure) = (
+            if self.minor < 0 { "-" } else { "" },
+            format!("{:.places$}", self.number().abs()),
+        );
         match self.currency.0.as_str() {
             "USD" => write!(f, "{sign}${figure}"),
             "EUR" => write!(f, "{sign}€{figure}"),

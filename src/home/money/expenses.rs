@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use super::{Currency, Money};
 use crate::home::{
-    Doc, Edits, Entry, Error, Household, NoFields, Quantity, Result, dates, entry, error::required, family::Member, limits,
-    speech, text,
+    Doc, Edits, Entry, Error, Household, NoFields, Quantity, Result, dates, entry, error::required,
+    family::Member, limits, speech, text,
 };
 
 const LIMITED_CATEGORIES: usize = 200;
@@ -51,9 +51,16 @@ pub struct ExpenseView {
 }
 
 impl Expense {
-    pub fn new(date: Date, amount: Money, category: Option<&str>, note: Option<&str>) -> Result<Self> {
+    pub fn new(
+        date: Date,
+        amount: Money,
+        category: Option<&str>,
+        note: Option<&str>,
+    ) -> Result<Self> {
         if amount.minor == 0 {
-            return Err(Error::invalid("An expense of nothing can't be recorded. Give its amount."));
+            return Err(Error::invalid(
+                "An expense of nothing can't be recorded. Give its amount.",
+            ));
         }
         let (category, note) = (
             text::name(category.unwrap_or("other"))?.to_lowercase(),
@@ -73,9 +80,20 @@ impl Expense {
     }
 
     pub fn key(&self) -> String {
-        let alike =
-            entry::fingerprint(format!("{} {}", self.amount, self.note.as_deref().map(text::key).unwrap_or_default()).as_bytes());
-        format!("{}/{}/{}", self.date, alike.get(..12).unwrap_or_default(), self.number)
+        let alike = entry::fingerprint(
+            format!(
+                "{} {}",
+                self.amount,
+                self.note.as_deref().map(text::key).unwrap_or_default()
+            )
+            .as_bytes(),
+        );
+        format!(
+            "{}/{}/{}",
+            self.date,
+            alike.get(..12).unwrap_or_default(),
+            self.number
+        )
     }
 
     pub fn in_month(home: &Household, day: Date) -> Result<Vec<Self>> {
@@ -83,10 +101,20 @@ impl Expense {
     }
 
     pub fn phrase(&self) -> String {
-        if let Some((payer, payee)) = self.paid.keys().next().zip(self.owed.keys().next()).filter(|_| self.is_settlement) {
+        if let Some((payer, payee)) = self
+            .paid
+            .keys()
+            .next()
+            .zip(self.owed.keys().next())
+            .filter(|_| self.is_settlement)
+        {
             return format!("{} paid back by {payer} to {payee}", self.amount);
         }
-        format!("{} for {}", self.amount, self.note.as_ref().unwrap_or(&self.category))
+        format!(
+            "{} for {}",
+            self.amount,
+            self.note.as_ref().unwrap_or(&self.category)
+        )
     }
 
     /// Stores it, and speaks up if it takes its category over the month's limit.
@@ -94,16 +122,21 @@ impl Expense {
         while home.get::<Self>(&self.key())?.is_some() {
             self.number += 1;
         }
-        if let Some(limit) =
-            home.get::<Limit>(&text::key(&self.category))?.filter(|limit| limit.amount.currency == self.amount.currency)
+        if let Some(limit) = home
+            .get::<Limit>(&text::key(&self.category))?
+            .filter(|limit| limit.amount.currency == self.amount.currency)
         {
             let counts = |other: &&Self| {
                 !other.is_settlement
                     && other.amount.currency == self.amount.currency
                     && text::key(&other.category) == text::key(&self.category)
             };
-            let spent =
-                Self::in_month(home, self.date)?.iter().chain([&self]).filter(counts).map(|expense| expense.amount.minor).sum();
+            let spent = Self::in_month(home, self.date)?
+                .iter()
+                .chain([&self])
+                .filter(counts)
+                .map(|expense| expense.amount.minor)
+                .sum();
             if spent > limit.amount.minor && !self.is_settlement {
                 let sentence = format!(
                     "That brings {} to {} for {}, over its limit of {}.",
@@ -148,7 +181,10 @@ impl Entry for Expense {
         } else {
             format!(", paid by {} for {}", names(&self.paid), names(&self.owed))
         };
-        format!("{} on {}, {}{shared}", self.amount, self.date, self.category)
+        format!(
+            "{} on {}, {}{shared}",
+            self.amount, self.date, self.category
+        )
     }
 
     fn view(&self) -> Value {
@@ -157,8 +193,16 @@ impl Entry for Expense {
 
     fn totals(&self) -> entry::Totals {
         let sides = LEDGERS.into_iter().zip([&self.paid, &self.owed]);
-        let parts = sides.flat_map(|(ledger, parts)| parts.iter().map(move |(name, part)| (ledger, name, part)));
-        parts.map(|(ledger, name, part)| (format!("{ledger}/{}/{name}", self.amount.currency), part.clone())).collect()
+        let parts = sides
+            .flat_map(|(ledger, parts)| parts.iter().map(move |(name, part)| (ledger, name, part)));
+        parts
+            .map(|(ledger, name, part)| {
+                (
+                    format!("{ledger}/{}/{name}", self.amount.currency),
+                    part.clone(),
+                )
+            })
+            .collect()
     }
 }
 
@@ -210,8 +254,14 @@ pub struct ExpenseEdit {
 
 pub fn update(home: &mut Household, input: Edits<ExpenseEdit>) -> Result<NoFields> {
     limits::each_edit(input.edits, |edit| {
-        let currency = edit.currency.as_deref().map_or(Ok(home.settings.currency.clone()), Currency::parse)?;
-        let amount = edit.amount.map(|amount| Money::new(amount, &currency)).transpose()?;
+        let currency = edit
+            .currency
+            .as_deref()
+            .map_or(Ok(home.settings.currency.clone()), Currency::parse)?;
+        let amount = edit
+            .amount
+            .map(|amount| Money::new(amount, &currency))
+            .transpose()?;
         match edit.op {
             Op::Add | Op::Settle => add(home, &edit, required(amount, "the amount")?),
             Op::Remove => remove(home, &edit, amount),
@@ -226,34 +276,75 @@ pub fn update(home: &mut Household, input: Edits<ExpenseEdit>) -> Result<NoField
 }
 
 fn add(home: &mut Household, edit: &ExpenseEdit, amount: Money) -> Result<()> {
-    let category = edit.category.as_deref().or((edit.op == Op::Settle).then_some("paying back"));
-    let mut expense = Expense::new(home.date_or_today(edit.date.as_deref())?, amount, category, edit.note.as_deref())?;
-    let payer = edit.paid_by.as_deref().map(|name| Member::pick(home, name)).transpose()?.map(|member| member.name);
-    let sharers = edit.split.iter().flatten().map(|name| Ok(Member::pick(home, name)?.name));
+    let category = edit
+        .category
+        .as_deref()
+        .or((edit.op == Op::Settle).then_some("paying back"));
+    let mut expense = Expense::new(
+        home.date_or_today(edit.date.as_deref())?,
+        amount,
+        category,
+        edit.note.as_deref(),
+    )?;
+    let payer = edit
+        .paid_by
+        .as_deref()
+        .map(|name| Member::pick(home, name))
+        .transpose()?
+        .map(|member| member.name);
+    let sharers = edit
+        .split
+        .iter()
+        .flatten()
+        .map(|name| Ok(Member::pick(home, name)?.name));
     let mut sharers = sharers.collect::<Result<std::collections::BTreeSet<_>>>()?;
     expense.is_settlement = edit.op == Op::Settle;
     if expense.is_settlement || !sharers.is_empty() {
-        required(payer.as_ref().zip(sharers.first()), "both who paid and who it was for")?;
+        required(
+            payer.as_ref().zip(sharers.first()),
+            "both who paid and who it was for",
+        )?;
     }
     if let Some(payer) = payer {
         sharers.extend(sharers.is_empty().then(|| payer.clone()));
         let whole = expense.amount.exact();
         let share = &whole / &u32::try_from(sharers.len()).unwrap_or(u32::MAX).into();
-        (expense.paid, expense.owed) = ([(payer, whole)].into(), sharers.into_iter().map(|name| (name, share.clone())).collect());
+        (expense.paid, expense.owed) = (
+            [(payer, whole)].into(),
+            sharers
+                .into_iter()
+                .map(|name| (name, share.clone()))
+                .collect(),
+        );
     }
     home.did(("record", "recorded"), expense.phrase(), "");
     expense.record(home)
 }
 
 fn remove(home: &mut Household, edit: &ExpenseEdit, amount: Option<Money>) -> Result<()> {
-    let (today, date) = (home.today(), edit.date.as_deref().map(|date| home.date(date)).transpose()?);
+    let (today, date) = (
+        home.today(),
+        edit.date
+            .as_deref()
+            .map(|date| home.date(date))
+            .transpose()?,
+    );
     required(
-        amount.is_some().then_some(()).or(edit.note.as_ref().or(edit.category.as_ref()).map(drop)),
+        amount
+            .is_some()
+            .then_some(())
+            .or(edit.note.as_ref().or(edit.category.as_ref()).map(drop)),
         "its amount, category or note",
     )?;
-    let mut found: Vec<Expense> = home.dated(date.unwrap_or_else(|| dates::plus_days(today, -62)), date.unwrap_or(Date::MAX))?;
+    let mut found: Vec<Expense> = home.dated(
+        date.unwrap_or_else(|| dates::plus_days(today, -62)),
+        date.unwrap_or(Date::MAX),
+    )?;
     let holds = |wanted: &Option<String>, own: &str| {
-        wanted.iter().flat_map(|wanted| text::words(wanted)).all(|word| text::words(own).contains(&word))
+        wanted
+            .iter()
+            .flat_map(|wanted| text::words(wanted))
+            .all(|word| text::words(own).contains(&word))
     };
     found.retain(|own| {
         amount.as_ref().is_none_or(|amount| *amount == own.amount)
@@ -264,24 +355,62 @@ fn remove(home: &mut Household, edit: &ExpenseEdit, amount: Option<Money>) -> Re
     // Exact duplicates are the usual reason to remove one, and it makes no difference which goes.
     found.reverse();
     found.dedup_by_key(|expense| (expense.state(), expense.title()));
-    let matches: Vec<String> =
-        found.iter().map(|expense| format!("{} {}", expense.phrase(), dates::spoken(expense.date, today))).collect();
+    let matches: Vec<String> = found
+        .iter()
+        .map(|expense| {
+            format!(
+                "{} {}",
+                expense.phrase(),
+                dates::spoken(expense.date, today)
+            )
+        })
+        .collect();
     match found.as_slice() {
-        [] => Err(Error::not_found("I can't find that expense in the last two months. Check it, or give its date.")),
+        [] => Err(Error::not_found(
+            "I can't find that expense in the last two months. Check it, or give its date.",
+        )),
         [expense] => {
-            home.did(("remove the expense of", "removed the expense of"), matches.concat(), "");
+            home.did(
+                ("remove the expense of", "removed the expense of"),
+                matches.concat(),
+                "",
+            );
             home.delete::<Expense>(&expense.key())
         }
-        _ => Err(Error::ambiguous(format!("That could be {}. Which one do you mean?", speech::choices(&matches)), matches)),
+        _ => Err(Error::ambiguous(
+            format!(
+                "That could be {}. Which one do you mean?",
+                speech::choices(&matches)
+            ),
+            matches,
+        )),
     }
 }
 
 fn limit(home: &mut Household, category: &str, amount: Money) -> Result<()> {
     if amount.minor == 0 {
-        home.did(("remove", "removed"), format!("the limit for {category}"), "");
+        home.did(
+            ("remove", "removed"),
+            format!("the limit for {category}"),
+            "",
+        );
         return home.delete::<Limit>(&text::key(category));
     }
-    home.did(("set", "set"), format!("the monthly limit for {category} to {amount}"), "");
-    home.put(&text::key(category), &Limit { category: category.to_owned(), amount })?;
-    limits::at_most(home.count::<Limit>()?, LIMITED_CATEGORIES, "categories with a monthly limit")
+    home.did(
+        ("set", "set"),
+        format!("the monthly limit for {category} to {amount}"),
+        "",
+    );
+    home.put(
+        &text::key(category),
+        &Limit {
+            category: category.to_owned(),
+            amount,
+        },
+    )?;
+    limits::at_most(
+        home.count::<Limit>()?,
+        LIMITED_CATEGORIES,
+        "categories with a monthly limit",
+    )
 }

@@ -18,15 +18,39 @@ macro_rules! script {
 }
 
 const CARDS: &[(Card, &str, &str)] = &[
-    (Card::Approval, "A change, and what it waits for", script!("approval.js")),
-    (Card::Restock, "What the planned meals need", script!("restock.js")),
+    (
+        Card::Approval,
+        "A change, and what it waits for",
+        script!("approval.js"),
+    ),
+    (
+        Card::Restock,
+        "What the planned meals need",
+        script!("restock.js"),
+    ),
     (Card::List, "The shopping list", script!("list.js")),
     (Card::Meals, "Meals and recipes", script!("meals.js")),
     (Card::Dinner, "Dinner's timeline", script!("dinner.js")),
-    (Card::Energy, "Draw by circuit, and a load shift", script!("energy.js")),
-    (Card::Titles, "Films and music", script!("titles.js", "found.js")),
-    (Card::Plan, "A routine's plan", script!("titles.js", "routine.js")),
-    (Card::Decision, "Why a routine went as it did", script!("titles.js", "routine.js")),
+    (
+        Card::Energy,
+        "Draw by circuit, and a load shift",
+        script!("energy.js"),
+    ),
+    (
+        Card::Titles,
+        "Films and music",
+        script!("titles.js", "found.js"),
+    ),
+    (
+        Card::Plan,
+        "A routine's plan",
+        script!("titles.js", "routine.js"),
+    ),
+    (
+        Card::Decision,
+        "Why a routine went as it did",
+        script!("titles.js", "routine.js"),
+    ),
 ];
 
 pub fn uri(card: Card) -> String {
@@ -39,9 +63,11 @@ pub fn pointer(card: Card) -> MetaObject {
 }
 
 pub fn listed() -> impl Iterator<Item = Resource> {
-    CARDS
-        .iter()
-        .map(|(card, about, _)| Resource::new(uri(*card), asker::word(card)).with_description(*about).with_mime_type(MEDIA_TYPE))
+    CARDS.iter().map(|(card, about, _)| {
+        Resource::new(uri(*card), asker::word(card))
+            .with_description(*about)
+            .with_mime_type(MEDIA_TYPE)
+    })
 }
 
 pub fn read(wanted: &str) -> Option<ResourceContents> {
@@ -55,6 +81,18 @@ pub fn read(wanted: &str) -> Option<ResourceContents> {
 
 /// The scripts' and the style's, as a content security policy names them.
 pub fn hashes() -> (String, String) {
-    let hash = |text: &str| format!("'sha256-{}'", STANDARD.encode(ring::digest::digest(&ring::digest::SHA256, text.as_bytes())));
-    (CARDS.iter().map(|(.., script)| hash(script)).collect::<Vec<_>>().join(" "), hash(STYLE))
+    let hash = |text: &str| {
+        format!(
+            "'sha256-{}'",
+            STANDARD.encode(ring::digest::digest(&ring::digest::SHA256, text.as_bytes()))
+        )
+    };
+    (
+        CARDS
+            .iter()
+            .map(|(.., script)| hash(script))
+            .collect::<Vec<_>>()
+            .join(" "),
+        hash(STYLE),
+    )
 }

@@ -38,7 +38,11 @@ pub struct Connection {
 impl Connection {
     /// With `from_afar`, Steward runs where no home network can be reached.
     pub async fn checked(url: &str, token: &str, from_afar: bool) -> Result<Self> {
-        let is_plain = |url: &Url| matches!(url.scheme(), "http" | "https") && url.username().is_empty() && url.query().is_none();
+        let is_plain = |url: &Url| {
+            matches!(url.scheme(), "http" | "https")
+                && url.username().is_empty()
+                && url.query().is_none()
+        };
         let parsed = Url::parse(url.trim()).ok().filter(is_plain);
         let parsed = parsed.ok_or_else(|| {
             Error::invalid(format!(
@@ -50,13 +54,18 @@ impl Connection {
             return Err(Error::invalid(
                 "That is not a token. Make a long-lived access token on your profile page in Home Assistant, under Security.",
             ));
-        } else if from_afar && (parsed.scheme() != "https" || !fetch::is_on_the_internet(&parsed).await) {
+        } else if from_afar
+            && (parsed.scheme() != "https" || !fetch::is_on_the_internet(&parsed).await)
+        {
             return Err(Error::invalid(format!(
                 "Steward runs on AWS, which can't reach {} on a home network. Give Home Assistant a public HTTPS address, by its cloud service or a tunnel, or run Steward at home.",
                 text::quoted(url)
             )));
         }
-        Ok(Self { url: parsed.origin().ascii_serialization(), token: token.trim().to_owned() })
+        Ok(Self {
+            url: parsed.origin().ascii_serialization(),
+            token: token.trim().to_owned(),
+        })
     }
 }
 
@@ -77,7 +86,10 @@ struct Entity {
 impl Entity {
     /// `None` for a kind of entity that Steward does not handle.
     fn reading(&self, in_fahrenheit: bool) -> Option<Reading> {
-        let (attribute, state) = (|name: &str| self.attributes.get(name).filter(|value| !value.is_null()), self.state.as_str());
+        let (attribute, state) = (
+            |name: &str| self.attributes.get(name).filter(|value| !value.is_null()),
+            self.state.as_str(),
+        );
         let word = |name: &str| attribute(name).and_then(Value::as_str);
         let words = |name: &str| {
             attribute(name)
@@ -87,34 +99,65 @@ impl Entity {
                 .filter_map(|word| Some(word.as_str()?.to_owned()))
                 .collect::<Vec<_>>()
         };
-        let celsius =
-            |name: &str| attribute(name)?.as_f64().map(|degrees| if in_fahrenheit { celsius_of(degrees) } else { degrees });
-        let name = text::squeeze(&word("friendly_name").unwrap_or(&self.entity_id).replace(text::is_refused, " "));
-        let mut reading = Reading { name, in_fahrenheit, condition: Condition::Ok, ..Reading::default() };
+        let celsius = |name: &str| {
+            attribute(name)?.as_f64().map(|degrees| {
+                if in_fahrenheit {
+                    celsius_of(degrees)
+                } else {
+                    degrees
+                }
+            })
+        };
+        let name = text::squeeze(
+            &word("friendly_name")
+                .unwrap_or(&self.entity_id)
+                .replace(text::is_refused, " "),
+        );
+        let mut reading = Reading {
+            name,
+            in_fahrenheit,
+            condition: Condition::Ok,
+            ..Reading::default()
+        };
         match self.entity_id.split('.').next()? {
             "lock" => {
                 reading.kind = Kind::Lock;
                 match state {
-                    "locked" | "unlocked" | "open" => reading.state.locked = Some(state == "locked"),
+                    "locked" | "unlocked" | "open" => {
+                        reading.state.locked = Some(state == "locked")
+                    }
                     "jammed" => reading.condition = Condition::Jammed,
                     _ => reading.condition = Condition::Moving,
                 }
             }
             domain @ ("light" | "switch") => {
-                (reading.kind, reading.state.on) =
-                    (if domain == "light" { Kind::Light } else { Kind::Switch }, Some(state == "on"));
+                (reading.kind, reading.state.on) = (
+                    if domain == "light" {
+                        Kind::Light
+                    } else {
+                        Kind::Switch
+                    },
+                    Some(state == "on"),
+                );
                 reading.state.brightness = attribute("brightness")
                     .and_then(Value::as_f64)
                     .filter(|_| state == "on")
                     .map(|level| (level / 2.55).round() as u8);
-                reading.is_dimmable =
-                    words("supported_color_modes").iter().any(|mode| mode != "onoff") || attribute("brightness").is_some();
+                reading.is_dimmable = words("supported_color_modes")
+                    .iter()
+                    .any(|mode| mode != "onoff")
+                    || attribute("brightness").is_some();
             }
             "climate" => {
-                (reading.kind, reading.modes, reading.presets) = (Kind::Climate, words("hvac_modes"), words("preset_modes"));
-                let preset = word("preset_mode")
-                    .map(str::to_owned)
-                    .or_else(|| reading.presets.iter().find(|preset| *preset == "none").cloned());
+                (reading.kind, reading.modes, reading.presets) =
+                    (Kind::Climate, words("hvac_modes"), words("preset_modes"));
+                let preset = word("preset_mode").map(str::to_owned).or_else(|| {
+                    reading
+                        .presets
+                        .iter()
+                        .find(|preset| *preset == "none")
+                        .cloned()
+                });
                 reading.state = State {
                     mode: Some(state.to_owned()),
                     preset,
@@ -138,12 +181,19 @@ impl Entity {
                 };
                 (reading.kind, reading.state.power_kw) = (
                     Kind::Power,
-                    state.parse::<f64>().ok().filter(|power| power.is_finite()).zip(kw_in_unit).map(|(power, kw)| power * kw),
+                    state
+                        .parse::<f64>()
+                        .ok()
+                        .filter(|power| power.is_finite())
+                        .zip(kw_in_unit)
+                        .map(|(power, kw)| power * kw),
                 );
             }
             _ => return None,
         }
-        if matches!(state, "unavailable" | "unknown") || (reading.kind == Kind::Power && reading.state.power_kw.is_none()) {
+        if matches!(state, "unavailable" | "unknown")
+            || (reading.kind == Kind::Power && reading.state.power_kw.is_none())
+        {
             (reading.condition, reading.state) = (Condition::Unavailable, State::default());
         }
         Some(reading)
@@ -152,31 +202,50 @@ impl Entity {
 
 impl HomeAssistant {
     pub fn new(connection: Connection) -> Result<Self> {
-        Ok(Self { client: net::client_for(&connection.url)?, connection, in_fahrenheit: OnceCell::new() })
+        Ok(Self {
+            client: net::client_for(&connection.url)?,
+            connection,
+            in_fahrenheit: OnceCell::new(),
+        })
     }
 
     fn request(&self, method: Method, path: &str) -> reqwest::RequestBuilder {
-        self.client.request(method, format!("{}/api/{path}", self.connection.url)).bearer_auth(&self.connection.token)
+        self.client
+            .request(method, format!("{}/api/{path}", self.connection.url))
+            .bearer_auth(&self.connection.token)
     }
 
     /// `None` for 404.
     async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>> {
         let silent = |error: reqwest::Error| {
-            Error::unavailable("Home Assistant is not answering. Check that it is running, and its address.")
-                .because(error.without_url())
+            Error::unavailable(
+                "Home Assistant is not answering. Check that it is running, and its address.",
+            )
+            .because(error.without_url())
         };
-        let strange =
-            || Error::unavailable("What answered is not Home Assistant, or it is in trouble. Check it and its address.");
-        let reply = self.request(Method::GET, path).timeout(READ_TIME).send().await.map_err(silent)?;
+        let strange = || {
+            Error::unavailable(
+                "What answered is not Home Assistant, or it is in trouble. Check it and its address.",
+            )
+        };
+        let reply = self
+            .request(Method::GET, path)
+            .timeout(READ_TIME)
+            .send()
+            .await
+            .map_err(silent)?;
         match reply.status() {
             StatusCode::NOT_FOUND => Ok(None),
-            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
-                Err(Error::unavailable("Home Assistant refused Steward's token. Make a new one, and connect it again."))
-            }
-            StatusCode::OK => {
-                serde_json::from_slice(&fetch::body(reply, REPLY_BYTES).await.map_err(silent)?.ok_or_else(strange)?)
-                    .map_err(|_| strange())
-            }
+            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Err(Error::unavailable(
+                "Home Assistant refused Steward's token. Make a new one, and connect it again.",
+            )),
+            StatusCode::OK => serde_json::from_slice(
+                &fetch::body(reply, REPLY_BYTES)
+                    .await
+                    .map_err(silent)?
+                    .ok_or_else(strange)?,
+            )
+            .map_err(|_| strange()),
             _ => Err(strange()),
         }
     }
@@ -184,9 +253,12 @@ impl HomeAssistant {
     async fn is_in_fahrenheit(&self) -> Result<bool> {
         let unit = async || {
             let config = self.get::<Value>("config").await?.unwrap_or_default();
-            let unit = config.pointer("/unit_system/temperature").and_then(Value::as_str);
-            unit.map(|unit| unit.ends_with('F'))
-                .ok_or_else(|| Error::unavailable("What answered is not Home Assistant. Check its address."))
+            let unit = config
+                .pointer("/unit_system/temperature")
+                .and_then(Value::as_str);
+            unit.map(|unit| unit.ends_with('F')).ok_or_else(|| {
+                Error::unavailable("What answered is not Home Assistant. Check its address.")
+            })
         };
         self.in_fahrenheit.get_or_try_init(unit).await.copied()
     }
@@ -194,18 +266,43 @@ impl HomeAssistant {
     /// The services that make an entity as wanted, in order.
     async fn services(&self, entity: &str, wanted: &State) -> Result<Vec<(&'static str, Value)>> {
         let target = match wanted.target_c {
-            Some(celsius) if self.is_in_fahrenheit().await? => Some(rounded(fahrenheit_of(celsius), 0)),
+            Some(celsius) if self.is_in_fahrenheit().await? => {
+                Some(rounded(fahrenheit_of(celsius), 0))
+            }
             celsius => celsius,
         };
-        let dimmed = wanted
-            .brightness
-            .map_or(json!({ "entity_id": entity }), |percent| json!({ "entity_id": entity, "brightness_pct": percent }));
+        let dimmed = wanted.brightness.map_or(
+            json!({ "entity_id": entity }),
+            |percent| json!({ "entity_id": entity, "brightness_pct": percent }),
+        );
         let services = [
-            wanted.locked.map(|locked| (if locked { "lock" } else { "unlock" }, json!({ "entity_id": entity }))),
-            wanted.on.map(|on| (if on { "turn_on" } else { "turn_off" }, dimmed)),
-            wanted.mode.as_ref().map(|mode| ("set_hvac_mode", json!({ "entity_id": entity, "hvac_mode": mode }))),
-            wanted.preset.as_ref().map(|preset| ("set_preset_mode", json!({ "entity_id": entity, "preset_mode": preset }))),
-            target.map(|degrees| ("set_temperature", json!({ "entity_id": entity, "temperature": degrees }))),
+            wanted.locked.map(|locked| {
+                (
+                    if locked { "lock" } else { "unlock" },
+                    json!({ "entity_id": entity }),
+                )
+            }),
+            wanted
+                .on
+                .map(|on| (if on { "turn_on" } else { "turn_off" }, dimmed)),
+            wanted.mode.as_ref().map(|mode| {
+                (
+                    "set_hvac_mode",
+                    json!({ "entity_id": entity, "hvac_mode": mode }),
+                )
+            }),
+            wanted.preset.as_ref().map(|preset| {
+                (
+                    "set_preset_mode",
+                    json!({ "entity_id": entity, "preset_mode": preset }),
+                )
+            }),
+            target.map(|degrees| {
+                (
+                    "set_temperature",
+                    json!({ "entity_id": entity, "temperature": degrees }),
+                )
+            }),
         ];
         Ok(services.into_iter().flatten().collect())
     }
@@ -213,20 +310,36 @@ impl HomeAssistant {
 
 /// An id goes into a path, and one from a backup could be anything.
 fn domain_of(entity: &str) -> Option<&str> {
-    let is_slug = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    entity.split_once('.').filter(|(domain, name)| is_slug(domain) && is_slug(name)).map(|(domain, _)| domain)
+    let is_slug = |part: &str| {
+        !part.is_empty()
+            && part
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    };
+    entity
+        .split_once('.')
+        .filter(|(domain, name)| is_slug(domain) && is_slug(name))
+        .map(|(domain, _)| domain)
 }
 
 #[async_trait]
 impl Port for HomeAssistant {
     async fn read_all(&self) -> Result<BTreeMap<String, Reading>> {
-        let (entities, in_fahrenheit) = tokio::try_join!(self.get::<Vec<Entity>>("states"), self.is_in_fahrenheit())?;
-        let known = entities.iter().flatten().filter(|entity| domain_of(&entity.entity_id).is_some());
-        Ok(known.filter_map(|entity| Some((entity.entity_id.clone(), entity.reading(in_fahrenheit)?))).collect())
+        let (entities, in_fahrenheit) =
+            tokio::try_join!(self.get::<Vec<Entity>>("states"), self.is_in_fahrenheit())?;
+        let known = entities
+            .iter()
+            .flatten()
+            .filter(|entity| domain_of(&entity.entity_id).is_some());
+        Ok(known
+            .filter_map(|entity| Some((entity.entity_id.clone(), entity.reading(in_fahrenheit)?)))
+            .collect())
     }
 
     async fn read(&self, entity: &str) -> Result<Reading> {
-        let Some(domain) = domain_of(entity) else { return Ok(Reading::default()) };
+        let Some(domain) = domain_of(entity) else {
+            return Ok(Reading::default());
+        };
         let in_fahrenheit = domain == "climate" && self.is_in_fahrenheit().await?;
         Ok(self
             .get::<Entity>(&format!("states/{entity}"))
@@ -236,15 +349,24 @@ impl Port for HomeAssistant {
     }
 
     async fn send(&self, entity: &str, wanted: &State) -> Sent {
-        let Some((domain, services)) = domain_of(entity).zip(self.services(entity, wanted).await.ok()) else {
+        let Some((domain, services)) =
+            domain_of(entity).zip(self.services(entity, wanted).await.ok())
+        else {
             return Sent::Unreachable;
         };
         for (place, (service, body)) in services.into_iter().enumerate() {
-            match self.request(Method::POST, &format!("services/{domain}/{service}")).json(&body).timeout(SEND_TIME).send().await
+            match self
+                .request(Method::POST, &format!("services/{domain}/{service}"))
+                .json(&body)
+                .timeout(SEND_TIME)
+                .send()
+                .await
             {
                 Ok(reply) if reply.status().is_success() => {}
                 // A proxy that gave up waiting does not know either.
-                Ok(reply) if reply.status() == StatusCode::GATEWAY_TIMEOUT => return Sent::Unanswered,
+                Ok(reply) if reply.status() == StatusCode::GATEWAY_TIMEOUT => {
+                    return Sent::Unanswered;
+                }
                 Ok(_) => return Sent::Refused,
                 Err(error) if error.is_connect() && place == 0 => return Sent::Unreachable,
                 Err(_) => return Sent::Unanswered,

@@ -40,28 +40,54 @@ pub trait Port: Send + Sync {
 }
 
 async fn draw_kw(port: &dyn Port, meter: Option<&str>) -> Option<f64> {
-    port.read(meter?).await.ok()?.state.power_kw.map(|kw| crate::home::house::rounded(kw, 3))
+    port.read(meter?)
+        .await
+        .ok()?
+        .state
+        .power_kw
+        .map(|kw| crate::home::house::rounded(kw, 3))
 }
 
 /// Sends nothing, and says whether the device is as wanted.
 pub async fn inspect(port: &dyn Port, entity: &str, wanted: &State) -> Outcome {
     let reading = port.read(entity).await.unwrap_or_default();
-    let verdict =
-        if reading.condition == Condition::Ok && reading.state.meets(wanted) { Verdict::Delivered } else { Verdict::Unknown };
-    Outcome { verdict, reading, ..Outcome::default() }
+    let verdict = if reading.condition == Condition::Ok && reading.state.meets(wanted) {
+        Verdict::Delivered
+    } else {
+        Verdict::Unknown
+    };
+    Outcome {
+        verdict,
+        reading,
+        ..Outcome::default()
+    }
 }
 
 pub async fn drive(port: &dyn Port, entity: &str, wanted: &State, meter: Option<&str>) -> Outcome {
     let before_kw = draw_kw(port, meter).await;
     let sent = port.send(entity, wanted).await;
     if matches!(sent, Sent::Unreachable) {
-        return Outcome { verdict: Verdict::Unavailable, ..Outcome::default() };
+        return Outcome {
+            verdict: Verdict::Unavailable,
+            ..Outcome::default()
+        };
     }
-    let deadline = Instant::now() + if matches!(sent, Sent::Accepted) { SETTLING } else { Duration::ZERO };
+    let deadline = Instant::now()
+        + if matches!(sent, Sent::Accepted) {
+            SETTLING
+        } else {
+            Duration::ZERO
+        };
     let mut outcome = loop {
         let read = port.read(entity).await;
         let verdict = match (read.as_ref().map(|reading| reading.condition), &sent) {
-            (Ok(Condition::Ok), _) if read.as_ref().is_ok_and(|reading| reading.state.meets(wanted)) => Verdict::Delivered,
+            (Ok(Condition::Ok), _)
+                if read
+                    .as_ref()
+                    .is_ok_and(|reading| reading.state.meets(wanted)) =>
+            {
+                Verdict::Delivered
+            }
             (Ok(Condition::Jammed), _) => Verdict::Jammed,
             (Ok(Condition::Unavailable), _) => Verdict::Unavailable,
             (_, Sent::Refused) => Verdict::Failed,

@@ -31,7 +31,13 @@ const HEADLINES: [&str; 3] = [
     "Volunteers map every pear tree",
 ];
 /// For one US dollar.
-const RATES: [(&str, f64); 5] = [("USD", 1.0), ("EUR", 0.9), ("GBP", 0.8), ("CAD", 1.4), ("JPY", 150.0)];
+const RATES: [(&str, f64); 5] = [
+    ("USD", 1.0),
+    ("EUR", 0.9),
+    ("GBP", 0.8),
+    ("CAD", 1.4),
+    ("JPY", 150.0),
+];
 
 pub fn find(question: &Question, today: Date) -> Result<Finding> {
     let day = |(rain, days): (f64, i64)| Day {
@@ -54,15 +60,33 @@ pub fn find(question: &Question, today: Date) -> Result<Finding> {
             is_wet: true,
             days: [80.0, 20.0, 0.0].into_iter().zip(0..).map(day).collect(),
         }),
-        Question::Headlines(_) => Finding::Headlines(HEADLINES.map(|title| Headline { title: title.into(), url: None }).into()),
+        Question::Headlines(_) => Finding::Headlines(
+            HEADLINES
+                .map(|title| Headline {
+                    title: title.into(),
+                    url: None,
+                })
+                .into(),
+        ),
         Question::Fact(subject) => Finding::Fact(Fact {
             title: subject.clone(),
-            extract: format!("Online, this would be the opening of Wikipedia's page on {}.", text::quoted(subject)),
+            extract: format!(
+                "Online, this would be the opening of Wikipedia's page on {}.",
+                text::quoted(subject)
+            ),
             url: None,
         }),
         Question::Rates(base) => {
-            let (_, own) = RATES.iter().find(|(code, _)| code == base).ok_or_else(net::offline)?;
-            Finding::Rates(RATES.iter().map(|(code, rate)| ((*code).to_owned(), rate / own)).collect())
+            let (_, own) = RATES
+                .iter()
+                .find(|(code, _)| code == base)
+                .ok_or_else(net::offline)?;
+            Finding::Rates(
+                RATES
+                    .iter()
+                    .map(|(code, rate)| ((*code).to_owned(), rate / own))
+                    .collect(),
+            )
         }
         Question::Titles(Medium::Movie, _) => Finding::Titles(FILMS.iter().map(title).collect()),
         Question::Titles(Medium::Music, _) => Finding::Titles(SONGS.iter().map(title).collect()),

@@ -24,10 +24,13 @@ struct Track {
 }
 
 fn title(track: Track, medium: Medium) -> Option<Title> {
-    let rating = match (medium, track.kind.as_deref()?, track.track_explicitness.as_deref()) {
-        (Medium::Movie, "feature-movie", _) => {
-            cleaned(track.content_advisory_rating, 12).filter(|rating| !matches!(rating.as_str(), "Unrated" | "NR"))
-        }
+    let rating = match (
+        medium,
+        track.kind.as_deref()?,
+        track.track_explicitness.as_deref(),
+    ) {
+        (Medium::Movie, "feature-movie", _) => cleaned(track.content_advisory_rating, 12)
+            .filter(|rating| !matches!(rating.as_str(), "Unrated" | "NR")),
         (Medium::Music, "song", Some("explicit")) => Some("explicit".into()),
         (Medium::Music, "song", Some("cleaned" | "notExplicit")) => Some("clean".into()),
         (Medium::Music, "song", _) => None,
@@ -41,7 +44,11 @@ fn title(track: Track, medium: Medium) -> Option<Title> {
     })
 }
 
-pub(super) async fn search(service: &Service, medium: Medium, term: &str) -> Result<Finding, Failure> {
+pub(super) async fn search(
+    service: &Service,
+    medium: Medium,
+    term: &str,
+) -> Result<Finding, Failure> {
     // A search for films alone is reported to find none, so they are then picked out of a search of everything.
     let filters: &[&[(&str, &str)]] = match medium {
         Medium::Music => &[&[("media", "music"), ("entity", "song"), ("limit", "25")]],
@@ -49,8 +56,15 @@ pub(super) async fn search(service: &Service, medium: Medium, term: &str) -> Res
     };
     for filter in filters {
         let query = [&[("term", term), ("country", "US")], *filter].concat();
-        let found: Results = service.get_some("itunes.apple.com", &["search"], &query).await?;
-        let titles: Vec<Title> = found.results.into_iter().filter_map(|track| title(track, medium)).take(KEPT).collect();
+        let found: Results = service
+            .get_some("itunes.apple.com", &["search"], &query)
+            .await?;
+        let titles: Vec<Title> = found
+            .results
+            .into_iter()
+            .filter_map(|track| title(track, medium))
+            .take(KEPT)
+            .collect();
         if !titles.is_empty() {
             return Ok(Finding::Titles(titles));
         }

@@ -70,7 +70,9 @@ fn sky(code: Option<u8>) -> (&'static str, bool) {
 async fn locate(service: &Service, given: &str, zone: &str) -> Result<Place, Failure> {
     let (name, region) = given.split_once(',').unwrap_or((given, ""));
     let query = [("name", name.trim()), ("count", "20")];
-    let found: Places = service.get_some("geocoding-api.open-meteo.com", &["v1", "search"], &query).await?;
+    let found: Places = service
+        .get_some("geocoding-api.open-meteo.com", &["v1", "search"], &query)
+        .await?;
     let region = text::words(region);
     let merit = |place: &Place| {
         let own: Vec<String> = [&place.admin1, &place.country, &place.country_code]
@@ -78,25 +80,47 @@ async fn locate(service: &Service, given: &str, zone: &str) -> Result<Place, Fai
             .flatten()
             .flat_map(|name| text::words(name))
             .collect();
-        (region.iter().filter(|word| own.contains(word)).count(), place.timezone.as_deref() == Some(zone))
+        (
+            region.iter().filter(|word| own.contains(word)).count(),
+            place.timezone.as_deref() == Some(zone),
+        )
     };
-    let unknown =
-        || Error::not_found(format!("I can't find a place called {}. Try the nearest town.", text::quoted(given))).into();
-    found.results.into_iter().rev().max_by_key(merit).ok_or_else(unknown)
+    let unknown = || {
+        Error::not_found(format!(
+            "I can't find a place called {}. Try the nearest town.",
+            text::quoted(given)
+        ))
+        .into()
+    };
+    found
+        .results
+        .into_iter()
+        .rev()
+        .max_by_key(merit)
+        .ok_or_else(unknown)
 }
 
 pub(super) async fn at(service: &Service, given: &str, zone: &str) -> Result<Finding, Failure> {
     let place = locate(service, given, zone).await?;
-    let (latitude, longitude, days) = (place.latitude.to_string(), place.longitude.to_string(), DAYS.to_string());
+    let (latitude, longitude, days) = (
+        place.latitude.to_string(),
+        place.longitude.to_string(),
+        DAYS.to_string(),
+    );
     let query = [
         ("latitude", latitude.as_str()),
         ("longitude", &longitude),
         ("current", "temperature_2m,weather_code"),
-        ("daily", "temperature_2m_max,temperature_2m_min,precipitation_probability_max"),
+        (
+            "daily",
+            "temperature_2m_max,temperature_2m_min,precipitation_probability_max",
+        ),
         ("timezone", "auto"),
         ("forecast_days", &days),
     ];
-    let Forecast { current, daily } = service.get_some("api.open-meteo.com", &["v1", "forecast"], &query).await?;
+    let Forecast { current, daily } = service
+        .get_some("api.open-meteo.com", &["v1", "forecast"], &query)
+        .await?;
     let day = |(index, date): (usize, &Date)| {
         let of = |figures: &[Option<f64>]| figures.get(index).copied().flatten();
         Day {
@@ -107,8 +131,13 @@ pub(super) async fn at(service: &Service, given: &str, zone: &str) -> Result<Fin
         }
     };
     // With its region, so that a wrong Springfield is heard to be wrong.
-    let region = place.admin1.filter(|region| !region.contains(&place.name)).or(place.country);
-    let name = region.map_or(place.name.clone(), |region| format!("{}, {region}", place.name));
+    let region = place
+        .admin1
+        .filter(|region| !region.contains(&place.name))
+        .or(place.country);
+    let name = region.map_or(place.name.clone(), |region| {
+        format!("{}, {region}", place.name)
+    });
     let (sky, is_wet) = sky(current.weather_code);
     Ok(Finding::Weather(Weather {
         place: cleaned(Some(name), 80).ok_or_else(|| service.malformed())?,

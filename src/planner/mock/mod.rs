@@ -17,8 +17,7 @@ use crate::{
     home::{Error, text},
 };
 
-const EXAMPLES: &str =
-    "Try “make sure we have everything for dinner the next two nights”, “put milk and eggs on the list” or “what are we low on”";
+const EXAMPLES: &str = "Try “make sure we have everything for dinner the next two nights”, “put milk and eggs on the list” or “what are we low on”";
 
 pub struct Mock;
 
@@ -40,12 +39,22 @@ struct Seen<'a>(&'a Fields);
 
 impl<'a> Seen<'a> {
     fn spoken(&self) -> String {
-        self.0.get("spoken").and_then(Value::as_str).unwrap_or_default().to_owned()
+        self.0
+            .get("spoken")
+            .and_then(Value::as_str)
+            .unwrap_or_default()
+            .to_owned()
     }
 
     /// One text field of each item in a list.
     fn each(&self, list: &str, field: &str) -> Vec<&'a str> {
-        self.0.get(list).and_then(Value::as_array).into_iter().flatten().filter_map(|item| item.get(field)?.as_str()).collect()
+        self.0
+            .get(list)
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten()
+            .filter_map(|item| item.get(field)?.as_str())
+            .collect()
     }
 }
 
@@ -72,37 +81,70 @@ impl<'a> Session<'a> {
 }
 
 fn not_understood(words: &str) -> Pause {
-    Pause::GiveUp(format!("I don't understand {}. {EXAMPLES}.", text::quoted(words)))
+    Pause::GiveUp(format!(
+        "I don't understand {}. {EXAMPLES}.",
+        text::quoted(words)
+    ))
 }
 
 fn respond(session: &mut Session, conversation: &Conversation) -> Result<String, Pause> {
-    let requests = wordings::understand(&conversation.sentence, conversation.today).map_err(|part| not_understood(&part))?;
-    let answers = requests.iter().map(|request| request.pursue(session)).collect::<Result<Vec<_>, _>>()?;
+    let requests = wordings::understand(&conversation.sentence, conversation.today)
+        .map_err(|part| not_understood(&part))?;
+    let answers = requests
+        .iter()
+        .map(|request| request.pursue(session))
+        .collect::<Result<Vec<_>, _>>()?;
     Ok(text::squeeze(&answers.join(" ")))
 }
 
 #[async_trait]
 impl Model for Mock {
     async fn turn(&self, conversation: &Conversation, _: u32) -> Turn {
-        let made: Vec<_> = conversation.exchanges.iter().flat_map(|exchange| &exchange.calls).collect();
-        let mut session =
-            Session { results: made.iter().map(|(_, result)| result).collect::<Vec<_>>().into_iter(), calls: Vec::new() };
-        let has_proposed = made.iter().any(|(_, result)| result.contains_key("changes"));
-        let has_withdrawn = made.last().is_some_and(|(tool_use, _)| tool_use.name == "start_over");
+        let made: Vec<_> = conversation
+            .exchanges
+            .iter()
+            .flat_map(|exchange| &exchange.calls)
+            .collect();
+        let mut session = Session {
+            results: made
+                .iter()
+                .map(|(_, result)| result)
+                .collect::<Vec<_>>()
+                .into_iter(),
+            calls: Vec::new(),
+        };
+        let has_proposed = made
+            .iter()
+            .any(|(_, result)| result.contains_key("changes"));
+        let has_withdrawn = made
+            .last()
+            .is_some_and(|(tool_use, _)| tool_use.name == "start_over");
         let (text, calls) = match respond(&mut session, conversation) {
             Ok(text) => (text, session.calls),
             Err(Pause::ForResults) => (String::new(), session.calls),
-            Err(Pause::GiveUp(text)) => {
-                (text, Vec::from_iter((has_proposed && !has_withdrawn).then(|| ("start_over", serde_json::json!({})))))
-            }
+            Err(Pause::GiveUp(text)) => (
+                text,
+                Vec::from_iter(
+                    (has_proposed && !has_withdrawn).then(|| ("start_over", serde_json::json!({}))),
+                ),
+            ),
         };
-        if calls.iter().any(|(name, _)| conversation.tools.iter().all(|tool| tool.name != *name)) {
+        if calls
+            .iter()
+            .any(|(name, _)| conversation.tools.iter().all(|tool| tool.name != *name))
+        {
             return Turn::free(Err(Error::forbidden(
                 "This connection lacks the tools for that. Ask an adult in the household for wider access.",
             )));
         }
-        let tool_use =
-            |((name, input), number): ((&str, Value), usize)| ToolUse { id: format!("mock-{number}"), name: name.into(), input };
-        Turn::free(Ok(Said { text, uses: calls.into_iter().zip(made.len()..).map(tool_use).collect() }))
+        let tool_use = |((name, input), number): ((&str, Value), usize)| ToolUse {
+            id: format!("mock-{number}"),
+            name: name.into(),
+            input,
+        };
+        Turn::free(Ok(Said {
+            text,
+            uses: calls.into_iter().zip(made.len()..).map(tool_use).collect(),
+        }))
     }
 }

@@ -34,7 +34,9 @@ impl Request {
     pub(super) fn pursue(&self, session: &mut Session) -> Result<String, Pause> {
         match self {
             Self::Nothing => {}
-            Self::Ask(tool, arguments) => return Ok(session.read(tool, arguments.clone())?.spoken()),
+            Self::Ask(tool, arguments) => {
+                return Ok(session.read(tool, arguments.clone())?.spoken());
+            }
             Self::Change(tool, arguments) => session.propose(tool, arguments.clone())?,
             Self::Restock(stretch, skip) => restock(session, *stretch, skip)?,
             Self::PlanDinners(stretch, skip) => {
@@ -55,66 +57,130 @@ impl Request {
     }
 }
 
-fn restock(session: &mut Session, Stretch { from, days }: Stretch, skip: &[String]) -> Result<(), Pause> {
-    session.propose("restock_for_meals", json!({ "from": from, "days": days, "skip": skip }))
+fn restock(
+    session: &mut Session,
+    Stretch { from, days }: Stretch,
+    skip: &[String],
+) -> Result<(), Pause> {
+    session.propose(
+        "restock_for_meals",
+        json!({ "from": from, "days": days, "skip": skip }),
+    )
 }
 
 /// Fills the free nights with what the pantry suits best, using no recipe twice while another is unused.
 fn plan_dinners(session: &mut Session, Stretch { from, days }: Stretch) -> Result<String, Pause> {
     if days > limits::RESTOCK_DAYS.into() {
-        return Err(Pause::GiveUp("I can plan two weeks at a time. Ask for fewer nights.".into()));
+        return Err(Pause::GiveUp(
+            "I can plan two weeks at a time. Ask for fewer nights.".into(),
+        ));
     }
     let plan = session.read("mealplan_get", json!({ "from": from, "days": days }))?;
-    let taken: Vec<_> = plan.each("plan", "date").into_iter().zip(plan.each("plan", "slot")).collect();
+    let taken: Vec<_> = plan
+        .each("plan", "date")
+        .into_iter()
+        .zip(plan.each("plan", "slot"))
+        .collect();
     let nights = (0..days).map(|day| dates::plus_days(from, day).to_string());
-    let free: Vec<String> = nights.filter(|night| !taken.contains(&(night, "dinner"))).collect();
+    let free: Vec<String> = nights
+        .filter(|night| !taken.contains(&(night, "dinner")))
+        .collect();
     if free.is_empty() {
         return Ok("Those nights are already planned.".into());
     }
-    let mut recipes = session.read("recipe_search", json!({}))?.each("recipes", "name");
+    let mut recipes = session
+        .read("recipe_search", json!({}))?
+        .each("recipes", "name");
     recipes.sort_by_key(|recipe| plan.each("plan", "meal").contains(recipe));
     if recipes.is_empty() {
-        return Err(Pause::GiveUp("There are no recipes to plan from. Save or import some first.".into()));
+        return Err(Pause::GiveUp(
+            "There are no recipes to plan from. Save or import some first.".into(),
+        ));
     }
     let set = |(date, recipe)| json!({ "op": "set", "date": date, "recipe": recipe });
-    session
-        .propose("mealplan_update", json!({ "edits": free.iter().zip(recipes.iter().cycle()).map(set).collect::<Vec<_>>() }))?;
+    session.propose(
+        "mealplan_update",
+        json!({ "edits": free.iter().zip(recipes.iter().cycle()).map(set).collect::<Vec<_>>() }),
+    )?;
     Ok(String::new())
 }
 
 fn out_of(session: &mut Session, names: &[String]) -> Result<(), Pause> {
-    let listed: Vec<String> =
-        session.read("groceries_get", json!({}))?.each("items", "name").into_iter().map(text::key).collect();
+    let listed: Vec<String> = session
+        .read("groceries_get", json!({}))?
+        .each("items", "name")
+        .into_iter()
+        .map(text::key)
+        .collect();
     session.propose(
         "pantry_update",
         json!({ "edits": names.iter().map(|name| json!({ "op": "out", "name": name })).collect::<Vec<_>>() }),
     )?;
-    let unlisted: Vec<String> =
-        names.iter().filter(|name| !listed.contains(&text::key(name))).map(|name| format!("some {name}")).collect();
-    if unlisted.is_empty() { Ok(()) } else { session.propose("groceries_add", json!({ "lines": unlisted })) }
+    let unlisted: Vec<String> = names
+        .iter()
+        .filter(|name| !listed.contains(&text::key(name)))
+        .map(|name| format!("some {name}"))
+        .collect();
+    if unlisted.is_empty() {
+        Ok(())
+    } else {
+        session.propose("groceries_add", json!({ "lines": unlisted }))
+    }
 }
 
 /// The name has every word that was said, in any tense. Walking the dog is not refilling its bowl.
 pub(super) fn is_named_by(name: &str, said: &str) -> bool {
-    const PAST: [(&str, &str); 6] =
-        [("took", "take"), ("taken", "take"), ("fed", "feed"), ("swept", "sweep"), ("made", "make"), ("hung", "hang")];
-    const IDLE: [&str; 10] = ["the", "a", "our", "my", "all", "did", "done", "finished", "chore", "that"];
+    const PAST: [(&str, &str); 6] = [
+        ("took", "take"),
+        ("taken", "take"),
+        ("fed", "feed"),
+        ("swept", "sweep"),
+        ("made", "make"),
+        ("hung", "hang"),
+    ];
+    const IDLE: [&str; 10] = [
+        "the", "a", "our", "my", "all", "did", "done", "finished", "chore", "that",
+    ];
     let root = |word: &String| {
-        let word = PAST.iter().find(|(past, _)| past == word).map_or(word.as_str(), |(_, present)| present);
-        let mut letters: Vec<char> =
-            word.trim_end_matches("ing").trim_end_matches("ed").trim_end_matches(['e', 'i', 'y']).chars().collect();
+        let word = PAST
+            .iter()
+            .find(|(past, _)| past == word)
+            .map_or(word.as_str(), |(_, present)| present);
+        let mut letters: Vec<char> = word
+            .trim_end_matches("ing")
+            .trim_end_matches("ed")
+            .trim_end_matches(['e', 'i', 'y'])
+            .chars()
+            .collect();
         letters.dedup();
         letters
     };
-    let heard: Vec<_> = text::words(said).iter().filter(|word| !IDLE.contains(&word.as_str())).map(root).collect();
-    !heard.is_empty() && heard.iter().all(|word| text::words(name).iter().any(|own| root(own) == *word))
+    let heard: Vec<_> = text::words(said)
+        .iter()
+        .filter(|word| !IDLE.contains(&word.as_str()))
+        .map(root)
+        .collect();
+    !heard.is_empty()
+        && heard
+            .iter()
+            .all(|word| text::words(name).iter().any(|own| root(own) == *word))
 }
 
 fn which_chore<'a>(session: &mut Session<'a>, said: &str) -> Result<Option<&'a str>, Pause> {
     let fits = |name: &&str| is_named_by(name, said);
-    match session.read("chores_get", json!({}))?.each("chores", "name").into_iter().filter(fits).collect::<Vec<_>>().as_slice() {
+    match session
+        .read("chores_get", json!({}))?
+        .each("chores", "name")
+        .into_iter()
+        .filter(fits)
+        .collect::<Vec<_>>()
+        .as_slice()
+    {
         [chore] => Ok(Some(chore)),
         [] => Ok(None),
-        several => Err(Pause::GiveUp(format!("That could be {}. Which one do you mean?", speech::choices(several)))),
+        several => Err(Pause::GiveUp(format!(
+            "That could be {}. Which one do you mean?",
+            speech::choices(several)
+        ))),
     }
 }

@@ -23,18 +23,27 @@ const WE: &str = r"(?:we|i)(?:'re|'m|'ve| are| am| have)?(?: just| all| complete
 /// Words that start a new request in the middle of a sentence.
 const OPENERS: &str = r"add|put|plan|make sure|check|what|we're|we are|i'm|we need|tell me|give me|mark|log|remind|restock|get|buy|low on|\w+ (?:\w\w+ed|took|fed|did) (?:the|out)";
 /// No item's name has these in it, so one that does has swallowed part of the sentence.
-const NOT_IN_A_NAME: &str =
-    r"\b(?:list|town|today|tomorrow|tonight|weekend|because|so|we|it|them|to|for|this|ideas|time|money)\b";
+const NOT_IN_A_NAME: &str = r"\b(?:list|town|today|tomorrow|tonight|weekend|because|so|we|it|them|to|for|this|ideas|time|money)\b";
 
 /// The groups of the first match, ignoring case.
 pub fn capture<const N: usize>(pattern: &str, text: &str) -> Option<[String; N]> {
     // Compiling takes far longer than matching. No pattern is made from a sentence, so there are only so many.
     static COMPILED: Mutex<BTreeMap<String, Option<Regex>>> = Mutex::new(BTreeMap::new());
     let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
-    let regex =
-        compiled.entry(pattern.to_owned()).or_insert_with(|| RegexBuilder::new(pattern).case_insensitive(true).build().ok());
+    let regex = compiled.entry(pattern.to_owned()).or_insert_with(|| {
+        RegexBuilder::new(pattern)
+            .case_insensitive(true)
+            .build()
+            .ok()
+    });
     let groups = regex.as_ref()?.captures(text)?;
-    Some(std::array::from_fn(|index| groups.get(index + 1).map_or("", |group| group.as_str()).trim().to_owned()))
+    Some(std::array::from_fn(|index| {
+        groups
+            .get(index + 1)
+            .map_or("", |group| group.as_str())
+            .trim()
+            .to_owned()
+    }))
 }
 
 pub fn says(pattern: &str, text: &str) -> bool {
@@ -42,22 +51,42 @@ pub fn says(pattern: &str, text: &str) -> bool {
 }
 
 fn is_sold(line: &str) -> bool {
-    Foods::default().food(&Ingredient::parse(line).name).facts.is_some()
+    Foods::default()
+        .food(&Ingredient::parse(line).name)
+        .facts
+        .is_some()
 }
 
 /// "milk, a dozen eggs and some bread". Half and half stays one thing.
 pub fn things(text: &str) -> Option<Vec<String>> {
-    let [text] = capture(&format!(r"^(.+?)(?: for (?:{DAY}|dinner|breakfast|lunch|the weekend))?$"), text)?;
+    let [text] = capture(
+        &format!(r"^(.+?)(?: for (?:{DAY}|dinner|breakfast|lunch|the weekend))?$"),
+        text,
+    )?;
     let mut things = Vec::new();
     for part in text.split(", ").map(|part| part.trim_start_matches("and ")) {
-        let is_one =
-            Foods::default().food(part).facts.is_some() || says(r"and a half|mac(?:aroni)? and cheese|salt and vinegar", part);
-        things.extend(if is_one { vec![part] } else { part.split(" and ").collect() });
+        let is_one = Foods::default().food(part).facts.is_some()
+            || says(
+                r"and a half|mac(?:aroni)? and cheese|salt and vinegar",
+                part,
+            );
+        things.extend(if is_one {
+            vec![part]
+        } else {
+            part.split(" and ").collect()
+        });
     }
     let bare = |thing: &str| {
-        capture(r"^(?:some more |some |more |the |any )?(.+?)(?: too| as well| again| left)?$", thing.trim()).map(|[name]| name)
+        capture(
+            r"^(?:some more |some |more |the |any )?(.+?)(?: too| as well| again| left)?$",
+            thing.trim(),
+        )
+        .map(|[name]| name)
     };
-    things.into_iter().map(|thing| bare(thing).filter(|name| !says(NOT_IN_A_NAME, name))).collect()
+    things
+        .into_iter()
+        .map(|thing| bare(thing).filter(|name| !says(NOT_IN_A_NAME, name)))
+        .collect()
 }
 
 fn edits(names: &str, edit: impl Fn(&String) -> Value) -> Option<Value> {
@@ -65,18 +94,33 @@ fn edits(names: &str, edit: impl Fn(&String) -> Value) -> Option<Value> {
 }
 
 fn clauses(sentence: &str) -> Vec<String> {
-    let mut rest = text::squeeze(&sentence.replace('’', "'").replace("Dr. ", "Dr ").replace("St. ", "St "));
+    let mut rest = text::squeeze(
+        &sentence
+            .replace('’', "'")
+            .replace("Dr. ", "Dr ")
+            .replace("St. ", "St "),
+    );
     let mut clauses = Vec::new();
-    let boundary =
-        format!(r"^(.+?)(?:[?!;] |\. |,? (?:and )?then |,? (?:and|so) (?:also )?((?:{OPENERS})\b)|, ((?:{OPENERS})\b))(.*)$");
+    let boundary = format!(
+        r"^(.+?)(?:[?!;] |\. |,? (?:and )?then |,? (?:and|so) (?:also )?((?:{OPENERS})\b)|, ((?:{OPENERS})\b))(.*)$"
+    );
     while let Some([first, opener, after_comma, after]) = capture(&boundary, &rest) {
         clauses.push(first);
-        rest = format!("{opener}{after_comma}{}{after}", if after.starts_with('\'') { "" } else { " " }).trim().to_owned();
+        rest = format!(
+            "{opener}{after_comma}{}{after}",
+            if after.starts_with('\'') { "" } else { " " }
+        )
+        .trim()
+        .to_owned();
     }
     clauses.push(rest);
     let polite = r"^(?:(?:hey|ok|okay|alexa|steward|please|also|and|so|good morning|can you|could you|would you|will you|i'd like you to|let's),? )*(.*?)(?:,? (?:please|thanks|thank you|for me))*[.?!]*$";
-    let bare = clauses.iter().filter_map(|clause| capture(polite, clause)).map(|[clause]| clause);
-    bare.filter(|clause| !says("^(?:|please|thanks|thank you)$", clause)).collect()
+    let bare = clauses
+        .iter()
+        .filter_map(|clause| capture(polite, clause))
+        .map(|[clause]| clause);
+    bare.filter(|clause| !says("^(?:|please|thanks|thank you)$", clause))
+        .collect()
 }
 
 fn question(clause: &str, today: Date) -> Option<Request> {
@@ -93,24 +137,50 @@ fn question(clause: &str, today: Date) -> Option<Request> {
             ("brief_get", json!({}))
         }
         _ if !is_asking => return None,
-        _ if says(r"\blow\b|running out|short on|(?:are we|am i) out of$|^what do we need$|missing from the pantry", clause) => {
+        _ if says(
+            r"\blow\b|running out|short on|(?:are we|am i) out of$|^what do we need$|missing from the pantry",
+            clause,
+        ) =>
+        {
             ("pantry_query", json!({ "show": "low" }))
         }
-        _ if says(r"expir|going (?:off|bad)|us(?:e|ing) up|use soon", clause) => ("pantry_query", json!({ "show": "expiring" })),
-        _ if says(r"(?:can|could) (?:we|i) (?:cook|make)(?: right now| now| tonight| with what .*)?$", clause) => {
+        _ if says(r"expir|going (?:off|bad)|us(?:e|ing) up|use soon", clause) => {
+            ("pantry_query", json!({ "show": "expiring" }))
+        }
+        _ if says(
+            r"(?:can|could) (?:we|i) (?:cook|make)(?: right now| now| tonight| with what .*)?$",
+            clause,
+        ) =>
+        {
             ("recipe_search", json!({ "cookable": true }))
         }
-        _ if says(r"for (?:dinner|supper|tea)|(?:are we|am i) (?:having|eating|cooking)|meal plan|on the menu", clause) => {
+        _ if says(
+            r"for (?:dinner|supper|tea)|(?:are we|am i) (?:having|eating|cooking)|meal plan|on the menu",
+            clause,
+        ) =>
+        {
             let days = stretch(clause, today, if says("plan", clause) { 7 } else { 1 })?;
-            ("mealplan_get", json!({ "from": days.from, "days": days.days }))
+            (
+                "mealplan_get",
+                json!({ "from": days.from, "days": days.days }),
+            )
         }
         _ if says(&format!("{LIST}$|need to buy$"), clause) => ("groceries_get", json!({})),
         _ if says(r"\bchores?\b|whose turn", clause) => ("chores_get", json!({})),
-        _ => match capture(r"recipes? (?:for|with) (.+)|(?:cook|make) with (.+)", clause) {
-            Some([named, with]) => ("recipe_search", json!({ "query": format!("{named}{with}") })),
+        _ => match capture(
+            r"recipes? (?:for|with) (.+)|(?:cook|make) with (.+)",
+            clause,
+        ) {
+            Some([named, with]) => (
+                "recipe_search",
+                json!({ "query": format!("{named}{with}") }),
+            ),
             None => {
                 let asked = r"^how (?:much|many) (.+?) (?:do|have|is|are)\b|^(?:do we have|is there|are there|are we out of)(?: any)? (.+?)(?: left)?$";
-                ("pantry_query", json!({ "item": capture::<2>(asked, clause)?.concat() }))
+                (
+                    "pantry_query",
+                    json!({ "item": capture::<2>(asked, clause)?.concat() }),
+                )
             }
         },
     };
@@ -125,13 +195,22 @@ fn out_of(clause: &str) -> Option<Request> {
     let finished = capture::<1>(&format!("^{WE} finished (.+)$"), clause)
         .map(|[names]| names)
         .filter(|names| is_sold(names.trim_start_matches("the ")));
-    Some(Request::OutOf(things(&capture::<3>(&surely, clause).map(|names| names.concat()).or(finished)?)?))
+    Some(Request::OutOf(things(
+        &capture::<3>(&surely, clause)
+            .map(|names| names.concat())
+            .or(finished)?,
+    )?))
 }
 
 fn shopping(clause: &str, earlier: &[Request]) -> Option<Request> {
     // "We're out of milk, put it on the list": being out of it has done that already.
     if matches!(earlier.last(), Some(Request::OutOf(_)))
-        && says(&format!("^(?:add|put|get|buy) (?:it|them|that|those|some|more|some more)(?: (?:on|to) {LIST})?$"), clause)
+        && says(
+            &format!(
+                "^(?:add|put|get|buy) (?:it|them|that|those|some|more|some more)(?: (?:on|to) {LIST})?$"
+            ),
+            clause,
+        )
     {
         return Some(Request::Nothing);
     }
@@ -144,29 +223,49 @@ fn shopping(clause: &str, earlier: &[Request]) -> Option<Request> {
             json!({ "lines": things(text::squeeze(&format!("{names} {more}{after}")).replace(" ,", ",").as_str())? }),
         ));
     }
-    if let Some([names]) =
-        capture(&format!(r"^(?:{WE} )?(?:running |getting )?(?:low on|short on|almost out of|nearly out of) (.+)$"), clause)
-    {
+    if let Some([names]) = capture(
+        &format!(
+            r"^(?:{WE} )?(?:running |getting )?(?:low on|short on|almost out of|nearly out of) (.+)$"
+        ),
+        clause,
+    ) {
         return Some(Request::Change(
             "pantry_update",
-            edits(&names, |name| json!({ "op": "set", "name": name, "level": "low" }))?,
+            edits(
+                &names,
+                |name| json!({ "op": "set", "name": name, "level": "low" }),
+            )?,
         ));
     }
-    if says(r"^put (?:away )?(?:the |all the )?(?:shopping|groceries|everything)(?: away)?$", clause) {
-        return Some(Request::Change("groceries_update", json!({ "edits": [{ "op": "put_away" }] })));
+    if says(
+        r"^put (?:away )?(?:the |all the )?(?:shopping|groceries|everything)(?: away)?$",
+        clause,
+    ) {
+        return Some(Request::Change(
+            "groceries_update",
+            json!({ "edits": [{ "op": "put_away" }] }),
+        ));
     }
     let ticking = format!(
         r"^(?:check|tick|cross) off (.+)$|^(?:check|tick|cross) (.+) off(?: {LIST})?$|^{WE} (?:bought|got|picked up) (.+)$"
     );
     let removing = format!(r"^(?:take|remove|delete) (.+) (?:off|from) {LIST}$");
-    if let Some((op, names)) =
-        [("check", ticking), ("remove", removing)].iter().find_map(|(op, pattern)| Some((op, capture::<3>(pattern, clause)?)))
+    if let Some((op, names)) = [("check", ticking), ("remove", removing)]
+        .iter()
+        .find_map(|(op, pattern)| Some((op, capture::<3>(pattern, clause)?)))
     {
-        return Some(Request::Change("groceries_update", edits(&names.concat(), |name| json!({ "op": op, "name": name }))?));
+        return Some(Request::Change(
+            "groceries_update",
+            edits(&names.concat(), |name| json!({ "op": op, "name": name }))?,
+        ));
     }
     // "Get" and "add" can be about anything, so with those only things that are known to be sold are taken for shopping.
-    let [verb, names] =
-        capture(&format!(r"^({WE} need(?: to (?:buy|get))?|buy|get|pick up|add|remember to (?:buy|get)) (.+)$"), clause)?;
+    let [verb, names] = capture(
+        &format!(
+            r"^({WE} need(?: to (?:buy|get))?|buy|get|pick up|add|remember to (?:buy|get)) (.+)$"
+        ),
+        clause,
+    )?;
     let lines = things(&names)?;
     (says("need|buy", &verb) || lines.iter().any(|line| is_sold(line)))
         .then(|| Request::Change("groceries_add", json!({ "lines": lines })))
@@ -184,20 +283,30 @@ fn meals(clause: &str, today: Date, earlier: &mut [Request]) -> Option<Request> 
         &main,
     ) && !says(" for (?:dinner|supper)", &main)
     {
-        return Some(Request::PlanDinners(stretch(&main, today, 3)?, Vec::new())).filter(|_| excepted.is_empty());
+        return Some(Request::PlanDinners(stretch(&main, today, 3)?, Vec::new()))
+            .filter(|_| excepted.is_empty());
     }
     if says(restocking, &main) {
-        let skip = if excepted.is_empty() { Vec::new() } else { things(&excepted)? };
+        let skip = if excepted.is_empty() {
+            Vec::new()
+        } else {
+            things(&excepted)?
+        };
         // "…and get whatever is missing" goes on from what came before.
         return Some(match (earlier.last_mut(), stretch(&main, today, 0)?) {
-            (Some(Request::Restock(_, skipped) | Request::PlanDinners(_, skipped)), days) if days.days == 0 => {
+            (Some(Request::Restock(_, skipped) | Request::PlanDinners(_, skipped)), days)
+                if days.days == 0 =>
+            {
                 skipped.extend(skip);
                 Request::Nothing
             }
             _ => Request::Restock(stretch(&main, today, 2)?, skip),
         });
     }
-    if says(&format!(r"^(?:{WE} (?:cooked|made)|mark) (?:(?:{DAY})'s )?(?:dinner|supper)"), clause) {
+    if says(
+        &format!(r"^(?:{WE} (?:cooked|made)|mark) (?:(?:{DAY})'s )?(?:dinner|supper)"),
+        clause,
+    ) {
         return Some(Request::Change(
             "mealplan_update",
             json!({ "edits": [{ "op": "cooked", "date": numbers::day(clause, today).unwrap_or(today) }] }),
@@ -217,14 +326,16 @@ fn meals(clause: &str, today: Date, earlier: &mut [Request]) -> Option<Request> 
 
 fn chore(clause: &str) -> Option<Request> {
     let reported = r"^(\w+)(?:'ve| has| have)?(?: just| already)? ((?:\w\w\w+ed|did|done|took|taken|fed|put|swept|made|hung|cut|finished) .+?)(?: for \w+| today| already)?$";
-    let marked =
-        r"^(?:log|mark|record) (?:that )?(.+?)(?: as)?(?: done| finished)?(?: by (\w+))?$|^(.+?) (?:is|are) (?:done|finished)$";
+    let marked = r"^(?:log|mark|record) (?:that )?(.+?)(?: as)?(?: done| finished)?(?: by (\w+))?$|^(.+?) (?:is|are) (?:done|finished)$";
     match capture(reported, clause) {
-        Some([who, words]) => {
-            Some(Request::ChoreDone { words, by: Some(who).filter(|who| !says("^(?:i|we|someone|somebody)$", who)) })
-        }
-        None => capture(marked, clause)
-            .map(|[words, by, subject]| Request::ChoreDone { words: words + &subject, by: Some(by).filter(|by| !by.is_empty()) }),
+        Some([who, words]) => Some(Request::ChoreDone {
+            words,
+            by: Some(who).filter(|who| !says("^(?:i|we|someone|somebody)$", who)),
+        }),
+        None => capture(marked, clause).map(|[words, by, subject]| Request::ChoreDone {
+            words: words + &subject,
+            by: Some(by).filter(|by| !by.is_empty()),
+        }),
     }
 }
 
@@ -235,20 +346,33 @@ pub fn understand(sentence: &str, today: Date) -> Result<Vec<Request>, String> {
     }
     let mut requests = Vec::new();
     for clause in clauses(sentence) {
-        let clause = capture(r"^don't (?:let (?:me|us) )?forget (?:to )?(.+)", &clause).map_or(clause, |[rest]| rest);
+        let clause = capture(r"^don't (?:let (?:me|us) )?forget (?:to )?(.+)", &clause)
+            .map_or(clause, |[rest]| rest);
         // Acting on "don't add milk" would be worse than not understanding it.
-        let is_negated = says(r"n't\b|\b(?:not|never|no need)\b", &clause.replace("but not", ""));
+        let is_negated = says(
+            r"n't\b|\b(?:not|never|no need)\b",
+            &clause.replace("but not", ""),
+        );
         let is_about_meals = says(r"^(?:plan|restock|meal plan)\b", &clause);
         let found = out_of(&clause).or_else(|| {
             let understood = super::family::understand(&clause, today)
                 .or_else(|| super::assistant::understand(&clause, today))
                 .or_else(|| super::house::understand(&clause))
                 .or_else(|| super::dinner::understand(&clause))
-                .or_else(|| meals(&clause, today, &mut requests).filter(|_| !says("^remind", &clause)))
+                .or_else(|| {
+                    meals(&clause, today, &mut requests).filter(|_| !says("^remind", &clause))
+                })
                 .or_else(|| question(&clause, today).filter(|_| !is_about_meals));
-            understood.or_else(|| shopping(&clause, &requests)).or_else(|| chore(&clause)).filter(|_| !is_negated)
+            understood
+                .or_else(|| shopping(&clause, &requests))
+                .or_else(|| chore(&clause))
+                .filter(|_| !is_negated)
         });
         requests.push(found.ok_or(clause)?);
     }
-    if requests.is_empty() { Err(sentence.to_owned()) } else { Ok(requests) }
+    if requests.is_empty() {
+        Err(sentence.to_owned())
+    } else {
+        Ok(requests)
+    }
 }

@@ -17,22 +17,42 @@ pub fn good_morning(run: &mut Run) -> Result<()> {
     run.look_ahead(quiet.is_none().then_some(Question::Headlines(None)))?;
     let brief = crate::tools::command("brief_get", json!({ "detail": "headline" }));
     crate::tools::routines::perform(run.home, brief)?;
-    run.note("brief_get", Fate::Ran, "The day starts with what is most urgent.");
-    if let Some(found) = run.observe("look_up", "the weather", |home| look_up::weather(home, None))? {
+    run.note(
+        "brief_get",
+        Fate::Ran,
+        "The day starts with what is most urgent.",
+    );
+    if let Some(found) = run.observe("look_up", "the weather", |home| {
+        look_up::weather(home, None)
+    })? {
         let sentence = look_up::say_weather(run.home, &found);
         run.home.remark(&sentence);
         run.note("look_up", Fate::Ran, sentence);
         run.sources.push(found.source);
     }
     if let Some(quiet) = quiet {
-        run.skip_aloud("look_up", format!("{quiet}, so the headlines are left out."));
-    } else if let Some(found) = run.observe("look_up", "the headlines", |home| look_up::headlines(home, None))? {
+        run.skip_aloud(
+            "look_up",
+            format!("{quiet}, so the headlines are left out."),
+        );
+    } else if let Some(found) = run.observe("look_up", "the headlines", |home| {
+        look_up::headlines(home, None)
+    })? {
         run.home.remark(look_up::say_headlines(&found));
-        run.note("look_up", Fate::Ran, "Outside quiet hours, the headlines are read.");
+        run.note(
+            "look_up",
+            Fate::Ran,
+            "Outside quiet hours, the headlines are read.",
+        );
         run.sources.push(found.source);
     }
     for plug in run.devices(Kind::Switch, "coffee")? {
-        run.set(&plug, json!({ "on": true }), Fate::Ran, format!("The {} goes on in the morning.", plug.name))?;
+        run.set(
+            &plug,
+            json!({ "on": true }),
+            Fate::Ran,
+            format!("The {} goes on in the morning.", plug.name),
+        )?;
     }
     Ok(())
 }
@@ -40,15 +60,31 @@ pub fn good_morning(run: &mut Run) -> Result<()> {
 pub fn wind_down(run: &mut Run) -> Result<()> {
     run.look_ahead([Question::Titles(Medium::Music, CALM.into())])?;
     for lock in run.devices(Kind::Lock, "")? {
-        run.set(&lock, json!({ "locked": true }), Fate::Ran, format!("The {} is to be locked for the night.", lock.name))?;
+        run.set(
+            &lock,
+            json!({ "locked": true }),
+            Fate::Ran,
+            format!("The {} is to be locked for the night.", lock.name),
+        )?;
     }
     for light in run.devices(Kind::Light, "")? {
         if run.home.reading(&light.entity)?.state.on == Some(true) {
-            run.set(&light, json!({ "on": false }), Fate::Added, format!("The {} was still on.", light.name))?;
+            run.set(
+                &light,
+                json!({ "on": false }),
+                Fate::Added,
+                format!("The {} was still on.", light.name),
+            )?;
         }
     }
-    if let Some(found) = run.observe("look_up", "the weather", |home| look_up::weather(home, None))? {
-        let sentence = found.labelled(look_up::say_day(run.home, "tomorrow", found.value.days.get(1)));
+    if let Some(found) = run.observe("look_up", "the weather", |home| {
+        look_up::weather(home, None)
+    })? {
+        let sentence = found.labelled(look_up::say_day(
+            run.home,
+            "tomorrow",
+            found.value.days.get(1),
+        ));
         run.home.remark(&sentence);
         run.note("look_up", Fate::Ran, sentence);
         run.sources.push(found.source);

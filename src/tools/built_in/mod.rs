@@ -51,25 +51,52 @@ pub struct Run<'r, 'h> {
 }
 
 pub fn named(name: &str) -> Option<(&'static str, Steps)> {
-    ALL.into_iter().find(|(own, _)| text::key(own) == text::key(&name.replace('_', " ")))
+    ALL.into_iter()
+        .find(|(own, _)| text::key(own) == text::key(&name.replace('_', " ")))
 }
 
 impl<'r, 'h> Run<'r, 'h> {
     pub fn new(home: &'r mut Household<'h>, present: Option<&[String]>) -> Result<Self> {
-        let is_everyone = |names: &&[String]| names.is_empty() || names.iter().any(|name| name.eq_ignore_ascii_case("everyone"));
+        let is_everyone = |names: &&[String]| {
+            names.is_empty()
+                || names
+                    .iter()
+                    .any(|name| name.eq_ignore_ascii_case("everyone"))
+        };
         let mut present = match present.filter(|names| !is_everyone(names)) {
-            Some(names) => names.iter().map(|name| Member::pick(home, name)).collect::<Result<Vec<_>>>()?,
+            Some(names) => names
+                .iter()
+                .map(|name| Member::pick(home, name))
+                .collect::<Result<Vec<_>>>()?,
             None => home.all::<Member>()?,
         };
         // Whoever asks is there.
-        present.extend(home.asker.member.as_deref().map(|name| Member::claimed(home, name)).transpose()?.flatten());
+        present.extend(
+            home.asker
+                .member
+                .as_deref()
+                .map(|name| Member::claimed(home, name))
+                .transpose()?
+                .flatten(),
+        );
         present.sort_by_key(Member::key);
         present.dedup_by_key(|member| member.key());
-        Ok(Self { home, present, trace: Vec::new(), outcome: Vec::new(), picks: Vec::new(), sources: Vec::new() })
+        Ok(Self {
+            home,
+            present,
+            trace: Vec::new(),
+            outcome: Vec::new(),
+            picks: Vec::new(),
+            sources: Vec::new(),
+        })
     }
 
     fn note(&mut self, tool: &str, status: Fate, why: impl Into<String>) {
-        self.trace.push(Traced { tool: tool.into(), status, why: why.into() });
+        self.trace.push(Traced {
+            tool: tool.into(),
+            status,
+            why: why.into(),
+        });
     }
 
     /// A step that is left out for a reason which people would want to hear.
@@ -79,22 +106,40 @@ impl<'r, 'h> Run<'r, 'h> {
     }
 
     fn is_after_curfew(&self) -> Option<String> {
-        let curfew = self.home.settings.curfew.filter(|hours| hours.contains(self.home.now.time()))?;
+        let curfew = self
+            .home
+            .settings
+            .curfew
+            .filter(|hours| hours.contains(self.home.now.time()))?;
         Some(format!("The curfew is {curfew}"))
     }
 
     fn is_quiet(&self) -> Option<String> {
-        let quiet = self.home.settings.quiet_hours.filter(|hours| hours.contains(self.home.now.time()))?;
+        let quiet = self
+            .home
+            .settings
+            .quiet_hours
+            .filter(|hours| hours.contains(self.home.now.time()))?;
         Some(format!("Quiet hours are {quiet}"))
     }
 
     /// Asks these along with the weather, so that the services work side by side.
     fn look_ahead(&self, others: impl IntoIterator<Item = Question>) -> Result<()> {
-        self.home.want_answers(look_up::weather_question(self.home, None).ok().into_iter().chain(others))
+        self.home.want_answers(
+            look_up::weather_question(self.home, None)
+                .ok()
+                .into_iter()
+                .chain(others),
+        )
     }
 
     /// A reading step. If its service fails it is skipped, and the routine goes on.
-    fn observe<T>(&mut self, tool: &'static str, what: &str, look: impl Fn(&Household) -> Result<T>) -> Result<Option<T>> {
+    fn observe<T>(
+        &mut self,
+        tool: &'static str,
+        what: &str,
+        look: impl Fn(&Household) -> Result<T>,
+    ) -> Result<Option<T>> {
         super::public(tool)?.admits(&self.home.asker, true)?;
         self.home.uses(tool);
         match look(self.home) {
@@ -102,14 +147,24 @@ impl<'r, 'h> Run<'r, 'h> {
             Err(error) if error.cause.is_some() || error.code == Code::Forbidden => Err(error),
             Err(error) => {
                 self.home.remark(format!("I couldn't get {what}."));
-                self.note(tool, Fate::Skipped, format!("I couldn't get {what}. {error}"));
+                self.note(
+                    tool,
+                    Fate::Skipped,
+                    format!("I couldn't get {what}. {error}"),
+                );
                 Ok(None)
             }
         }
     }
 
     /// A writing step, planned as the call that it is, so that it brings its own gate and policies.
-    fn call(&mut self, tool: &str, arguments: Value, status: Fate, why: impl Into<String>) -> Result<()> {
+    fn call(
+        &mut self,
+        tool: &str,
+        arguments: Value,
+        status: Fate,
+        why: impl Into<String>,
+    ) -> Result<()> {
         Catalogue.plan(self.home, &super::command(tool, arguments))?;
         self.note(tool, status, why);
         Ok(())
@@ -118,26 +173,54 @@ impl<'r, 'h> Run<'r, 'h> {
     /// Devices of a kind that have one of these words in their name; with no words, all of them.
     fn devices(&self, kind: Kind, words: &str) -> Result<Vec<Device>> {
         let wanted = text::words(words);
-        let is_named = |device: &Device| wanted.is_empty() || text::words(&device.name).iter().any(|word| wanted.contains(word));
-        Ok(Device::listed(self.home)?.into_iter().filter(|device| device.kind == kind && is_named(device)).collect())
+        let is_named = |device: &Device| {
+            wanted.is_empty()
+                || text::words(&device.name)
+                    .iter()
+                    .any(|word| wanted.contains(word))
+        };
+        Ok(Device::listed(self.home)?
+            .into_iter()
+            .filter(|device| device.kind == kind && is_named(device))
+            .collect())
     }
 
     fn set(&mut self, device: &Device, state: Value, status: Fate, why: String) -> Result<()> {
-        self.call("device_set", serde_json::json!({ "device": device.name, "state": state }), status, why)
+        self.call(
+            "device_set",
+            serde_json::json!({ "device": device.name, "state": state }),
+            status,
+            why,
+        )
     }
 
     fn children(&self) -> Vec<&String> {
-        self.present.iter().filter(|member| member.role == Role::Child).map(|member| &member.name).collect()
+        self.present
+            .iter()
+            .filter(|member| member.role == Role::Child)
+            .map(|member| &member.name)
+            .collect()
     }
 
     /// Chooses something to watch or hear. `reason` opens the step's entry in the trace.
     fn pick(&mut self, medium: Medium, term: &str, status: Fate, reason: &str) -> Result<()> {
-        let (what, noun, verb) =
-            if medium == Medium::Movie { ("a film", "film", "watch") } else { ("music", "song", "listen to") };
-        let Some(found) = self.observe("media_search", what, |home| media::titles(home, medium, term))? else { return Ok(()) };
+        let (what, noun, verb) = if medium == Medium::Movie {
+            ("a film", "film", "watch")
+        } else {
+            ("music", "song", "listen to")
+        };
+        let Some(found) = self.observe("media_search", what, |home| {
+            media::titles(home, medium, term)
+        })?
+        else {
+            return Ok(());
+        };
         let children = self.children();
-        let (mut fit, unfit): (Vec<Title>, Vec<Title>) =
-            found.value.iter().cloned().partition(|title| children.is_empty() || title.is_for_children());
+        let (mut fit, unfit): (Vec<Title>, Vec<Title>) = found
+            .value
+            .iter()
+            .cloned()
+            .partition(|title| children.is_empty() || title.is_for_children());
         let filtering = (!children.is_empty()).then(|| {
             let unrated = unfit.iter().filter(|title| title.rating.is_none()).count();
             format!(
@@ -149,13 +232,31 @@ impl<'r, 'h> Run<'r, 'h> {
             )
         });
         let (today, was_filtered) = (self.home.today(), filtering.is_some());
-        let lately = self.home.dated::<Decision>(dates::plus_days(today, -REPEAT_DAYS), today)?;
-        fit.sort_by_key(|title| lately.iter().rposition(|run| run.pick.as_ref() == Some(&title.title)));
+        let lately = self
+            .home
+            .dated::<Decision>(dates::plus_days(today, -REPEAT_DAYS), today)?;
+        fit.sort_by_key(|title| {
+            lately
+                .iter()
+                .rposition(|run| run.pick.as_ref() == Some(&title.title))
+        });
         fit.truncate(media::SHOWN);
-        let why = |last: &str| text::squeeze(&format!("{reason} {} {last}", filtering.clone().unwrap_or_default()));
+        let why = |last: &str| {
+            text::squeeze(&format!(
+                "{reason} {} {last}",
+                filtering.clone().unwrap_or_default()
+            ))
+        };
         self.sources.push(found.source);
         let Some(best) = fit.first() else {
-            let none = format!("I couldn't find {what}{}.", if was_filtered { " that is rated for children" } else { "" });
+            let none = format!(
+                "I couldn't find {what}{}.",
+                if was_filtered {
+                    " that is rated for children"
+                } else {
+                    ""
+                }
+            );
             self.home.remark(&none);
             self.note("media_search", Fate::Skipped, why(&none));
             return Ok(());
@@ -163,7 +264,8 @@ impl<'r, 'h> Run<'r, 'h> {
         let choice = found.labelled(format!("My pick is {}.", best.said(medium)));
         self.note("media_search", status, why(&choice));
         self.home.remark(choice);
-        self.outcome.push(format!("picked the {noun} {} to {verb}", best.title));
+        self.outcome
+            .push(format!("picked the {noun} {} to {verb}", best.title));
         self.picks = fit;
         Ok(())
     }

@@ -20,8 +20,13 @@ const KINDS: usize = 12;
 
 pub fn order(run: &mut Run) -> Result<()> {
     if let Some(curfew) = run.is_after_curfew() {
-        run.home.remark("Snacks have to wait until the curfew ends.");
-        run.note(ORDER, Fate::Skipped, format!("{curfew}, so nothing is ordered."));
+        run.home
+            .remark("Snacks have to wait until the curfew ends.");
+        run.note(
+            ORDER,
+            Fate::Skipped,
+            format!("{curfew}, so nothing is ordered."),
+        );
         return Ok(());
     }
     let (foods, currency) = (Foods::of(run.home)?, run.home.settings.currency.clone());
@@ -29,16 +34,32 @@ pub fn order(run: &mut Run) -> Result<()> {
     snacks.retain(|price| price.is_snack && price.each.currency == currency);
     snacks.sort_by_key(|price| price.each.minor);
     if snacks.is_empty() {
-        run.skip_aloud(ORDER, "No snack has a price yet. An adult can list some in the console, under Orders.".into());
+        run.skip_aloud(
+            ORDER,
+            "No snack has a price yet. An adult can list some in the console, under Orders.".into(),
+        );
         return Ok(());
     }
-    let (quantity, mut basket) = (run.present.len().div_ceil(SHARED_BY).max(1) as u32, Vec::new());
+    let (quantity, mut basket) = (
+        run.present.len().div_ceil(SHARED_BY).max(1) as u32,
+        Vec::new(),
+    );
     for snack in snacks.into_iter().take(KINDS) {
         let vetoes = orders::vetoes(run.home, &foods, &snack.name)?;
-        vetoes.iter().for_each(|veto| run.note(ORDER, Fate::Skipped, veto.said()));
-        let at_risk = if vetoes.is_empty() { orders::unchecked_for(run.home, &foods, &snack.name)? } else { Vec::new() };
+        vetoes
+            .iter()
+            .for_each(|veto| run.note(ORDER, Fate::Skipped, veto.said()));
+        let at_risk = if vetoes.is_empty() {
+            orders::unchecked_for(run.home, &foods, &snack.name)?
+        } else {
+            Vec::new()
+        };
         if !at_risk.is_empty() {
-            let why = format!("I left out {}, since I can't tell that it is safe for {}.", snack.name, speech::list(&at_risk));
+            let why = format!(
+                "I left out {}, since I can't tell that it is safe for {}.",
+                snack.name,
+                speech::list(&at_risk)
+            );
             run.note(ORDER, Fate::Skipped, why);
         }
         basket.extend((vetoes.is_empty() && at_risk.is_empty()).then_some(Line {
@@ -47,24 +68,41 @@ pub fn order(run: &mut Run) -> Result<()> {
             each: Some(snack.each),
         }));
     }
-    let (budget, sum) = (run.home.settings.outing_budget.clone(), |basket: &[Line]| basket.iter().map(Line::cost).sum::<i64>());
+    let (budget, sum) = (
+        run.home.settings.outing_budget.clone(),
+        |basket: &[Line]| basket.iter().map(Line::cost).sum::<i64>(),
+    );
     while let Some(budget) = budget.as_ref().filter(|budget| sum(&basket) > budget.minor) {
         let total = budget.of(sum(&basket));
         let Some(dearest) = basket.pop() else { break };
         let cost = budget.of(dearest.cost());
-        let why =
-            format!("The basket came to {total}, over the budget of {budget}, so the dearest went: {} at {cost}.", dearest.name);
+        let why = format!(
+            "The basket came to {total}, over the budget of {budget}, so the dearest went: {} at {cost}.",
+            dearest.name
+        );
         run.note(ORDER, Fate::Skipped, why);
     }
     if basket.is_empty() {
-        run.skip_aloud(ORDER, "No snack is both free of your allergens and within the budget.".into());
+        run.skip_aloud(
+            ORDER,
+            "No snack is both free of your allergens and within the budget.".into(),
+        );
         return Ok(());
     }
     let why = match budget {
-        Some(budget) => format!("The basket comes to {}, within the budget of {budget}.", budget.of(sum(&basket))),
+        Some(budget) => format!(
+            "The basket comes to {}, within the budget of {budget}.",
+            budget.of(sum(&basket))
+        ),
         None => "No outing budget is set, so the basket is whole.".into(),
     };
-    let items: Value = basket.iter().map(|line| json!({ "name": line.name, "quantity": line.quantity })).collect();
-    run.outcome.push(format!("chose {} to share", speech::list(&basket.iter().map(|line| &line.name).collect::<Vec<_>>())));
+    let items: Value = basket
+        .iter()
+        .map(|line| json!({ "name": line.name, "quantity": line.quantity }))
+        .collect();
+    run.outcome.push(format!(
+        "chose {} to share",
+        speech::list(&basket.iter().map(|line| &line.name).collect::<Vec<_>>())
+    ));
     run.call(ORDER, json!({ "items": items }), Fate::Ran, why)
 }

@@ -38,11 +38,23 @@ enum Shape {
 }
 
 const VESSELS: [(Vessel, &str); 6] = [
-    (Vessel::Soup, "soup stew curry chili chowder broth dal ramen pho gumbo goulash porridge smoothie masala"),
+    (
+        Vessel::Soup,
+        "soup stew curry chili chowder broth dal ramen pho gumbo goulash porridge smoothie masala",
+    ),
     (Vessel::Pizza, "pizza quiche frittata flatbread tart"),
-    (Vessel::Bake, "lasagne lasagna casserole enchilada gratin bake traybake moussaka crumble cobbler"),
-    (Vessel::Cookies, "cookie biscuit shortbread muffin scone cupcake bun"),
-    (Vessel::Cake, "cake pancake pie brownie waffle cheesecake bread pudding"),
+    (
+        Vessel::Bake,
+        "lasagne lasagna casserole enchilada gratin bake traybake moussaka crumble cobbler",
+    ),
+    (
+        Vessel::Cookies,
+        "cookie biscuit shortbread muffin scone cupcake bun",
+    ),
+    (
+        Vessel::Cake,
+        "cake pancake pie brownie waffle cheesecake bread pudding",
+    ),
     (Vessel::Bowl, "bowl salad noodle risotto leftover"),
 ];
 
@@ -50,19 +62,64 @@ const VESSELS: [(Vessel, &str); 6] = [
 type Look = (&'static str, Shape, &'static str, &'static str);
 
 const BEDS: [Look; 5] = [
-    ("spaghetti pasta noodle linguine fettuccine penne macaroni carbonara", Shape::Noodles, "#f2cf7a", "#d9a948"),
-    ("quinoa couscous bulgur oat pilaf barley", Shape::Grains, "#e6c995", "#c29a5b"),
+    (
+        "spaghetti pasta noodle linguine fettuccine penne macaroni carbonara",
+        Shape::Noodles,
+        "#f2cf7a",
+        "#d9a948",
+    ),
+    (
+        "quinoa couscous bulgur oat pilaf barley",
+        Shape::Grains,
+        "#e6c995",
+        "#c29a5b",
+    ),
     ("rice risotto", Shape::Grains, "#f5ead0", "#d9c69c"),
-    ("salad lettuce spinach kale arugula rocket", Shape::Leaves, "#7fb35c", "#4f8a43"),
-    ("potato polenta tortilla", Shape::Grains, "#f4dc9b", "#e2bd68"),
+    (
+        "salad lettuce spinach kale arugula rocket",
+        Shape::Leaves,
+        "#7fb35c",
+        "#4f8a43",
+    ),
+    (
+        "potato polenta tortilla",
+        Shape::Grains,
+        "#f4dc9b",
+        "#e2bd68",
+    ),
 ];
 const MAINS: [Look; 7] = [
-    ("steak beef lamb brisket", Shape::Slices, "#7c4229", "#c9705c"),
+    (
+        "steak beef lamb brisket",
+        Shape::Slices,
+        "#7c4229",
+        "#c9705c",
+    ),
     ("chicken turkey duck", Shape::Roast, "#cf8639", "#96521f"),
-    ("salmon trout shrimp prawn", Shape::Fillet, "#ef8f6b", "#fbd3bd"),
-    ("fish cod haddock tuna tilapia", Shape::Fillet, "#ecd3a5", "#c79d5c"),
-    ("pork sausage ham meatball bacon", Shape::Roast, "#b9663f", "#7f3d22"),
-    ("tofu paneer tempeh halloumi", Shape::Cubes, "#efc880", "#c8923d"),
+    (
+        "salmon trout shrimp prawn",
+        Shape::Fillet,
+        "#ef8f6b",
+        "#fbd3bd",
+    ),
+    (
+        "fish cod haddock tuna tilapia",
+        Shape::Fillet,
+        "#ecd3a5",
+        "#c79d5c",
+    ),
+    (
+        "pork sausage ham meatball bacon",
+        Shape::Roast,
+        "#b9663f",
+        "#7f3d22",
+    ),
+    (
+        "tofu paneer tempeh halloumi",
+        Shape::Cubes,
+        "#efc880",
+        "#c8923d",
+    ),
     ("egg", Shape::Egg, "#fffdf6", "#f5b62e"),
 ];
 const SIDES: [Look; 15] = [
@@ -71,11 +128,31 @@ const SIDES: [Look; 15] = [
     ("bell chili jalapeno", Shape::Strips, "#de4f32", "#f2ae2e"),
     ("avocado", Shape::Wedges, "#c9dc7e", "#4e7d36"),
     ("carrot squash pumpkin", Shape::Coins, "#ec8a2b", "#f8bb72"),
-    ("zucchini courgette cucumber", Shape::Coins, "#4f8a43", "#dcebb0"),
+    (
+        "zucchini courgette cucumber",
+        Shape::Coins,
+        "#4f8a43",
+        "#dcebb0",
+    ),
     ("mushroom", Shape::Florets, "#b9926b", "#7d5a3c"),
-    ("strawberry raspberry cherry", Shape::Beads, "#d43d51", "#f08b97"),
-    ("blueberry blackberry kalamata eggplant", Shape::Beads, "#4b4a86", "#8684bd"),
-    ("bean lentil chocolate walnut pecan", Shape::Beads, "#7a4a2e", "#a9764f"),
+    (
+        "strawberry raspberry cherry",
+        Shape::Beads,
+        "#d43d51",
+        "#f08b97",
+    ),
+    (
+        "blueberry blackberry kalamata eggplant",
+        Shape::Beads,
+        "#4b4a86",
+        "#8684bd",
+    ),
+    (
+        "bean lentil chocolate walnut pecan",
+        Shape::Beads,
+        "#7a4a2e",
+        "#a9764f",
+    ),
     ("pea edamame", Shape::Beads, "#76b043", "#b4d98a"),
     ("corn chickpea", Shape::Beads, "#eec247", "#f9e39a"),
     ("lime", Shape::Wedges, "#d3e88d", "#6fa83b"),
@@ -134,8 +211,17 @@ impl Brush {
     /// Each food in a heap of its own, around the middle.
     fn heaps(&mut self, main: Option<&Look>, sides: &[&Look]) -> Markup {
         let start = self.0.f32() * TAU;
-        let at = |turn: f32, reach: f32| (reach * (start + turn * TAU).cos(), reach * (start + turn * TAU).sin());
-        let (first, span) = if main.is_some() { (0.2, 0.6) } else { (0.0, 1.0) };
+        let at = |turn: f32, reach: f32| {
+            (
+                reach * (start + turn * TAU).cos(),
+                reach * (start + turn * TAU).sin(),
+            )
+        };
+        let (first, span) = if main.is_some() {
+            (0.2, 0.6)
+        } else {
+            (0.0, 1.0)
+        };
         html! {
             @for (index, side) in sides.iter().enumerate() {
                 @let count = match side.1 { Shape::Beads => 8, Shape::Wedges | Shape::Rings => 3, _ => 6 };
@@ -156,31 +242,68 @@ pub fn dish(name: &str, foods: &[String]) -> Markup {
     let title = text::words(name);
     // "Chicken stock" is no chicken, and "avocado oil" no avocado.
     let is_visible = |words: &Vec<String>| {
-        !words.iter().any(|word| ["oil", "stock", "broth", "powder", "sauce", "paste", "flour"].contains(&word.as_str()))
+        !words.iter().any(|word| {
+            ["oil", "stock", "broth", "powder", "sauce", "paste", "flour"].contains(&word.as_str())
+        })
     };
-    let ingredients: Vec<String> = foods.iter().map(|food| text::words(food)).filter(is_visible).flatten().collect();
-    let has = |within: &[String], words: &str| words.split(' ').any(|word| within.contains(&text::key(word)));
+    let ingredients: Vec<String> = foods
+        .iter()
+        .map(|food| text::words(food))
+        .filter(is_visible)
+        .flatten()
+        .collect();
+    let has = |within: &[String], words: &str| {
+        words
+            .split(' ')
+            .any(|word| within.contains(&text::key(word)))
+    };
     let first = |looks: &'static [Look]| {
-        [&title, &ingredients].into_iter().find_map(|within| looks.iter().find(|look| has(within, look.0)))
+        [&title, &ingredients]
+            .into_iter()
+            .find_map(|within| looks.iter().find(|look| has(within, look.0)))
     };
     let is_dessert = has(&ingredients, "sugar")
         && has(&ingredients, "vanilla chocolate cinnamon baking")
         && !has(&ingredients, "garlic onion");
-    let usual = if is_dessert { Vessel::Cake } else { Vessel::Plate };
-    let vessel = VESSELS.iter().find(|(_, words)| has(&title, words)).map_or(usual, |(vessel, _)| *vessel);
+    let usual = if is_dessert {
+        Vessel::Cake
+    } else {
+        Vessel::Plate
+    };
+    let vessel = VESSELS
+        .iter()
+        .find(|(_, words)| has(&title, words))
+        .map_or(usual, |(vessel, _)| *vessel);
     let is_sweet = matches!(vessel, Vessel::Cake | Vessel::Cookies);
-    let mut brush =
-        Brush(Rng::with_seed(text::key(name).bytes().fold(7, |seed: u64, byte| seed.wrapping_mul(31).wrapping_add(byte.into()))));
+    let mut brush = Brush(Rng::with_seed(
+        text::key(name).bytes().fold(7, |seed: u64, byte| {
+            seed.wrapping_mul(31).wrapping_add(byte.into())
+        }),
+    ));
     let (cloth, glaze) = brush.0.choice(CLOTHS).unwrap_or_default();
     let (bed, main) = (first(&BEDS), first(&MAINS));
-    let mut sides: Vec<&Look> = SIDES.iter().filter(|look| has(&title, look.0) || has(&ingredients, look.0)).take(4).collect();
+    let mut sides: Vec<&Look> = SIDES
+        .iter()
+        .filter(|look| has(&title, look.0) || has(&ingredients, look.0))
+        .take(4)
+        .collect();
     if sides.is_empty() && !is_sweet {
         sides.extend(SIDES.iter().skip(brush.0.usize(..3)).take(3));
     }
-    let broth = [("tomato chili", "#c9552f"), ("curry dal pumpkin squash masala", "#e39b35"), ("cream milk", "#f1dfb4")];
-    let broth =
-        broth.iter().find(|(words, _)| has(&title, words) || has(&ingredients, words)).map_or("#dfb25e", |(_, colour)| colour);
-    let sponge = if has(&title, "chocolate brownie") { ("#5d3826", "#7a4d34") } else { ("#d99f4e", "#efc579") };
+    let broth = [
+        ("tomato chili", "#c9552f"),
+        ("curry dal pumpkin squash masala", "#e39b35"),
+        ("cream milk", "#f1dfb4"),
+    ];
+    let broth = broth
+        .iter()
+        .find(|(words, _)| has(&title, words) || has(&ingredients, words))
+        .map_or("#dfb25e", |(_, colour)| colour);
+    let sponge = if has(&title, "chocolate brownie") {
+        ("#5d3826", "#7a4d34")
+    } else {
+        ("#d99f4e", "#efc579")
+    };
     let disc = |radius: u8, fill: &str| html! { circle r=(radius) fill=(fill) {} };
     html! {
         svg.dish viewBox="-160 -100 320 200" preserveAspectRatio="xMidYMid slice" aria-hidden="true" stroke-linecap="round" stroke-linejoin="round" {

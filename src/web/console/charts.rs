@@ -3,7 +3,14 @@
 use maud::{Markup, html};
 
 fn percent(part: f64, whole: f64) -> String {
-    format!("{:.1}%", if whole > 0.0 { (100.0 * part / whole).clamp(0.0, 100.0) } else { 0.0 })
+    format!(
+        "{:.1}%",
+        if whole > 0.0 {
+            (100.0 * part / whole).clamp(0.0, 100.0)
+        } else {
+            0.0
+        }
+    )
 }
 
 pub fn bar(part: f64, whole: f64, is_over: bool) -> Markup {
@@ -24,7 +31,14 @@ pub struct Span<'a> {
     pub marks: &'a [(&'a str, i64)],
 }
 
-pub fn span(Span { class, own, whole, marks }: &Span) -> Markup {
+pub fn span(
+    Span {
+        class,
+        own,
+        whole,
+        marks,
+    }: &Span,
+) -> Markup {
     let share = |length: i64| percent(length as f64, (whole.1 - whole.0) as f64);
     html! {
         svg.span aria-hidden="true" {
@@ -39,9 +53,14 @@ pub fn span(Span { class, own, whole, marks }: &Span) -> Markup {
 
 /// A value that holds from one time until another, over a whole day, with a line at `now`.
 pub fn steps(steps: &[(i64, i64, f64)], now: i64) -> Markup {
-    let (first, last) = (steps.first().map_or(0, |step| step.0), steps.last().map_or(0, |step| step.1));
-    let (along, tallest) =
-        (|length: i64| percent(length as f64, (last - first) as f64), steps.iter().map(|step| step.2).fold(0.0, f64::max));
+    let (first, last) = (
+        steps.first().map_or(0, |step| step.0),
+        steps.last().map_or(0, |step| step.1),
+    );
+    let (along, tallest) = (
+        |length: i64| percent(length as f64, (last - first) as f64),
+        steps.iter().map(|step| step.2).fold(0.0, f64::max),
+    );
     let is_flat = steps.iter().all(|step| step.2 == tallest);
     html! {
         svg.span.steps aria-hidden="true" {
@@ -63,7 +82,10 @@ pub struct Column {
 }
 
 pub fn columns(columns: &[Column]) -> Markup {
-    let tallest = columns.iter().map(|column| column.value).fold(0.0, f64::max);
+    let tallest = columns
+        .iter()
+        .map(|column| column.value)
+        .fold(0.0, f64::max);
     html! {
         ol.columns {
             @for column in columns {

@@ -56,13 +56,30 @@ impl<'a> OnPage<'a> {
     }
 
     /// `options` are values with their labels.
-    pub fn select(&'a self, name: &'a str, label: &'a str, options: impl IntoIterator<Item = (&'a str, &'a str)>) -> Field<'a> {
-        Field { options: options.into_iter().collect(), ..self.text(name, label).short() }
+    pub fn select(
+        &'a self,
+        name: &'a str,
+        label: &'a str,
+        options: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Field<'a> {
+        Field {
+            options: options.into_iter().collect(),
+            ..self.text(name, label).short()
+        }
     }
 
-    pub fn checks(&self, name: &str, legend: &str, options: &[(&str, &str)], chosen: &[String]) -> Markup {
+    pub fn checks(
+        &self,
+        name: &str,
+        legend: &str,
+        options: &[(&str, &str)],
+        chosen: &[String],
+    ) -> Markup {
         let is_chosen = |value: &str| {
-            self.draft.map_or(chosen.iter().any(|own| own == value), |draft| draft.typed.all(name).contains(&value))
+            self.draft
+                .map_or(chosen.iter().any(|own| own == value), |draft| {
+                    draft.typed.all(name).contains(&value)
+                })
         };
         html! {
             @if !options.is_empty() {
@@ -79,7 +96,10 @@ impl<'a> OnPage<'a> {
 
 impl<'a> Field<'a> {
     pub fn value(self, value: impl ToString) -> Self {
-        Self { value: value.to_string(), ..self }
+        Self {
+            value: value.to_string(),
+            ..self
+        }
     }
 
     pub fn maybe(self, value: Option<impl ToString>) -> Self {
@@ -87,33 +107,57 @@ impl<'a> Field<'a> {
     }
 
     pub fn hint(self, hint: &'a str) -> Self {
-        Self { hint: Some(hint), ..self }
+        Self {
+            hint: Some(hint),
+            ..self
+        }
     }
 
     pub fn example(self, example: &'a str) -> Self {
-        Self { example: Some(example), ..self }
+        Self {
+            example: Some(example),
+            ..self
+        }
     }
 
     pub fn suggesting(self, list: &'a str) -> Self {
-        Self { suggestions: Some(list), ..self }
+        Self {
+            suggestions: Some(list),
+            ..self
+        }
     }
 
     /// Shares its line with another.
     pub fn short(self) -> Self {
-        Self { is_short: true, ..self }
+        Self {
+            is_short: true,
+            ..self
+        }
     }
 
     pub fn needed(self) -> Self {
-        Self { is_needed: true, ..self }
+        Self {
+            is_needed: true,
+            ..self
+        }
     }
 }
 
 impl Render for Field<'_> {
     fn render(&self) -> Markup {
-        let (draft, name, id) = (self.form.draft, self.name, format!("{}-{}", self.form.id, self.name.replace(' ', "-")));
+        let (draft, name, id) = (
+            self.form.draft,
+            self.name,
+            format!("{}-{}", self.form.id, self.name.replace(' ', "-")),
+        );
         let value = draft.map_or(self.value.as_str(), |draft| draft.typed.raw(name));
-        let refusal = draft.filter(|draft| draft.fault.field.as_deref() == Some(name)).map(|draft| &draft.fault.error.message);
-        let (invalid, note) = (refusal.map(|_| "true"), (refusal.is_some() || self.hint.is_some()).then(|| format!("{id}-note")));
+        let refusal = draft
+            .filter(|draft| draft.fault.field.as_deref() == Some(name))
+            .map(|draft| &draft.fault.error.message);
+        let (invalid, note) = (
+            refusal.map(|_| "true"),
+            (refusal.is_some() || self.hint.is_some()).then(|| format!("{id}-note")),
+        );
         let (kind, keyboard) = match self.kind {
             Kind::Amount => ("text", Some("decimal")),
             Kind::Whole => ("text", Some("numeric")),

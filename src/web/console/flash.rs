@@ -31,22 +31,37 @@ pub struct Flash {
 
 impl Flash {
     pub fn saying(text: impl Into<String>) -> Self {
-        Self { text: text.into(), ..Self::default() }
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
     }
 
     pub fn of(reply: &Reply) -> Self {
         let (spoken, warnings) = (reply.spoken(), reply.warnings());
-        let unspoken = warnings.iter().copied().filter(|warning| !spoken.contains(warning));
-        let is_forgetting = |change: &Value| forgetting::is_of_memory(change) && change.get("after").is_none_or(Value::is_null);
+        let unspoken = warnings
+            .iter()
+            .copied()
+            .filter(|warning| !spoken.contains(warning));
+        let is_forgetting = |change: &Value| {
+            forgetting::is_of_memory(change) && change.get("after").is_none_or(Value::is_null)
+        };
         let can_undo = reply.text("status") == Some("executed")
             && !reply.change_lines().is_empty()
             && reply.text("undoneActionId").is_none()
             && reply.items("effects").next().is_none()
             && !reply.items("changes").any(is_forgetting);
         Self {
-            text: [spoken].into_iter().chain(unspoken).collect::<Vec<_>>().join(" "),
+            text: [spoken]
+                .into_iter()
+                .chain(unspoken)
+                .collect::<Vec<_>>()
+                .join(" "),
             warns: !warnings.is_empty(),
-            undo: reply.text("actionId").filter(|_| can_undo).map(str::to_owned),
+            undo: reply
+                .text("actionId")
+                .filter(|_| can_undo)
+                .map(str::to_owned),
         }
     }
 
@@ -57,10 +72,15 @@ impl Flash {
     /// After a post comes a redirect, so that a reload only reads.
     pub fn at(mut self, visit: &Visit, address: &str) -> Result<Response> {
         if self.text.len() > TEXT_BYTES {
-            self.text.truncate(self.text.floor_char_boundary(TEXT_BYTES));
+            self.text
+                .truncate(self.text.floor_char_boundary(TEXT_BYTES));
             self.text.push('…');
         }
         let sealed = visit.guard().keys.seal(PURPOSE, &self)?;
-        Ok((COOKIE.set(&visit.origin, &sealed, SECONDS), Redirect::to(address)).into_response())
+        Ok((
+            COOKIE.set(&visit.origin, &sealed, SECONDS),
+            Redirect::to(address),
+        )
+            .into_response())
     }
 }

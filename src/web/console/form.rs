@@ -52,7 +52,13 @@ pub struct Call {
 
 impl Call {
     pub fn of(intent: Intent) -> Self {
-        Self { intent, is_previewed: false, then: None, blame: None, detail: None }
+        Self {
+            intent,
+            is_previewed: false,
+            then: None,
+            blame: None,
+            detail: None,
+        }
     }
 
     pub fn new(tool: &str, arguments: Value) -> Self {
@@ -64,29 +70,56 @@ impl Call {
     }
 
     pub fn blaming(self, field: &'static str) -> Self {
-        Self { blame: Some(field), ..self }
+        Self {
+            blame: Some(field),
+            ..self
+        }
     }
 
     pub fn previewed(self) -> Self {
-        Self { is_previewed: true, ..self }
+        Self {
+            is_previewed: true,
+            ..self
+        }
     }
 
     pub fn then(self, address: impl Into<String>) -> Self {
-        Self { then: Some(address.into()), ..self }
+        Self {
+            then: Some(address.into()),
+            ..self
+        }
     }
 }
 
 impl Form {
     pub const fn for_adults(name: &'static str, call: fn(&Visit, &Typed) -> Checked<Call>) -> Self {
-        Self { name, audience: Audience::Adults, handler: Handler::Call(call) }
+        Self {
+            name,
+            audience: Audience::Adults,
+            handler: Handler::Call(call),
+        }
     }
 
-    pub const fn for_everyone(name: &'static str, call: fn(&Visit, &Typed) -> Checked<Call>) -> Self {
-        Self { name, audience: Audience::Everyone, handler: Handler::Call(call) }
+    pub const fn for_everyone(
+        name: &'static str,
+        call: fn(&Visit, &Typed) -> Checked<Call>,
+    ) -> Self {
+        Self {
+            name,
+            audience: Audience::Everyone,
+            handler: Handler::Call(call),
+        }
     }
 
-    pub const fn own(name: &'static str, run: for<'a> fn(&'a Visit, &'a Typed, &'a str) -> Later<'a, Checked<Outcome>>) -> Self {
-        Self { name, audience: Audience::Adults, handler: Handler::Own(run) }
+    pub const fn own(
+        name: &'static str,
+        run: for<'a> fn(&'a Visit, &'a Typed, &'a str) -> Later<'a, Checked<Outcome>>,
+    ) -> Self {
+        Self {
+            name,
+            audience: Audience::Adults,
+            handler: Handler::Own(run),
+        }
     }
 }
 
@@ -107,9 +140,23 @@ pub struct OnPage<'a> {
 impl Visit {
     /// `key` tells this one from others of its kind on the page.
     pub fn form(&self, form: &'static Form, key: &str) -> OnPage<'_> {
-        let id: String = form.name.chars().chain(['-']).chain(entry::fingerprint(key.as_bytes()).chars().take(8)).collect();
-        let draft = self.draft.as_ref().filter(|draft| draft.typed.raw("from") == id);
-        OnPage { visit: self, form, id, draft, hidden: Vec::new() }
+        let id: String = form
+            .name
+            .chars()
+            .chain(['-'])
+            .chain(entry::fingerprint(key.as_bytes()).chars().take(8))
+            .collect();
+        let draft = self
+            .draft
+            .as_ref()
+            .filter(|draft| draft.typed.raw("from") == id);
+        OnPage {
+            visit: self,
+            form,
+            id,
+            draft,
+            hidden: Vec::new(),
+        }
     }
 }
 
@@ -122,9 +169,10 @@ impl OnPage<'_> {
     /// What a field held when the page was drawn, for [`Typed::altered`] and [`Typed::cleared`].
     pub fn held(self, field: &str, value: Option<impl ToString>) -> Self {
         let name = format!("was-{field}");
-        let value = self
-            .draft
-            .map_or_else(|| value.map(|value| value.to_string()).unwrap_or_default(), |draft| draft.typed.raw(&name).to_owned());
+        let value = self.draft.map_or_else(
+            || value.map(|value| value.to_string()).unwrap_or_default(),
+            |draft| draft.typed.raw(&name).to_owned(),
+        );
         self.with(&name, value)
     }
 
@@ -142,13 +190,18 @@ impl OnPage<'_> {
         // A refused form still holds what was typed over the old entry.
         let version = match self.draft {
             Some(draft) => draft.typed.raw("version").to_owned(),
-            None => values.iter().flat_map(entry::encode).map(|raw| entry::fingerprint(raw.get().as_bytes())).collect(),
+            None => values
+                .iter()
+                .flat_map(entry::encode)
+                .map(|raw| entry::fingerprint(raw.get().as_bytes()))
+                .collect(),
         };
         self.about::<T>(key).with("version", version)
     }
 
     fn element(&self, class: &str, encoding: Option<&str>, content: Markup) -> Markup {
-        let is_placed = |draft: &&Draft| draft.fault.field.is_some() && content.0.contains("aria-invalid");
+        let is_placed =
+            |draft: &&Draft| draft.fault.field.is_some() && content.0.contains("aria-invalid");
         html! {
             @if self.visit.is_among(self.form.audience) {
                 form id=(self.id) class=(class) method="post" action=(self.visit.here) enctype=[encoding] {
@@ -223,6 +276,10 @@ impl OnPage<'_> {
 
     /// `other` is another form that belongs in the same fold.
     pub fn editor_with(&self, what: &str, other: Markup, content: Markup) -> Markup {
-        self.fold("editor", html! { (Icon::Pencil) span.unseen { "Change " (what) } }, html! { (other) (self.around(content)) })
+        self.fold(
+            "editor",
+            html! { (Icon::Pencil) span.unseen { "Change " (what) } },
+            html! { (other) (self.around(content)) },
+        )
     }
 }

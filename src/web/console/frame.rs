@@ -33,7 +33,9 @@ static POLICY: LazyLock<String> = LazyLock::new(|| {
 
 async fn content(visit: &Visit, page: &Page) -> Result<Markup> {
     if !visit.is_among(page.audience) {
-        return Err(Error::forbidden("This page is for the household's adults. Ask one to sign in."));
+        return Err(Error::forbidden(
+            "This page is for the household's adults. Ask one to sign in.",
+        ));
     }
     match page.show {
         Show::Home(docs, show) => visit.read(docs, |home| show(visit, home)).await,
@@ -65,8 +67,14 @@ pub async fn show(visit: Visit, page: &'static Page) -> Response {
 }
 
 fn menu(visit: &Visit, current: &Page, waiting: usize) -> Markup {
-    let section = if let Menu::Under(path) = current.menu { path } else { current.path };
-    let is_on_a_tab = pages::ALL.iter().any(|page| page.path == section && matches!(page.menu, Menu::Tab(_)));
+    let section = if let Menu::Under(path) = current.menu {
+        path
+    } else {
+        current.path
+    };
+    let is_on_a_tab = pages::ALL
+        .iter()
+        .any(|page| page.path == section && matches!(page.menu, Menu::Tab(_)));
     let badge = html! { @if waiting > 0 { span.badge { (waiting) span.unseen { " waiting" } } } };
     html! {
         nav aria-label="Main" {
@@ -94,11 +102,21 @@ fn said(visit: &Visit) -> Markup {
     }
 }
 
-pub async fn around(visit: &Visit, page: &Page, status: StatusCode, title: &str, content: Markup) -> Response {
+pub async fn around(
+    visit: &Visit,
+    page: &Page,
+    status: StatusCode,
+    title: &str,
+    content: Markup,
+) -> Response {
     let mut waiting = 0;
     if visit.is_adult() {
         // A count that cannot be had is left out; the page itself reports what is wrong.
-        waiting = visit.guard().actions(&visit.caller, Listing::default()).await.map_or(0, |answer| answer.fields.actions.len());
+        waiting = visit
+            .guard()
+            .actions(&visit.caller, Listing::default())
+            .await
+            .map_or(0, |answer| answer.fields.actions.len());
     }
     let head = html! {
         link rel="manifest" href=(assets::address("app.webmanifest"));
@@ -121,5 +139,9 @@ pub async fn around(visit: &Visit, page: &Page, status: StatusCode, title: &str,
         }
     };
     let response = page::document(status, &POLICY, title, head, body);
-    if visit.flash.is_some() { (flash::COOKIE.clear(&visit.origin), response).into_response() } else { response }
+    if visit.flash.is_some() {
+        (flash::COOKIE.clear(&visit.origin), response).into_response()
+    } else {
+        response
+    }
 }

@@ -75,7 +75,10 @@ pub fn routes() -> Router<Arc<App>> {
     let add = |router: Router<Arc<App>>, page: &&'static Page| {
         let page = *page;
         let show = move |visit: Visit| frame::show(visit, page);
-        router.route(page.path, get(show).post(move |visit, request| submit::submit(visit, page, request)))
+        router.route(
+            page.path,
+            get(show).post(move |visit, request| submit::submit(visit, page, request)),
+        )
     };
     (pages::ALL.iter().fold(Router::new(), add))
         .route("/export", get(pages::settings::export))

@@ -28,7 +28,11 @@ pub fn empty(icon: Icon, title: &str, advice: &str) -> Markup {
 }
 
 pub fn failure(page: &Page, error: &Error) -> Markup {
-    let way_out = if let Menu::Under(path) = page.menu { path } else { page.path };
+    let way_out = if let Menu::Under(path) = page.menu {
+        path
+    } else {
+        page.path
+    };
     html! {
         (heading(page.title, "", html! {}))
         section.card {
@@ -59,10 +63,16 @@ pub fn next_page(cursor: Option<&str>, path: &str, query: &[(&str, &str)]) -> Ma
 }
 
 pub fn qr_code(text: &str, label: &str) -> Result<Markup> {
-    let code = qrcode::QrCode::with_error_correction_level(text, qrcode::EcLevel::L).map_err(Error::internal)?;
+    let code = qrcode::QrCode::with_error_correction_level(text, qrcode::EcLevel::L)
+        .map_err(Error::internal)?;
     let (width, modules) = (code.width(), code.to_colors());
-    let dark = modules.iter().enumerate().filter(|(_, module)| **module == qrcode::Color::Dark);
-    let path: String = dark.map(|(index, _)| format!("M{} {}h1v1h-1z", index % width + 4, index / width + 4)).collect();
+    let dark = modules
+        .iter()
+        .enumerate()
+        .filter(|(_, module)| **module == qrcode::Color::Dark);
+    let path: String = dark
+        .map(|(index, _)| format!("M{} {}h1v1h-1z", index % width + 4, index / width + 4))
+        .collect();
     Ok(html! {
         svg.qr viewBox=(format!("0 0 {0} {0}", width + 8)) role="img" aria-label=(label) shape-rendering="crispEdges" {
             rect width="100%" height="100%" fill="#fff" {}

@@ -24,7 +24,11 @@ fn change(line: &str, mark: Option<(&str, &str)>) -> Markup {
 }
 
 pub fn changes(lines: &[impl AsRef<str>]) -> Markup {
-    let (first, rest) = lines.split_at(if lines.len() > UNFOLDED + 3 { UNFOLDED } else { lines.len() });
+    let (first, rest) = lines.split_at(if lines.len() > UNFOLDED + 3 {
+        UNFOLDED
+    } else {
+        lines.len()
+    });
     let list = |lines: &[_]| html! { ul.changes { @for line in lines { (change(AsRef::<str>::as_ref(line), None)) } } };
     html! {
         @if !first.is_empty() { (list(first)) }
@@ -57,12 +61,19 @@ pub fn sentence(spoken: &str, warnings: &[impl AsRef<str>]) -> String {
         .trim_start_matches(crate::guard::CHANGED)
         .trim_end_matches("Shall I go ahead?")
         .trim_end_matches("Shall I do that instead?");
-    warnings.iter().fold(plan.to_owned(), |said, warning| said.replacen(warning.as_ref(), "", 1)).trim().to_owned()
+    warnings
+        .iter()
+        .fold(plan.to_owned(), |said, warning| {
+            said.replacen(warning.as_ref(), "", 1)
+        })
+        .trim()
+        .to_owned()
 }
 
 pub fn page(visit: &Visit, typed: &Typed, call: &Call, reply: &Reply) -> Markup {
     let (lines, before) = (reply.change_lines(), typed.all("shown"));
-    let is_stale = reply.flag("previewChanged") || (reply.flag("previewLapsed") && !before.is_empty() && before != lines);
+    let is_stale = reply.flag("previewChanged")
+        || (reply.flag("previewLapsed") && !before.is_empty() && before != lines);
     html! {
         @if is_stale {
             (parts::heading("Things have changed", "Nothing was done, because the plan is no longer the one that you saw. Here it is as it stands.", html! {}))

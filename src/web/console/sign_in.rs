@@ -41,23 +41,42 @@ fn browser(headers: &HeaderMap) -> &'static str {
         ("CrOS", "a Chromebook"),
         ("Linux", "a Linux computer"),
     ];
-    let agent = headers.get(header::USER_AGENT).and_then(|agent| agent.to_str().ok()).unwrap_or_default();
-    KINDS.iter().find(|(sign, _)| agent.contains(sign)).map_or("a browser", |(_, kind)| kind)
+    let agent = headers
+        .get(header::USER_AGENT)
+        .and_then(|agent| agent.to_str().ok())
+        .unwrap_or_default();
+    KINDS
+        .iter()
+        .find(|(sign, _)| agent.contains(sign))
+        .map_or("a browser", |(_, kind)| kind)
 }
 
 fn enter(app: &App, origin: &Origin, session: &Session, address: &str) -> Result<Response> {
-    let cookie = SESSION.set(origin, &session.seal(&app.guard)?, session.expires - app.guard.now().as_second());
+    let cookie = SESSION.set(
+        origin,
+        &session.seal(&app.guard)?,
+        session.expires - app.guard.now().as_second(),
+    );
     Ok((cookie, Redirect::to(address)).into_response())
 }
 
 /// Only a page of the console, so that a link to sign in cannot lead anywhere else.
 fn destination(next: &str) -> &str {
-    let is_a_page = pages::ALL.iter().any(|page| next.split('?').next() == Some(page.path));
-    if is_a_page && next.bytes().all(|byte| byte.is_ascii_graphic()) { next } else { "/" }
+    let is_a_page = pages::ALL
+        .iter()
+        .any(|page| next.split('?').next() == Some(page.path));
+    if is_a_page && next.bytes().all(|byte| byte.is_ascii_graphic()) {
+        next
+    } else {
+        "/"
+    }
 }
 
 fn visit_of(typed: &Typed) -> Result<&str> {
-    typed.text("visit").filter(|visit| visit.len() >= 16).ok_or_else(forged)
+    typed
+        .text("visit")
+        .filter(|visit| visit.len() >= 16)
+        .ok_or_else(forged)
 }
 
 async fn password_page(app: &App, typed: &Typed, error: Option<&Error>) -> Result<Response> {
@@ -71,11 +90,23 @@ async fn password_page(app: &App, typed: &Typed, error: Option<&Error>) -> Resul
             (credential_fields(has_several, typed.raw("household"), typed.raw("name")))
         }
     };
-    Ok(page(error.map_or(StatusCode::OK, status_of), "Sign in", content))
+    Ok(page(
+        error.map_or(StatusCode::OK, status_of),
+        "Sign in",
+        content,
+    ))
 }
 
-pub async fn form(State(app): State<Arc<App>>, RawQuery(query): RawQuery) -> Result<Response, DeadEnd> {
-    Ok(password_page(&app, &Typed::parse(query.unwrap_or_default().as_bytes()), None).await?)
+pub async fn form(
+    State(app): State<Arc<App>>,
+    RawQuery(query): RawQuery,
+) -> Result<Response, DeadEnd> {
+    Ok(password_page(
+        &app,
+        &Typed::parse(query.unwrap_or_default().as_bytes()),
+        None,
+    )
+    .await?)
 }
 
 pub async fn with_password(
@@ -88,7 +119,13 @@ pub async fn with_password(
     let typed = Typed::parse(&body);
     let visit = visit_of(&typed)?;
     let signed_in = async {
-        let adult = passwords::sign_in(&app.guard, typed.raw("household"), typed.raw("name"), typed.raw("password")).await?;
+        let adult = passwords::sign_in(
+            &app.guard,
+            typed.raw("household"),
+            typed.raw("name"),
+            typed.raw("password"),
+        )
+        .await?;
         Session::of_adult(&app.guard, adult, browser(&headers), visit).await
     };
     Ok(match signed_in.await {
@@ -98,14 +135,19 @@ pub async fn with_password(
 }
 
 /// Looking does not spend the link, since chat apps and cameras fetch a link to preview it.
-pub async fn welcome(State(app): State<Arc<App>>, RawQuery(query): RawQuery) -> Result<Response, DeadEnd> {
+pub async fn welcome(
+    State(app): State<Arc<App>>,
+    RawQuery(query): RawQuery,
+) -> Result<Response, DeadEnd> {
     let query = Typed::parse(query.unwrap_or_default().as_bytes());
     let invitation = Invitation::open(&app.guard, query.raw("link"))?;
     invitation.check_unused(&app.guard).await?;
     let (title, about, button) = match &invitation.holder {
         Holder::Paired { label, .. } => (
             "Pair this device",
-            format!("It will be known as {label}. It can tick the list and chores, and cannot approve anything."),
+            format!(
+                "It will be known as {label}. It can tick the list and chores, and cannot approve anything."
+            ),
             "Pair",
         ),
         _ => (
@@ -133,15 +175,34 @@ pub async fn with_link(
 ) -> Result<Response, DeadEnd> {
     check_same_origin(&origin, &headers)?;
     let typed = Typed::parse(&body);
-    let session =
-        Invitation::open(&app.guard, typed.raw("link"))?.accept(&app.guard, browser(&headers), visit_of(&typed)?).await?;
-    let is_new = session.holder.is_adult() && app.guard.read(&session.caller(), &[], |home| home.count::<Member>()).await? == 0;
-    Ok(enter(&app, &origin, &session, if is_new { pages::start::PAGE.path } else { "/" })?)
+    let session = Invitation::open(&app.guard, typed.raw("link"))?
+        .accept(&app.guard, browser(&headers), visit_of(&typed)?)
+        .await?;
+    let is_new = session.holder.is_adult()
+        && app
+            .guard
+            .read(&session.caller(), &[], |home| home.count::<Member>())
+            .await?
+            == 0;
+    Ok(enter(
+        &app,
+        &origin,
+        &session,
+        if is_new { pages::start::PAGE.path } else { "/" },
+    )?)
 }
 
 pub async fn sign_out(visit: Visit, body: Bytes) -> Result<Response, DeadEnd> {
     visit.check_once(&Typed::parse(&body))?;
-    visit.guard().revoke(&visit.caller, |grant| grant.id == visit.session.id()).await?;
+    visit
+        .guard()
+        .revoke(&visit.caller, |grant| grant.id == visit.session.id())
+        .await?;
     // The list that was kept for the shop goes too.
-    Ok((SESSION.clear(&visit.origin), [("clear-site-data", "\"storage\"")], Redirect::to("/sign-in")).into_response())
+    Ok((
+        SESSION.clear(&visit.origin),
+        [("clear-site-data", "\"storage\"")],
+        Redirect::to("/sign-in"),
+    )
+        .into_response())
 }

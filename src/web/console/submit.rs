@@ -22,7 +22,9 @@ use crate::{
 };
 
 /// Fields that the console adds to a form, as opposed to those that a person fills in.
-const PLUMBING: [&str; 8] = ["once", "attempt", "form", "from", "entry", "version", "token", "shown"];
+const PLUMBING: [&str; 8] = [
+    "once", "attempt", "form", "from", "entry", "version", "token", "shown",
+];
 
 pub async fn submit(mut visit: Visit, page: &'static Page, request: Request) -> Response {
     let (mut typed, upload) = match read(&visit, request).await {
@@ -49,24 +51,40 @@ pub async fn submit(mut visit: Visit, page: &'static Page, request: Request) -> 
 pub type Upload = (String, axum::body::Bytes);
 
 async fn read(visit: &Visit, mut request: Request) -> Result<(Typed, Option<Upload>)> {
-    let is_upload = request.headers().get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/"));
+    let is_upload = request
+        .headers()
+        .get(header::CONTENT_TYPE)
+        .is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/"));
     if !(is_upload && visit.is_adult()) {
         let body = axum::body::to_bytes(request.into_body(), limits::REQUEST_BYTES).await;
-        return Ok((Typed::parse(&body.map_err(|_| Error::limit("A form can hold 1 MiB at most. Send less at a time."))?), None));
+        return Ok((
+            Typed::parse(&body.map_err(|_| {
+                Error::limit("A form can hold 1 MiB at most. Send less at a time.")
+            })?),
+            None,
+        ));
     }
     axum::extract::DefaultBodyLimit::max(limits::UPLOAD_BYTES).apply(&mut request);
     let failed = |error: axum::extract::multipart::MultipartError| match error.status() {
-        StatusCode::PAYLOAD_TOO_LARGE => {
-            Error::limit("A file can be 32 MiB at most here. Import a larger one with “steward import”.")
-        }
+        StatusCode::PAYLOAD_TOO_LARGE => Error::limit(
+            "A file can be 32 MiB at most here. Import a larger one with “steward import”.",
+        ),
         _ => Error::invalid("The file did not arrive whole. Try again."),
     };
-    let mut parts = Multipart::from_request(request, &()).await.map_err(|_| visit::forged())?;
+    let mut parts = Multipart::from_request(request, &())
+        .await
+        .map_err(|_| visit::forged())?;
     let (mut typed, mut upload) = (Typed::default(), None);
     while let Some(part) = parts.next_field().await.map_err(failed)? {
-        match part.file_name().map(|name| text::shorten(&name.replace(text::is_refused, ""), limits::NAME_CHARS)) {
+        match part
+            .file_name()
+            .map(|name| text::shorten(&name.replace(text::is_refused, ""), limits::NAME_CHARS))
+        {
             Some(name) => upload = Some((name, part.bytes().await.map_err(failed)?)),
-            None => typed.0.push((part.name().unwrap_or_default().to_owned(), part.text().await.map_err(failed)?)),
+            None => typed.0.push((
+                part.name().unwrap_or_default().to_owned(),
+                part.text().await.map_err(failed)?,
+            )),
         }
     }
     Ok((typed, upload))
@@ -75,15 +93,30 @@ async fn read(visit: &Visit, mut request: Request) -> Result<(Typed, Option<Uplo
 /// The same for the same entries posted from the same page, however often. A tick that waited offline brings its own `attempt`.
 fn request_id(typed: &Typed) -> String {
     let page = typed.text("attempt").unwrap_or(typed.raw("once"));
-    let entries: Vec<_> = typed.0.iter().filter(|(name, _)| name == "form" || !PLUMBING.contains(&name.as_str())).collect();
+    let entries: Vec<_> = typed
+        .0
+        .iter()
+        .filter(|(name, _)| name == "form" || !PLUMBING.contains(&name.as_str()))
+        .collect();
     keys::digest(&format!("{page}{entries:?}"))
 }
 
-async fn perform(visit: &Visit, page: &'static Page, typed: &mut Typed, upload: Option<Upload>) -> Checked<Response> {
-    let form = pages::ALL.iter().flat_map(|page| page.forms).find(|form| form.name == typed.raw("form"));
+async fn perform(
+    visit: &Visit,
+    page: &'static Page,
+    typed: &mut Typed,
+    upload: Option<Upload>,
+) -> Checked<Response> {
+    let form = pages::ALL
+        .iter()
+        .flat_map(|page| page.forms)
+        .find(|form| form.name == typed.raw("form"));
     let form = form.ok_or_else(visit::forged)?;
     if !visit.is_among(form.audience) {
-        return Err(Error::forbidden("This device can tick the list and chores. For that, ask an adult to sign in.").into());
+        return Err(Error::forbidden(
+            "This device can tick the list and chores. For that, ask an adult to sign in.",
+        )
+        .into());
     }
     if let Some(upload) = upload {
         let kept = pages::import::keep(visit, typed, upload).await?;
@@ -95,16 +128,30 @@ async fn perform(visit: &Visit, page: &'static Page, typed: &mut Typed, upload: 
         Handler::Own(run) => run(visit, typed, &request_id).await?,
     };
     match outcome {
-        Outcome::Call(call) => conclude(visit, page, typed, &call, write(visit, typed, &call, request_id).await).await,
+        Outcome::Call(call) => {
+            conclude(
+                visit,
+                page,
+                typed,
+                &call,
+                write(visit, typed, &call, request_id).await,
+            )
+            .await
+        }
         Outcome::Said(flash) => Ok(flash.at(visit, &back(visit, typed))?),
-        Outcome::Shown(title, content) => Ok(frame::around(visit, page, StatusCode::OK, title, content).await),
+        Outcome::Shown(title, content) => {
+            Ok(frame::around(visit, page, StatusCode::OK, title, content).await)
+        }
         Outcome::Response(response) => Ok(response),
     }
 }
 
 async fn write(visit: &Visit, typed: &Typed, call: &Call, request_id: String) -> Reply {
     let token = typed.text("token").map(str::to_owned);
-    let pointed_at = |path: &str| PointedAt { path: path.to_owned(), version: typed.text("version").map(str::to_owned) };
+    let pointed_at = |path: &str| PointedAt {
+        path: path.to_owned(),
+        version: typed.text("version").map(str::to_owned),
+    };
     let options = Options {
         dry_run: call.is_previewed && token.is_none(),
         expected_token: token,
@@ -115,19 +162,51 @@ async fn write(visit: &Visit, typed: &Typed, call: &Call, request_id: String) ->
         by_pin: false,
     };
     // An adult's yes passes every gate, but the guard counts it only for a plan that they were shown.
-    let assent = if visit.is_adult() { Gate::Console } else { Gate::Run };
-    let reply = visit.guard().write(&visit.caller, &call.intent, options.clone(), assent).await;
+    let assent = if visit.is_adult() {
+        Gate::Console
+    } else {
+        Gate::Run
+    };
+    let reply = visit
+        .guard()
+        .write(&visit.caller, &call.intent, options.clone(), assent)
+        .await;
     if reply.code() != Some(Code::Expired) || options.expected_token.is_none() {
         return reply;
     }
-    let afresh = Options { dry_run: true, expected_token: None, ..options };
-    visit.guard().write(&visit.caller, &call.intent, afresh, assent).await.with("previewLapsed", true)
+    let afresh = Options {
+        dry_run: true,
+        expected_token: None,
+        ..options
+    };
+    visit
+        .guard()
+        .write(&visit.caller, &call.intent, afresh, assent)
+        .await
+        .with("previewLapsed", true)
 }
 
-async fn conclude(visit: &Visit, page: &'static Page, typed: &Typed, call: &Call, reply: Reply) -> Checked<Response> {
+async fn conclude(
+    visit: &Visit,
+    page: &'static Page,
+    typed: &Typed,
+    call: &Call,
+    reply: Reply,
+) -> Checked<Response> {
     if reply.text("previewToken").is_some() {
-        let status = if reply.flag("previewChanged") { StatusCode::CONFLICT } else { StatusCode::OK };
-        return Ok(frame::around(visit, page, status, "Check and confirm", review::page(visit, typed, call, &reply)).await);
+        let status = if reply.flag("previewChanged") {
+            StatusCode::CONFLICT
+        } else {
+            StatusCode::OK
+        };
+        return Ok(frame::around(
+            visit,
+            page,
+            status,
+            "Check and confirm",
+            review::page(visit, typed, call, &reply),
+        )
+        .await);
     }
     let reply = reply.into_result().map_err(|error| match error.code {
         Code::OutcomeUnknown => Error {
@@ -139,27 +218,62 @@ async fn conclude(visit: &Visit, page: &'static Page, typed: &Typed, call: &Call
         }
         _ => error,
     });
-    let reply = reply.map_err(|error| Fault { field: blamed(typed, &error).or(call.blame.map(str::to_owned)), error })?;
-    Ok(Flash::of(&reply).at(visit, &call.then.clone().unwrap_or_else(|| back(visit, typed)))?)
+    let reply = reply.map_err(|error| Fault {
+        field: blamed(typed, &error).or(call.blame.map(str::to_owned)),
+        error,
+    })?;
+    Ok(Flash::of(&reply).at(
+        visit,
+        &call.then.clone().unwrap_or_else(|| back(visit, typed)),
+    )?)
 }
 
 /// The fragment brings a browser without scripts back to the button that was pressed.
 fn back(visit: &Visit, typed: &Typed) -> String {
-    let from: String = typed.raw("from").chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(60).collect();
+    let from: String = typed
+        .raw("from")
+        .chars()
+        .filter(|c| c.is_ascii_alphanumeric() || *c == '-')
+        .take(60)
+        .collect();
     format!("{}#{from}-go", visit.here)
 }
 
 /// A tool's refusal names the value that it could not take, which leads back to the field that it was typed in.
 fn blamed(typed: &Typed, error: &Error) -> Option<String> {
-    let fields =
-        || typed.0.iter().filter(|(name, _)| name != "op" && !name.starts_with("was-") && !PLUMBING.contains(&name.as_str()));
-    let parts = |value: &str| value.lines().map(text::squeeze).filter(|part| !part.is_empty()).collect::<Vec<_>>();
-    let quoted = fields().find(|(_, value)| parts(value).iter().any(|part| error.message.contains(&text::quoted(part))));
+    let fields = || {
+        typed.0.iter().filter(|(name, _)| {
+            name != "op" && !name.starts_with("was-") && !PLUMBING.contains(&name.as_str())
+        })
+    };
+    let parts = |value: &str| {
+        value
+            .lines()
+            .map(text::squeeze)
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+    };
+    let quoted = fields().find(|(_, value)| {
+        parts(value)
+            .iter()
+            .any(|part| error.message.contains(&text::quoted(part)))
+    });
     let said = format!(" {} ", text::words(&error.message).join(" "));
     let is_named = |value: &str| {
-        Some(text::words(value).join(" ")).is_some_and(|words| !words.is_empty() && said.contains(&format!(" {words} ")))
+        Some(text::words(value).join(" "))
+            .is_some_and(|words| !words.is_empty() && said.contains(&format!(" {words} ")))
     };
-    let named = || fields().filter(|(_, value)| is_named(value)).max_by_key(|(_, value)| value.len());
-    let is_about_input = matches!(error.code, Code::Invalid | Code::NotFound | Code::Ambiguous | Code::Limit);
-    quoted.or_else(named).filter(|_| is_about_input).map(|(name, _)| name.clone())
+    let named = || {
+        fields()
+            .filter(|(_, value)| is_named(value))
+            .max_by_key(|(_, value)| value.len())
+    };
+    let is_about_input = matches!(
+        error.code,
+        Code::Invalid | Code::NotFound | Code::Ambiguous | Code::Limit
+    );
+    quoted
+        .or_else(named)
+        .filter(|_| is_about_input)
+        .map(|(name, _)| name.clone())
 }

@@ -26,7 +26,10 @@ impl From<Error> for Fault {
 
 impl Fault {
     pub fn at(field: &str, error: Error) -> Self {
-        Self { error, field: Some(field.to_owned()) }
+        Self {
+            error,
+            field: Some(field.to_owned()),
+        }
     }
 }
 
@@ -38,7 +41,11 @@ impl Typed {
     }
 
     pub fn all(&self, name: &str) -> Vec<&str> {
-        self.0.iter().filter(|(key, _)| key == name).map(|(_, value)| value.as_str()).collect()
+        self.0
+            .iter()
+            .filter(|(key, _)| key == name)
+            .map(|(_, value)| value.as_str())
+            .collect()
     }
 
     /// Exactly as typed.
@@ -53,7 +60,8 @@ impl Typed {
 
     /// `None` too if it is what the form held in `was-NAME`.
     pub fn altered(&self, name: &str) -> Option<&str> {
-        self.text(name).filter(|now| *now != self.raw(&format!("was-{name}")))
+        self.text(name)
+            .filter(|now| *now != self.raw(&format!("was-{name}")))
     }
 
     pub fn needed(&self, name: &str) -> Checked<&str> {
@@ -61,7 +69,10 @@ impl Typed {
     }
 
     pub fn name(&self, name: &str) -> Checked<Option<String>> {
-        self.text(name).map(text::name).transpose().map_err(|error| Fault::at(name, error))
+        self.text(name)
+            .map(text::name)
+            .transpose()
+            .map_err(|error| Fault::at(name, error))
     }
 
     pub fn needed_name(&self, name: &str) -> Checked<String> {
@@ -70,30 +81,63 @@ impl Typed {
 
     /// As people write amounts: 1.5, 1,5 or 1½.
     pub fn number(&self, name: &str) -> Checked<Option<f64>> {
-        let Some(given) = self.text(name) else { return Ok(None) };
-        let refused = |why: &str| Fault::at(name, Error::invalid(format!("{} {why}", text::quoted(given))));
+        let Some(given) = self.text(name) else {
+            return Ok(None);
+        };
+        let refused = |why: &str| {
+            Fault::at(
+                name,
+                Error::invalid(format!("{} {why}", text::quoted(given))),
+            )
+        };
         let plain = amounts::normalize(given);
-        let is_ambiguous =
-            |(whole, rest): (&str, &str)| whole.contains('.') || (whole != "0" && rest.len() == 3 && !rest.contains('.'));
+        let is_ambiguous = |(whole, rest): (&str, &str)| {
+            whole.contains('.') || (whole != "0" && rest.len() == 3 && !rest.contains('.'))
+        };
         if plain.split_once(',').is_some_and(is_ambiguous) {
-            return Err(refused("could be read two ways. Write it without the comma."));
+            return Err(refused(
+                "could be read two ways. Write it without the comma.",
+            ));
         }
-        let plain = if plain.contains('.') { plain.replace(',', "") } else { plain.replacen(',', ".", 1) };
-        let decimal = plain.parse::<f64>().ok().filter(|number| number.is_finite() && *number >= 0.0);
-        let fraction = || amounts::number(&plain).filter(|(_, rest)| rest.is_empty()).map(|(quantity, _)| quantity.precise());
-        decimal
-            .or_else(fraction)
-            .map(Some)
-            .ok_or_else(|| refused("is not an amount. Give a number that is not negative, such as 2 or 1.5."))
+        let plain = if plain.contains('.') {
+            plain.replace(',', "")
+        } else {
+            plain.replacen(',', ".", 1)
+        };
+        let decimal = plain
+            .parse::<f64>()
+            .ok()
+            .filter(|number| number.is_finite() && *number >= 0.0);
+        let fraction = || {
+            amounts::number(&plain)
+                .filter(|(_, rest)| rest.is_empty())
+                .map(|(quantity, _)| quantity.precise())
+        };
+        decimal.or_else(fraction).map(Some).ok_or_else(|| {
+            refused("is not an amount. Give a number that is not negative, such as 2 or 1.5.")
+        })
     }
 
     /// With or without the currency's own sign. In much of the world 1.250 is over a thousand.
     pub fn money(&self, name: &str, currency: &Currency) -> Checked<Option<f64>> {
-        let zero = Money { minor: 0, currency: currency.clone() };
-        let given = self.raw(name).replace(zero.to_string().trim_matches(['0', ' ']), "");
-        if given.trim().rsplit_once('.').is_some_and(|(_, places)| places.len() == 3) && Money::new(0.001, currency).is_err() {
+        let zero = Money {
+            minor: 0,
+            currency: currency.clone(),
+        };
+        let given = self
+            .raw(name)
+            .replace(zero.to_string().trim_matches(['0', ' ']), "");
+        if given
+            .trim()
+            .rsplit_once('.')
+            .is_some_and(|(_, places)| places.len() == 3)
+            && Money::new(0.001, currency).is_err()
+        {
             let advice = "has three places after its point. Write thousands with no mark, and two places at most.";
-            return Err(Fault::at(name, Error::invalid(format!("{} {advice}", text::quoted(&given)))));
+            return Err(Fault::at(
+                name,
+                Error::invalid(format!("{} {advice}", text::quoted(&given))),
+            ));
         }
         Self(vec![(name.to_owned(), given)]).number(name)
     }
@@ -104,8 +148,13 @@ impl Typed {
 
     /// Of these fields, the arguments of those that held something and are now blank.
     pub fn cleared<'a>(&self, fields: &[(&str, &'a str)]) -> Vec<&'a str> {
-        let is_cleared = |name: &str| self.text(name).is_none() && self.text(&format!("was-{name}")).is_some();
-        fields.iter().filter(|(name, _)| is_cleared(name)).map(|(_, argument)| *argument).collect()
+        let is_cleared =
+            |name: &str| self.text(name).is_none() && self.text(&format!("was-{name}")).is_some();
+        fields
+            .iter()
+            .filter(|(name, _)| is_cleared(name))
+            .map(|(_, argument)| *argument)
+            .collect()
     }
 
     pub fn needed_number(&self, name: &str) -> Checked<f64> {
@@ -113,13 +162,24 @@ impl Typed {
     }
 
     pub fn whole(&self, name: &str) -> Checked<Option<u32>> {
-        let refused = |given| Error::invalid(format!("{} is not a whole number. Give one such as 4.", text::quoted(given)));
-        self.text(name).map(|given| given.parse().map_err(|_| Fault::at(name, refused(given)))).transpose()
+        let refused = |given| {
+            Error::invalid(format!(
+                "{} is not a whole number. Give one such as 4.",
+                text::quoted(given)
+            ))
+        };
+        self.text(name)
+            .map(|given| given.parse().map_err(|_| Fault::at(name, refused(given))))
+            .transpose()
     }
 
     /// The parts between any of `separators`, less the blank ones.
     pub fn split(&self, name: &str, separators: &[char]) -> Vec<&str> {
-        self.raw(name).split(separators).map(str::trim).filter(|part| !part.is_empty()).collect()
+        self.raw(name)
+            .split(separators)
+            .map(str::trim)
+            .filter(|part| !part.is_empty())
+            .collect()
     }
 
     pub fn lines(&self, name: &str) -> Vec<&str> {
@@ -134,7 +194,10 @@ fn blank(field: &str) -> Fault {
 /// A path with a query, less the values that are empty.
 pub fn address(path: &str, query: &[(&str, &str)]) -> String {
     let mut encoded = url::form_urlencoded::Serializer::new(String::new());
-    match encoded.extend_pairs(query.iter().filter(|(_, value)| !value.is_empty())).finish() {
+    match encoded
+        .extend_pairs(query.iter().filter(|(_, value)| !value.is_empty()))
+        .finish()
+    {
         query if query.is_empty() => path.to_owned(),
         query => format!("{path}?{query}"),
     }
@@ -146,10 +209,20 @@ mod tests {
 
     #[test]
     fn an_amount_is_read_as_people_type_it_and_never_guessed() {
-        let read = |given: &str| Typed(vec![("n".into(), given.into())]).number("n").map_err(|fault| fault.field);
-        for (given, want) in
-            [("2", 2.0), ("1,5", 1.5), ("1½", 1.5), ("1 1/2", 1.5), ("1,250.50", 1250.5), ("0,125", 0.125), ("1.250", 1.25)]
-        {
+        let read = |given: &str| {
+            Typed(vec![("n".into(), given.into())])
+                .number("n")
+                .map_err(|fault| fault.field)
+        };
+        for (given, want) in [
+            ("2", 2.0),
+            ("1,5", 1.5),
+            ("1½", 1.5),
+            ("1 1/2", 1.5),
+            ("1,250.50", 1250.5),
+            ("0,125", 0.125),
+            ("1.250", 1.25),
+        ] {
             assert_eq!(read(given), Ok(Some(want)), "{given}");
         }
         for given in ["1,250", "-3", "2 kg", "NaN", "inf", "lots", "1.250,50"] {

@@ -43,27 +43,65 @@ pub struct Visit {
 }
 
 pub fn forged() -> Error {
-    Error::forbidden("That did not come from a page of this console, so nothing was changed. Reload the page and try again.")
+    Error::forbidden(
+        "That did not come from a page of this console, so nothing was changed. Reload the page and try again.",
+    )
 }
 
 /// Other origins may be allowed to call `/mcp`, but none may post here.
 pub fn check_same_origin(origin: &Origin, headers: &HeaderMap) -> Result<()> {
-    let is_own = headers.get(header::ORIGIN).is_none_or(|from| *from == *origin.0);
-    if is_own && headers.get("sec-fetch-site").is_none_or(|site| site == "same-origin") { Ok(()) } else { Err(forged()) }
+    let is_own = headers
+        .get(header::ORIGIN)
+        .is_none_or(|from| *from == *origin.0);
+    if is_own
+        && headers
+            .get("sec-fetch-site")
+            .is_none_or(|site| site == "same-origin")
+    {
+        Ok(())
+    } else {
+        Err(forged())
+    }
 }
 
 impl FromRequestParts<Arc<App>> for Visit {
     type Rejection = Response;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Response> {
-        let origin = parts.extensions.get::<Origin>().cloned().ok_or_else(|| DeadEnd(forged()).into_response())?;
+        let origin = parts
+            .extensions
+            .get::<Origin>()
+            .cloned()
+            .ok_or_else(|| DeadEnd(forged()).into_response())?;
         if parts.method == Method::POST {
-            check_same_origin(&origin, &parts.headers).map_err(|error| DeadEnd(error).into_response())?;
+            check_same_origin(&origin, &parts.headers)
+                .map_err(|error| DeadEnd(error).into_response())?;
         }
-        let here = parts.uri.path_and_query().map_or("/", |here| here.as_str()).trim_end_matches('?').to_owned();
-        let to_sign_in = || Redirect::to(&address("/sign-in", &[("next", if here == "/" { "" } else { &here })])).into_response();
-        let session = SESSION.get(&origin, &parts.headers).and_then(|cookie| Session::open(&app.guard, cookie));
-        match Self::begin(app, origin, session.ok_or_else(to_sign_in)?, parts, here.clone()).await {
+        let here = parts
+            .uri
+            .path_and_query()
+            .map_or("/", |here| here.as_str())
+            .trim_end_matches('?')
+            .to_owned();
+        let to_sign_in = || {
+            Redirect::to(&address(
+                "/sign-in",
+                &[("next", if here == "/" { "" } else { &here })],
+            ))
+            .into_response()
+        };
+        let session = SESSION
+            .get(&origin, &parts.headers)
+            .and_then(|cookie| Session::open(&app.guard, cookie));
+        match Self::begin(
+            app,
+            origin,
+            session.ok_or_else(to_sign_in)?,
+            parts,
+            here.clone(),
+        )
+        .await
+        {
             Err(error) if error.code == Code::Forbidden => Err(to_sign_in()),
             begun => begun.map_err(|error| DeadEnd(error).into_response()),
         }
@@ -71,17 +109,37 @@ impl FromRequestParts<Arc<App>> for Visit {
 }
 
 fn form_purpose(session: &Session) -> String {
-    format!("form/{}/{}/{}", session.household, session.id(), session.expires)
+    format!(
+        "form/{}/{}/{}",
+        session.household,
+        session.id(),
+        session.expires
+    )
 }
 
 impl Visit {
-    async fn begin(app: &Arc<App>, origin: Origin, session: Session, parts: &Parts, here: String) -> Result<Self> {
+    async fn begin(
+        app: &Arc<App>,
+        origin: Origin,
+        session: Session,
+        parts: &Parts,
+        here: String,
+    ) -> Result<Self> {
         let (guard, caller, nonce) = (&app.guard, session.caller(), keys::random_id()?);
-        let profile = |home: &Household| Ok((home.now.clone(), home.settings.clone(), home.all::<Member>()?));
+        let profile = |home: &Household| {
+            Ok((
+                home.now.clone(),
+                home.settings.clone(),
+                home.all::<Member>()?,
+            ))
+        };
         let (now, settings, members) = guard.read(&caller, &[], profile).await?;
         session.check(guard, &members).await?;
         Ok(Self {
-            once: format!("{nonce}.{}", guard.keys.sign(&form_purpose(&session), nonce.as_bytes())),
+            once: format!(
+                "{nonce}.{}",
+                guard.keys.sign(&form_purpose(&session), nonce.as_bytes())
+            ),
             query: Typed::parse(parts.uri.query().unwrap_or_default().as_bytes()),
             flash: flash::Flash::take(guard, &origin, &parts.headers),
             app: app.clone(),
@@ -98,14 +156,26 @@ impl Visit {
 
     pub fn check_once(&self, typed: &Typed) -> Result<()> {
         let (nonce, signature) = typed.raw("once").split_once('.').unwrap_or_default();
-        if self.guard().keys.verifies(&form_purpose(&self.session), nonce.as_bytes(), signature) { Ok(()) } else { Err(forged()) }
+        if self
+            .guard()
+            .keys
+            .verifies(&form_purpose(&self.session), nonce.as_bytes(), signature)
+        {
+            Ok(())
+        } else {
+            Err(forged())
+        }
     }
 
     pub fn guard(&self) -> &Guard {
         &self.app.guard
     }
 
-    pub async fn read<T>(&self, docs: &[Doc], work: impl Fn(&Household) -> Result<T> + Sync) -> Result<T> {
+    pub async fn read<T>(
+        &self,
+        docs: &[Doc],
+        work: impl Fn(&Household) -> Result<T> + Sync,
+    ) -> Result<T> {
         self.guard().read(&self.caller, docs, work).await
     }
 
@@ -127,11 +197,17 @@ impl Visit {
 
     /// "tomorrow at 6:30 PM", for an RFC 3339 instant.
     pub fn when(&self, instant: &str) -> String {
-        instant.parse().map_or_else(|_| instant.to_owned(), |instant| times::spoken(&self.local(instant), self.today()))
+        instant.parse().map_or_else(
+            |_| instant.to_owned(),
+            |instant| times::spoken(&self.local(instant), self.today()),
+        )
     }
 
     /// Every member, as a choice.
     pub fn people(&self) -> Vec<(&str, &str)> {
-        self.members.iter().map(|member| (member.name.as_str(), member.name.as_str())).collect()
+        self.members
+            .iter()
+            .map(|member| (member.name.as_str(), member.name.as_str()))
+            .collect()
     }
 }

@@ -49,7 +49,10 @@ struct Flow {
 type Posted = Vec<(String, String)>;
 
 fn field<'a>(posted: &'a Posted, name: &str) -> &'a str {
-    posted.iter().find(|(key, _)| key == name).map_or("", |(_, value)| value)
+    posted
+        .iter()
+        .find(|(key, _)| key == name)
+        .map_or("", |(_, value)| value)
 }
 
 fn cookie(headers: &HeaderMap) -> Option<&str> {
@@ -59,23 +62,33 @@ fn cookie(headers: &HeaderMap) -> Option<&str> {
 impl From<OAuthError> for DeadEnd {
     fn from(error: OAuthError) -> Self {
         let message = format!("{} ({})", error.error_description, asker::word(error.error));
-        Self(if error.error == Fault::TemporarilyUnavailable { Error::unavailable(message) } else { Error::invalid(message) })
+        Self(if error.error == Fault::TemporarilyUnavailable {
+            Error::unavailable(message)
+        } else {
+            Error::invalid(message)
+        })
     }
 }
 
 async fn resume(app: &App, headers: &HeaderMap, posted: &Posted) -> Result<(Flow, Client)> {
-    let is_this_browser =
-        |flow: &Flow| cookie(headers).is_some_and(|cookie| auth::same_secret(&auth::digest(cookie), &flow.browser));
+    let is_this_browser = |flow: &Flow| {
+        cookie(headers)
+            .is_some_and(|cookie| auth::same_secret(&auth::digest(cookie), &flow.browser))
+    };
     let flow = app
         .guard
         .keys
         .open::<Flow>(PURPOSE, field(posted, "flow"))
         .filter(|flow| is_this_browser(flow) && flow.expires > app.guard.now().as_second());
     let stale = || {
-        Error::forbidden("This page has expired, or was opened in another browser. Go back to the app and start linking again.")
+        Error::forbidden(
+            "This page has expired, or was opened in another browser. Go back to the app and start linking again.",
+        )
     };
     let flow = flow.ok_or_else(stale)?;
-    let client = clients::find(&app.guard, &flow.request.client).await?.ok_or_else(stale)?;
+    let client = clients::find(&app.guard, &flow.request.client)
+        .await?
+        .ok_or_else(stale)?;
     Ok((flow, client))
 }
 
@@ -90,7 +103,13 @@ pub async fn authorize(
     let request = match Request::check(&parameters, &client, &back, &origin.endpoint()) {
         Ok(request) => request,
         // Anyone can register a client, so sending a browser to an unknown one's site unasked would be an open redirect.
-        Err(error) if !client.is_kept && !back.uri.parse().is_ok_and(|uri| crate::net::is_loopback(&uri)) => {
+        Err(error)
+            if !client.is_kept
+                && !back
+                    .uri
+                    .parse()
+                    .is_ok_and(|uri| crate::net::is_loopback(&uri)) =>
+        {
             return Err(error.into());
         }
         Err(error) => return Ok(Redirect::to(&back.refusing(&origin.0, &error)).into_response()),
@@ -104,11 +123,23 @@ pub async fn authorize(
         adult: None,
     };
     let secure = if origin.is_secure() { "; Secure" } else { "" };
-    let cookie = format!("{COOKIE}={browser}; Path=/oauth; HttpOnly; SameSite=Lax; Max-Age={FLOW_SECONDS}{secure}");
-    Ok(([(header::SET_COOKIE, cookie)], sign_in_page(&app, &flow, &client, &Posted::new(), None).await?).into_response())
+    let cookie = format!(
+        "{COOKIE}={browser}; Path=/oauth; HttpOnly; SameSite=Lax; Max-Age={FLOW_SECONDS}{secure}"
+    );
+    Ok((
+        [(header::SET_COOKIE, cookie)],
+        sign_in_page(&app, &flow, &client, &Posted::new(), None).await?,
+    )
+        .into_response())
 }
 
-async fn sign_in_page(app: &App, flow: &Flow, client: &Client, typed: &Posted, error: Option<&Error>) -> Result<Response> {
+async fn sign_in_page(
+    app: &App,
+    flow: &Flow,
+    client: &Client,
+    typed: &Posted,
+    error: Option<&Error>,
+) -> Result<Response> {
     let has_several = app.guard.sole_household().await.is_err();
     let content = html! {
         p.soft { b { (client.name) } " wants to connect to your household. Sign in as one of its adults." }
@@ -118,35 +149,76 @@ async fn sign_in_page(app: &App, flow: &Flow, client: &Client, typed: &Posted, e
             (credential_fields(has_several, field(typed, "household"), field(typed, "name")))
         }
     };
-    Ok(page(error.map_or(StatusCode::OK, status_of), "Sign in", content))
+    Ok(page(
+        error.map_or(StatusCode::OK, status_of),
+        "Sign in",
+        content,
+    ))
 }
 
-pub async fn sign_in(State(app): State<Arc<App>>, headers: HeaderMap, Form(posted): Form<Posted>) -> Result<Response, DeadEnd> {
+pub async fn sign_in(
+    State(app): State<Arc<App>>,
+    headers: HeaderMap,
+    Form(posted): Form<Posted>,
+) -> Result<Response, DeadEnd> {
     let (flow, client) = resume(&app, &headers, &posted).await?;
     Ok(
-        match passwords::sign_in(&app.guard, field(&posted, "household"), field(&posted, "name"), field(&posted, "password"))
-            .await
+        match passwords::sign_in(
+            &app.guard,
+            field(&posted, "household"),
+            field(&posted, "name"),
+            field(&posted, "password"),
+        )
+        .await
         {
-            Ok(adult) => consent_page(&app, &Flow { adult: Some(adult), ..flow }, &client, None)?,
+            Ok(adult) => consent_page(
+                &app,
+                &Flow {
+                    adult: Some(adult),
+                    ..flow
+                },
+                &client,
+                None,
+            )?,
             Err(error) => sign_in_page(&app, &flow, &client, &posted, Some(&error)).await?,
         },
     )
 }
 
-fn choice(kind: &str, name: &str, value: &str, is_checked: bool, label: &str, detail: &str) -> Markup {
+fn choice(
+    kind: &str,
+    name: &str,
+    value: &str,
+    is_checked: bool,
+    label: &str,
+    detail: &str,
+) -> Markup {
     html! { label.choice { input type=(kind) name=(name) value=(value) checked[is_checked]; span { (label) small { (detail) } } } }
 }
 
-fn consent_page(app: &App, flow: &Flow, client: &Client, error: Option<&Error>) -> Result<Response> {
+fn consent_page(
+    app: &App,
+    flow: &Flow,
+    client: &Client,
+    error: Option<&Error>,
+) -> Result<Response> {
     let host = |address: &str| {
-        url::Url::parse(address)
-            .ok()
-            .map(|url| url.host_str().filter(|_| url.scheme().starts_with("http")).unwrap_or(url.scheme()).to_owned())
+        url::Url::parse(address).ok().map(|url| {
+            url.host_str()
+                .filter(|_| url.scheme().starts_with("http"))
+                .unwrap_or(url.scheme())
+                .to_owned()
+        })
     };
     let standing = match client.source {
         Source::Configured => "Whoever runs this Steward added this app.".to_owned(),
-        Source::Document => format!("Its name comes from {}.", host(&client.id).unwrap_or_default()),
-        Source::Registered => "It chose that name itself, so go on only if you started this.".to_owned(),
+        Source::Document => format!(
+            "Its name comes from {}.",
+            host(&client.id).unwrap_or_default()
+        ),
+        Source::Registered => {
+            "It chose that name itself, so go on only if you started this.".to_owned()
+        }
     };
     let content = html! {
         p.soft { (standing) " Afterwards you go back to " b { (host(&flow.request.back.uri).unwrap_or_default()) } "." }
@@ -172,7 +244,11 @@ fn consent_page(app: &App, flow: &Flow, client: &Client, error: Option<&Error>) 
             .buttons { button.quiet name="decision" value="deny" { "Don't allow" } button name="decision" value="allow" { "Allow" } }
         }
     };
-    Ok(page(error.map_or(StatusCode::OK, status_of), &format!("Connect {}?", client.name), content))
+    Ok(page(
+        error.map_or(StatusCode::OK, status_of),
+        &format!("Connect {}?", client.name),
+        content,
+    ))
 }
 
 pub async fn consent(
@@ -182,30 +258,46 @@ pub async fn consent(
     Form(posted): Form<Posted>,
 ) -> Result<Response, DeadEnd> {
     let (flow, client) = resume(&app, &headers, &posted).await?;
-    let adult = flow
-        .adult
-        .clone()
-        .ok_or_else(|| Error::forbidden("Nobody has signed in. Go back to the app and start linking again."))?;
+    let adult = flow.adult.clone().ok_or_else(|| {
+        Error::forbidden("Nobody has signed in. Go back to the app and start linking again.")
+    })?;
     let decision = format!("{posted:?}");
     let decide = || authorize::decide_once(&app.guard, &flow.nonce, &decision);
     if field(&posted, "decision") != "allow" {
         decide().await?;
-        return Ok(Redirect::to(
-            &flow.request.back.refusing(&origin.0, &Fault::AccessDenied.because("The person did not allow it.")),
-        )
+        return Ok(Redirect::to(&flow.request.back.refusing(
+            &origin.0,
+            &Fault::AccessDenied.because("The person did not allow it."),
+        ))
         .into_response());
     }
-    let chosen: Vec<Toolset> =
-        Toolset::choosable().filter(|set| posted.contains(&("toolset".into(), asker::word(set)))).collect();
+    let chosen: Vec<Toolset> = Toolset::choosable()
+        .filter(|set| posted.contains(&("toolset".into(), asker::word(set))))
+        .collect();
     if chosen.is_empty() {
-        return Ok(consent_page(&app, &flow, &client, Some(&Error::invalid("Choose at least one thing that it may use.")))?);
+        return Ok(consent_page(
+            &app,
+            &flow,
+            &client,
+            Some(&Error::invalid(
+                "Choose at least one thing that it may use.",
+            )),
+        )?);
     }
     decide().await?;
     let consent = Consent {
         adult,
-        scope: if field(&posted, "scope") == "full" { Scope::Full } else { Scope::Read },
-        toolsets: (chosen.len() < Toolset::choosable().count()).then(|| chosen.into_iter().chain([Toolset::Core]).collect()),
+        scope: if field(&posted, "scope") == "full" {
+            Scope::Full
+        } else {
+            Scope::Read
+        },
+        toolsets: (chosen.len() < Toolset::choosable().count())
+            .then(|| chosen.into_iter().chain([Toolset::Core]).collect()),
         trusted: field(&posted, "trusted") == "yes",
     };
-    Ok(Redirect::to(&authorize::approve(&app.guard, &origin.0, flow.request, consent).await?).into_response())
+    Ok(
+        Redirect::to(&authorize::approve(&app.guard, &origin.0, flow.request, consent).await?)
+            .into_response(),
+    )
 }

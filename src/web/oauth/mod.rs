@@ -46,10 +46,15 @@ pub fn routes() -> Router<Arc<App>> {
 impl IntoResponse for OAuthError {
     fn into_response(self) -> Response {
         match self.error {
-            Fault::InvalidClient => {
-                (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Basic realm=\"steward\"")], Json(self)).into_response()
+            Fault::InvalidClient => (
+                StatusCode::UNAUTHORIZED,
+                [(header::WWW_AUTHENTICATE, "Basic realm=\"steward\"")],
+                Json(self),
+            )
+                .into_response(),
+            Fault::TemporarilyUnavailable => {
+                (StatusCode::SERVICE_UNAVAILABLE, Json(self)).into_response()
             }
-            Fault::TemporarilyUnavailable => (StatusCode::SERVICE_UNAVAILABLE, Json(self)).into_response(),
             _ => (StatusCode::BAD_REQUEST, Json(self)).into_response(),
         }
     }
@@ -88,16 +93,38 @@ async fn server_metadata(Extension(Origin(origin)): Extension<Origin>) -> Json<V
 
 /// Steward's ids and secrets need no escaping, but an id that is a URL does.
 fn basic_credentials(headers: &HeaderMap) -> Option<(String, String)> {
-    let (scheme, encoded) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    let decoded =
-        String::from_utf8(STANDARD.decode(encoded.trim()).ok().filter(|_| scheme.eq_ignore_ascii_case("basic"))?).ok()?;
-    let unescaped = |part: &str| url::form_urlencoded::parse(part.as_bytes()).map(|(text, _)| text).collect();
-    decoded.rsplit_once(':').map(|(id, secret)| (unescaped(id), unescaped(secret)))
+    let (scheme, encoded) = headers
+        .get(header::AUTHORIZATION)?
+        .to_str()
+        .ok()?
+        .split_once(' ')?;
+    let decoded = String::from_utf8(
+        STANDARD
+            .decode(encoded.trim())
+            .ok()
+            .filter(|_| scheme.eq_ignore_ascii_case("basic"))?,
+    )
+    .ok()?;
+    let unescaped = |part: &str| {
+        url::form_urlencoded::parse(part.as_bytes())
+            .map(|(text, _)| text)
+            .collect()
+    };
+    decoded
+        .rsplit_once(':')
+        .map(|(id, secret)| (unescaped(id), unescaped(secret)))
 }
 
-async fn client_request(app: &App, headers: &HeaderMap, body: &[u8]) -> OAuthResult<(Client, Parameters)> {
+async fn client_request(
+    app: &App,
+    headers: &HeaderMap,
+    body: &[u8],
+) -> OAuthResult<(Client, Parameters)> {
     let parameters = Parameters::parse(body)?;
-    Ok((exchange::authenticate(&app.guard, &parameters, basic_credentials(headers)).await?, parameters))
+    Ok((
+        exchange::authenticate(&app.guard, &parameters, basic_credentials(headers)).await?,
+        parameters,
+    ))
 }
 
 async fn token(
@@ -107,7 +134,9 @@ async fn token(
     body: Bytes,
 ) -> OAuthResult<Json<Tokens>> {
     let (client, parameters) = client_request(&app, &headers, &body).await?;
-    exchange::tokens(&app.guard, &client, &parameters, &origin.endpoint()).await.map(Json)
+    exchange::tokens(&app.guard, &client, &parameters, &origin.endpoint())
+        .await
+        .map(Json)
 }
 
 async fn revoke(
@@ -117,12 +146,22 @@ async fn revoke(
     body: Bytes,
 ) -> OAuthResult<()> {
     let (client, parameters) = client_request(&app, &headers, &body).await?;
-    exchange::revoke(&app.guard, &client, parameters.required("token")?, &origin.endpoint()).await
+    exchange::revoke(
+        &app.guard,
+        &client,
+        parameters.required("token")?,
+        &origin.endpoint(),
+    )
+    .await
 }
 
-async fn register(State(app): State<Arc<App>>, body: Bytes) -> OAuthResult<(StatusCode, Json<Value>)> {
-    let metadata: Metadata = serde_json::from_slice(&body)
-        .map_err(|_| Fault::InvalidClientMetadata.because("Send the client's metadata as a JSON object."))?;
+async fn register(
+    State(app): State<Arc<App>>,
+    body: Bytes,
+) -> OAuthResult<(StatusCode, Json<Value>)> {
+    let metadata: Metadata = serde_json::from_slice(&body).map_err(|_| {
+        Fault::InvalidClientMetadata.because("Send the client's metadata as a JSON object.")
+    })?;
     let (client, secret) = clients::register(&app.guard, &metadata).await?;
     let mut registered = crate::guard::reply::fields_of(json!({
         "client_id": client.id,
@@ -133,10 +172,11 @@ async fn register(State(app): State<Arc<App>>, body: Bytes) -> OAuthResult<(Stat
         "grant_types": ["authorization_code", "refresh_token"],
         "response_types": ["code"],
     }));
-    registered.extend(
-        secret
-            .into_iter()
-            .flat_map(|secret| [("client_secret".into(), secret.into()), ("client_secret_expires_at".into(), 0.into())]),
-    );
+    registered.extend(secret.into_iter().flat_map(|secret| {
+        [
+            ("client_secret".into(), secret.into()),
+            ("client_secret_expires_at".into(), 0.into()),
+        ]
+    }));
     Ok((StatusCode::CREATED, Json(registered.into())))
 }

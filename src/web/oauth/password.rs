@@ -43,15 +43,29 @@ fn render(token: &str, link: &Link, error: Option<&Error>) -> Response {
             .buttons { button { "Save password" } }
         }
     };
-    page(error.map_or(StatusCode::OK, status_of), "Choose a password", content)
+    page(
+        error.map_or(StatusCode::OK, status_of),
+        "Choose a password",
+        content,
+    )
 }
 
 /// Looking does not spend the link, since chat apps fetch a link to preview it.
-pub async fn form(State(app): State<Arc<App>>, Query(fields): Query<Fields>) -> Result<Response, DeadEnd> {
-    Ok(render(&fields.link, &passwords::open_link(&app.guard, &fields.link).await?, None))
+pub async fn form(
+    State(app): State<Arc<App>>,
+    Query(fields): Query<Fields>,
+) -> Result<Response, DeadEnd> {
+    Ok(render(
+        &fields.link,
+        &passwords::open_link(&app.guard, &fields.link).await?,
+        None,
+    ))
 }
 
-pub async fn set(State(app): State<Arc<App>>, Form(fields): Form<Fields>) -> Result<Response, DeadEnd> {
+pub async fn set(
+    State(app): State<Arc<App>>,
+    Form(fields): Form<Fields>,
+) -> Result<Response, DeadEnd> {
     let link = passwords::open_link(&app.guard, &fields.link).await?;
     let saved = match fields.password == fields.again {
         true => passwords::set(&app.guard, &link, &fields.password).await,

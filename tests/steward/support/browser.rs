@@ -27,12 +27,21 @@ fn css(selector: &str) -> Selector {
 
 impl Page {
     pub fn text(&self, selector: &str) -> String {
-        self.html.select(&css(selector)).flat_map(|element| element.text()).collect()
+        self.html
+            .select(&css(selector))
+            .flat_map(|element| element.text())
+            .collect()
     }
 
     #[track_caller]
     pub fn says(&self, words: &str) -> &Self {
-        assert!(self.text("main").contains(words), "no “{words}” in {} {}: {}", self.status, self.address, self.text("main"));
+        assert!(
+            self.text("main").contains(words),
+            "no “{words}” in {} {}: {}",
+            self.status,
+            self.address,
+            self.text("main")
+        );
         self
     }
 
@@ -40,34 +49,63 @@ impl Page {
     #[track_caller]
     pub fn form(&self, holding: &[&str], typed: &[(&str, &str)]) -> Posted {
         let forms = css("form");
-        let form = self.html.select(&forms).find(|form| holding.iter().all(|part| form.html().contains(part)));
-        let form = form.unwrap_or_else(|| panic!("no form with {holding:?} in {}: {}", self.address, self.text("main")));
-        let (fields, chosen, option) =
-            (css("input:not([type=checkbox]), [checked], select, textarea"), css("[selected]"), css("option"));
+        let form = self
+            .html
+            .select(&forms)
+            .find(|form| holding.iter().all(|part| form.html().contains(part)));
+        let form = form.unwrap_or_else(|| {
+            panic!(
+                "no form with {holding:?} in {}: {}",
+                self.address,
+                self.text("main")
+            )
+        });
+        let (fields, chosen, option) = (
+            css("input:not([type=checkbox]), [checked], select, textarea"),
+            css("[selected]"),
+            css("option"),
+        );
         let entry = |field: scraper::ElementRef| {
             let value = match field.value().name() {
                 "textarea" => field.text().collect(),
                 "select" => {
                     let option = field.select(&chosen).chain(field.select(&option)).next()?;
-                    option.attr("value").map_or_else(|| option.text().collect(), str::to_owned)
+                    option
+                        .attr("value")
+                        .map_or_else(|| option.text().collect(), str::to_owned)
                 }
                 _ => field.attr("value").unwrap_or_default().to_owned(),
             };
             Some((field.attr("name")?.to_owned(), value))
         };
-        let kept = form.select(&fields).filter_map(entry).filter(|(name, _)| typed.iter().all(|(own, _)| own != name));
-        kept.chain(typed.iter().map(|(name, value)| (name.to_string(), value.to_string()))).collect()
+        let kept = form
+            .select(&fields)
+            .filter_map(entry)
+            .filter(|(name, _)| typed.iter().all(|(own, _)| own != name));
+        kept.chain(
+            typed
+                .iter()
+                .map(|(name, value)| (name.to_string(), value.to_string())),
+        )
+        .collect()
     }
 }
 
 impl Browser {
     pub fn new(home: &TestHome) -> Self {
-        Self { origin: home.origin().to_owned(), ..Self::default() }
+        Self {
+            origin: home.origin().to_owned(),
+            ..Self::default()
+        }
     }
 
     pub fn by_link(home: &TestHome, link: &str) -> Self {
         let browser = Self::new(home);
-        let page = browser.submit(&browser.get(link.strip_prefix(home.origin()).unwrap()), &["link"], &[]);
+        let page = browser.submit(
+            &browser.get(link.strip_prefix(home.origin()).unwrap()),
+            &["link"],
+            &[],
+        );
         assert_eq!(page.status, 200, "{}", page.text("main"));
         browser
     }
@@ -77,24 +115,50 @@ impl Browser {
     }
 
     pub fn send(&self, address: &str, request: RequestBuilder) -> Page {
-        let cookies: Vec<String> = self.cookies.borrow().iter().map(|(name, value)| format!("{name}={value}")).collect();
+        let cookies: Vec<String> = self
+            .cookies
+            .borrow()
+            .iter()
+            .map(|(name, value)| format!("{name}={value}"))
+            .collect();
         let reply = http::send(request.header("cookie", cookies.join("; ")));
         for cookie in reply.headers.get_all("set-cookie") {
-            let (name, value) = cookie.to_str().unwrap().split(';').next().unwrap().split_once('=').unwrap();
+            let (name, value) = cookie
+                .to_str()
+                .unwrap()
+                .split(';')
+                .next()
+                .unwrap()
+                .split_once('=')
+                .unwrap();
             self.cookies.borrow_mut().insert(name.into(), value.into());
         }
         match reply.header("location") {
-            Some(next) => self.get(next.trim_start_matches(&self.origin).split('#').next().unwrap()),
-            None => Page { status: reply.status, address: address.into(), html: Html::parse_document(&reply.body) },
+            Some(next) => self.get(
+                next.trim_start_matches(&self.origin)
+                    .split('#')
+                    .next()
+                    .unwrap(),
+            ),
+            None => Page {
+                status: reply.status,
+                address: address.into(),
+                html: Html::parse_document(&reply.body),
+            },
         }
     }
 
     pub fn get(&self, address: &str) -> Page {
-        self.send(address, http::CLIENT.get(format!("{}{address}", self.origin)))
+        self.send(
+            address,
+            http::CLIENT.get(format!("{}{address}", self.origin)),
+        )
     }
 
     pub fn posting(&self, address: &str, fields: &Posted) -> RequestBuilder {
-        http::CLIENT.post(format!("{}{address}", self.origin)).form(fields)
+        http::CLIENT
+            .post(format!("{}{address}", self.origin))
+            .form(fields)
     }
 
     pub fn post(&self, address: &str, fields: &Posted) -> Page {
@@ -110,6 +174,10 @@ impl Browser {
     #[track_caller]
     pub fn see_through(&self, address: &str, holding: &[&str], typed: &[(&str, &str)]) -> Page {
         let page = self.submit(&self.get(address), holding, typed);
-        if page.text("#review").is_empty() { page } else { self.submit(&page, &["id=\"review\""], &[]) }
+        if page.text("#review").is_empty() {
+            page
+        } else {
+            self.submit(&page, &["id=\"review\""], &[])
+        }
     }
 }

@@ -29,7 +29,11 @@ fn shown(id: &str, entity: &Value) -> Value {
     json!({ "entity_id": id, "state": entity["state"], "attributes": entity })
 }
 
-async fn service(State(house): State<Shared>, Path((_, service)): Path<(String, String)>, Json(body): Json<Value>) -> StatusCode {
+async fn service(
+    State(house): State<Shared>,
+    Path((_, service)): Path<(String, String)>,
+    Json(body): Json<Value>,
+) -> StatusCode {
     let id = body["entity_id"].as_str().unwrap();
     house.lock().unwrap().calls.push(format!("{service} {id}"));
     if house.lock().unwrap().hangs {
@@ -40,12 +44,19 @@ async fn service(State(house): State<Shared>, Path((_, service)): Path<(String, 
         ("lock.shed", _) => entities[id]["state"] = "jammed".into(),
         ("light.attic", _) => {}
         (_, "lock" | "unlock") => entities[id]["state"] = format!("{service}ed").into(),
-        (_, "turn_on" | "turn_off") => entities[id]["state"] = service.trim_start_matches("turn_").into(),
+        (_, "turn_on" | "turn_off") => {
+            entities[id]["state"] = service.trim_start_matches("turn_").into()
+        }
         (_, "set_temperature") => entities[id]["temperature"] = body["temperature"].clone(),
         _ => return StatusCode::INTERNAL_SERVER_ERROR,
     }
     // The meter never falls as far as the plan hopes.
-    entities["sensor.car"]["state"] = if entities["switch.car"]["state"] == "on" { "7000" } else { "200" }.into();
+    entities["sensor.car"]["state"] = if entities["switch.car"]["state"] == "on" {
+        "7000"
+    } else {
+        "200"
+    }
+    .into();
     StatusCode::OK
 }
 
@@ -58,11 +69,26 @@ pub fn connect(home: &TestHome) -> Shared {
         "sensor.car": { "state": "7000", "device_class": "power", "unit_of_measurement": "W" },
         "climate.den": { "state": "heat", "temperature": 68, "hvac_modes": ["heat", "cool"], "min_temp": 45, "max_temp": 95 },
     });
-    let house = Shared::new(Mutex::new(House { entities: entities.clone(), ..House::default() }));
+    let house = Shared::new(Mutex::new(House {
+        entities: entities.clone(),
+        ..House::default()
+    }));
     let all = async |State(house): State<Shared>| {
-        Json(house.lock().unwrap().entities.as_object().unwrap().iter().map(|(id, entity)| shown(id, entity)).collect::<Value>())
+        Json(
+            house
+                .lock()
+                .unwrap()
+                .entities
+                .as_object()
+                .unwrap()
+                .iter()
+                .map(|(id, entity)| shown(id, entity))
+                .collect::<Value>(),
+        )
     };
-    let one = async |State(house): State<Shared>, Path(id): Path<String>| Json(shown(&id, &house.lock().unwrap().entities[&id]));
+    let one = async |State(house): State<Shared>, Path(id): Path<String>| {
+        Json(shown(&id, &house.lock().unwrap().entities[&id]))
+    };
     let admit = async |State(house): State<Shared>, request: Request, next: Next| {
         let is_down = house.lock().unwrap().is_down;
         match request.headers()["authorization"] == format!("Bearer {TOKEN}") {
@@ -71,10 +97,19 @@ pub fn connect(home: &TestHome) -> Shared {
             false => Err(StatusCode::UNAUTHORIZED),
         }
     };
-    let router = (Router::new().route("/api/states", get(all)).route("/api/states/{id}", get(one)))
-        .route("/api/config", get(Json(json!({ "unit_system": { "temperature": "°F" } }))))
-        .route("/api/services/{domain}/{service}", post(service));
-    let origin = http::serve(router.layer(middleware::from_fn_with_state(house.clone(), admit)).with_state(house.clone()));
+    let router = (Router::new()
+        .route("/api/states", get(all))
+        .route("/api/states/{id}", get(one)))
+    .route(
+        "/api/config",
+        get(Json(json!({ "unit_system": { "temperature": "°F" } }))),
+    )
+    .route("/api/services/{domain}/{service}", post(service));
+    let origin = http::serve(
+        router
+            .layer(middleware::from_fn_with_state(house.clone(), admit))
+            .with_state(house.clone()),
+    );
     let attempt = |token| {
         home.command(&["home-assistant", "connect", &origin])
             .stdin(std::fs::File::open(home.file("token", token)).unwrap())
@@ -84,7 +119,10 @@ pub fn connect(home: &TestHome) -> Shared {
     assert!(String::from_utf8_lossy(&attempt("wrong").stderr).contains("refused Steward's token"));
     assert!(attempt(TOKEN).status.success());
     for id in entities.as_object().unwrap().keys() {
-        home.ok(&format!("home-assistant expose {id} --name {}", id.split_once('.').unwrap().1));
+        home.ok(&format!(
+            "home-assistant expose {id} --name {}",
+            id.split_once('.').unwrap().1
+        ));
     }
     home.ok("home-assistant expose sensor.car --control switch.car");
     house

@@ -44,12 +44,16 @@ pub struct TestHome {
 /// Objects in part, lists whole, and `~text` as a substring.
 pub fn holds(got: &Value, want: &Value) -> bool {
     match (got, want) {
-        (_, Value::Object(want)) => got.is_object() && want.iter().all(|(key, want)| holds(&got[key], want)),
+        (_, Value::Object(want)) => {
+            got.is_object() && want.iter().all(|(key, want)| holds(&got[key], want))
+        }
         (Value::Array(got), Value::Array(want)) => {
             got.len() == want.len() && got.iter().zip(want).all(|(got, want)| holds(got, want))
         }
         (Value::Number(got), Value::Number(want)) => got.as_f64() == want.as_f64(),
-        (Value::String(got), Value::String(want)) => want.strip_prefix('~').map_or(got == want, |part| got.contains(part)),
+        (Value::String(got), Value::String(want)) => want
+            .strip_prefix('~')
+            .map_or(got == want, |part| got.contains(part)),
         _ => got == want,
     }
 }
@@ -60,7 +64,9 @@ pub fn expect(got: &Value, want: Value) {
 }
 
 pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_else(|| panic!("not text: {value}"))
+    value
+        .as_str()
+        .unwrap_or_else(|| panic!("not text: {value}"))
 }
 
 impl TestHome {
@@ -68,8 +74,18 @@ impl TestHome {
     pub fn bare() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let data = folder.path().join("data").display().to_string();
-        let env = [("STEWARD_DATA".into(), data), ("STEWARD_OFFLINE".into(), "1".into())].into();
-        Self { folder, env, now: TUESDAY.into(), server: OnceLock::new(), token: OnceLock::new() }
+        let env = [
+            ("STEWARD_DATA".into(), data),
+            ("STEWARD_OFFLINE".into(), "1".into()),
+        ]
+        .into();
+        Self {
+            folder,
+            env,
+            now: TUESDAY.into(),
+            server: OnceLock::new(),
+            token: OnceLock::new(),
+        }
     }
 
     pub fn with(self, args: &str) -> Self {
@@ -93,7 +109,11 @@ impl TestHome {
 
     pub fn program(&self, path: &str) -> Command {
         let mut command = Command::new(path);
-        command.env_clear().envs(&self.env).current_dir(self.folder.path()).stdin(Stdio::null());
+        command
+            .env_clear()
+            .envs(&self.env)
+            .current_dir(self.folder.path())
+            .stdin(Stdio::null());
         command
     }
 
@@ -104,13 +124,19 @@ impl TestHome {
     }
 
     pub fn run(&self, args: &str) -> Output {
-        self.command(&args.split(' ').collect::<Vec<_>>()).output().unwrap()
+        self.command(&args.split(' ').collect::<Vec<_>>())
+            .output()
+            .unwrap()
     }
 
     #[track_caller]
     pub fn ok(&self, args: &str) -> String {
         let output = self.run(args);
-        assert!(output.status.success(), "{args}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{args}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap().trim().to_owned()
     }
 
@@ -124,7 +150,11 @@ impl TestHome {
     pub fn fails(&self, args: &str, why: &str) {
         let output = self.run(args);
         let said = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(1) && said.contains(why), "{args}: {:?} {said}", output.status);
+        assert!(
+            output.status.code() == Some(1) && said.contains(why),
+            "{args}: {:?} {said}",
+            output.status
+        );
     }
 
     pub fn file(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
@@ -139,11 +169,34 @@ impl TestHome {
     }
 
     pub fn start_server(&self) -> Server {
-        let log = std::fs::File::options().create(true).append(true).open(self.folder.path().join("log")).unwrap();
-        let mut process = Running(self.command(&["serve", "--port", "0"]).stdout(Stdio::piped()).stderr(log).spawn().unwrap());
-        let line = BufReader::new(process.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
-        assert!(line.starts_with("Steward is at http://127.0.0.1:"), "{line}");
-        Server { origin: line.trim_start_matches("Steward is at ").trim_end_matches("/mcp").to_owned(), _process: process }
+        let log = std::fs::File::options()
+            .create(true)
+            .append(true)
+            .open(self.folder.path().join("log"))
+            .unwrap();
+        let mut process = Running(
+            self.command(&["serve", "--port", "0"])
+                .stdout(Stdio::piped())
+                .stderr(log)
+                .spawn()
+                .unwrap(),
+        );
+        let line = BufReader::new(process.0.stdout.as_mut().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
+        assert!(
+            line.starts_with("Steward is at http://127.0.0.1:"),
+            "{line}"
+        );
+        Server {
+            origin: line
+                .trim_start_matches("Steward is at ")
+                .trim_end_matches("/mcp")
+                .to_owned(),
+            _process: process,
+        }
     }
 
     pub fn origin(&self) -> &str {
@@ -207,13 +260,25 @@ impl TestHome {
 
     /// Saves a recipe for two and plans it on each of these days.
     pub fn plan(&self, name: &str, ingredients: &[&str], days: &[&str]) -> Value {
-        self.edit("recipes_update", json!([{ "op": "save", "name": name, "servings": 2, "ingredients": ingredients }]));
-        self.edit("mealplan_update", days.iter().map(|day| json!({ "op": "set", "date": day, "recipe": name })).collect())
+        self.edit(
+            "recipes_update",
+            json!([{ "op": "save", "name": name, "servings": 2, "ingredients": ingredients }]),
+        );
+        self.edit(
+            "mealplan_update",
+            days.iter()
+                .map(|day| json!({ "op": "set", "date": day, "recipe": name }))
+                .collect(),
+        )
     }
 
     /// Sets each of these pantry items.
     pub fn stock(&self, mut items: Value) {
-        items.as_array_mut().unwrap().iter_mut().for_each(|item| item["op"] = "set".into());
+        items
+            .as_array_mut()
+            .unwrap()
+            .iter_mut()
+            .for_each(|item| item["op"] = "set".into());
         self.edit("pantry_update", items);
     }
 }

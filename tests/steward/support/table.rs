@@ -35,8 +35,16 @@ pub struct Table {
     state: Arc<Mutex<(Vec<String>, Faults)>>,
 }
 
-async fn relay(inner: String, fault: Option<Fault>, mut headers: HeaderMap, body: Bytes) -> (StatusCode, String) {
-    let broken = (StatusCode::INTERNAL_SERVER_ERROR, json!({ "__type": "InternalServerError" }).to_string());
+async fn relay(
+    inner: String,
+    fault: Option<Fault>,
+    mut headers: HeaderMap,
+    body: Bytes,
+) -> (StatusCode, String) {
+    let broken = (
+        StatusCode::INTERNAL_SERVER_ERROR,
+        json!({ "__type": "InternalServerError" }).to_string(),
+    );
     let mut request: Value = serde_json::from_slice(&body).unwrap();
     let mut unprocessed = None;
     match fault {
@@ -48,12 +56,23 @@ async fn relay(inner: String, fault: Option<Fault>, mut headers: HeaderMap, body
             return (StatusCode::BAD_REQUEST, error.to_string());
         }
         Some(Fault::Partial) => {
-            unprocessed = Some(request["RequestItems"]["steward"]["Keys"].as_array_mut().unwrap().split_off(1))
+            unprocessed = Some(
+                request["RequestItems"]["steward"]["Keys"]
+                    .as_array_mut()
+                    .unwrap()
+                    .split_off(1),
+            )
         }
         _ => {}
     }
     headers.remove("content-length");
-    let reply = CLIENT.post(inner).headers(headers).body(request.to_string()).send().await.unwrap();
+    let reply = CLIENT
+        .post(inner)
+        .headers(headers)
+        .body(request.to_string())
+        .send()
+        .await
+        .unwrap();
     let (status, mut reply) = (reply.status(), reply.json::<Value>().await.unwrap());
     match fault {
         Some(Fault::LostReply) => return broken,
@@ -71,19 +90,34 @@ async fn relay(inner: String, fault: Option<Fault>, mut headers: HeaderMap, body
 
 impl Table {
     pub fn start() -> Self {
-        let listener = RUNTIME.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+        let listener = RUNTIME
+            .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
+            .unwrap();
         let inner = format!("http://{}", listener.local_addr().unwrap());
-        RUNTIME.spawn(dynoxide::server::serve_on(listener, dynoxide::Database::memory().unwrap()));
-        let state: Arc<Mutex<(Vec<String>, Faults)>> = Arc::new(Mutex::new((Vec::new(), Box::new(|_| None))));
+        RUNTIME.spawn(dynoxide::server::serve_on(
+            listener,
+            dynoxide::Database::memory().unwrap(),
+        ));
+        let state: Arc<Mutex<(Vec<String>, Faults)>> =
+            Arc::new(Mutex::new((Vec::new(), Box::new(|_| None))));
         let shared = state.clone();
         let proxy = move |headers: HeaderMap, body: Bytes| {
-            let operation = headers["x-amz-target"].to_str().unwrap().rsplit('.').next().unwrap().to_owned();
+            let operation = headers["x-amz-target"]
+                .to_str()
+                .unwrap()
+                .rsplit('.')
+                .next()
+                .unwrap()
+                .to_owned();
             let (seen, faults) = &mut *shared.lock().unwrap();
             let fault = faults(&operation);
             seen.push(operation);
             relay(inner.clone(), fault, headers, body)
         };
-        Self { url: http::serve(axum::Router::new().fallback(proxy)), state }
+        Self {
+            url: http::serve(axum::Router::new().fallback(proxy)),
+            state,
+        }
     }
 
     /// With no household yet.
@@ -96,9 +130,17 @@ impl Table {
             ("AWS_ENDPOINT_URL_DYNAMODB", &self.url),
             ("AWS_REGION", "us-east-1"),
         ];
-        let credentials =
-            [("AWS_ACCESS_KEY_ID", "test"), ("AWS_SECRET_ACCESS_KEY", "test"), ("AWS_EC2_METADATA_DISABLED", "true")];
-        home.env.extend(settings.into_iter().chain(credentials).map(|(name, value)| (name.to_owned(), value.to_owned())));
+        let credentials = [
+            ("AWS_ACCESS_KEY_ID", "test"),
+            ("AWS_SECRET_ACCESS_KEY", "test"),
+            ("AWS_EC2_METADATA_DISABLED", "true"),
+        ];
+        home.env.extend(
+            settings
+                .into_iter()
+                .chain(credentials)
+                .map(|(name, value)| (name.to_owned(), value.to_owned())),
+        );
         home
     }
 
@@ -121,8 +163,18 @@ impl Table {
                 "AWS4-HMAC-SHA256 Credential=test/20270309/us-east-1/dynamodb/aws4_request, SignedHeaders=host, Signature=0",
             ),
         ];
-        let scan = headers.into_iter().fold(CLIENT.post(&self.url), |scan, (name, value)| scan.header(name, value));
-        let reply = RUNTIME.block_on(async { scan.body(r#"{"TableName":"steward"}"#).send().await?.json::<Value>().await });
+        let scan = headers
+            .into_iter()
+            .fold(CLIENT.post(&self.url), |scan, (name, value)| {
+                scan.header(name, value)
+            });
+        let reply = RUNTIME.block_on(async {
+            scan.body(r#"{"TableName":"steward"}"#)
+                .send()
+                .await?
+                .json::<Value>()
+                .await
+        });
         reply.unwrap()["Count"].as_u64().unwrap()
     }
 
@@ -131,8 +183,18 @@ impl Table {
     }
 
     /// These faults, in turn, on the next requests of one operation.
-    pub fn inject_next(&self, operation: &'static str, faults: impl IntoIterator<Item = Fault, IntoIter: Send + 'static>) {
+    pub fn inject_next(
+        &self,
+        operation: &'static str,
+        faults: impl IntoIterator<Item = Fault, IntoIter: Send + 'static>,
+    ) {
         let mut faults = faults.into_iter();
-        self.inject(move |seen| if seen == operation { faults.next() } else { None });
+        self.inject(move |seen| {
+            if seen == operation {
+                faults.next()
+            } else {
+                None
+            }
+        });
     }
 }

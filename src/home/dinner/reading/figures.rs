@@ -10,7 +10,9 @@ const NUMBER: &str = r"\d+(?:[ -]\d/\d|[.,]\d+|/\d)?|an?other|an?|one|two|three|
 const OVERNIGHT_MINUTES: f64 = 480.0;
 
 static TIME: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let range = format!(r"\b({NUMBER})(?: ?(?:-|to|or) ?({NUMBER}))?[ -]?(?:more |additional |extra |further |full )?");
+    let range = format!(
+        r"\b({NUMBER})(?: ?(?:-|to|or) ?({NUMBER}))?[ -]?(?:more |additional |extra |further |full )?"
+    );
     Regex::new(&format!(r"{range}(sec(?:ond)?s?|min(?:ute)?s?|minuten|minutos|h(?:ou)?rs?|h|stunden?|uur)\b|\bovernight\b")).ok()
 });
 
@@ -31,32 +33,47 @@ fn number(text: &str) -> Option<f64> {
 
 /// The time that a clause in lower case states. Of a range it is the top, and of alternatives the first.
 pub fn minutes(clause: &str) -> Option<f64> {
-    const ASIDES: [&str; 9] = ["every", "last", "final", "first", "within", "halfway", "after", "before", "than"];
+    const ASIDES: [&str; 9] = [
+        "every", "last", "final", "first", "within", "halfway", "after", "before", "than",
+    ];
     let (mut total, mut read_to) = (None, 0);
     for found in TIME.as_ref()?.captures_iter(clause) {
         let whole = found.get(0)?;
-        let (before, after) = (clause.get(read_to..whole.start())?, clause.get(whole.end()..)?);
+        let (before, after) = (
+            clause.get(read_to..whole.start())?,
+            clause.get(whole.end()..)?,
+        );
         read_to = whole.end();
-        let leading: Vec<&str> =
-            before.split([' ', ',']).rev().filter(|word| !["", "about", "the", "for", "around"].contains(word)).collect();
+        let leading: Vec<&str> = before
+            .split([' ', ','])
+            .rev()
+            .filter(|word| !["", "about", "the", "for", "around"].contains(word))
+            .collect();
         let is_alternative = total.is_some()
             && (leading.contains(&"or")
                 || before.contains("up to")
-                || leading.iter().take(2).any(|word| ["to", "-", "total"].contains(word)));
+                || leading
+                    .iter()
+                    .take(2)
+                    .any(|word| ["to", "-", "total"].contains(word)));
         let is_aside = leading.first().is_some_and(|word| ASIDES.contains(word))
-            || [" before", " ahead", " in advance", " interval", " burst"].iter().any(|word| after.starts_with(word));
+            || [" before", " ahead", " in advance", " interval", " burst"]
+                .iter()
+                .any(|word| after.starts_with(word));
         if is_alternative || is_aside || whole.as_str() == "a second" {
             continue;
         }
         let stated = match found.get(2).or(found.get(1)).zip(found.get(3)) {
-            Some((amount, unit)) if unit.as_str().starts_with("sec") => number(amount.as_str())? / 60.0,
+            Some((amount, unit)) if unit.as_str().starts_with("sec") => {
+                number(amount.as_str())? / 60.0
+            }
             Some((amount, unit)) if unit.as_str().starts_with("min") => number(amount.as_str())?,
             Some((amount, _)) => number(amount.as_str())? * 60.0,
             None => OVERNIGHT_MINUTES,
         };
-        let sides = ["a side", "per side", "each side"]
-            .iter()
-            .any(|words| after.get(..16).unwrap_or(after).contains(words) || before.contains(words));
+        let sides = ["a side", "per side", "each side"].iter().any(|words| {
+            after.get(..16).unwrap_or(after).contains(words) || before.contains(words)
+        });
         total = Some(total.unwrap_or(0.0) + if sides { 2.0 * stated } else { stated });
     }
     total
@@ -81,30 +98,54 @@ impl std::fmt::Display for Temperature {
 /// The first oven setting in a clause that is about the oven. What a thermometer should read is not one.
 pub fn temperature(clause: &str) -> Option<Temperature> {
     const GAS_MARKS: [u16; 9] = [140, 150, 170, 180, 190, 200, 220, 230, 240];
-    let setting = ["internal", "thermometer", "register", "reaches", " reads", " until"]
-        .iter()
-        .fold(clause, |kept, cue| kept.split(cue).next().unwrap_or(kept));
-    TEMPERATURE.as_ref()?.captures_iter(setting).find_map(|found| {
-        if let Some(mark) = found.get(1) {
-            return Some(Temperature {
-                celsius: *GAS_MARKS.get(mark.as_str().parse::<usize>().ok()?.checked_sub(1)?)?,
-                fahrenheit: None,
-            });
-        }
-        let (degrees, scale): (u16, _) =
-            (found.get(2)?.as_str().parse().ok()?, found.get(4).map(|scale| scale.as_str().trim_start_matches('o')));
-        let is_marked = found.get(3).is_some() || scale.is_some();
-        let is_set = || {
-            setting
-                .get(..found.get(0).map_or(0, |all| all.start()))
-                .is_some_and(|before| before.ends_with("at ") || before.ends_with("to "))
-        };
-        let is_fahrenheit = scale.map_or(degrees > 260, |scale| scale.starts_with('f'));
-        // To the nearest five, as conversion tables have it.
-        let celsius = if is_fahrenheit { ((f64::from(degrees) - 32.0) / 9.0).round() as u16 * 5 } else { degrees };
-        let is_plausible = (is_marked || (is_set() && degrees >= 100)) && found.get(5).is_none() && (50..=320).contains(&celsius);
-        is_plausible.then(|| Temperature { celsius, fahrenheit: is_fahrenheit.then_some(degrees) })
-    })
+    let setting = [
+        "internal",
+        "thermometer",
+        "register",
+        "reaches",
+        " reads",
+        " until",
+    ]
+    .iter()
+    .fold(clause, |kept, cue| kept.split(cue).next().unwrap_or(kept));
+    TEMPERATURE
+        .as_ref()?
+        .captures_iter(setting)
+        .find_map(|found| {
+            if let Some(mark) = found.get(1) {
+                return Some(Temperature {
+                    celsius: *GAS_MARKS
+                        .get(mark.as_str().parse::<usize>().ok()?.checked_sub(1)?)?,
+                    fahrenheit: None,
+                });
+            }
+            let (degrees, scale): (u16, _) = (
+                found.get(2)?.as_str().parse().ok()?,
+                found
+                    .get(4)
+                    .map(|scale| scale.as_str().trim_start_matches('o')),
+            );
+            let is_marked = found.get(3).is_some() || scale.is_some();
+            let is_set = || {
+                setting
+                    .get(..found.get(0).map_or(0, |all| all.start()))
+                    .is_some_and(|before| before.ends_with("at ") || before.ends_with("to "))
+            };
+            let is_fahrenheit = scale.map_or(degrees > 260, |scale| scale.starts_with('f'));
+            // To the nearest five, as conversion tables have it.
+            let celsius = if is_fahrenheit {
+                ((f64::from(degrees) - 32.0) / 9.0).round() as u16 * 5
+            } else {
+                degrees
+            };
+            let is_plausible = (is_marked || (is_set() && degrees >= 100))
+                && found.get(5).is_none()
+                && (50..=320).contains(&celsius);
+            is_plausible.then(|| Temperature {
+                celsius,
+                fahrenheit: is_fahrenheit.then_some(degrees),
+            })
+        })
 }
 
 #[cfg(test)]
@@ -118,7 +159,10 @@ mod tests {
             ("simmer 1 hour 30 minutes", Some(90.0)),
             ("braise for 1 1/2 hours", Some(90.0)),
             ("sear for 3-4 minutes per side", Some(8.0)),
-            ("marinate for at least 15 minutes, or preferably up to 8 hours", Some(15.0)),
+            (
+                "marinate for at least 15 minutes, or preferably up to 8 hours",
+                Some(15.0),
+            ),
             ("roast 40 minutes, turning every 10 minutes", Some(40.0)),
             ("cook for another minute", Some(1.0)),
             ("stir for 30 seconds", Some(0.5)),
@@ -142,7 +186,11 @@ mod tests {
             ("bake for 90 to 120 minutes", None),
             ("roast until it reaches 165°f", None),
         ] {
-            assert_eq!(temperature(clause).map(|found| found.celsius), want, "{clause}");
+            assert_eq!(
+                temperature(clause).map(|found| found.celsius),
+                want,
+                "{clause}"
+            );
         }
     }
 }

@@ -31,7 +31,10 @@ const FRAGILE: u8 = 30;
 const WARM: u8 = 6;
 const RAW: u8 = 1;
 const TEXT_CHARS: usize = 600;
-const MODERATE: Temperature = Temperature { celsius: 180, fahrenheit: None };
+const MODERATE: Temperature = Temperature {
+    celsius: 180,
+    fahrenheit: None,
+};
 
 /// A part, with the number of the recipe's step that it is in and its own number there.
 type Placed = (usize, u8, Part);
@@ -41,10 +44,20 @@ fn parts_of(recipe: &Recipe) -> Vec<Placed> {
     let (mut reader, mut placed) = (Reader::default(), Vec::new());
     for (number, step) in recipe.steps.iter().enumerate() {
         let parts = reader.parts(&step.text);
-        let is_served =
-            parts.last().and_then(|part| part.plain.rsplit(". ").next()).is_some_and(|last| last.starts_with("serve"));
-        placed.extend(parts.into_iter().zip(0..=u8::MAX).map(|(part, index)| (number, index, part)));
-        if is_served && 2 * (number + 1) >= recipe.steps.len() && placed.iter().any(|(.., part)| is_heat(&part.work)) {
+        let is_served = parts
+            .last()
+            .and_then(|part| part.plain.rsplit(". ").next())
+            .is_some_and(|last| last.starts_with("serve"));
+        placed.extend(
+            parts
+                .into_iter()
+                .zip(0..=u8::MAX)
+                .map(|(part, index)| (number, index, part)),
+        );
+        if is_served
+            && 2 * (number + 1) >= recipe.steps.len()
+            && placed.iter().any(|(.., part)| is_heat(&part.work))
+        {
             break;
         }
     }
@@ -55,13 +68,25 @@ fn parts_of(recipe: &Recipe) -> Vec<Placed> {
 /// Authors are optimists, but their total still says more about the unstated times than a table of verbs does.
 fn fit_guesses(placed: &mut [Placed], total_minutes: Option<u32>) {
     const LEAST_SHARE: f64 = 0.6;
-    let work = || placed.iter().map(|(.., part)| part).filter(|part| part.work != Work::Preheating);
-    let (stated, guessed) = work().fold((0.0, 0.0), |(stated, guessed), part| (stated + part.stated, guessed + part.guessed));
+    let work = || {
+        placed
+            .iter()
+            .map(|(.., part)| part)
+            .filter(|part| part.work != Work::Preheating)
+    };
+    let (stated, guessed) = work().fold((0.0, 0.0), |(stated, guessed), part| {
+        (stated + part.stated, guessed + part.guessed)
+    });
     let share = total_minutes
         .filter(|_| guessed > 0.0)
-        .map_or(1.0, |total| ((f64::from(total) - stated) / guessed).clamp(LEAST_SHARE, 1.0));
+        .map_or(1.0, |total| {
+            ((f64::from(total) - stated) / guessed).clamp(LEAST_SHARE, 1.0)
+        });
     // Water boils no sooner for an author's hopes.
-    placed.iter_mut().filter(|(.., part)| part.is_hands_on()).for_each(|(.., part)| part.guessed *= share);
+    placed
+        .iter_mut()
+        .filter(|(.., part)| part.is_hands_on())
+        .for_each(|(.., part)| part.guessed *= share);
 }
 
 fn is_heat(work: &Work) -> bool {
@@ -75,16 +100,23 @@ fn is_served_hot(recipe: &Recipe, parts: &[&Part]) -> bool {
         let is_long = part.stated + part.guessed >= LONG_COOLING_MINUTES;
         part.work == Work::Waiting
             && is_long
-            && ["cool", "chill", "refrigerate", "freeze"].iter().any(|word| has(&part.plain, word))
+            && ["cool", "chill", "refrigerate", "freeze"]
+                .iter()
+                .any(|word| has(&part.plain, word))
     };
     let mut after_the_heat = parts.iter().rev().take_while(|part| !is_heat(&part.work));
-    !text::words(&recipe.name).iter().any(|word| COLD.split(' ').any(|cold| text::key(cold) == *word))
+    !text::words(&recipe.name)
+        .iter()
+        .any(|word| COLD.split(' ').any(|cold| text::key(cold) == *word))
         && after_the_heat.find(is_cooled).is_none()
 }
 
 fn step_of(recipe: &Recipe, (number, index, part): &Placed) -> Step {
     let written = recipe.steps.get(*number);
-    let correction = written.and_then(|step| step.corrections.get(index)).cloned().unwrap_or_default();
+    let correction = written
+        .and_then(|step| step.corrections.get(index))
+        .cloned()
+        .unwrap_or_default();
     let place = match part.work {
         Work::Frying | Work::Simmering => Some(HOB),
         Work::Baking => Some(OVEN),
@@ -92,14 +124,23 @@ fn step_of(recipe: &Recipe, (number, index, part): &Placed) -> Step {
         Work::Appliance(name) => Some(name),
         Work::Hands | Work::Waiting | Work::Preheating => None,
     };
-    let hands = correction.hands_on.unwrap_or(part.is_hands_on()).then_some(COOK);
+    let hands = correction
+        .hands_on
+        .unwrap_or(part.is_hands_on())
+        .then_some(COOK);
     Step {
         name: part.name.clone(),
         text: Some(text::shorten(&format!("{}.", part.text), TEXT_CHARS)),
         dish: Some(recipe.name.clone()),
-        minutes: correction.minutes.unwrap_or(((part.stated + part.guessed).ceil() as u32).clamp(1, limits::STEP_MINUTES)),
+        minutes: correction
+            .minutes
+            .unwrap_or(((part.stated + part.guessed).ceil() as u32).clamp(1, limits::STEP_MINUTES)),
         is_guess: correction.minutes.is_none() && part.guessed > 0.0,
-        uses: place.into_iter().chain(hands).map(|resource| (resource.to_owned(), 1)).collect(),
+        uses: place
+            .into_iter()
+            .chain(hands)
+            .map(|resource| (resource.to_owned(), 1))
+            .collect(),
         source: written.map(|step| Source {
             recipe: recipe.name.clone(),
             step: entry::fingerprint(step.text.as_bytes()),
@@ -110,7 +151,12 @@ fn step_of(recipe: &Recipe, (number, index, part): &Placed) -> Step {
 }
 
 /// Adds one recipe's steps, and returns those that need the oven.
-fn add(home: &mut Household, steps: &mut Vec<Step>, dish: usize, recipe: &Recipe) -> Result<oven::Bakes> {
+fn add(
+    home: &mut Household,
+    steps: &mut Vec<Step>,
+    dish: usize,
+    recipe: &Recipe,
+) -> Result<oven::Bakes> {
     let placed = parts_of(recipe);
     // Heating the oven is planned for the whole dinner, so here it only says which temperature is meant.
     let mut setting = placed.iter().find_map(|(.., part)| part.temperature);
@@ -125,16 +171,41 @@ fn add(home: &mut Household, steps: &mut Vec<Step>, dish: usize, recipe: &Recipe
             recipe.name
         )));
     }
-    limits::at_most(steps.len() + work.len(), limits::DINNER_STEPS, "steps in a dinner")?;
+    limits::at_most(
+        steps.len() + work.len(),
+        limits::DINNER_STEPS,
+        "steps in a dinner",
+    )?;
     let parts: Vec<&Part> = work.iter().map(|((.., part), _)| part).collect();
-    let inputs = order::inputs(recipe, &work.iter().map(|((_, index, part), _)| (part, *index == 0)).collect::<Vec<_>>());
-    let (first, is_hot, mut bakes) = (steps.len(), is_served_hot(recipe, &parts), oven::Bakes::new());
-    let hurries =
-        |part: &&Part| ["immediately", "at once", "straight away", "right away"].iter().any(|cue| has(&part.plain, cue));
-    let hot = if parts.last().is_some_and(hurries) { FRAGILE } else { HOT };
+    let inputs = order::inputs(
+        recipe,
+        &work
+            .iter()
+            .map(|((_, index, part), _)| (part, *index == 0))
+            .collect::<Vec<_>>(),
+    );
+    let (first, is_hot, mut bakes) = (
+        steps.len(),
+        is_served_hot(recipe, &parts),
+        oven::Bakes::new(),
+    );
+    let hurries = |part: &&Part| {
+        ["immediately", "at once", "straight away", "right away"]
+            .iter()
+            .any(|cue| has(&part.plain, cue))
+    };
+    let hot = if parts.last().is_some_and(hurries) {
+        FRAGILE
+    } else {
+        HOT
+    };
     for ((placed @ (number, index, part), setting), after) in work.iter().zip(inputs) {
         let after: Vec<usize> = after.into_iter().map(|before| first + before).collect();
-        let follows_heat = after.iter().any(|before| steps.get(*before).is_some_and(|step| step.impatience >= WARM));
+        let follows_heat = after.iter().any(|before| {
+            steps
+                .get(*before)
+                .is_some_and(|step| step.impatience >= WARM)
+        });
         let impatience = match () {
             _ if is_hot && is_heat(&part.work) => hot,
             _ if is_hot && follows_heat => WARM,
@@ -144,27 +215,56 @@ fn add(home: &mut Household, steps: &mut Vec<Step>, dish: usize, recipe: &Recipe
         };
         if part.work == Work::Baking {
             if setting.is_none() {
-                home.warn(format!("{} gives no oven temperature, so I guessed {MODERATE}.", recipe.name));
+                home.warn(format!(
+                    "{} gives no oven temperature, so I guessed {MODERATE}.",
+                    recipe.name
+                ));
             }
             bakes.push((steps.len(), setting.unwrap_or(MODERATE)));
         }
-        let letter = if *index == 0 { String::new() } else { format!(".{}", u16::from(*index) + 1) };
-        steps.push(Step { id: format!("{dish}.{}{letter}", number + 1), after, impatience, ..step_of(recipe, placed) });
+        let letter = if *index == 0 {
+            String::new()
+        } else {
+            format!(".{}", u16::from(*index) + 1)
+        };
+        steps.push(Step {
+            id: format!("{dish}.{}{letter}", number + 1),
+            after,
+            impatience,
+            ..step_of(recipe, placed)
+        });
     }
-    let unread = recipe.steps.len() - placed.iter().map(|(number, ..)| number).collect::<std::collections::BTreeSet<_>>().len();
+    let unread = recipe.steps.len()
+        - placed
+            .iter()
+            .map(|(number, ..)| number)
+            .collect::<std::collections::BTreeSet<_>>()
+            .len();
     if unread > 0 {
-        home.warn(format!("I took {} of {} for advice, and left that out.", speech::count(unread, "step"), recipe.name));
+        home.warn(format!(
+            "I took {} of {} for advice, and left that out.",
+            speech::count(unread, "step"),
+            recipe.name
+        ));
     }
     Ok(bakes)
 }
 
 pub fn steps_of(home: &mut Household, recipes: &[Recipe]) -> Result<Vec<Step>> {
     let mut steps = Vec::new();
-    let bakes = recipes.iter().zip(1..).map(|(recipe, dish)| add(home, &mut steps, dish, recipe)).collect::<Result<_>>()?;
+    let bakes = recipes
+        .iter()
+        .zip(1..)
+        .map(|(recipe, dish)| add(home, &mut steps, dish, recipe))
+        .collect::<Result<_>>()?;
     // Beside another dish, "Drain" or "Bake for 25 minutes" does not say what.
-    for step in steps.iter_mut().filter(|step| recipes.len() > 1 && matches!(step.name.split(' ').nth(1), None | Some("for"))) {
+    for step in steps.iter_mut().filter(|step| {
+        recipes.len() > 1 && matches!(step.name.split(' ').nth(1), None | Some("for"))
+    }) {
         let dish = step.dish.as_deref().unwrap_or_default();
-        let dish = [" with ", " ("].iter().fold(dish, |kept, cue| kept.split(cue).next().unwrap_or(kept));
+        let dish = [" with ", " ("]
+            .iter()
+            .fold(dish, |kept, cue| kept.split(cue).next().unwrap_or(kept));
         step.name = format!("{} ({dish})", step.name);
     }
     oven::share(&mut steps, bakes);
@@ -172,15 +272,35 @@ pub fn steps_of(home: &mut Household, recipes: &[Recipe]) -> Result<Vec<Step>> {
 }
 
 /// Writes a correction into the recipe that the step came from, if it came from one that still has it.
-pub fn keep_correction(home: &mut Household, step: &Step, minutes: Option<u32>, hands_on: Option<bool>) -> Result<()> {
-    let Some(source) = step.source.as_ref().filter(|_| home.asker.may_use(Toolset::Food)) else { return Ok(()) };
-    let Some(card) = home.get::<RecipeCard>(&text::key(&source.recipe))? else { return Ok(()) };
+pub fn keep_correction(
+    home: &mut Household,
+    step: &Step,
+    minutes: Option<u32>,
+    hands_on: Option<bool>,
+) -> Result<()> {
+    let Some(source) = step
+        .source
+        .as_ref()
+        .filter(|_| home.asker.may_use(Toolset::Food))
+    else {
+        return Ok(());
+    };
+    let Some(card) = home.get::<RecipeCard>(&text::key(&source.recipe))? else {
+        return Ok(());
+    };
     let mut recipe: Recipe = home.row(&card.row)?;
-    let Some(written) = recipe.steps.iter_mut().find(|own| entry::fingerprint(own.text.as_bytes()) == source.step) else {
+    let Some(written) = recipe
+        .steps
+        .iter_mut()
+        .find(|own| entry::fingerprint(own.text.as_bytes()) == source.step)
+    else {
         return Ok(());
     };
     let kept = written.corrections.entry(source.part).or_default();
-    *kept = Correction { minutes: minutes.or(kept.minutes), hands_on: hands_on.or(kept.hands_on) };
+    *kept = Correction {
+        minutes: minutes.or(kept.minutes),
+        hands_on: hands_on.or(kept.hands_on),
+    };
     Policy::enforce(home, "recipes_update", Gate::Run)?;
     home.uses("recipes_update");
     recipe_edits::revise(home, &recipe)

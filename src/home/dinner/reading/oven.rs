@@ -15,8 +15,16 @@ pub type Bakes = Vec<(usize, Temperature)>;
 fn work_after(steps: &[Step], position: usize) -> u32 {
     let mut ends: Vec<Option<u32>> = Vec::new();
     for (own, step) in steps.iter().enumerate() {
-        let start = step.after.iter().filter_map(|before| *ends.get(*before)?).max();
-        ends.push(if own == position { Some(0) } else { start.map(|start| start + step.minutes) });
+        let start = step
+            .after
+            .iter()
+            .filter_map(|before| *ends.get(*before)?)
+            .max();
+        ends.push(if own == position {
+            Some(0)
+        } else {
+            start.map(|start| start + step.minutes)
+        });
     }
     ends.into_iter().flatten().max().unwrap_or(0)
 }
@@ -34,25 +42,61 @@ pub fn share(steps: &mut Vec<Step>, mut recipes: Vec<Bakes>) {
                 std::cmp::Reverse(setting.celsius),
             )
         };
-        let Some((_, setting)) = recipes.iter().filter_map(|bakes| bakes.first()).max_by_key(priority).copied() else { return };
-        let is_alike = |(_, own): &(usize, Temperature)| own.celsius.abs_diff(setting.celsius) <= ALIKE_C;
-        let alike = |bakes: &mut Bakes| bakes.drain(..bakes.iter().take_while(|bake| is_alike(bake)).count()).collect::<Bakes>();
-        let baking: Vec<usize> = recipes.iter_mut().flat_map(alike).map(|(position, _)| position).collect();
-        let (heating, dish_of) = (steps.len(), |position: &usize| steps.get(*position).map(|step| step.dish.clone()));
+        let Some((_, setting)) = recipes
+            .iter()
+            .filter_map(|bakes| bakes.first())
+            .max_by_key(priority)
+            .copied()
+        else {
+            return;
+        };
+        let is_alike =
+            |(_, own): &(usize, Temperature)| own.celsius.abs_diff(setting.celsius) <= ALIKE_C;
+        let alike = |bakes: &mut Bakes| {
+            bakes
+                .drain(..bakes.iter().take_while(|bake| is_alike(bake)).count())
+                .collect::<Bakes>()
+        };
+        let baking: Vec<usize> = recipes
+            .iter_mut()
+            .flat_map(alike)
+            .map(|(position, _)| position)
+            .collect();
+        let (heating, dish_of) = (steps.len(), |position: &usize| {
+            steps.get(*position).map(|step| step.dish.clone())
+        });
         // "Lower the heat and bake on" leaves the dish where it is.
         let carries_on = baking.iter().all(|position| {
             steps.get(*position).is_some_and(|step| {
-                step.after.iter().any(|before| earlier.contains(before) && dish_of(before) == dish_of(position))
+                step.after
+                    .iter()
+                    .any(|before| earlier.contains(before) && dish_of(before) == dish_of(position))
             })
         });
         let (name, minutes) = match heat {
-            None => (format!("Heat the oven to {setting}"), setting.celsius.saturating_sub(20).div_ceil(FROM_COLD_C_A_MINUTE)),
+            None => (
+                format!("Heat the oven to {setting}"),
+                setting
+                    .celsius
+                    .saturating_sub(20)
+                    .div_ceil(FROM_COLD_C_A_MINUTE),
+            ),
             Some(old) => (
                 format!("Turn the oven to {setting}"),
-                if carries_on { 0 } else { old.celsius.abs_diff(setting.celsius).div_ceil(CHANGE_C_A_MINUTE) },
+                if carries_on {
+                    0
+                } else {
+                    old.celsius
+                        .abs_diff(setting.celsius)
+                        .div_ceil(CHANGE_C_A_MINUTE)
+                },
             ),
         };
-        for (_, step) in steps.iter_mut().enumerate().filter(|(position, _)| baking.contains(position)) {
+        for (_, step) in steps
+            .iter_mut()
+            .enumerate()
+            .filter(|(position, _)| baking.contains(position))
+        {
             step.after.push(heating);
             step.oven_c = Some(setting.celsius);
         }

@@ -1,6 +1,9 @@
 //! Scheduling under precedence and limited resources, in whole minutes from 0. It knows nothing of food.
 
-#![expect(clippy::indexing_slicing, reason = "tasks are numbered from 0, and every table here has one row for each")]
+#![expect(
+    clippy::indexing_slicing,
+    reason = "tasks are numbered from 0, and every table here has one row for each"
+)]
 
 mod placing;
 mod profile;
@@ -49,9 +52,17 @@ impl Problem {
     pub fn new(tasks: Vec<Task>, capacity: Load, held: Vec<(Claim, Minutes)>) -> Self {
         let mut followers = vec![Vec::new(); tasks.len()];
         for (task, Task { after, .. }) in tasks.iter().enumerate() {
-            after.iter().for_each(|before| followers[*before].push(task));
+            after
+                .iter()
+                .for_each(|before| followers[*before].push(task));
         }
-        let mut problem = Self { depth: vec![0; tasks.len()], tasks, followers, capacity, held };
+        let mut problem = Self {
+            depth: vec![0; tasks.len()],
+            tasks,
+            followers,
+            capacity,
+            held,
+        };
         for (place, task) in problem.order_by(|_| 0).into_iter().enumerate() {
             problem.depth[task] = place;
         }
@@ -62,8 +73,13 @@ impl Problem {
     fn order_by(&self, mut key: impl FnMut(usize) -> i64) -> Vec<usize> {
         let keys: Vec<i64> = (0..self.tasks.len()).map(&mut key).collect();
         let mut waits: Vec<usize> = self.tasks.iter().map(|task| task.after.len()).collect();
-        let (mut free, mut order): (Vec<usize>, _) = ((0..waits.len()).filter(|task| waits[*task] == 0).collect(), Vec::new());
-        while let Some(place) = (0..free.len()).min_by_key(|place| (keys[free[*place]], free[*place])) {
+        let (mut free, mut order): (Vec<usize>, _) = (
+            (0..waits.len()).filter(|task| waits[*task] == 0).collect(),
+            Vec::new(),
+        );
+        while let Some(place) =
+            (0..free.len()).min_by_key(|place| (keys[free[*place]], free[*place]))
+        {
             let task = free.swap_remove(place);
             order.push(task);
             for follower in &self.followers[task] {
@@ -79,7 +95,11 @@ impl Problem {
     }
 
     pub fn finish(&self, starts: &[Minutes]) -> Minutes {
-        (0..starts.len()).map(|task| self.end(starts, task)).chain(self.held.iter().map(|(_, until)| *until)).max().unwrap_or(0)
+        (0..starts.len())
+            .map(|task| self.end(starts, task))
+            .chain(self.held.iter().map(|(_, until)| *until))
+            .max()
+            .unwrap_or(0)
     }
 
     fn by_start(&self, starts: &[Minutes]) -> Vec<usize> {
@@ -90,17 +110,32 @@ impl Problem {
 
     fn last_first(&self, starts: &[Minutes]) -> Vec<usize> {
         let mut order: Vec<usize> = (0..starts.len()).collect();
-        order.sort_unstable_by_key(|task| std::cmp::Reverse((self.end(starts, *task), self.depth[*task])));
+        order.sort_unstable_by_key(|task| {
+            std::cmp::Reverse((self.end(starts, *task), self.depth[*task]))
+        });
         order
     }
 
     /// Each task in turn, as early as it fits.
     fn forwards(&self, order: &[usize]) -> Starts {
-        let (mut profile, mut starts) = (Profile::new(self.capacity, order.len()), vec![0; order.len()]);
-        self.held.iter().for_each(|(claim, until)| profile.hold(claim, 0, *until));
+        let (mut profile, mut starts) = (
+            Profile::new(self.capacity, order.len()),
+            vec![0; order.len()],
+        );
+        self.held
+            .iter()
+            .for_each(|(claim, until)| profile.hold(claim, 0, *until));
         for &task in order {
-            let Task { minutes, earliest, after, claim, .. } = &self.tasks[task];
-            let ready = after.iter().fold(*earliest, |ready, before| ready.max(self.end(&starts, *before)));
+            let Task {
+                minutes,
+                earliest,
+                after,
+                claim,
+                ..
+            } = &self.tasks[task];
+            let ready = after.iter().fold(*earliest, |ready, before| {
+                ready.max(self.end(&starts, *before))
+            });
             starts[task] = profile.place(claim, ready, *minutes);
         }
         starts
@@ -109,12 +144,20 @@ impl Problem {
     /// Each task in turn, as late as it fits. Some may come out earlier than they can be, unless `order` is the
     /// `last_first` of a schedule that meets the deadline.
     fn backwards(&self, order: &[usize], deadline: Minutes) -> Starts {
-        let (mut mirror, mut starts) = (Profile::new(self.capacity, order.len()), vec![0; order.len()]);
-        self.held.iter().for_each(|(claim, until)| mirror.hold(claim, deadline - until, *until));
+        let (mut mirror, mut starts) = (
+            Profile::new(self.capacity, order.len()),
+            vec![0; order.len()],
+        );
+        self.held
+            .iter()
+            .for_each(|(claim, until)| mirror.hold(claim, deadline - until, *until));
         for &task in order {
             let Task { minutes, claim, .. } = &self.tasks[task];
-            let latest_end = self.followers[task].iter().fold(deadline, |latest, follower| latest.min(starts[*follower]));
-            starts[task] = deadline - mirror.place(claim, deadline - latest_end, *minutes) - minutes;
+            let latest_end = self.followers[task]
+                .iter()
+                .fold(deadline, |latest, follower| latest.min(starts[*follower]));
+            starts[task] =
+                deadline - mirror.place(claim, deadline - latest_end, *minutes) - minutes;
         }
         starts
     }
@@ -122,9 +165,13 @@ impl Problem {
     /// Whether these starts keep every order and capacity.
     pub fn allows(&self, starts: &[Minutes]) -> bool {
         let mut profile = Profile::new(self.capacity, starts.len());
-        self.held.iter().for_each(|(claim, until)| profile.hold(claim, 0, *until));
+        self.held
+            .iter()
+            .for_each(|(claim, until)| profile.hold(claim, 0, *until));
         self.tasks.iter().zip(starts).all(|(task, start)| {
-            let ready = task.after.iter().fold(task.earliest, |ready, before| ready.max(self.end(starts, *before)));
+            let ready = task.after.iter().fold(task.earliest, |ready, before| {
+                ready.max(self.end(starts, *before))
+            });
             *start >= ready && profile.place(&task.claim, *start, task.minutes) == *start
         })
     }

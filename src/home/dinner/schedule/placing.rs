@@ -9,7 +9,11 @@ const TRIES_A_TASK: usize = 60;
 impl Problem {
     fn waiting(&self, starts: &[Minutes], deadline: Minutes) -> i64 {
         let wait = |task: usize| {
-            let next = self.followers[task].iter().map(|follower| starts[*follower]).min().unwrap_or(deadline);
+            let next = self.followers[task]
+                .iter()
+                .map(|follower| starts[*follower])
+                .min()
+                .unwrap_or(deadline);
             i64::from(next - self.end(starts, task)) * self.tasks[task].impatience
         };
         (0..starts.len()).map(wait).sum()
@@ -17,9 +21,15 @@ impl Problem {
 
     /// As [`Self::ending_at`], and then reordered where that neither starts it sooner nor ends it later.
     pub fn placed(&self, starts: &[Minutes], wanted: Minutes) -> Starts {
-        let (deadline, mut best, mut random) =
-            (self.finish(starts).max(wanted), self.ending_at(starts, wanted), Rng::with_seed(2));
-        let (opening, mut least) = (best.iter().copied().min().unwrap_or(0), self.waiting(&best, deadline));
+        let (deadline, mut best, mut random) = (
+            self.finish(starts).max(wanted),
+            self.ending_at(starts, wanted),
+            Rng::with_seed(2),
+        );
+        let (opening, mut least) = (
+            best.iter().copied().min().unwrap_or(0),
+            self.waiting(&best, deadline),
+        );
         let mut current = self.last_first(&best);
         for _ in 0..TRIES_A_TASK * starts.len() {
             if least == 0 {
@@ -29,7 +39,12 @@ impl Problem {
             (0..random.usize(1..=3)).for_each(|_| self.shift(&mut order, &mut random));
             let tried = self.backwards(&order, deadline);
             let waiting = self.waiting(&tried, deadline);
-            if waiting <= least && tried.iter().zip(&self.tasks).all(|(start, task)| *start >= opening.max(task.earliest)) {
+            if waiting <= least
+                && tried
+                    .iter()
+                    .zip(&self.tasks)
+                    .all(|(start, task)| *start >= opening.max(task.earliest))
+            {
                 // An equal one is walked on from, and does not replace a plan that people may have seen.
                 if waiting < least {
                     (best, least) = (tried, waiting);

@@ -17,7 +17,8 @@ impl Load {
     pub fn of(amounts: impl IntoIterator<Item = u16>) -> Self {
         let mut load = Self::default();
         for (resource, amount) in amounts.into_iter().take(RESOURCES).enumerate() {
-            load.0[resource / LANES] |= u128::from(amount & 0x7FFF) << (resource % LANES * LANE_BITS);
+            load.0[resource / LANES] |=
+                u128::from(amount & 0x7FFF) << (resource % LANES * LANE_BITS);
         }
         load
     }
@@ -38,7 +39,8 @@ struct Stretch {
 
 impl Stretch {
     fn admits(&self, Claim { load, clashes, .. }: &Claim) -> bool {
-        self.free[0].wrapping_sub(load.0[0]) & self.free[1].wrapping_sub(load.0[1]) & GUARDS == GUARDS
+        self.free[0].wrapping_sub(load.0[0]) & self.free[1].wrapping_sub(load.0[1]) & GUARDS
+            == GUARDS
             && self.marks & clashes == 0
     }
 }
@@ -49,12 +51,19 @@ pub struct Profile(Vec<Stretch>);
 impl Profile {
     pub fn new(capacity: Load, tasks: usize) -> Self {
         let mut stretches = Vec::with_capacity(2 * tasks + 1);
-        stretches.push(Stretch { start: Minutes::MIN, free: capacity.0.map(|half| half | GUARDS), marks: 0 });
+        stretches.push(Stretch {
+            start: Minutes::MIN,
+            free: capacity.0.map(|half| half | GUARDS),
+            marks: 0,
+        });
         Self(stretches)
     }
 
     fn at(&self, time: Minutes) -> usize {
-        self.0.iter().rposition(|stretch| stretch.start <= time).unwrap_or(0)
+        self.0
+            .iter()
+            .rposition(|stretch| stretch.start <= time)
+            .unwrap_or(0)
     }
 
     /// Returns the stretch that then starts at `time`, which lies in the stretch `within`.
@@ -62,7 +71,13 @@ impl Profile {
         if self.0[within].start == time {
             return within;
         }
-        self.0.insert(within + 1, Stretch { start: time, ..self.0[within] });
+        self.0.insert(
+            within + 1,
+            Stretch {
+                start: time,
+                ..self.0[within]
+            },
+        );
         within + 1
     }
 
@@ -74,7 +89,10 @@ impl Profile {
         let (first, end) = (self.split(within, start), start + minutes);
         let last = self.split(self.at(end), end);
         for Stretch { free, marks, .. } in &mut self.0[first..last] {
-            *free = [free[0].wrapping_sub(claim.load.0[0]), free[1].wrapping_sub(claim.load.0[1])];
+            *free = [
+                free[0].wrapping_sub(claim.load.0[0]),
+                free[1].wrapping_sub(claim.load.0[1]),
+            ];
             *marks |= claim.mark;
         }
     }

@@ -14,11 +14,25 @@ pub fn lines(marked_up: &str) -> Vec<String> {
         plain.push_str(before);
         let is_tag = after.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/' || c == '!');
         // A tag ends before the next one starts, which also keeps this from searching the same text twice.
-        let end = after.find(['<', '>']).filter(|_| is_tag).map(|at| after.split_at(at));
+        let end = after
+            .find(['<', '>'])
+            .filter(|_| is_tag)
+            .map(|at| after.split_at(at));
         rest = match end.and_then(|(tag, after)| Some((tag, after.strip_prefix('>')?))) {
             Some((tag, after)) => {
-                let name = tag.trim_matches('/').split([' ', '/']).next().unwrap_or_default().to_lowercase();
-                plain.extend(matches!(name.as_str(), "br" | "p" | "li" | "div" | "h2" | "h3" | "h4").then_some('\n'));
+                let name = tag
+                    .trim_matches('/')
+                    .split([' ', '/'])
+                    .next()
+                    .unwrap_or_default()
+                    .to_lowercase();
+                plain.extend(
+                    matches!(
+                        name.as_str(),
+                        "br" | "p" | "li" | "div" | "h2" | "h3" | "h4"
+                    )
+                    .then_some('\n'),
+                );
                 after
             }
             None => {
@@ -29,7 +43,11 @@ pub fn lines(marked_up: &str) -> Vec<String> {
     }
     plain.push_str(rest);
     let clean = |line: &str| text::squeeze(&text::squeeze(line).replace(text::is_refused, ""));
-    plain.split(['\n', '\r']).map(clean).filter(|line| !line.is_empty()).collect()
+    plain
+        .split(['\n', '\r'])
+        .map(clean)
+        .filter(|line| !line.is_empty())
+        .collect()
 }
 
 pub fn line(marked_up: &str) -> Option<String> {
@@ -42,7 +60,9 @@ pub fn scalar(value: &Value) -> Option<String> {
         Value::String(text) => line(text),
         Value::Number(number) => Some(number.to_string()),
         Value::Array(values) => values.iter().find_map(scalar),
-        Value::Object(object) => ["@value", "value", "name", "maxValue"].iter().find_map(|key| scalar(object.get(*key)?)),
+        Value::Object(object) => ["@value", "value", "name", "maxValue"]
+            .iter()
+            .find_map(|key| scalar(object.get(*key)?)),
         _ => None,
     }
 }
@@ -66,7 +86,12 @@ fn numbers(text: &str) -> Vec<(Quantity, String)> {
         }
     }
     if found.is_empty() {
-        found.extend(plain.split(' ').find_map(amounts::number).map(|(number, _)| (number, String::new())));
+        found.extend(
+            plain
+                .split(' ')
+                .find_map(amounts::number)
+                .map(|(number, _)| (number, String::new())),
+        );
     }
     found
 }
@@ -78,18 +103,38 @@ fn rounded(quantity: &Quantity) -> Option<u32> {
 /// "4", "Serves 4-6", "1 loaf (8 servings)". Of a range, the first number.
 pub fn servings(text: &str) -> Option<u32> {
     let found = numbers(text);
-    let is_people = |after: &str| ["serving", "portion", "people", "person"].iter().any(|word| after.starts_with(word));
-    let is_range = found.first().is_some_and(|(_, after)| after.starts_with('-') || after.starts_with("to "));
-    let (number, after) = found.iter().find(|(_, after)| !is_range && is_people(after)).or(found.first())?;
-    let number = if after.starts_with("dozen") { number * &12.into() } else { number.clone() };
+    let is_people = |after: &str| {
+        ["serving", "portion", "people", "person"]
+            .iter()
+            .any(|word| after.starts_with(word))
+    };
+    let is_range = found
+        .first()
+        .is_some_and(|(_, after)| after.starts_with('-') || after.starts_with("to "));
+    let (number, after) = found
+        .iter()
+        .find(|(_, after)| !is_range && is_people(after))
+        .or(found.first())?;
+    let number = if after.starts_with("dozen") {
+        number * &12.into()
+    } else {
+        number.clone()
+    };
     rounded(&number).filter(|count| (1..=limits::SERVINGS).contains(count))
 }
 
 /// "PT1H30M", "1 hour 30 mins", "1h30", "90", "1:30".
 pub fn minutes(text: &str) -> Option<u32> {
     // Before the T of an ISO duration, M is months; no recipe means that.
-    let text = match text.trim().strip_prefix('P').and_then(|iso| iso.split_once('T')) {
-        Some((date, time)) => format!("{} {time}", date.rsplit(['Y', 'M']).next().unwrap_or_default()),
+    let text = match text
+        .trim()
+        .strip_prefix('P')
+        .and_then(|iso| iso.split_once('T'))
+    {
+        Some((date, time)) => format!(
+            "{} {time}",
+            date.rsplit(['Y', 'M']).next().unwrap_or_default()
+        ),
         None => text.to_owned(),
     };
     let mut seconds = Quantity::default();
@@ -99,7 +144,9 @@ pub fn minutes(text: &str) -> Option<u32> {
             _ if after.starts_with('-') || after.starts_with("to ") => 0,
             Some(':') if after_colon == 0 => 3_600,
             _ if after_colon == 2 => 1,
-            _ if after.starts_with("st") || after.starts_with("uur") || after.starts_with("or") => 3_600,
+            _ if after.starts_with("st") || after.starts_with("uur") || after.starts_with("or") => {
+                3_600
+            }
             Some('d') => 86_400,
             Some('h') => 3_600,
             Some('s') => 1,
@@ -112,8 +159,17 @@ pub fn minutes(text: &str) -> Option<u32> {
 }
 
 /// A recipe's total time, else preparation plus cooking.
-pub fn total_minutes(total: Option<String>, parts: impl IntoIterator<Item = Option<String>>) -> Option<u32> {
-    let sum = || parts.into_iter().flatten().filter_map(|part| minutes(&part)).reduce(u32::saturating_add);
+pub fn total_minutes(
+    total: Option<String>,
+    parts: impl IntoIterator<Item = Option<String>>,
+) -> Option<u32> {
+    let sum = || {
+        parts
+            .into_iter()
+            .flatten()
+            .filter_map(|part| minutes(&part))
+            .reduce(u32::saturating_add)
+    };
     total.as_deref().and_then(minutes).or_else(sum)
 }
 
@@ -137,7 +193,14 @@ mod tests {
         ] {
             assert_eq!(minutes(text), Some(90), "{text}");
         }
-        for text in ["4", "Serves 4-6", "4 to 6 servings", "4 (2 small wraps each)", "1 loaf (4 servings)", "serves four"] {
+        for text in [
+            "4",
+            "Serves 4-6",
+            "4 to 6 servings",
+            "4 (2 small wraps each)",
+            "1 loaf (4 servings)",
+            "serves four",
+        ] {
             assert_eq!(servings(text), Some(4), "{text}");
         }
         assert_eq!((minutes("PT0M"), servings("plenty")), (None, None));
@@ -145,6 +208,9 @@ mod tests {
 
     #[test]
     fn markup_goes_and_text_stays() {
-        assert_eq!(lines("<p>Salt &amp;amp; <b>pepper</b></p>keep <5 min<br/>a < b"), ["Salt & pepper", "keep <5 min", "a < b"]);
+        assert_eq!(
+            lines("<p>Salt &amp;amp; <b>pepper</b></p>keep <5 min<br/>a < b"),
+            ["Salt & pepper", "keep <5 min", "a < b"]
+        );
     }
 }

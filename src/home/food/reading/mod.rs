@@ -58,8 +58,14 @@ pub struct Marked {
 
 impl Marked {
     fn finish(self) -> Result<Ingredient> {
-        let quantity = self.quantity.as_deref().and_then(Quantity::parse).filter(|quantity| !quantity.is_zero());
-        let amount = quantity.and_then(|quantity| Amount::given(quantity, self.unit.as_deref().unwrap_or_default()).ok());
+        let quantity = self
+            .quantity
+            .as_deref()
+            .and_then(Quantity::parse)
+            .filter(|quantity| !quantity.is_zero());
+        let amount = quantity.and_then(|quantity| {
+            Amount::given(quantity, self.unit.as_deref().unwrap_or_default()).ok()
+        });
         let (quantity, unit) = amount.map(|amount| (amount.quantity, amount.unit)).unzip();
         let text = text::line(&self.text, limits::INGREDIENT_CHARS, "ingredient line")?;
         Ok(Ingredient {
@@ -78,23 +84,58 @@ impl Draft {
     pub fn finish(self) -> Result<Recipe> {
         let name = text::name(&required(self.name, "the recipe's name")?)?;
         let mut section = None;
-        limits::at_most(self.marked.len(), limits::INGREDIENTS, "ingredients in a recipe")?;
-        let mut ingredients = self.marked.into_iter().map(Marked::finish).collect::<Result<Vec<_>>>()?;
-        for line in self.ingredients.iter().filter(|line| !text::squeeze(line).is_empty()) {
+        limits::at_most(
+            self.marked.len(),
+            limits::INGREDIENTS,
+            "ingredients in a recipe",
+        )?;
+        let mut ingredients = self
+            .marked
+            .into_iter()
+            .map(Marked::finish)
+            .collect::<Result<Vec<_>>>()?;
+        for line in self
+            .ingredients
+            .iter()
+            .filter(|line| !text::squeeze(line).is_empty())
+        {
             let line = text::line(line, limits::INGREDIENT_CHARS, "ingredient line")?;
             match ingredient::heading(&line) {
                 Some(heading) => section = Some(heading).filter(|heading| !heading.is_empty()),
-                None => ingredients.push(Ingredient { section: section.clone(), ..Ingredient::parse(&line) }),
+                None => ingredients.push(Ingredient {
+                    section: section.clone(),
+                    ..Ingredient::parse(&line)
+                }),
             }
-            limits::at_most(ingredients.len(), limits::INGREDIENTS, "ingredients in a recipe")?;
+            limits::at_most(
+                ingredients.len(),
+                limits::INGREDIENTS,
+                "ingredients in a recipe",
+            )?;
         }
-        for quantity in ingredients.iter().filter_map(Ingredient::amount).map(|amount| amount.quantity) {
+        for quantity in ingredients
+            .iter()
+            .filter_map(Ingredient::amount)
+            .map(|amount| amount.quantity)
+        {
             quantity.checked()?;
         }
-        let steps: Vec<_> = self.steps.iter().map(|step| without_pictures(step)).filter(|step| !step.is_empty()).collect();
+        let steps: Vec<_> = self
+            .steps
+            .iter()
+            .map(|step| without_pictures(step))
+            .filter(|step| !step.is_empty())
+            .collect();
         limits::at_most(steps.len(), limits::RECIPE_STEPS, "steps in a recipe")?;
         let prose = |raw: Option<String>| {
-            raw.and_then(|raw| text::line(&text::shorten(&without_pictures(&raw), 2_000), usize::MAX, "note").ok())
+            raw.and_then(|raw| {
+                text::line(
+                    &text::shorten(&without_pictures(&raw), 2_000),
+                    usize::MAX,
+                    "note",
+                )
+                .ok()
+            })
         };
         Ok(Recipe {
             name,
@@ -103,9 +144,19 @@ impl Draft {
             ingredients,
             steps: steps
                 .iter()
-                .map(|step| Ok(Step { text: text::line(step, limits::STEP_CHARS, "step")?, ..Step::default() }))
+                .map(|step| {
+                    Ok(Step {
+                        text: text::line(step, limits::STEP_CHARS, "step")?,
+                        ..Step::default()
+                    })
+                })
                 .collect::<Result<_>>()?,
-            tags: self.tags.iter().filter_map(|tag| text::name(tag).ok()).take(TAGS_KEPT).collect(),
+            tags: self
+                .tags
+                .iter()
+                .filter_map(|tag| text::name(tag).ok())
+                .take(TAGS_KEPT)
+                .collect(),
             description: prose(self.description),
             source: prose(self.source),
         })
@@ -114,22 +165,40 @@ impl Draft {
 
 /// Without any embedded picture, in either of Markdown's forms or bare.
 fn without_pictures(prose: &str) -> String {
-    static PICTURE: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r"(?:!\[[^\]]*\]\(|\[[^\]]*\]: *<?)?data:[a-z/+.-]+;base64,[A-Za-z0-9+/=]*[)>]?").ok());
-    let picture = prose.contains(";base64,").then(|| PICTURE.as_ref()).flatten();
+    static PICTURE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r"(?:!\[[^\]]*\]\(|\[[^\]]*\]: *<?)?data:[a-z/+.-]+;base64,[A-Za-z0-9+/=]*[)>]?")
+            .ok()
+    });
+    let picture = prose
+        .contains(";base64,")
+        .then(|| PICTURE.as_ref())
+        .flatten();
     text::squeeze(&picture.map_or(prose.into(), |picture| picture.replace_all(prose, "")))
 }
 
 fn detect(content: &str) -> Format {
-    let has_mark = |word: &str| word.strip_prefix('@').is_some_and(|name| name.starts_with(char::is_alphanumeric));
-    let is_marked_up = ["<script", "<html", "<!doctype", "itemprop"].iter().any(|tag| content.to_ascii_lowercase().contains(tag));
+    let has_mark = |word: &str| {
+        word.strip_prefix('@')
+            .is_some_and(|name| name.starts_with(char::is_alphanumeric))
+    };
+    let is_marked_up = ["<script", "<html", "<!doctype", "itemprop"]
+        .iter()
+        .any(|tag| content.to_ascii_lowercase().contains(tag));
     match content.as_bytes() {
         [b'{', ..] => Format::Json,
-        [b'[', ..] if content.trim_start_matches(['[', ' ', '\n', '\r', '\t']).starts_with(['{', ']']) => Format::Json,
+        [b'[', ..]
+            if content
+                .trim_start_matches(['[', ' ', '\n', '\r', '\t'])
+                .starts_with(['{', ']']) =>
+        {
+            Format::Json
+        }
         [b'<', ..] => Format::Html,
         _ if is_marked_up => Format::Html,
         // "From @somecook" is a handle, in a text that lists its ingredients.
-        _ if content.split_whitespace().any(has_mark) && (content.contains('}') || plain::read(content).is_empty()) => {
+        _ if content.split_whitespace().any(has_mark)
+            && (content.contains('}') || plain::read(content).is_empty()) =>
+        {
             Format::Cooklang
         }
         _ => Format::Text,
@@ -142,8 +211,11 @@ pub fn read(content: &str, format: Option<Format>) -> Result<Vec<Draft>> {
     let drafts = match format.unwrap_or_else(|| detect(content)) {
         Format::Html => page::read(content),
         Format::Json => {
-            let json = schema_org::parse_loosely(content)
-                .map_err(|error| Error::invalid(format!("That is not valid JSON ({error}). Check that the file is complete.")))?;
+            let json = schema_org::parse_loosely(content).map_err(|error| {
+                Error::invalid(format!(
+                    "That is not valid JSON ({error}). Check that the file is complete."
+                ))
+            })?;
             apps::recipes_in(&json).unwrap_or_else(|| schema_org::recipes_in(&json))
         }
         Format::Cooklang => cook::read(content)?,

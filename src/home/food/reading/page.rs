@@ -34,7 +34,10 @@ fn scripts(html: &str) -> impl Iterator<Item = &str> {
 /// The HTML parser's time grows with the square of the nesting, which only a page built to stall it has.
 fn is_nested_too_deep(html: &str) -> bool {
     const UNCLOSED_TAGS: usize = 8_000;
-    html.matches('<').count().saturating_sub(2 * html.matches("</").count()) > UNCLOSED_TAGS
+    html.matches('<')
+        .count()
+        .saturating_sub(2 * html.matches("</").count())
+        > UNCLOSED_TAGS
         || html.matches("<div").count() > 4 * UNCLOSED_TAGS
 }
 
@@ -43,23 +46,38 @@ fn microdata(html: &str) -> Option<Draft> {
         return None;
     }
     let page = Html::parse_document(html);
-    let recipe = page.select(&Selector::parse("[itemtype$='/Recipe' i]").ok()?).next()?;
+    let recipe = page
+        .select(&Selector::parse("[itemtype$='/Recipe' i]").ok()?)
+        .next()?;
     let mut properties = Map::new();
     let mut waiting: Vec<ElementRef> = recipe.child_elements().collect();
     waiting.reverse();
     while let Some(element) = waiting.pop() {
         let names = element.attr("itemprop").unwrap_or_default();
         for name in names.split_whitespace() {
-            let value = ["content", "datetime"].iter().find_map(|attribute| element.attr(attribute)).map(str::to_owned);
+            let value = ["content", "datetime"]
+                .iter()
+                .find_map(|attribute| element.attr(attribute))
+                .map(str::to_owned);
             // Markup keeps the breaks between steps; elsewhere a line break in the source means nothing.
             let value = value.unwrap_or_else(|| element.inner_html().replace(['\n', '\r'], " "));
-            if let Value::Array(values) = properties.entry(name).or_insert_with(|| Value::Array(Vec::new())) {
+            if let Value::Array(values) = properties
+                .entry(name)
+                .or_insert_with(|| Value::Array(Vec::new()))
+            {
                 values.push(value.into());
             }
         }
         // An author's or a review's `name` is not the recipe's.
-        if names.is_empty() || (element.attr("itemscope").is_none() && !names.contains("recipeIn")) {
-            waiting.extend(element.child_elements().collect::<Vec<_>>().into_iter().rev());
+        if names.is_empty() || (element.attr("itemscope").is_none() && !names.contains("recipeIn"))
+        {
+            waiting.extend(
+                element
+                    .child_elements()
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .rev(),
+            );
         }
     }
     Some(schema_org::draft(&properties.into())).filter(|draft| !draft.ingredients.is_empty())

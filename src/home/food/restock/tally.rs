@@ -56,11 +56,23 @@ impl Tally {
     }
 
     fn starting_with(foods: &Foods, family: &Family, need: &Requirement) -> Self {
-        let mut tally = Self { kind: need.food.kind.clone(), ..Self::new(foods, family.name_for(need), None) };
+        let mut tally = Self {
+            kind: need.food.kind.clone(),
+            ..Self::new(foods, family.name_for(need), None)
+        };
         let own = need.measure(foods);
-        let lines = family.lines.iter().filter(|listed| listed.food.identity == tally.food.identity);
-        let mut measured = lines.filter_map(|listed| Some((family.line_measure(foods, listed)?, listed.line.size.clone())));
-        (tally.measure, tally.size) = match measured.find(|(measure, _)| own.as_ref().is_none_or(|own| own.converts_to(measure)))
+        let lines = family
+            .lines
+            .iter()
+            .filter(|listed| listed.food.identity == tally.food.identity);
+        let mut measured = lines.filter_map(|listed| {
+            Some((
+                family.line_measure(foods, listed)?,
+                listed.line.size.clone(),
+            ))
+        });
+        (tally.measure, tally.size) = match measured
+            .find(|(measure, _)| own.as_ref().is_none_or(|own| own.converts_to(measure)))
         {
             Some((measure, size)) => (Some(measure), size),
             None => (recipe_measure(foods, &tally.food, need), need.size.clone()),
@@ -74,9 +86,17 @@ impl Tally {
 
     /// Puts the figures in another measure, if they can be.
     pub fn restate(&mut self, into: Measure) {
-        if let Some(factor) = self.measure.as_ref().and_then(|own| own.convert(&1.into(), &into)) {
-            (self.required, self.short) = (&self.required * &factor.quantity, &self.short * &factor.quantity);
-            (self.measure, self.size, self.estimated) = (Some(into), None, self.estimated || factor.estimated);
+        if let Some(factor) = self
+            .measure
+            .as_ref()
+            .and_then(|own| own.convert(&1.into(), &into))
+        {
+            (self.required, self.short) = (
+                &self.required * &factor.quantity,
+                &self.short * &factor.quantity,
+            );
+            (self.measure, self.size, self.estimated) =
+                (Some(into), None, self.estimated || factor.estimated);
         }
     }
 }
@@ -84,18 +104,36 @@ impl Tally {
 /// The recipe's unit, as it applies to the name that the line will have: 2 "garlic cloves" are 2 cloves of "garlic".
 fn recipe_measure(foods: &Foods, listed_as: &Food, need: &Requirement) -> Option<Measure> {
     let unit = &need.amount.as_ref()?.unit;
-    let whole = Unit::known("head")
-        .map(|(head, _)| head)
-        .filter(|head| listed_as.facts.is_some_and(|facts| facts.grams_in(head).is_some()));
-    let renamed =
-        need.food.counted_in.clone().or(whole).filter(|_| unit.is_each() && need.food.counted_in != listed_as.counted_in);
-    Some(foods.measure(listed_as, renamed.as_ref().unwrap_or(unit), need.size.as_ref()))
+    let whole = Unit::known("head").map(|(head, _)| head).filter(|head| {
+        listed_as
+            .facts
+            .is_some_and(|facts| facts.grams_in(head).is_some())
+    });
+    let renamed = need
+        .food
+        .counted_in
+        .clone()
+        .or(whole)
+        .filter(|_| unit.is_each() && need.food.counted_in != listed_as.counted_in);
+    Some(foods.measure(
+        listed_as,
+        renamed.as_ref().unwrap_or(unit),
+        need.size.as_ref(),
+    ))
 }
 
 /// Returns the tallies, and the stock that is left after the meals.
 pub fn serve(foods: &Foods, family: &Family) -> (Vec<Tally>, Vec<Stock>) {
-    let (mut left, mut lines, mut tallies) = (family.stocks.clone(), family.lines.clone(), Vec::<Tally>::new());
-    let mut needs: Vec<_> = family.needs.iter().filter(|(_, need)| !need.optional).collect();
+    let (mut left, mut lines, mut tallies) = (
+        family.stocks.clone(),
+        family.lines.clone(),
+        Vec::<Tally>::new(),
+    );
+    let mut needs: Vec<_> = family
+        .needs
+        .iter()
+        .filter(|(_, need)| !need.optional)
+        .collect();
     // An unmeasured need rides on a measured one, and a need for any kind can make do with what the particular ones leave.
     needs.sort_by_key(|(meal, need)| (need.amount.is_none(), need.food.kind.is_none(), meal.date));
     for (meal, need) in needs {
@@ -107,25 +145,43 @@ pub fn serve(foods: &Foods, family: &Family) -> (Vec<Tally>, Vec<Stock>) {
         if !tallies.iter().any(takes) {
             tallies.push(Tally::starting_with(foods, family, need));
         }
-        let Some(tally) = tallies.iter_mut().find(|tally| takes(tally)) else { continue };
+        let Some(tally) = tallies.iter_mut().find(|tally| takes(tally)) else {
+            continue;
+        };
         tally.meals.insert(meal.key(), meal.title.clone());
         let mut untouched = family.stocks.clone();
-        let stocks = if own.is_some() { &mut left } else { &mut untouched };
+        let stocks = if own.is_some() {
+            &mut left
+        } else {
+            &mut untouched
+        };
         let (shortage, drawn) = need.draw(foods, stocks.iter_mut(), meal.date);
         let is_listed = family.lines_for(&need.food).next().is_some();
         tally.is_missing |= shortage == Some(Shortage::Some) && !is_listed;
         tally.leans_on_list |= shortage.is_some() && is_listed;
 
-        let factor = own.as_ref().zip(tally.measure.as_ref()).and_then(|(own, into)| own.convert(&1.into(), into));
-        let (Some(own), Some(amount), Some(factor)) = (own, &need.amount, factor) else { continue };
+        let factor = own
+            .as_ref()
+            .zip(tally.measure.as_ref())
+            .and_then(|(own, into)| own.convert(&1.into(), into));
+        let (Some(own), Some(amount), Some(factor)) = (own, &need.amount, factor) else {
+            continue;
+        };
         let (mut short, mut unconvertible) = (drawn.short, drawn.unconvertible);
-        for listed in lines.iter_mut().filter(|listed| listed.food.suits(&need.food)) {
-            let (Some(measure), Some(on_list)) = (family.line_measure(foods, listed), listed.line.amount.as_mut()) else {
+        for listed in lines
+            .iter_mut()
+            .filter(|listed| listed.food.suits(&need.food))
+        {
+            let (Some(measure), Some(on_list)) = (
+                family.line_measure(foods, listed),
+                listed.line.amount.as_mut(),
+            ) else {
                 continue;
             };
             match measure.convert(&on_list.quantity, &own) {
                 Some(held) => {
-                    on_list.quantity = &on_list.quantity * &(&(&held.quantity - &short) / &held.quantity);
+                    on_list.quantity =
+                        &on_list.quantity * &(&(&held.quantity - &short) / &held.quantity);
                     short = &short - &held.quantity;
                 }
                 None => unconvertible.push(on_list.clone()),
@@ -134,7 +190,10 @@ pub fn serve(foods: &Foods, family: &Family) -> (Vec<Tally>, Vec<Stock>) {
         tally.required = &tally.required + &(&amount.quantity * &factor.quantity);
         tally.short = &tally.short + &(&short * &factor.quantity);
         tally.estimated |= factor.estimated || drawn.estimated || need.estimated;
-        tally.conflict = tally.conflict.take().or_else(|| Some((unconvertible.pop()?, amount.unit.clone())));
+        tally.conflict = tally
+            .conflict
+            .take()
+            .or_else(|| Some((unconvertible.pop()?, amount.unit.clone())));
     }
     (tallies, left)
 }

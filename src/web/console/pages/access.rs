@@ -24,7 +24,9 @@ pub static PAGE: Page = Page {
 };
 
 static PAIR: Form = Form::own("pair", |visit, typed, _| Box::pin(pair(visit, typed)));
-static TOKEN: Form = Form::own("token", |visit, typed, request| Box::pin(token(visit, typed, request)));
+static TOKEN: Form = Form::own("token", |visit, typed, request| {
+    Box::pin(token(visit, typed, request))
+});
 static FEED: Form = Form::own("feed", |visit, _, request| Box::pin(feed(visit, request)));
 static REVOKE: Form = Form::own("revoke", |visit, typed, _| Box::pin(revoke(visit, typed)));
 
@@ -34,12 +36,19 @@ fn shown(visit: &Visit, title: &'static str, lead: &str, content: Markup) -> Che
 }
 
 async fn pair(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
-    let member = visit.members.iter().find(|member| member.name == typed.raw("whose")).map(|member| member.name.clone());
+    let member = visit
+        .members
+        .iter()
+        .find(|member| member.name == typed.raw("whose"))
+        .map(|member| member.name.clone());
     let link = sessions::invite(
         visit.guard(),
         &visit.caller,
         &visit.origin.0,
-        Holder::Paired { label: typed.needed_name("label")?, member },
+        Holder::Paired {
+            label: typed.needed_name("label")?,
+            member,
+        },
     )
     .await?;
     shown(
@@ -59,13 +68,24 @@ async fn pair(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
 }
 
 async fn token(visit: &Visit, typed: &Typed, request: &str) -> Checked<Outcome> {
-    let chosen: Vec<Toolset> = typed.all("toolset").into_iter().filter_map(asker::from_word).collect();
-    let expires = typed.whole("days")?.map(|days| visit.now.timestamp().as_second() + i64::from(days.clamp(1, 3_660)) * 86_400);
+    let chosen: Vec<Toolset> = typed
+        .all("toolset")
+        .into_iter()
+        .filter_map(asker::from_word)
+        .collect();
+    let expires = typed
+        .whole("days")?
+        .map(|days| visit.now.timestamp().as_second() + i64::from(days.clamp(1, 3_660)) * 86_400);
     let grant = Grant {
         scope: asker::from_word(typed.raw("scope")).unwrap_or(Scope::Read),
         toolsets: (!chosen.is_empty()).then(|| chosen.into_iter().chain([Toolset::Core]).collect()),
         trusted: typed.raw("trusted") == "yes",
-        ..Grant::new(visit.guard(), grants::Kind::Token, &typed.needed_name("label")?, expires)
+        ..Grant::new(
+            visit.guard(),
+            grants::Kind::Token,
+            &typed.needed_name("label")?,
+            expires,
+        )
     };
     let token = bearer::issue_once(visit.guard(), &visit.caller, grant, request).await?;
     shown(
@@ -80,28 +100,67 @@ async fn token(visit: &Visit, typed: &Typed, request: &str) -> Checked<Outcome> 
 }
 
 async fn feed(visit: &Visit, request: &str) -> Checked<Outcome> {
-    let token = bearer::issue_once(visit.guard(), &visit.caller, Grant::feed(visit.guard()), request).await?;
-    let link = parts::copyable("Subscribe to this address in a calendar app", &calendar::address(&visit.origin.0, &token));
-    shown(visit, "Your calendar feed", "Meals, chores, bills and reminders. Anyone who has the address can read them.", link)
+    let token = bearer::issue_once(
+        visit.guard(),
+        &visit.caller,
+        Grant::feed(visit.guard()),
+        request,
+    )
+    .await?;
+    let link = parts::copyable(
+        "Subscribe to this address in a calendar app",
+        &calendar::address(&visit.origin.0, &token),
+    );
+    shown(
+        visit,
+        "Your calendar feed",
+        "Meals, chores, bills and reminders. Anyone who has the address can read them.",
+        link,
+    )
 }
 
 async fn revoke(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
     let id = typed.whole("grant")?;
-    let revoked = visit.guard().revoke(&visit.caller, |grant| Some(grant.id) == id).await?;
+    let revoked = visit
+        .guard()
+        .revoke(&visit.caller, |grant| Some(grant.id) == id)
+        .await?;
     Ok(Outcome::Said(Flash::saying(
-        revoked.first().map_or("That access has ended.".into(), |grant| format!("I revoked the access of {}.", grant.label)),
+        revoked
+            .first()
+            .map_or("That access has ended.".into(), |grant| {
+                format!("I revoked the access of {}.", grant.label)
+            }),
     )))
 }
 
 fn row(visit: &Visit, grant: &Grant) -> Markup {
-    let mut facts = vec![format!("Since {}", visit.when(&instant(grant.created)).trim_start_matches("on "))];
+    let mut facts = vec![format!(
+        "Since {}",
+        visit
+            .when(&instant(grant.created))
+            .trim_start_matches("on ")
+    )];
     if matches!(grant.kind, grants::Kind::Token | grants::Kind::Link) {
-        facts.push(SCOPES.iter().find(|(word, _)| *word == asker::word(grant.scope)).map_or("", |(_, name)| name).to_owned());
-        facts.extend(
-            grant.toolsets.iter().map(|sets| format!("Only {}", sets.iter().map(asker::word).collect::<Vec<_>>().join(", "))),
+        facts.push(
+            SCOPES
+                .iter()
+                .find(|(word, _)| *word == asker::word(grant.scope))
+                .map_or("", |(_, name)| name)
+                .to_owned(),
         );
+        facts.extend(grant.toolsets.iter().map(|sets| {
+            format!(
+                "Only {}",
+                sets.iter().map(asker::word).collect::<Vec<_>>().join(", ")
+            )
+        }));
     }
-    facts.extend(grant.expires.map(|expires| format!("Ends {}", visit.when(&instant(expires)))));
+    facts.extend(
+        grant
+            .expires
+            .map(|expires| format!("Ends {}", visit.when(&instant(expires)))),
+    );
     html! {
         li.row {
             .grow {
@@ -114,12 +173,18 @@ fn row(visit: &Visit, grant: &Grant) -> Markup {
     }
 }
 
-const SCOPES: [(&str, &str); 3] = [("full", "Look and change"), ("read", "Only look"), ("preview", "Look and preview")];
+const SCOPES: [(&str, &str); 3] = [
+    ("full", "Look and change"),
+    ("read", "Only look"),
+    ("preview", "Look and preview"),
+];
 
 fn token_form(visit: &Visit) -> Markup {
     let form = visit.form(&TOKEN, "");
-    let sets: Vec<(String, String)> =
-        Toolset::choosable().map(asker::word).map(|word| (speech::capitalized(&word), word)).collect();
+    let sets: Vec<(String, String)> = Toolset::choosable()
+        .map(asker::word)
+        .map(|word| (speech::capitalized(&word), word))
+        .collect();
     form.folded("adder faint", html! { (Icon::Plus) "Make a token" }, html! {
         (form.text("label", "What it is for").example("the kitchen speaker").needed())
         (form.select("scope", "It may", SCOPES))
@@ -131,11 +196,17 @@ fn token_form(visit: &Visit) -> Markup {
 }
 
 async fn show(visit: &Visit) -> Result<Markup> {
-    let (all, pair) = (visit.guard().grants(&visit.caller).await?, visit.form(&PAIR, ""));
+    let (all, pair) = (
+        visit.guard().grants(&visit.caller).await?,
+        visit.form(&PAIR, ""),
+    );
     // A session ends when its member leaves, though its grant is only tidied when it expires.
     let is_here = |grant: &&Grant| {
         grant.kind == grants::Kind::Link
-            || grant.member.as_ref().is_none_or(|name| visit.members.iter().any(|member| member.name == *name))
+            || grant
+                .member
+                .as_ref()
+                .is_none_or(|name| visit.members.iter().any(|member| member.name == *name))
     };
     let pairing = pair.folded(
         "adder faint",

@@ -23,7 +23,10 @@ pub static UNDO_NOW: Form = Form::for_adults("undo-now", |_, typed| undo(typed))
 const CHECKED_UNASKED: u64 = 2_000;
 
 fn undo(typed: &Typed) -> Checked<Call> {
-    Ok(Call::new("action_undo", json!({ "action_id": typed.needed("action")? })))
+    Ok(Call::new(
+        "action_undo",
+        json!({ "action_id": typed.needed("action")? }),
+    ))
 }
 
 fn standing(log: &Log) -> Markup {
@@ -39,14 +42,44 @@ fn standing(log: &Log) -> Markup {
 
 async fn show(visit: &Visit) -> Result<Markup> {
     let (guard, cursor) = (visit.guard(), visit.query.text("cursor").map(str::to_owned));
-    let mut log = guard.audit(&visit.caller, Query { cursor: cursor.clone(), ..Query::default() }).await?.fields;
+    let mut log = guard
+        .audit(
+            &visit.caller,
+            Query {
+                cursor: cursor.clone(),
+                ..Query::default()
+            },
+        )
+        .await?
+        .fields;
     if log.total <= CHECKED_UNASKED || visit.query.text("check").is_some() {
-        log = guard.audit(&visit.caller, Query { cursor, verify: Some(true), action_id: None }).await?.fields;
+        log = guard
+            .audit(
+                &visit.caller,
+                Query {
+                    cursor,
+                    verify: Some(true),
+                    action_id: None,
+                },
+            )
+            .await?
+            .fields;
     }
-    let undone = guard.undone(&visit.caller, &log.rows.iter().filter_map(|row| row.action_id.as_ref()).collect()).await?;
+    let undone = guard
+        .undone(
+            &visit.caller,
+            &log.rows
+                .iter()
+                .filter_map(|row| row.action_id.as_ref())
+                .collect(),
+        )
+        .await?;
     let grants = guard.grants(&visit.caller).await?;
-    let is_recent =
-        |row: &RowView| row.at.parse::<jiff::Timestamp>().is_ok_and(|at| guard.now().as_second() - at.as_second() < KEPT_SECONDS);
+    let is_recent = |row: &RowView| {
+        row.at
+            .parse::<jiff::Timestamp>()
+            .is_ok_and(|at| guard.now().as_second() - at.as_second() < KEPT_SECONDS)
+    };
     Ok(html! {
         (heading("Activity", "Every change, who asked for it, and what became of it.", html! {}))
         (standing(&log))

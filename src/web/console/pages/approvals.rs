@@ -25,7 +25,10 @@ static DECIDE: Form = Form::for_adults("decide", |_, typed| {
     Ok(match typed.raw("op") {
         "approve" => Call::of(Intent::Confirm { action_id }),
         "review" => Call::of(Intent::Confirm { action_id }).previewed(),
-        _ => Call::of(Intent::Reject { action_id, reason: None }),
+        _ => Call::of(Intent::Reject {
+            action_id,
+            reason: None,
+        }),
     })
 });
 
@@ -48,7 +51,9 @@ pub fn actor(actor: &str, grants: &[Grant]) -> String {
 
 /// Nobody approves what they were not shown, so a plan too long for its card is opened in full first.
 pub fn buttons(visit: &Visit, action: &ActionView) -> Markup {
-    let form = visit.form(&DECIDE, &action.action_id).with("action", &action.action_id);
+    let form = visit
+        .form(&DECIDE, &action.action_id)
+        .with("action", &action.action_id);
     form.inline(html! {
         (review::remembered(if action.change_count == action.changes.len() { action.changes.as_slice() } else { &[] }))
         .buttons {
@@ -84,8 +89,17 @@ fn card(visit: &Visit, action: &ActionView, grants: &[Grant]) -> Markup {
 
 /// The latest few, and a link to any others.
 pub async fn waiting(visit: &Visit, most: usize) -> Result<Markup> {
-    let actions = visit.guard().actions(&visit.caller, Listing::default()).await?.fields.actions;
-    let grants = if actions.is_empty() { Vec::new() } else { visit.guard().grants(&visit.caller).await? };
+    let actions = visit
+        .guard()
+        .actions(&visit.caller, Listing::default())
+        .await?
+        .fields
+        .actions;
+    let grants = if actions.is_empty() {
+        Vec::new()
+    } else {
+        visit.guard().grants(&visit.caller).await?
+    };
     Ok(html! {
         @for action in actions.iter().take(most) { (card(visit, action, &grants)) }
         @if actions.len() > most { ul.card.rows { (parts::link_row(PAGE.path, Icon::Shield, "More is waiting", "See every request.")) } }
@@ -93,9 +107,14 @@ pub async fn waiting(visit: &Visit, most: usize) -> Result<Markup> {
 }
 
 async fn show(visit: &Visit) -> Result<Markup> {
-    let listing = Listing { status: None, cursor: visit.query.text("cursor").map(str::to_owned) };
-    let (page, grants) =
-        (visit.guard().actions(&visit.caller, listing).await?.fields, visit.guard().grants(&visit.caller).await?);
+    let listing = Listing {
+        status: None,
+        cursor: visit.query.text("cursor").map(str::to_owned),
+    };
+    let (page, grants) = (
+        visit.guard().actions(&visit.caller, listing).await?.fields,
+        visit.guard().grants(&visit.caller).await?,
+    );
     Ok(html! {
         div data-live {
             (heading("Approvals", "What you approve is exactly what happens, once.", html! {}))

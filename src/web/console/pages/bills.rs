@@ -30,7 +30,11 @@ const PAID_DAYS: i64 = 60;
 
 pub fn line(visit: &Visit, bill: &Bill) -> Markup {
     let key = text::key(&bill.name);
-    let pay = visit.form(&CHANGE, &format!("/{key}")).about_this(&key, bill).with("name", &bill.name).with("op", "pay");
+    let pay = visit
+        .form(&CHANGE, &format!("/{key}"))
+        .about_this(&key, bill)
+        .with("name", &bill.name)
+        .with("op", "pay");
     html! {
         span.medal { (Icon::Receipt) }
         .grow { b { (speech::capitalized(&bill.name)) } small { (bill.amount) " " (parts::due(bill.due, visit.today())) } }
@@ -64,7 +68,11 @@ fn row(visit: &Visit, bill: &Bill) -> Markup {
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
-    let (open, today, add) = (Bill::unpaid(home)?, home.today(), visit.form(&CHANGE, "/").with("op", "add"));
+    let (open, today, add) = (
+        Bill::unpaid(home)?,
+        home.today(),
+        visit.form(&CHANGE, "/").with("op", "add"),
+    );
     let paid: Vec<Expense> = home
         .dated::<Expense>(dates::plus_days(today, -PAID_DAYS), today)?
         .into_iter()

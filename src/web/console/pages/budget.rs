@@ -25,7 +25,10 @@ pub static PAGE: Page = Page {
 
 static ADD: Form = Form::for_adults("expense", |visit, typed| {
     if !typed.all("split").is_empty() && typed.text("payer").is_none() {
-        return Err(Fault::at("payer", Error::invalid("To split it, say who paid.")));
+        return Err(Fault::at(
+            "payer",
+            Error::invalid("To split it, say who paid."),
+        ));
     }
     Ok(Call::edit(
         "expenses_update",
@@ -56,7 +59,10 @@ static LIMIT: Form = Form::for_adults("limit", |visit, typed| {
 static SETTLE: Form = Form::for_adults("settle", |_, typed| {
     let (payer, to) = (typed.needed("payer")?, typed.needed("to")?);
     if payer == to {
-        return Err(Fault::at("to", Error::invalid("That is the same person. Choose who was paid back.")));
+        return Err(Fault::at(
+            "to",
+            Error::invalid("That is the same person. Choose who was paid back."),
+        ));
     }
     Ok(Call::edit(
         "expenses_update",
@@ -71,7 +77,10 @@ fn money(amount: f64, currency: &str) -> Result<Money> {
 }
 
 fn at(month: Date) -> String {
-    address(PAGE.path, &[("month", &month.strftime("%Y-%m").to_string())])
+    address(
+        PAGE.path,
+        &[("month", &month.strftime("%Y-%m").to_string())],
+    )
 }
 
 fn trend(home: &Household, month: Date) -> Result<Markup> {
@@ -79,8 +88,13 @@ fn trend(home: &Household, month: Date) -> Result<Markup> {
         let first = month.saturating_sub(back.months());
         let spent = Expense::in_month(home, first)?
             .into_iter()
-            .filter(|expense| !expense.is_settlement && expense.amount.currency == home.settings.currency);
-        let total = Money { minor: spent.map(|expense| expense.amount.minor).sum(), currency: home.settings.currency.clone() };
+            .filter(|expense| {
+                !expense.is_settlement && expense.amount.currency == home.settings.currency
+            });
+        let total = Money {
+            minor: spent.map(|expense| expense.amount.minor).sum(),
+            currency: home.settings.currency.clone(),
+        };
         let figure = format!("{:.0}", total.number());
         Ok(Column {
             label: first.strftime("%b").to_string(),
@@ -90,7 +104,9 @@ fn trend(home: &Household, month: Date) -> Result<Markup> {
             is_current: back == 0,
         })
     };
-    Ok(charts::columns(&(0..MONTHS).rev().map(column).collect::<Result<Vec<_>>>()?))
+    Ok(charts::columns(
+        &(0..MONTHS).rev().map(column).collect::<Result<Vec<_>>>()?,
+    ))
 }
 
 fn categories(visit: &Visit, budget: &Budget) -> Result<Markup> {
@@ -120,9 +136,20 @@ fn categories(visit: &Visit, budget: &Budget) -> Result<Markup> {
 }
 
 fn balances(visit: &Visit, budget: &Budget) -> Result<Markup> {
-    let (form, open) = (visit.form(&SETTLE, ""), budget.balances.iter().filter(|balance| balance.amount != 0.0));
-    let (owing, owed) = (open.clone().find(|balance| balance.amount < 0.0), open.clone().filter(|balance| balance.amount > 0.0));
-    let owed = owed.into_iter().find(|owed| owing.is_some_and(|owing| owing.currency == owed.currency));
+    let (form, open) = (
+        visit.form(&SETTLE, ""),
+        budget
+            .balances
+            .iter()
+            .filter(|balance| balance.amount != 0.0),
+    );
+    let (owing, owed) = (
+        open.clone().find(|balance| balance.amount < 0.0),
+        open.clone().filter(|balance| balance.amount > 0.0),
+    );
+    let owed = owed
+        .into_iter()
+        .find(|owed| owing.is_some_and(|owing| owing.currency == owed.currency));
     let form = form.with("currency", owing.map_or("", |owing| &owing.currency));
     Ok(html! {
         section.card {
@@ -168,9 +195,19 @@ fn row(visit: &Visit, expense: &Expense) -> Markup {
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
-    let budget = budget::get(home, Month { month: visit.query.text("month").map(str::to_owned), cursor: None })?.fields;
+    let budget = budget::get(
+        home,
+        Month {
+            month: visit.query.text("month").map(str::to_owned),
+            cursor: None,
+        },
+    )?
+    .fields;
     let month = home.date(&format!("{}-01", budget.month))?;
-    let (expenses, next) = paging::page(Expense::in_month(home, month)?.into_iter().rev().collect(), visit.query.text("cursor"))?;
+    let (expenses, next) = paging::page(
+        Expense::in_month(home, month)?.into_iter().rev().collect(),
+        visit.query.text("cursor"),
+    )?;
     let add = visit.form(&ADD, "");
     Ok(html! {
         (heading("Budget", "", html! { a.button.quiet href=(super::import::PAGE.path) { (Icon::Upload) "Import" } }))

@@ -21,11 +21,17 @@ pub static PAGE: Page = Page {
 /// On a child's own phone it counts for that child. Anywhere else, for whoever's turn it is.
 static DONE: Form = Form::for_everyone("chore-done", |visit, typed| {
     let by = visit.session.holder.member().filter(|_| !visit.is_adult());
-    Ok(Call::new("chore_log", json!({ "chore": typed.needed("name")?, "by": by })))
+    Ok(Call::new(
+        "chore_log",
+        json!({ "chore": typed.needed("name")?, "by": by }),
+    ))
 });
 
 static DONE_BY: Form = Form::for_adults("chore-by", |_, typed| {
-    Ok(Call::new("chore_log", json!({ "chore": typed.needed("name")?, "by": typed.needed("by")? })))
+    Ok(Call::new(
+        "chore_log",
+        json!({ "chore": typed.needed("name")?, "by": typed.needed("by")? }),
+    ))
 });
 
 static CHANGE: Form = Form::for_adults("chore", |_, typed| {
@@ -44,10 +50,20 @@ static CHANGE: Form = Form::for_adults("chore", |_, typed| {
 
 pub fn tick(visit: &Visit, chore: &Chore) -> Markup {
     let key = text::key(&chore.name);
-    let form = visit.form(&DONE, &key).about_this(&key, chore).with("name", &chore.name);
+    let form = visit
+        .form(&DONE, &key)
+        .about_this(&key, chore)
+        .with("name", &chore.name);
     let turn = chore.assignee.as_ref().map(|name| format!("{name}'s turn"));
-    let facts: Vec<String> =
-        turn.into_iter().chain(chore.repeat.as_ref().map(|repeat| speech::capitalized(repeat.spoken()))).collect();
+    let facts: Vec<String> = turn
+        .into_iter()
+        .chain(
+            chore
+                .repeat
+                .as_ref()
+                .map(|repeat| speech::capitalized(repeat.spoken())),
+        )
+        .collect();
     form.tick(false, html! {
         b { (speech::capitalized(&chore.name)) }
         small { (facts.join(" · ")) " " @if let Some(due) = chore.due.filter(|due| *due != visit.today()) { @if !facts.is_empty() { "· " } (parts::due(due, visit.today())) } }
@@ -55,9 +71,18 @@ pub fn tick(visit: &Visit, chore: &Chore) -> Markup {
 }
 
 fn fields(visit: &Visit, form: &OnPage, chore: &Chore) -> Markup {
-    let order = chore.assignees.iter().map(|name| (name.as_str(), name.as_str()));
-    let people: Vec<_> =
-        order.chain(visit.people().into_iter().filter(|(name, _)| !chore.assignees.iter().any(|own| own == name))).collect();
+    let order = chore
+        .assignees
+        .iter()
+        .map(|name| (name.as_str(), name.as_str()));
+    let people: Vec<_> = order
+        .chain(
+            visit
+                .people()
+                .into_iter()
+                .filter(|(name, _)| !chore.assignees.iter().any(|own| own == name)),
+        )
+        .collect();
     html! {
         (form.field(Kind::Date, "due", "Due").maybe(chore.due))
         (form.select("repeat", "Repeats", REPEATS).value(rule(chore)))
@@ -80,7 +105,10 @@ fn row(visit: &Visit, chore: &Chore) -> Markup {
         .with("name", &chore.name)
         .held("due", Some(due))
         .held("repeat", Some(rule(chore)));
-    let by = visit.form(&DONE_BY, &key).about_this(&key, chore).with("name", &chore.name);
+    let by = visit
+        .form(&DONE_BY, &key)
+        .about_this(&key, chore)
+        .with("name", &chore.name);
     let also = by.inline(html! {
         @if !visit.members.is_empty() {
             .chips { span.soft { "Done by" } @for member in &visit.members { button.quiet name="by" value=(member.name) { (member.name) } } }
@@ -103,10 +131,20 @@ fn row(visit: &Visit, chore: &Chore) -> Markup {
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
-    let (due, later): (Vec<Chore>, Vec<Chore>) = Chore::open(home)?.into_iter().partition(|chore| chore.is_due(home.today()));
+    let (due, later): (Vec<Chore>, Vec<Chore>) = Chore::open(home)?
+        .into_iter()
+        .partition(|chore| chore.is_due(home.today()));
     let record = chores::get(home, Whose { for_member: None })?.fields;
-    let most = record.tally.iter().map(|share| share.done).max().unwrap_or(0);
-    let add = visit.form(&CHANGE, "/").with("op", "add").held("repeat", Some("never"));
+    let most = record
+        .tally
+        .iter()
+        .map(|share| share.done)
+        .max()
+        .unwrap_or(0);
+    let add = visit
+        .form(&CHANGE, "/")
+        .with("op", "add")
+        .held("repeat", Some("never"));
     Ok(html! {
         div data-live {
             (heading("Chores", "", html! {}))

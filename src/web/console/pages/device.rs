@@ -26,7 +26,9 @@ pub static PAGE: Page = Page {
     forms: &[&SAY],
 };
 
-static SAY: Form = Form::own("say", |visit, typed, request| Box::pin(say(visit, typed, request)));
+static SAY: Form = Form::own("say", |visit, typed, request| {
+    Box::pin(say(visit, typed, request))
+});
 
 const KEPT: &str = "turn";
 const TOKEN_SECONDS: i64 = 3_600;
@@ -43,14 +45,46 @@ const SUGGESTIONS: [&str; 8] = [
 
 /// The turn is kept, so that a reload or a second click shows it without running the model again.
 async fn say(visit: &Visit, typed: &Typed, request: &str) -> Checked<Outcome> {
-    let (guard, sentence) = (visit.guard(), typed.text("chip").map_or_else(|| typed.needed("sentence"), Ok)?);
-    if guard.kept::<Fields>(&visit.caller, KEPT, request).await?.is_none() {
-        let asker = Asker { is_person: false, ..visit.caller.asker.clone() };
-        let device = Caller { actor: format!("simulator:{}", visit.session.id()), asker, ..visit.caller.clone() };
-        let reply = visit.app.planner.for_simulator(request).propose(guard, &device, &visit.origin.endpoint(), sentence).await;
-        guard.keep(&visit.caller, KEPT, request, &reply.with("sentence", text::shorten(sentence, 1_000)).fields).await?;
+    let (guard, sentence) = (
+        visit.guard(),
+        typed
+            .text("chip")
+            .map_or_else(|| typed.needed("sentence"), Ok)?,
+    );
+    if guard
+        .kept::<Fields>(&visit.caller, KEPT, request)
+        .await?
+        .is_none()
+    {
+        let asker = Asker {
+            is_person: false,
+            ..visit.caller.asker.clone()
+        };
+        let device = Caller {
+            actor: format!("simulator:{}", visit.session.id()),
+            asker,
+            ..visit.caller.clone()
+        };
+        let reply = visit
+            .app
+            .planner
+            .for_simulator(request)
+            .propose(guard, &device, &visit.origin.endpoint(), sentence)
+            .await;
+        guard
+            .keep(
+                &visit.caller,
+                KEPT,
+                request,
+                &reply
+                    .with("sentence", text::shorten(sentence, 1_000))
+                    .fields,
+            )
+            .await?;
     }
-    Ok(Outcome::Response(Redirect::to(&address(PAGE.path, &[("turn", request)])).into_response()))
+    Ok(Outcome::Response(
+        Redirect::to(&address(PAGE.path, &[("turn", request)])).into_response(),
+    ))
 }
 
 struct Turn {
@@ -64,38 +98,80 @@ struct Turn {
 
 impl Turn {
     async fn read(visit: &Visit, id: &str) -> Result<Option<Self>> {
-        let Some(mut fields) = visit.guard().kept::<Fields>(&visit.caller, KEPT, id).await? else { return Ok(None) };
-        let trace = fields.remove("trace").and_then(|trace| serde_json::from_value(trace).ok()).unwrap_or_default();
+        let Some(mut fields) = visit
+            .guard()
+            .kept::<Fields>(&visit.caller, KEPT, id)
+            .await?
+        else {
+            return Ok(None);
+        };
+        let trace = fields
+            .remove("trace")
+            .and_then(|trace| serde_json::from_value(trace).ok())
+            .unwrap_or_default();
         let said = Reply::stored(fields);
-        let (sentence, is_mock) = (said.text("sentence").unwrap_or_default().to_owned(), said.text("mode") == Some("mock"));
-        let model_text = said.text("modelText").filter(|_| !is_mock).unwrap_or_default().to_owned();
-        let found = if let Some(id) = said.text("actionId") { visit.guard().action(&visit.caller, id).await? } else { None };
+        let (sentence, is_mock) = (
+            said.text("sentence").unwrap_or_default().to_owned(),
+            said.text("mode") == Some("mock"),
+        );
+        let model_text = said
+            .text("modelText")
+            .filter(|_| !is_mock)
+            .unwrap_or_default()
+            .to_owned();
+        let found = if let Some(id) = said.text("actionId") {
+            visit.guard().action(&visit.caller, id).await?
+        } else {
+            None
+        };
         let (action, reply) = match found {
-            Some((action, _)) if action.status == State::Expired => {
-                (Some(action), Reply::new("That waited too long and has lapsed.".into(), Fields::new()))
-            }
+            Some((action, _)) if action.status == State::Expired => (
+                Some(action),
+                Reply::new("That waited too long and has lapsed.".into(), Fields::new()),
+            ),
             Some((action, latest)) if action.status != State::Pending => (Some(action), latest),
             // The planner's own trace had taken the place of a routine's.
-            Some((action, mut waiting)) => (Some(action), said.with("trace", waiting.fields.remove("trace"))),
+            Some((action, mut waiting)) => (
+                Some(action),
+                said.with("trace", waiting.fields.remove("trace")),
+            ),
             None => (None, said),
         };
-        Ok(Some(Self { sentence, reply, action, trace, model_text }))
+        Ok(Some(Self {
+            sentence,
+            reply,
+            action,
+            trace,
+            model_text,
+        }))
     }
 
     /// The card to draw, and the result that it is about.
     fn drawn(&self) -> Option<(Card, &Fields)> {
         if self.action.is_some() {
             // A proposal of one call is drawn as that tool's result. Several calls have only their changes in common.
-            let mut writes = self.trace.iter().filter_map(|call| tools::public(&call.tool).ok()).filter(|tool| tool.writes());
+            let mut writes = self
+                .trace
+                .iter()
+                .filter_map(|call| tools::public(&call.tool).ok())
+                .filter(|tool| tool.writes());
             let card = writes
                 .next()
                 .filter(|_| writes.next().is_none() && self.reply.fields.contains_key("changes"))
                 .and_then(|tool| tool.card)
                 .unwrap_or(Card::Approval);
-            return self.reply.fields.contains_key("status").then_some((card, &self.reply.fields));
+            return self
+                .reply
+                .fields
+                .contains_key("status")
+                .then_some((card, &self.reply.fields));
         }
         let read = self.trace.last().filter(|call| call.error.is_none())?;
-        tools::public(&read.tool).ok().filter(|tool| !tool.writes())?.card.zip(read.result.as_ref())
+        tools::public(&read.tool)
+            .ok()
+            .filter(|tool| !tool.writes())?
+            .card
+            .zip(read.result.as_ref())
     }
 }
 
@@ -164,7 +240,11 @@ async fn screen(visit: &Visit, turn: &Turn) -> Result<Markup> {
 }
 
 async fn show(visit: &Visit) -> Result<Markup> {
-    let turn = if let Some(id) = visit.query.text("turn") { Turn::read(visit, id).await? } else { None };
+    let turn = if let Some(id) = visit.query.text("turn") {
+        Turn::read(visit, id).await?
+    } else {
+        None
+    };
     let model = match visit.app.planner.for_simulator("").mode {
         Mode::Bedrock => "A model on Amazon Bedrock plans each answer.",
         _ => "The mock planner answers, by set wordings and with no model.",

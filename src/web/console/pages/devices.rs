@@ -22,7 +22,12 @@ pub static PAGE: Page = Page {
 };
 
 static SET: Form = Form::for_adults("device", |_, typed| {
-    let number = |field| typed.altered(field).map(|_| typed.needed_number(field)).transpose();
+    let number = |field| {
+        typed
+            .altered(field)
+            .map(|_| typed.needed_number(field))
+            .transpose()
+    };
     let fine = || {
         Ok::<_, Fault>(
             json!({ "brightness": number("brightness")?, "mode": typed.altered("mode"), "target_c": number("c")?, "target_f": number("f")? }),
@@ -34,14 +39,23 @@ static SET: Form = Form::for_adults("device", |_, typed| {
     ))
 });
 
-pub static RUN: Form =
-    Form::for_adults("routine-run", |_, typed| Ok(Call::new("routine_run", json!({ "routine": typed.needed("name")? }))));
+pub static RUN: Form = Form::for_adults("routine-run", |_, typed| {
+    Ok(Call::new(
+        "routine_run",
+        json!({ "routine": typed.needed("name")? }),
+    ))
+});
 
 static SAVE: Form = Form::for_adults("routine", |_, typed| {
     let step = |(field, op): &(String, String)| {
-        Some(json!({ "tool": "device_set", "arguments": { "device": field.strip_prefix("set:")?, "state": plain(op)? } }))
+        Some(
+            json!({ "tool": "device_set", "arguments": { "device": field.strip_prefix("set:")?, "state": plain(op)? } }),
+        )
     };
-    let (op, steps): (_, Vec<Value>) = (typed.needed("op")?, typed.0.iter().filter_map(step).collect());
+    let (op, steps): (_, Vec<Value>) = (
+        typed.needed("op")?,
+        typed.0.iter().filter_map(step).collect(),
+    );
     Ok(Call::edit(
         "routines_update",
         json!({ "op": op, "name": typed.needed_name("name")?, "steps": Some(steps).filter(|_| op == "save") }),
@@ -68,9 +82,23 @@ fn choices(kind: state::Kind) -> [(&'static str, &'static str); 2] {
 
 fn card(visit: &Visit, device: &Device, reading: &Reading) -> Markup {
     let (now, [one, other]) = (&reading.state, choices(device.kind));
-    let mode = now.preset.as_ref().filter(|preset| *preset != "none").or(now.mode.as_ref());
-    let (scale, label) = if reading.in_fahrenheit { ("f", "Target, °F") } else { ("c", "Target, °C") };
-    let target = now.target_c.map(|celsius| if reading.in_fahrenheit { fahrenheit_of(celsius).round() } else { celsius });
+    let mode = now
+        .preset
+        .as_ref()
+        .filter(|preset| *preset != "none")
+        .or(now.mode.as_ref());
+    let (scale, label) = if reading.in_fahrenheit {
+        ("f", "Target, °F")
+    } else {
+        ("c", "Target, °C")
+    };
+    let target = now.target_c.map(|celsius| {
+        if reading.in_fahrenheit {
+            fahrenheit_of(celsius).round()
+        } else {
+            celsius
+        }
+    });
     let fine = visit
         .form(&SET, &format!("/{}", device.entity))
         .with("name", &device.name)
@@ -81,10 +109,25 @@ fn card(visit: &Visit, device: &Device, reading: &Reading) -> Markup {
         .modes
         .iter()
         .chain(&reading.presets)
-        .map(|mode| (mode, if mode == "none" { "No preset".into() } else { speech::capitalized(&mode.replace('_', " ")) }))
+        .map(|mode| {
+            (
+                mode,
+                if mode == "none" {
+                    "No preset".into()
+                } else {
+                    speech::capitalized(&mode.replace('_', " "))
+                },
+            )
+        })
         .collect();
-    let is_active = now.on == Some(true) || now.locked == Some(false) || now.mode.as_ref().is_some_and(|mode| mode != "off");
-    let (op, label_of_op) = if now.on == Some(true) || now.locked == Some(true) { other } else { one };
+    let is_active = now.on == Some(true)
+        || now.locked == Some(false)
+        || now.mode.as_ref().is_some_and(|mode| mode != "off");
+    let (op, label_of_op) = if now.on == Some(true) || now.locked == Some(true) {
+        other
+    } else {
+        one
+    };
     let icon = match device.kind {
         state::Kind::Lock => Icon::Key,
         state::Kind::Climate => Icon::Flame,
@@ -118,8 +161,16 @@ fn card(visit: &Visit, device: &Device, reading: &Reading) -> Markup {
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
-    let (devices, routines, add) = (Device::listed(home)?, home.all::<Routine>()?, visit.form(&SAVE, "/").with("op", "save"));
-    let trouble = if devices.is_empty() { None } else { home.readings()?.trouble.as_ref() };
+    let (devices, routines, add) = (
+        Device::listed(home)?,
+        home.all::<Routine>()?,
+        visit.form(&SAVE, "/").with("op", "save"),
+    );
+    let trouble = if devices.is_empty() {
+        None
+    } else {
+        home.readings()?.trouble.as_ref()
+    };
     Ok(html! {
         div data-live {
             (heading("Devices", "", html! { a.button.quiet href=(home_assistant::PAGE.path) { "Home Assistant" } }))

@@ -23,7 +23,10 @@ pub static PAGE: Page = Page {
 
 static SHIFT: Form = Form::for_adults("shift", |_, typed| {
     let arguments = json!({ "op": typed.needed("op")?, "appliance": typed.text("appliance"), "ready_by": typed.text("time"), "minutes": typed.whole("minutes")? });
-    Ok(Call { detail: Some(arithmetic), ..Call::new("energy_shift", arguments).blaming("time") })
+    Ok(Call {
+        detail: Some(arithmetic),
+        ..Call::new("energy_shift", arguments).blaming("time")
+    })
 });
 
 static TARIFF: Form = Form::for_adults("tariff", |_, typed| {
@@ -35,16 +38,30 @@ static TARIFF: Form = Form::for_adults("tariff", |_, typed| {
             );
         }
     }
-    Ok(Call::new("settings_update", json!({ "tariff": { "rate": typed.needed_number("rate")?, "periods": periods } }))
-        .previewed())
+    Ok(Call::new(
+        "settings_update",
+        json!({ "tariff": { "rate": typed.needed_number("rate")?, "periods": periods } }),
+    )
+    .previewed())
 });
 
-const PERIOD_FIELDS: [[&str; 4]; 2] = [["rate-1", "from-1", "to-1", "days-1"], ["rate-2", "from-2", "to-2", "days-2"]];
-const DAYS: [(&str, &str); 3] = [("", "Every day"), ("mon tue wed thu fri", "Weekdays"), ("sat sun", "Weekends")];
+const PERIOD_FIELDS: [[&str; 4]; 2] = [
+    ["rate-1", "from-1", "to-1", "days-1"],
+    ["rate-2", "from-2", "to-2", "days-2"],
+];
+const DAYS: [(&str, &str); 3] = [
+    ("", "Every day"),
+    ("mon tue wed thu fri", "Weekdays"),
+    ("sat sun", "Weekends"),
+];
 
 fn arithmetic(reply: &Reply) -> Markup {
     let cell = |row: &Value, field: &str| {
-        row.get(field).map(|value| value.as_str().map_or_else(|| format!("{value} kW"), speech::capitalized))
+        row.get(field).map(|value| {
+            value
+                .as_str()
+                .map_or_else(|| format!("{value} kW"), speech::capitalized)
+        })
     };
     html! {
         @if reply.items("proposedActions").next().is_some() {
@@ -60,9 +77,20 @@ fn arithmetic(reply: &Reply) -> Markup {
 }
 
 fn rates(home: &Household, tariff: &Tariff) -> Markup {
-    let (zone, day) = (home.now.time_zone(), tariff.stretches(home.today(), 1, home.now.time_zone()));
-    let steps: Vec<_> =
-        day.iter().map(|stretch| (stretch.start.as_second(), stretch.end.as_second(), tariff::number(stretch.rate))).collect();
+    let (zone, day) = (
+        home.now.time_zone(),
+        tariff.stretches(home.today(), 1, home.now.time_zone()),
+    );
+    let steps: Vec<_> = day
+        .iter()
+        .map(|stretch| {
+            (
+                stretch.start.as_second(),
+                stretch.end.as_second(),
+                tariff::number(stretch.rate),
+            )
+        })
+        .collect();
     html! {
         (charts::steps(&steps, home.now.timestamp().as_second()))
         .axis.whole aria-hidden="true" { @for label in ["12 AM", "6 AM", "Noon", "6 PM", "12 AM"] { small { (label) } } }
@@ -90,11 +118,21 @@ fn entering(visit: &Visit) -> Markup {
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
-    let (now, tariff, timers) = (energy::get(home, NoFields {})?.fields, home.get::<Tariff>(Tariff::KEY)?, home.all::<Timer>()?);
-    let runnable: Vec<String> =
-        home.all::<Circuit>()?.into_iter().filter(|circuit| circuit.run_minutes.is_some()).map(|circuit| circuit.name).collect();
-    let (is_peak, later) =
-        (now.tariff.as_ref().is_some_and(|tariff| tariff.is_peak), visit.form(&SHIFT, "later").with("op", "schedule"));
+    let (now, tariff, timers) = (
+        energy::get(home, NoFields {})?.fields,
+        home.get::<Tariff>(Tariff::KEY)?,
+        home.all::<Timer>()?,
+    );
+    let runnable: Vec<String> = home
+        .all::<Circuit>()?
+        .into_iter()
+        .filter(|circuit| circuit.run_minutes.is_some())
+        .map(|circuit| circuit.name)
+        .collect();
+    let (is_peak, later) = (
+        now.tariff.as_ref().is_some_and(|tariff| tariff.is_peak),
+        visit.form(&SHIFT, "later").with("op", "schedule"),
+    );
     Ok(html! {
         div data-live {
             (heading("Energy", "Costs are modelled from the present draw and your tariff. They are not your bill.", html! {}))

@@ -33,13 +33,36 @@ const OFFERED: usize = 100;
 
 async fn connect(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
     if typed.raw("op") == "disconnect" {
-        visit.guard().disconnect_home_assistant(&visit.caller).await?;
-        return Ok(Outcome::Said(Flash::saying("Home Assistant is disconnected, and its token is forgotten.")));
+        visit
+            .guard()
+            .disconnect_home_assistant(&visit.caller)
+            .await?;
+        return Ok(Outcome::Said(Flash::saying(
+            "Home Assistant is disconnected, and its token is forgotten.",
+        )));
     }
-    let is_on_aws = net::setting("STEWARD_TABLE").and(net::setting("AWS_LAMBDA_RUNTIME_API")).is_some();
-    let connected =
-        visit.guard().connect_home_assistant(&visit.caller, typed.needed("url")?, typed.needed("secret")?, is_on_aws).await;
-    let count = connected.map_err(|error| Fault::at(if error.message.contains("token") { "secret" } else { "url" }, error))?;
+    let is_on_aws = net::setting("STEWARD_TABLE")
+        .and(net::setting("AWS_LAMBDA_RUNTIME_API"))
+        .is_some();
+    let connected = visit
+        .guard()
+        .connect_home_assistant(
+            &visit.caller,
+            typed.needed("url")?,
+            typed.needed("secret")?,
+            is_on_aws,
+        )
+        .await;
+    let count = connected.map_err(|error| {
+        Fault::at(
+            if error.message.contains("token") {
+                "secret"
+            } else {
+                "url"
+            },
+            error,
+        )
+    })?;
     Ok(Outcome::Said(Flash::saying(format!(
         "Connected. Steward sees none of its {} until you choose them.",
         speech::count(count, "device")
@@ -61,20 +84,39 @@ fn exposed(visit: &Visit, name: &str, entity: &str, more: impl Fn(&OnPage) -> Ma
 }
 
 fn entities(visit: &Visit, home: &Household, is_connected: bool) -> Result<Markup> {
-    let (devices, circuits, words) = (home.all::<Device>()?, home.all::<Circuit>()?, visit.query.raw("q"));
-    let readings = if is_connected { home.readings()?.clone() } else { Default::default() };
-    let is_exposed = |entity: &String| {
-        devices.iter().any(|device| device.entity == *entity) || circuits.iter().any(|circuit| circuit.meter == *entity)
+    let (devices, circuits, words) = (
+        home.all::<Device>()?,
+        home.all::<Circuit>()?,
+        visit.query.raw("q"),
+    );
+    let readings = if is_connected {
+        home.readings()?.clone()
+    } else {
+        Default::default()
     };
-    let is_found = |entity: &String, name: &str| format!("{entity} {name}").to_lowercase().contains(&words.trim().to_lowercase());
+    let is_exposed = |entity: &String| {
+        devices.iter().any(|device| device.entity == *entity)
+            || circuits.iter().any(|circuit| circuit.meter == *entity)
+    };
+    let is_found = |entity: &String, name: &str| {
+        format!("{entity} {name}")
+            .to_lowercase()
+            .contains(&words.trim().to_lowercase())
+    };
     let offered: Vec<_> = readings
         .entities
         .iter()
-        .filter(|(entity, reading)| !entity.starts_with(SIMULATED) && !is_exposed(entity) && is_found(entity, &reading.name))
+        .filter(|(entity, reading)| {
+            !entity.starts_with(SIMULATED) && !is_exposed(entity) && is_found(entity, &reading.name)
+        })
         .collect();
-    let can_control = |device: &&Device| matches!(device.kind, state::Kind::Switch | state::Kind::Climate);
-    let controls: Vec<_> =
-        devices.iter().filter(can_control).map(|device| (device.entity.clone(), device.name.clone())).collect();
+    let can_control =
+        |device: &&Device| matches!(device.kind, state::Kind::Switch | state::Kind::Climate);
+    let controls: Vec<_> = devices
+        .iter()
+        .filter(can_control)
+        .map(|device| (device.entity.clone(), device.name.clone()))
+        .collect();
     Ok(html! {
         @if let Some(trouble) = &readings.trouble { p.warning { (Icon::Warning) span { (trouble) } } }
         .two {
@@ -111,7 +153,10 @@ fn entities(visit: &Visit, home: &Household, is_connected: bool) -> Result<Marku
 }
 
 async fn show(visit: &Visit) -> Result<Markup> {
-    let (address, form) = (visit.guard().home_assistant_address(&visit.caller).await?, visit.form(&CONNECT, ""));
+    let (address, form) = (
+        visit.guard().home_assistant_address(&visit.caller).await?,
+        visit.form(&CONNECT, ""),
+    );
     let fields = html! {
         (form.field(Kind::Url, "url", "Its address").maybe(address.as_ref()).example("http://homeassistant.local:8123").hint("On AWS this must be a public HTTPS address.").needed())
         (form.field(Kind::Secret, "secret", "Long-lived access token").hint("From your profile in Home Assistant, under Security. It is stored encrypted, and never shown again.").needed())

@@ -18,15 +18,18 @@ pub static PAGE: Page = Page {
     forms: &[&LINK, &PASTE, &FILE],
 };
 
-static LINK: Form =
-    Form::for_adults("import-link", |_, typed| Ok(recipe(json!({ "op": "import", "url": typed.needed("url")? })).blaming("url")));
+static LINK: Form = Form::for_adults("import-link", |_, typed| {
+    Ok(recipe(json!({ "op": "import", "url": typed.needed("url")? })).blaming("url"))
+});
 
 static PASTE: Form = Form::for_adults("import-text", |_, typed| {
     Ok(recipe(json!({ "op": "import", "text": typed.needed("text")?.replace('\r', ""), "name": typed.name("name")? }))
         .blaming("text"))
 });
 
-static FILE: Form = Form::own("import-file", |visit, typed, _| Box::pin(file(visit, typed)));
+static FILE: Form = Form::own("import-file", |visit, typed, _| {
+    Box::pin(file(visit, typed))
+});
 
 const KEPT: &str = "upload";
 const KINDS: [(&str, &str); 5] = [
@@ -38,12 +41,22 @@ const KINDS: [(&str, &str); 5] = [
 ];
 
 fn recipe(edit: serde_json::Value) -> Call {
-    Call { detail: Some(found), ..Call::edit("recipes_update", edit).previewed().then(recipes::PAGE.path) }
+    Call {
+        detail: Some(found),
+        ..Call::edit("recipes_update", edit)
+            .previewed()
+            .then(recipes::PAGE.path)
+    }
 }
 
 fn found(reply: &Reply) -> Markup {
-    let text =
-        |value: &serde_json::Value, field: &str| value.get(field).and_then(|text| text.as_str()).unwrap_or_default().to_owned();
+    let text = |value: &serde_json::Value, field: &str| {
+        value
+            .get(field)
+            .and_then(|text| text.as_str())
+            .unwrap_or_default()
+            .to_owned()
+    };
     html! {
         @for recipe in reply.items("recipes").take(3) {
             h2 { (text(recipe, "name")) }
@@ -64,52 +77,103 @@ pub async fn keep(visit: &Visit, typed: &Typed, (name, bytes): Upload) -> Checke
     if name.is_empty() {
         return Err(Fault::at("file", Error::invalid("Choose a file first.")));
     }
-    let ignore_column = typed.split("ignore", &[',']).into_iter().map(str::to_owned).collect();
+    let ignore_column = typed
+        .split("ignore", &[','])
+        .into_iter()
+        .map(str::to_owned)
+        .collect();
     let dialect = Dialect {
         date_order: choice(typed, "dates"),
         decimal_mark: choice(typed, "decimals"),
         spending: choice(typed, "spending"),
         ignore_column,
     };
-    let hints = Hints { kind: choice(typed, "kind"), dialect };
-    let read = tokio::task::spawn_blocking(move || files::read_upload(&name, &bytes, &hints)).await.map_err(Error::internal)?;
+    let hints = Hints {
+        kind: choice(typed, "kind"),
+        dialect,
+    };
+    let read = tokio::task::spawn_blocking(move || files::read_upload(&name, &bytes, &hints))
+        .await
+        .map_err(Error::internal)?;
     let Found::Contents(contents) = read.map_err(in_this_form)? else {
         return Err(Fault::at(
             "file",
-            Error::invalid("That is a backup. Restoring one signs everybody out, so it is done with “steward import”."),
+            Error::invalid(
+                "That is a backup. Restoring one signs everybody out, so it is done with “steward import”.",
+            ),
         ));
     };
     let contents = fields_of(contents);
-    let id = crate::home::entry::fingerprint(&serde_json::to_vec(&contents).map_err(Error::internal)?);
-    visit.guard().keep(&visit.caller, KEPT, &id, &contents).await?;
+    let id =
+        crate::home::entry::fingerprint(&serde_json::to_vec(&contents).map_err(Error::internal)?);
+    visit
+        .guard()
+        .keep(&visit.caller, KEPT, &id, &contents)
+        .await?;
     Ok(id)
 }
 
 /// The readers' advice names the command line's flags. Here each flag is a field.
 fn in_this_form(error: Error) -> Fault {
-    const FIELDS: [(&str, &str); 4] =
-        [("--date-order", "dates"), ("--decimal-mark", "decimals"), ("--spending", "spending"), ("--ignore-column", "ignore")];
+    const FIELDS: [(&str, &str); 4] = [
+        ("--date-order", "dates"),
+        ("--decimal-mark", "decimals"),
+        ("--spending", "spending"),
+        ("--ignore-column", "ignore"),
+    ];
     let Some((flag, field)) = FIELDS.iter().find(|(flag, _)| error.message.contains(flag)) else {
         return Fault::at("file", error);
     };
-    let cause = error.message.split(flag).next().and_then(|before| before.rsplit_once(". ")).unwrap_or_default().0;
-    Fault::at(field, Error::invalid(format!("{cause}. Answer here, and choose the file again.")))
+    let cause = error
+        .message
+        .split(flag)
+        .next()
+        .and_then(|before| before.rsplit_once(". "))
+        .unwrap_or_default()
+        .0;
+    Fault::at(
+        field,
+        Error::invalid(format!("{cause}. Answer here, and choose the file again.")),
+    )
 }
 
 async fn file(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
-    let gone = || Fault::at("file", Error::invalid("I no longer have that file. Choose it again."));
-    let contents: serde_json::Value = visit.guard().kept(&visit.caller, KEPT, typed.raw("upload")).await?.ok_or_else(gone)?;
-    let homes =
-        [("recipes", &recipes::PAGE), ("pantry", &pantry::PAGE), ("groceries", &shopping::PAGE), ("expenses", &budget::PAGE)];
+    let gone = || {
+        Fault::at(
+            "file",
+            Error::invalid("I no longer have that file. Choose it again."),
+        )
+    };
+    let contents: serde_json::Value = visit
+        .guard()
+        .kept(&visit.caller, KEPT, typed.raw("upload"))
+        .await?
+        .ok_or_else(gone)?;
+    let homes = [
+        ("recipes", &recipes::PAGE),
+        ("pantry", &pantry::PAGE),
+        ("groceries", &shopping::PAGE),
+        ("expenses", &budget::PAGE),
+    ];
     let then = homes
         .iter()
         .find(|(part, _)| contents.get(part).and_then(|rows| rows.get(0)).is_some())
         .map_or(super::energy::PAGE.path, |(_, page)| page.path);
-    Ok(Outcome::Call(Call { detail: Some(found), ..Call::new(tools::IMPORT, contents).previewed().then(then).blaming("file") }))
+    Ok(Outcome::Call(Call {
+        detail: Some(found),
+        ..Call::new(tools::IMPORT, contents)
+            .previewed()
+            .then(then)
+            .blaming("file")
+    }))
 }
 
 fn show(visit: &Visit, _: &Household) -> Result<Markup> {
-    let (link, paste, file) = (visit.form(&LINK, ""), visit.form(&PASTE, ""), visit.form(&FILE, ""));
+    let (link, paste, file) = (
+        visit.form(&LINK, ""),
+        visit.form(&PASTE, ""),
+        visit.form(&FILE, ""),
+    );
     let unsaid = ("", "Work it out");
     Ok(html! {
         (parts::back(recipes::PAGE.path, "Recipes"))

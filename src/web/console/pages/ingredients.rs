@@ -19,11 +19,20 @@ pub static PAGE: Page = Page {
 
 static RESTOCK: Form = Form::for_adults("restock", |visit, _| call(&visit.query));
 
-const SPANS: [(&str, &str); 5] = [("1", "1 day"), ("2", "2 days"), ("4", "4 days"), ("7", "A week"), ("14", "2 weeks")];
+const SPANS: [(&str, &str); 5] = [
+    ("1", "1 day"),
+    ("2", "2 days"),
+    ("4", "4 days"),
+    ("7", "A week"),
+    ("14", "2 weeks"),
+];
 
 fn call(query: &Typed) -> Checked<Call> {
     let arguments = json!({ "days": query.whole("days")?, "from": query.text("from"), "skip": query.all("skip") });
-    Ok(Call { detail: Some(|reply| table(reply, None)), ..Call::new("restock_for_meals", arguments).then(shopping::PAGE.path) })
+    Ok(Call {
+        detail: Some(|reply| table(reply, None)),
+        ..Call::new("restock_for_meals", arguments).then(shopping::PAGE.path)
+    })
 }
 
 fn name(row: &Value) -> &str {
@@ -34,13 +43,22 @@ fn name(row: &Value) -> &str {
 fn figure(row: &Value, field: &str) -> Option<String> {
     let quantity = Quantity::exactly(row.get(field)?.as_f64()?).ok()?;
     let unit = row.get("unit").and_then(Value::as_str).unwrap_or_default();
-    if quantity.is_zero() { Some("–".into()) } else { Amount::given(quantity, unit).ok().map(|amount| amount.to_string()) }
+    if quantity.is_zero() {
+        Some("–".into())
+    } else {
+        Amount::given(quantity, unit)
+            .ok()
+            .map(|amount| amount.to_string())
+    }
 }
 
 /// With `here`, each addition links to that address without it.
 fn table(reply: &Reply, here: Option<&str>) -> Markup {
     let added: Vec<&Value> = reply.items("added").collect();
-    let covered: Vec<&Value> = reply.items("coverage").filter(|row| !added.contains(row)).collect();
+    let covered: Vec<&Value> = reply
+        .items("coverage")
+        .filter(|row| !added.contains(row))
+        .collect();
     let cells = |row: &Value| {
         html! {
             @for (field, unmeasured) in [("requiredQuantity", "some"), ("pantryQuantity", "not counted"), ("listedQuantity", "not counted")] {
@@ -83,12 +101,30 @@ fn table(reply: &Reply, here: Option<&str>) -> Markup {
 }
 
 async fn show(visit: &Visit) -> Result<Markup> {
-    let (query, call) = (&visit.query, call(&visit.query).map_err(|fault| fault.error)?);
-    let options = Options { dry_run: true, member: visit.session.holder.member().cloned(), ..Options::default() };
-    let reply = visit.guard().write(&visit.caller, &call.intent, options, Gate::Run).await.into_result()?;
-    let (form, skipped, changes) = (visit.form(&RESTOCK, ""), query.all("skip"), reply.change_lines());
+    let (query, call) = (
+        &visit.query,
+        call(&visit.query).map_err(|fault| fault.error)?,
+    );
+    let options = Options {
+        dry_run: true,
+        member: visit.session.holder.member().cloned(),
+        ..Options::default()
+    };
+    let reply = visit
+        .guard()
+        .write(&visit.caller, &call.intent, options, Gate::Run)
+        .await
+        .into_result()?;
+    let (form, skipped, changes) = (
+        visit.form(&RESTOCK, ""),
+        query.all("skip"),
+        reply.change_lines(),
+    );
     let (days, from) = (query.text("days").unwrap_or("2"), query.raw("from"));
-    let starting = dates::spoken(dates::parse(query.text("from").unwrap_or("today"), visit.today())?, visit.today());
+    let starting = dates::spoken(
+        dates::parse(query.text("from").unwrap_or("today"), visit.today())?,
+        visit.today(),
+    );
     let span = |days| address(PAGE.path, &[("from", from), ("days", days)]);
     Ok(html! {
         (parts::back(meals::PAGE.path, "Meals"))

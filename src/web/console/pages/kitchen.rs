@@ -27,7 +27,10 @@ pub static PAGE: Page = Page {
 };
 
 static START: Form = Form::for_adults("dinner", |_, typed| {
-    let recipes: Vec<_> = ["main", "side", "other"].iter().filter_map(|field| typed.text(field)).collect();
+    let recipes: Vec<_> = ["main", "side", "other"]
+        .iter()
+        .filter_map(|field| typed.text(field))
+        .collect();
     let arguments = json!({ "serve_at": typed.needed("time")?, "recipes": recipes, "cooks": typed.all("cook") });
     Ok(Call::new("dinner_start", arguments).blaming("time"))
 });
@@ -35,7 +38,10 @@ static START: Form = Form::for_adults("dinner", |_, typed| {
 static STEP: Form = Form::for_everyone("step", |_, typed| {
     let step = typed.needed("step")?;
     Ok(match typed.needed("op")? {
-        "longer" => Call::new("dinner_adjust", json!({ "step": step, "delay_minutes": LONGER_MINUTES })),
+        "longer" => Call::new(
+            "dinner_adjust",
+            json!({ "step": step, "delay_minutes": LONGER_MINUTES }),
+        ),
         op => Call::new("dinner_step", json!({ "step": step, "op": op })),
     })
 });
@@ -53,7 +59,12 @@ static ADJUST: Form = Form::for_adults("dinner-change", |_, typed| {
     let cooks = typed.altered("cooks").map(|_| typed.split("cooks", &[',']));
     Ok(match typed.raw("op") {
         "end" => Call::new("dinner_adjust", json!({ "end": true })),
-        _ => Call::new("dinner_adjust", json!({ "serve_at": typed.altered("time"), "cooks": cooks })).previewed().blaming("time"),
+        _ => Call::new(
+            "dinner_adjust",
+            json!({ "serve_at": typed.altered("time"), "cooks": cooks }),
+        )
+        .previewed()
+        .blaming("time"),
     })
 });
 
@@ -67,7 +78,8 @@ fn instant(text: &str) -> Timestamp {
 fn starting(visit: &Visit, home: &Household) -> Result<Markup> {
     let (form, tonight) = (
         visit.form(&START, ""),
-        Meal::on(home, home.today(), Slot::Dinner)?.filter(|meal| meal.recipe.is_some() && !meal.cooked),
+        Meal::on(home, home.today(), Slot::Dinner)?
+            .filter(|meal| meal.recipe.is_some() && !meal.cooked),
     );
     Ok(html! {
         section.card.plan {
@@ -86,18 +98,43 @@ fn starting(visit: &Visit, home: &Household) -> Result<Markup> {
 }
 
 fn facts(step: &StepView) -> String {
-    let length = format!("{}{}", speech::duration(step.minutes.into()), if step.guessed { ", a guess" } else { "" });
-    let places = step.uses.keys().map(|resource| if resource == "cook" { "hands-on".into() } else { resource.clone() });
-    [length].into_iter().chain(places).chain(step.cooks.iter().cloned()).collect::<Vec<_>>().join(" · ")
+    let length = format!(
+        "{}{}",
+        speech::duration(step.minutes.into()),
+        if step.guessed { ", a guess" } else { "" }
+    );
+    let places = step.uses.keys().map(|resource| {
+        if resource == "cook" {
+            "hands-on".into()
+        } else {
+            resource.clone()
+        }
+    });
+    [length]
+        .into_iter()
+        .chain(places)
+        .chain(step.cooks.iter().cloned())
+        .collect::<Vec<_>>()
+        .join(" · ")
 }
 
 fn stored<'a>(cooking: &'a Cooking, view: &StepView) -> Option<(String, &'a Step)> {
-    cooking.steps.iter().enumerate().find(|(_, step)| step.id == view.id).map(|(position, step)| (step_key(position), step))
+    cooking
+        .steps
+        .iter()
+        .enumerate()
+        .find(|(_, step)| step.id == view.id)
+        .map(|(position, step)| (step_key(position), step))
 }
 
 fn large(visit: &Visit, cooking: &Cooking, view: &StepView) -> Markup {
-    let Some((key, step)) = stored(cooking, view) else { return html! {} };
-    let form = visit.form(&STEP, &view.id).about_this(&key, step).with("step", &view.id);
+    let Some((key, step)) = stored(cooking, view) else {
+        return html! {};
+    };
+    let form = visit
+        .form(&STEP, &view.id)
+        .about_this(&key, step)
+        .with("step", &view.id);
     let seconds = |minute: i64| minute * 60 - visit.now.timestamp().as_second();
     html! {
         li.task {
@@ -124,10 +161,22 @@ fn large(visit: &Visit, cooking: &Cooking, view: &StepView) -> Markup {
 fn gantt(visit: &Visit, cooking: &Cooking, status: &Status) -> Markup {
     let minute = |text: &str| instant(text).as_second() / 60;
     let first = status.start_at.as_deref().map_or(0, minute);
-    let whole =
-        (first, status.ready_at.as_deref().map_or(0, minute).max(status.serve_at.as_deref().map_or(0, minute)).max(first + 1));
-    let clock = |minute: i64| times::clock(&visit.local(Timestamp::from_second(minute * 60).unwrap_or_default()));
-    let marks = [("now", visit.now.timestamp().as_second() / 60), ("serve", status.serve_at.as_deref().map_or(0, minute))];
+    let whole = (
+        first,
+        status
+            .ready_at
+            .as_deref()
+            .map_or(0, minute)
+            .max(status.serve_at.as_deref().map_or(0, minute))
+            .max(first + 1),
+    );
+    let clock = |minute: i64| {
+        times::clock(&visit.local(Timestamp::from_second(minute * 60).unwrap_or_default()))
+    };
+    let marks = [
+        ("now", visit.now.timestamp().as_second() / 60),
+        ("serve", status.serve_at.as_deref().map_or(0, minute)),
+    ];
     html! {
         section.card {
             h2 { "The whole timeline" }
@@ -164,11 +213,22 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
         return Ok(html! { (heading("Kitchen", "", html! {})) (starting(visit, home)?) });
     };
     let standing = Standing::of(home, &cooking)?;
-    let (status, time, cooks) =
-        (standing.fields(), cooking.dinner.serve_at.strftime("%H:%M").to_string(), cooking.dinner.cooks.join(", "));
+    let (status, time, cooks) = (
+        standing.fields(),
+        cooking.dinner.serve_at.strftime("%H:%M").to_string(),
+        cooking.dinner.cooks.join(", "),
+    );
     let with = |state| status.steps.iter().filter(move |step| step.state == state);
-    let form = visit.form(&ADJUST, "").held("time", Some(&time)).held("cooks", Some(&cooks));
-    let meal = status.mark_cooked.as_ref().map(|day| Meal::on(home, home.date(day)?, Slot::Dinner)).transpose()?.flatten();
+    let form = visit
+        .form(&ADJUST, "")
+        .held("time", Some(&time))
+        .held("cooks", Some(&cooks));
+    let meal = status
+        .mark_cooked
+        .as_ref()
+        .map(|day| Meal::on(home, home.date(day)?, Slot::Dinner))
+        .transpose()?
+        .flatten();
     Ok(html! {
         #kitchen data-live {
             (heading("Kitchen", &speech::list(&cooking.dinner.dishes), html! {}))

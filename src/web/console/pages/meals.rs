@@ -18,7 +18,11 @@ pub static PAGE: Page = Page {
 };
 
 pub static PLAN: Form = Form::for_adults("meal-plan", |_, typed| {
-    let (date, slot, title) = (typed.needed("date")?, typed.text("slot"), typed.needed_name("title")?);
+    let (date, slot, title) = (
+        typed.needed("date")?,
+        typed.text("slot"),
+        typed.needed_name("title")?,
+    );
     Ok(Call::edit(
         "mealplan_update",
         json!({ "op": "set", "date": date, "slot": slot, "title": title, "servings": typed.whole("servings")? }),
@@ -26,7 +30,11 @@ pub static PLAN: Form = Form::for_adults("meal-plan", |_, typed| {
 });
 
 static CHANGE: Form = Form::for_adults("meal", |_, typed| {
-    let (op, date, slot) = (typed.needed("op")?, typed.needed("day")?, typed.needed("slot")?);
+    let (op, date, slot) = (
+        typed.needed("op")?,
+        typed.needed("day")?,
+        typed.needed("slot")?,
+    );
     let edit = match op {
         "save" if typed.needed("to")? == date && typed.text("servings").is_some() => {
             json!({ "op": "set", "date": date, "slot": slot, "servings": typed.whole("servings")? })
@@ -39,17 +47,31 @@ static CHANGE: Form = Form::for_adults("meal", |_, typed| {
     Ok(Call::edit("mealplan_update", edit))
 });
 
-pub const SLOTS: [(&str, &str); 4] = [("dinner", "Dinner"), ("lunch", "Lunch"), ("breakfast", "Breakfast"), ("snack", "Snack")];
+pub const SLOTS: [(&str, &str); 4] = [
+    ("dinner", "Dinner"),
+    ("lunch", "Lunch"),
+    ("breakfast", "Breakfast"),
+    ("snack", "Snack"),
+];
 /// A larger library is planned from its own page, which searches.
 pub const SUGGESTED: usize = 400;
 
 pub fn picture(meal: &Meal, recipe: Option<&Recipe>) -> Markup {
-    let needed = recipe.iter().flat_map(|recipe| &recipe.ingredients).filter(|ingredient| !ingredient.optional);
-    art::dish(&meal.title, &needed.map(Ingredient::shopping_name).collect::<Vec<_>>())
+    let needed = recipe
+        .iter()
+        .flat_map(|recipe| &recipe.ingredients)
+        .filter(|ingredient| !ingredient.optional);
+    art::dish(
+        &meal.title,
+        &needed.map(Ingredient::shopping_name).collect::<Vec<_>>(),
+    )
 }
 
 pub fn title(meal: &Meal) -> Markup {
-    let servings = meal.servings.map(|servings| servings.to_string()).unwrap_or_default();
+    let servings = meal
+        .servings
+        .map(|servings| servings.to_string())
+        .unwrap_or_default();
     let title = speech::capitalized(&meal.title);
     html! {
         @if meal.recipe.is_some() { a href=(address(recipe::PAGE.path, &[("name", &meal.title), ("servings", &servings)])) { (title) } }
@@ -61,7 +83,9 @@ pub fn facts(meal: &Meal, recipe: Option<&Recipe>) -> String {
     let facts = [
         (meal.slot != Slot::Dinner).then(|| speech::capitalized(&asker::word(meal.slot))),
         meal.servings.map(|servings| format!("Serves {servings}")),
-        recipe.and_then(|recipe| recipe.total_minutes).map(|minutes| format!("{minutes} min")),
+        recipe
+            .and_then(|recipe| recipe.total_minutes)
+            .map(|minutes| format!("{minutes} min")),
         recipe.is_none().then(|| "No recipe".into()),
         meal.cooked.then(|| "Cooked".into()),
     ];
@@ -69,11 +93,17 @@ pub fn facts(meal: &Meal, recipe: Option<&Recipe>) -> String {
 }
 
 fn changing<'a>(visit: &'a Visit, meal: &Meal) -> OnPage<'a> {
-    visit.form(&CHANGE, &meal.key()).about_this(&meal.key(), meal).with("day", meal.date).with("slot", asker::word(meal.slot))
+    visit
+        .form(&CHANGE, &meal.key())
+        .about_this(&meal.key(), meal)
+        .with("day", meal.date)
+        .with("slot", asker::word(meal.slot))
 }
 
 pub fn cooked(visit: &Visit, meal: &Meal) -> Markup {
-    changing(visit, meal).with("op", "cooked").button("quiet", "Mark as cooked", &meal.title)
+    changing(visit, meal)
+        .with("op", "cooked")
+        .button("quiet", "Mark as cooked", &meal.title)
 }
 
 fn card(visit: &Visit, home: &Household, meal: &Meal) -> Result<Markup> {
@@ -104,7 +134,15 @@ fn planning(visit: &Visit, day: Date, has_dinner: bool) -> Markup {
         (form.field(Kind::Whole, "servings", "Servings"))
         .buttons { (form.submit("Plan it")) }
     };
-    form.folded(if has_dinner { "adder faint" } else { "adder vacant" }, summary, fields)
+    form.folded(
+        if has_dinner {
+            "adder faint"
+        } else {
+            "adder vacant"
+        },
+        summary,
+        fields,
+    )
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
@@ -112,8 +150,16 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
     let last = dates::plus_days(first, 6);
     let meals = Meal::between(home, first, last)?;
     home.want_rows(meals.iter().filter_map(|meal| meal.recipe.as_ref()))?;
-    let week = |days| address(PAGE.path, &[("from", &dates::plus_days(first, days).to_string())]);
-    let checking = address(ingredients::PAGE.path, &[("from", &first.max(today).to_string()), ("days", "7")]);
+    let week = |days| {
+        address(
+            PAGE.path,
+            &[("from", &dates::plus_days(first, days).to_string())],
+        )
+    };
+    let checking = address(
+        ingredients::PAGE.path,
+        &[("from", &first.max(today).to_string()), ("days", "7")],
+    );
     Ok(html! {
         (heading("Meals", if meals.is_empty() { "Nothing is planned for these seven days yet." } else { "" }, html! {
             a.button.quiet href=(super::recipes::PAGE.path) { "Recipes" }
@@ -134,5 +180,9 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
 }
 
 pub fn suggested_recipes(home: &Household) -> Result<Vec<String>> {
-    home.undecoded::<RecipeCard>()?.into_iter().take(SUGGESTED).map(|card| Ok(entry::decode::<RecipeCard>(card)?.name)).collect()
+    home.undecoded::<RecipeCard>()?
+        .into_iter()
+        .take(SUGGESTED)
+        .map(|card| Ok(entry::decode::<RecipeCard>(card)?.name))
+        .collect()
 }

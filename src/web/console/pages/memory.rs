@@ -24,8 +24,15 @@ static CHANGE: Form = Form::for_adults("memory", |_, typed| {
 const SHOWN: usize = 100;
 
 fn row(visit: &Visit, home: &Household, one: &Recalled) -> Result<Markup> {
-    let forget = visit.form(&CHANGE, &one.key).with("op", "forget").with("text", &one.text);
-    let run = if one.kind == Decision::KIND { home.get::<Decision>(&one.key)? } else { None };
+    let forget = visit
+        .form(&CHANGE, &one.key)
+        .with("op", "forget")
+        .with("text", &one.text);
+    let run = if one.kind == Decision::KIND {
+        home.get::<Decision>(&one.key)?
+    } else {
+        None
+    };
     Ok(html! {
         li.row {
             .grow {
@@ -39,8 +46,17 @@ fn row(visit: &Visit, home: &Household, one: &Recalled) -> Result<Markup> {
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
-    let (words, add) = (visit.query.raw("q"), visit.form(&CHANGE, "/").with("op", "remember"));
-    let found = memory::matching(home, &Query { query: Some(text::shorten(words, 200)), date: None })?;
+    let (words, add) = (
+        visit.query.raw("q"),
+        visit.form(&CHANGE, "/").with("op", "remember"),
+    );
+    let found = memory::matching(
+        home,
+        &Query {
+            query: Some(text::shorten(words, 200)),
+            date: None,
+        },
+    )?;
     Ok(html! {
         (heading("Memory", "What you have told Steward, and what its routines did. Forgetting erases it from the record too.", html! {}))
         (add.adder("Remember something", html! {

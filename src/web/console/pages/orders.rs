@@ -19,7 +19,9 @@ pub static PAGE: Page = Page {
 };
 
 static PRICE: Form = Form::for_adults("price", |visit, typed| {
-    let each = (typed.raw("op") != "remove").then(|| typed.needed_money("each", &visit.settings.currency)).transpose()?;
+    let each = (typed.raw("op") != "remove")
+        .then(|| typed.needed_money("each", &visit.settings.currency))
+        .transpose()?;
     Ok(Call::edit(
         tools::PRICES,
         json!({ "name": typed.needed_name("name")?, "each": each, "snack": typed.raw("snack") == "true" }),
@@ -34,11 +36,18 @@ const SHOWN: usize = 50;
 async fn connect(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
     if typed.raw("op") == "disconnect" {
         visit.guard().disconnect_shop(&visit.caller).await?;
-        return Ok(Outcome::Said(Flash::saying("Orders now go on the shopping list.")));
+        return Ok(Outcome::Said(Flash::saying(
+            "Orders now go on the shopping list.",
+        )));
     }
-    let connected = visit.guard().connect_instacart(&visit.caller, typed.needed("secret")?, false).await;
+    let connected = visit
+        .guard()
+        .connect_instacart(&visit.caller, typed.needed("secret")?, false)
+        .await;
     connected.map_err(|error| Fault::at("secret", error))?;
-    Ok(Outcome::Said(Flash::saying("Orders now go to Instacart. The key is first tried with the first order.")))
+    Ok(Outcome::Said(Flash::saying(
+        "Orders now go to Instacart. The key is first tried with the first order.",
+    )))
 }
 
 fn fields(form: &OnPage, price: Option<&Price>) -> Markup {
@@ -50,10 +59,21 @@ fn fields(form: &OnPage, price: Option<&Price>) -> Markup {
 
 fn records(visit: &Visit, home: &Household) -> Result<Markup> {
     let (today, words, add) = (home.today(), visit.query.raw("q"), visit.form(&PRICE, "/"));
-    let (orders, mut prices) = (home.dated::<Order>(dates::plus_days(today, -RECENT_DAYS), today)?, home.all::<Price>()?);
+    let (orders, mut prices) = (
+        home.dated::<Order>(dates::plus_days(today, -RECENT_DAYS), today)?,
+        home.all::<Price>()?,
+    );
     let is_long = prices.len() > SHOWN;
-    prices.retain(|price| price.name.to_lowercase().contains(&words.trim().to_lowercase()));
-    let spent = orders.iter().filter(|order| order.date == today).fold(0_i64, |sum, order| sum.saturating_add(order.total.minor));
+    prices.retain(|price| {
+        price
+            .name
+            .to_lowercase()
+            .contains(&words.trim().to_lowercase())
+    });
+    let spent = orders
+        .iter()
+        .filter(|order| order.date == today)
+        .fold(0_i64, |sum, order| sum.saturating_add(order.total.minor));
     Ok(html! {
         .two {
             section.card {
@@ -85,10 +105,14 @@ fn records(visit: &Visit, home: &Household) -> Result<Markup> {
 }
 
 async fn show(visit: &Visit) -> Result<Markup> {
-    let (shop, form) = (visit.guard().connected_shop(&visit.caller).await?, visit.form(&CONNECT, ""));
-    let lead = shop
-        .as_ref()
-        .map_or("No shop is connected, so orders go on the shopping list.".into(), |shop| format!("Orders go to {}.", shop.name));
+    let (shop, form) = (
+        visit.guard().connected_shop(&visit.caller).await?,
+        visit.form(&CONNECT, ""),
+    );
+    let lead = shop.as_ref().map_or(
+        "No shop is connected, so orders go on the shopping list.".into(),
+        |shop| format!("Orders go to {}.", shop.name),
+    );
     Ok(html! {
         (heading("Orders", &lead, html! { @if shop.is_some() { (visit.form(&CONNECT, "off").with("op", "disconnect").button("quiet", "Disconnect", "the shop")) } }))
         (form.folded("adder", html! { (Icon::Key) "Connect Instacart" }, html! {

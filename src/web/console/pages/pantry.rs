@@ -16,7 +16,11 @@ pub static PAGE: Page = Page {
 };
 
 static ADD: Form = Form::for_adults("pantry-add", |_, typed| {
-    let op = if typed.text("quantity").is_some() { "add" } else { "set" };
+    let op = if typed.text("quantity").is_some() {
+        "add"
+    } else {
+        "set"
+    };
     Ok(Call::edit(
         "pantry_update",
         json!({
@@ -30,9 +34,15 @@ static ADD: Form = Form::for_adults("pantry-add", |_, typed| {
 /// Only what was altered is sent, since a date or a place given with `set` goes on every lot.
 static CHANGE: Form = Form::for_adults("pantry", |_, typed| {
     let (op, name) = (typed.needed("op")?, typed.needed("name")?);
-    let level = typed.text("level").filter(|_| typed.altered("level").is_some() || typed.altered("quantity").is_none());
-    let is_recounted =
-        level.is_none() && (typed.altered("quantity").or(typed.altered("unit")).is_some() || !typed.raw("was-level").is_empty());
+    let level = typed
+        .text("level")
+        .filter(|_| typed.altered("level").is_some() || typed.altered("quantity").is_none());
+    let is_recounted = level.is_none()
+        && (typed
+            .altered("quantity")
+            .or(typed.altered("unit"))
+            .is_some()
+            || !typed.raw("was-level").is_empty());
     Ok(Call::edit(
         "pantry_update",
         match op {
@@ -48,10 +58,18 @@ static CHANGE: Form = Form::for_adults("pantry", |_, typed| {
 });
 
 static TO_LIST: Form = Form::for_adults("pantry-buy", |_, typed| {
-    Ok(Call::new("groceries_add", json!({ "lines": [format!("some {}", typed.needed("name")?)] })))
+    Ok(Call::new(
+        "groceries_add",
+        json!({ "lines": [format!("some {}", typed.needed("name")?)] }),
+    ))
 });
 
-const LEVELS: [(&str, &str); 4] = [("", "By amount"), ("plenty", "Plenty"), ("low", "Low"), ("out", "Out")];
+const LEVELS: [(&str, &str); 4] = [
+    ("", "By amount"),
+    ("plenty", "Plenty"),
+    ("low", "Low"),
+    ("out", "Out"),
+];
 const SHOWN: usize = 60;
 
 fn summary(visit: &Visit, item: &PantryItem) -> Markup {
@@ -69,17 +87,27 @@ fn summary(visit: &Visit, item: &PantryItem) -> Markup {
 fn row(visit: &Visit, item: &PantryItem) -> Markup {
     let (key, view) = (text::key(&item.name), item.shown());
     let level = item.level.map(asker::word).unwrap_or_default();
-    let quantity = view.quantity.filter(|_| level.is_empty()).map(|quantity| quantity.to_string()).unwrap_or_default();
-    let (expires, location) = (view.expires.unwrap_or_default(), view.location.unwrap_or_default());
+    let quantity = view
+        .quantity
+        .filter(|_| level.is_empty())
+        .map(|quantity| quantity.to_string())
+        .unwrap_or_default();
+    let (expires, location) = (
+        view.expires.unwrap_or_default(),
+        view.location.unwrap_or_default(),
+    );
     // One date would go on every lot.
     let is_one_lot = item.lots.len() < 2;
-    let form = (visit.form(&CHANGE, &key).about_this(&key, item).with("name", &item.name))
-        .held("quantity", Some(&quantity))
-        .held("unit", Some(item.unit.as_str()))
-        .held("level", Some(&level))
-        .held("low", view.low_at)
-        .held("expires", Some(&expires).filter(|_| is_one_lot))
-        .held("location", Some(&location));
+    let form = (visit
+        .form(&CHANGE, &key)
+        .about_this(&key, item)
+        .with("name", &item.name))
+    .held("quantity", Some(&quantity))
+    .held("unit", Some(item.unit.as_str()))
+    .held("level", Some(&level))
+    .held("low", view.low_at)
+    .held("expires", Some(&expires).filter(|_| is_one_lot))
+    .held("location", Some(&location));
     html! {
         li.row {
             (summary(visit, item))
@@ -98,7 +126,10 @@ fn row(visit: &Visit, item: &PantryItem) -> Markup {
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
     let (all, foods, today) = (home.all::<PantryItem>()?, Foods::of(home)?, home.today());
-    let mut pressing: Vec<&PantryItem> = all.iter().filter(|item| item.first_expiry().is_some_and(|day| day < today)).collect();
+    let mut pressing: Vec<&PantryItem> = all
+        .iter()
+        .filter(|item| item.first_expiry().is_some_and(|day| day < today))
+        .collect();
     pressing.extend(
         pantry_query::expiring(&all, today)
             .into_iter()
@@ -106,7 +137,10 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
             .filter(|item| item.first_expiry().is_none_or(|day| day >= today)),
     );
     let low = pantry_query::low(home, &foods, &all);
-    let (words, start) = (visit.query.raw("q"), crate::home::paging::start(visit.query.text("cursor"))?);
+    let (words, start) = (
+        visit.query.raw("q"),
+        crate::home::paging::start(visit.query.text("cursor"))?,
+    );
     let mut found: Vec<_> = all
         .iter()
         .filter(|item| text::key(&item.name).contains(text::key(words).trim()))

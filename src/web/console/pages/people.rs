@@ -33,13 +33,21 @@ static CHANGE: Form = Form::for_adults("member", |_, typed| {
     ))
 });
 
-static PIN: Form = Form::own("pin", |visit, typed, request| Box::pin(pin(visit, typed, request)));
-static PASSWORD: Form = Form::own("password", |visit, typed, _| Box::pin(password(visit, typed)));
+static PIN: Form = Form::own("pin", |visit, typed, request| {
+    Box::pin(pin(visit, typed, request))
+});
+static PASSWORD: Form = Form::own("password", |visit, typed, _| {
+    Box::pin(password(visit, typed))
+});
 
 const ROLES: [(&str, &str); 2] = [("adult", "Adult"), ("child", "Child")];
 
 async fn pin(visit: &Visit, typed: &Typed, request: &str) -> Checked<Outcome> {
-    let pin = if typed.raw("op") == "remove" { None } else { Some(typed.needed("pin")?) };
+    let pin = if typed.raw("op") == "remove" {
+        None
+    } else {
+        Some(typed.needed("pin")?)
+    };
     visit
         .guard()
         .set_pin(&visit.caller, typed.needed("name")?, pin, Some(request))
@@ -53,8 +61,15 @@ async fn pin(visit: &Visit, typed: &Typed, request: &str) -> Checked<Outcome> {
 }
 
 async fn password(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
-    let adult = visit.members.iter().find(|member| member.name == typed.raw("name") && member.role == Role::Adult);
-    let name = &adult.ok_or_else(|| Error::not_found("Only an adult of the household can have a password. Choose one."))?.name;
+    let adult = visit
+        .members
+        .iter()
+        .find(|member| member.name == typed.raw("name") && member.role == Role::Adult);
+    let name = &adult
+        .ok_or_else(|| {
+            Error::not_found("Only an adult of the household can have a password. Choose one.")
+        })?
+        .name;
     let link = passwords::new_link(visit.guard(), &visit.caller, &visit.origin.0, name).await?;
     if visit.session.holder.member() == Some(name) {
         return Ok(Outcome::Response(Redirect::to(&link).into_response()));
@@ -84,7 +99,11 @@ pub fn adding(visit: &Visit, is_open: bool) -> Markup {
     let content = html! {
         (form.text("name", "Name or nickname").short().needed()) (fields(&form, None)) .buttons { (form.submit("Add them")) }
     };
-    if is_open { form.around(content) } else { form.adder("Add someone", content) }
+    if is_open {
+        form.around(content)
+    } else {
+        form.adder("Add someone", content)
+    }
 }
 
 fn credentials(visit: &Visit, member: &Member, has_pin: bool) -> Markup {

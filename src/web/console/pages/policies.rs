@@ -22,11 +22,31 @@ static SET: Form = Form::for_adults("policy", |_, typed| {
 
 /// Each gate's word, its name here, and what it takes.
 const GATES: [(&str, &str, &str); 5] = [
-    ("run", "Nothing", "It happens when it is asked for. This is usual for adding and editing."),
-    ("preview", "A preview", "The assistant must be shown the plan first. This is usual for restocking."),
-    ("confirm", "A yes", "The assistant must ask, and hear a yes. Deleting and paying a bill always need this."),
-    ("person", "A person", "Someone approves here, or gives a PIN to an assistant that you trust."),
-    ("console", "An adult, here", "Only an adult who is signed in can approve. Roles, allergies and policies always need this."),
+    (
+        "run",
+        "Nothing",
+        "It happens when it is asked for. This is usual for adding and editing.",
+    ),
+    (
+        "preview",
+        "A preview",
+        "The assistant must be shown the plan first. This is usual for restocking.",
+    ),
+    (
+        "confirm",
+        "A yes",
+        "The assistant must ask, and hear a yes. Deleting and paying a bill always need this.",
+    ),
+    (
+        "person",
+        "A person",
+        "Someone approves here, or gives a PIN to an assistant that you trust.",
+    ),
+    (
+        "console",
+        "An adult, here",
+        "Only an adult who is signed in can approve. Roles, allergies and policies always need this.",
+    ),
 ];
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {

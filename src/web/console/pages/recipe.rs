@@ -19,8 +19,14 @@ pub static PAGE: Page = Page {
 
 /// A scaled line keeps the cook's own words under it, since they hold the notes.
 fn line(scaled: &Ingredient, written: &Ingredient) -> Markup {
-    let at_least = scaled.quantity.as_ref().filter(|_| scaled.quantity_max.is_some());
-    let at_least = at_least.map(|quantity| Amount { quantity: quantity.clone(), unit: Default::default() });
+    let at_least = scaled
+        .quantity
+        .as_ref()
+        .filter(|_| scaled.quantity_max.is_some());
+    let at_least = at_least.map(|quantity| Amount {
+        quantity: quantity.clone(),
+        unit: Default::default(),
+    });
     html! {
         @match scaled.amount().filter(|_| scaled.quantity != written.quantity) {
             Some(amount) => {
@@ -36,16 +42,33 @@ fn line(scaled: &Ingredient, written: &Ingredient) -> Markup {
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
     let card = RecipeCard::pick(home, visit.query.raw("name"))?;
     let written: Recipe = home.row(&card.row)?;
-    let wanted = visit.query.whole("servings").map_err(|fault| fault.error)?.map(recipe::servings).transpose()?;
+    let wanted = visit
+        .query
+        .whole("servings")
+        .map_err(|fault| fault.error)?
+        .map(recipe::servings)
+        .transpose()?;
     let recipe = written.clone().for_servings(wanted);
-    let scaled_to = |servings: u32| address(PAGE.path, &[("name", &card.name), ("servings", &servings.max(1).to_string())]);
+    let scaled_to = |servings: u32| {
+        address(
+            PAGE.path,
+            &[
+                ("name", &card.name),
+                ("servings", &servings.max(1).to_string()),
+            ],
+        )
+    };
     let form = visit.form(&meals::PLAN, "").with("title", &card.name);
     let source = recipe
         .source
         .as_deref()
         .and_then(|source| url::Url::parse(source).ok())
         .filter(|url| matches!(url.scheme(), "http" | "https"));
-    let lines: Vec<_> = recipe.ingredients.iter().zip(&written.ingredients).collect();
+    let lines: Vec<_> = recipe
+        .ingredients
+        .iter()
+        .zip(&written.ingredients)
+        .collect();
     Ok(html! {
         (parts::back(recipes::PAGE.path, "Recipes"))
         section.card.hero.across {

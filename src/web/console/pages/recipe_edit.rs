@@ -21,32 +21,75 @@ static SAVE: Form = Form::own("recipe", |visit, typed, _| Box::pin(save(visit, t
 async fn save(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
     let name = typed.needed_name("name")?;
     if typed.raw("op") == "remove" {
-        return Ok(Outcome::Call(Call::edit("recipes_update", json!({ "op": "remove", "name": name })).then(recipes::PAGE.path)));
+        return Ok(Outcome::Call(
+            Call::edit("recipes_update", json!({ "op": "remove", "name": name }))
+                .then(recipes::PAGE.path),
+        ));
     }
     typed.needed("ingredients")?;
-    limits::at_most(typed.lines("steps").len(), limits::RECIPE_STEPS, "steps").map_err(|error| Fault::at("steps", error))?;
+    limits::at_most(typed.lines("steps").len(), limits::RECIPE_STEPS, "steps")
+        .map_err(|error| Fault::at("steps", error))?;
     // Only what was touched is sent, which keeps someone else's edit of the rest, and what an author marked in the lines.
-    let touched = |field: &str| Some(typed.lines(field)).filter(|lines| fingerprint(lines) != typed.raw(&format!("was-{field}")));
-    let number = |field: &str| Ok::<_, Fault>(typed.whole(field)?.filter(|_| typed.altered(field).is_some()));
+    let touched = |field: &str| {
+        Some(typed.lines(field))
+            .filter(|lines| fingerprint(lines) != typed.raw(&format!("was-{field}")))
+    };
+    let number = |field: &str| {
+        Ok::<_, Fault>(
+            typed
+                .whole(field)?
+                .filter(|_| typed.altered(field).is_some()),
+        )
+    };
     let edit = json!({
         "op": "save", "name": name, "servings": number("servings")?, "ingredients": touched("ingredients"), "steps": touched("steps"),
         "total_minutes": number("minutes")?.or(typed.cleared(&[("minutes", "")]).first().map(|_| 0)),
     });
-    let stored = visit.read(&[Doc::Recipes], |home| home.get::<RecipeCard>(&text::key(&name))).await?;
-    let call = Call::edit("recipes_update", edit).blaming("ingredients").then(address(recipe::PAGE.path, &[("name", &name)]));
+    let stored = visit
+        .read(&[Doc::Recipes], |home| {
+            home.get::<RecipeCard>(&text::key(&name))
+        })
+        .await?;
+    let call = Call::edit("recipes_update", edit)
+        .blaming("ingredients")
+        .then(address(recipe::PAGE.path, &[("name", &name)]));
     // A new recipe under a name that is taken would write over that one.
-    Ok(Outcome::Call(if stored.is_some() && typed.text("entry").is_none() { call.previewed() } else { call }))
+    Ok(Outcome::Call(
+        if stored.is_some() && typed.text("entry").is_none() {
+            call.previewed()
+        } else {
+            call
+        },
+    ))
 }
 
 fn fingerprint(lines: &[impl AsRef<str>]) -> String {
-    entry::fingerprint(lines.iter().map(AsRef::as_ref).collect::<Vec<_>>().join("\n").as_bytes())
+    entry::fingerprint(
+        lines
+            .iter()
+            .map(AsRef::as_ref)
+            .collect::<Vec<_>>()
+            .join("\n")
+            .as_bytes(),
+    )
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
-    let card = visit.query.text("name").map(|name| RecipeCard::pick(home, name)).transpose()?;
-    let recipe: Recipe = card.as_ref().map(|card| home.row(&card.row)).transpose()?.unwrap_or_default();
+    let card = visit
+        .query
+        .text("name")
+        .map(|name| RecipeCard::pick(home, name))
+        .transpose()?;
+    let recipe: Recipe = card
+        .as_ref()
+        .map(|card| home.row(&card.row))
+        .transpose()?
+        .unwrap_or_default();
     let form = match &card {
-        Some(card) => visit.form(&SAVE, "").about_this(&text::key(&card.name), card).with("name", &card.name),
+        Some(card) => visit
+            .form(&SAVE, "")
+            .about_this(&text::key(&card.name), card)
+            .with("name", &card.name),
         None => visit.form(&SAVE, ""),
     };
     let steps: Vec<&str> = recipe.steps.iter().map(|step| step.text.as_str()).collect();

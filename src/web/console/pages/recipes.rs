@@ -16,9 +16,14 @@ pub static PAGE: Page = Page {
 };
 
 fn card(home: &Household, hit: &Hit) -> Result<Markup> {
-    let foods = home.get::<RecipeCard>(&text::key(&hit.name))?.map(|card| card.food_names()).unwrap_or_default();
-    let facts =
-        [hit.servings.map(|servings| format!("Serves {servings}")), hit.total_minutes.map(|minutes| format!("{minutes} min"))];
+    let foods = home
+        .get::<RecipeCard>(&text::key(&hit.name))?
+        .map(|card| card.food_names())
+        .unwrap_or_default();
+    let facts = [
+        hit.servings.map(|servings| format!("Serves {servings}")),
+        hit.total_minutes.map(|minutes| format!("{minutes} min")),
+    ];
     Ok(html! {
         li { a.card.meal href=(address(recipe::PAGE.path, &[("name", &hit.name)])) {
             (art::dish(&hit.name, &foods))

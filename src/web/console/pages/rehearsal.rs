@@ -33,7 +33,11 @@ async fn rehearse(visit: &Visit, routine: &str) -> Reply {
         Ok(at) => {
             visit
                 .guard()
-                .rehearse(&visit.caller, tools::command("routine_run", json!({ "routine": routine })), at.timestamp())
+                .rehearse(
+                    &visit.caller,
+                    tools::command("routine_run", json!({ "routine": routine })),
+                    at.timestamp(),
+                )
                 .await
         }
         Err(error) => error.into(),
@@ -41,10 +45,19 @@ async fn rehearse(visit: &Visit, routine: &str) -> Reply {
 }
 
 pub async fn section(visit: &Visit) -> Result<Markup> {
-    let saved = visit.read(&[Doc::House], |home| home.all::<Routine>()).await?;
-    let names = built_in::ALL.iter().map(|(name, _)| *name).chain(saved.iter().map(|routine| routine.name.as_str()));
+    let saved = visit
+        .read(&[Doc::House], |home| home.all::<Routine>())
+        .await?;
+    let names = built_in::ALL
+        .iter()
+        .map(|(name, _)| *name)
+        .chain(saved.iter().map(|routine| routine.name.as_str()));
     let chosen = visit.query.text("routine");
-    let reply = if let Some(routine) = chosen { Some(rehearse(visit, routine).await) } else { None };
+    let reply = if let Some(routine) = chosen {
+        Some(rehearse(visit, routine).await)
+    } else {
+        None
+    };
     Ok(html! {
         section #rehearsal.card {
             h2 { "Try a routine at another hour" }

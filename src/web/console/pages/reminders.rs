@@ -18,7 +18,11 @@ pub static PAGE: Page = Page {
 };
 
 static CHANGE: Form = Form::for_adults("reminder", |_, typed| {
-    let (op, words, member) = (typed.needed("op")?, typed.needed("text")?, typed.text("who"));
+    let (op, words, member) = (
+        typed.needed("op")?,
+        typed.needed("text")?,
+        typed.text("who"),
+    );
     Ok(Call::edit(
         "reminders_update",
         match op {
@@ -37,9 +41,14 @@ static CHANGE: Form = Form::for_adults("reminder", |_, typed| {
 
 pub fn line(visit: &Visit, at: &ZonedDateTime, reminder: &Reminder) -> Markup {
     let facts = [
-        Some(speech::capitalized(times::spoken(at, visit.today()).trim_start_matches("on "))),
+        Some(speech::capitalized(
+            times::spoken(at, visit.today()).trim_start_matches("on "),
+        )),
         reminder.member.as_ref().map(|name| format!("For {name}")),
-        reminder.repeat.as_ref().map(|repeat| speech::capitalized(repeat.spoken())),
+        reminder
+            .repeat
+            .as_ref()
+            .map(|repeat| speech::capitalized(repeat.spoken())),
     ];
     html! {
         span.medal { (Icon::Bell) }
@@ -60,13 +69,28 @@ fn fields(visit: &Visit, form: &OnPage, at: &ZonedDateTime, reminder: Option<&Re
 fn row(visit: &Visit, at: &ZonedDateTime, reminder: &Reminder) -> Markup {
     let is_snoozed = reminder.snoozed_until == Some(at.timestamp());
     let about = |key: &str| {
-        (visit.form(&CHANGE, key).about_this(&reminder.key(), reminder).with("text", &reminder.text))
-            .with("whose", reminder.member.as_deref().unwrap_or_default())
-            .with("occurrence", if is_snoozed { String::new() } else { times::rfc3339(at) })
+        (visit
+            .form(&CHANGE, key)
+            .about_this(&reminder.key(), reminder)
+            .with("text", &reminder.text))
+        .with("whose", reminder.member.as_deref().unwrap_or_default())
+        .with(
+            "occurrence",
+            if is_snoozed {
+                String::new()
+            } else {
+                times::rfc3339(at)
+            },
+        )
     };
     let rule = reminder.repeat.as_ref().map(|repeat| &repeat.rule);
-    let first = rule.map(|_| reminder.at.date().to_string()).unwrap_or_default();
-    let form = about(&reminder.key()).held("day", Some(at.date())).held("repeat", rule).with("first", first);
+    let first = rule
+        .map(|_| reminder.at.date().to_string())
+        .unwrap_or_default();
+    let form = about(&reminder.key())
+        .held("day", Some(at.date()))
+        .held("repeat", rule)
+        .with("first", first);
     html! {
         li.row {
             (line(visit, at, reminder))
@@ -85,9 +109,23 @@ fn row(visit: &Visit, at: &ZonedDateTime, reminder: &Reminder) -> Markup {
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
     let next = |reminder: Reminder| {
-        Some((reminder.occurrences(home.now.timestamp() - STALE, Timestamp::MAX, home.now.time_zone(), 1).pop()?, reminder))
+        Some((
+            reminder
+                .occurrences(
+                    home.now.timestamp() - STALE,
+                    Timestamp::MAX,
+                    home.now.time_zone(),
+                    1,
+                )
+                .pop()?,
+            reminder,
+        ))
     };
-    let mut all: Vec<_> = home.all::<Reminder>()?.into_iter().filter_map(next).collect();
+    let mut all: Vec<_> = home
+        .all::<Reminder>()?
+        .into_iter()
+        .filter_map(next)
+        .collect();
     all.sort_by(|one, other| one.0.cmp(&other.0));
     let (rung, coming) = all.split_at(all.partition_point(|(at, _)| *at <= home.now));
     let add = visit.form(&CHANGE, "/").with("op", "add");

@@ -39,19 +39,36 @@ static SAVE: Form = Form::for_adults("settings", |visit, typed| {
     ))
 });
 
-const EXPORTS: [(&str, &str); 4] =
-    [("backup", "Everything"), ("recipes", "Recipes"), ("pantry", "Pantry"), ("groceries", "Shopping list")];
+const EXPORTS: [(&str, &str); 4] = [
+    ("backup", "Everything"),
+    ("recipes", "Recipes"),
+    ("pantry", "Pantry"),
+    ("groceries", "Shopping list"),
+];
 
 pub async fn export(visit: Visit) -> Result<Response, DeadEnd> {
     if !visit.is_adult() {
-        return Err(Error::forbidden("Exports are for the household's adults. Ask one to sign in.").into());
+        return Err(Error::forbidden(
+            "Exports are for the household's adults. Ask one to sign in.",
+        )
+        .into());
     }
     let part = Part::from_str(visit.query.text("kind").unwrap_or("backup"), true);
-    let part = part.map_err(|_| Error::invalid("There is no such export. Choose one under Settings."))?;
+    let part =
+        part.map_err(|_| Error::invalid("There is no such export. Choose one under Settings."))?;
     let (name, kind) = part.file();
-    let headers =
-        [(header::CONTENT_TYPE, kind.to_owned()), (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\""))];
-    Ok((headers, part.text(visit.guard(), &visit.caller).await? + "\n").into_response())
+    let headers = [
+        (header::CONTENT_TYPE, kind.to_owned()),
+        (
+            header::CONTENT_DISPOSITION,
+            format!("attachment; filename=\"{name}\""),
+        ),
+    ];
+    Ok((
+        headers,
+        part.text(visit.guard(), &visit.caller).await? + "\n",
+    )
+        .into_response())
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {

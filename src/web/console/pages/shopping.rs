@@ -19,7 +19,11 @@ pub static PAGE: Page = Page {
 static ADD: Form = Form::for_adults("list-add", |_, typed| {
     typed.needed("things")?;
     // A comma between digits is a decimal mark.
-    let letters: Vec<char> = [' '].into_iter().chain(typed.raw("things").chars()).chain([' ']).collect();
+    let letters: Vec<char> = [' ']
+        .into_iter()
+        .chain(typed.raw("things").chars())
+        .chain([' '])
+        .collect();
     let unlisted = |around: &[char]| match around {
         [before, ',', after] if !(before.is_ascii_digit() && after.is_ascii_digit()) => Some('\n'),
         _ => around.get(1).copied(),
@@ -29,8 +33,15 @@ static ADD: Form = Form::for_adults("list-add", |_, typed| {
 });
 
 static TICK: Form = Form::for_everyone("tick", |_, typed| {
-    let op = if typed.raw("to") == "true" { "check" } else { "uncheck" };
-    Ok(Call::edit("groceries_update", json!({ "op": op, "name": typed.needed("name")?, "unit": typed.text("own") })))
+    let op = if typed.raw("to") == "true" {
+        "check"
+    } else {
+        "uncheck"
+    };
+    Ok(Call::edit(
+        "groceries_update",
+        json!({ "op": op, "name": typed.needed("name")?, "unit": typed.text("own") }),
+    ))
 });
 
 static CHANGE: Form = Form::for_adults("line", |_, typed| {
@@ -47,15 +58,35 @@ static CHANGE: Form = Form::for_adults("line", |_, typed| {
 });
 
 /// What is ticked by now may be more than this page showed, so putting away is previewed as clearing is.
-static WHOLE: Form =
-    Form::for_adults("list", |_, typed| Ok(Call::edit("groceries_update", json!({ "op": typed.needed("op")? })).previewed()));
+static WHOLE: Form = Form::for_adults("list", |_, typed| {
+    Ok(Call::edit("groceries_update", json!({ "op": typed.needed("op")? })).previewed())
+});
 
 fn row(visit: &Visit, Listed { line, food }: &Listed) -> Markup {
     let (view, key) = (line.shown(food), line.key());
-    let unit = line.amount.as_ref().map_or("", |amount| amount.unit.as_str());
-    let about = |form| visit.form(form, &key).with("name", &line.name).with("own", unit);
+    let unit = line
+        .amount
+        .as_ref()
+        .map_or("", |amount| amount.unit.as_str());
+    let about = |form| {
+        visit
+            .form(form, &key)
+            .with("name", &line.name)
+            .with("own", unit)
+    };
     let (tick, change) = (
-        about(&TICK).about_any(&key, &[line, &Line { checked: !line.checked, ..line.clone() }]).with("to", !line.checked),
+        about(&TICK)
+            .about_any(
+                &key,
+                &[
+                    line,
+                    &Line {
+                        checked: !line.checked,
+                        ..line.clone()
+                    },
+                ],
+            )
+            .with("to", !line.checked),
         about(&CHANGE).about_this(&key, line),
     );
     html! {

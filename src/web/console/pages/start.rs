@@ -29,7 +29,9 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
             link(&import::PAGE, "Import recipes"),
         ),
         (
-            !home.dated::<Meal>(home.today(), dates::plus_days(home.today(), 14))?.is_empty(),
+            !home
+                .dated::<Meal>(home.today(), dates::plus_days(home.today(), 14))?
+                .is_empty(),
             "Plan a dinner",
             "Tonight's is enough to begin with.",
             link(&meals::PAGE, "Plan the week"),

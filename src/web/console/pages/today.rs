@@ -23,14 +23,25 @@ async fn show(visit: &Visit) -> Result<Markup> {
     } else {
         html! {}
     };
-    let docs = [Doc::Meals, Doc::Pantry, Doc::List, Doc::Chores, Doc::Reminders, Doc::Bills];
+    let docs = [
+        Doc::Meals,
+        Doc::Pantry,
+        Doc::List,
+        Doc::Chores,
+        Doc::Reminders,
+        Doc::Bills,
+    ];
     let day = visit.read(&docs, |home| day(visit, home)).await?;
     let greeting = match visit.now.hour() {
         4..12 => "Good morning",
         12..17 => "Good afternoon",
         _ => "Good evening",
     };
-    let name = visit.session.holder.member().map_or(String::new(), |name| format!(", {name}"));
+    let name = visit
+        .session
+        .holder
+        .member()
+        .map_or(String::new(), |name| format!(", {name}"));
     Ok(html! {
         div data-live {
             (heading(&format!("{greeting}{name}"), &visit.now.strftime("%A, %B %-d").to_string(), html! {}))
@@ -72,14 +83,29 @@ fn tonight(visit: &Visit, home: &Household) -> Result<Markup> {
 
 fn day(visit: &Visit, home: &Household) -> Result<Markup> {
     let today = home.today();
-    let due: Vec<Chore> = Chore::open(home)?.into_iter().filter(|chore| chore.is_due(today)).collect();
+    let due: Vec<Chore> = Chore::open(home)?
+        .into_iter()
+        .filter(|chore| chore.is_due(today))
+        .collect();
     let coming = family::reminders::coming(home, 1)?;
-    let pressing = if visit.is_adult() { Bill::pressing(home)? } else { Vec::new() };
+    let pressing = if visit.is_adult() {
+        Bill::pressing(home)?
+    } else {
+        Vec::new()
+    };
     let is_new = visit.members.is_empty()
-        || (home.count::<PantryItem>()? == 0 && home.dated::<Meal>(today, dates::plus_days(today, 7))?.is_empty());
+        || (home.count::<PantryItem>()? == 0
+            && home
+                .dated::<Meal>(today, dates::plus_days(today, 7))?
+                .is_empty());
     let mut brief = brief::sections(home, Detail::Standard, &[])?;
     // The rest of the brief is on this page in full.
-    brief.retain(|section| matches!(section.source, Source::Pantry | Source::Groceries | Source::Meals));
+    brief.retain(|section| {
+        matches!(
+            section.source,
+            Source::Pantry | Source::Groceries | Source::Meals
+        )
+    });
     Ok(html! {
         @if is_new && visit.is_adult() {
             ul.card.rows { (parts::link_row(start::PAGE.path, Icon::Sun, "Finish setting up", "A few short steps to your first shopping list.")) }
