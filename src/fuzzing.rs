@@ -8,17 +8,20 @@ use serde_json::{Value, json};
 
 use crate::{
     files::{self, Found, Hints},
+    foods::{ingredient::Ingredient, reading::Draft},
     guard::{Command, Commands, reply::fields_of},
     home::{
-        Code, Household, Plan, Quantity, Result, Snapshot,
-        asker::Asker,
         dinner,
+        household::{Household, Plan, Snapshot},
+    },
+    plan::{
+        asker::Asker,
         entry::{self, KINDS},
-        food::{ingredient::Ingredient, reading::Draft},
         rules,
     },
     planner,
     tools::{self, Catalogue},
+    values::{Code, Quantity, Result},
 };
 
 /// Nine days before a change of the clocks.

@@ -7,6 +7,7 @@
 mod auth;
 mod cli;
 mod files;
+mod foods;
 #[cfg(any(test, fuzzing))]
 mod fuzzing;
 mod guard;
@@ -16,9 +17,11 @@ mod logs;
 mod mcp;
 mod net;
 mod outside;
+mod plan;
 mod planner;
 mod store;
 mod tools;
+mod values;
 mod web;
 
 pub use cli::run_cli;

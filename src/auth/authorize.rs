@@ -12,11 +12,9 @@ use super::{
 };
 use crate::{
     guard::Guard,
-    home::{
-        Error, Result,
-        asker::{self, Scope, Toolsets},
-    },
+    plan::asker::{self, Scope, Toolsets},
     store::{CommitError, Condition, Key, Write, keys, record},
+    values::{Error, Result},
 };
 
 pub const TOOLS: &str = "mcp:tools";

@@ -7,10 +7,8 @@ use crate::{
         Caller, Credential, Guard,
         grants::{Grant, Kind},
     },
-    home::{
-        Error, Result,
-        asker::{self, Asker, Scope, Toolsets},
-    },
+    plan::asker::{self, Asker, Scope, Toolsets},
+    values::{Error, Result},
 };
 
 const PURPOSE: &str = "stw";

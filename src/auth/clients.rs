@@ -11,10 +11,10 @@ use crate::{
         Guard,
         throttle::{Subject, Throttle},
     },
-    home::{Error, Result, text},
     net,
     outside::fetch::{self, Bounds},
     store::{Condition, Key, Range, Write, keys, record},
+    values::{Error, Result, text},
 };
 
 const PARTITION: &str = "clients";
@@ -137,10 +137,10 @@ impl Client {
             .as_deref()
             .map_or(Ok("An unnamed app".into()), text::name);
         let secret = has_secret
-            .then(|| keys::random::<32>().map(|bytes| crate::home::entry::hex(&bytes)))
+            .then(|| keys::random::<32>().map(|bytes| crate::plan::entry::hex(&bytes)))
             .transpose()?;
         let client = Self {
-            id: format!("c{}", crate::home::entry::hex(&keys::random::<12>()?)),
+            id: format!("c{}", crate::plan::entry::hex(&keys::random::<12>()?)),
             name: name.map_err(|error| Fault::InvalidClientMetadata.because(&error.message))?,
             source,
             redirect_uris: metadata.redirect_uris.clone(),

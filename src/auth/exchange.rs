@@ -14,8 +14,8 @@ use crate::{
         Caller, Guard,
         grants::{Grant, Kind},
     },
-    home::Result,
     store::{Condition, Item, Write, record},
+    values::Result,
 };
 
 /// The most that Alexa+ accepts.

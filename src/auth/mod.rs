@@ -9,8 +9,8 @@ pub mod passwords;
 mod refresh;
 pub mod sessions;
 
-use crate::home::{Code, Error};
 pub use crate::store::keys::digest;
+use crate::values::{Code, Error};
 
 pub fn same_secret(one: &str, other: &str) -> bool {
     subtle::ConstantTimeEq::ct_eq(one.as_bytes(), other.as_bytes()).into()

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::home::{Code, Error};
+use crate::values::{Code, Error};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]

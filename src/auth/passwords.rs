@@ -9,12 +9,9 @@ use crate::{
         slow_hash::{hash, matches},
         throttle::{Subject, Throttle},
     },
-    home::{
-        Code, Error, Result,
-        family::{Member, members::Role},
-        text,
-    },
+    home::family::{Member, members::Role},
     store::{Condition, Item, Write, record},
+    values::{Code, Error, Result, text},
 };
 
 const LINK: &str = "pw";

@@ -13,8 +13,8 @@ use super::{
 };
 use crate::{
     guard::Guard,
-    home::{Error, Result},
     store::{CommitError, Condition, Item, Key, Write, head, keys, record},
+    values::{Error, Result},
 };
 
 const PURPOSE: &str = "rft";

@@ -8,9 +8,10 @@ use crate::{
         Caller, Credential, Guard,
         grants::{Grant, Kind},
     },
-    home::asker::Asker,
-    home::{Error, Result, asker, family::Member, text},
+    home::family::Member,
+    plan::asker::{self, Asker},
     store::keys,
+    values::{Error, Result, text},
 };
 
 const SESSION: &str = "ses";

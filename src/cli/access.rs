@@ -11,11 +11,8 @@ use crate::{
         actions::instant,
         grants::{Grant, Kind},
     },
-    home::{
-        Error, Result,
-        asker::{self, Scope, Toolset, Toolsets},
-        speech, text,
-    },
+    plan::asker::{self, Scope, Toolset, Toolsets},
+    values::{Error, Result, speech, text},
 };
 
 #[derive(Args)]

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::terminal::say;
 use crate::{
-    home::{Error, Result},
+    values::{Error, Result},
     web::{addon, site},
 };
 
@@ -43,7 +43,7 @@ fn read_json(path: &Path) -> Result<Value> {
             path.display()
         ))
     };
-    serde_json::from_str(&crate::home::text::decode(
+    serde_json::from_str(&crate::values::text::decode(
         &fs::read(path).map_err(|error| unreadable(&error))?,
         None,
     ))

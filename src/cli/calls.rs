@@ -6,8 +6,9 @@ use serde_json::json;
 use super::{place::Place, terminal};
 use crate::{
     guard::{Fields, Intent, Options, Reply, actions::Listing, reply::fields_of},
-    home::{Code, Error, Gate, Result},
+    plan::Gate,
     tools,
+    values::{Code, Error, Result},
 };
 
 #[derive(Args)]

@@ -12,13 +12,13 @@ use crate::{
         grants::{Grant, Kind},
         reply::fields_of,
     },
-    home::Result,
     mcp::client::Client,
     store::{
         keys::{self, Keyring},
         sqlite::Sqlite,
     },
     tools::Catalogue,
+    values::Result,
 };
 
 async fn step(client: &Client, narration: &str, tool: &str, arguments: Value) -> Result<Reply> {

@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use super::terminal::say;
 use crate::{
     auth::authorize::SERVICE_SCOPE,
-    home::{Error, Result, speech},
     mcp::exchange::FIRST_REVISION,
     net,
+    values::{Error, Result, speech},
     web::{
         oauth::{RESOURCE_METADATA, SERVER_METADATA},
         site,

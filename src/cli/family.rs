@@ -11,9 +11,9 @@ use super::{
 use crate::{
     auth::bearer,
     guard::grants::{Grant, Kind},
-    home::{Error, Result},
     outside::notify::{self, Channel, Notice},
     store::keys,
+    values::{Error, Result},
     web::calendar,
 };
 

@@ -7,11 +7,13 @@ use super::{place::Place, terminal};
 use crate::{
     guard::Intent,
     home::{
-        Doc, Error, Household, Result, asker,
         house::{Circuit, Device},
-        speech,
+        household::Household,
     },
-    net, tools,
+    net,
+    plan::{Doc, asker},
+    tools,
+    values::{Error, Result, speech},
 };
 
 #[derive(Subcommand)]
@@ -54,7 +56,7 @@ fn entities(home: &Household) -> Result<String> {
         home.all::<Device>()?,
         home.all::<Circuit>()?,
     );
-    let line = |(entity, reading): (&String, &crate::home::house::state::Reading)| {
+    let line = |(entity, reading): (&String, &crate::home::world::state::Reading)| {
         let is_exposed = devices.iter().any(|device| device.entity == *entity)
             || circuits.iter().any(|circuit| circuit.meter == *entity);
         format!(

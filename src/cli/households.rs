@@ -6,8 +6,9 @@ use serde_json::json;
 use super::{place::Place, terminal};
 use crate::{
     guard::{Command, DEMO, Fields, Guard, reply::fields_of},
-    home::{Error, Result, money::Currency, settings, text},
+    home::household::settings,
     tools,
+    values::{Error, Result, money::Currency, text},
 };
 
 pub const FIRST: &str = "home";

@@ -7,9 +7,10 @@ use super::{households, place::Place, terminal};
 use crate::{
     files::{self, Found},
     guard::{Caller, Command, Guard, Intent, Options, Reply, reply::fields_of},
-    home::{Error, Gate, Result},
+    plan::Gate,
     store::{keys::Keyring, sqlite::Sqlite},
     tools,
+    values::{Error, Result},
 };
 
 #[derive(Args)]
@@ -99,7 +100,7 @@ fn agree(plan: &str) -> Result<()> {
         Some(true) => Ok(()),
         Some(false) => Err(Error::invalid("Nothing was imported.")),
         None => Err(Error::new(
-            crate::home::Code::NeedsPerson,
+            crate::values::Code::NeedsPerson,
             "Nothing was imported, since nobody is here to say yes. Add --yes to go ahead.",
         )),
     }
@@ -113,7 +114,7 @@ async fn home_for_backup(
 ) -> Result<(Guard, Caller)> {
     match place.owner().await {
         Ok((guard, owner)) if guard.admit(&owner).await.is_ok() => return Ok((guard, owner)),
-        Err(error) if error.code != crate::home::Code::NotFound => return Err(error),
+        Err(error) if error.code != crate::values::Code::NotFound => return Err(error),
         _ => {}
     }
     let owner = Caller::owner(place.household.as_deref().unwrap_or(households::FIRST));

@@ -21,7 +21,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::{files::export::Part, home::Result, tools};
+use crate::{files::export::Part, tools, values::Result};
 use place::Place;
 
 const FIRST_STEPS: &str = "First steps:

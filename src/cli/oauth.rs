@@ -11,10 +11,11 @@ use crate::{
         sessions::{self, Holder},
     },
     guard::{Caller, Command, Intent, reply::fields_of},
-    home::{Error, Result, asker, speech},
     net,
+    plan::asker,
     store::folder::DataFolder,
     tools,
+    values::{Error, Result, speech},
     web::site,
 };
 

@@ -7,10 +7,10 @@ use jiff::Timestamp;
 
 use crate::{
     guard::{Caller, Clock, Guard},
-    home::{Error, Result},
     net,
     store::{Table, dynamo::Dynamo, folder::DataFolder, keys::Keyring, sqlite::Sqlite},
     tools::Catalogue,
+    values::{Error, Result},
 };
 
 #[derive(Args, Clone)]

@@ -11,8 +11,9 @@ use super::{
 };
 use crate::{
     guard::{Intent, Options},
-    home::{Gate, Result},
+    plan::Gate,
     planner::Mode,
+    values::Result,
     web::planning::Planner,
 };
 

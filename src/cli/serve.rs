@@ -21,9 +21,10 @@ use crate::{
         Caller, Clock, DEMO, Guard,
         grants::{Grant, Kind},
     },
-    home::{Error, Result, asker::Asker},
     logs,
     mcp::{Access, Handler},
+    plan::asker::Asker,
+    values::{Error, Result},
     web::{self, App, Site},
 };
 

@@ -4,7 +4,7 @@ use clap::Subcommand;
 use serde_json::json;
 
 use super::{place::Place, terminal};
-use crate::{guard::Intent, home::Result, tools};
+use crate::{guard::Intent, tools, values::Result};
 
 #[derive(Subcommand)]
 pub enum Action {

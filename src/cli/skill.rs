@@ -4,8 +4,8 @@ use std::{fs, path::Path};
 
 use super::terminal::say;
 use crate::{
-    home::{Error, Result},
     tools::skill,
+    values::{Error, Result},
 };
 
 pub fn install(skills: &Path) -> Result<()> {

@@ -6,7 +6,8 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     guard::Reply,
-    home::{Error, Result, asker},
+    plan::asker,
+    values::{Error, Result},
 };
 
 /// Changes printed in a preview before "and N more"; `--json` has them all.

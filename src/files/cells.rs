@@ -3,7 +3,10 @@
 use clap::{Args, ValueEnum};
 use jiff::civil::Date;
 
-use crate::home::{Error, Result, food::amounts, text};
+use crate::{
+    foods::amounts,
+    values::{Error, Result, text},
+};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum DateOrder {
@@ -238,7 +241,7 @@ impl Dialect {
 /// "31 March 2027", "Mar 31, 2027", "31-Mar-27", "20270331", or a spreadsheet's count of days.
 fn worded_date(cell: &str) -> Option<Date> {
     if let Ok(days @ 36_526..=73_050) = cell.parse::<i64>() {
-        return Some(crate::home::dates::plus_days(
+        return Some(crate::values::dates::plus_days(
             jiff::civil::date(1899, 12, 30),
             days,
         ));

@@ -9,16 +9,20 @@ use super::{
     cells::Dialect,
     sheet::{Row, Sheet, TITLE_ROWS},
 };
-use crate::home::{
-    Error, Quantity, Result, asker,
-    food::{
-        foods::Foods,
-        pantry::Level,
-        pantry_edits::{PackEdit, PantryEdit},
+use crate::{
+    foods::{
+        table::Foods,
         unit::{Amount, Unit},
     },
-    import::{Contents, ListRow, Skipped},
-    speech, text,
+    home::{
+        pantry::{
+            pantry_edits::{PackEdit, PantryEdit},
+            stock::Level,
+        },
+        setup::import::{Contents, ListRow, Skipped},
+    },
+    plan::asker,
+    values::{Error, Quantity, Result, speech, text},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]

@@ -3,10 +3,12 @@
 use clap::ValueEnum;
 use serde_json::{Value, json};
 
-use crate::guard::{Caller, Guard};
-use crate::home::{
-    Doc, Error, Household, Result, asker,
-    food::{PantryItem, RecipeCard, foods::Foods, list::List, recipe::Recipe, unit::Amount},
+use crate::{
+    foods::{recipe::Recipe, table::Foods, unit::Amount},
+    guard::{Caller, Guard},
+    home::{household::Household, list::lines::List, pantry::PantryItem, recipes::RecipeCard},
+    plan::{Doc, asker},
+    values::{Error, Result},
 };
 
 #[derive(Clone, Copy, ValueEnum)]

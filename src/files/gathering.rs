@@ -9,11 +9,10 @@ use super::{
     grocy::Grocy,
     recognise::{too_large, unreadable},
 };
-use crate::home::{
-    Code, Error, Result,
-    food::reading::{self, Draft, Format},
-    import::{Contents, Skipped},
-    limits, text,
+use crate::{
+    foods::reading::{self, Draft, Format},
+    home::setup::import::{Contents, Skipped},
+    values::{Code, Error, Result, limits, text},
 };
 
 /// One recipe with its pictures, or one inner archive.

@@ -4,10 +4,12 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use crate::home::{
-    Error, Result,
-    food::pantry_edits::PantryEdit,
-    import::{Contents, ListRow, Skipped},
+use crate::{
+    home::{
+        pantry::pantry_edits::PantryEdit,
+        setup::import::{Contents, ListRow, Skipped},
+    },
+    values::{Error, Result},
 };
 
 /// Grocy's way of saying that something does not expire.

@@ -11,9 +11,11 @@ use super::{
     workbook,
 };
 use crate::{
+    foods::reading,
     guard::Fields,
-    home::{Error, Result, food::reading, house::urdb, import::Contents, limits, text},
+    home::{house::urdb, setup::import::Contents},
     outside,
+    values::{Error, Result, limits, text},
 };
 
 /// Folders inside folders. Links are not followed, so this only bounds a silly tree.

@@ -1,7 +1,7 @@
 //! Rows of cells from delimited text, whatever the delimiter and whatever stands above the header.
 
 use super::{columns, statement};
-use crate::home::{Error, Result, limits, text};
+use crate::values::{Error, Result, limits, text};
 
 /// Far more than a pantry's items with all their lots, so that a wrong file is refused before it fills memory.
 pub const ROWS: usize = 10 * limits::PANTRY_ITEMS;

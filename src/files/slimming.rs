@@ -2,7 +2,7 @@
 
 use std::io::{self, BufReader, Read};
 
-use crate::home::limits;
+use crate::values::limits;
 
 /// Longer than any text that Steward keeps, so cutting a run there changes nothing that would have been imported.
 const LONGEST_RUN: usize = limits::STEP_CHARS + 1;

@@ -4,11 +4,9 @@ use super::{
     cells::{Dialect, Sign},
     sheet::{Row, Sheet, TITLE_ROWS},
 };
-use crate::home::{
-    Error, Result,
-    import::{Contents, ExpenseRow, Skipped},
-    money::Currency,
-    text,
+use crate::{
+    home::setup::import::{Contents, ExpenseRow, Skipped},
+    values::{Error, Result, money::Currency, text},
 };
 
 const DATE: &str = "date|transaction date|trans date|booking date|posting date|posted date|post date|completed date|started date|buchungstag|buchung|datum|fecha";

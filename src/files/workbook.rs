@@ -8,7 +8,7 @@ use super::{
     recognise::{too_large, unreadable},
     sheet::{self, ROWS, Row, Sheet, TITLE_ROWS},
 };
-use crate::home::{Error, Result, limits};
+use crate::values::{Error, Result, limits};
 
 const COLUMNS: usize = 100;
 

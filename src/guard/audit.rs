@@ -8,12 +8,10 @@ use serde_json::Value;
 
 use super::{Caller, Guard, actions::instant, commit::Commit};
 use crate::{
-    home::{
-        Answer, Gate, Result, asker,
-        assistant::forgetting::{self, Forgotten},
-        entry, paging, speech,
-    },
+    home::assistant::forgetting::{self, Forgotten},
+    plan::{Gate, asker, entry},
     store::{Condition, Range, keys, load::Loaded, record},
+    values::{Answer, Result, paging, speech},
 };
 
 pub(super) const ROWS: &str = "audit#";

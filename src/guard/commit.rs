@@ -13,8 +13,17 @@ use tokio::{
 
 use super::{Guard, actions::KEPT_SECONDS, audit::Event, effects, outbox, pins, undoing};
 use crate::{
-    home::{Error, Plan, Result, family::Reminder, house::Timer, settings::Settings},
-    store::{Batch, CommitError, Condition, Item, head, head::Head, load::Loaded},
+    home::{
+        calendar::Reminder,
+        house::Timer,
+        household::{Plan, Settings},
+    },
+    store::{
+        Batch, CommitError, Condition, Item,
+        head::{self, Head},
+        load::Loaded,
+    },
+    values::{Error, Result},
 };
 
 /// Well inside the function's timeout, so that the caller hears `unavailable` rather than nothing.

@@ -7,18 +7,17 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Caller, Guard};
 use crate::{
-    home::{
-        Error, Result,
-        assistant::orders::Shop,
-        house::{SIMULATED, state::Readings},
+    home::{assistant::orders::Shop, house::SIMULATED, world::state::Readings},
+    outside::{
+        devices::{
+            Port,
+            home_assistant::{Connection, HomeAssistant},
+            simulated::Simulated,
+        },
+        notify, shop,
     },
-    outside::devices::{
-        Port,
-        home_assistant::{Connection, HomeAssistant},
-        simulated::Simulated,
-    },
-    outside::{notify, shop},
     store::{Condition, Write, keys, load::Loaded, record},
+    values::{Error, Result},
 };
 
 const SHOP: &str = "connection#shop";

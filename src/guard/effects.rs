@@ -13,14 +13,15 @@ use super::{
 };
 use crate::{
     home::{
-        Doc, Error, Plan, Result,
         assistant::Order,
-        effect::{self, Act, Effect, Outcome, Verdict},
-        entry,
         house::timers,
+        household::Plan,
+        world::effect::{self, Act, Effect, Outcome, Verdict},
     },
     outside::devices,
+    plan::{Doc, entry},
     store::{Batch, Condition, Item, Key, head, load::Loaded, record},
+    values::{Error, Result},
 };
 
 pub(super) const EFFECTS: &str = "effects#";

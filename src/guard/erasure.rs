@@ -15,10 +15,11 @@ use super::{
 };
 use crate::{
     home::{
-        Plan, Result,
         assistant::forgetting::{self, Forgotten},
+        household::Plan,
     },
     store::{Batch, Condition, Item, Key, Range, load::Loaded, record},
+    values::Result,
 };
 
 pub(super) const ERASURES: &str = "erase#";

@@ -8,12 +8,9 @@ use super::{
     commit::Commit,
 };
 use crate::{
-    home::{
-        Error, Result,
-        asker::{self, Scope, Toolsets},
-        limits,
-    },
+    plan::asker::{self, Scope, Toolsets},
     store::{Condition, Key, Write, head, keys, load::Loaded, record},
+    values::{Error, Result, limits},
 };
 
 /// Their ids are in the head, which must stay under 1 KB.
@@ -292,7 +289,7 @@ impl Guard {
             let labels: Vec<&String> = picked.iter().map(|grant| &grant.label).collect();
             let summary = format!(
                 "I revoked the access of {}.",
-                crate::home::speech::list(&labels)
+                crate::values::speech::list(&labels)
             );
             commit.audit(
                 self,
@@ -312,7 +309,7 @@ impl Guard {
             let loaded = self.load(caller, &[], &[]).await?;
             if !self.conditions_hold(writes).await? {
                 return Err(Error::new(
-                    crate::home::Code::Expired,
+                    crate::values::Code::Expired,
                     "That has already been used. Ask for a new one.",
                 ));
             }

@@ -8,12 +8,14 @@ use super::{
     commit::Commit,
 };
 use crate::{
-    home::{Doc, Error, Result, backup, entry::KINDS, speech, text},
+    home::backup,
+    plan::{Doc, entry::KINDS},
     store::{
         CommitError, Condition, Item, Key, Range, Write, head,
         load::{self, Loaded},
         table::{TRANSACTION_BYTES, TRANSACTION_ITEMS},
     },
+    values::{Error, Result, speech, text},
 };
 
 /// The partition that lists households, since nothing may scan the table.

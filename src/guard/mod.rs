@@ -27,19 +27,22 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
-    home::{
-        Doc, Error, Gate, Household, Need, Plan, Result,
+    home::household::{Household, Need, Plan},
+    outside,
+    plan::{
+        Doc, Gate,
         asker::{Asker, Scope},
         rules,
     },
-    outside,
     store::{
         Table,
         decoded::Decoded,
         keys::Keyring,
         load::{self, Loaded, Read},
     },
+    values::{Error, Result},
 };
+
 pub use effects::FIRE_TIMERS;
 pub use households::DEMO;
 pub use preview::CHANGED;

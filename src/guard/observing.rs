@@ -6,11 +6,12 @@ use tokio::task::JoinSet;
 use super::Guard;
 use crate::{
     home::{
-        Error, Inquiry, Pages, Plan, Result,
-        assistant::findings::{Findings, Observed},
+        household::{Inquiry, Pages, Plan},
+        world::findings::{Findings, Observed},
     },
     outside::services,
     store::{Batch, Condition, load::Loaded, record},
+    values::{Error, Result},
 };
 
 /// Longer than any token or pending action lasts.

@@ -4,9 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Caller, Guard};
 use crate::{
-    home::{Doc, Error, Result, family::reminders},
+    home::calendar::reminders,
     outside::notify::{Channel, Notice},
+    plan::Doc,
     store::{Batch, CommitError, Condition, Item, Key, Write, head, record},
+    values::{Error, Result},
 };
 
 pub(super) const OUTBOX: &str = "outbox#";

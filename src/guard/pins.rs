@@ -5,13 +5,10 @@ use super::{
     throttle::{Subject, Throttle},
 };
 use crate::{
-    home::{
-        Code, Error, Result, entry,
-        family::{Member, members::Role},
-        plan::Edit,
-        text,
-    },
+    home::family::{Member, members::Role},
+    plan::{entry, finished::Edit},
     store::{Batch, Condition, Item, Key, Write, head, keys, record},
+    values::{Code, Error, Result, text},
 };
 
 /// In effect until a new PIN is set.

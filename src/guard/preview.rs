@@ -7,8 +7,10 @@ use super::{
     reply::{Envelope, Status},
 };
 use crate::{
-    home::{Code, Error, Plan, Result, asker::Scope, entry},
+    home::household::Plan,
+    plan::{asker::Scope, entry},
     store::{keys, load::Loaded},
+    values::{Code, Error, Result},
 };
 
 pub const LIFETIME_SECONDS: i64 = 600;

@@ -5,7 +5,11 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Fields;
-use crate::home::{Answer, Code, Error, Gate, Plan, effect::EffectView, plan::Change};
+use crate::{
+    home::{household::Plan, world::effect::EffectView},
+    plan::{Gate, finished::Change},
+    values::{Answer, Code, Error},
+};
 
 #[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -128,7 +132,7 @@ impl Reply {
     pub fn stored(fields: Fields) -> Self {
         let part = |name: &str| fields.get("error")?.get(name)?.as_str();
         let error = part("code")
-            .and_then(crate::home::asker::from_word)
+            .and_then(crate::plan::asker::from_word)
             .zip(part("message"))
             .map(|(code, message)| Error::new(code, message));
         Self { fields, error }
@@ -149,7 +153,7 @@ impl Reply {
 
     pub fn gate(&self) -> Gate {
         self.text("gate")
-            .and_then(crate::home::asker::from_word)
+            .and_then(crate::plan::asker::from_word)
             .unwrap_or_default()
     }
 

@@ -4,8 +4,8 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Caller, Guard};
 use crate::{
-    home::Result,
     store::{Batch, Condition, Key, head, keys, record},
+    values::Result,
 };
 
 const SECONDS: i64 = 3_600;

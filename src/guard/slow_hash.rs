@@ -5,8 +5,8 @@ use tokio::sync::Semaphore;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{
-    home::{Error, Result},
     store::keys,
+    values::{Error, Result},
 };
 
 /// A hash takes 19 MiB, so a flood of attempts waits here rather than filling memory.

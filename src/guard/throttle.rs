@@ -1,9 +1,9 @@
 //! Counting attempts in the table, so that the count holds across every instance.
 
+use super::Guard;
 use crate::{
-    guard::Guard,
-    home::Result,
     store::{CommitError, Condition, Item, Key, Write, head, keys, record},
+    values::Result,
 };
 
 /// Racers beyond this many retries are turned away, which errs on the safe side.

@@ -15,8 +15,8 @@ use super::{
     outbox::{ALARM, OUTBOX},
 };
 use crate::{
-    home::Result,
     store::{Key, head},
+    values::Result,
 };
 
 /// More than there is time for, so that work which keeps failing cannot crowd out the rest. What is left waits for the next tick.

@@ -7,8 +7,9 @@ use super::{
     actions::{self, ACTIONS, Action},
 };
 use crate::{
-    home::{Error, Result, undo::Undoable},
+    plan::undo::Undoable,
     store::{Range, head, load::Loaded},
+    values::{Error, Result},
 };
 
 /// How many of the latest actions "undo that" looks through.

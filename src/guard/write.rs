@@ -11,8 +11,9 @@ use super::{
     reply::{Envelope, Status, fields_of},
 };
 use crate::{
-    home::{Code, Doc, Error, Gate, Result, asker::Asker, entry, text},
+    plan::{Doc, Gate, asker::Asker, entry},
     store::{Batch, Condition, keys, load::Loaded, record},
+    values::{Code, Error, Result, text},
 };
 
 /// The arguments that every writing tool takes.

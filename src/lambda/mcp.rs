@@ -4,8 +4,8 @@ use axum::{extract::Request, middleware};
 use lambda_http::request::RequestContext;
 
 use crate::{
-    home::Result,
     logs, net,
+    values::Result,
     web::{self, App, Site, site::PlatformDomain},
 };
 

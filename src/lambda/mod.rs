@@ -7,17 +7,17 @@ mod tick;
 
 use std::sync::Arc;
 
-pub use mcp::serve_mcp;
-pub use planner::serve_planner;
-pub use tick::serve_tick;
-
 use crate::{
     guard::{Clock, Guard},
-    home::{Error, Result},
     net,
     store::{Table, dynamo::Dynamo, keys::Keyring, sqlite::Sqlite},
     tools::Catalogue,
+    values::{Error, Result},
 };
+
+pub use mcp::serve_mcp;
+pub use planner::serve_planner;
+pub use tick::serve_tick;
 
 /// The table from `STEWARD_TABLE`. Under `cargo lambda watch`, `STEWARD_DATA` can name a local data folder instead.
 async fn guard() -> Result<Guard> {

@@ -11,8 +11,8 @@ use rmcp::{
 
 use crate::{
     guard::{Fields, Reply, reply::fields_of},
-    home::{Error, Result},
     net,
+    values::{Error, Result},
 };
 
 pub struct Client(RunningService<RoleClient, ()>);

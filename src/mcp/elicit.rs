@@ -7,8 +7,9 @@ use serde_json::json;
 
 use crate::{
     guard::{Caller, Guard, Intent, Options, Reply},
-    home::{Code, Error, Gate, Result},
+    plan::Gate,
     tools,
+    values::{Code, Error, Result},
 };
 
 const PURPOSE: &str = "ask";

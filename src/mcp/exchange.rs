@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     guard,
-    home::{Error, limits},
+    values::{Error, limits},
 };
 
 const VERSION_HEADER: &str = "mcp-protocol-version";

@@ -20,14 +20,14 @@ use rmcp::{
     },
     service::RequestContext,
 };
-
 use serde_json::Value;
 
 use super::{cards, elicit, prompts, resources, skills};
 use crate::{
     guard::{self, Caller, Fields, Guard, Reply},
-    home::{Code, Gate, asker::Asker, speech},
+    plan::{Gate, asker::Asker},
     tools,
+    values::{Code, speech},
 };
 
 pub const REVISIONS: &[ProtocolVersion] = &[

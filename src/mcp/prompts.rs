@@ -4,10 +4,8 @@ use rmcp::model::{GetPromptResult, Prompt, PromptArgument, PromptMessage, Role};
 
 use crate::{
     guard::Fields,
-    home::{
-        asker::{Asker, Toolset},
-        text,
-    },
+    plan::asker::{Asker, Toolset},
+    values::text,
 };
 
 struct Script {

@@ -4,8 +4,9 @@ use rmcp::model::{Resource, ResourceContents};
 
 use crate::{
     guard::{Caller, Fields, Guard},
-    home::{Gate, Result, asker::Asker},
+    plan::{Gate, asker::Asker},
     tools,
+    values::Result,
 };
 
 const JSON: &str = "application/json";

@@ -6,7 +6,7 @@ use rmcp::model::{
 };
 
 use crate::{
-    home::entry,
+    plan::entry,
     tools::skill::{self, MARKDOWN, NAME},
 };
 

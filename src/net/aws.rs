@@ -14,7 +14,7 @@ use aws_smithy_runtime_api::client::{
 };
 use aws_smithy_types::body::SdkBody;
 
-use crate::home::Result;
+use crate::values::Result;
 
 #[derive(Clone, Debug)]
 struct Transport(reqwest::Client);
@@ -65,7 +65,7 @@ pub fn loader() -> Result<ConfigLoader> {
     let client = super::client_builder()?
         .connect_timeout(std::time::Duration::from_secs(2))
         .build()
-        .map_err(crate::home::Error::internal)?;
+        .map_err(crate::values::Error::internal)?;
     Ok(aws_config::defaults(BehaviorVersion::v2026_12_14()).http_client(Transport(client)))
 }
 

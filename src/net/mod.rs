@@ -4,7 +4,7 @@ pub mod aws;
 
 use std::sync::Arc;
 
-use crate::home::{Error, Result};
+use crate::values::{Error, Result};
 
 /// `STEWARD_OFFLINE=1` stops every outside request. The household's own table is not outside.
 pub fn is_offline() -> bool {

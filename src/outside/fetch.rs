@@ -12,8 +12,8 @@ use reqwest::{
 use url::{Host, Url};
 
 use crate::{
-    home::{Error, Result, text},
     net,
+    values::{Error, Result, text},
 };
 
 pub struct Bounds {
@@ -218,7 +218,7 @@ mod tests {
     use axum::{response::Redirect, routing::get};
 
     use super::*;
-    use crate::home::Code;
+    use crate::values::Code;
 
     /// Only the check runs here; nothing is connected to.
     #[test]

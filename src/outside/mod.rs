@@ -8,10 +8,9 @@ pub mod shop;
 
 use std::{pin::Pin, time::Duration};
 
-use crate::home::{
-    Result,
-    food::reading::{self, Draft},
-    text,
+use crate::{
+    foods::reading::{self, Draft},
+    values::{Result, text},
 };
 
 const PAGE: fetch::Bounds = fetch::Bounds {

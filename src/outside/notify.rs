@@ -9,8 +9,8 @@ use serde_json::json;
 use url::Url;
 
 use crate::{
-    home::{Error, Result, text},
     net,
+    values::{Error, Result, text},
 };
 
 const TIMEOUT: Duration = Duration::from_secs(5);

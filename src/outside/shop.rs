@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 use super::{fetch, notify, services};
 use crate::{
     home::{
-        Error, Result,
         assistant::orders::{Line, Order, Shop},
-        effect::{Outcome, Verdict},
+        world::effect::{Outcome, Verdict},
     },
     net,
+    values::{Error, Result},
 };
 
 const TIME: Duration = Duration::from_secs(8);

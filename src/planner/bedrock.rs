@@ -22,8 +22,8 @@ use serde_json::Value;
 
 use super::conversation::{Conversation, Model, Said, ToolUse, Turn};
 use crate::{
-    home::{Error, Result},
     net,
+    values::{Error, Result},
 };
 
 const DEFAULT_MODEL: &str = "us.amazon.nova-2-lite-v1:0";

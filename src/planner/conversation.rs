@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use serde_json::Value;
 
-use crate::{guard::Fields, home::Error};
+use crate::{guard::Fields, values::Error};
 
 pub struct ToolSpec {
     pub name: String,

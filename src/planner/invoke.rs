@@ -10,8 +10,8 @@ use aws_sigv4::{
 
 use super::{Report, Task};
 use crate::{
-    home::{Error, Result},
     net,
+    values::{Error, Result},
 };
 
 fn unreachable(cause: impl ToString) -> Error {

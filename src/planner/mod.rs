@@ -9,15 +9,16 @@ mod run;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{
+    guard::Command,
+    net,
+    plan::asker,
+    values::{Code, Error, Result},
+};
+
 #[cfg(any(test, fuzzing))]
 pub use mock::wordings::understand;
 pub use run::run;
-
-use crate::{
-    guard::Command,
-    home::{Code, Error, Result, asker},
-    net,
-};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -13,8 +13,8 @@ use super::{
 };
 use crate::{
     guard::{Command, Fields, Reply, reply::fields_of},
-    home::{Error, Result, text},
     mcp::client::Client,
+    values::{Error, Result, text},
 };
 
 /// The loop's own tool, which the server does not have.

@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::Key;
-use crate::home::document::Document;
+use crate::plan::document::Document;
 
 /// Room for one household at every limit, or dozens of usual ones.
 const MOST_BYTES: usize = 8 << 20;
@@ -60,7 +60,7 @@ impl Decoded {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::home::entry;
+    use crate::plan::entry;
 
     #[test]
     fn only_the_same_bytes_of_the_same_household_are_found_and_room_is_bounded() {

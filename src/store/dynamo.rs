@@ -21,7 +21,7 @@ use aws_sdk_dynamodb::{
 };
 
 use super::{CommitError, Condition, Item, Key, Range, Table, Write};
-use crate::home::{Error, Result};
+use crate::values::{Error, Result};
 
 /// The SDK has no timeouts of its own.
 const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(2);

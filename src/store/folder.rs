@@ -1,15 +1,15 @@
 //! The folder that holds the SQLite file and, readable by its owner alone, the root secret.
 
 use std::{
-    fs, io,
-    io::Write,
+    fs,
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
 use super::keys::{self, Keyring};
 use crate::{
-    home::{Error, Result},
     net,
+    values::{Error, Result},
 };
 
 pub struct DataFolder(PathBuf);

@@ -9,7 +9,10 @@ use super::{
     keys::{self, Keyring},
     record,
 };
-use crate::home::{Doc, Error, Result};
+use crate::{
+    plan::Doc,
+    values::{Error, Result},
+};
 
 pub const SORT: &str = "head";
 

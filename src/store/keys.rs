@@ -4,7 +4,7 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use ring::{aead, hmac, rand::SecureRandom};
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::home::{Error, Result};
+use crate::values::{Error, Result};
 
 const SECRET_CHARS: usize = 32;
 

@@ -14,7 +14,11 @@ use super::{
     keys::Keyring,
     record,
 };
-use crate::home::{Doc, Error, Plan, Result, Snapshot, asker, document::Document, entry};
+use crate::{
+    home::household::{Plan, Snapshot},
+    plan::{Doc, asker, document::Document, entry},
+    values::{Error, Result},
+};
 
 /// Retired rows and their parts must be deleted by the commit that forgets them, and leave it room for its other items.
 const DELETED_AT_ONCE: usize = 30;
@@ -280,7 +284,7 @@ impl Loaded {
         self.write_rows(&plan.rows, batch)
     }
 
-    fn write_rows(&self, rows: &crate::home::document::Rows, batch: &mut Batch) -> Result<()> {
+    fn write_rows(&self, rows: &crate::plan::document::Rows, batch: &mut Batch) -> Result<()> {
         for (row, raw) in rows {
             let item = record::pack(self.key(row_sort(row)), raw, None, batch)?;
             batch.unseen.push(item);

@@ -6,7 +6,10 @@ use flate2::{Compression, Decompress, FlushDecompress, Status, write::ZlibEncode
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Batch, Item, Key, Table};
-use crate::home::{Error, Result, entry};
+use crate::{
+    plan::entry,
+    values::{Error, Result},
+};
 
 /// Raise this, with a migration, when an older release would misread or drop what a newer one stores.
 pub const FORMAT: u8 = 1;

@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Row, TransactionBehavior, params};
 
 use super::{CommitError, Item, Key, Range, Table, Write};
-use crate::home::{Error, Result};
+use crate::values::{Error, Result};
 
 const LOCK_WAIT: Duration = Duration::from_secs(5);
 

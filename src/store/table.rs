@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use crate::home::{Error, Result};
+use crate::values::{Error, Result};
 
 /// DynamoDB's limits on a transaction, less a margin for attribute names. SQLite is held to them too.
 pub const TRANSACTION_ITEMS: usize = 100;

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::{
     guard::{Fields, Options},
-    home::{Error, Result, text},
+    values::{Error, Result, text},
 };
 
 const OPTIONS: [&str; 4] = ["dry_run", "expected_token", "request_id", "member"];

@@ -12,25 +12,29 @@ use super::{
 use crate::{
     guard::{FIRE_TIMERS, actions, audit},
     home::{
-        Answer,
+        assistant::{decisions, look_up, media, memory, orders},
+        backup, brief,
+        calendar::{reminder_edits, reminders},
+        dinner::{adjust, progress, start, status},
+        family::{chore_edits, chores, member_edits, members},
+        house::{devices, energy, setup, shift, timers},
+        household::{Household, NoFields, settings},
+        list::groceries,
+        meals::{meal_plan, restock},
+        money::{bills, budget, expenses},
+        pantry::{pantry_edits, pantry_query, prices},
+        recipes::{cards, recipe_edits, search},
+        setup::{demo, import, settings_edits},
+    },
+    plan::{
         Doc::{
             Archives, Bills, Chores, Dinner, Expenses, House, List, Meals, Memory, Orders, Pantry,
             Recipes, Reminders,
         },
-        Gate, Household, NoFields, Result,
+        Gate,
         asker::Toolset::{self, Core, Family, Food, Money, Outside},
-        assistant::{look_up, media, memory, orders, prices},
-        backup, brief, demo,
-        dinner::{adjust, progress, start, status},
-        family::{chore_edits, chores, member_edits, members, reminder_edits, reminders},
-        food::{
-            groceries, meals, pantry_edits, pantry_query, recipe, recipe_edits, restock, search,
-        },
-        house::{devices, energy, routine, setup, shift, timers},
-        import,
-        money::{bills, budget, expenses},
-        settings, settings_edits,
     },
+    values::{Answer, Result},
 };
 
 pub const FOUND: &str = "household_create";
@@ -95,7 +99,7 @@ fn health(_: &Household, _: NoFields) -> Result<Answer<Health>> {
 }
 
 fn core() -> Vec<Tool> {
-    const DAILY: &[crate::home::Doc] = &[Pantry, List, Meals, Chores, Reminders, Bills];
+    const DAILY: &[crate::plan::Doc] = &[Pantry, List, Meals, Chores, Reminders, Bills];
     vec![
         Named(Core, "health", "Use to check that Steward is reachable. Says nothing about the household.").reads(&[], health),
         Named(Core, "household_summary", "Use for how things stand: tonight's meal, low stock, list size, what is due. Changes nothing.")
@@ -129,16 +133,16 @@ fn food() -> Vec<Tool> {
         Named(Food, "groceries_update", "Use to check off, change or remove list lines. Checking does not fill the pantry; put_away does, for all checked lines.")
             .writes(&[List, Pantry], groceries::update)
             .destructive(),
-        Named(Food, "mealplan_get", "Use for what meals are planned. Does not check ingredients.").reads(&[Meals], meals::get).drawn_as(Card::Meals),
+        Named(Food, "mealplan_get", "Use for what meals are planned. Does not check ingredients.").reads(&[Meals], meal_plan::get).drawn_as(Card::Meals),
         Named(Food, "mealplan_update", "Use to plan, move or drop meals; cooked uses up a meal's ingredients. Does not shop for them.")
-            .writes(&[Meals, Recipes, List, Pantry], meals::update)
+            .writes(&[Meals, Recipes, List, Pantry], meal_plan::update)
             .destructive(),
         Named(Food, "restock_for_meals", "Use to make sure there is everything for the planned meals: lists what is missing, and low staples. Preview with dry_run, then repeat with expected_token. Does not order anything.")
             .writes(&[Meals, Pantry, List], restock::restock)
             .gated(Gate::Preview).drawn_as(Card::Restock),
         Named(Food, "recipe_search", "Use to find saved recipes by words, or by what can be cooked now. Does not search the web.")
             .reads(&[Recipes, Pantry], search::search).drawn_as(Card::Meals),
-        Named(Food, "recipe_get", "Use for one saved recipe, scaled to any servings. Does not search the web.").reads(&[Recipes], recipe::get),
+        Named(Food, "recipe_get", "Use for one saved recipe, scaled to any servings. Does not search the web.").reads(&[Recipes], cards::get),
         Named(Food, "recipes_update", "Use to save, import or remove recipes. Ingredients are lines of text. Does not plan them.")
             .writes(&[Recipes, Meals], recipe_edits::update).destructive().open_world(),
     ]
@@ -217,7 +221,7 @@ fn house() -> Vec<Tool> {
             .gated(Gate::Confirm)
             .open_world(),
         named("decision_explain", "Use for why a routine did what it did, from its stored trace. Never guesses.")
-            .reads(&[Memory], routine::explain)
+            .reads(&[Memory], decisions::explain)
             .drawn_as(Card::Decision),
         named("energy_get", "Use for power draw, its cost and the tariff now and next. Does not give the bill.")
             .reads(&[House], energy::get)

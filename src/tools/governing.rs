@@ -3,11 +3,17 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::home::{
-    Entry, Error, Gate, Household, NoFields, Result,
-    asker::{self, Scope, Toolset},
-    family::{Member, Policy},
-    undo,
+use crate::{
+    home::{
+        family::{Member, Policy},
+        household::{Household, NoFields},
+    },
+    plan::{
+        Entry, Gate,
+        asker::{self, Scope, Toolset},
+        undo,
+    },
+    values::{Error, Result},
 };
 
 #[derive(Deserialize, JsonSchema)]

@@ -19,13 +19,13 @@ mod tool;
 
 use crate::{
     guard::{Caller, Command, Commands, Fields, Guard, Intent, Reply},
-    home::{
-        Doc, Error, Gate, Household, Result,
+    home::{family::Policy, household::Household},
+    plan::{
+        Doc, Gate,
         asker::{self, Asker, Scope},
         entry,
-        family::Policy,
-        text,
     },
+    values::{Error, Result, text},
 };
 pub use catalogue::{ENROLL, EXPOSE, FOUND, FOUND_DEMO, IMPORT, PRICES, PROPOSAL, RESTORE, all};
 use tool::Handler;

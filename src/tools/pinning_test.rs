@@ -9,9 +9,10 @@ use serde_json::json;
 
 use super::*;
 use crate::{
+    foods::reading,
     guard::{Clock, reply::fields_of},
-    home::{Code, food::reading},
     store::{keys::Keyring, sqlite::Sqlite},
+    values::Code,
 };
 
 #[tokio::test]

@@ -6,7 +6,9 @@ use serde::Deserialize;
 use super::{Catalogue, arguments};
 use crate::{
     guard::{Command, Commands, Fields},
-    home::{Gate, Household, Result, asker::Scope, limits},
+    home::household::Household,
+    plan::{Gate, asker::Scope},
+    values::{Result, limits},
 };
 
 const STEPS: usize = 50;

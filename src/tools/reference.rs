@@ -5,10 +5,8 @@ use serde_json::Value;
 use super::{Tool, schema};
 use crate::{
     guard::Fields,
-    home::{
-        NoFields,
-        asker::{self, Asker},
-    },
+    home::household::NoFields,
+    plan::asker::{self, Asker},
 };
 
 const INTRODUCTION: &str = "# Tools

@@ -7,17 +7,16 @@ use super::{Catalogue, arguments, built_in, tool::Handler};
 use crate::{
     guard::{Command, Commands},
     home::{
-        Code, Edits, Error, Household, NoFields, Result,
-        asker::Toolset,
-        assistant::findings::Title,
-        entry,
-        error::required,
-        house::{
-            Decision, Routine, devices,
-            routine::{Call, Fate, Traced},
+        assistant::{
+            Decision,
+            decisions::{Fate, Traced},
         },
-        limits, speech, text,
+        house::{Routine, devices, routine::Call},
+        household::{Edits, Household, NoFields},
+        world::findings::Title,
     },
+    plan::{asker::Toolset, entry},
+    values::{Code, Error, Result, error::required, limits, speech, text},
 };
 
 pub const RUN: &str = "routine_run";

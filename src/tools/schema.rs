@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::{
     guard::{Fields, Options, reply::Envelope},
-    home::Error,
+    values::Error,
 };
 
 fn generate<T: JsonSchema>(is_input: bool) -> Fields {

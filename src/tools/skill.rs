@@ -3,7 +3,10 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::home::{Answer, Household, NoFields, Result};
+use crate::{
+    home::household::{Household, NoFields},
+    values::{Answer, Result},
+};
 
 pub const NAME: &str = "steward";
 pub const MARKDOWN: &str = include_str!("../../skills/steward/SKILL.md");

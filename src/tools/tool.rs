@@ -6,7 +6,9 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{arguments, schema};
 use crate::{
     guard::{Fields, Reply, reply::fields_of},
-    home::{Answer, Doc, Gate, Household, NoFields, Result, asker::Toolset},
+    home::household::{Household, NoFields},
+    plan::{Doc, Gate, asker::Toolset},
+    values::{Answer, Result},
 };
 
 type ReadFn = Box<dyn Fn(&Household, &Fields) -> Result<Reply> + Send + Sync>;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use axum::{Router, http::header, routing::get};
 use tower_http::compression::CompressionLayer;
 
-use crate::home::entry;
+use crate::plan::entry;
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 const STYLES: &str = concat!(

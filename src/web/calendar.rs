@@ -14,10 +14,11 @@ use crate::{
     auth::bearer,
     guard,
     home::{
-        Doc, Household, Result,
-        agenda::{self, When},
-        dates,
+        calendar::agenda::{self, When},
+        household::Household,
     },
+    plan::Doc,
+    values::{Result, dates},
 };
 
 const UTC_TIME: &str = "%Y%m%dT%H%M%SZ";

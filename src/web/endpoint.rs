@@ -13,8 +13,8 @@ use axum::{
 use super::{App, oauth::RESOURCE_METADATA, site::Origin};
 use crate::{
     auth::{self, authorize::USER_SCOPES, bearer},
-    home::{Error, limits},
     mcp::{Access, Handler, exchange},
+    values::{Error, limits},
 };
 
 /// Tokens are taken from this header only, never from a query.

@@ -23,9 +23,10 @@ use serde_json::json;
 
 use crate::{
     guard::Guard,
-    home::{Error, Result},
     mcp::exchange,
+    values::{Error, Result},
 };
+
 pub use site::Site;
 
 pub struct App {

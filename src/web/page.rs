@@ -7,7 +7,7 @@ use axum::{
 use maud::{DOCTYPE, Markup, html};
 
 use super::assets;
-use crate::home::{Code, Error};
+use crate::values::{Code, Error};
 
 /// No `form-action`: browsers apply it to the redirect that follows consent, which goes to the client.
 const POLICY: &str =

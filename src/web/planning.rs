@@ -20,14 +20,14 @@ use crate::{
         reply::fields_of,
         throttle::{Subject, Throttle},
     },
-    home::{
-        Code, Error, Gate, Result,
-        asker::{self, Scope},
-        text,
-    },
     net,
+    plan::{
+        Gate,
+        asker::{self, Scope},
+    },
     planner::{self, Bounds, Mode, Report, Task},
     tools,
+    values::{Code, Error, Result, text},
 };
 
 const SENTENCE_CHARS: usize = 1_000;

@@ -12,9 +12,9 @@ use url::{Host, Url};
 
 use super::App;
 use crate::{
-    home::{Error, Result, text},
     mcp::exchange,
     net,
+    values::{Error, Result, text},
 };
 
 #[derive(Clone, Default)]

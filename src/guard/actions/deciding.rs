@@ -10,8 +10,9 @@ use crate::{
         reply::{Envelope, Status, how_to_pass},
         write::{Call, Step},
     },
-    home::{Code, Error, Result, asker::Asker, text},
+    plan::asker::Asker,
     store::load::Loaded,
+    values::{Code, Error, Result, text},
 };
 
 impl Guard {

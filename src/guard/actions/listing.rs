@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::{ACTIONS, Action, ActionView, PENDING, sort};
 use crate::{
     guard::{Caller, Guard, Reply},
-    home::{Answer, Result, paging, speech},
     store::{Range, record},
+    values::{Answer, Result, paging, speech},
 };
 
 const LISTED_AT_ONCE: usize = 20;

@@ -16,13 +16,13 @@ use super::{
     write::Call,
 };
 use crate::{
-    home::{
-        Code, Error, Gate, Plan, Result, asker::Asker, entry, house::Timer, plan::Edit, text,
-        undo::Undoable,
-    },
+    home::{house::Timer, household::Plan},
     outside::notify::Notice,
+    plan::{Gate, asker::Asker, entry, finished::Edit, undo::Undoable},
     store::{Condition, Item, keys, load::Loaded, record},
+    values::{Code, Error, Result, text},
 };
+
 pub use listing::{Actions, Listing};
 
 /// How long a result can be replayed.
@@ -407,7 +407,7 @@ impl Action {
             changes: reply
                 .change_lines()
                 .into_iter()
-                .take(crate::home::limits::PAGE)
+                .take(crate::values::limits::PAGE)
                 .map(str::to_owned)
                 .collect(),
             gate_rule: self.rule.clone(),

@@ -3,8 +3,12 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
 
-use super::Memory;
-use crate::home::{Doc, Entry, Household, Result, backup, entry, house::Decision};
+use super::{Decision, Memory};
+use crate::{
+    home::{backup, household::Household},
+    plan::{Doc, Entry, entry},
+    values::Result,
+};
 
 pub const GONE: &str = "(forgotten)";
 

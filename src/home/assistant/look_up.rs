@@ -3,13 +3,18 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::findings::{Day, Fact, Finding, Headline, Question, Sourced, Weather};
-use crate::home::{
-    Answer, Error, Household, Result,
-    error::required,
-    house::fahrenheit_of,
-    money::{Currency, Money},
-    text,
+use crate::{
+    home::{
+        house::fahrenheit_of,
+        household::Household,
+        world::findings::{Day, Fact, Finding, Headline, Question, Sourced, Weather},
+    },
+    values::{
+        Answer, Error, Result,
+        error::required,
+        money::{Currency, Money},
+        text,
+    },
 };
 
 const HEADLINES_SAID: usize = 3;
@@ -145,7 +150,7 @@ pub fn say_headlines(found: &Sourced<Vec<Headline>>) -> String {
         .collect();
     match found.source {
         _ if titles.is_empty() => "I found no headlines.".into(),
-        super::findings::FIXTURE => found.labelled(format!("{}.", titles.join("; "))),
+        crate::home::world::findings::FIXTURE => found.labelled(format!("{}.", titles.join("; "))),
         _ => format!("On Hacker News: {}.", titles.join("; ")),
     }
 }
@@ -238,7 +243,7 @@ pub fn get(home: &Household, input: Request) -> Result<Answer<LookedUp>> {
                 }
             })?;
             let opening = opening(&found.value.extract);
-            let spoken = if found.source == super::findings::FIXTURE {
+            let spoken = if found.source == crate::home::world::findings::FIXTURE {
                 found.labelled(opening)
             } else {
                 format!("Wikipedia says: {opening}")

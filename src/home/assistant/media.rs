@@ -3,8 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::findings::{Finding, Medium, Question, Sourced, Title};
-use crate::home::{Answer, Household, Result, speech, text};
+use crate::{
+    home::{
+        household::Household,
+        world::findings::{Finding, Medium, Question, Sourced, Title},
+    },
+    values::{Answer, Result, speech, text},
+};
 
 /// A title with any other rating, or none, is not safe for a child.
 const FOR_CHILDREN: [&str; 7] = ["G", "PG", "TV-Y", "TV-Y7", "TV-G", "TV-PG", "clean"];

@@ -6,12 +6,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
+    Decision,
     forgetting::{self, marked},
     ranking,
 };
-use crate::home::{
-    Answer, Doc, Edits, Entry, Error, Gate, Household, NoFields, Result, dates, entry,
-    error::required, house::Decision, limits, speech, text,
+use crate::{
+    home::household::{Edits, Household, NoFields},
+    plan::{Doc, Entry, Gate, entry},
+    values::{Answer, Error, Result, dates, error::required, limits, speech, text},
 };
 
 const MEMORIES: usize = 2_000;

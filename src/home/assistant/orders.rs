@@ -5,22 +5,24 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::prices;
-use crate::home::{
-    Code, Doc, Entry, Error, Gate, Household, Quantity, Result,
-    effect::{Act, Effect, Outcome, Verdict},
-    entry,
-    error::required,
-    family::Member,
-    food::{
-        allergy::{self, Contents},
-        foods::Foods,
-        groceries::{Shopping, Wish},
+use crate::{
+    foods::{allergens::Contents, table::Foods},
+    home::{
+        family::{Member, allergy},
+        household::Household,
+        list::groceries::{Shopping, Wish},
+        pantry::prices,
+        world::effect::{Act, Effect, Outcome, Verdict},
     },
-    limits,
-    money::Money,
-    speech::{self, Deed},
-    text,
+    plan::{Doc, Entry, Gate, entry},
+    values::{
+        Code, Error, Quantity, Result,
+        error::required,
+        limits,
+        money::Money,
+        speech::{self, Deed},
+        text,
+    },
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

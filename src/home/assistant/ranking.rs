@@ -2,7 +2,7 @@
 
 use rust_stemmers::{Algorithm, Stemmer};
 
-use crate::home::text;
+use crate::values::text;
 
 /// BM25's usual constants: how soon repeating a word stops counting, and how much length counts against a text.
 const SATURATION: f64 = 1.2;

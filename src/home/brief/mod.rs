@@ -5,34 +5,25 @@ mod sections;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Answer, Household, NoFields, Result, asker,
-    family::{
-        Chore,
-        chores::ChoreView,
-        reminders::{self, Occurrence},
+use crate::{
+    foods::table::Foods,
+    home::{
+        calendar::reminders::{self, Occurrence},
+        family::{Chore, chores::ChoreView},
+        household::{Household, NoFields, settings::Detail},
+        list::Line,
+        meals::{
+            Meal,
+            meal_plan::{MealView, Slot},
+        },
+        money::bills::BillView,
+        pantry::{PantryItem, pantry_query, stock::PantryView},
     },
-    food::{
-        Line, Meal, PantryItem,
-        foods::Foods,
-        meals::{MealView, Slot},
-        pantry::PantryView,
-        pantry_query,
-    },
-    limits,
-    money::bills::BillView,
-    speech,
+    plan::asker,
+    values::{Answer, Result, limits, speech},
 };
-pub use sections::{Section, Source};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Detail {
-    Headline,
-    #[default]
-    Standard,
-    Deep,
-}
+pub use sections::{Section, Source};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -3,14 +3,18 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Detail;
-use crate::home::{
-    Household, Result, dates,
-    family::{Chore, chores, reminders},
-    food::{Meal, PantryItem, foods::Foods, groceries, list::List, meals::Slot, pantry_query},
-    limits::SPOKEN_ITEMS,
-    money::Bill,
-    speech,
+use crate::{
+    foods::table::Foods,
+    home::{
+        calendar::reminders,
+        family::{Chore, chores},
+        household::{Household, settings::Detail},
+        list::{groceries, lines::List},
+        meals::{Meal, meal_plan::Slot},
+        money::Bill,
+        pantry::{PantryItem, pantry_query},
+    },
+    values::{Result, dates, limits::SPOKEN_ITEMS, speech},
 };
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -4,12 +4,17 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Cooking, State, Step, checks,
-    kitchen::{self, COOK},
-    minute_of, reading, start,
+    Cooking, State, Step, checks, minute_of, reading, start,
     status::{Standing, Status},
 };
-use crate::home::{Error, Gate, Household, Result, error::required, speech, times};
+use crate::{
+    home::household::{
+        Household,
+        kitchen::{self, COOK},
+    },
+    plan::Gate,
+    values::{Error, Result, error::required, speech, times},
+};
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

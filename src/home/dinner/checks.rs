@@ -1,7 +1,13 @@
 //! What must hold of a dinner's steps, before it is planned and all the while that it is cooked.
 
-use super::{Cooking, State, Step, kitchen::COOK, schedule::RESOURCES};
-use crate::home::{Error, Household, Result, limits, speech, text};
+use super::{Cooking, State, Step};
+use crate::{
+    home::household::{
+        Household,
+        kitchen::{COOK, RESOURCES},
+    },
+    values::{Error, Result, limits, speech, text},
+};
 
 pub fn duration(step: &str, minutes: f64) -> Result<u32> {
     if minutes < 0.0 {

@@ -2,7 +2,7 @@
 
 pub mod adjust;
 mod checks;
-pub mod kitchen;
+
 pub mod progress;
 #[cfg(test)]
 mod property_test;
@@ -13,13 +13,18 @@ pub mod status;
 pub mod timeline;
 
 use jiff::{ZonedDateTime, civil::Date};
+use kitchen::Kitchen;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Doc, Entry, Error, Household, Result, speech, text, times};
+use crate::{
+    home::household::{Household, kitchen},
+    plan::{Doc, Entry},
+    values::{Error, Result, speech, text, times},
+};
+
 pub use checks::check_stored;
-use kitchen::Kitchen;
 
 /// Since the Unix epoch. Nobody cooks to the second, and a preview must still hold a moment later.
 pub type Minute = i64;

@@ -4,12 +4,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    Cooking, State, Step,
-    kitchen::COOK,
-    minute_of,
+    Cooking, State, Step, minute_of,
     status::{Standing, Status},
 };
-use crate::home::{Error, Household, Result, speech, text, times};
+use crate::{
+    home::household::{Household, kitchen::COOK},
+    values::{Error, Result, speech, text, times},
+};
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

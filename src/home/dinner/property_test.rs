@@ -5,7 +5,11 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{Cooking, Minute, State, adjust, minute_of, progress, start, timeline::Timeline};
-use crate::home::{Household, Result, Snapshot, asker::Asker, entry::KINDS};
+use crate::{
+    home::household::{Household, Snapshot},
+    plan::{asker::Asker, entry::KINDS},
+    values::Result,
+};
 
 fn random_steps(random: &mut Rng) -> Vec<Value> {
     let step = |id: usize| {
@@ -33,7 +37,7 @@ fn apply(
         })
         .unwrap();
     for edit in plan.iter().flat_map(|plan| &plan.edits) {
-        std::sync::Arc::make_mut(snapshot.docs.get_mut(&crate::home::Doc::Dinner).unwrap())
+        std::sync::Arc::make_mut(snapshot.docs.get_mut(&crate::plan::Doc::Dinner).unwrap())
             .apply(edit, &Default::default(), now)
             .unwrap();
     }

@@ -5,16 +5,22 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    Cooking, Dinner, Step, checks,
-    kitchen::{self, Amounts, COOK},
-    minute_of, reading,
+    Cooking, Dinner, Step, checks, minute_of, reading,
     status::{Standing, Status},
 };
-use crate::home::{
-    Error, Gate, Household, Result,
-    error::required,
-    food::{Meal, RecipeCard, allergy, meals::Slot, recipe::Recipe},
-    limits, speech, text, times,
+use crate::{
+    foods::recipe::Recipe,
+    home::{
+        family::allergy,
+        household::{
+            Household,
+            kitchen::{self, Amounts, COOK},
+        },
+        meals::{Meal, meal_plan::Slot},
+        recipes::RecipeCard,
+    },
+    plan::Gate,
+    values::{Error, Result, error::required, limits, speech, text, times},
 };
 
 const DISHES: usize = 12;

@@ -4,16 +4,16 @@ use jiff::{Timestamp, ZonedDateTime};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{
-    Cooking, Minute, State, Step,
-    kitchen::{COOK, Kitchen},
-    minute_of,
-    timeline::Timeline,
-};
-use crate::home::{
-    Answer, Household, NoFields, Result, dates,
-    food::{Meal, meals::Slot},
-    speech, times,
+use super::{Cooking, Minute, State, Step, minute_of, timeline::Timeline};
+use crate::{
+    home::{
+        household::{
+            Household, NoFields,
+            kitchen::{COOK, Kitchen},
+        },
+        meals::{Meal, meal_plan::Slot},
+    },
+    values::{Answer, Result, dates, speech, times},
 };
 
 #[derive(Serialize, JsonSchema)]

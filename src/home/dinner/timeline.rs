@@ -1,11 +1,10 @@
 //! When each step happens: searching for a plan when something is said, and carrying it up to the present without searching.
 
 use super::{
-    Cooking, Minute, State, Step,
-    kitchen::{self, COOK, Kitchen},
-    minute_of,
+    Cooking, Minute, State, Step, minute_of,
     schedule::{Claim, Load, Minutes, Problem, Starts, Task},
 };
+use crate::home::household::kitchen::{self, COOK, Kitchen};
 
 /// Longer than any hundred steps take, and well inside what [`Minutes`] holds.
 const FAR: Minute = 10_000_000;

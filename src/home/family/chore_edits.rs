@@ -7,7 +7,10 @@ use super::{
     Chore, Member,
     chores::{RepeatFrom, Rotation},
 };
-use crate::home::{Edits, Error, Household, NoFields, Result, dates, limits, repeat::Repeat, text};
+use crate::{
+    home::household::{Edits, Household, NoFields},
+    values::{Error, Result, dates, limits, repeat::Repeat, text},
+};
 
 const CHORES: usize = 500;
 
@@ -121,7 +124,7 @@ fn describe(home: &Household, chore: &mut Chore, edit: ChoreEdit) -> Result<()> 
         .map(|due| home.date(due))
         .transpose()?;
     (chore.due, chore.repeat) = Repeat::by_day(
-        home,
+        &home.now,
         (chore.due, chore.repeat.take()),
         due,
         edit.repeat.as_deref(),

@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Member;
-use crate::home::{
-    Answer, Doc, Entry, Household, Result, dates, entry, repeat::Repeat, speech, text,
+use crate::{
+    home::household::Household,
+    plan::{Doc, Entry, entry},
+    values::{Answer, Result, dates, repeat::Repeat, speech, text},
 };
 
 /// How far back the fair-share tally looks.

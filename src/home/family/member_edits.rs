@@ -4,12 +4,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Chore, Member, Policy, members::Role};
-use crate::home::{
-    Answer, Edits, Entry, Error, Household, NoFields, Result,
-    error::required,
-    food::{Alias, Meal, allergy},
-    limits, speech, text,
+use super::{Alias, Chore, Member, Policy, allergy, members::Role};
+use crate::{
+    home::{
+        household::{Edits, Household, NoFields},
+        meals::Meal,
+    },
+    plan::Entry,
+    values::{Answer, Error, Result, error::required, limits, speech, text},
 };
 
 /// Removing each takes two writes, and removing all must fit in one transaction.
@@ -46,7 +48,7 @@ pub fn update(home: &mut Household, input: Edits<MemberEdit>) -> Result<NoFields
         let planned = Meal::between(
             home,
             home.today(),
-            crate::home::dates::plus_days(home.today(), 2),
+            crate::values::dates::plus_days(home.today(), 2),
         )?;
         for meal in planned.iter().filter(|meal| !meal.cooked) {
             allergy::check(

@@ -4,7 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::home::{Doc, Entry, Error, Household, Result, asker, entry, speech, text};
+use crate::{
+    home::household::Household,
+    plan::{Doc, Entry, asker, entry},
+    values::{Error, Result, speech, text},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

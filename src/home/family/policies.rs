@@ -5,10 +5,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Member;
-use crate::home::{
-    Doc, Entry, Gate, Household, Result,
-    asker::{self, Scope},
-    entry, text,
+use crate::{
+    home::household::Household,
+    plan::{
+        Doc, Entry, Gate,
+        asker::{self, Scope},
+        entry,
+    },
+    values::{Result, text},
 };
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]

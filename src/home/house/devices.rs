@@ -4,15 +4,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{
-    Circuit, Routine, Timer, source_of,
-    state::{Condition, Kind, Reading, State, degrees},
-};
-use crate::home::{
-    Answer, Doc, Entry, Error, Gate, Household, NoFields, Result, asker,
-    effect::{Act, Effect},
-    family::{Member, Policy, members::Role},
-    speech, text,
+use super::{Circuit, Routine, Timer, source_of};
+use crate::{
+    home::{
+        family::{Member, Policy, members::Role},
+        household::{Household, NoFields},
+        world::{
+            effect::{Act, Effect},
+            state::{Condition, Kind, Reading, State, degrees},
+        },
+    },
+    plan::{Doc, Entry, Gate, asker},
+    values::{Answer, Error, Result, speech, text},
 };
 
 /// Below this pipes freeze, and above it people and pets come to harm.

@@ -8,9 +8,10 @@ use super::{
     Tariff, Timer, rounded, source_of,
     tariff::{self, Rate},
 };
-use crate::home::{
-    Answer, Doc, Entry, Error, Household, NoFields, Result, entry, money::Money, speech, text,
-    times,
+use crate::{
+    home::household::{Household, NoFields},
+    plan::{Doc, Entry, entry},
+    values::{Answer, Error, Result, money::Money, speech, text, times},
 };
 
 pub const MODELLED: &str = "modelled from the present draw and the tariff; not a bill";

@@ -6,14 +6,14 @@ pub mod routine;
 pub mod scheduling;
 pub mod setup;
 pub mod shift;
-pub mod state;
+
 pub mod tariff;
 pub mod timers;
 pub mod urdb;
 
 pub use devices::Device;
 pub use energy::Circuit;
-pub use routine::{Decision, Routine};
+pub use routine::Routine;
 pub use tariff::Tariff;
 pub use timers::Timer;
 

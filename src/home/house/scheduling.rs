@@ -5,10 +5,15 @@ use jiff::{SignedDuration, Timestamp};
 use super::{
     Circuit, Device, Timer, energy, rounded,
     shift::Shifted,
-    state::{Kind, State},
     tariff::{self, Rate, Stretch},
 };
-use crate::home::{Error, Household, Result, dates, error::required, speech, times};
+use crate::{
+    home::{
+        household::Household,
+        world::state::{Kind, State},
+    },
+    values::{Error, Result, dates, error::required, speech, times},
+};
 
 const DAYS_AHEAD: i64 = 7;
 

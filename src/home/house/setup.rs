@@ -3,8 +3,14 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Circuit, Device, Timer, state::Kind};
-use crate::home::{Edits, Error, Household, NoFields, Result, limits, text};
+use super::{Circuit, Device, Timer};
+use crate::{
+    home::{
+        household::{Edits, Household, NoFields},
+        world::state::Kind,
+    },
+    values::{Error, Result, limits, text},
+};
 
 const DEVICES: usize = 200;
 

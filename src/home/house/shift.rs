@@ -6,11 +6,15 @@ use serde::{Deserialize, Serialize};
 use super::{
     Circuit, Device, Timer,
     energy::{self, MODELLED},
-    rounded, scheduling, source_of,
-    state::{Condition, Kind, State},
-    tariff, timers,
+    rounded, scheduling, source_of, tariff, timers,
 };
-use crate::home::{Error, Household, Result, error::required, times};
+use crate::{
+    home::{
+        household::Household,
+        world::state::{Condition, Kind, State},
+    },
+    values::{Error, Result, error::required, times},
+};
 
 /// A meter that reads less than this is showing noise or standby.
 const WORTH_SHIFTING_KW: f64 = 0.05;

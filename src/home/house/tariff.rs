@@ -5,7 +5,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::home::{Doc, Entry, Error, Household, Result, dates, limits, speech, text, times};
+use crate::{
+    home::household::Household,
+    plan::{Doc, Entry},
+    values::{Error, Result, dates, limits, speech, text, times},
+};
 
 /// Millionths of the household's currency for each kWh, since tariffs quote five decimal places.
 pub type Rate = i64;

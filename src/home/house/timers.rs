@@ -4,11 +4,15 @@ use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{
-    Circuit, Device,
-    state::{Condition, State},
+use super::{Circuit, Device};
+use crate::{
+    home::{
+        household::{Household, NoFields},
+        world::state::{Condition, State},
+    },
+    plan::{Doc, Entry},
+    values::{Result, speech, times},
 };
-use crate::home::{Doc, Entry, Household, NoFields, Result, speech, times};
 
 /// A load that cannot be reached is tried for this long, and then left.
 const PATIENCE: SignedDuration = SignedDuration::from_hours(12);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::tariff::{EVERY_DAY, Period, Rate, Tariff, rate_of};
-use crate::home::{Error, Result, text};
+use crate::values::{Error, Result, text};
 
 const WEEKDAYS: u8 = 0x1F;
 

@@ -5,10 +5,19 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Currency, Expense, Money};
-use crate::home::{
-    Answer, Doc, Edits, Entry, Error, Gate, Household, NoFields, Result, dates, entry,
-    error::required, limits, paging, repeat::Repeat, speech, text,
+use super::Expense;
+use crate::{
+    home::household::{Edits, Household, NoFields},
+    plan::{Doc, Entry, Gate, entry},
+    values::{
+        Answer, Error, Result, dates,
+        error::required,
+        limits,
+        money::{Currency, Money},
+        paging,
+        repeat::Repeat,
+        speech, text,
+    },
 };
 
 const BILLS: usize = 500;
@@ -254,7 +263,7 @@ fn apply(home: &mut Household, edit: &BillEdit) -> Result<()> {
                 .as_ref()
                 .map_or((None, None), |bill| (Some(bill.due), bill.repeat.clone()));
             required(due.or(schedule.0), "the day it is due")?;
-            let (due, repeat) = Repeat::by_day(home, schedule, due, edit.repeat.as_deref())?;
+            let (due, repeat) = Repeat::by_day(&home.now, schedule, due, edit.repeat.as_deref())?;
             let category = edit
                 .category
                 .as_deref()

@@ -6,11 +6,17 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Currency, Expense, Limit, Money,
+    Expense, Limit,
     expenses::{ExpenseView, LEDGERS, Parts},
 };
-use crate::home::{
-    Answer, Doc, Error, Household, Quantity, Result, family::Member, paging, speech, text,
+use crate::{
+    home::{family::Member, household::Household},
+    plan::Doc,
+    values::{
+        Answer, Error, Quantity, Result,
+        money::{Currency, Money},
+        paging, speech, text,
+    },
 };
 
 #[derive(Deserialize, JsonSchema)]

@@ -7,10 +7,19 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Currency, Money};
-use crate::home::{
-    Doc, Edits, Entry, Error, Household, NoFields, Quantity, Result, dates, entry, error::required,
-    family::Member, limits, speech, text,
+use crate::{
+    home::{
+        family::Member,
+        household::{Edits, Household, NoFields},
+    },
+    plan::{Doc, Entry, entry},
+    values::{
+        Error, Quantity, Result, dates,
+        error::required,
+        limits,
+        money::{Currency, Money},
+        speech, text,
+    },
 };
 
 const LIMITED_CATEGORIES: usize = 200;

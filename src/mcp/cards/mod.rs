@@ -6,7 +6,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use rmcp::model::{MetaObject, Resource, ResourceContents};
 use serde_json::json;
 
-use crate::{guard::reply::fields_of, home::asker, tools::Card};
+use crate::{guard::reply::fields_of, plan::asker, tools::Card};
 
 const MEDIA_TYPE: &str = "text/html;profile=mcp-app";
 const STYLE: &str = concat!(include_str!("theme.css"), include_str!("card.css"));

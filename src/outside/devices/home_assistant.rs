@@ -12,15 +12,12 @@ use url::Url;
 use super::{Port, Sent};
 use crate::{
     home::{
-        Error, Result,
-        house::{
-            celsius_of, fahrenheit_of, rounded,
-            state::{Condition, Kind, Reading, State},
-        },
-        text,
+        house::{celsius_of, fahrenheit_of, rounded},
+        world::state::{Condition, Kind, Reading, State},
     },
     net,
     outside::fetch,
+    values::{Error, Result, text},
 };
 
 const READ_TIME: Duration = Duration::from_secs(3);

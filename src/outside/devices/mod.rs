@@ -8,10 +8,12 @@ use std::{collections::BTreeMap, time::Duration};
 use async_trait::async_trait;
 use tokio::time::{Instant, sleep};
 
-use crate::home::{
-    Result,
-    effect::{Outcome, Verdict},
-    house::state::{Condition, Reading, State},
+use crate::{
+    home::world::{
+        effect::{Outcome, Verdict},
+        state::{Condition, Reading, State},
+    },
+    values::Result,
 };
 
 const POLL: Duration = Duration::from_millis(250);

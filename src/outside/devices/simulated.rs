@@ -7,11 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Port, Sent};
 use crate::{
-    home::{
-        Error, Result,
-        house::state::{self, Kind, Reading, State},
-    },
+    home::world::state::{self, Kind, Reading, State},
     store::{CommitError, Condition, Item, Key, Table, Write, record},
+    values::{Error, Result},
 };
 
 const TRIES: usize = 50;

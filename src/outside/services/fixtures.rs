@@ -3,12 +3,9 @@
 use jiff::civil::Date;
 
 use crate::{
-    home::{
-        Result,
-        assistant::findings::{Day, Fact, Finding, Headline, Medium, Question, Title, Weather},
-        dates, text,
-    },
+    home::world::findings::{Day, Fact, Finding, Headline, Medium, Question, Title, Weather},
     net,
+    values::{Result, dates, text},
 };
 
 const FILMS: [(&str, &str, Option<&str>); 6] = [

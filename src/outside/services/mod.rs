@@ -13,12 +13,9 @@ use url::Url;
 
 use super::fetch;
 use crate::{
-    home::{
-        Error, Result,
-        assistant::findings::{Finding, Observed, Question},
-        text,
-    },
+    home::world::findings::{Finding, Observed, Question},
     net,
+    values::{Error, Result, text},
 };
 
 /// For a whole question, which may take two requests.

@@ -6,10 +6,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Failure, MINUTE, Service, cleaned, link};
-use crate::home::{
-    Error,
-    assistant::findings::{Fact, Finding, Headline},
-    speech, text,
+use crate::{
+    home::world::findings::{Fact, Finding, Headline},
+    values::{Error, speech, text},
 };
 
 const HEADLINES: usize = 10;

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::{Failure, Service, cleaned, link};
-use crate::home::assistant::findings::{Finding, Medium, Title};
+use crate::home::world::findings::{Finding, Medium, Title};
 
 const KEPT: usize = 25;
 

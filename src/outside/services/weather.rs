@@ -4,10 +4,9 @@ use jiff::civil::Date;
 use serde::Deserialize;
 
 use super::{Failure, Service, cleaned};
-use crate::home::{
-    Error,
-    assistant::findings::{Day, Finding, Weather},
-    text,
+use crate::{
+    home::world::findings::{Day, Finding, Weather},
+    values::{Error, text},
 };
 
 const DAYS: usize = 3;

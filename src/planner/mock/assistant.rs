@@ -7,10 +7,10 @@ use super::{
     requests::Request,
     wordings::{capture, says, things},
 };
-use crate::home::{
-    dates,
-    food::{groceries::Wish, unit::Dimension},
-    text,
+use crate::{
+    foods::unit::Dimension,
+    home::list::groceries::Wish,
+    values::{dates, text},
 };
 
 const CURRENCY: &str = "dollars?|euros?|pounds?|yen|[a-z]{3}";

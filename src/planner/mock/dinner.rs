@@ -7,7 +7,7 @@ use super::{
     requests::{self, Request},
     wordings::{capture, says},
 };
-use crate::home::text;
+use crate::values::text;
 
 const DINNER: &str = "(?:dinner|supper|the food|it)";
 

@@ -14,7 +14,7 @@ use serde_json::Value;
 use super::conversation::{Conversation, Model, Said, ToolUse, Turn};
 use crate::{
     guard::Fields,
-    home::{Error, text},
+    values::{Error, text},
 };
 
 const EXAMPLES: &str = "Try “make sure we have everything for dinner the next two nights”, “put milk and eggs on the list” or “what are we low on”";

@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 
 use super::wordings::{capture, says};
-use crate::home::{dates, food::amounts};
+use crate::{foods::amounts, values::dates};
 
 pub const DAY: &str = "today|tonight|(?:the )?day after tomorrow|tomorrow|yesterday|last night|(?:mon|tues|wednes|thurs|fri|satur|sun)day";
 const NUMBER: &str = r"couple of|few|\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen";

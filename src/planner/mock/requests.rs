@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Pause, Session, dinner, numbers::Stretch};
-use crate::home::{dates, limits, speech, text};
+use crate::values::{dates, limits, speech, text};
 
 pub enum Request {
     /// One reading call, whose sentence is the answer.

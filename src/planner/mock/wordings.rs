@@ -13,9 +13,9 @@ use super::{
     numbers::{self, DAY, stretch},
     requests::Request,
 };
-use crate::home::{
-    food::{foods::Foods, ingredient::Ingredient},
-    text,
+use crate::{
+    foods::{ingredient::Ingredient, table::Foods},
+    values::text,
 };
 
 const LIST: &str = r"(?:the |my |our )?(?:shopping |grocery |groceries )?list";

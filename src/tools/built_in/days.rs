@@ -3,13 +3,15 @@
 use serde_json::json;
 
 use super::{Run, evening::CALM};
-use crate::home::{
-    Result,
-    assistant::{
-        findings::{Medium, Question},
-        look_up,
+use crate::{
+    home::{
+        assistant::{decisions::Fate, look_up},
+        world::{
+            findings::{Medium, Question},
+            state::Kind,
+        },
     },
-    house::{routine::Fate, state::Kind},
+    values::Result,
 };
 
 pub fn good_morning(run: &mut Run) -> Result<()> {

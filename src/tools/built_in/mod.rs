@@ -10,20 +10,20 @@ use super::Catalogue;
 use crate::{
     guard::Commands,
     home::{
-        Code, Household, Result,
         assistant::{
-            findings::{Medium, Question, Title},
+            Decision,
+            decisions::{Fate, Traced},
             look_up, media,
         },
-        dates,
         family::{Member, members::Role},
-        house::{
-            Decision, Device,
-            routine::{Fate, Traced},
+        house::Device,
+        household::Household,
+        world::{
+            findings::{Medium, Question, Title},
             state::Kind,
         },
-        speech, text,
     },
+    values::{Code, Result, dates, speech, text},
 };
 
 /// A title that was picked this lately is passed over.

@@ -2,16 +2,18 @@
 
 use serde_json::{Value, json};
 
-use super::{super::catalogue::ORDER, Run};
-use crate::home::{
-    Result,
-    assistant::{
-        Price,
-        orders::{self, Line},
+use super::Run;
+use crate::{
+    foods::table::Foods,
+    home::{
+        assistant::{
+            decisions::Fate,
+            orders::{self, Line},
+        },
+        pantry::Price,
     },
-    food::foods::Foods,
-    house::routine::Fate,
-    speech,
+    tools::catalogue::ORDER,
+    values::{Result, speech},
 };
 
 const SHARED_BY: usize = 2;

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use fastrand::Rng;
 use maud::{Markup, html};
 
-use crate::home::text;
+use crate::values::text;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Vessel {

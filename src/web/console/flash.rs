@@ -10,7 +10,8 @@ use serde_json::Value;
 use super::visit::Visit;
 use crate::{
     guard::{Guard, Reply},
-    home::{Result, assistant::forgetting},
+    home::assistant::forgetting,
+    values::Result,
     web::{cookies::Cookie, site::Origin},
 };
 

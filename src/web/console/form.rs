@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     guard::{Intent, Reply},
-    home::{Entry, entry},
+    plan::{Entry, entry},
     tools,
 };
 

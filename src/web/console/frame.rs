@@ -17,8 +17,8 @@ use super::{
 };
 use crate::{
     guard::actions::Listing,
-    home::{Code, Error, Result},
     mcp::cards,
+    values::{Code, Error, Result},
     web::{assets, page},
 };
 

@@ -30,7 +30,7 @@ use maud::{Markup, html};
 use tower_http::compression::CompressionLayer;
 
 use super::{App, page};
-use crate::home::{Doc, Household, Result};
+use crate::{home::household::Household, plan::Doc, values::Result};
 use form::Form;
 use icons::Icon;
 use visit::Visit;
@@ -86,7 +86,7 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/welcome", get(sign_in::welcome).post(sign_in::with_link))
         .route("/sign-out", post(sign_in::sign_out))
         .fallback(not_found)
-        .layer(DefaultBodyLimit::max(crate::home::limits::REQUEST_BYTES))
+        .layer(DefaultBodyLimit::max(crate::values::limits::REQUEST_BYTES))
         .layer(CompressionLayer::new())
 }
 

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::{Menu, Page, icons::Icon, typed::address, visit::Visit};
 use crate::{
     auth::sessions::Holder,
-    home::{Error, Result, dates, speech},
+    values::{Error, Result, dates, speech},
     web::page,
 };
 

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::{form::Call, icons::Icon, parts, typed::Typed, visit::Visit};
-use crate::{guard::Reply, home::speech};
+use crate::{guard::Reply, values::speech};
 
 /// Changes that a form carries along, so that a stale preview can say which of them differ.
 const REMEMBERED: usize = 200;

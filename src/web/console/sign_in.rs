@@ -21,8 +21,9 @@ use crate::{
         passwords,
         sessions::{Holder, Invitation, Session},
     },
-    home::{Error, Result, family::Member},
+    home::family::Member,
     store::keys,
+    values::{Error, Result},
     web::{
         App,
         page::{DeadEnd, credential_fields, page, problem, status_of},

@@ -16,8 +16,9 @@ use super::{
 };
 use crate::{
     guard::{Intent, Options, PointedAt, Reply},
-    home::{Code, Error, Gate, Result, limits, text},
+    plan::Gate,
     store::keys,
+    values::{Code, Error, Result, limits, text},
     web::page::DeadEnd,
 };
 

@@ -2,11 +2,13 @@
 
 use serde::Deserialize;
 
-use crate::home::{
-    Error,
-    food::amounts,
-    money::{Currency, Money},
-    text,
+use crate::{
+    foods::amounts,
+    values::{
+        Error,
+        money::{Currency, Money},
+        text,
+    },
 };
 
 #[derive(Clone, Default, Deserialize)]

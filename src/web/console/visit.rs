@@ -17,8 +17,13 @@ use super::{
 use crate::{
     auth::sessions::Session,
     guard::{Caller, Guard},
-    home::{Code, Doc, Error, Household, Result, family::Member, settings::Settings, times},
+    home::{
+        family::Member,
+        household::{Household, Settings},
+    },
+    plan::Doc,
     store::keys,
+    values::{Code, Error, Result, times},
     web::{App, cookies::Cookie, page::DeadEnd, site::Origin},
 };
 

@@ -19,11 +19,9 @@ use crate::{
         oauth_error::{Fault, OAuthError},
         passwords::{self, Adult},
     },
-    home::{
-        Error, Result,
-        asker::{self, Scope, Toolset},
-    },
+    plan::asker::{self, Scope, Toolset},
     store::keys,
+    values::{Error, Result},
     web::{
         App, cookies,
         page::{DeadEnd, credential_fields, page, problem, status_of},
@@ -232,7 +230,7 @@ fn consent_page(
             }
             fieldset {
                 legend { "What it may use" }
-                @for set in Toolset::choosable() { (choice("checkbox", "toolset", &asker::word(set), true, &crate::home::speech::capitalized(&asker::word(set)), set.covers())) }
+                @for set in Toolset::choosable() { (choice("checkbox", "toolset", &asker::word(set), true, &crate::values::speech::capitalized(&asker::word(set)), set.covers())) }
                 small { "It always gets the daily brief, approvals and the record of changes, which mention all of these." }
             }
             fieldset {

@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 use crate::{
     auth::passwords::{self, Link, PASSWORD_CHARS},
-    home::{Code, Error},
+    values::{Code, Error},
     web::{
         App,
         page::{DeadEnd, page, problem, status_of},

@@ -3,7 +3,10 @@
 use std::sync::LazyLock;
 
 use super::figures::{self, Temperature};
-use crate::home::{food::amounts, speech, text};
+use crate::{
+    foods::amounts,
+    values::{speech, text},
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Work {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::home::food::amounts;
+use crate::foods::amounts;
 
 const NUMBER: &str = r"\d+(?:[ -]\d/\d|[.,]\d+|/\d)?|an?other|an?|one|two|three|four|five|six|seven|eight|nine|ten|twelve|fifteen|twenty|thirty|forty|sixty|(?:a )?few|(?:a )?couple(?: of)?|several|half an?";
 const OVERNIGHT_MINUTES: f64 = 480.0;

@@ -5,21 +5,19 @@ mod figures;
 mod order;
 mod oven;
 
-use super::{
-    Source, Step,
-    kitchen::{COOK, HOB, OVEN},
-};
-use crate::home::{
-    Error, Gate, Household, Result,
-    asker::Toolset,
-    entry,
-    family::Policy,
-    food::{
-        RecipeCard,
-        recipe::{Correction, Recipe},
-        recipe_edits,
+use super::{Source, Step};
+use crate::{
+    foods::recipe::{Correction, Recipe},
+    home::{
+        family::Policy,
+        household::{
+            Household,
+            kitchen::{COOK, HOB, OVEN},
+        },
+        recipes::{RecipeCard, recipe_edits},
     },
-    limits, speech, text,
+    plan::{Gate, asker::Toolset, entry},
+    values::{Error, Result, limits, speech, text},
 };
 use clauses::{Part, Reader, Work, has};
 use figures::Temperature;

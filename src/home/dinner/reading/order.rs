@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::clauses::{Part, Work, has};
-use crate::home::{food::recipe::Recipe, text};
+use crate::{foods::recipe::Recipe, values::text};
 
 const MEANWHILE: [&str; 5] = [
     "meanwhile",

@@ -1,7 +1,7 @@
 //! One oven for several recipes: which temperature comes first, and heating it for each.
 
 use super::figures::Temperature;
-use crate::home::dinner::{Step, kitchen::OVEN};
+use crate::home::{dinner::Step, household::kitchen::OVEN};
 
 /// Settings this close are the same one in another scale, such as 350°F and 180°C.
 const ALIKE_C: u16 = 5;

@@ -9,7 +9,7 @@ mod placing;
 mod profile;
 mod search;
 
-pub use profile::{Load, RESOURCES};
+pub use profile::Load;
 
 use profile::Profile;
 

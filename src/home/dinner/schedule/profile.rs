@@ -1,8 +1,8 @@
 //! What is free of each resource over time.
 
 use super::{Claim, Minutes};
+use crate::home::household::kitchen::RESOURCES;
 
-pub const RESOURCES: usize = 16;
 const LANE_BITS: usize = 16;
 const LANES: usize = 8;
 /// The top bit of each lane. A subtraction clears it exactly where there was too little.

@@ -3,7 +3,8 @@
 
 use fastrand::Rng;
 
-use super::{Minutes, Problem, RESOURCES, Starts};
+use super::{Minutes, Problem, Starts};
+use crate::home::household::kitchen::RESOURCES;
 
 const POPULATION: usize = 60;
 /// Tasks placed in one search, which is what its time follows. A small problem needs far fewer.

@@ -10,7 +10,7 @@ use crate::{
         actions::instant,
         grants::{self, Grant},
     },
-    home::asker::{self, Scope, Toolset},
+    plan::asker::{self, Scope, Toolset},
     web::calendar,
 };
 

@@ -1,9 +1,12 @@
 //! The audit log, whether its chain is intact, and undo.
 
-use super::{super::review, approvals, prelude::*};
-use crate::guard::{
-    actions::KEPT_SECONDS,
-    audit::{Happened, Log, Query, RowView},
+use super::{approvals, prelude::*};
+use crate::{
+    guard::{
+        actions::KEPT_SECONDS,
+        audit::{Happened, Log, Query, RowView},
+    },
+    web::console::review,
 };
 
 pub static PAGE: Page = Page {

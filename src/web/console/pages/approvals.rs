@@ -1,14 +1,15 @@
 //! What waits for a person: the preview that the assistant was given, who asked, and the decision.
 
-use super::{super::review, prelude::*};
+use super::prelude::*;
 use crate::{
     guard::{
         Intent,
         actions::{ActionView, Listing},
         grants::Grant,
     },
-    home::Gate,
+    plan::Gate,
     tools,
+    web::console::review,
 };
 
 pub static PAGE: Page = Page {

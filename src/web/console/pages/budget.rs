@@ -2,16 +2,17 @@
 
 use jiff::{ToSpan, civil::Date};
 
-use super::{
-    super::charts::{self, Column},
-    prelude::*,
-};
-use crate::home::{
-    money::{
-        Currency, Expense, Money,
+use super::prelude::*;
+use crate::{
+    home::money::{
+        Expense,
         budget::{self, Budget, Month},
     },
-    paging,
+    values::{
+        money::{Currency, Money},
+        paging,
+    },
+    web::console::charts::{self, Column},
 };
 
 pub static PAGE: Page = Page {

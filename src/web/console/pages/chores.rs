@@ -1,12 +1,13 @@
 //! Chores: what is due, whose turn it is, and who has done their share.
 
-use super::{super::charts, prelude::*};
-use crate::home::{
-    asker,
-    family::{
+use super::prelude::*;
+use crate::{
+    home::family::{
         Chore,
         chores::{self, Whose},
     },
+    plan::asker,
+    web::console::charts,
 };
 
 pub static PAGE: Page = Page {

@@ -3,7 +3,7 @@
 use axum::response::{IntoResponse, Redirect};
 use serde_json::Value;
 
-use super::{super::review, approvals, prelude::*, rehearsal};
+use super::{approvals, prelude::*, rehearsal};
 use crate::{
     auth::bearer,
     guard::{
@@ -11,10 +11,11 @@ use crate::{
         actions::{ActionView, State},
         grants,
     },
-    home::asker::{Asker, Scope},
     mcp::cards,
+    plan::asker::{Asker, Scope},
     planner::{Mode, Traced},
     tools::{self, Card},
+    web::console::review,
 };
 
 pub static PAGE: Page = Page {

@@ -3,14 +3,14 @@
 use serde_json::Value;
 
 use super::{home_assistant, prelude::*};
-use crate::home::{
-    Entry,
-    house::{
-        Device, Routine, SIMULATED, fahrenheit_of,
-        state::{self, Condition, Reading},
+use crate::{
+    home::{
+        house::{Device, Routine, SIMULATED, fahrenheit_of},
+        world::state::{self, Condition, Reading},
     },
+    plan::Entry,
+    tools::built_in,
 };
-use crate::tools::built_in;
 
 pub static PAGE: Page = Page {
     path: "/devices",

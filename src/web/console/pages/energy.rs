@@ -2,14 +2,16 @@
 
 use serde_json::Value;
 
-use super::{super::charts, home_assistant, import, prelude::*};
+use super::{home_assistant, import, prelude::*};
 use crate::{
     guard::Reply,
     home::{
-        Entry, NoFields,
         house::{Circuit, Tariff, Timer, energy, rounded, tariff},
-        times,
+        household::NoFields,
     },
+    plan::Entry,
+    values::times,
+    web::console::charts,
 };
 
 pub static PAGE: Page = Page {

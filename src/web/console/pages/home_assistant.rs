@@ -3,10 +3,12 @@
 use super::{prelude::*, settings};
 use crate::{
     home::{
-        asker,
-        house::{Circuit, Device, SIMULATED, state},
+        house::{Circuit, Device, SIMULATED},
+        world::state,
     },
-    net, tools,
+    net,
+    plan::asker,
+    tools,
 };
 
 pub static PAGE: Page = Page {

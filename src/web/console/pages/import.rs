@@ -2,11 +2,12 @@
 
 use clap::ValueEnum;
 
-use super::{super::submit::Upload, budget, pantry, prelude::*, recipes, shopping};
+use super::{budget, pantry, prelude::*, recipes, shopping};
 use crate::{
     files::{self, Dialect, Found, Hints},
     guard::{Reply, reply::fields_of},
     tools,
+    web::console::submit::Upload,
 };
 
 pub static PAGE: Page = Page {
@@ -105,7 +106,7 @@ pub async fn keep(visit: &Visit, typed: &Typed, (name, bytes): Upload) -> Checke
     };
     let contents = fields_of(contents);
     let id =
-        crate::home::entry::fingerprint(&serde_json::to_vec(&contents).map_err(Error::internal)?);
+        crate::plan::entry::fingerprint(&serde_json::to_vec(&contents).map_err(Error::internal)?);
     visit
         .guard()
         .keep(&visit.caller, KEPT, &id, &contents)

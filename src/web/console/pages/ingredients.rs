@@ -2,10 +2,13 @@
 
 use serde_json::Value;
 
-use super::{super::review, meals, prelude::*, shopping};
+use super::{meals, prelude::*, shopping};
 use crate::{
+    foods::unit::Amount,
     guard::{Options, Reply},
-    home::{Gate, Quantity, food::unit::Amount},
+    plan::Gate,
+    values::Quantity,
+    web::console::review,
 };
 
 pub static PAGE: Page = Page {

@@ -2,19 +2,18 @@
 
 use jiff::Timestamp;
 
-use super::{
-    super::charts::{self, Span},
-    meals,
-    prelude::*,
-};
-use crate::home::{
-    dinner::{
-        Cooking, State, Step,
-        status::{Standing, Status, StepView},
-        step_key,
+use super::{meals, prelude::*};
+use crate::{
+    home::{
+        dinner::{
+            Cooking, State, Step,
+            status::{Standing, Status, StepView},
+            step_key,
+        },
+        meals::{Meal, meal_plan::Slot},
     },
-    food::{Meal, meals::Slot},
-    times,
+    values::times,
+    web::console::charts::{self, Span},
 };
 
 pub static PAGE: Page = Page {

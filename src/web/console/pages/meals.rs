@@ -2,10 +2,15 @@
 
 use jiff::civil::Date;
 
-use super::{super::art, ingredients, prelude::*, recipe};
-use crate::home::{
-    asker, entry,
-    food::{Meal, RecipeCard, ingredient::Ingredient, meals::Slot, recipe::Recipe},
+use super::{ingredients, prelude::*, recipe};
+use crate::{
+    foods::{ingredient::Ingredient, recipe::Recipe},
+    home::{
+        meals::{Meal, meal_plan::Slot},
+        recipes::RecipeCard,
+    },
+    plan::{asker, entry},
+    web::console::art,
 };
 
 pub static PAGE: Page = Page {

@@ -1,10 +1,12 @@
 //! What Steward remembers: facts, and each routine's run with its reasons.
 
 use super::{prelude::*, rehearsal};
-use crate::home::{
-    Entry,
-    assistant::memory::{self, Query, Recalled},
-    house::Decision,
+use crate::{
+    home::assistant::{
+        Decision,
+        memory::{self, Query, Recalled},
+    },
+    plan::Entry,
 };
 
 pub static PAGE: Page = Page {

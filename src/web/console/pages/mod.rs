@@ -76,5 +76,9 @@ mod prelude {
         typed::{Checked, Fault, Typed, address},
         visit::Visit,
     };
-    pub use crate::home::{Doc, Error, Household, Result, dates, speech, text};
+    pub use crate::{
+        home::household::Household,
+        plan::Doc,
+        values::{Error, Result, dates, speech, text},
+    };
 }

@@ -2,10 +2,8 @@
 
 use super::prelude::*;
 use crate::{
-    home::{
-        Entry,
-        assistant::{Order, Price},
-    },
+    home::{assistant::Order, pantry::Price},
+    plan::Entry,
     tools,
 };
 

@@ -1,9 +1,10 @@
 //! What is in the house, with what expires soon and what is low first.
 
 use super::prelude::*;
-use crate::home::{
-    Entry, asker,
-    food::{PantryItem, foods::Foods, pantry_query},
+use crate::{
+    foods::table::Foods,
+    home::pantry::{PantryItem, pantry_query},
+    plan::{Entry, asker},
 };
 
 pub static PAGE: Page = Page {
@@ -139,7 +140,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
     let low = pantry_query::low(home, &foods, &all);
     let (words, start) = (
         visit.query.raw("q"),
-        crate::home::paging::start(visit.query.text("cursor"))?,
+        crate::values::paging::start(visit.query.text("cursor"))?,
     );
     let mut found: Vec<_> = all
         .iter()

@@ -5,10 +5,8 @@ use axum::response::{IntoResponse, Redirect};
 use super::{prelude::*, settings};
 use crate::{
     auth::passwords,
-    home::{
-        asker,
-        family::{Member, members::Role},
-    },
+    home::family::{Member, members::Role},
+    plan::asker,
 };
 
 pub static PAGE: Page = Page {

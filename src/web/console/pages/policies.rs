@@ -2,7 +2,8 @@
 
 use super::{prelude::*, settings};
 use crate::{
-    home::{Entry, asker, family::Policy},
+    home::family::Policy,
+    plan::{Entry, asker},
     tools,
 };
 

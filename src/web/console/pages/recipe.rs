@@ -1,11 +1,14 @@
 //! One recipe, at any number of servings.
 
-use super::{super::art, meals, prelude::*, recipe_edit, recipes};
-use crate::home::food::{
-    RecipeCard,
-    ingredient::Ingredient,
-    recipe::{self, Recipe},
-    unit::Amount,
+use super::{meals, prelude::*, recipe_edit, recipes};
+use crate::{
+    foods::{
+        ingredient::Ingredient,
+        recipe::{self, Recipe},
+        unit::Amount,
+    },
+    home::recipes::RecipeCard,
+    web::console::art,
 };
 
 pub static PAGE: Page = Page {

@@ -1,11 +1,7 @@
 //! Writing a recipe, or changing one.
 
 use super::{prelude::*, recipe, recipes};
-use crate::home::{
-    entry,
-    food::{RecipeCard, recipe::Recipe},
-    limits,
-};
+use crate::{foods::recipe::Recipe, home::recipes::RecipeCard, plan::entry, values::limits};
 
 pub static PAGE: Page = Page {
     path: "/recipe/edit",

@@ -1,9 +1,12 @@
 //! The recipe library, with its search.
 
-use super::{super::art, import, prelude::*, recipe, recipe_edit};
-use crate::home::food::{
-    RecipeCard,
-    search::{self, Hit, Search},
+use super::{import, prelude::*, recipe, recipe_edit};
+use crate::{
+    home::recipes::{
+        RecipeCard,
+        search::{self, Hit, Search},
+    },
+    web::console::art,
 };
 
 pub static PAGE: Page = Page {

@@ -1,16 +1,15 @@
 //! The part of the device page that shows what a routine would do at another hour.
 
-use super::{super::review, device, prelude::*};
+use super::{device, prelude::*};
 use crate::{
     guard::Reply,
     home::{
-        house::{
-            Routine,
-            routine::{Fate, Traced},
-        },
-        times,
+        assistant::decisions::{Fate, Traced},
+        house::Routine,
     },
     tools::{self, built_in},
+    values::times,
+    web::console::review,
 };
 
 pub fn steps(trace: &[Traced]) -> Markup {

@@ -3,9 +3,9 @@
 use jiff::{Timestamp, ZonedDateTime};
 
 use super::prelude::*;
-use crate::home::{
-    family::{Reminder, reminders::STALE},
-    times,
+use crate::{
+    home::calendar::{Reminder, reminders::STALE},
+    values::times,
 };
 
 pub static PAGE: Page = Page {

@@ -9,7 +9,9 @@ use clap::ValueEnum;
 use super::{access, import, people, policies, prelude::*};
 use crate::{
     files::export::Part,
-    home::{asker, money::Money, settings::Settings, times::Hours},
+    home::household::Settings,
+    plan::asker,
+    values::{money::Money, times::Hours},
     web::page::DeadEnd,
 };
 

@@ -1,10 +1,12 @@
 //! The shopping list, by aisle. `assets/shopping.js` keeps it working with no signal.
 
 use super::prelude::*;
-use crate::home::food::{
-    Line,
-    foods::Foods,
-    list::{List, Listed},
+use crate::{
+    foods::table::Foods,
+    home::list::{
+        Line,
+        lines::{List, Listed},
+    },
 };
 
 pub static PAGE: Page = Page {

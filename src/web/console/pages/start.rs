@@ -1,7 +1,7 @@
 //! The guided start of a new household. Each step is ticked by what the household holds.
 
 use super::{access, import, ingredients, meals, people, prelude::*};
-use crate::home::food::{Line, Meal, PantryItem, RecipeCard};
+use crate::home::{list::Line, meals::Meal, pantry::PantryItem, recipes::RecipeCard};
 
 pub static PAGE: Page = Page {
     path: "/start",

@@ -2,10 +2,13 @@
 
 use super::{approvals, bills, chores, meals, prelude::*, reminders, start};
 use crate::home::{
-    brief::{self, Detail, Source},
-    family::{self, Chore},
-    food::{Meal, PantryItem, meals::Slot},
+    brief::{self, Source},
+    calendar::reminders::coming,
+    family::Chore,
+    household::settings::Detail,
+    meals::{Meal, meal_plan::Slot},
     money::Bill,
+    pantry::PantryItem,
 };
 
 pub static PAGE: Page = Page {
@@ -87,7 +90,7 @@ fn day(visit: &Visit, home: &Household) -> Result<Markup> {
         .into_iter()
         .filter(|chore| chore.is_due(today))
         .collect();
-    let coming = family::reminders::coming(home, 1)?;
+    let coming = coming(home, 1)?;
     let pressing = if visit.is_adult() {
         Bill::pressing(home)?
     } else {

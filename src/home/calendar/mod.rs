@@ -1,0 +1,7 @@
+//! Reminders, and everything that has a date as one agenda.
+
+pub mod agenda;
+pub mod reminder_edits;
+pub mod reminders;
+
+pub use reminders::Reminder;

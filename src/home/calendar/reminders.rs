@@ -1,0 +1,331 @@
+//! Reminders: when each occurs, and `reminders_get`.
+
+use jiff::{SignedDuration, Timestamp, ZonedDateTime, civil::DateTime, tz::TimeZone};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::{
+    home::household::Household,
+    plan::{Doc, Entry, entry},
+    values::{Answer, Error, Result, dates, limits, paging, repeat::Repeat, speech, text, times},
+};
+
+/// A reminder that could not be sent for this long is no longer worth sending.
+pub const STALE: SignedDuration = SignedDuration::from_hours(24);
+const LISTED: usize = 1_000;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reminder {
+    pub text: String,
+    /// Wall-clock time, so it stays put when the clocks change.
+    pub at: DateTime,
+    pub repeat: Option<Repeat>,
+    pub member: Option<String>,
+    /// Occurrences up to this instant are dealt with.
+    pub done_through: Option<Timestamp>,
+    pub snoozed_until: Option<Timestamp>,
+}
+
+impl Reminder {
+    pub fn key(&self) -> String {
+        format!(
+            "{}|{}|{}",
+            text::key(&self.text),
+            self.at,
+            self.member
+                .as_deref()
+                .map(text::person_key)
+                .unwrap_or_default()
+        )
+    }
+
+    /// Its own occurrences from `start` on, without any snooze.
+    pub fn scheduled(
+        &self,
+        start: Timestamp,
+        zone: &TimeZone,
+    ) -> impl Iterator<Item = ZonedDateTime> + use<> {
+        // A day early, since a clock change can move a wall-clock time across `start`.
+        let from = dates::plus_days(start.to_zoned_datetime(zone.clone()).date(), -1).into();
+        let times = self.repeat.as_ref().map_or_else(
+            || Box::new([self.at].into_iter()) as Box<dyn Iterator<Item = _>>,
+            |repeat| repeat.starting(from),
+        );
+        let (zone, mut last) = (zone.clone(), self.done_through);
+        times
+            .filter_map(move |time| times::in_zone(time, &zone))
+            .filter(move |time| {
+                // A time that moved forward out of a gap can land on the next one, and then they are one.
+                let is_new = Some(time.timestamp()) > last;
+                last = last.max(Some(time.timestamp()));
+                is_new && time.timestamp() >= start
+            })
+    }
+
+    /// The first `most` occurrences from `start` on, a snooze included.
+    pub fn occurrences(
+        &self,
+        start: Timestamp,
+        end: Timestamp,
+        zone: &TimeZone,
+        most: usize,
+    ) -> Vec<ZonedDateTime> {
+        let snooze = self
+            .snoozed_until
+            .filter(|until| (start..end).contains(until))
+            .map(|until| until.to_zoned_datetime(zone.clone()));
+        let mut all: Vec<_> = self
+            .scheduled(start, zone)
+            .take_while(|time| time.timestamp() < end)
+            .take(most)
+            .chain(snooze)
+            .collect();
+        all.sort();
+        all.dedup();
+        all.truncate(most);
+        all
+    }
+
+    /// It will never ring again, not even late.
+    pub fn is_spent(&self, now: &ZonedDateTime) -> bool {
+        self.occurrences(now.timestamp() - STALE, Timestamp::MAX, now.time_zone(), 1)
+            .is_empty()
+    }
+
+    pub fn phrase(&self, at: &ZonedDateTime, today: jiff::civil::Date) -> String {
+        format!(
+            "{}{} {}",
+            self.text,
+            self.member
+                .as_ref()
+                .map_or(String::new(), |name| format!(" for {name}")),
+            times::spoken(at, today)
+        )
+    }
+}
+
+impl Entry for Reminder {
+    const KIND: &str = "reminder";
+    const DOC: Doc = Doc::Reminders;
+
+    fn title(&self) -> String {
+        self.text.clone()
+    }
+
+    fn state(&self) -> String {
+        let extras = [
+            self.repeat.as_ref().map(|repeat| repeat.rule.clone()),
+            self.member.as_ref().map(|name| format!("for {name}")),
+            self.done_through.map(|done| format!("done through {done}")),
+            self.snoozed_until
+                .map(|until| format!("snoozed until {until}")),
+        ];
+        extras.into_iter().flatten().fold(
+            self.at.strftime("%Y-%m-%d %H:%M").to_string(),
+            |state, extra| format!("{state}, {extra}"),
+        )
+    }
+
+    fn view(&self) -> Value {
+        let repeat = self.repeat.as_ref().map(|repeat| &repeat.rule);
+        json!({ "text": self.text, "first": self.at, "repeat": repeat, "forMember": self.member, "doneThrough": self.done_through, "snoozedUntil": self.snoozed_until })
+    }
+}
+
+/// The first thousand occurrences of any reminder in a stretch of time, in order.
+pub fn between(
+    home: &Household,
+    start: Timestamp,
+    end: Timestamp,
+) -> Result<Vec<(ZonedDateTime, Reminder)>> {
+    let mut all: Vec<(ZonedDateTime, Reminder)> = Vec::new();
+    for reminder in home.all::<Reminder>()? {
+        let end = all
+            .get(LISTED - 1)
+            .map_or(end, |(last, _)| last.timestamp());
+        all.extend(
+            reminder
+                .occurrences(start, end, home.now.time_zone(), LISTED)
+                .into_iter()
+                .map(|at| (at, reminder.clone())),
+        );
+        all.sort_by(|one, other| one.0.cmp(&other.0));
+        all.truncate(LISTED);
+    }
+    Ok(all)
+}
+
+/// From now to the end of the day that is `days` ahead.
+pub fn coming(home: &Household, days: i64) -> Result<Vec<(ZonedDateTime, Reminder)>> {
+    let end = times::in_zone(
+        dates::plus_days(home.today(), days + 1).into(),
+        home.now.time_zone(),
+    );
+    between(
+        home,
+        home.now.timestamp(),
+        end.map_or(Timestamp::MAX, |end| end.timestamp()),
+    )
+}
+
+pub struct Ringing {
+    /// The same on every try, so that a receiver can drop a repeat.
+    pub id: String,
+    pub text: String,
+}
+
+/// How far ringing got under each recent setting of quiet hours, so that changing them neither loses a held
+/// reminder nor repeats a sent one.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Rung(Vec<Mark>);
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Mark {
+    through: Timestamp,
+    quiet_hours: Option<times::Hours>,
+}
+
+/// What has come due and not yet rung, and when to look again. Quiet hours hold a reminder back until they end,
+/// and of several missed occurrences only the last rings.
+pub fn ringing(
+    home: &Household,
+    rung: Option<Rung>,
+) -> Result<(Vec<Ringing>, Rung, Option<Timestamp>)> {
+    let (now, zone) = (home.now.timestamp(), home.now.time_zone());
+    let earlier = |time: Timestamp| time.checked_sub(STALE).unwrap_or(time);
+    let quiet_hours = home.settings.quiet_hours;
+    let mut marks = rung.unwrap_or_default().0;
+    marks.retain(|mark| mark.through > earlier(earlier(now)));
+    let since = marks
+        .iter()
+        .map(|mark| mark.through)
+        .max()
+        .unwrap_or(Timestamp::MIN)
+        .max(earlier(now));
+    let released = |quiet: Option<times::Hours>, at: &ZonedDateTime| {
+        quiet.map_or(at.timestamp(), |quiet| {
+            quiet.first_moment_outside(at).timestamp()
+        })
+    };
+    let rings_at = |at: &ZonedDateTime| released(quiet_hours, at);
+    let (mut due, mut waiting) = (Vec::new(), Vec::new());
+    for reminder in home.all::<Reminder>()? {
+        // With a clock that was set back, `since` is still to come. What falls on the very moment is found twice, harmlessly.
+        let mut all = reminder.occurrences(earlier(since), now.max(since), zone, LISTED);
+        all.extend(reminder.occurrences(now.max(since), Timestamp::MAX, zone, 2));
+        all.retain(|at| {
+            rings_at(at) > earlier(now)
+                && !marks
+                    .iter()
+                    .any(|mark| released(mark.quiet_hours, at) <= mark.through)
+        });
+        waiting.extend(all.iter().map(rings_at).filter(|time| *time > now).min());
+        due.extend(
+            all.iter()
+                .rfind(|at| rings_at(at) <= now)
+                .map(|at| Ringing {
+                    id: entry::fingerprint(
+                        format!("{} {}", reminder.key(), at.timestamp()).as_bytes(),
+                    ),
+                    text: speech::capitalized(&reminder.phrase(at, home.today())),
+                }),
+        );
+    }
+    marks.retain(|mark| mark.quiet_hours != quiet_hours || mark.through > now);
+    marks.push(Mark {
+        through: now,
+        quiet_hours,
+    });
+    Ok((due, Rung(marks), waiting.into_iter().min()))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Span {
+    from: Option<String>,
+    /// Default: a week on
+    to: Option<String>,
+    cursor: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Occurrence {
+    text: String,
+    at: String,
+    for_member: Option<String>,
+}
+
+impl Occurrence {
+    pub fn of((at, reminder): (ZonedDateTime, Reminder)) -> Self {
+        Self {
+            text: reminder.text,
+            at: times::rfc3339(&at),
+            for_member: reminder.member,
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Reminders {
+    reminders: Vec<Occurrence>,
+    next_cursor: Option<String>,
+}
+
+pub fn say(all: &[(ZonedDateTime, Reminder)], today: jiff::civil::Date) -> String {
+    match all
+        .iter()
+        .map(|(at, reminder)| reminder.phrase(at, today))
+        .collect::<Vec<_>>()
+        .as_slice()
+    {
+        [] => "There are no reminders then.".into(),
+        phrases => format!(
+            "{}: {}.",
+            speech::count(phrases.len(), "reminder"),
+            speech::list(phrases)
+        ),
+    }
+}
+
+pub fn get(home: &Household, input: Span) -> Result<Answer<Reminders>> {
+    // A date as `to` takes in all of that day.
+    let edge = |given: &String, is_end: bool| {
+        let time = match home.date(given) {
+            Ok(date) => dates::plus_days(date, is_end.into()).into(),
+            Err(_) => times::parse(given, &home.now)?
+                .saturating_add(SignedDuration::from_secs(is_end.into())),
+        };
+        Ok::<_, Error>(
+            times::in_zone(time, home.now.time_zone())
+                .map_or(Timestamp::MAX, |time| time.timestamp()),
+        )
+    };
+    let start = input
+        .from
+        .as_ref()
+        .map_or(Ok(home.now.timestamp()), |from| edge(from, false))?;
+    let end = input.to.as_ref().map_or_else(
+        || Ok(start.checked_add(STALE * 7).unwrap_or(start)),
+        |to| edge(to, true),
+    )?;
+    if end < start
+        || home.now.timestamp().duration_until(start) > STALE * 10 * limits::PLAN_DAYS.cast_signed()
+    {
+        return Err(Error::invalid(
+            "That stretch ends before it starts, or starts over ten years from now. Check the dates.",
+        ));
+    }
+    let all = between(home, start, end)?;
+    let spoken = say(&all, home.today());
+    let (page, next_cursor) = paging::page(all, input.cursor.as_deref())?;
+    Ok(Answer {
+        spoken,
+        fields: Reminders {
+            reminders: page.into_iter().map(Occurrence::of).collect(),
+            next_cursor,
+        },
+    })
+}

@@ -1,0 +1,243 @@
+//! The shopping list. A food has one line, or one for each unit that cannot be converted.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{
+    foods::{
+        measure::{Measure, Pack},
+        table::{Food, Foods},
+        unit::{self, Amount, Dimension, Unit},
+    },
+    home::household::Household,
+    plan::{Doc, Entry, entry},
+    values::{Result, limits, text},
+};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Line {
+    pub name: String,
+    /// None for "some".
+    pub amount: Option<Amount>,
+    /// What each one holds, as in a 14 oz can.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size: Option<Amount>,
+    pub checked: bool,
+    /// The meals that it is for: their titles, by their keys.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub meals: BTreeMap<String, String>,
+    /// Someone asked for it, or it is a staple, so it stays when its meals go.
+    pub wanted: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct LineView {
+    pub name: String,
+    pub quantity: Option<f64>,
+    pub unit: Option<Unit>,
+    /// As a shopper would read it.
+    pub text: String,
+    pub checked: bool,
+    pub aisle: &'static str,
+    pub meals: Vec<String>,
+}
+
+impl Line {
+    pub fn key(&self) -> String {
+        format!(
+            "{}|{}",
+            text::key(&self.name),
+            self.amount
+                .as_ref()
+                .map_or("", |amount| amount.unit.as_str())
+        )
+    }
+
+    pub fn phrase(&self) -> String {
+        let each = if self
+            .amount
+            .as_ref()
+            .is_some_and(|amount| amount.quantity > 1.into())
+        {
+            " each"
+        } else {
+            ""
+        };
+        let size = self
+            .size
+            .as_ref()
+            .map_or(String::new(), |size| format!(" ({size}{each})"));
+        format!("{}{size}", unit::phrase(self.amount.as_ref(), &self.name))
+    }
+
+    /// Produce is not sold by the cup, so a shopper is told how many that comes to.
+    fn in_pieces(&self, food: &Food) -> Option<Amount> {
+        let amount = self.amount.as_ref().filter(|amount| {
+            amount.unit.dimension() == Dimension::Volume && food.aisle() == "produce"
+        })?;
+        let (foods, facts) = (Foods::default(), food.facts?);
+        let sold_by = ["stalk", "each", "bunch", "bag", "pack"]
+            .into_iter()
+            .filter_map(Unit::known)
+            .map(|(unit, _)| unit)
+            .find(|unit| facts.grams_in(unit).is_some())?;
+        let pieces = foods
+            .measure(food, &amount.unit, None)
+            .convert(&amount.quantity, &foods.measure(food, &sold_by, None))?;
+        Some(Amount {
+            quantity: pieces.quantity.round_up_to(&1.into()),
+            unit: sold_by,
+        })
+    }
+
+    pub fn shown(&self, food: &Food) -> LineView {
+        let mut meals: Vec<String> = self.meals.values().cloned().collect();
+        meals.dedup();
+        LineView {
+            name: self.name.clone(),
+            quantity: self.amount.as_ref().map(|amount| amount.quantity.number()),
+            unit: self.amount.as_ref().map(|amount| amount.unit.clone()),
+            text: format!(
+                "{}{}",
+                self.phrase(),
+                self.in_pieces(food)
+                    .map_or(String::new(), |pieces| format!(" (about {pieces})"))
+            ),
+            checked: self.checked,
+            aisle: food.aisle(),
+            meals,
+        }
+    }
+}
+
+impl Entry for Line {
+    const KIND: &str = "list";
+    const DOC: Doc = Doc::List;
+
+    fn title(&self) -> String {
+        self.name.clone()
+    }
+
+    fn state(&self) -> String {
+        let amount = self
+            .amount
+            .as_ref()
+            .map_or("some".into(), Amount::to_string);
+        if self.checked {
+            format!("{amount}, checked")
+        } else {
+            amount
+        }
+    }
+
+    fn view(&self) -> Value {
+        entry::view_of(self.shown(&Foods::default().food(&self.name)))
+    }
+}
+
+#[derive(Clone)]
+pub struct Listed {
+    pub line: Line,
+    pub food: Food,
+}
+
+impl Listed {
+    pub fn measure(&self, foods: &Foods, pack: Option<&Pack>) -> Option<Measure> {
+        let unit = &self.line.amount.as_ref()?.unit;
+        Some(match &self.line.size {
+            Some(size) => foods.measure(&self.food, unit, Some(size)),
+            None => foods.measure_packed(&self.food, unit, pack),
+        })
+    }
+}
+
+/// The whole list, read once for a plan.
+pub struct List {
+    pub lines: Vec<Listed>,
+}
+
+impl List {
+    pub fn of(home: &Household, foods: &Foods) -> Result<Self> {
+        Ok(Self {
+            lines: home
+                .all()?
+                .into_iter()
+                .map(|line: Line| Listed {
+                    food: foods.food(&line.name),
+                    line,
+                })
+                .collect(),
+        })
+    }
+
+    /// Open lines first, each part in the order of a walk through the shop.
+    pub fn in_shop_order(mut self) -> Vec<Listed> {
+        self.lines
+            .sort_by_key(|listed| (listed.line.checked, listed.food.aisle_rank()));
+        self.lines
+    }
+
+    /// Every line of the one food that `name` means, found by part of its name if need be.
+    pub fn pick(&self, foods: &Foods, name: &str) -> Result<Vec<Listed>> {
+        let mut identity = foods.food(name).identity;
+        if self
+            .lines
+            .iter()
+            .all(|listed| listed.food.identity != identity)
+        {
+            let distinct: BTreeMap<&String, &Listed> = self
+                .lines
+                .iter()
+                .map(|listed| (&listed.food.identity, listed))
+                .collect();
+            identity = text::pick(
+                name,
+                distinct.into_values(),
+                |listed| &listed.line.name,
+                "on the list",
+            )?
+            .food
+            .identity
+            .clone();
+        }
+        Ok(self
+            .lines
+            .iter()
+            .filter(|listed| listed.food.identity == identity)
+            .cloned()
+            .collect())
+    }
+
+    pub fn take(&mut self, home: &mut Household, line: &Line) -> Result<()> {
+        let name = &line.name;
+        self.lines
+            .retain(|listed| listed.line.name != *name || listed.line.key() != line.key());
+        home.take::<Line>(&line.key())
+    }
+
+    /// Writes `new`, in place of `old` if there was one.
+    pub fn save(&mut self, home: &mut Household, old: Option<&Line>, new: Listed) -> Result<()> {
+        if let Some(old) = old {
+            self.take(home, old)?;
+        }
+        if let Some(amount) = new
+            .line
+            .amount
+            .as_ref()
+            .filter(|amount| amount.quantity > limits::QUANTITY_MAX.into())
+        {
+            amount.quantity.clone().checked()?;
+        }
+        home.put(&new.line.key(), &new.line)?;
+        self.lines.push(new);
+        if old.is_none() {
+            limits::at_most(self.lines.len(), limits::LIST_LINES, "lines on the list")
+        } else {
+            Ok(())
+        }
+    }
+}

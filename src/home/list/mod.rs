@@ -1,0 +1,6 @@
+//! The shopping list.
+
+pub mod groceries;
+pub mod lines;
+
+pub use lines::Line;

@@ -1,0 +1,449 @@
+//! The meal plan: `mealplan_get` and `mealplan_update`.
+
+use std::collections::BTreeSet;
+
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::cooking;
+use crate::{
+    foods::recipe::{self, Recipe},
+    home::{
+        family::allergy,
+        household::{Edits, Household},
+        list::lines::Line,
+        recipes::cards::RecipeCard,
+    },
+    plan::{
+        Doc, Entry, asker,
+        entry::{self, RowId},
+    },
+    values::{Answer, Error, Result, dates, error::required, limits, speech, text},
+};
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Slot {
+    Breakfast,
+    Lunch,
+    Snack,
+    #[default]
+    Dinner,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Meal {
+    pub date: Date,
+    pub slot: Slot,
+    pub title: String,
+    /// The recipe's row, so that shopping never reads the whole library. [`follow_recipes`] keeps it current.
+    pub recipe: Option<RowId>,
+    pub servings: Option<u32>,
+    pub cooked: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct MealView {
+    date: String,
+    slot: Slot,
+    meal: String,
+    servings: Option<u32>,
+    has_recipe: bool,
+    cooked: bool,
+}
+
+fn key(date: Date, slot: Slot) -> String {
+    format!("{date}/{}", asker::word(slot))
+}
+
+impl Meal {
+    pub fn key(&self) -> String {
+        key(self.date, self.slot)
+    }
+
+    pub fn on(home: &Household, date: Date, slot: Slot) -> Result<Option<Self>> {
+        home.get(&key(date, slot))
+    }
+
+    /// In the order that they are eaten.
+    pub fn between(home: &Household, from: Date, to: Date) -> Result<Vec<Self>> {
+        let mut meals: Vec<Self> = home.dated(from, to)?;
+        meals.sort_by_key(|meal| (meal.date, meal.slot));
+        Ok(meals)
+    }
+
+    /// "tonight", "on Friday", "for lunch tomorrow".
+    pub fn when(&self, today: Date) -> String {
+        match self.slot {
+            Slot::Dinner if self.date == today => "tonight".into(),
+            Slot::Dinner => dates::spoken(self.date, today),
+            slot => format!(
+                "for {} {}",
+                asker::word(slot),
+                dates::spoken(self.date, today)
+            ),
+        }
+    }
+
+    pub fn phrase(&self, today: Date) -> String {
+        format!(
+            "{} {}{}",
+            self.title,
+            self.when(today),
+            if self.cooked { " (already cooked)" } else { "" }
+        )
+    }
+
+    /// Scaled to the planned servings.
+    pub fn read_recipe(&self, home: &Household) -> Result<Option<Recipe>> {
+        self.recipe
+            .as_ref()
+            .map(|row| Ok(home.row::<Recipe>(row)?.for_servings(self.servings)))
+            .transpose()
+    }
+
+    pub fn shown(&self) -> MealView {
+        MealView {
+            date: self.date.to_string(),
+            slot: self.slot,
+            meal: self.title.clone(),
+            servings: self.servings,
+            has_recipe: self.recipe.is_some(),
+            cooked: self.cooked,
+        }
+    }
+}
+
+impl Entry for Meal {
+    const KIND: &str = "meal";
+    const DOC: Doc = Doc::Meals;
+    const DATED: bool = true;
+
+    fn title(&self) -> String {
+        format!("{} on {}", asker::word(self.slot), self.date)
+    }
+
+    fn state(&self) -> String {
+        let servings = self
+            .servings
+            .map_or(String::new(), |servings| format!(" for {servings}"));
+        format!(
+            "{}{servings}{}",
+            self.title,
+            if self.cooked { ", cooked" } else { "" }
+        )
+    }
+
+    fn view(&self) -> Value {
+        entry::view_of(self.shown())
+    }
+}
+
+/// A meal can be marked cooked this long after its day; an older one no longer follows its recipe.
+const LOOK_BACK_DAYS: i64 = 30;
+
+/// Points every meal that is still to be cooked at its recipe as it now stands. Called whenever the library changes.
+pub fn follow_recipes(home: &mut Household) -> Result<()> {
+    let today = home.today();
+    for mut meal in Meal::between(home, dates::plus_days(today, -LOOK_BACK_DAYS), Date::MAX)? {
+        let current = home
+            .get::<RecipeCard>(&text::key(&meal.title))?
+            .map(|card| card.row);
+        if meal.cooked || meal.recipe.is_none() || meal.recipe == current {
+            continue;
+        }
+        meal.recipe = current;
+        match meal.read_recipe(home)? {
+            _ if meal.date < today => {}
+            Some(recipe) => allergy::check(home, &meal.title, &recipe.ingredients)?,
+            None => home.remark(format!(
+                "{} stays on the plan, with nothing to shop for.",
+                speech::capitalized(&meal.phrase(today))
+            )),
+        }
+        home.put(&meal.key(), &meal)?;
+    }
+    Ok(())
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Span {
+    from: Option<String>,
+    days: Option<u32>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Planned {
+    /// The household's date today.
+    today: String,
+    plan: Vec<MealView>,
+}
+
+/// The last day of `days` days that start on `from`.
+pub fn last_day(from: Date, days: u32, most: u32) -> Result<Date> {
+    if !(1..=most).contains(&days) {
+        return Err(Error::invalid(format!(
+            "I can look at 1 to {most} days at a time, not {days}. Choose a number in that range."
+        )));
+    }
+    Ok(dates::plus_days(from, i64::from(days) - 1))
+}
+
+pub fn get(home: &Household, input: Span) -> Result<Answer<Planned>> {
+    let (from, today) = (home.date_or_today(input.from.as_deref())?, home.today());
+    let days = input.days.unwrap_or(7);
+    let meals = Meal::between(home, from, last_day(from, days, limits::PLAN_DAYS)?)?;
+    let spoken = match (meals.as_slice(), days) {
+        ([], 1) => format!("Nothing is planned {}.", dates::spoken(from, today)),
+        ([], _) => format!("Nothing is planned for those {days} days."),
+        _ => format!(
+            "The plan is {}.",
+            speech::list(
+                &meals
+                    .iter()
+                    .map(|meal| meal.phrase(today))
+                    .collect::<Vec<_>>()
+            )
+        ),
+    };
+    Ok(Answer {
+        spoken,
+        fields: Planned {
+            today: today.to_string(),
+            plan: meals.iter().map(Meal::shown).collect(),
+        },
+    })
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Op {
+    Set,
+    Move,
+    Remove,
+    Cooked,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MealEdit {
+    op: Op,
+    date: String,
+    slot: Option<Slot>,
+    recipe: Option<String>,
+    /// For a meal with no recipe
+    title: Option<String>,
+    servings: Option<u32>,
+    to_date: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Replanned {
+    /// Lines that were on the list only for a meal that is gone. They stay until someone removes them.
+    unneeded_lines: Vec<String>,
+}
+
+pub fn update(home: &mut Household, input: Edits<MealEdit>) -> Result<Replanned> {
+    let mut unneeded = BTreeSet::new();
+    limits::each_edit(input.edits, |edit| apply(home, &edit, &mut unneeded))?;
+    let unneeded_lines: Vec<String> = unneeded.into_iter().collect();
+    if !unneeded_lines.is_empty() {
+        home.remark(format!(
+            "The list has {} only for that meal; I can take that off too if you like.",
+            speech::list(&unneeded_lines)
+        ));
+    }
+    Ok(Replanned { unneeded_lines })
+}
+
+fn plannable(home: &Household, given: &str) -> Result<Date> {
+    let date = home.date(given)?;
+    if dates::days_between(home.today(), date) > limits::PLAN_DAYS.into() {
+        return Err(Error::limit(
+            "Meals can be planned a year ahead at most. Check the date.",
+        ));
+    }
+    Ok(date)
+}
+
+fn apply(home: &mut Household, edit: &MealEdit, unneeded: &mut BTreeSet<String>) -> Result<()> {
+    let (date, slot, today) = (
+        plannable(home, &edit.date)?,
+        edit.slot.unwrap_or_default(),
+        home.today(),
+    );
+    let servings = edit.servings.map(recipe::servings).transpose()?;
+    let present = Meal::on(home, date, slot)?;
+    if edit.op == Op::Set {
+        let meal = new_meal(
+            home,
+            edit,
+            Meal {
+                date,
+                slot,
+                title: String::new(),
+                recipe: None,
+                servings,
+                cooked: false,
+            },
+            present.as_ref(),
+        )?;
+        if present
+            .as_ref()
+            .is_some_and(|old| old.cooked && old.title == meal.title && !meal.cooked)
+        {
+            home.remark("It was marked as cooked, and now counts as still to cook.");
+        }
+        if let Some(old) = present.filter(|old| old.title != meal.title) {
+            home.remark(format!("That replaces {}.", old.title));
+            unlink_lines(home, &old, unneeded)?;
+        }
+        home.did(("plan", "planned"), meal.phrase(today), "");
+        return home.put(&meal.key(), &meal);
+    }
+    let mut meal = present.ok_or_else(|| {
+        Error::not_found(format!(
+            "No {} is planned {}. Check the day, or plan one first.",
+            asker::word(slot),
+            dates::spoken(date, today)
+        ))
+    })?;
+    match edit.op {
+        Op::Move if meal.cooked => Err(Error::invalid(
+            "That meal has been cooked. To have it again, plan it for the other day.",
+        )),
+        Op::Move => {
+            let to = plannable(
+                home,
+                required(edit.to_date.as_deref(), "the day to move it to")?,
+            )?;
+            move_meal(
+                home,
+                Meal {
+                    servings: servings.or(meal.servings),
+                    ..meal
+                },
+                to,
+            )
+        }
+        Op::Cooked if meal.cooked => {
+            home.remark(format!(
+                "{} is already marked as cooked.",
+                speech::capitalized(&meal.title)
+            ));
+            Ok(())
+        }
+        Op::Cooked => {
+            (meal.cooked, meal.servings) = (true, servings.or(meal.servings));
+            home.did(("mark", "marked"), &meal.title, "as cooked");
+            if dates::days_between(date, today) <= LOOK_BACK_DAYS {
+                cooking::use_up(home, &meal)?;
+            }
+            home.put(&meal.key(), &meal)
+        }
+        _ => {
+            home.did(("take", "took"), meal.phrase(today), "off the plan");
+            unlink_lines(home, &meal, unneeded)?;
+            home.delete::<Meal>(&meal.key())
+        }
+    }
+}
+
+fn new_meal(
+    home: &mut Household,
+    edit: &MealEdit,
+    blank: Meal,
+    present: Option<&Meal>,
+) -> Result<Meal> {
+    let card = match (&edit.recipe, &edit.title, present) {
+        (Some(_), Some(_), _) => {
+            return Err(Error::invalid("Give either a recipe or a title, not both."));
+        }
+        (Some(name), None, _) => RecipeCard::pick(home, name)?,
+        (None, Some(title), _) => {
+            let title = text::name(title)?;
+            match home.get::<RecipeCard>(&text::key(&title))? {
+                Some(card) => card,
+                None => {
+                    allergy::check_title(home, &title)?;
+                    return Ok(Meal { title, ..blank });
+                }
+            }
+        }
+        (None, None, Some(present)) if blank.servings.is_some() => {
+            return Ok(Meal {
+                servings: blank.servings,
+                ..present.clone()
+            });
+        }
+        (None, None, _) => return required(None, "a recipe, or a title for a meal without one"),
+    };
+    if blank.servings.is_some() && card.servings.is_none() {
+        home.remark(format!(
+            "{} doesn't say how many it serves, so I can't scale it.",
+            speech::capitalized(&card.name)
+        ));
+    }
+    let recipe: Recipe = home.row(&card.row)?;
+    allergy::check(home, &card.name, &recipe.ingredients)?;
+    Ok(Meal {
+        title: card.name,
+        recipe: Some(card.row),
+        servings: blank.servings.or(card.servings),
+        ..blank
+    })
+}
+
+/// Moving onto a planned day swaps the two meals, so that nothing is lost.
+fn move_meal(home: &mut Household, meal: Meal, to: Date) -> Result<()> {
+    let displaced = Meal::on(home, to, meal.slot)?
+        .filter(|_| to != meal.date)
+        .map(|other| (other, meal.date));
+    home.take::<Meal>(&meal.key())?;
+    let moves: Vec<(Meal, Date)> = [(meal, to)].into_iter().chain(displaced).collect();
+    let mut lines = home.all::<Line>()?;
+    for line in &mut lines {
+        let moved: Vec<_> = moves
+            .iter()
+            .filter_map(|(meal, to)| Some((key(*to, meal.slot), line.meals.remove(&meal.key())?)))
+            .collect();
+        if !moved.is_empty() {
+            line.meals.extend(moved);
+            home.put(&line.key(), line)?;
+        }
+    }
+    for (meal, date) in moves {
+        let meal = Meal { date, ..meal };
+        let day = meal.when(home.today());
+        home.did(
+            ("move", "moved"),
+            format!(
+                "{} to {}",
+                meal.title,
+                day.trim_start_matches("on ").trim_start_matches("for ")
+            ),
+            "",
+        );
+        home.put(&meal.key(), &meal)?;
+    }
+    follow_recipes(home)
+}
+
+fn unlink_lines(home: &mut Household, gone: &Meal, unneeded: &mut BTreeSet<String>) -> Result<()> {
+    for mut line in home.all::<Line>()? {
+        if line.meals.remove(&gone.key()).is_some() {
+            if line.meals.is_empty() && !line.wanted && !line.checked {
+                unneeded.insert(line.name.clone());
+            }
+            home.put(&line.key(), &line)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,195 @@
+//! Needs, stock and list lines, grouped by the foods that can stand in for each other.
+
+use std::collections::BTreeMap;
+
+use crate::{
+    foods::{
+        measure::Measure,
+        table::{Food, Foods},
+    },
+    home::{
+        household::Household,
+        list::{groceries::Shopping, lines::Listed},
+        meals::meal_plan::Meal,
+        pantry::{requirements::Requirement, stock::Stock},
+    },
+    values::{Result, limits, text},
+};
+
+/// As it was before the restock.
+#[derive(Default)]
+pub struct Family<'a> {
+    key: String,
+    pub needs: Vec<(&'a Meal, Requirement)>,
+    pub stocks: Vec<Stock>,
+    /// Open lines first.
+    pub lines: Vec<Listed>,
+}
+
+#[derive(Default)]
+struct Families<'a> {
+    all: Vec<Family<'a>>,
+    positions: BTreeMap<String, usize>,
+}
+
+impl<'a> Families<'a> {
+    fn get(&mut self, food: &Food, creates: bool) -> Option<&mut Family<'a>> {
+        if creates && !self.positions.contains_key(&food.family) {
+            self.positions.insert(food.family.clone(), self.all.len());
+            self.all.push(Family {
+                key: food.family.clone(),
+                ..Family::default()
+            });
+        }
+        self.all.get_mut(*self.positions.get(&food.family)?)
+    }
+}
+
+/// The meals' foods in the order of the recipes, then the pantry's staples.
+pub fn gather<'a>(
+    home: &Household,
+    shopping: &Shopping,
+    meals: &'a [Meal],
+) -> Result<Vec<Family<'a>>> {
+    let mut families = Families::default();
+    for meal in meals {
+        let is_at_hand = |food: &Food| {
+            shopping.pantry.has_some(food, meal.date)
+                || shopping
+                    .list
+                    .lines
+                    .iter()
+                    .any(|listed| listed.food.suits(food))
+        };
+        for ingredient in meal
+            .read_recipe(home)?
+            .iter()
+            .flat_map(|recipe| &recipe.ingredients)
+        {
+            for need in Requirement::of(&shopping.foods, ingredient, is_at_hand) {
+                families
+                    .get(&need.food, true)
+                    .into_iter()
+                    .for_each(|family| family.needs.push((meal, need.clone())));
+            }
+        }
+    }
+    for stock in &shopping.pantry.stocks {
+        let could_be_low = stock.item.low_at.is_some() || stock.item.level.is_some();
+        families
+            .get(&stock.food, could_be_low)
+            .into_iter()
+            .for_each(|family| family.stocks.push(stock.clone()));
+    }
+    for checked in [false, true] {
+        for listed in shopping
+            .list
+            .lines
+            .iter()
+            .filter(|listed| listed.line.checked == checked)
+        {
+            families
+                .get(&listed.food, false)
+                .into_iter()
+                .for_each(|family| family.lines.push(listed.clone()));
+        }
+    }
+    Ok(families.all)
+}
+
+impl Family<'_> {
+    pub fn lines_for<'f>(&'f self, food: &'f Food) -> impl Iterator<Item = &'f Listed> {
+        self.lines.iter().filter(|listed| listed.food.suits(food))
+    }
+
+    pub fn stocks_for<'f>(&'f self, food: &'f Food) -> impl Iterator<Item = &'f Stock> {
+        self.stocks.iter().filter(|stock| stock.food.suits(food))
+    }
+
+    /// What to write on the list: the line that is there, else the pantry's name, else the recipes' if they agree.
+    pub fn name_for(&self, need: &Requirement) -> String {
+        let listed = self
+            .lines
+            .iter()
+            .find(|listed| listed.food.kind == need.food.kind)
+            .or_else(|| self.lines_for(&need.food).next());
+        let alike = || {
+            self.needs
+                .iter()
+                .map(|(_, other)| &other.food)
+                .filter(|other| other.kind == need.food.kind)
+        };
+        let own = self
+            .stocks
+            .iter()
+            .find(|stock| alike().any(|food| food.identity == stock.food.identity));
+        let common = need.food.facts.filter(|_| {
+            need.food.kind.is_none() && alike().any(|food| food.identity != need.food.identity)
+        });
+        let name = listed
+            .map(|listed| &listed.line.name)
+            .or(own.map(|stock| &stock.item.name))
+            .or(common.map(|facts| &facts.name));
+        name.cloned().unwrap_or_else(|| {
+            need.food
+                .facts
+                .filter(|facts| facts.name.eq_ignore_ascii_case(&need.name))
+                .map_or(&need.name, |facts| &facts.name)
+                .clone()
+        })
+    }
+
+    fn names(&self) -> impl Iterator<Item = &String> {
+        self.needs
+            .iter()
+            .map(|(_, need)| &need.name)
+            .chain(self.stocks.iter().map(|stock| &stock.item.name))
+    }
+
+    pub fn line_measure(&self, foods: &Foods, listed: &Listed) -> Option<Measure> {
+        listed.measure(
+            foods,
+            self.stocks_for(&listed.food)
+                .find_map(|stock| stock.item.pack.as_ref()),
+        )
+    }
+}
+
+pub fn skip(
+    home: &mut Household,
+    foods: &Foods,
+    families: &mut Vec<Family>,
+    names: &[String],
+) -> Result<()> {
+    limits::at_most(names.len(), limits::EDITS, "names to skip")?;
+    for name in names {
+        let name = text::name(name)?;
+        let mut food = foods.food(&name);
+        if families.iter().all(|family| family.key != food.family) {
+            match text::find(
+                &name,
+                families.iter().filter_map(|family| family.names().next()),
+                |name| name,
+            )? {
+                Some(found) => {
+                    food = Food {
+                        kind: None,
+                        ..foods.food(found)
+                    }
+                }
+                None => home.warn(format!(
+                    "These meals don't call for {name}, so there was nothing to skip."
+                )),
+            }
+        }
+        let is_skipped = |other: &Food| food.kind.is_none() || other.kind == food.kind;
+        for family in families
+            .iter_mut()
+            .filter(|family| family.key == food.family)
+        {
+            family.needs.retain(|(_, need)| !is_skipped(&need.food));
+            family.stocks.retain(|stock| !is_skipped(&stock.food));
+        }
+    }
+    Ok(())
+}

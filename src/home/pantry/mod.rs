@@ -1,0 +1,10 @@
+//! What is in the house, and what it costs.
+
+pub mod pantry_edits;
+pub mod pantry_query;
+pub mod prices;
+pub mod requirements;
+pub mod stock;
+
+pub use prices::Price;
+pub use stock::PantryItem;

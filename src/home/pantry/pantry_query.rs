@@ -1,0 +1,194 @@
+//! `pantry_query`.
+
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::stock::{Level, Lot, Pantry, PantryItem, PantryView, Stock};
+use crate::{
+    foods::table::Foods,
+    home::household::Household,
+    values::{Answer, Result, dates, limits, paging, speech, text},
+};
+
+const EXPIRING_DAYS: i64 = 3;
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Show {
+    Low,
+    Expiring,
+    Expired,
+    All,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Query {
+    item: Option<String>,
+    show: Option<Show>,
+    cursor: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Found {
+    item: Option<PantryView>,
+    low: Vec<PantryView>,
+    items: Vec<PantryView>,
+    next_cursor: Option<String>,
+}
+
+pub fn low(home: &Household, foods: &Foods, items: &[PantryItem]) -> Vec<PantryItem> {
+    let converted = |item: &PantryItem| {
+        Stock {
+            food: foods.food(&item.name),
+            item: item.clone(),
+        }
+        .is_low(foods, home.today())
+    };
+    let is_low = |item: &&PantryItem| {
+        item.is_plainly_low(home.today())
+            .unwrap_or_else(|| converted(item))
+    };
+    items.iter().filter(is_low).cloned().collect()
+}
+
+/// The first day, from today through the next few, on which some of the item should be used.
+pub fn use_soon(item: &PantryItem, today: Date) -> Option<Date> {
+    let uncounted = item.expires.filter(|_| item.level != Some(Level::Out));
+    let soon = today..=dates::plus_days(today, EXPIRING_DAYS);
+    item.lots
+        .iter()
+        .map(Lot::soonest)
+        .chain(uncounted)
+        .filter(|day| soon.contains(day))
+        .min()
+}
+
+pub fn expiring(items: &[PantryItem], today: Date) -> Vec<(Date, &PantryItem)> {
+    let mut found: Vec<_> = items
+        .iter()
+        .filter_map(|item| Some((use_soon(item, today)?, item)))
+        .collect();
+    found.sort_by_key(|(day, _)| *day);
+    found
+}
+
+pub fn say_expiring(expiring: &[(Date, &PantryItem)], today: Date) -> String {
+    let say = |(day, item): &(Date, &PantryItem)| {
+        let hedge = if item.lots.iter().any(|lot| lot.use_by == Some(*day)) {
+            "about "
+        } else {
+            ""
+        };
+        format!(
+            "{} by {hedge}{}",
+            item.name,
+            dates::spoken(*day, today).trim_start_matches("on ")
+        )
+    };
+    format!(
+        "Use {}.",
+        speech::list(&expiring.iter().map(say).collect::<Vec<_>>())
+    )
+}
+
+pub fn say_low(low: &[PantryItem]) -> String {
+    match low {
+        [] => "Nothing is running low.".into(),
+        _ => format!(
+            "You're low on {}.",
+            speech::list(&low.iter().map(|item| &item.name).collect::<Vec<_>>())
+        ),
+    }
+}
+
+fn say_item(item: &PantryItem, is_low: bool, today: Date) -> String {
+    let low = if is_low && !item.lots.is_empty() {
+        ", which is low"
+    } else {
+        ""
+    };
+    let expiry = match item.first_expiry() {
+        Some(day) if day < today => format!(
+            " Check it: the date on it passed {}.",
+            dates::spoken(day, today)
+        ),
+        Some(day) => format!(" It expires {}.", dates::spoken(day, today)),
+        None => String::new(),
+    };
+    format!("You have {}{low}.{expiry}", item.phrase())
+}
+
+pub fn query(home: &Household, input: Query) -> Result<Answer<Found>> {
+    let (foods, today) = (Foods::of(home)?, home.today());
+    let all = home.all::<PantryItem>()?;
+    let low = low(home, &foods, &all);
+    let names = |items: &[&PantryItem]| {
+        speech::list(&items.iter().map(|item| &item.name).collect::<Vec<_>>())
+    };
+    let (mut spoken, listed): (String, Vec<&PantryItem>) = match input.show {
+        None if input.item.is_some() => (String::new(), Vec::new()),
+        _ if all.is_empty() => (
+            "The pantry is empty so far. Tell me what you have, or import a pantry file.".into(),
+            Vec::new(),
+        ),
+        None | Some(Show::Low) => (say_low(&low), low.iter().collect()),
+        Some(Show::All) => {
+            let items: Vec<_> = all.iter().collect();
+            (
+                format!(
+                    "The pantry has {}: {}.",
+                    speech::count(items.len(), "item"),
+                    names(&items)
+                ),
+                items,
+            )
+        }
+        Some(Show::Expiring) => match expiring(&all, today) {
+            found if found.is_empty() => {
+                ("Nothing expires in the next three days.".into(), Vec::new())
+            }
+            found => (
+                say_expiring(&found, today),
+                found.into_iter().map(|(_, item)| item).collect(),
+            ),
+        },
+        Some(Show::Expired) => {
+            match all
+                .iter()
+                .filter(|item| item.first_expiry().is_some_and(|day| day < today))
+                .collect::<Vec<_>>()
+            {
+                found if found.is_empty() => ("Nothing has expired.".into(), found),
+                found => (format!("The date has passed on {}.", names(&found)), found),
+            }
+        }
+    };
+    let mut item = None;
+    if let Some(name) = input.item.as_deref().map(text::name).transpose()? {
+        item = match home.get::<PantryItem>(&text::key(&name))? {
+            Some(exact) => Some(exact),
+            None => Pantry::of(home, &foods)?
+                .find(&foods, &name)?
+                .map(|stock| stock.item.clone()),
+        };
+        spoken = match &item {
+            Some(item) => say_item(item, low.iter().any(|low| low.name == item.name), today),
+            None => format!("I don't have {name} in the pantry."),
+        };
+    }
+    let (listed, next_cursor) = paging::page(listed, input.cursor.as_deref())?;
+    let fields = Found {
+        item: item.as_ref().map(PantryItem::shown),
+        low: low
+            .iter()
+            .take(limits::PAGE)
+            .map(PantryItem::shown)
+            .collect(),
+        items: listed.into_iter().map(PantryItem::shown).collect(),
+        next_cursor,
+    };
+    Ok(Answer { spoken, fields })
+}

@@ -1,0 +1,149 @@
+//! A recipe lives in a row of its own. The library is a document of cards that point to those rows.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::{
+    foods::{
+        ingredient::Ingredient,
+        recipe::{self, Recipe, RecipeView},
+    },
+    home::household::Household,
+    plan::{Doc, Entry, entry::RowId},
+    values::{Answer, Result, speech, text},
+};
+
+/// Enough of a recipe to find it without reading its row.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RecipeCard {
+    pub name: String,
+    pub row: RowId,
+    pub servings: Option<u32>,
+    pub minutes: Option<u32>,
+    /// The names of what it cannot be cooked without. They are one text, since a search reads those of every recipe.
+    pub foods: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    /// Its steps have corrections, which importing it again must read and keep.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_corrected: bool,
+}
+
+const BETWEEN_FOODS: char = '|';
+
+pub fn joined_foods(names: impl Iterator<Item = String>) -> String {
+    names
+        .map(|name| name.replace(BETWEEN_FOODS, "/"))
+        .collect::<Vec<_>>()
+        .join(&BETWEEN_FOODS.to_string())
+}
+
+pub fn each_food(joined: &str) -> impl Iterator<Item = &str> {
+    // By bytes: `split` decodes every character, which was a tenth of a search.
+    let mut rest = joined;
+    let next = move || {
+        let end = rest
+            .bytes()
+            .position(|byte| char::from(byte) == BETWEEN_FOODS)
+            .unwrap_or(rest.len());
+        let name = rest.get(..end).filter(|_| !rest.is_empty());
+        rest = rest.get(end + 1..).unwrap_or_default();
+        name
+    };
+    std::iter::from_fn(next).filter(|name| !name.is_empty())
+}
+
+impl RecipeCard {
+    pub fn food_names(&self) -> Vec<String> {
+        each_food(&self.foods).map(str::to_owned).collect()
+    }
+
+    pub fn pick(home: &Household, name: &str) -> Result<Self> {
+        let name = text::name(name)?;
+        match home.get(&text::key(&name))? {
+            Some(card) => Ok(card),
+            None => text::pick(
+                &name,
+                home.all::<Self>()?,
+                |card| &card.name,
+                "among your recipes",
+            ),
+        }
+    }
+}
+
+impl Entry for RecipeCard {
+    const KIND: &str = "recipe";
+    const DOC: Doc = Doc::Recipes;
+
+    fn title(&self) -> String {
+        self.name.clone()
+    }
+
+    fn state(&self) -> String {
+        let serves = self
+            .servings
+            .map_or(String::new(), |servings| format!(", serves {servings}"));
+        format!(
+            "{}{serves}",
+            speech::count(each_food(&self.foods).count(), "ingredient")
+        )
+    }
+
+    fn view(&self) -> Value {
+        json!({ "name": self.name, "servings": self.servings, "totalMinutes": self.minutes, "ingredients": self.food_names() })
+    }
+
+    fn row(&self) -> Option<&RowId> {
+        Some(&self.row)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Wanted {
+    recipe: String,
+    servings: Option<u32>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Found {
+    recipe: RecipeView,
+}
+
+pub fn get(home: &Household, input: Wanted) -> Result<Answer<Found>> {
+    let wanted = input.servings.map(recipe::servings).transpose()?;
+    let recipe = home
+        .row::<Recipe>(&RecipeCard::pick(home, &input.recipe)?.row)?
+        .for_servings(wanted);
+    let say = |ingredient: &Ingredient| {
+        crate::foods::unit::phrase(ingredient.amount().as_ref(), &ingredient.name)
+    };
+    let needs: Vec<String> = recipe.ingredients.iter().map(say).collect();
+    let serves = recipe
+        .servings
+        .map_or(String::new(), |servings| format!(" for {servings}"));
+    let mut spoken = match needs.as_slice() {
+        [] => format!("{} lists no ingredients.", recipe.name),
+        _ => format!(
+            "{}{serves} needs {}.",
+            speech::capitalized(&recipe.name),
+            speech::list(&needs)
+        ),
+    };
+    spoken.extend(
+        recipe
+            .total_minutes
+            .map(|minutes| format!(" It takes {}.", speech::count(minutes as usize, "minute"))),
+    );
+    if wanted.is_some() && recipe.servings.is_none() {
+        spoken.push_str(" It doesn't say how many it serves, so I haven't scaled it.");
+    }
+    Ok(Answer {
+        spoken,
+        fields: Found {
+            recipe: recipe.view(),
+        },
+    })
+}

@@ -1,0 +1,210 @@
+//! `recipes_update`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::cards::RecipeCard;
+use crate::{
+    foods::{
+        ingredient::Ingredient,
+        reading::{self, Draft, Format},
+        recipe::{Recipe, RecipeView},
+    },
+    home::{
+        household::{Edits, Household},
+        meals::meal_plan,
+    },
+    plan::Gate,
+    values::{Error, Result, error::required, limits, text},
+};
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Op {
+    Save,
+    Import,
+    Remove,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RecipeEdit {
+    op: Op,
+    name: Option<String>,
+    servings: Option<u32>,
+    total_minutes: Option<u32>,
+    ingredients: Option<Vec<String>>,
+    steps: Option<Vec<String>>,
+    /// To import
+    text: Option<String>,
+    format: Option<Format>,
+    url: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Saved {
+    recipes: Vec<RecipeView>,
+}
+
+pub fn update(home: &mut Household, input: Edits<RecipeEdit>) -> Result<Saved> {
+    limits::at_most(
+        input.edits.iter().filter(|edit| edit.url.is_some()).count(),
+        limits::ADDRESSES,
+        "web addresses in one call",
+    )?;
+    let mut recipes = Vec::new();
+    limits::each_edit(input.edits, |edit| {
+        let is_import = edit.op == Op::Import;
+        for recipe in apply(home, edit)? {
+            if is_import {
+                import(home, &recipe)?
+            } else {
+                save(home, &recipe)?
+            };
+            recipes.push(recipe.view());
+        }
+        Ok(())
+    })?;
+    library_changed(home)?;
+    Ok(Saved { recipes })
+}
+
+/// The recipes that an edit would have saved.
+fn apply(home: &mut Household, edit: RecipeEdit) -> Result<Vec<Recipe>> {
+    if edit.op != Op::Import && (edit.text.is_some() || edit.url.is_some()) {
+        return Err(Error::invalid(
+            "Text and addresses are for importing. To save a recipe, give its ingredients and steps.",
+        ));
+    }
+    match edit.op {
+        Op::Remove => {
+            let card = RecipeCard::pick(home, &required(edit.name, "the recipe's name")?)?;
+            home.did(("delete", "deleted"), &card.name, "from your recipes");
+            home.delete::<RecipeCard>(&text::key(&card.name))
+                .map(|()| Vec::new())
+        }
+        Op::Import => {
+            let drafts = match (edit.text, edit.url) {
+                (None, Some(url)) => home.page(&url)?,
+                (Some(text), None) => reading::read(&text, edit.format)?,
+                _ => {
+                    return Err(Error::invalid(
+                        "To import a recipe, give either its text or its address.",
+                    ));
+                }
+            };
+            limits::at_most(drafts.len(), limits::EDITS, "recipes in one call")?;
+            let name = edit.name.filter(|_| drafts.len() == 1);
+            let named = |draft: Draft| Draft {
+                name: name.clone().or(draft.name),
+                servings: edit.servings.or(draft.servings),
+                ..draft
+            };
+            drafts
+                .into_iter()
+                .map(|draft| named(draft).finish())
+                .collect()
+        }
+        Op::Save => {
+            let name = text::name(&required(edit.name, "the recipe's name")?)?;
+            let old: Option<Recipe> = home
+                .get::<RecipeCard>(&text::key(&name))?
+                .map(|card| home.row(&card.row))
+                .transpose()?;
+            let (has_ingredients, has_steps) = (edit.ingredients.is_some(), edit.steps.is_some());
+            let draft = Draft {
+                name: Some(name),
+                servings: edit.servings,
+                total_minutes: edit.total_minutes,
+                ingredients: edit.ingredients.unwrap_or_default(),
+                steps: edit.steps.unwrap_or_default(),
+                ..Draft::default()
+            };
+            // What an edit leaves out stays as it was.
+            let (new, old) = (draft.finish()?, old.unwrap_or_default());
+            let recipe = Recipe {
+                name: new.name,
+                servings: new.servings.or(old.servings),
+                total_minutes: new
+                    .total_minutes
+                    .or(old.total_minutes.filter(|_| edit.total_minutes != Some(0))),
+                ingredients: if has_ingredients {
+                    new.ingredients
+                } else {
+                    old.ingredients
+                },
+                steps: if has_steps { new.steps } else { old.steps },
+                ..old
+            };
+            required(
+                Some(vec![recipe]).filter(|saved| saved.iter().any(|r| !r.ingredients.is_empty())),
+                "at least one ingredient",
+            )
+        }
+    }
+}
+
+/// As [`save`]. Someone else's recipe of the same name would wipe out the household's own, which needs a yes.
+pub fn import(home: &mut Household, recipe: &Recipe) -> Result<bool> {
+    let had_one = home.get::<RecipeCard>(&text::key(&recipe.name))?.is_some();
+    let is_new = save(home, recipe)?;
+    if had_one && is_new {
+        home.require(Gate::Confirm, "replacing a recipe");
+        home.warn(format!("This replaces your own {}.", recipe.name));
+    }
+    Ok(is_new)
+}
+
+/// As [`store`]. A step whose words are unchanged keeps the household's corrections.
+fn save(home: &mut Household, recipe: &Recipe) -> Result<bool> {
+    let Some(card) = home
+        .get::<RecipeCard>(&text::key(&recipe.name))?
+        .filter(|card| card.is_corrected)
+    else {
+        return store(home, recipe);
+    };
+    let (old, mut recipe): (Recipe, _) = (home.row(&card.row)?, recipe.clone());
+    for step in &mut recipe.steps {
+        step.corrections.extend(
+            old.steps
+                .iter()
+                .filter(|own| own.text == step.text)
+                .flat_map(|own| own.corrections.clone()),
+        );
+    }
+    store(home, &recipe)
+}
+
+pub fn revise(home: &mut Household, recipe: &Recipe) -> Result<()> {
+    store(home, recipe)?;
+    meal_plan::follow_recipes(home)
+}
+
+/// Returns whether the library did not already hold exactly this.
+fn store(home: &mut Household, recipe: &Recipe) -> Result<bool> {
+    let (key, row) = (text::key(&recipe.name), home.add_row(recipe)?);
+    match home.get::<RecipeCard>(&key)? {
+        Some(old) if old.row == row => return Ok(false),
+        Some(_) => home.did(("update", "updated"), &recipe.name, "in your recipes"),
+        None => home.did(("save", "saved"), &recipe.name, "to your recipes"),
+    }
+    let needed = recipe
+        .ingredients
+        .iter()
+        .filter(|ingredient| !ingredient.optional);
+    let card = RecipeCard {
+        name: recipe.name.clone(),
+        row,
+        servings: recipe.servings,
+        minutes: recipe.total_minutes,
+        foods: crate::home::recipes::cards::joined_foods(needed.map(Ingredient::shopping_name)),
+        tags: recipe.tags.clone(),
+        is_corrected: recipe.steps.iter().any(|step| !step.corrections.is_empty()),
+    };
+    home.put(&key, &card).map(|()| true)
+}
+
+pub fn library_changed(home: &mut Household) -> Result<()> {
+    limits::at_most(home.count::<RecipeCard>()?, limits::RECIPES, "recipes")?;
+    meal_plan::follow_recipes(home)
+}

@@ -1,0 +1,5 @@
+//! Filling a household: its first settings, the demo, changed settings and imported files.
+
+pub mod demo;
+pub mod import;
+pub mod settings_edits;

@@ -1,0 +1,171 @@
+//! `settings_update`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{
+    foods::{allergens::Contents, table::Foods, unit::Measures},
+    home::{
+        family::{Alias, Member},
+        house::tariff::GivenTariff,
+        household::{
+            Household, NoFields, Settings,
+            kitchen::{self, Amounts},
+            settings::{Detail, zone_named},
+        },
+    },
+    plan::Gate,
+    values::{
+        Error, Result, limits,
+        money::{Currency, Money},
+        text,
+        times::GivenHours,
+    },
+};
+
+const ALIASES: usize = 500;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Changes {
+    name: Option<String>,
+    timezone: Option<String>,
+    currency: Option<String>,
+    /// Whose cups and spoons
+    measures: Option<Measures>,
+    brief: Option<Detail>,
+    place: Option<String>,
+    spend_cap: Option<f64>,
+    outing_budget: Option<f64>,
+    curfew: Option<GivenHours>,
+    quiet_hours: Option<GivenHours>,
+    /// Capacities, such as oven 2
+    kitchen: Option<Amounts>,
+    tariff: Option<GivenTariff>,
+    unlock_by_pin: Option<bool>,
+    clear: Option<Vec<Clearable>>,
+    /// Own names for foods; no means removes one
+    aliases: Option<Vec<AliasEdit>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Clearable {
+    Place,
+    SpendCap,
+    OutingBudget,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct AliasEdit {
+    name: String,
+    means: Option<String>,
+}
+
+pub fn update(home: &mut Household, input: Changes) -> Result<NoFields> {
+    let (old, mut new) = (home.settings.clone(), home.settings.clone());
+    new.name = input.name.as_deref().map_or(Ok(new.name), text::name)?;
+    if let Some(zone) = &input.timezone {
+        new.timezone = zone_named(zone)?.iana_name().unwrap_or("UTC").to_owned();
+    }
+    new.currency = input
+        .currency
+        .as_deref()
+        .map_or(Ok(new.currency), Currency::parse)?;
+    (new.measures, new.brief) = (
+        input.measures.unwrap_or(new.measures),
+        input.brief.unwrap_or(new.brief),
+    );
+    new.place = input
+        .place
+        .as_deref()
+        .map(text::name)
+        .transpose()?
+        .or(new.place);
+    // An amount in the old currency says nothing in a new one.
+    let amount = |given: Option<f64>, kept: Option<Money>| {
+        Ok::<_, Error>(
+            given
+                .map(|given| Money::new(given, &new.currency))
+                .transpose()?
+                .or(kept.filter(|kept| kept.currency == new.currency)),
+        )
+    };
+    (new.spend_cap, new.outing_budget) = (
+        amount(input.spend_cap, old.spend_cap.clone())?,
+        amount(input.outing_budget, old.outing_budget.clone())?,
+    );
+    new.curfew = input
+        .curfew
+        .map_or(Ok(old.curfew), |hours| hours.checked())?;
+    new.quiet_hours = input
+        .quiet_hours
+        .map_or(Ok(old.quiet_hours), |hours| hours.checked())?;
+    new.kitchen = input
+        .kitchen
+        .as_ref()
+        .map_or(Ok(new.kitchen), kitchen::checked)?;
+    new.unlock_by_pin = input.unlock_by_pin.unwrap_or(new.unlock_by_pin);
+    for setting in input.clear.iter().flatten() {
+        match setting {
+            Clearable::Place => new.place = None,
+            Clearable::SpendCap => new.spend_cap = None,
+            Clearable::OutingBudget => new.outing_budget = None,
+        }
+    }
+    for ((what, before), (_, after)) in old.described().into_iter().zip(new.described()) {
+        if before != after {
+            home.did(("set", "set"), format!("the {what} to {after}"), "");
+        }
+    }
+    home.put(Settings::KEY, &new)?;
+    if let Some(tariff) = input.tariff {
+        tariff.checked()?.save(home)?;
+    }
+    if let Some(aliases) = input.aliases {
+        limits::each_edit(aliases, |edit| alias(home, edit))?;
+        limits::at_most(home.count::<Alias>()?, ALIASES, "aliases")?;
+    }
+    Ok(NoFields {})
+}
+
+fn alias(home: &mut Household, edit: AliasEdit) -> Result<()> {
+    let (name, before) = (text::name(&edit.name)?, Foods::of(home)?);
+    match edit.means.as_deref().map(text::name).transpose()? {
+        Some(means) if text::key(before.meaning(&means)) == text::key(&name) => {
+            return Err(Error::invalid(format!(
+                "That would make {name} another name for itself. Give the food that it stands for."
+            )));
+        }
+        Some(means) => {
+            home.did(("take", "took"), format!("{name} to mean {means}"), "");
+            home.put(
+                &text::key(&name),
+                &Alias {
+                    name: name.clone(),
+                    means: before.meaning(&means).to_owned(),
+                },
+            )?;
+        }
+        None => {
+            home.did(("forget", "forgot"), format!("what {name} means"), "");
+            home.delete::<Alias>(&text::key(&name))?;
+        }
+    }
+    // An alias can hide an allergy: by no longer naming the allergen, or by making a food of unknown contents look known.
+    let after = Foods::of(home)?;
+    let (was, is) = (Contents::of(&before, &name), Contents::of(&after, &name));
+    let allergies: Vec<String> = home
+        .all::<Member>()?
+        .into_iter()
+        .flat_map(|member| member.allergies)
+        .collect();
+    if allergies.iter().any(|allergy| {
+        !is.has(&after, allergy)
+            && (was.has(&before, allergy) || (is.is_certain && !was.is_certain))
+    }) {
+        home.require(Gate::Console, "it could hide an allergy");
+    }
+    Ok(())
+}

@@ -1,0 +1,241 @@
+//! What a plan does beyond the household's own records, and how to tell what came of it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::state::{Reading, State};
+use crate::{
+    home::{
+        assistant::orders::{Order, Shop},
+        house::{Device, rounded},
+    },
+    plan::{entry, finished::Change},
+    values::speech::{self, Deed},
+};
+
+/// What is agreed to. It goes into the plan's digest, so it holds no figure that could drift.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Act {
+    Set {
+        device: Device,
+        wanted: State,
+        may_open: bool,
+        /// The name and meter of a circuit whose fall in draw is to be measured.
+        circuit: Option<(String, String)>,
+    },
+    Order {
+        order: Order,
+        shop: Shop,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Effect {
+    pub act: Act,
+    /// Its device when the plan was made.
+    pub seen: Reading,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Delivered,
+    /// It answered, and did not do it.
+    Failed,
+    Jammed,
+    Unavailable,
+    TimedOut,
+    #[default]
+    Unknown,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    /// Read back afterwards.
+    pub reading: Reading,
+    pub before_kw: Option<f64>,
+    pub after_kw: Option<f64>,
+    /// Where to pay for an order.
+    pub link: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct EffectView {
+    name: String,
+    outcome: Verdict,
+    /// Read back from the device.
+    state: Option<State>,
+}
+
+impl Effect {
+    pub fn may_open(&self) -> bool {
+        matches!(self.act, Act::Set { may_open: true, .. })
+    }
+
+    pub fn device(&self) -> Option<(&Device, &State)> {
+        if let Act::Set { device, wanted, .. } = &self.act {
+            Some((device, wanted))
+        } else {
+            None
+        }
+    }
+
+    pub fn deed(&self) -> Deed {
+        let (device, wanted) = match &self.act {
+            Act::Set { device, wanted, .. } => (device, wanted),
+            Act::Order { order, shop } => return order.deed(shop),
+        };
+        let (verb, place) = match (wanted.locked, wanted.on, wanted.brightness) {
+            (Some(true), ..) => (("lock", "locked"), String::new()),
+            (Some(false), ..) => (("unlock", "unlocked"), String::new()),
+            (_, Some(true), percent) => (
+                ("turn on", "turned on"),
+                percent.map_or(String::new(), |percent| format!("at {percent}%")),
+            ),
+            (_, Some(false), _) => (("turn off", "turned off"), String::new()),
+            _ if wanted.mode.as_deref() == Some("off") => {
+                (("turn off", "turned off"), String::new())
+            }
+            _ if wanted.mode.is_none() && wanted.preset.is_none() => (
+                ("set", "set"),
+                wanted
+                    .words(self.seen.in_fahrenheit)
+                    .replacen("set ", "", 1),
+            ),
+            _ => (("put", "put"), wanted.words(self.seen.in_fahrenheit)),
+        };
+        Deed {
+            verb,
+            object: device.called(),
+            place,
+        }
+    }
+
+    /// An order has none of its own, since its entry shows it.
+    pub fn change(&self) -> Option<Change> {
+        let (device, wanted) = self.device()?;
+        let text = format!(
+            "Device, {}: {} → {}",
+            device.called().replacen("the ", "", 1),
+            self.seen.words(),
+            wanted.words(self.seen.in_fahrenheit)
+        );
+        Some(Change {
+            kind: "device".into(),
+            name: device.name.clone(),
+            text,
+            before: Some(entry::view_of(&self.seen.state)),
+            after: Some(entry::view_of(wanted)),
+        })
+    }
+
+    /// Only what was read back is said.
+    fn told(
+        &self,
+        outcome @ Outcome {
+            verdict, reading, ..
+        }: &Outcome,
+    ) -> String {
+        let (device, wanted) = match &self.act {
+            Act::Set { device, wanted, .. } => (device, wanted),
+            Act::Order { order, shop } => return order.told(shop, outcome),
+        };
+        let (name, wanted) = (device.called(), wanted.words(self.seen.in_fahrenheit));
+        match verdict {
+            Verdict::Delivered => format!("{name} is {}", reading.words().replace(", ", " ")),
+            Verdict::Failed => format!(
+                "{name} did not obey and is {}",
+                reading.words().replace(", ", " ")
+            ),
+            Verdict::Jammed => format!("{name} jammed"),
+            Verdict::Unavailable => format!("{name} is unavailable"),
+            Verdict::TimedOut => format!("{name} timed out, and may not be {wanted}"),
+            Verdict::Unknown => format!("I don't know whether {name} is {wanted}"),
+        }
+    }
+}
+
+/// Says what came of the effects, failures first, and writes it into the result's fields.
+pub fn report(effects: &[Effect], outcomes: &[Outcome], fields: &mut Map<String, Value>) -> String {
+    let all = || effects.iter().zip(outcomes);
+    let (mut views, mut measured, mut fall_kw) = (Vec::new(), Vec::new(), Some(0.0));
+    for (Effect { act, .. }, outcome) in all() {
+        let (device, circuit) = match act {
+            Act::Set {
+                device, circuit, ..
+            } => (device, circuit),
+            Act::Order { shop, .. } => {
+                views.push(EffectView {
+                    name: shop.name.clone(),
+                    outcome: outcome.verdict,
+                    state: None,
+                });
+                let is_sent = outcome.verdict == Verdict::Delivered;
+                fields.extend([
+                    ("sent".into(), is_sent.into()),
+                    ("link".into(), outcome.link.clone().into()),
+                ]);
+                continue;
+            }
+        };
+        views.push(EffectView {
+            name: device.name.clone(),
+            outcome: outcome.verdict,
+            state: Some(outcome.reading.state.clone()),
+        });
+        if fields
+            .get("device")
+            .and_then(|shown| shown.get("name"))
+            .is_some_and(|name| *name == *device.name)
+        {
+            fields.extend([
+                (
+                    "device".into(),
+                    entry::view_of(device.shown(&outcome.reading)),
+                ),
+                ("state".into(), entry::view_of(&outcome.reading.state)),
+            ]);
+        }
+        if let Some((circuit, _)) = circuit {
+            measured.push(json!({ "circuit": circuit, "beforeKw": outcome.before_kw, "afterKw": outcome.after_kw }));
+            fall_kw = fall_kw
+                .zip(outcome.before_kw.zip(outcome.after_kw))
+                .map(|(sum, (before, after))| rounded(sum + before - after, 3));
+        }
+    }
+    fields.insert("effects".into(), entry::view_of(views));
+    let told = |is_delivered| {
+        all()
+            .filter(|(_, outcome)| (outcome.verdict == Verdict::Delivered) == is_delivered)
+            .map(|(effect, outcome)| effect.told(outcome))
+            .collect::<Vec<_>>()
+    };
+    let (failed, done) = (told(false), told(true));
+    let mut sentences = Vec::new();
+    sentences.extend((!failed.is_empty()).then(|| {
+        format!(
+            "{}. Please check.",
+            speech::capitalized(&speech::list(&failed))
+        )
+    }));
+    sentences.extend(
+        (!done.is_empty()).then(|| format!("{}.", speech::capitalized(&speech::list(&done)))),
+    );
+    if !measured.is_empty() {
+        let promised = fields.get("projectedReductionKw").and_then(Value::as_f64);
+        let promised = promised.map_or(String::new(), |kw| {
+            format!(", of {} promised", rounded(kw, 1))
+        });
+        sentences.push(fall_kw.map_or(
+            "A meter gave no reading, so I can't say how far the draw fell.".into(),
+            |kw| format!("The draw fell by {} kilowatts{promised}.", rounded(kw, 1)),
+        ));
+        fields.extend([
+            ("deliveredReductionKw".into(), fall_kw.into()),
+            ("measured".into(), measured.into()),
+        ]);
+    }
+    sentences.join(" ")
+}

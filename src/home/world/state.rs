@@ -1,0 +1,182 @@
+//! What a device is asked to be, and what it says that it is.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::home::house::rounded;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Lock,
+    Light,
+    #[default]
+    Switch,
+    Climate,
+    Power,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct State {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub on: Option<bool>,
+    /// Per cent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub brightness: Option<u8>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub locked: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mode: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub preset: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target_c: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub current_c: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub power_kw: Option<f64>,
+}
+
+/// A thermostat that counts in whole degrees Fahrenheit can come no closer than this.
+const NEAR_C: f64 = 0.3;
+
+impl State {
+    /// Whether it is everything that `wanted` names.
+    pub fn meets(&self, wanted: &Self) -> bool {
+        fn is<T: PartialEq>(own: &Option<T>, wanted: &Option<T>) -> bool {
+            wanted.is_none() || own == wanted
+        }
+        is(&self.on, &wanted.on)
+            && is(&self.locked, &wanted.locked)
+            && is(&self.mode, &wanted.mode)
+            && is(&self.preset, &wanted.preset)
+            && wanted
+                .brightness
+                .is_none_or(|wanted| self.brightness.is_some_and(|own| own.abs_diff(wanted) <= 1))
+            && wanted.target_c.is_none_or(|wanted| {
+                self.target_c
+                    .is_some_and(|own| (own - wanted).abs() <= NEAR_C)
+            })
+    }
+
+    pub fn overlaid(self, later: &Self) -> Self {
+        let later = later.clone();
+        Self {
+            on: later.on.or(self.on),
+            brightness: later
+                .brightness
+                .or(self.brightness)
+                .filter(|_| later.on != Some(false)),
+            locked: later.locked.or(self.locked),
+            mode: later.mode.or(self.mode),
+            preset: later.preset.or(self.preset),
+            target_c: later.target_c.or(self.target_c),
+            ..self
+        }
+    }
+
+    /// "on at 40%", "heat, 21 °C".
+    pub fn words(&self, in_fahrenheit: bool) -> String {
+        let brightness = self
+            .brightness
+            .map_or(String::new(), |percent| format!(" at {percent}%"));
+        let parts = [
+            self.on.map(|on| {
+                if on {
+                    format!("on{brightness}")
+                } else {
+                    "off".into()
+                }
+            }),
+            self.locked
+                .map(|locked| if locked { "locked" } else { "unlocked" }.into()),
+            self.mode.as_ref().map(|mode| {
+                if mode == "off" {
+                    mode.clone()
+                } else {
+                    format!("in {} mode", mode.replace('_', " "))
+                }
+            }),
+            self.target_c
+                .map(|celsius| format!("set to {}", degrees(celsius, in_fahrenheit))),
+            self.preset
+                .as_ref()
+                .filter(|preset| *preset != "none" || self.mode.is_none())
+                .map(|preset| {
+                    if preset == "none" {
+                        "on no preset".into()
+                    } else {
+                        format!("on {preset}")
+                    }
+                }),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+}
+
+pub fn degrees(celsius: f64, in_fahrenheit: bool) -> String {
+    if in_fahrenheit {
+        format!(
+            "{} °F",
+            rounded(crate::home::house::fahrenheit_of(celsius), 0)
+        )
+    } else {
+        format!("{} °C", rounded(celsius, 1))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Condition {
+    Ok,
+    /// A lock on its way.
+    Moving,
+    Jammed,
+    #[default]
+    Unavailable,
+}
+
+/// One entity, as its back end reports it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reading {
+    pub name: String,
+    pub kind: Kind,
+    pub condition: Condition,
+    pub state: State,
+    pub is_dimmable: bool,
+    pub modes: Vec<String>,
+    pub presets: Vec<String>,
+    pub range_c: Option<(f64, f64)>,
+    /// It keeps between two temperatures rather than at one.
+    pub has_band: bool,
+    pub in_fahrenheit: bool,
+}
+
+impl Reading {
+    pub fn words(&self) -> String {
+        match self.condition {
+            Condition::Ok => self.state.words(self.in_fahrenheit),
+            Condition::Moving => "still moving".into(),
+            Condition::Jammed => "jammed".into(),
+            Condition::Unavailable => "unavailable".into(),
+        }
+    }
+}
+
+/// By entity. One that is missing is unavailable.
+#[derive(Clone, Debug, Default)]
+pub struct Readings {
+    pub entities: BTreeMap<String, Reading>,
+    /// Why a back end gave nothing, if one did not.
+    pub trouble: Option<String>,
+}
+
+impl Readings {
+    pub fn of(&self, entity: &str) -> Reading {
+        self.entities.get(entity).cloned().unwrap_or_default()
+    }
+}

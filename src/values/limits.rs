@@ -1,0 +1,64 @@
+//! The limits on what a household may send or keep; one that only one file needs is in that file.
+
+use super::{Error, Result};
+
+pub const REQUEST_BYTES: usize = 1 << 20;
+pub const JSON_DEPTH: usize = 32;
+pub const BATCH_CALLS: usize = 20;
+pub const EDITS: usize = 200;
+pub const NAME_CHARS: usize = 120;
+pub const QUANTITY_MAX: u32 = 1_000_000;
+pub const LIST_LINES: usize = 1_000;
+pub const PANTRY_ITEMS: usize = 2_000;
+/// Separate purchases of one food. Past this, nobody is really tracking them.
+pub const LOTS: usize = 50;
+pub const RECIPES: usize = 5_000;
+pub const INGREDIENTS: usize = 200;
+pub const INGREDIENT_CHARS: usize = 1_000;
+pub const RECIPE_STEPS: usize = 200;
+pub const STEP_CHARS: usize = 10_000;
+/// Each may take seconds, and all must fit in the function's timeout.
+pub const ADDRESSES: usize = 3;
+pub const DINNER_STEPS: usize = 100;
+/// A week, for a brine or a sourdough.
+pub const STEP_MINUTES: u32 = 10_080;
+pub const SERVINGS: u32 = 1_000;
+pub const RESTOCK_DAYS: u32 = 14;
+/// How far ahead meals can be planned, which bounds the document that every restock reads.
+pub const PLAN_DAYS: u32 = 366;
+pub const IMPORT_BYTES: u64 = 512 << 20;
+/// A file sent through the console, which is held in memory.
+pub const UPLOAD_BYTES: usize = 32 << 20;
+/// Items on one page of a long list.
+pub const PAGE: usize = 100;
+/// Items that a sentence names before "and N more".
+pub const SPOKEN_ITEMS: usize = 5;
+
+pub fn at_most(count: usize, most: usize, what: &str) -> Result<()> {
+    if count > most {
+        return Err(Error::limit(format!(
+            "The limit is {most} {what}, and that makes {count}. Use fewer."
+        )));
+    }
+    Ok(())
+}
+
+/// Applies every edit of a batch, or stops at the first bad one and says which it was.
+pub fn each_edit<T>(edits: Vec<T>, mut apply: impl FnMut(T) -> Result<()>) -> Result<()> {
+    at_most(edits.len(), EDITS, "edits in one call")?;
+    if edits.is_empty() {
+        return Err(Error::invalid(
+            "There is nothing to change. Give at least one edit.",
+        ));
+    }
+    let several = edits.len() > 1;
+    crate::values::error::each(edits.into_iter().enumerate(), |(index, edit)| {
+        apply(edit).map_err(|error| {
+            if several {
+                error.within(format!("Edit {}", index + 1))
+            } else {
+                error
+            }
+        })
+    })
+}

@@ -1,0 +1,17 @@
+//! Quantities, money, dates, repeats, text, errors and limits. Nothing here knows of households.
+
+pub mod dates;
+pub mod error;
+mod fraction;
+pub mod limits;
+pub mod money;
+pub mod paging;
+pub mod quantity;
+pub mod repeat;
+pub mod speech;
+pub mod text;
+pub mod times;
+
+pub use error::{Code, Error, Result};
+pub use quantity::Quantity;
+pub use speech::Answer;

@@ -1,0 +1,135 @@
+//! Currencies and their minor units, after ISO 4217.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Error, Quantity, Result, text};
+
+const NO_DECIMALS: &str = "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX VND VUV XAF XOF XPF";
+const THREE_DECIMALS: &str = "BHD IQD JOD KWD LYD OMR TND";
+const TWO_DECIMALS: &str = "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BMD BND BOB BRL BSD BTN BWP BYN BZD CAD \
+    CDF CHF CNY COP CRC CUP CVE CZK DKK DOP DZD EGP ERN ETB EUR FJD FKP GBP GEL GHS GIP GMD GTQ GYD HKD HNL HRK HTG HUF IDR ILS \
+    INR IRR JMD KES KGS KHR KPW KYD KZT LAK LBP LKR LRD LSL MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR MWK MXN MYR MZN NAD NGN NIO \
+    NOK NPR NZD PAB PEN PGK PHP PKR PLN QAR RON RSD RUB SAR SBD SCR SDG SEK SGD SHP SLE SOS SRD SSP STN SVC SYP SZL THB TJS TMT \
+    TOP TRY TTD TWD TZS UAH USD UYU UZS VES WST XCD XCG YER ZAR ZMW ZWG";
+/// A trillion minor units: room for any currency's house price, and exact as a JSON number when thousands are added.
+const MOST_MINOR_UNITS: i64 = 1_000_000_000_000;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Currency(String);
+
+impl Default for Currency {
+    fn default() -> Self {
+        Self("USD".into())
+    }
+}
+
+impl Currency {
+    pub fn parse(given: &str) -> Result<Self> {
+        let code = given.trim().to_ascii_uppercase();
+        if [NO_DECIMALS, TWO_DECIMALS, THREE_DECIMALS]
+            .iter()
+            .flat_map(|codes| codes.split(' '))
+            .any(|known| known == code)
+        {
+            return Ok(Self(code));
+        }
+        Err(Error::invalid(format!(
+            "{} is not a currency. Use a three-letter code such as USD or EUR.",
+            text::quoted(given)
+        )))
+    }
+
+    fn decimals(&self) -> u8 {
+        match self.0.as_str() {
+            code if NO_DECIMALS.contains(code) => 0,
+            code if THREE_DECIMALS.contains(code) => 3,
+            _ => 2,
+        }
+    }
+
+    fn minor_per_major(&self) -> u32 {
+        10_u32.pow(self.decimals().into())
+    }
+}
+
+impl fmt::Display for Currency {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Money {
+    pub minor: i64,
+    pub currency: Currency,
+}
+
+impl Money {
+    pub fn new(amount: f64, currency: &Currency) -> Result<Self> {
+        let minor = &Quantity::exactly(amount)? * &currency.minor_per_major().into();
+        if minor.number() > MOST_MINOR_UNITS as f64 {
+            let most = MOST_MINOR_UNITS / i64::from(currency.minor_per_major());
+            return Err(Error::limit(format!(
+                "An amount can be {most} {currency} at most. Check the figure."
+            )));
+        }
+        let minor = minor.whole().ok_or_else(|| {
+            Error::invalid(format!(
+                "{currency} has {} decimal places, so {amount} is not an amount. Round it.",
+                currency.decimals()
+            ))
+        })?;
+        Ok(Self {
+            minor,
+            currency: currency.clone(),
+        })
+    }
+
+    /// For an estimate.
+    pub fn nearest(amount: f64, currency: &Currency) -> Self {
+        Self {
+            minor: (amount * f64::from(currency.minor_per_major())).round() as i64,
+            currency: currency.clone(),
+        }
+    }
+
+    /// Another amount in the same currency.
+    pub fn of(&self, minor: i64) -> Self {
+        Self {
+            minor,
+            currency: self.currency.clone(),
+        }
+    }
+
+    /// Its size in minor units, for sharing out.
+    pub fn exact(&self) -> Quantity {
+        Quantity::parse(&self.minor.unsigned_abs().to_string()).unwrap_or_default()
+    }
+
+    pub fn number(&self) -> f64 {
+        self.minor as f64 / f64::from(self.currency.minor_per_major())
+    }
+}
+
+impl fmt::Display for Money {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_round = self.minor % i64::from(self.currency.minor_per_major()) == 0;
+        let places = if is_round {
+            0
+        } else {
+            self.currency.decimals().into()
+        };
+        let (sign, figure) = (
+            if self.minor < 0 { "-" } else { "" },
+            format!("{:.places$}", self.number().abs()),
+        );
+        match self.currency.0.as_str() {
+            "USD" => write!(f, "{sign}${figure}"),
+            "EUR" => write!(f, "{sign}€{figure}"),
+            "GBP" => write!(f, "{sign}£{figure}"),
+            code => write!(f, "{sign}{figure} {code}"),
+        }
+    }
+}
