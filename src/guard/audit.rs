@@ -117,7 +117,7 @@ fn payload_hash(salt: &str, json: &str) -> String {
     entry::hex(digest::digest(&digest::SHA256, format!("{salt}{json}").as_bytes()).as_ref())
 }
 
-fn sort(seq: u64) -> String {
+fn sort_key(seq: u64) -> String {
     format!("{ROWS}{seq:012}")
 }
 
@@ -246,7 +246,12 @@ impl Commit<'_> {
                 .household_key(&guard.keys, &self.loaded.partition)?,
         );
         (self.head.audit_len, self.head.audit_mac) = (row.seq, row.mac.clone());
-        let item = record::pack(self.loaded.key(sort(row.seq)), &row, None, &mut self.batch)?;
+        let item = record::pack(
+            self.loaded.key(sort_key(row.seq)),
+            &row,
+            None,
+            &mut self.batch,
+        )?;
         self.batch.put(item, Condition::Absent);
         Ok(())
     }
@@ -283,7 +288,7 @@ impl Guard {
     ) -> Result<()> {
         // Many walks stop within a few rows, so the pages start small.
         let mut range = Range {
-            after: Some(sort(after)),
+            after: Some(sort_key(after)),
             ..Range::new(ROWS, LISTED_AT_ONCE)
         };
         loop {
@@ -297,7 +302,7 @@ impl Guard {
                 return Ok(());
             };
             (range.after, range.limit) = (
-                Some(last.key.sort.clone()),
+                Some(last.key.sort_key.clone()),
                 READ_AT_ONCE.min(5 * range.limit),
             );
         }
@@ -383,7 +388,7 @@ impl Guard {
                 .map_or(Ok(total + 1), |cursor| cursor.parse())
                 .map_err(|_| paging::bad_cursor())?;
             let range = Range {
-                after: Some(sort(before)),
+                after: Some(sort_key(before)),
                 newest_first: true,
                 ..Range::new(ROWS, LISTED_AT_ONCE)
             };

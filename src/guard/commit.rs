@@ -85,17 +85,17 @@ impl<'a> Commit<'a> {
                 &mut self.batch,
             )?;
         }
-        for undone in &plan.telling.undoes {
+        for undone in &plan.notes.undoes {
             let mark = Item::new(self.loaded.key(undoing::mark_sort(undone)), vec![0]);
             self.batch.put(
                 Item {
-                    tidy_at: Some(guard.now().as_second() + 2 * KEPT_SECONDS),
+                    ttl: Some(guard.now().as_second() + 2 * KEPT_SECONDS),
                     ..mark
                 },
                 Condition::Absent,
             );
         }
-        if plan.telling.ends_epoch {
+        if plan.notes.ends_epoch {
             (self.head.epoch, self.head.grants) = (head::new_epoch()?, Default::default());
         }
         Ok(())

@@ -48,20 +48,21 @@ impl Guard {
     pub(super) async fn secret<T: DeserializeOwned>(
         &self,
         loaded: &Loaded,
-        sort: &str,
+        sort_key: &str,
     ) -> Result<Option<T>> {
-        let Some((sealed, _)) = record::fetch::<String>(&*self.table, &loaded.key(sort)).await?
+        let Some((sealed, _)) =
+            record::fetch::<String>(&*self.table, &loaded.key(sort_key)).await?
         else {
             return Ok(None);
         };
-        let plain = keys::decrypt(self.encryption_key(loaded)?.as_ref(), sort, &sealed)?;
+        let plain = keys::decrypt(self.encryption_key(loaded)?.as_ref(), sort_key, &sealed)?;
         serde_json::from_slice(&plain).map_err(|_| Error::damaged("a connection"))
     }
 
     pub(super) async fn set_secret(
         &self,
         owner: &Caller,
-        sort: &str,
+        sort_key: &str,
         value: Option<&(impl Serialize + Sync)>,
         summary: &str,
     ) -> Result<()> {
@@ -70,15 +71,15 @@ impl Guard {
             Some(value) => {
                 let sealed = keys::encrypt(
                     self.encryption_key(&loaded)?.as_ref(),
-                    sort,
+                    sort_key,
                     &serde_json::to_vec(value).map_err(Error::internal)?,
                 )?;
                 Write::Put(
-                    record::small(loaded.key(sort), &sealed, None)?,
+                    record::small(loaded.key(sort_key), &sealed, None)?,
                     Condition::Always,
                 )
             }
-            None => Write::Delete(loaded.key(sort), Condition::Always),
+            None => Write::Delete(loaded.key(sort_key), Condition::Always),
         };
         self.secure(owner, summary, &[write]).await
     }

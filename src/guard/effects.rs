@@ -74,7 +74,7 @@ pub(super) fn owe(
     plan: &Plan,
     reply: Reply,
 ) -> Result<Reply> {
-    let (effects, now) = (plan.telling.effects.clone(), guard.now().as_second());
+    let (effects, now) = (plan.notes.effects.clone(), guard.now().as_second());
     if effects.is_empty() {
         return Ok(reply);
     }
@@ -190,13 +190,15 @@ impl Guard {
         action_id: &str,
         is_late: bool,
     ) -> Result<Option<Reply>> {
-        let (owner, sort, now) = (
+        let (owner, sort_key, now) = (
             Caller::owner(household),
             format!("{EFFECTS}{action_id}"),
             self.now().as_second(),
         );
-        let loaded = self.load(&owner, &[], std::slice::from_ref(&sort)).await?;
-        let Some(item) = loaded.items.get(&sort).filter(|item| {
+        let loaded = self
+            .load(&owner, &[], std::slice::from_ref(&sort_key))
+            .await?;
+        let Some(item) = loaded.items.get(&sort_key).filter(|item| {
             if is_late {
                 item.due_at <= Some(now)
             } else {
@@ -226,13 +228,17 @@ impl Guard {
         let mut attempts = self.attempts(household).await;
         loop {
             let loaded = self
-                .load(&owner, &[], &[actions::sort(action_id), sort.clone()])
+                .load(
+                    &owner,
+                    &[],
+                    &[actions::sort_key(action_id), sort_key.clone()],
+                )
                 .await?;
-            let Some(stored) = loaded.items.get(&actions::sort(action_id)) else {
+            let Some(stored) = loaded.items.get(&actions::sort_key(action_id)) else {
                 return self
                     .table
                     .commit(&[crate::store::Write::Delete(
-                        loaded.key(sort),
+                        loaded.key(sort_key),
                         Condition::Always,
                     )])
                     .await
@@ -241,11 +247,11 @@ impl Guard {
             };
             let mut action = Action::read(self, stored).await?;
             let reply = owed.told(action.last_reply().fields, &outcomes);
-            if !loaded.items.contains_key(&sort) {
+            if !loaded.items.contains_key(&sort_key) {
                 return Ok(Some(reply));
             }
             let mut commit = Commit::new(&loaded);
-            commit.batch.delete(loaded.key(sort.clone()));
+            commit.batch.delete(loaded.key(sort_key.clone()));
             // The executed row says what was done. Another is needed only where that turned out otherwise.
             let went_wrong = outcomes
                 .iter()

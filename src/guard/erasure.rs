@@ -37,10 +37,10 @@ struct Duty {
 }
 
 pub(super) fn owe(guard: &Guard, commit: &mut Commit, action_id: &str, plan: &Plan) -> Result<()> {
-    if !plan.telling.forgotten.is_empty() {
+    if !plan.notes.forgotten.is_empty() {
         let key = commit.loaded.key(format!("{ERASURES}{action_id}"));
         let duty = Duty {
-            forgotten: plan.telling.forgotten.clone(),
+            forgotten: plan.notes.forgotten.clone(),
             reached: None,
         };
         let item = record::pack(key, &duty, None, &mut commit.batch)?;
@@ -81,7 +81,7 @@ impl Guard {
         let new = Item {
             version: item.version + 1,
             due_at,
-            ..record::pack(item.key.clone(), record, item.tidy_at, &mut batch)?
+            ..record::pack(item.key.clone(), record, item.ttl, &mut batch)?
         };
         batch.put(new.clone(), Condition::Version(item.version));
         batch.commit(&*self.table).await?;
@@ -139,14 +139,14 @@ impl Guard {
     pub(super) async fn finish_forgetting(&self, household: &str, reply: Reply) -> Reply {
         let may_owe = reply.text("status") == Some("executed")
             && reply.items("changes").any(forgetting::is_of_memory);
-        let Some(sort) = reply
+        let Some(sort_key) = reply
             .text("actionId")
             .filter(|_| may_owe)
             .map(|id| format!("{ERASURES}{id}"))
         else {
             return reply;
         };
-        if tokio::time::timeout(BEFORE_THE_REPLY, self.erase(household, &sort))
+        if tokio::time::timeout(BEFORE_THE_REPLY, self.erase(household, &sort_key))
             .await
             .is_ok_and(|erased| erased.is_ok())
         {
@@ -160,11 +160,11 @@ impl Guard {
     }
 
     /// Safe to repeat. It reads the whole history, since a text may have been spoken of at any time.
-    pub(super) async fn erase(&self, household: &str, sort: &str) -> Result<()> {
+    pub(super) async fn erase(&self, household: &str, sort_key: &str) -> Result<()> {
         let loaded = self
-            .load(&Caller::owner(household), &[], &[sort.to_owned()])
+            .load(&Caller::owner(household), &[], &[sort_key.to_owned()])
             .await?;
-        let Some(mut stored) = loaded.items.get(sort).cloned() else {
+        let Some(mut stored) = loaded.items.get(sort_key).cloned() else {
             return Ok(());
         };
         let mut duty: Duty = record::unpack(&*self.table, &stored).await?;
@@ -186,7 +186,7 @@ impl Guard {
                 let Some(last) = items.get(READ_AT_ONCE - 1) else {
                     break;
                 };
-                range.after = Some(last.key.sort.clone());
+                range.after = Some(last.key.sort_key.clone());
                 if prefix == audit::ROWS {
                     duty.reached.clone_from(&range.after);
                     stored = self.rewrite(&stored, &duty, stored.due_at).await?;

@@ -102,7 +102,7 @@ fn mark_key(caller: &Caller, request: &str) -> Key {
     )
 }
 
-fn sort(id: u32) -> String {
+fn sort_key(id: u32) -> String {
     format!("grant#{id:010}")
 }
 
@@ -118,7 +118,7 @@ impl Guard {
                     .grants
                     .iter()
                     .copied()
-                    .map(sort)
+                    .map(sort_key)
                     .collect::<Vec<_>>(),
             )
             .await?
@@ -172,7 +172,7 @@ impl Guard {
             commit.head.grants.insert(grant.id);
             commit.batch.writes.extend(extra);
             let item = record::pack(
-                loaded.key(sort(grant.id)),
+                loaded.key(sort_key(grant.id)),
                 &grant,
                 grant.expires,
                 &mut commit.batch,

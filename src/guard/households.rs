@@ -82,7 +82,7 @@ impl Guard {
             .query(DIRECTORY, &Range::new(LISTED, limit))
             .await?
             .into_iter()
-            .map(|item| item.key.sort.replacen(LISTED, "", 1))
+            .map(|item| item.key.sort_key.replacen(LISTED, "", 1))
             .collect())
     }
 
@@ -115,7 +115,8 @@ impl Guard {
             .chain([head::SORT.into()])
             .collect();
         while !doomed.is_empty() {
-            let delete = |sort| Write::Delete(Key::new(&partition, sort), Condition::Always);
+            let delete =
+                |sort_key| Write::Delete(Key::new(&partition, sort_key), Condition::Always);
             self.table
                 .commit(&doomed.into_iter().map(delete).collect::<Vec<_>>())
                 .await?;
@@ -132,7 +133,7 @@ impl Guard {
             doomed = left
                 .into_iter()
                 .take_while(fits)
-                .map(|item| item.key.sort)
+                .map(|item| item.key.sort_key)
                 .collect();
         }
         self.table

@@ -17,7 +17,7 @@ use crate::{
 /// Longer than any token or pending action lasts.
 const PINNED_SECONDS: i64 = 2 * 86_400;
 
-fn sort(digest: &str) -> String {
+fn sort_key(digest: &str) -> String {
     format!("seen#{digest}")
 }
 
@@ -30,7 +30,7 @@ impl Guard {
     async fn add_pinned(&self, loaded: &mut Loaded, agreed: Option<&str>) -> Result<()> {
         let Some(digest) = agreed else { return Ok(()) };
         if let Some(((pages, findings), _)) =
-            record::fetch::<(Pages, Findings)>(&*self.table, &loaded.key(sort(digest))).await?
+            record::fetch::<(Pages, Findings)>(&*self.table, &loaded.key(sort_key(digest))).await?
         {
             loaded.snapshot.pages.extend(pages);
             loaded.snapshot.findings.extend(findings);
@@ -90,7 +90,7 @@ impl Guard {
             let key = question.key();
             if let Some(item) = cached
                 .iter()
-                .find(|item| item.key.sort == cache_sort(&key) && item.tidy_at > Some(now))
+                .find(|item| item.key.sort_key == cache_sort(&key) && item.ttl > Some(now))
             {
                 loaded
                     .snapshot
@@ -124,7 +124,7 @@ impl Guard {
         }
         let mut batch = Batch::default();
         let item = record::pack(
-            loaded.key(sort(&plan.digest)),
+            loaded.key(sort_key(&plan.digest)),
             &seen,
             Some(self.now().as_second() + PINNED_SECONDS),
             &mut batch,

@@ -80,14 +80,14 @@ impl Guard {
                 title: "Reminder".into(),
                 message: reminder.text,
             };
-            batch.unseen.push(owe(
+            batch.staged.push(owe(
                 &partition,
                 notice,
                 now.as_second(),
                 now.as_second() + reminders::STALE.as_secs(),
             )?);
         }
-        let keys = batch.unseen.iter().map(|item| item.key.clone()).collect();
+        let keys = batch.staged.iter().map(|item| item.key.clone()).collect();
         batch.put(record::small(through, &rung, None)?, Condition::Always);
         batch.put(
             alarm(

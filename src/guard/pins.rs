@@ -134,7 +134,7 @@ impl Guard {
             Err(error) => Err(error),
             Ok(()) => {
                 MISSES
-                    .clear(self, Subject::Within(&owner.household, &key.sort))
+                    .clear(self, Subject::Within(&owner.household, &key.sort_key))
                     .await
             }
         }
@@ -162,7 +162,7 @@ impl Guard {
             )
             .await?;
         if !MISSES
-            .take(self, Subject::Within(&caller.household, &key.sort))
+            .take(self, Subject::Within(&caller.household, &key.sort_key))
             .await?
         {
             return Err(refused(
@@ -178,7 +178,7 @@ impl Guard {
             ));
         }
         MISSES
-            .clear(self, Subject::Within(&caller.household, &key.sort))
+            .clear(self, Subject::Within(&caller.household, &key.sort_key))
             .await
     }
 }

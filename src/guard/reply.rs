@@ -56,7 +56,7 @@ impl<'a> Envelope<'a> {
             gate_rule: if plan.is_empty() {
                 ""
             } else {
-                &plan.telling.rule
+                &plan.notes.rule
             },
             ..Self::bare(status)
         }

@@ -46,22 +46,22 @@ impl Guard {
             .filter(|_| started.elapsed() < TIME_AT_ONCE)
         {
             let household = head::household_of(&key.partition).unwrap_or_default();
-            let done = match key.sort.as_str() {
+            let done = match key.sort_key.as_str() {
                 ALARM => self
                     .ring(household)
                     .await
                     .map(|notices| waiting.extend(notices)),
                 TIMERS => self.fire_timers(household).await,
-                sort if sort.starts_with(EFFECTS) => self
-                    .see_to(household, &sort.replacen(EFFECTS, "", 1), true)
+                sort_key if sort_key.starts_with(EFFECTS) => self
+                    .see_to(household, &sort_key.replacen(EFFECTS, "", 1), true)
                     .await
                     .map(drop),
-                sort if sort.starts_with(ERASURES) => {
-                    tokio::time::timeout(ERASING_AT_ONCE, self.erase(household, sort))
+                sort_key if sort_key.starts_with(ERASURES) => {
+                    tokio::time::timeout(ERASING_AT_ONCE, self.erase(household, sort_key))
                         .await
                         .unwrap_or(Ok(()))
                 }
-                sort if sort.starts_with(OUTBOX) => self
+                sort_key if sort_key.starts_with(OUTBOX) => self
                     .deliver(household, &key)
                     .await
                     .map(|sent| ticked.delivered += usize::from(sent)),
@@ -80,15 +80,17 @@ impl Guard {
 
     async fn record_lapse(&self, marker: &Key) -> Result<bool> {
         let Some((household, id)) =
-            head::household_of(&marker.partition).zip(marker.sort.strip_prefix(PENDING))
+            head::household_of(&marker.partition).zip(marker.sort_key.strip_prefix(PENDING))
         else {
             return Ok(false);
         };
-        let (caller, sort) = (Caller::owner(household), actions::sort(id));
+        let (caller, sort_key) = (Caller::owner(household), actions::sort_key(id));
         let mut attempts = self.attempts(household).await;
         loop {
-            let loaded = self.load(&caller, &[], std::slice::from_ref(&sort)).await?;
-            let Some(item) = loaded.items.get(&sort) else {
+            let loaded = self
+                .load(&caller, &[], std::slice::from_ref(&sort_key))
+                .await?;
+            let Some(item) = loaded.items.get(&sort_key) else {
                 return Ok(false);
             };
             let Some(commit) = Action::read(self, item)

@@ -34,7 +34,7 @@ impl Guard {
             .await?;
         Ok(found
             .into_iter()
-            .map(|item| item.key.sort.replacen(&mark_sort(""), "", 1))
+            .map(|item| item.key.sort_key.replacen(&mark_sort(""), "", 1))
             .collect())
     }
 
@@ -43,7 +43,7 @@ impl Guard {
         let items = match id {
             Some(id) => {
                 self.table
-                    .get(&loaded.partition, &[actions::sort(id)])
+                    .get(&loaded.partition, &[actions::sort_key(id)])
                     .await?
             }
             None => {

@@ -146,7 +146,7 @@ impl Call<'_> {
         let action = match self.intent {
             Intent::Run(_) => None,
             Intent::Confirm { action_id } | Intent::Reject { action_id, .. } => {
-                Some(actions::sort(action_id))
+                Some(actions::sort_key(action_id))
             }
         };
         self.used_sorts().into_iter().chain(action).collect()
@@ -164,9 +164,9 @@ impl Call<'_> {
             action_id: action.id.clone(),
             call: self.id.clone(),
         };
-        for sort in self.used_sorts() {
-            let tidy_at = Some(guard.now().as_second() + KEPT_SECONDS);
-            let item = record::pack(commit.loaded.key(sort), &used, tidy_at, &mut commit.batch)?;
+        for sort_key in self.used_sorts() {
+            let ttl = Some(guard.now().as_second() + KEPT_SECONDS);
+            let item = record::pack(commit.loaded.key(sort_key), &used, ttl, &mut commit.batch)?;
             commit.batch.put(item, Condition::Absent);
         }
         Ok(Step::Commit(commit.seal(guard)?, reply))
@@ -336,7 +336,7 @@ impl Guard {
             let again = self.table.get(&loaded.partition, &watched).await?;
             if again
                 .iter()
-                .any(|item| loaded.items.get(&item.key.sort) != Some(item))
+                .any(|item| loaded.items.get(&item.key.sort_key) != Some(item))
             {
                 return Ok(None);
             }
@@ -348,13 +348,13 @@ impl Guard {
         for item in call
             .used_sorts()
             .iter()
-            .filter_map(|sort| loaded.items.get(sort))
+            .filter_map(|sort_key| loaded.items.get(sort_key))
         {
             let used: Used = record::unpack(&*self.table, item).await?;
             if used.request == call.request {
                 let action = record::fetch::<Action>(
                     &*self.table,
-                    &loaded.key(actions::sort(&used.action_id)),
+                    &loaded.key(actions::sort_key(&used.action_id)),
                 )
                 .await?;
                 let (action, _) = action.ok_or_else(|| {
@@ -373,7 +373,7 @@ impl Guard {
                 } else {
                     reply.replayed()
                 }));
-            } else if item.key.sort == call.request_sort() {
+            } else if item.key.sort_key == call.request_sort() {
                 return Err(Error::new(
                     Code::RequestIdReused,
                     "That request id was already used for something else. Use a new one.",

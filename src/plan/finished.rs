@@ -13,7 +13,7 @@ use crate::{
     home::{assistant::forgetting::Forgotten, world::effect::Effect},
     values::{
         Error, Result,
-        speech::{self, Deed},
+        speech::{self, SpokenAction},
     },
 };
 
@@ -103,10 +103,10 @@ impl Change {
 
 /// What planning had to say along the way.
 #[derive(Debug, Default)]
-pub struct Telling {
+pub struct PlanNotes {
     pub gate: Gate,
     pub rule: String,
-    pub deeds: Vec<Deed>,
+    pub actions: Vec<SpokenAction>,
     pub remarks: Vec<String>,
     pub warnings: Vec<String>,
     pub alerts: Vec<String>,
@@ -129,7 +129,7 @@ pub struct Plan {
     pub changes: Vec<Change>,
     /// New immutable rows that the edits point to.
     pub rows: Rows,
-    pub telling: Telling,
+    pub notes: PlanNotes,
     /// The tool's own result fields.
     pub fields: Map<String, Value>,
     /// Equal for two plans exactly when they would do the same thing under the same safety warnings.
@@ -141,11 +141,11 @@ impl Plan {
     pub fn new(
         edits: Vec<Edit>,
         mut rows: Rows,
-        telling: Telling,
+        notes: PlanNotes,
         fields: Map<String, Value>,
         now: ZonedDateTime,
     ) -> Result<Self> {
-        let changes = telling
+        let changes = notes
             .effects
             .iter()
             .filter_map(|effect| effect.change().map(Ok))
@@ -162,9 +162,9 @@ impl Plan {
             );
         }
         rows.retain(|row, _| pointed_to.contains(row));
-        let acts: Vec<_> = telling.effects.iter().map(|effect| &effect.act).collect();
+        let acts: Vec<_> = notes.effects.iter().map(|effect| &effect.act).collect();
         let digest = entry::fingerprint(
-            entry::encode(&(&edits, &telling.alerts, acts, &telling.premises))?
+            entry::encode(&(&edits, &notes.alerts, acts, &notes.premises))?
                 .get()
                 .as_bytes(),
         );
@@ -172,7 +172,7 @@ impl Plan {
             edits,
             changes,
             rows,
-            telling,
+            notes,
             fields,
             digest,
             now,
@@ -180,7 +180,7 @@ impl Plan {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.edits.is_empty() && self.telling.effects.is_empty()
+        self.edits.is_empty() && self.notes.effects.is_empty()
     }
 
     /// A plan that does nothing needs nobody's leave.
@@ -188,7 +188,7 @@ impl Plan {
         if self.is_empty() {
             Gate::Run
         } else {
-            self.telling.gate
+            self.notes.gate
         }
     }
 
@@ -200,27 +200,27 @@ impl Plan {
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        self.telling
+        self.notes
             .alerts
             .iter()
-            .chain(&self.telling.warnings)
+            .chain(&self.notes.warnings)
             .cloned()
             .collect()
     }
 
     pub fn may_open(&self) -> bool {
-        self.telling.effects.iter().any(Effect::may_open)
+        self.notes.effects.iter().any(Effect::may_open)
     }
 
     pub fn spoken(&self, done: bool) -> String {
         // What opens a door is named first, so that it is never among "and 3 more".
-        let mut effects: Vec<&Effect> = self.telling.effects.iter().collect();
+        let mut effects: Vec<&Effect> = self.notes.effects.iter().collect();
         effects.sort_by_key(|effect| !effect.may_open());
         self.told(
             &effects
                 .into_iter()
-                .map(Effect::deed)
-                .chain(self.telling.deeds.clone())
+                .map(Effect::spoken_action)
+                .chain(self.notes.actions.clone())
                 .collect::<Vec<_>>(),
             done,
         )
@@ -228,20 +228,20 @@ impl Plan {
 
     /// For the reply once it has run, where effects are told by what came of them.
     pub fn spoken_without_effects(&self) -> String {
-        self.told(&self.telling.deeds, true)
+        self.told(&self.notes.actions, true)
     }
 
-    fn told(&self, deeds: &[Deed], done: bool) -> String {
-        let Telling {
+    fn told(&self, actions: &[SpokenAction], done: bool) -> String {
+        let PlanNotes {
             remarks, alerts, ..
-        } = &self.telling;
-        let opening = match (self.is_empty() || deeds.is_empty(), done) {
-            (true, _) if remarks.is_empty() && self.telling.effects.is_empty() => {
+        } = &self.notes;
+        let opening = match (self.is_empty() || actions.is_empty(), done) {
+            (true, _) if remarks.is_empty() && self.notes.effects.is_empty() => {
                 Some("That is already so; there is nothing to change.".to_owned())
             }
             (true, _) => None,
-            (false, true) => Some(format!("I {}.", speech::tell(deeds, true))),
-            (false, false) => Some(format!("I would {}.", speech::tell(deeds, false))),
+            (false, true) => Some(format!("I {}.", speech::tell(actions, true))),
+            (false, false) => Some(format!("I would {}.", speech::tell(actions, false))),
         };
         opening
             .iter()

@@ -36,20 +36,20 @@ async fn tables() -> (Vec<Arc<dyn Table>>, tempfile::TempDir) {
     )
 }
 
-fn item(sort: &str, version: u64) -> Item {
+fn item(sort_key: &str, version: u64) -> Item {
     Item {
         version,
-        ..Item::new(Key::new("home", sort), sort.into())
+        ..Item::new(Key::new("home", sort_key), sort_key.into())
     }
 }
 
-async fn sorts(table: &dyn Table, range: Range) -> String {
+async fn sort_keys(table: &dyn Table, range: Range) -> String {
     table
         .query("home", &range)
         .await
         .unwrap()
         .into_iter()
-        .map(|item| item.key.sort)
+        .map(|item| item.key.sort_key)
         .collect::<Vec<_>>()
         .join(" ")
 }
@@ -122,11 +122,11 @@ async fn of_many_writers_on_one_version_exactly_one_wins() {
 async fn ranges_page_in_both_directions_and_due_work_is_found() {
     let (tables, _folder) = tables().await;
     for table in tables {
-        let due = |(sort, due_at)| {
+        let due = |(sort_key, due_at)| {
             Write::Put(
                 Item {
                     due_at,
-                    ..item(sort, 0)
+                    ..item(sort_key, 0)
                 },
                 Condition::Always,
             )
@@ -139,15 +139,18 @@ async fn ranges_page_in_both_directions_and_due_work_is_found() {
             ("a", None),
         ];
         table.commit(&items.map(due)).await.unwrap();
-        let after = |sort: &str, newest_first| Range {
-            after: Some(sort.into()),
+        let after = |sort_key: &str, newest_first| Range {
+            after: Some(sort_key.into()),
             newest_first,
             ..Range::new("a#", 9)
         };
-        assert_eq!(sorts(&*table, Range::new("a#", 2)).await, "a#1 a#2");
-        assert_eq!(sorts(&*table, Range::new("", 9)).await, "a a#1 a#2 a#3 b#1");
-        assert_eq!(sorts(&*table, after("a#1", false)).await, "a#2 a#3");
-        assert_eq!(sorts(&*table, after("a#3", true)).await, "a#2 a#1");
+        assert_eq!(sort_keys(&*table, Range::new("a#", 2)).await, "a#1 a#2");
+        assert_eq!(
+            sort_keys(&*table, Range::new("", 9)).await,
+            "a a#1 a#2 a#3 b#1"
+        );
+        assert_eq!(sort_keys(&*table, after("a#1", false)).await, "a#2 a#3");
+        assert_eq!(sort_keys(&*table, after("a#3", true)).await, "a#2 a#1");
         assert_eq!(
             table.due(20, 9).await.unwrap(),
             [Key::new("home", "a#2"), Key::new("home", "a#1")]
@@ -163,7 +166,7 @@ async fn a_batch_past_one_transaction_and_a_record_past_one_item_come_back_whole
     for table in tables {
         let rows: Vec<String> = (0..250).map(|n| format!("row#{n}")).collect();
         let mut batch = Batch {
-            unseen: rows.iter().map(|sort| item(sort, 0)).collect(),
+            staged: rows.iter().map(|sort_key| item(sort_key, 0)).collect(),
             ..Batch::default()
         };
         let root = record::pack(Key::new("home", "large"), &large, None, &mut batch).unwrap();

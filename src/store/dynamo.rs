@@ -47,12 +47,15 @@ fn number(value: impl ToString) -> AttributeValue {
     AttributeValue::N(value.to_string())
 }
 
-fn key_attributes(partition: &str, sort: &str) -> Attributes {
-    HashMap::from([("pk".into(), text(partition)), ("sk".into(), text(sort))])
+fn key_attributes(partition: &str, sort_key: &str) -> Attributes {
+    HashMap::from([
+        ("pk".into(), text(partition)),
+        ("sk".into(), text(sort_key)),
+    ])
 }
 
 fn attributes(item: &Item) -> Attributes {
-    let mut attributes = key_attributes(&item.key.partition, &item.key.sort);
+    let mut attributes = key_attributes(&item.key.partition, &item.key.sort_key);
     attributes.extend([
         (
             "body".into(),
@@ -60,7 +63,7 @@ fn attributes(item: &Item) -> Attributes {
         ),
         ("v".into(), number(item.version)),
     ]);
-    attributes.extend(item.tidy_at.map(|at| ("tidyAt".into(), number(at))));
+    attributes.extend(item.ttl.map(|at| ("tidyAt".into(), number(at))));
     attributes.extend(
         item.due_at
             .into_iter()
@@ -78,7 +81,10 @@ fn key(attributes: &Attributes) -> Result<Key> {
     };
     part("pk")
         .zip(part("sk"))
-        .map(|(partition, sort)| Key { partition, sort })
+        .map(|(partition, sort_key)| Key {
+            partition,
+            sort_key,
+        })
         .ok_or_else(|| Error::damaged("an item with no key"))
 }
 
@@ -92,7 +98,7 @@ fn item(mut attributes: Attributes) -> Result<Item> {
         key: key(&attributes)?,
         body: body.into_inner(),
         version,
-        tidy_at: number("tidyAt"),
+        ttl: number("tidyAt"),
         due_at: number("dueAt"),
     })
 }
@@ -164,14 +170,14 @@ impl Dynamo {
 
     /// Makes the table that `template.yaml` describes, if it is missing, and waits until it can be used.
     pub async fn create(&self) -> Result<()> {
-        let schema = |partition: &str, sort: &str| {
+        let schema = |partition: &str, sort_key: &str| {
             let element = |(name, kind)| {
                 KeySchemaElement::builder()
                     .attribute_name(name)
                     .key_type(kind)
                     .build()
             };
-            [(partition, KeyType::Hash), (sort, KeyType::Range)]
+            [(partition, KeyType::Hash), (sort_key, KeyType::Range)]
                 .into_iter()
                 .map(element)
                 .collect::<Result<Vec<_>, _>>()
@@ -264,7 +270,7 @@ impl Dynamo {
             Write::Delete(key, _) => {
                 let delete = Delete::builder()
                     .table_name(&self.name)
-                    .set_key(Some(key_attributes(&key.partition, &key.sort)));
+                    .set_key(Some(key_attributes(&key.partition, &key.sort_key)));
                 TransactWriteItem::builder().delete(
                     delete
                         .set_condition_expression(expression)
@@ -279,10 +285,10 @@ impl Dynamo {
 
 #[async_trait]
 impl Table for Dynamo {
-    async fn get(&self, partition: &str, sorts: &[String]) -> Result<Vec<Item>> {
-        let mut waiting: Vec<Attributes> = BTreeSet::from_iter(sorts)
+    async fn get(&self, partition: &str, sort_keys: &[String]) -> Result<Vec<Item>> {
+        let mut waiting: Vec<Attributes> = BTreeSet::from_iter(sort_keys)
             .into_iter()
-            .map(|sort| key_attributes(partition, sort))
+            .map(|sort_key| key_attributes(partition, sort_key))
             .collect();
         let (mut items, mut fruitless) = (Vec::new(), 0);
         while !waiting.is_empty() {

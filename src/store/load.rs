@@ -51,7 +51,7 @@ fn row_sort(row: &str) -> String {
 
 /// A retired row would keep a forgotten text for another month.
 fn is_erasing(plan: &Plan, doc: Doc) -> bool {
-    !plan.telling.forgotten.is_empty() && matches!(doc, Doc::Memory | Doc::Archives)
+    !plan.notes.forgotten.is_empty() && matches!(doc, Doc::Memory | Doc::Archives)
 }
 
 fn version(item: &Item) -> String {
@@ -67,7 +67,7 @@ pub async fn read(
     also: &[String],
 ) -> Result<Read> {
     let partition = head::partition(household);
-    let sorts: Vec<String> = docs
+    let sort_keys: Vec<String> = docs
         .iter()
         .copied()
         .map(doc_sort)
@@ -75,10 +75,10 @@ pub async fn read(
         .chain(also.iter().cloned())
         .collect();
     let mut items: BTreeMap<_, _> = table
-        .get(&partition, &sorts)
+        .get(&partition, &sort_keys)
         .await?
         .into_iter()
-        .map(|item| (item.key.sort.clone(), item))
+        .map(|item| (item.key.sort_key.clone(), item))
         .collect();
     let Some(head) = items.remove(head::SORT) else {
         return Ok(if items.is_empty() {
@@ -160,8 +160,8 @@ impl Loaded {
         ))
     }
 
-    pub fn key(&self, sort: impl Into<String>) -> Key {
-        Key::new(&self.partition, sort)
+    pub fn key(&self, sort_key: impl Into<String>) -> Key {
+        Key::new(&self.partition, sort_key)
     }
 
     /// Rows never change, so they need no check against the head, only against their own names.
@@ -175,7 +175,7 @@ impl Loaded {
         {
             let raw: entry::Raw = record::unpack(table, &item).await?;
             self.row_parts
-                .insert(item.key.sort.clone(), record::parts(&item));
+                .insert(item.key.sort_key.clone(), record::parts(&item));
             self.snapshot
                 .rows
                 .insert(entry::fingerprint(raw.get().as_bytes()), raw);
@@ -218,14 +218,14 @@ impl Loaded {
         let unread: Vec<String> = rows
             .iter()
             .map(|row| row_sort(row))
-            .filter(|sort| !self.row_parts.contains_key(sort))
+            .filter(|sort_key| !self.row_parts.contains_key(sort_key))
             .collect();
         if !unread.is_empty() {
             let found = table.get(&self.partition, &unread).await?;
             self.row_parts.extend(
                 found
                     .iter()
-                    .map(|item| (item.key.sort.clone(), record::parts(item))),
+                    .map(|item| (item.key.sort_key.clone(), record::parts(item))),
             );
         }
         Ok(())
@@ -251,20 +251,20 @@ impl Loaded {
             let months = document.shelve(plan.now.date())?;
             self.write_rows(&months, batch)?;
             document.sweep(plan.now.timestamp(), is_erasing(plan, doc), |row| {
-                let sort = row_sort(row);
+                let sort_key = row_sort(row);
                 let items: Vec<_> = self
                     .row_parts
-                    .get(&sort)
+                    .get(&sort_key)
                     .into_iter()
                     .flatten()
-                    .chain([&sort])
+                    .chain([&sort_key])
                     .collect();
                 let has_room = deleted == 0 || deleted + items.len() <= DELETED_AT_ONCE;
                 deleted += items.len();
                 items
                     .into_iter()
                     .filter(|_| has_room)
-                    .for_each(|sort| batch.delete(self.key(sort)));
+                    .for_each(|sort_key| batch.delete(self.key(sort_key)));
                 has_room
             });
             let item = record::pack(self.key(doc_sort(doc)), &document, None, batch)?;
@@ -287,7 +287,7 @@ impl Loaded {
     fn write_rows(&self, rows: &crate::plan::document::Rows, batch: &mut Batch) -> Result<()> {
         for (row, raw) in rows {
             let item = record::pack(self.key(row_sort(row)), raw, None, batch)?;
-            batch.unseen.push(item);
+            batch.staged.push(item);
         }
         Ok(())
     }

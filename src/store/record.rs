@@ -27,43 +27,38 @@ pub fn newer_format() -> Error {
 }
 
 /// Any parts are added to `batch`, and are tidied when the returned item is.
-pub fn pack(
-    key: Key,
-    value: &impl Serialize,
-    tidy_at: Option<i64>,
-    batch: &mut Batch,
-) -> Result<Item> {
+pub fn pack(key: Key, value: &impl Serialize, ttl: Option<i64>, batch: &mut Batch) -> Result<Item> {
     let mut encoder = ZlibEncoder::new(vec![FORMAT, WHOLE], Compression::new(3));
     encoder
         .write_all(&serde_json::to_vec(value).map_err(Error::internal)?)
         .map_err(Error::internal)?;
     let mut body = encoder.finish().map_err(Error::internal)?;
     if body.len() > PART_BYTES {
-        let prefix = format!("part#{}#{}", key.sort, entry::fingerprint(&body));
-        let mut sorts = Vec::new();
+        let prefix = format!("part#{}#{}", key.sort_key, entry::fingerprint(&body));
+        let mut sort_keys = Vec::new();
         for (index, part) in body.chunks(PART_BYTES).enumerate() {
-            sorts.push(format!("{prefix}#{index}"));
-            batch.unseen.push(Item {
-                tidy_at,
+            sort_keys.push(format!("{prefix}#{index}"));
+            batch.staged.push(Item {
+                ttl,
                 ..Item::new(
                     Key::new(&key.partition, format!("{prefix}#{index}")),
                     part.to_vec(),
                 )
             });
         }
-        body = [&[FORMAT, IN_PARTS], sorts.join("\n").as_bytes()].concat();
+        body = [&[FORMAT, IN_PARTS], sort_keys.join("\n").as_bytes()].concat();
     }
     Ok(Item {
-        tidy_at,
+        ttl,
         ..Item::new(key, body)
     })
 }
 
 /// For a value that is known to fit in one item.
-pub fn small(key: Key, value: &impl Serialize, tidy_at: Option<i64>) -> Result<Item> {
+pub fn small(key: Key, value: &impl Serialize, ttl: Option<i64>) -> Result<Item> {
     let mut parts = Batch::default();
-    let item = pack(key, value, tidy_at, &mut parts)?;
-    if parts.unseen.is_empty() {
+    let item = pack(key, value, ttl, &mut parts)?;
+    if parts.staged.is_empty() {
         Ok(item)
     } else {
         Err(Error::internal("a small record was not small"))
@@ -73,7 +68,7 @@ pub fn small(key: Key, value: &impl Serialize, tidy_at: Option<i64>) -> Result<I
 /// The sort keys of an item's parts, in order.
 pub fn parts(item: &Item) -> Vec<String> {
     match item.body.as_slice() {
-        [FORMAT, IN_PARTS, sorts @ ..] => String::from_utf8_lossy(sorts)
+        [FORMAT, IN_PARTS, sort_keys @ ..] => String::from_utf8_lossy(sort_keys)
             .lines()
             .map(str::to_owned)
             .collect(),
@@ -92,15 +87,15 @@ pub async fn unpack_if_whole<T: DeserializeOwned>(
     table: &dyn Table,
     item: &Item,
 ) -> Result<Option<T>> {
-    let sorts = parts(item);
-    if sorts.is_empty() {
+    let sort_keys = parts(item);
+    if sort_keys.is_empty() {
         return decode(&item.body).map(Some);
     }
-    let found = table.get(&item.key.partition, &sorts).await?;
-    let ordered = sorts.iter().map(|sort| {
+    let found = table.get(&item.key.partition, &sort_keys).await?;
+    let ordered = sort_keys.iter().map(|sort_key| {
         found
             .iter()
-            .find(|part| part.key.sort == *sort)
+            .find(|part| part.key.sort_key == *sort_key)
             .map(|part| part.body.as_slice())
     });
     ordered

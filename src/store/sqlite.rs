@@ -50,13 +50,13 @@ fn explain(error: rusqlite::Error) -> Error {
 fn item(row: &Row) -> rusqlite::Result<Item> {
     let key = Key {
         partition: row.get(0)?,
-        sort: row.get(1)?,
+        sort_key: row.get(1)?,
     };
     Ok(Item {
         key,
         body: row.get(2)?,
         version: row.get(3)?,
-        tidy_at: row.get(4)?,
+        ttl: row.get(4)?,
         due_at: row.get(5)?,
     })
 }
@@ -100,7 +100,7 @@ fn apply(transaction: &Connection, writes: &[Write]) -> rusqlite::Result<bool> {
         let mut select =
             transaction.prepare_cached("SELECT version FROM items WHERE pk = ? AND sk = ?")?;
         let version: Option<u64> = select
-            .query_row([&key.partition, &key.sort], |row| row.get(0))
+            .query_row([&key.partition, &key.sort_key], |row| row.get(0))
             .optional()?;
         if !condition.holds(version) {
             return Ok(false);
@@ -110,15 +110,15 @@ fn apply(transaction: &Connection, writes: &[Write]) -> rusqlite::Result<bool> {
                 .prepare_cached("INSERT OR REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?)")?
                 .execute(params![
                     key.partition,
-                    key.sort,
+                    key.sort_key,
                     item.body,
                     item.version,
-                    item.tidy_at,
+                    item.ttl,
                     item.due_at
                 ])?,
             Write::Delete(..) => transaction.execute(
                 "DELETE FROM items WHERE pk = ? AND sk = ?",
-                [&key.partition, &key.sort],
+                [&key.partition, &key.sort_key],
             )?,
         };
     }
@@ -127,21 +127,21 @@ fn apply(transaction: &Connection, writes: &[Write]) -> rusqlite::Result<bool> {
 
 #[async_trait]
 impl Table for Sqlite {
-    async fn get(&self, partition: &str, sorts: &[String]) -> Result<Vec<Item>> {
-        let (partition, sorts) = (
+    async fn get(&self, partition: &str, sort_keys: &[String]) -> Result<Vec<Item>> {
+        let (partition, sort_keys) = (
             partition.to_owned(),
-            std::collections::BTreeSet::from_iter(sorts.to_vec()),
+            std::collections::BTreeSet::from_iter(sort_keys.to_vec()),
         );
         let read = self.with(move |connection| {
             let snapshot = connection.transaction()?;
             let mut select = snapshot.prepare_cached(&format!(
                 "SELECT {COLUMNS} FROM items WHERE pk = ? AND sk = ?"
             ))?;
-            sorts
+            sort_keys
                 .iter()
-                .filter_map(|sort| {
+                .filter_map(|sort_key| {
                     select
-                        .query_row([&partition, sort], item)
+                        .query_row([&partition, sort_key], item)
                         .optional()
                         .transpose()
                 })
@@ -213,7 +213,7 @@ impl Table for Sqlite {
                 .query_map(params![now, limit], |row| {
                     Ok(Key {
                         partition: row.get(0)?,
-                        sort: row.get(1)?,
+                        sort_key: row.get(1)?,
                     })
                 })?
                 .collect::<Result<_, _>>()

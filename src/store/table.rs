@@ -13,14 +13,14 @@ pub const TRANSACTION_BYTES: usize = 3_800_000;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
     pub partition: String,
-    pub sort: String,
+    pub sort_key: String,
 }
 
 impl Key {
-    pub fn new(partition: &str, sort: impl Into<String>) -> Self {
+    pub fn new(partition: &str, sort_key: impl Into<String>) -> Self {
         Self {
             partition: partition.to_owned(),
-            sort: sort.into(),
+            sort_key: sort_key.into(),
         }
     }
 }
@@ -32,7 +32,7 @@ pub struct Item {
     /// What [`Condition::Version`] compares.
     pub version: u64,
     /// Unix seconds after which the item may be tidied away. It never enforces an expiry.
-    pub tidy_at: Option<i64>,
+    pub ttl: Option<i64>,
     /// Unix seconds from which [`Table::due`] finds the item.
     pub due_at: Option<i64>,
 }
@@ -43,7 +43,7 @@ impl Item {
             key,
             body,
             version: 0,
-            tidy_at: None,
+            ttl: None,
             due_at: None,
         }
     }
@@ -130,11 +130,11 @@ impl From<CommitError> for Error {
 #[async_trait]
 pub trait Table: Send + Sync {
     /// The items that exist, consistently read but not as one snapshot, in any order.
-    async fn get(&self, partition: &str, sorts: &[String]) -> Result<Vec<Item>>;
+    async fn get(&self, partition: &str, sort_keys: &[String]) -> Result<Vec<Item>>;
 
     async fn one(&self, key: &Key) -> Result<Option<Item>> {
         Ok(self
-            .get(&key.partition, std::slice::from_ref(&key.sort))
+            .get(&key.partition, std::slice::from_ref(&key.sort_key))
             .await?
             .pop())
     }
@@ -147,7 +147,7 @@ pub trait Table: Send + Sync {
     /// Keys of items that are due, in any partition, soonest first. It may lag behind a commit.
     async fn due(&self, now: i64, limit: usize) -> Result<Vec<Key>>;
 
-    /// Removes items past their `tidy_at`, where the database does not do that by itself.
+    /// Removes items past their `ttl`, where the database does not do that by itself.
     async fn tidy(&self, now: i64) -> Result<()>;
 
     /// Waits before another try. A simulated table keeps its own time.
@@ -162,7 +162,7 @@ pub struct Batch {
     /// Atomic.
     pub writes: Vec<Write>,
     /// Immutable items that nobody sees until `writes` point to them, so they can go first if there are too many.
-    pub unseen: Vec<Item>,
+    pub staged: Vec<Item>,
 }
 
 impl Batch {
@@ -181,7 +181,7 @@ impl Batch {
         );
         let mut transactions = vec![self.writes];
         for write in self
-            .unseen
+            .staged
             .into_iter()
             .map(|item| Write::Put(item, Condition::Always))
         {

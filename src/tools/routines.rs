@@ -9,7 +9,7 @@ use crate::{
     home::{
         assistant::{
             Decision,
-            decisions::{Fate, Traced},
+            decisions::{StepStatus, Traced},
         },
         house::{Routine, devices, routine::Call},
         household::{Edits, Household, NoFields},
@@ -215,14 +215,14 @@ fn run_saved(home: &mut Household, routine: Routine) -> Result<Vec<Traced>> {
             },
         ) {
             Ok(()) => (
-                Fate::Ran,
+                StepStatus::Ran,
                 format!("It is step {number} of {}.", routine.name),
             ),
             Err(error)
                 if is_outside && error.code == Code::Unavailable && error.cause.is_none() =>
             {
                 home.remark(format!("Step {number} is skipped. {error}"));
-                (Fate::Skipped, error.message)
+                (StepStatus::Skipped, error.message)
             }
             Err(error) => return Err(error.within(format!("Step {number} of {}", routine.name))),
         };

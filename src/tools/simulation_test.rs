@@ -65,7 +65,7 @@ impl Flaky {
         let holds = |key: &Key, condition: &Condition| {
             self.unchecked
                 .iter()
-                .any(|start| key.sort.starts_with(start))
+                .any(|start| key.sort_key.starts_with(start))
                 || condition.holds(items.get(key).map(|item| item.version))
         };
         let is_allowed = |write: &Write| match write {
@@ -88,19 +88,19 @@ impl Flaky {
 
 #[async_trait]
 impl Table for Flaky {
-    async fn get(&self, partition: &str, sorts: &[String]) -> Result<Vec<Item>> {
-        let (mut sorts, mut found) = (sorts.to_vec(), Vec::new());
+    async fn get(&self, partition: &str, sort_keys: &[String]) -> Result<Vec<Item>> {
+        let (mut sort_keys, mut found) = (sort_keys.to_vec(), Vec::new());
         self.random
             .lock()
             .unwrap()
             .iter_mut()
-            .for_each(|random| random.shuffle(&mut sorts));
-        for sort in sorts {
+            .for_each(|random| random.shuffle(&mut sort_keys));
+        for sort_key in sort_keys {
             found.extend(
                 self.items
                     .lock()
                     .unwrap()
-                    .get(&Key::new(partition, sort))
+                    .get(&Key::new(partition, sort_key))
                     .cloned(),
             );
             // A stall in mid-read lets whole transactions pass.
@@ -116,11 +116,11 @@ impl Table for Flaky {
     }
 
     async fn query(&self, partition: &str, range: &Range) -> Result<Vec<Item>> {
-        let is_past = |sort, after| {
+        let is_past = |sort_key, after| {
             if range.newest_first {
-                sort < after
+                sort_key < after
             } else {
-                sort > after
+                sort_key > after
             }
         };
         let mut found: Vec<Item> = self
@@ -129,7 +129,7 @@ impl Table for Flaky {
             .unwrap()
             .values()
             .filter(|item| {
-                item.key.partition == partition && item.key.sort.starts_with(&range.prefix)
+                item.key.partition == partition && item.key.sort_key.starts_with(&range.prefix)
             })
             .cloned()
             .collect();
@@ -137,7 +137,7 @@ impl Table for Flaky {
             range
                 .after
                 .clone()
-                .is_none_or(|after| is_past(item.key.sort.clone(), after))
+                .is_none_or(|after| is_past(item.key.sort_key.clone(), after))
         });
         if range.newest_first {
             found.reverse();

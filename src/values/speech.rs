@@ -62,7 +62,7 @@ pub struct Answer<T> {
 
 /// One thing that a plan does, in words that work before and after it is done.
 #[derive(Clone, Debug)]
-pub struct Deed {
+pub struct SpokenAction {
     /// Present and past: `("add", "added")`.
     pub verb: (&'static str, &'static str),
     pub object: String,
@@ -71,26 +71,26 @@ pub struct Deed {
 }
 
 /// "add a and b to the list and remove c from the pantry".
-pub fn tell(deeds: &[Deed], past: bool) -> String {
-    let mut groups: Vec<(&Deed, Vec<&str>)> = Vec::new();
-    for deed in deeds {
+pub fn tell(actions: &[SpokenAction], past: bool) -> String {
+    let mut groups: Vec<(&SpokenAction, Vec<&str>)> = Vec::new();
+    for action in actions {
         match groups
             .iter_mut()
-            .find(|(first, _)| first.verb == deed.verb && first.place == deed.place)
+            .find(|(first, _)| first.verb == action.verb && first.place == action.place)
         {
-            Some((_, objects)) => objects.push(&deed.object),
-            None => groups.push((deed, vec![&deed.object])),
+            Some((_, objects)) => objects.push(&action.object),
+            None => groups.push((action, vec![&action.object])),
         }
     }
     let (mut clauses, mut room, mut untold) = (Vec::new(), SPOKEN_ITEMS, 0);
-    for (deed, objects) in groups {
+    for (action, objects) in groups {
         if room == 0 {
             untold += objects.len();
             continue;
         }
-        let verb = if past { deed.verb.1 } else { deed.verb.0 };
+        let verb = if past { action.verb.1 } else { action.verb.0 };
         clauses.push(
-            format!("{verb} {} {}", join(&objects, room, "and"), deed.place)
+            format!("{verb} {} {}", join(&objects, room, "and"), action.place)
                 .trim_end()
                 .to_owned(),
         );
@@ -112,22 +112,22 @@ mod tests {
 
     #[test]
     fn five_things_are_named_however_many_verbs_there_are() {
-        let deed = |verb, object: &str| Deed {
+        let action = |verb, object: &str| SpokenAction {
             verb,
             object: object.into(),
             place: "on the list".into(),
         };
-        let mut deeds: Vec<_> = "abcdef"
+        let mut actions: Vec<_> = "abcdef"
             .chars()
-            .map(|c| deed(("put", "put"), &c.to_string()))
+            .map(|c| action(("put", "put"), &c.to_string()))
             .collect();
-        deeds.push(deed(("tick", "ticked"), "g"));
+        actions.push(action(("tick", "ticked"), "g"));
         assert_eq!(
-            tell(&deeds, true),
+            tell(&actions, true),
             "put a, b, c, d, e and 1 more on the list and made 1 more change"
         );
         assert_eq!(
-            tell(&deeds[5..], false),
+            tell(&actions[5..], false),
             "put f on the list and tick g on the list"
         );
     }

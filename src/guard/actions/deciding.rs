@@ -1,6 +1,6 @@
 //! Confirming and rejecting a pending action.
 
-use super::{Action, State, lapsed, sort};
+use super::{Action, State, lapsed, sort_key};
 use crate::{
     guard::{
         Command, Fields, Guard, Reply,
@@ -17,7 +17,7 @@ use crate::{
 
 impl Guard {
     async fn decidable(&self, call: &Call<'_>, loaded: &Loaded, id: &str) -> Result<Action> {
-        let item = loaded.items.get(&sort(id)).ok_or_else(|| {
+        let item = loaded.items.get(&sort_key(id)).ok_or_else(|| {
             Error::not_found("I have no such request waiting. Ask what is pending.")
         })?;
         let action = Action::read(self, item).await?;
@@ -83,7 +83,7 @@ impl Guard {
                 ),
             })?;
         // Whoever confirms a routine must have the right to every tool inside it.
-        for tool in &plan.telling.tools {
+        for tool in &plan.notes.tools {
             self.commands.permits(
                 &call.asker,
                 &Command {
@@ -92,10 +92,10 @@ impl Guard {
                 },
             )?;
         }
-        if action.gate > plan.telling.gate {
-            (plan.telling.gate, plan.telling.rule) = (action.gate, action.rule.clone());
+        if action.gate > plan.notes.gate {
+            (plan.notes.gate, plan.notes.rule) = (action.gate, action.rule.clone());
         }
-        (action.gate, action.rule) = (plan.telling.gate, plan.telling.rule.clone());
+        (action.gate, action.rule) = (plan.notes.gate, plan.notes.rule.clone());
         let shown = || {
             Ok::<_, Error>(
                 self.preview(call.caller, loaded, &call.request, &plan)?
@@ -111,7 +111,7 @@ impl Guard {
             return Ok(Step::Answer(
                 Reply::stored(action.reply.clone()).failing(Error::new(Code::NeedsPerson, message)),
             ));
-        } else if call.by_pin && plan.may_open() && !plan.telling.takes_pin {
+        } else if call.by_pin && plan.may_open() && !plan.notes.takes_pin {
             let message = "A PIN can't open anything in this household. Approve it in Steward's console, or have an adult allow unlocking by PIN there.";
             return Err(Error::new(Code::NeedsPerson, message));
         } else if agreed != plan.digest {

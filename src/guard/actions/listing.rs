@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ACTIONS, Action, ActionView, PENDING, sort};
+use super::{ACTIONS, Action, ActionView, PENDING, sort_key};
 use crate::{
     guard::{Caller, Guard, Reply},
     store::{Range, record},
@@ -38,8 +38,8 @@ pub struct Actions {
 impl Guard {
     /// One action of the last 30 days, with the last reply about it.
     pub async fn action(&self, caller: &Caller, id: &str) -> Result<Option<(ActionView, Reply)>> {
-        let loaded = self.load(caller, &[], &[sort(id)]).await?;
-        let Some(item) = loaded.items.get(&sort(id)) else {
+        let loaded = self.load(caller, &[], &[sort_key(id)]).await?;
+        let Some(item) = loaded.items.get(&sort_key(id)) else {
             return Ok(None);
         };
         let action = Action::read(self, item).await?;
@@ -85,7 +85,7 @@ impl Guard {
             let Some(last) = items.get(LISTED_AT_ONCE) else {
                 break;
             };
-            range.after = Some(last.key.sort.clone());
+            range.after = Some(last.key.sort_key.clone());
         }
         let has_more = actions.len() > LISTED_AT_ONCE;
         actions.truncate(LISTED_AT_ONCE);

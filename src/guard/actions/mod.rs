@@ -33,7 +33,7 @@ pub(super) const ACTIONS: &str = "action#";
 /// A small copy of each pending action, so that listing them does not read the history.
 pub(super) const PENDING: &str = "pending#";
 
-pub(super) fn sort(id: &str) -> String {
+pub(super) fn sort_key(id: &str) -> String {
     // An id that nobody was given must miss, not exceed what a key may hold.
     format!("{ACTIONS}{}", text::shorten(id.trim(), 40))
 }
@@ -89,9 +89,9 @@ impl Action {
         plan: &Plan,
     ) -> Result<Self> {
         let created = guard.now().as_second();
-        let is_patient = (plan.gate() == Gate::Console || plan.telling.can_wait)
+        let is_patient = (plan.gate() == Gate::Console || plan.notes.can_wait)
             && plan
-                .telling
+                .notes
                 .effects
                 .iter()
                 .all(|effect| effect.device().is_none())
@@ -108,7 +108,7 @@ impl Action {
             asker: call.asker.clone(),
             actor: call.caller.actor.clone(),
             gate: plan.gate(),
-            rule: plan.telling.rule.clone(),
+            rule: plan.notes.rule.clone(),
             digest: plan.digest.clone(),
             epoch: commit.head.epoch.clone(),
             created,
@@ -189,11 +189,11 @@ impl Action {
     ) -> Result<()> {
         (self.state, self.reply) = (state, reply.fields.clone());
         self.command.take_if(|_| state != State::Pending);
-        let tidy_at = Some(guard.now().as_second().max(self.expires) + KEPT_SECONDS);
+        let ttl = Some(guard.now().as_second().max(self.expires) + KEPT_SECONDS);
         let item = record::pack(
-            commit.loaded.key(sort(&self.id)),
+            commit.loaded.key(sort_key(&self.id)),
             self,
-            tidy_at,
+            ttl,
             &mut commit.batch,
         )?;
         // The head's condition is not enough: a torn read can pair a new head with this action as it was.
@@ -214,7 +214,7 @@ impl Action {
             let item = record::pack(
                 marker,
                 &(&self.epoch, self.view(state)),
-                tidy_at,
+                ttl,
                 &mut commit.batch,
             )?;
             commit.batch.put(
@@ -302,19 +302,21 @@ impl Action {
             );
         }
         erasure::owe(guard, commit, &self.id, plan)?;
-        (self.summary, self.is_undo) = (plan.spoken(true), !plan.telling.undoes.is_empty());
-        self.undoable = (!plan.is_empty() && !plan.telling.ends_epoch && !plan.telling.is_final)
-            .then(|| Undoable {
-                action_id: self.id.clone(),
-                summary: self.summary.clone(),
-                tools: plan.telling.tools.clone(),
-                edits: plan
-                    .edits
-                    .iter()
-                    .filter(|edit| entry::kind_of(&edit.path).is_ok_and(|kind| kind.undoable))
-                    .cloned()
-                    .collect(),
-                had_effects: !plan.telling.effects.is_empty(),
+        (self.summary, self.is_undo) = (plan.spoken(true), !plan.notes.undoes.is_empty());
+        self.undoable =
+            (!plan.is_empty() && !plan.notes.ends_epoch && !plan.notes.is_final).then(|| {
+                Undoable {
+                    action_id: self.id.clone(),
+                    summary: self.summary.clone(),
+                    tools: plan.notes.tools.clone(),
+                    edits: plan
+                        .edits
+                        .iter()
+                        .filter(|edit| entry::kind_of(&edit.path).is_ok_and(|kind| kind.undoable))
+                        .cloned()
+                        .collect(),
+                    had_effects: !plan.notes.effects.is_empty(),
+                }
             });
         commit.execute(
             guard,

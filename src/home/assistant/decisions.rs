@@ -14,7 +14,7 @@ use crate::{
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Fate {
+pub enum StepStatus {
     Ran,
     /// Not in the first plan.
     Added,
@@ -24,7 +24,7 @@ pub enum Fate {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Traced {
     pub tool: String,
-    pub status: Fate,
+    pub status: StepStatus,
     pub why: String,
 }
 
@@ -146,7 +146,7 @@ pub fn explain(home: &Household, input: Which) -> Result<Answer<Explained>> {
     let reasons: Vec<&str> = run
         .trace
         .iter()
-        .filter(|step| step.status != Fate::Ran)
+        .filter(|step| step.status != StepStatus::Ran)
         .map(|step| step.why.as_str())
         .collect();
     let more = (reasons.len() > SAID).then(|| {

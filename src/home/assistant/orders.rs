@@ -20,7 +20,7 @@ use crate::{
         error::required,
         limits,
         money::Money,
-        speech::{self, Deed},
+        speech::{self, SpokenAction},
         text,
     },
 };
@@ -117,16 +117,16 @@ impl Order {
         }
     }
 
-    pub fn deed(&self, shop: &Shop) -> Deed {
+    pub fn spoken_action(&self, shop: &Shop) -> SpokenAction {
         let things = speech::some(&self.lines.iter().map(Line::phrase).collect::<Vec<_>>(), 4);
         if shop.is_link {
-            Deed {
+            SpokenAction {
                 verb: ("hand", "handed"),
                 object: things,
                 place: format!("to {}", shop.name),
             }
         } else {
-            Deed {
+            SpokenAction {
                 verb: ("order", "ordered"),
                 object: things,
                 place: format!("from {}", shop.name),

@@ -29,10 +29,10 @@ use crate::{
         asker::{Asker, Scope},
         document::{Document, Entries, Rows, month_of},
         entry::{self, Doc, Entry, Kind, Raw, RowId},
-        finished::{Edit, Gate, Telling},
+        finished::{Edit, Gate, PlanNotes},
         undo::Undoable,
     },
-    values::{Error, Result, dates, speech::Deed},
+    values::{Error, Result, dates, speech::SpokenAction},
 };
 
 /// What has been loaded so far. Planning asks for more through [`Need`].
@@ -81,7 +81,7 @@ pub struct Household<'a> {
     new_rows: Rows,
     /// Past months that have been decoded, since edits come back to them entry by entry.
     months: RefCell<BTreeMap<RowId, Rc<Entries>>>,
-    telling: Telling,
+    notes: PlanNotes,
     needs: &'a RefCell<BTreeSet<Need>>,
 }
 
@@ -119,7 +119,7 @@ impl<'a> Household<'a> {
             edited: BTreeMap::new(),
             new_rows: Rows::new(),
             months: RefCell::default(),
-            telling: Telling::default(),
+            notes: PlanNotes::default(),
             needs,
         };
         home.reread_settings()?;
@@ -252,7 +252,7 @@ impl<'a> Household<'a> {
 
     /// What the guard is to take out of everything that it has recorded.
     pub fn forgotten(&mut self) -> &mut Vec<Forgotten> {
-        &mut self.telling.forgotten
+        &mut self.notes.forgotten
     }
 
     /// Never pinned: a commit reads the devices again.
@@ -266,13 +266,13 @@ impl<'a> Household<'a> {
 
     /// What the plan so far asks of a device.
     pub fn commanded(&self, entity: &str) -> impl Iterator<Item = &State> {
-        let all = self.telling.effects.iter().filter_map(Effect::device);
+        let all = self.notes.effects.iter().filter_map(Effect::device);
         all.filter(move |(device, _)| device.entity == entity)
             .map(|(_, wanted)| wanted)
     }
 
     pub fn tools_used(&self) -> &[String] {
-        &self.telling.tools
+        &self.notes.tools
     }
 
     /// As the plan so far would leave it.
@@ -288,7 +288,7 @@ impl<'a> Household<'a> {
     pub fn cause(&mut self, effect: Effect) {
         let entity = |effect: &Effect| effect.device().map(|(device, _)| device.entity.clone());
         let earlier = self
-            .telling
+            .notes
             .effects
             .iter_mut()
             .find(|earlier| entity(earlier).is_some() && entity(earlier) == entity(&effect));
@@ -305,18 +305,18 @@ impl<'a> Household<'a> {
             ) => {
                 (*wanted, *may_open) = (wanted.clone().overlaid(later), *may_open || *opens);
             }
-            _ => self.telling.effects.push(effect),
+            _ => self.notes.effects.push(effect),
         }
-        self.telling.takes_pin = self.settings.unlock_by_pin;
+        self.notes.takes_pin = self.settings.unlock_by_pin;
     }
 
     /// Makes the plan stale if `premise` is ever otherwise, even where its changes would be the same.
     pub fn assume(&mut self, premise: String) {
-        self.telling.premises.push(premise);
+        self.notes.premises.push(premise);
     }
 
     pub fn cannot_be_undone(&mut self) {
-        self.telling.is_final = true;
+        self.notes.is_final = true;
     }
 
     pub fn undoable(&self, id: Option<String>) -> Result<&'a Undoable> {
@@ -327,12 +327,12 @@ impl<'a> Household<'a> {
     }
 
     pub fn undoes(&mut self, action_id: &str) {
-        push_new(&mut self.telling.undoes, action_id.to_owned());
+        push_new(&mut self.notes.undoes, action_id.to_owned());
     }
 
     /// Notes a tool that has a part in the plan, since undoing it will take the right to each.
     pub fn uses(&mut self, tool: &str) {
-        push_new(&mut self.telling.tools, tool.to_owned());
+        push_new(&mut self.notes.tools, tool.to_owned());
     }
 
     pub fn add_row(&mut self, value: &impl Serialize) -> Result<RowId> {
@@ -507,8 +507,8 @@ impl<'a> Household<'a> {
 
     /// Raises the plan's gate. `rule` names the reason in the preview and the audit row.
     pub fn require(&mut self, gate: Gate, rule: &str) {
-        if gate > self.telling.gate {
-            (self.telling.gate, self.telling.rule) = (gate, rule.to_owned());
+        if gate > self.notes.gate {
+            (self.notes.gate, self.notes.rule) = (gate, rule.to_owned());
         }
     }
 
@@ -518,39 +518,39 @@ impl<'a> Household<'a> {
         object: impl Into<String>,
         place: impl Into<String>,
     ) {
-        self.telling.deeds.push(Deed {
+        self.notes.actions.push(SpokenAction {
             verb,
             object: object.into(),
             place: place.into(),
         });
     }
 
-    /// A sentence that is said after the deeds, whether or not they have happened yet.
+    /// A sentence that is said after the actions, whether or not they have happened yet.
     pub fn remark(&mut self, sentence: impl Into<String>) {
-        push_new(&mut self.telling.remarks, sentence.into());
+        push_new(&mut self.notes.remarks, sentence.into());
     }
 
     pub fn warn(&mut self, sentence: impl Into<String>) {
-        push_new(&mut self.telling.warnings, sentence.into());
+        push_new(&mut self.notes.warnings, sentence.into());
     }
 
     /// A warning about safety: always spoken, and part of what a person agrees to.
     pub fn alert(&mut self, sentence: impl Into<String>) {
-        push_new(&mut self.telling.alerts, sentence.into());
+        push_new(&mut self.notes.alerts, sentence.into());
     }
 
     /// Lets the plan wait a day for a person, rather than ten minutes.
     pub fn can_wait(&mut self) {
-        self.telling.can_wait = true;
+        self.notes.can_wait = true;
     }
 
     /// Asks the guard to void every credential, preview token and pending action along with this plan.
     pub fn end_epoch(&mut self) {
-        self.telling.ends_epoch = true;
+        self.notes.ends_epoch = true;
     }
 
     pub fn is_ending_epoch(&self) -> bool {
-        self.telling.ends_epoch
+        self.notes.ends_epoch
     }
 
     /// The edits so far that really change something.
@@ -581,7 +581,7 @@ impl<'a> Household<'a> {
         Plan::new(
             self.edits(|_| true)?,
             self.new_rows,
-            self.telling,
+            self.notes,
             fields,
             self.now,
         )

@@ -11,7 +11,7 @@ use crate::{
         house::{Device, rounded},
     },
     plan::{entry, finished::Change},
-    values::speech::{self, Deed},
+    values::speech::{self, SpokenAction},
 };
 
 /// What is agreed to. It goes into the plan's digest, so it holds no figure that could drift.
@@ -82,10 +82,10 @@ impl Effect {
         }
     }
 
-    pub fn deed(&self) -> Deed {
+    pub fn spoken_action(&self) -> SpokenAction {
         let (device, wanted) = match &self.act {
             Act::Set { device, wanted, .. } => (device, wanted),
-            Act::Order { order, shop } => return order.deed(shop),
+            Act::Order { order, shop } => return order.spoken_action(shop),
         };
         let (verb, place) = match (wanted.locked, wanted.on, wanted.brightness) {
             (Some(true), ..) => (("lock", "locked"), String::new()),
@@ -106,7 +106,7 @@ impl Effect {
             ),
             _ => (("put", "put"), wanted.words(self.seen.in_fahrenheit)),
         };
-        Deed {
+        SpokenAction {
             verb,
             object: device.called(),
             place,

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{Run, evening::CALM};
 use crate::{
     home::{
-        assistant::{decisions::Fate, look_up},
+        assistant::{decisions::StepStatus, look_up},
         world::{
             findings::{Medium, Question},
             state::Kind,
@@ -21,7 +21,7 @@ pub fn good_morning(run: &mut Run) -> Result<()> {
     crate::tools::routines::perform(run.home, brief)?;
     run.note(
         "brief_get",
-        Fate::Ran,
+        StepStatus::Ran,
         "The day starts with what is most urgent.",
     );
     if let Some(found) = run.observe("look_up", "the weather", |home| {
@@ -29,7 +29,7 @@ pub fn good_morning(run: &mut Run) -> Result<()> {
     })? {
         let sentence = look_up::say_weather(run.home, &found);
         run.home.remark(&sentence);
-        run.note("look_up", Fate::Ran, sentence);
+        run.note("look_up", StepStatus::Ran, sentence);
         run.sources.push(found.source);
     }
     if let Some(quiet) = quiet {
@@ -43,7 +43,7 @@ pub fn good_morning(run: &mut Run) -> Result<()> {
         run.home.remark(look_up::say_headlines(&found));
         run.note(
             "look_up",
-            Fate::Ran,
+            StepStatus::Ran,
             "Outside quiet hours, the headlines are read.",
         );
         run.sources.push(found.source);
@@ -52,7 +52,7 @@ pub fn good_morning(run: &mut Run) -> Result<()> {
         run.set(
             &plug,
             json!({ "on": true }),
-            Fate::Ran,
+            StepStatus::Ran,
             format!("The {} goes on in the morning.", plug.name),
         )?;
     }
@@ -65,7 +65,7 @@ pub fn wind_down(run: &mut Run) -> Result<()> {
         run.set(
             &lock,
             json!({ "locked": true }),
-            Fate::Ran,
+            StepStatus::Ran,
             format!("The {} is to be locked for the night.", lock.name),
         )?;
     }
@@ -74,7 +74,7 @@ pub fn wind_down(run: &mut Run) -> Result<()> {
             run.set(
                 &light,
                 json!({ "on": false }),
-                Fate::Added,
+                StepStatus::Added,
                 format!("The {} was still on.", light.name),
             )?;
         }
@@ -88,8 +88,8 @@ pub fn wind_down(run: &mut Run) -> Result<()> {
             found.value.days.get(1),
         ));
         run.home.remark(&sentence);
-        run.note("look_up", Fate::Ran, sentence);
+        run.note("look_up", StepStatus::Ran, sentence);
         run.sources.push(found.source);
     }
-    run.pick(Medium::Music, CALM, Fate::Ran, "")
+    run.pick(Medium::Music, CALM, StepStatus::Ran, "")
 }

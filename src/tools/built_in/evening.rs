@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{Run, snacks};
 use crate::{
     home::{
-        assistant::{decisions::Fate, look_up},
+        assistant::{decisions::StepStatus, look_up},
         world::{
             findings::{Medium, Question},
             state::Kind,
@@ -29,7 +29,11 @@ fn choose_the_place(run: &mut Run) -> Result<()> {
         None => Some("The weather is not known".to_owned()),
         Some(found) => {
             let weather = &found.value;
-            run.note("look_up", Fate::Ran, look_up::say_weather(run.home, found));
+            run.note(
+                "look_up",
+                StepStatus::Ran,
+                look_up::say_weather(run.home, found),
+            );
             run.sources.push(found.source);
             let chance = weather
                 .days
@@ -59,7 +63,7 @@ fn choose_the_place(run: &mut Run) -> Result<()> {
             run.set(
                 &light,
                 json!({ "on": true }),
-                Fate::Ran,
+                StepStatus::Ran,
                 format!("The evening is outside, by the {}.", light.name),
             )?;
         }
@@ -78,7 +82,7 @@ fn choose_the_place(run: &mut Run) -> Result<()> {
         run.set(
             &light,
             state,
-            Fate::Added,
+            StepStatus::Added,
             format!("The evening is indoors, so the {} goes down.", light.name),
         )?;
     }
@@ -92,7 +96,7 @@ pub fn movie_night(run: &mut Run) -> Result<()> {
         return run.pick(
             Medium::Music,
             CALM,
-            Fate::Added,
+            StepStatus::Added,
             "After curfew, audio replaces video.",
         );
     }
@@ -103,13 +107,13 @@ pub fn movie_night(run: &mut Run) -> Result<()> {
     };
     run.look_ahead([Question::Titles(Medium::Movie, term.into())])?;
     choose_the_place(run)?;
-    run.pick(Medium::Movie, term, Fate::Ran, "")?;
+    run.pick(Medium::Movie, term, StepStatus::Ran, "")?;
     snacks::order(run)
 }
 
 pub fn music(run: &mut Run) -> Result<()> {
     let Some(hours) = run.is_quiet().or_else(|| run.is_after_curfew()) else {
-        return run.pick(Medium::Music, "feel good", Fate::Ran, "");
+        return run.pick(Medium::Music, "feel good", StepStatus::Ran, "");
     };
     run.skip_aloud(
         "media_search",
@@ -118,7 +122,7 @@ pub fn music(run: &mut Run) -> Result<()> {
     run.pick(
         Medium::Music,
         CALM,
-        Fate::Added,
+        StepStatus::Added,
         "Calm music takes its place.",
     )
 }

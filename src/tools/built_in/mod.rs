@@ -12,7 +12,7 @@ use crate::{
     home::{
         assistant::{
             Decision,
-            decisions::{Fate, Traced},
+            decisions::{StepStatus, Traced},
             look_up, media,
         },
         family::{Member, members::Role},
@@ -91,7 +91,7 @@ impl<'r, 'h> Run<'r, 'h> {
         })
     }
 
-    fn note(&mut self, tool: &str, status: Fate, why: impl Into<String>) {
+    fn note(&mut self, tool: &str, status: StepStatus, why: impl Into<String>) {
         self.trace.push(Traced {
             tool: tool.into(),
             status,
@@ -102,7 +102,7 @@ impl<'r, 'h> Run<'r, 'h> {
     /// A step that is left out for a reason which people would want to hear.
     fn skip_aloud(&mut self, tool: &str, why: String) {
         self.home.remark(&why);
-        self.note(tool, Fate::Skipped, why);
+        self.note(tool, StepStatus::Skipped, why);
     }
 
     fn is_after_curfew(&self) -> Option<String> {
@@ -149,7 +149,7 @@ impl<'r, 'h> Run<'r, 'h> {
                 self.home.remark(format!("I couldn't get {what}."));
                 self.note(
                     tool,
-                    Fate::Skipped,
+                    StepStatus::Skipped,
                     format!("I couldn't get {what}. {error}"),
                 );
                 Ok(None)
@@ -162,7 +162,7 @@ impl<'r, 'h> Run<'r, 'h> {
         &mut self,
         tool: &str,
         arguments: Value,
-        status: Fate,
+        status: StepStatus,
         why: impl Into<String>,
     ) -> Result<()> {
         Catalogue.plan(self.home, &super::command(tool, arguments))?;
@@ -185,7 +185,13 @@ impl<'r, 'h> Run<'r, 'h> {
             .collect())
     }
 
-    fn set(&mut self, device: &Device, state: Value, status: Fate, why: String) -> Result<()> {
+    fn set(
+        &mut self,
+        device: &Device,
+        state: Value,
+        status: StepStatus,
+        why: String,
+    ) -> Result<()> {
         self.call(
             "device_set",
             serde_json::json!({ "device": device.name, "state": state }),
@@ -203,7 +209,7 @@ impl<'r, 'h> Run<'r, 'h> {
     }
 
     /// Chooses something to watch or hear. `reason` opens the step's entry in the trace.
-    fn pick(&mut self, medium: Medium, term: &str, status: Fate, reason: &str) -> Result<()> {
+    fn pick(&mut self, medium: Medium, term: &str, status: StepStatus, reason: &str) -> Result<()> {
         let (what, noun, verb) = if medium == Medium::Movie {
             ("a film", "film", "watch")
         } else {
@@ -258,7 +264,7 @@ impl<'r, 'h> Run<'r, 'h> {
                 }
             );
             self.home.remark(&none);
-            self.note("media_search", Fate::Skipped, why(&none));
+            self.note("media_search", StepStatus::Skipped, why(&none));
             return Ok(());
         };
         let choice = found.labelled(format!("My pick is {}.", best.said(medium)));

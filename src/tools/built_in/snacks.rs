@@ -7,7 +7,7 @@ use crate::{
     foods::table::Foods,
     home::{
         assistant::{
-            decisions::Fate,
+            decisions::StepStatus,
             orders::{self, Line},
         },
         pantry::Price,
@@ -26,7 +26,7 @@ pub fn order(run: &mut Run) -> Result<()> {
             .remark("Snacks have to wait until the curfew ends.");
         run.note(
             ORDER,
-            Fate::Skipped,
+            StepStatus::Skipped,
             format!("{curfew}, so nothing is ordered."),
         );
         return Ok(());
@@ -50,7 +50,7 @@ pub fn order(run: &mut Run) -> Result<()> {
         let vetoes = orders::vetoes(run.home, &foods, &snack.name)?;
         vetoes
             .iter()
-            .for_each(|veto| run.note(ORDER, Fate::Skipped, veto.said()));
+            .for_each(|veto| run.note(ORDER, StepStatus::Skipped, veto.said()));
         let at_risk = if vetoes.is_empty() {
             orders::unchecked_for(run.home, &foods, &snack.name)?
         } else {
@@ -62,7 +62,7 @@ pub fn order(run: &mut Run) -> Result<()> {
                 snack.name,
                 speech::list(&at_risk)
             );
-            run.note(ORDER, Fate::Skipped, why);
+            run.note(ORDER, StepStatus::Skipped, why);
         }
         basket.extend((vetoes.is_empty() && at_risk.is_empty()).then_some(Line {
             name: snack.name,
@@ -82,7 +82,7 @@ pub fn order(run: &mut Run) -> Result<()> {
             "The basket came to {total}, over the budget of {budget}, so the dearest went: {} at {cost}.",
             dearest.name
         );
-        run.note(ORDER, Fate::Skipped, why);
+        run.note(ORDER, StepStatus::Skipped, why);
     }
     if basket.is_empty() {
         run.skip_aloud(
@@ -106,5 +106,5 @@ pub fn order(run: &mut Run) -> Result<()> {
         "chose {} to share",
         speech::list(&basket.iter().map(|line| &line.name).collect::<Vec<_>>())
     ));
-    run.call(ORDER, json!({ "items": items }), Fate::Ran, why)
+    run.call(ORDER, json!({ "items": items }), StepStatus::Ran, why)
 }

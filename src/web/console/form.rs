@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use serde_json::{Value, json};
 
 use super::{
-    Audience, Later,
+    Audience, BoxFuture,
     flash::Flash,
     icons::Icon,
     typed::{Checked, Fault, Typed},
@@ -27,7 +27,7 @@ pub enum Handler {
     /// One command from the catalogue.
     Call(fn(&Visit, &Typed) -> Checked<Call>),
     /// What no tool does, such as making a token. It gets an id that is the same whenever this post is repeated.
-    Own(for<'a> fn(&'a Visit, &'a Typed, &'a str) -> Later<'a, Checked<Outcome>>),
+    Own(for<'a> fn(&'a Visit, &'a Typed, &'a str) -> BoxFuture<'a, Checked<Outcome>>),
 }
 
 pub enum Outcome {
@@ -113,7 +113,7 @@ impl Form {
 
     pub const fn own(
         name: &'static str,
-        run: for<'a> fn(&'a Visit, &'a Typed, &'a str) -> Later<'a, Checked<Outcome>>,
+        run: for<'a> fn(&'a Visit, &'a Typed, &'a str) -> BoxFuture<'a, Checked<Outcome>>,
     ) -> Self {
         Self {
             name,

@@ -35,7 +35,7 @@ use form::Form;
 use icons::Icon;
 use visit::Visit;
 
-type Later<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Audience {
@@ -58,7 +58,7 @@ enum Menu {
 enum Show {
     /// From one read of these documents.
     Home(&'static [Doc], fn(&Visit, &Household) -> Result<Markup>),
-    Own(for<'a> fn(&'a Visit) -> Later<'a, Result<Markup>>),
+    Own(for<'a> fn(&'a Visit) -> BoxFuture<'a, Result<Markup>>),
 }
 
 struct Page {

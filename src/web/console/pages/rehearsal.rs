@@ -4,7 +4,7 @@ use super::{device, prelude::*};
 use crate::{
     guard::Reply,
     home::{
-        assistant::decisions::{Fate, Traced},
+        assistant::decisions::{StepStatus, Traced},
         house::Routine,
     },
     tools::{self, built_in},
@@ -17,9 +17,9 @@ pub fn steps(trace: &[Traced]) -> Markup {
         ol.timeline { @for step in trace {
             li {
                 @match step.status {
-                    Fate::Ran => span.pill { "As planned" },
-                    Fate::Added => span.pill.soon { "Added" },
-                    Fate::Skipped => span.pill.late { "Skipped" },
+                    StepStatus::Ran => span.pill { "As planned" },
+                    StepStatus::Added => span.pill.soon { "Added" },
+                    StepStatus::Skipped => span.pill.late { "Skipped" },
                 }
                 small { (step.why) }
             }
