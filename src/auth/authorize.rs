@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     guard::Guard,
-    plan::asker::{self, Scope, Toolsets},
+    plan::asker::{Scope, Toolsets},
     store::{CommitError, Condition, Key, Write, keys, record},
     values::{Error, Result},
 };
@@ -112,7 +112,7 @@ impl WayBack {
         self.with(
             issuer,
             &[
-                ("error", &asker::word(error.error)),
+                ("error", &error.error.to_string()),
                 ("error_description", &error.error_description),
             ],
         )

@@ -7,7 +7,7 @@ use crate::{
         Caller, Credential, Guard,
         grants::{Grant, Kind},
     },
-    plan::asker::{self, Asker, Scope, Toolsets},
+    plan::asker::{Asker, Scope, Toolsets},
     values::{Error, Result},
 };
 
@@ -63,7 +63,7 @@ impl Claims {
         Caller {
             household: self.household,
             actor: self.credential.grant.map_or("planner".into(), |id| {
-                format!("{}:{id}", asker::word(self.kind))
+                format!("{}:{id}", self.kind.to_string())
             }),
             asker: Asker {
                 scope: self.scope,

@@ -36,8 +36,9 @@ const DOCUMENT: Bounds = Bounds {
 };
 const DOCUMENT_FRESH_SECONDS: i64 = 3_600;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Source {
     Configured,
     Registered,
@@ -137,10 +138,10 @@ impl Client {
             .as_deref()
             .map_or(Ok("An unnamed app".into()), text::name);
         let secret = has_secret
-            .then(|| keys::random::<32>().map(|bytes| crate::plan::entry::hex(&bytes)))
+            .then(|| keys::random::<32>().map(|bytes| hex::encode(bytes)))
             .transpose()?;
         let client = Self {
-            id: format!("c{}", crate::plan::entry::hex(&keys::random::<12>()?)),
+            id: format!("c{}", hex::encode(keys::random::<12>()?)),
             name: name.map_err(|error| Fault::InvalidClientMetadata.because(&error.message))?,
             source,
             redirect_uris: metadata.redirect_uris.clone(),

@@ -4,8 +4,9 @@ use serde::Serialize;
 
 use crate::values::{Code, Error};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Fault {
     InvalidRequest,
     InvalidClient,

@@ -9,7 +9,7 @@ use crate::{
         grants::{Grant, Kind},
     },
     home::family::Member,
-    plan::asker::{self, Asker},
+    plan::asker::Asker,
     store::keys,
     values::{Error, Result, text},
 };
@@ -110,7 +110,7 @@ impl Session {
     }
 
     pub fn caller(&self) -> Caller {
-        let actor = format!("{}:{}", asker::word(self.holder.kind()), self.id());
+        let actor = format!("{}:{}", self.holder.kind(), self.id());
         let asker = Asker {
             is_person: true,
             ..Asker::owner()

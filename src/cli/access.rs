@@ -11,17 +11,17 @@ use crate::{
         actions::instant,
         grants::{Grant, Kind},
     },
-    plan::asker::{self, Scope, Toolset, Toolsets},
+    plan::asker::{Scope, Toolset, Toolsets},
     values::{Error, Result, speech, text},
 };
 
 #[derive(Args)]
 pub struct Rights {
     /// full, read, or preview (reads and dry runs)
-    #[arg(long, default_value = "full", value_parser = terminal::word::<Scope>)]
+    #[arg(long, default_value = "full")]
     pub scope: Scope,
     /// Only these, with commas: core, food, dinner, family, money, house, outside. Confirming needs core
-    #[arg(long, value_delimiter = ',', value_name = "SETS", value_parser = terminal::word::<Toolset>)]
+    #[arg(long, value_delimiter = ',', value_name = "SETS")]
     toolsets: Vec<Toolset>,
     /// Believe this client when it says that a person accepted
     #[arg(long)]
@@ -102,13 +102,13 @@ pub async fn token(place: &Place, token: Token) -> Result<()> {
 }
 
 fn describe(grant: &Grant) -> String {
-    let mut facts = vec![asker::word(grant.scope)];
-    facts.extend(
-        grant
-            .toolsets
-            .iter()
-            .map(|sets| sets.iter().map(asker::word).collect::<Vec<_>>().join("+")),
-    );
+    let mut facts = vec![grant.scope.to_string()];
+    facts.extend(grant.toolsets.iter().map(|sets| {
+        sets.iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .join("+")
+    }));
     facts.extend(grant.trusted.then(|| "trusted".into()));
     facts.extend(
         grant
@@ -131,7 +131,7 @@ pub async fn link(place: &Place, action: Manage) -> Result<()> {
 }
 
 pub async fn manage(guard: &Guard, owner: &Caller, kind: Kind, action: Manage) -> Result<()> {
-    let noun = asker::word(kind);
+    let noun = kind.to_string();
     match action {
         Manage::List => {
             let lines: Vec<String> = guard

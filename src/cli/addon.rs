@@ -45,7 +45,6 @@ fn read_json(path: &Path) -> Result<Value> {
     };
     serde_json::from_str(&crate::values::text::decode(
         &fs::read(path).map_err(|error| unreadable(&error))?,
-        None,
     ))
     .map_err(|error| unreadable(&error))
 }

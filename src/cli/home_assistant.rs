@@ -11,7 +11,7 @@ use crate::{
         household::Household,
     },
     net,
-    plan::{Doc, asker},
+    plan::Doc,
     tools,
     values::{Error, Result, speech},
 };
@@ -62,7 +62,7 @@ fn entities(home: &Household) -> Result<String> {
         format!(
             "{:8}{:8}{entity}  ({})",
             if is_exposed { "exposed" } else { "" },
-            asker::word(reading.kind),
+            reading.kind.to_string(),
             reading.name
         )
     };

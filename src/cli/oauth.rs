@@ -12,7 +12,6 @@ use crate::{
     },
     guard::{Caller, Command, Intent, reply::fields_of},
     net,
-    plan::asker,
     store::folder::DataFolder,
     tools,
     values::{Error, Result, speech},
@@ -59,7 +58,7 @@ pub async fn clients(place: &Place, action: Clients) -> Result<()> {
                 let standing = if client.is_revoked {
                     "revoked".into()
                 } else {
-                    asker::word(client.source)
+                    client.source.to_string()
                 };
                 format!(
                     "{}  {} ({standing}): {}",

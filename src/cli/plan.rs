@@ -22,7 +22,7 @@ pub struct Plan {
     /// What you want, such as "Plan dinners for the next three nights and get what we need"
     sentence: String,
     /// mock (offline, no model) or bedrock
-    #[arg(long, env = "STEWARD_PLANNER", default_value = "mock", value_parser = terminal::word::<Mode>)]
+    #[arg(long, env = "STEWARD_PLANNER", default_value = "mock")]
     mode: Mode,
     /// Print the result as JSON, and ask nothing
     #[arg(long)]

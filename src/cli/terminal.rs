@@ -2,11 +2,10 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use serde::{Serialize, de::DeserializeOwned};
+use serde::Serialize;
 
 use crate::{
     guard::Reply,
-    plan::asker,
     values::{Error, Result},
 };
 
@@ -73,9 +72,4 @@ pub fn ask(question: &str) -> Option<bool> {
         io::stdin().read_line(&mut answer).is_ok()
             && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
     })
-}
-
-/// For clap: an enum by the word that it has in JSON.
-pub fn word<T: DeserializeOwned>(given: &str) -> Result<T, String> {
-    asker::from_word(given).ok_or_else(|| "see --help for the choices".to_owned())
 }

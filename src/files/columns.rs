@@ -21,7 +21,6 @@ use crate::{
         },
         setup::import::{Contents, ListRow, Skipped},
     },
-    plan::asker,
     values::{Error, Quantity, Result, speech, text},
 };
 
@@ -192,7 +191,7 @@ impl Layout {
         let level = |cell: &str| match text::person_key(cell).trim_end_matches('.') {
             "lots" | "full" | "enough" | "ok" | "some" | "in stock" => Some(Level::Plenty),
             "empty" | "out of stock" => Some(Level::Out),
-            word => asker::from_word(word),
+            word => word.parse().ok(),
         };
         let worded = self.cell(row, Column::Quantity).and_then(level);
         let (quantity, beside) = if worded.is_some() {

@@ -7,7 +7,7 @@ use crate::{
     foods::{recipe::Recipe, table::Foods, unit::Amount},
     guard::{Caller, Guard},
     home::{household::Household, list::lines::List, pantry::PantryItem, recipes::RecipeCard},
-    plan::{Doc, asker},
+    plan::Doc,
     values::{Error, Result},
 };
 
@@ -97,7 +97,7 @@ fn pantry(home: &Household) -> Result<Vec<Vec<String>>> {
                     quantity
                 },
                 unit,
-                cell(item.level.map(asker::word)),
+                cell(item.level.map(|value| value.to_string())),
             ];
             row.extend([
                 cell(low_at),

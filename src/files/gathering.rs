@@ -146,7 +146,7 @@ impl Gathering {
                     depth + 1,
                 );
             }
-            read = self.text(name, &text::decode(&bytes, None));
+            read = self.text(name, &text::decode(&bytes));
         }
         self.progress.tick();
         match read {
@@ -177,7 +177,7 @@ impl Gathering {
             let mut entry = archive
                 .by_index(index)
                 .map_err(|error| unreadable("the archive", error))?;
-            let name = text::decode(entry.name_raw(), None);
+            let name = text::decode(entry.name_raw());
             if entry.is_file() {
                 self.member(&name, &mut entry, depth)?;
             }

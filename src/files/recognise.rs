@@ -158,7 +158,6 @@ fn file(
     let text = text::decode(
         &without_pictures(bytes.as_slice().chain(file).take(limits::IMPORT_BYTES))
             .map_err(failed)?,
-        None,
     );
     let start = text.trim_start();
     let is_named = |endings: &[&str]| {

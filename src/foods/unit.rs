@@ -9,8 +9,11 @@ use serde::{Deserialize, Serialize};
 use crate::values::{Error, Quantity, Result, text};
 
 /// Whose cups, spoons and pints the household's recipes mean.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Measures {
     #[default]
     Us,

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{Caller, Guard, actions::instant, commit::Commit};
 use crate::{
     home::assistant::forgetting::{self, Forgotten},
-    plan::{Gate, asker, entry},
+    plan::{Gate, entry},
     store::{Condition, Range, keys, load::Loaded, record},
     values::{Answer, Result, paging, speech},
 };
@@ -22,8 +22,9 @@ const SEARCHED_ROWS: usize = 5_000;
 /// How long after an action ran a row that its effects failed is looked for.
 const FAILURE_SECONDS: i64 = 600;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Happened {
     Proposed,
     Executed,
@@ -114,7 +115,10 @@ pub struct RowView {
 }
 
 fn payload_hash(salt: &str, json: &str) -> String {
-    entry::hex(digest::digest(&digest::SHA256, format!("{salt}{json}").as_bytes()).as_ref())
+    hex::encode(digest::digest(
+        &digest::SHA256,
+        format!("{salt}{json}").as_bytes(),
+    ))
 }
 
 fn sort_key(seq: u64) -> String {
@@ -126,8 +130,8 @@ impl Row {
         let (seq, at, event, gate) = (
             self.seq.to_string(),
             self.at.to_string(),
-            asker::word(self.event),
-            asker::word(self.gate),
+            self.event.to_string(),
+            self.gate.to_string(),
         );
         let fields = [
             &seq,
@@ -146,12 +150,18 @@ impl Row {
             .fold("steward/audit/1".to_owned(), |message, field| {
                 format!("{message}\n{}:{field}", field.len())
             });
-        entry::hex(hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key), message.as_bytes()).as_ref())
+        hex::encode(hmac::sign(
+            &hmac::Key::new(hmac::HMAC_SHA256, key),
+            message.as_bytes(),
+        ))
     }
 
     fn remainder_mac(&self, key: &[u8], json: &str) -> String {
         let message = format!("steward/audit/remainder/1\n{}\n{json}", self.mac);
-        entry::hex(hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key), message.as_bytes()).as_ref())
+        hex::encode(hmac::sign(
+            &hmac::Key::new(hmac::HMAC_SHA256, key),
+            message.as_bytes(),
+        ))
     }
 
     fn is_sound(&self, key: &[u8], seq: u64, previous: &str) -> bool {
@@ -423,7 +433,7 @@ impl Guard {
             (None, Some(row)) => {
                 format!(
                     "The latest on the record was {}, and never ran: {}",
-                    asker::word(row.event),
+                    row.event.to_string(),
                     row.payload.summary
                 )
             }

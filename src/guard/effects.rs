@@ -19,9 +19,9 @@ use crate::{
         world::effect::{self, Act, Effect, Outcome, Verdict},
     },
     outside::devices,
-    plan::{Doc, entry},
+    plan::Doc,
     store::{Batch, Condition, Item, Key, head, load::Loaded, record},
-    values::{Error, Result},
+    values::{Error, Result, hash},
 };
 
 pub(super) const EFFECTS: &str = "effects#";
@@ -126,7 +126,7 @@ impl Guard {
                         .flatten()
                         .filter(|connection| connection.shop() == shop);
                     // Households may share a shop, and action ids are unique only within one.
-                    let key = entry::fingerprint(
+                    let key = hash::fingerprint(
                         format!("{}/{action_id}/{place}", loaded.partition).as_bytes(),
                     );
                     let now = self.now().as_second();

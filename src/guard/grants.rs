@@ -8,7 +8,7 @@ use super::{
     commit::Commit,
 };
 use crate::{
-    plan::asker::{self, Scope, Toolsets},
+    plan::asker::{Scope, Toolsets},
     store::{Condition, Key, Write, head, keys, load::Loaded, record},
     values::{Error, Result, limits},
 };
@@ -16,8 +16,9 @@ use crate::{
 /// Their ids are in the head, which must stay under 1 KB.
 const LIVE_GRANTS: usize = 100;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Kind {
     Token,
     Link,
@@ -85,7 +86,7 @@ impl Grant {
             ),
             _ => format!(
                 "I gave {} access to {}{trust}.",
-                asker::word(self.scope),
+                self.scope.to_string(),
                 self.label
             ),
         }

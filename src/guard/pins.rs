@@ -82,7 +82,7 @@ impl Guard {
     /// So few digits would fall to a search of a stolen table, unless the search also needs the household's key.
     async fn peppered(&self, caller: &Caller, pin: &str) -> Result<String> {
         let loaded = self.load(caller, &[], &[]).await?;
-        Ok(entry::hex(
+        Ok(hex::encode(
             loaded
                 .derive(
                     &self.keys,

@@ -8,9 +8,9 @@ use super::{
 };
 use crate::{
     home::household::Plan,
-    plan::{asker::Scope, entry},
+    plan::asker::Scope,
     store::{keys, load::Loaded},
-    values::{Code, Error, Result},
+    values::{Code, Error, Result, hash},
 };
 
 pub const LIFETIME_SECONDS: i64 = 600;
@@ -31,7 +31,7 @@ pub struct Preview {
 
 impl Command {
     pub fn fingerprint(&self) -> Result<String> {
-        Ok(entry::fingerprint(
+        Ok(hash::fingerprint(
             &serde_json::to_vec(self).map_err(Error::internal)?,
         ))
     }

@@ -132,7 +132,7 @@ impl Reply {
     pub fn stored(fields: Fields) -> Self {
         let part = |name: &str| fields.get("error")?.get(name)?.as_str();
         let error = part("code")
-            .and_then(crate::plan::asker::from_word)
+            .and_then(|word| word.parse().ok())
             .zip(part("message"))
             .map(|(code, message)| Error::new(code, message));
         Self { fields, error }
@@ -153,7 +153,7 @@ impl Reply {
 
     pub fn gate(&self) -> Gate {
         self.text("gate")
-            .and_then(crate::plan::asker::from_word)
+            .and_then(|word| word.parse().ok())
             .unwrap_or_default()
     }
 

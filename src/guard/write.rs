@@ -11,9 +11,9 @@ use super::{
     reply::{Envelope, Status, fields_of},
 };
 use crate::{
-    plan::{Doc, Gate, asker::Asker, entry},
+    plan::{Doc, Gate, asker::Asker},
     store::{Batch, Condition, keys, load::Loaded, record},
-    values::{Code, Error, Result, text},
+    values::{Code, Error, Result, hash, text},
 };
 
 /// The arguments that every writing tool takes.
@@ -54,7 +54,7 @@ impl PointedAt {
         Ok(self
             .version
             .as_ref()
-            .is_some_and(|seen| !seen.contains(&entry::fingerprint(stored.get().as_bytes()))))
+            .is_some_and(|seen| !seen.contains(&hash::fingerprint(stored.get().as_bytes()))))
     }
 }
 
@@ -124,7 +124,7 @@ impl Intent {
 
 impl Call<'_> {
     fn request_sort(&self) -> String {
-        format!("used#{}", entry::fingerprint(self.request_id.as_bytes()))
+        format!("used#{}", hash::fingerprint(self.request_id.as_bytes()))
     }
 
     fn used_sorts(&self) -> Vec<String> {

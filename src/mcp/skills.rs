@@ -5,10 +5,7 @@ use rmcp::model::{
     Resource, ResourceContents, Skill, SkillFrontmatter, SkillResource, SkillResources,
 };
 
-use crate::{
-    plan::entry,
-    tools::skill::{self, MARKDOWN, NAME},
-};
+use crate::tools::skill::{self, MARKDOWN, NAME};
 
 const URI: &str = "skill://steward/SKILL.md";
 const MEDIA_TYPE: &str = "text/markdown";
@@ -16,7 +13,7 @@ const MEDIA_TYPE: &str = "text/markdown";
 pub fn manifest() -> Skill {
     let digest = format!(
         "sha256:{}",
-        entry::hex(digest::digest(&digest::SHA256, MARKDOWN.as_bytes()).as_ref())
+        hex::encode(digest::digest(&digest::SHA256, MARKDOWN.as_bytes()))
     );
     let file = SkillResource::new(URI, digest, MARKDOWN.len() as u64);
     Skill::new(

@@ -26,7 +26,6 @@ pub struct Bounds {
 
 pub struct Fetched {
     pub body: Vec<u8>,
-    pub content_type: String,
 }
 
 fn is_public_v4(address: Ipv4Addr) -> bool {
@@ -172,17 +171,14 @@ async fn get_from(mut url: Url, bounds: &Bounds, allows: fn(IpAddr) -> bool) -> 
                 .send()
                 .await
                 .map_err(failed)?;
-            let header = |name| {
-                reply
-                    .headers()
-                    .get(name)
-                    .and_then(|value| value.to_str().ok())
-                    .unwrap_or_default()
-                    .to_owned()
-            };
-            let (location, content_type) = (header(header::LOCATION), header(header::CONTENT_TYPE));
+
             if reply.status().is_redirection() {
-                url = checked(url.join(&location).ok(), &location, allows)?;
+                let location = reply
+                    .headers()
+                    .get(header::LOCATION)
+                    .and_then(|value| value.to_str().ok())
+                    .unwrap_or_default();
+                url = checked(url.join(location).ok(), location, allows)?;
                 continue;
             } else if !reply.status().is_success() {
                 let status = reply.status().as_u16();
@@ -201,7 +197,6 @@ async fn get_from(mut url: Url, bounds: &Bounds, allows: fn(IpAddr) -> bool) -> 
                     .await
                     .map_err(failed)?
                     .ok_or_else(too_large)?,
-                content_type,
             });
         }
         Err(Error::unavailable(

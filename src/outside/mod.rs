@@ -26,11 +26,8 @@ pub type PageReader = fn(String) -> Pin<Box<dyn Future<Output = Result<Vec<Draft
 pub fn recipe_page(url: String) -> Pin<Box<dyn Future<Output = Result<Vec<Draft>>> + Send>> {
     Box::pin(async move {
         let page = fetch::get(&url, &PAGE).await?;
-        let charset = page
-            .content_type
-            .split_once("charset=")
-            .map(|(_, charset)| charset.trim_matches(['"', ' ']));
-        let drafts = reading::read(&text::decode(&page.body, charset), None)?;
+
+        let drafts = reading::read(&text::decode(&page.body), None)?;
         Ok(drafts
             .into_iter()
             .map(|draft| Draft {

@@ -12,7 +12,7 @@ use super::{
     entry::{self, Raw, RowId, Totals},
     finished::Edit,
 };
-use crate::values::{Error, Quantity, Result, dates};
+use crate::values::{Error, Quantity, Result, dates, hash};
 
 /// A row outlives its last pointer by longer than an action can be undone.
 const RETIRED_ROW_SECONDS: i64 = 32 * 86_400;
@@ -153,7 +153,7 @@ impl Document {
         for (month, entries) in past {
             reckon(&mut self.past_totals, &entries, |total, part| total + part)?;
             let raw = entry::encode(&entries)?;
-            let row = entry::fingerprint(raw.get().as_bytes());
+            let row = hash::fingerprint(raw.get().as_bytes());
             self.retired.remove(&row);
             self.months.insert(month, row.clone());
             rows.insert(row, raw);

@@ -15,8 +15,21 @@ use crate::{
 };
 
 /// A root document: the unit that is read and written. Things that are read together share one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Doc {
     Profile,
     Pantry,
@@ -162,19 +175,4 @@ pub fn encode(value: &impl Serialize) -> Result<Raw> {
 /// For `Entry::view`: Steward's own views are plain structs, which always have a JSON form.
 pub fn view_of(view: impl Serialize) -> Value {
     serde_json::to_value(view).unwrap_or_default()
-}
-
-pub fn hex(bytes: &[u8]) -> String {
-    bytes
-        .iter()
-        .flat_map(|byte| [byte >> 4, byte & 15])
-        .filter_map(|digit| char::from_digit(digit.into(), 16))
-        .collect()
-}
-
-/// 128 bits of SHA-256, in hex.
-pub fn fingerprint(bytes: &[u8]) -> String {
-    let mut digest = hex(ring::digest::digest(&ring::digest::SHA256, bytes).as_ref());
-    digest.truncate(32);
-    digest
 }

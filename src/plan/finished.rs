@@ -12,16 +12,29 @@ use super::{
 use crate::{
     home::{assistant::forgetting::Forgotten, world::effect::Effect},
     values::{
-        Error, Result,
+        Error, Result, hash,
         speech::{self, SpokenAction},
     },
 };
 
 /// What it takes for a plan to run, from least to most.
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::Display,
+    strum::EnumString,
 )]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Gate {
     #[default]
     Run,
@@ -163,7 +176,7 @@ impl Plan {
         }
         rows.retain(|row, _| pointed_to.contains(row));
         let acts: Vec<_> = notes.effects.iter().map(|effect| &effect.act).collect();
-        let digest = entry::fingerprint(
+        let digest = hash::fingerprint(
             entry::encode(&(&edits, &notes.alerts, acts, &notes.premises))?
                 .get()
                 .as_bytes(),

@@ -12,7 +12,6 @@ use serde::{Deserialize, Serialize};
 use crate::{
     guard::Command,
     net,
-    plan::asker,
     values::{Code, Error, Result},
 };
 
@@ -20,8 +19,11 @@ use crate::{
 pub use mock::wordings::understand;
 pub use run::run;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display, strum::EnumString,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Mode {
     Off,
     Mock,
@@ -31,8 +33,9 @@ pub enum Mode {
 impl Mode {
     pub fn from_environment() -> Result<Self> {
         let named = |word: String| {
-            asker::from_word(&word)
-                .ok_or_else(|| Error::invalid("STEWARD_PLANNER must be off, mock or bedrock."))
+            word.trim()
+                .parse()
+                .map_err(|_| Error::invalid("STEWARD_PLANNER must be off, mock or bedrock."))
         };
         net::setting("STEWARD_PLANNER").map_or(Ok(Self::Off), named)
     }

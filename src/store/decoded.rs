@@ -1,58 +1,60 @@
-//! Documents that this process has decoded lately. Each is still read from the table, and found here by the hash of what was
-//! read, so nothing stale can be served: only the inflating and parsing are saved.
+//! Documents that this process has decoded lately. Each is still read from the table, and is found
+//! here by the hash of what was read. So nothing stale is served: only inflating and parsing are saved.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::sync::Arc;
+
+use quick_cache::{Weighter, sync::Cache};
 
 use super::Key;
 use crate::plan::document::Document;
 
 /// Room for one household at every limit, or dozens of usual ones.
-const MOST_BYTES: usize = 8 << 20;
+const MOST_BYTES: u64 = 8 << 20;
 /// What the tree and the allocator take for an entry besides its text.
-const ENTRY_OVERHEAD: usize = 100;
+const ENTRY_OVERHEAD_BYTES: usize = 100;
 
-struct Kept {
+#[derive(Clone)]
+struct Cached {
     hash: String,
     document: Arc<Document>,
-    bytes: usize,
 }
 
-#[derive(Default)]
-pub struct Decoded(Mutex<(BTreeMap<Key, Kept>, usize)>);
+#[derive(Clone)]
+struct Bytes;
+
+impl Weighter<Key, Cached> for Bytes {
+    fn weight(&self, _: &Key, cached: &Cached) -> u64 {
+        let mut bytes = ENTRY_OVERHEAD_BYTES;
+        for (path, raw) in &cached.document.entries {
+            bytes += path.len() + raw.get().len() + ENTRY_OVERHEAD_BYTES;
+        }
+        bytes as u64
+    }
+}
+
+pub struct Decoded(Cache<Key, Cached, Bytes>);
+
+impl Default for Decoded {
+    /// The cache makes a shard for every 32 items that it is told to expect, and gives each an equal
+    /// share of the room. It is told to expect few, so that the largest document fits.
+    fn default() -> Self {
+        Self(Cache::with_weighter(1, MOST_BYTES, Bytes))
+    }
+}
 
 impl Decoded {
     pub fn get(&self, key: &Key, hash: &str) -> Option<Arc<Document>> {
-        let (kept, _) = &*self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        kept.get(key)
-            .filter(|kept| kept.hash == hash)
-            .map(|kept| kept.document.clone())
+        let cached = self.0.get(key)?;
+        (cached.hash == hash).then_some(cached.document)
     }
 
-    /// When it is full it starts again from empty, which costs each household one decoding.
     pub fn keep(&self, key: &Key, hash: &str, document: Document) -> Arc<Document> {
-        let bytes = document
-            .entries
-            .iter()
-            .map(|(path, raw)| path.len() + raw.get().len() + ENTRY_OVERHEAD)
-            .sum::<usize>();
-        let new = Kept {
+        let document = Arc::new(document);
+        let cached = Cached {
             hash: hash.to_owned(),
-            document: Arc::new(document),
-            bytes: bytes + ENTRY_OVERHEAD,
+            document: document.clone(),
         };
-        let (document, (kept, total)) = (
-            new.document.clone(),
-            &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner),
-        );
-        *total -= kept.remove(key).map_or(0, |old| old.bytes);
-        if *total + new.bytes > MOST_BYTES {
-            (*kept, *total) = Default::default();
-        }
-        *total += new.bytes;
-        kept.insert(key.clone(), new);
+        self.0.insert(key.clone(), cached);
         document
     }
 }

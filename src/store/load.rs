@@ -16,8 +16,8 @@ use super::{
 };
 use crate::{
     home::household::{Plan, Snapshot},
-    plan::{Doc, asker, document::Document, entry},
-    values::{Error, Result},
+    plan::{Doc, document::Document, entry},
+    values::{Error, Result, hash},
 };
 
 /// Retired rows and their parts must be deleted by the commit that forgets them, and leave it room for its other items.
@@ -42,7 +42,7 @@ pub enum Read {
 }
 
 pub fn doc_sort(doc: Doc) -> String {
-    format!("doc#{}", asker::word(doc))
+    format!("doc#{}", doc.to_string())
 }
 
 fn row_sort(row: &str) -> String {
@@ -55,7 +55,7 @@ fn is_erasing(plan: &Plan, doc: Doc) -> bool {
 }
 
 fn version(item: &Item) -> String {
-    entry::fingerprint(&item.body).chars().take(16).collect()
+    hash::fingerprint(&item.body).chars().take(16).collect()
 }
 
 pub async fn read(
@@ -178,7 +178,7 @@ impl Loaded {
                 .insert(item.key.sort_key.clone(), record::parts(&item));
             self.snapshot
                 .rows
-                .insert(entry::fingerprint(raw.get().as_bytes()), raw);
+                .insert(hash::fingerprint(raw.get().as_bytes()), raw);
         }
         let has_all = rows.iter().all(|row| self.snapshot.rows.contains_key(row));
         if has_all {

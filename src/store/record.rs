@@ -6,10 +6,7 @@ use flate2::{Compression, Decompress, FlushDecompress, Status, write::ZlibEncode
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Batch, Item, Key, Table};
-use crate::{
-    plan::entry,
-    values::{Error, Result},
-};
+use crate::values::{Error, Result, hash};
 
 /// Raise this, with a migration, when an older release would misread or drop what a newer one stores.
 pub const FORMAT: u8 = 1;
@@ -34,7 +31,7 @@ pub fn pack(key: Key, value: &impl Serialize, ttl: Option<i64>, batch: &mut Batc
         .map_err(Error::internal)?;
     let mut body = encoder.finish().map_err(Error::internal)?;
     if body.len() > PART_BYTES {
-        let prefix = format!("part#{}#{}", key.sort_key, entry::fingerprint(&body));
+        let prefix = format!("part#{}#{}", key.sort_key, hash::fingerprint(&body));
         let mut sort_keys = Vec::new();
         for (index, part) in body.chunks(PART_BYTES).enumerate() {
             sort_keys.push(format!("{prefix}#{index}"));

@@ -10,7 +10,7 @@ use crate::values::{Error, Result};
 pub const TRANSACTION_ITEMS: usize = 100;
 pub const TRANSACTION_BYTES: usize = 3_800_000;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {
     pub partition: String,
     pub sort_key: String,

@@ -10,7 +10,7 @@ use crate::{
     },
     plan::{
         Entry, Gate,
-        asker::{self, Scope, Toolset},
+        asker::{Scope, Toolset},
         undo,
     },
     values::{Error, Result},
@@ -57,7 +57,7 @@ pub fn set_policy(home: &mut Household, input: Setting) -> Result<NoFields> {
     if input.gate.is_some_and(|gate| gate < floor) {
         return Err(Error::invalid(format!(
             "That can't go below {}. Choose that gate or a stricter one.",
-            asker::word(floor)
+            floor.to_string()
         )));
     }
     home.did(
@@ -65,7 +65,9 @@ pub fn set_policy(home: &mut Household, input: Setting) -> Result<NoFields> {
         format!(
             "the gate for {} to {}",
             policy.title(),
-            input.gate.map_or("the usual".into(), asker::word)
+            input
+                .gate
+                .map_or("the usual".into(), |value| value.to_string())
         ),
         "",
     );

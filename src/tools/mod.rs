@@ -22,10 +22,9 @@ use crate::{
     home::{family::Policy, household::Household},
     plan::{
         Doc, Gate,
-        asker::{self, Asker, Scope},
-        entry,
+        asker::{Asker, Scope},
     },
-    values::{Error, Result, text},
+    values::{Error, Result, hash, text},
 };
 pub use catalogue::{ENROLL, EXPOSE, FOUND, FOUND_DEMO, IMPORT, PRICES, PROPOSAL, RESTORE, all};
 use tool::Handler;
@@ -78,7 +77,7 @@ impl Tool {
         let refusal = match asker.scope {
             _ if !asker.may_use(self.set) => format!(
                 "This connection may not use the {} tools.",
-                asker::word(self.set)
+                self.set.to_string()
             ),
             Scope::Read if self.writes() => "This connection may only read.".to_owned(),
             Scope::Preview if is_decision || (self.writes() && !is_dry_run) => {
@@ -141,10 +140,10 @@ pub async fn call(
     };
     tracing::info!(
         tool = tool.map(|tool| tool.name),
-        household = entry::fingerprint(caller.household.as_bytes()).get(..12),
+        household = hash::fingerprint(caller.household.as_bytes()).get(..12),
         actor = caller.actor,
         status = reply.text("status"),
-        code = reply.error.as_ref().map(|error| asker::word(error.code)),
+        code = reply.error.as_ref().map(|error| error.code.to_string()),
         cause = reply
             .error
             .as_ref()

@@ -3,11 +3,7 @@
 use serde_json::Value;
 
 use super::{Tool, schema};
-use crate::{
-    guard::Fields,
-    home::household::NoFields,
-    plan::asker::{self, Asker},
-};
+use crate::{guard::Fields, home::household::NoFields, plan::asker::Asker};
 
 const INTRODUCTION: &str = "# Tools
 
@@ -69,7 +65,7 @@ fn section(tool: &Tool) -> String {
         false => (Fields::new(), schema::read_output::<NoFields>()),
     };
     let kind = if tool.writes() {
-        format!("writes; least gate `{}`", asker::word(tool.gate))
+        format!("writes; least gate `{}`", tool.gate.to_string())
     } else {
         "reads".to_owned()
     };
@@ -84,7 +80,7 @@ fn section(tool: &Tool) -> String {
         "\n## {}\n\n{}\n\n- Toolset `{}`; {kind}\n{}{}",
         tool.name,
         tool.description,
-        asker::word(tool.set),
+        tool.set.to_string(),
         row(
             "Arguments",
             describe(&(tool.input_schema)(), &shared_input, true)

@@ -16,7 +16,7 @@ use crate::{
         world::findings::Title,
     },
     plan::{asker::Toolset, entry},
-    values::{Code, Error, Result, error::required, limits, speech, text},
+    values::{Code, Error, Result, error::required, hash, limits, speech, text},
 };
 
 pub const RUN: &str = "routine_run";
@@ -201,9 +201,7 @@ pub(super) fn perform(home: &mut Household, Command { tool, arguments }: Command
 fn run_saved(home: &mut Household, routine: Routine) -> Result<Vec<Traced>> {
     count_steps(home, &routine, &mut Vec::new())?;
     // Whoever agreed to a run agreed to the routine as it then was.
-    home.assume(entry::fingerprint(
-        entry::encode(&routine)?.get().as_bytes(),
-    ));
+    home.assume(hash::fingerprint(entry::encode(&routine)?.get().as_bytes()));
     let mut trace = Vec::new();
     for (Call { tool, arguments }, number) in routine.steps.into_iter().zip(1..) {
         let is_outside = super::public(&tool)?.set == Toolset::Outside;

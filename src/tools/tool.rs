@@ -25,8 +25,9 @@ pub(super) enum Handler {
 }
 
 /// What a host with a screen draws for a result. `mcp/cards` has each one's page.
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Card {
     Approval,
     Restock,

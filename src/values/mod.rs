@@ -3,6 +3,7 @@
 pub mod dates;
 pub mod error;
 mod fraction;
+pub mod hash;
 pub mod limits;
 pub mod money;
 pub mod paging;

@@ -6,13 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Error, Quantity, Result, text};
 
-const NO_DECIMALS: &str = "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX VND VUV XAF XOF XPF";
-const THREE_DECIMALS: &str = "BHD IQD JOD KWD LYD OMR TND";
-const TWO_DECIMALS: &str = "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BMD BND BOB BRL BSD BTN BWP BYN BZD CAD \
-    CDF CHF CNY COP CRC CUP CVE CZK DKK DOP DZD EGP ERN ETB EUR FJD FKP GBP GEL GHS GIP GMD GTQ GYD HKD HNL HRK HTG HUF IDR ILS \
-    INR IRR JMD KES KGS KHR KPW KYD KZT LAK LBP LKR LRD LSL MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR MWK MXN MYR MZN NAD NGN NIO \
-    NOK NPR NZD PAB PEN PGK PHP PKR PLN QAR RON RSD RUB SAR SBD SCR SDG SEK SGD SHP SLE SOS SRD SSP STN SVC SYP SZL THB TJS TMT \
-    TOP TRY TTD TWD TZS UAH USD UYU UZS VES WST XCD XCG YER ZAR ZMW ZWG";
+/// ISO 4217 has withdrawn the Antillean guilder, and a household may still have amounts in it.
+const WITHDRAWN: &str = "ANG";
 /// A trillion minor units: room for any currency's house price, and exact as a JSON number when thousands are added.
 const MOST_MINOR_UNITS: i64 = 1_000_000_000_000;
 
@@ -28,11 +23,10 @@ impl Default for Currency {
 impl Currency {
     pub fn parse(given: &str) -> Result<Self> {
         let code = given.trim().to_ascii_uppercase();
-        if [NO_DECIMALS, TWO_DECIMALS, THREE_DECIMALS]
-            .iter()
-            .flat_map(|codes| codes.split(' '))
-            .any(|known| known == code)
-        {
+        // The standard also has codes for gold, funds and testing, in which nobody shops.
+        let is_spendable = iso_currency::Currency::from_code(&code)
+            .is_some_and(|currency| !currency.is_fund() && !currency.is_special());
+        if is_spendable || code == WITHDRAWN {
             return Ok(Self(code));
         }
         Err(Error::invalid(format!(
@@ -41,12 +35,10 @@ impl Currency {
         )))
     }
 
-    fn decimals(&self) -> u8 {
-        match self.0.as_str() {
-            code if NO_DECIMALS.contains(code) => 0,
-            code if THREE_DECIMALS.contains(code) => 3,
-            _ => 2,
-        }
+    fn decimals(&self) -> u16 {
+        iso_currency::Currency::from_code(&self.0)
+            .and_then(iso_currency::Currency::exponent)
+            .unwrap_or(2)
     }
 
     fn minor_per_major(&self) -> u32 {

@@ -1,5 +1,6 @@
 //! Names as people say them: cleaning, comparing and finding.
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 use super::{Error, Result, limits, speech};
@@ -59,33 +60,12 @@ pub fn line(raw: &str, most_chars: usize, what: &str) -> Result<String> {
     checked(squeeze(raw).nfc().collect(), most_chars, what)
 }
 
-/// Text as it was saved: UTF-8 or UTF-16, with or without a byte-order mark, else what `label` names, else Windows-1252.
-pub fn decode(bytes: &[u8], label: Option<&str>) -> String {
-    let zeros_at = |offset: usize| {
-        bytes
-            .iter()
-            .take(200)
-            .skip(offset)
-            .step_by(2)
-            .filter(|byte| **byte == 0)
-            .count()
-    };
-    let is_mostly_zero = |offset: usize| zeros_at(offset) * 3 > bytes.len().min(200);
-    let encoding = match encoding_rs::Encoding::for_bom(bytes) {
-        Some((marked, _)) => marked,
-        None if is_mostly_zero(1) => encoding_rs::UTF_16LE,
-        None if is_mostly_zero(0) => encoding_rs::UTF_16BE,
-        None if str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
-        None => label
-            .and_then(|label| encoding_rs::Encoding::for_label(label.as_bytes()))
-            .unwrap_or(encoding_rs::WINDOWS_1252),
-    };
-    encoding
-        .decode(bytes)
-        .0
-        .trim_start_matches('\u{FEFF}')
-        .trim_end_matches(['\u{1A}', '\0'])
-        .to_owned()
+/// A file's or a page's text, in whichever encoding it was saved.
+pub fn decode(bytes: &[u8]) -> String {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+    text.into_owned()
 }
 
 pub fn shorten(text: &str, most_chars: usize) -> String {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use axum::{Router, http::header, routing::get};
 use tower_http::compression::CompressionLayer;
 
-use crate::plan::entry;
+use crate::values::hash;
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 const STYLES: &str = concat!(
@@ -33,7 +33,7 @@ const ASSETS: &[(&str, &str, &str)] = &[
 /// It changes with any asset, so browsers may keep each for good.
 pub fn address(name: &str) -> String {
     static VERSION: LazyLock<String> = LazyLock::new(|| {
-        entry::fingerprint(
+        hash::fingerprint(
             ASSETS
                 .iter()
                 .map(|(.., body)| *body)

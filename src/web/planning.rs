@@ -21,10 +21,7 @@ use crate::{
         throttle::{Subject, Throttle},
     },
     net,
-    plan::{
-        Gate,
-        asker::{self, Scope},
-    },
+    plan::{Gate, asker::Scope},
     planner::{self, Bounds, Mode, Report, Task},
     tools,
     values::{Code, Error, Result, text},
@@ -140,7 +137,7 @@ impl Planner {
     ) -> Reply {
         let report = match self.consult(guard, caller, endpoint, sentence).await {
             Ok(report) => report,
-            Err(error) => return Reply::from(error).with("mode", asker::word(self.mode)),
+            Err(error) => return Reply::from(error).with("mode", self.mode.to_string()),
         };
         let Report {
             mode,

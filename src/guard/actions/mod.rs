@@ -100,7 +100,7 @@ impl Action {
             id: format!(
                 "a{:07x}{}",
                 commit.head.revision,
-                entry::hex(&keys::random::<2>()?)
+                hex::encode(keys::random::<2>()?)
             ),
             state: State::Pending,
             tool: command.tool.clone(),

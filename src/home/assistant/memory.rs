@@ -13,7 +13,7 @@ use super::{
 use crate::{
     home::household::{Edits, Household, NoFields},
     plan::{Doc, Entry, Gate, entry},
-    values::{Answer, Error, Result, dates, error::required, limits, speech, text},
+    values::{Answer, Error, Result, dates, error::required, hash, limits, speech, text},
 };
 
 const MEMORIES: usize = 2_000;
@@ -36,7 +36,7 @@ pub struct Memory {
 impl Memory {
     /// A hash, so that no key keeps the text once it is forgotten.
     pub fn key(&self) -> String {
-        entry::fingerprint(text::person_key(self.text.trim_end_matches('.')).as_bytes())
+        hash::fingerprint(text::person_key(self.text.trim_end_matches('.')).as_bytes())
     }
 }
 

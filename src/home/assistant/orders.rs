@@ -14,11 +14,11 @@ use crate::{
         pantry::prices,
         world::effect::{Act, Effect, Outcome, Verdict},
     },
-    plan::{Doc, Entry, Gate, entry},
+    plan::{Doc, Entry, Gate},
     values::{
         Code, Error, Quantity, Result,
         error::required,
-        limits,
+        hash, limits,
         money::Money,
         speech::{self, SpokenAction},
         text,
@@ -367,7 +367,7 @@ pub fn place(home: &mut Household, input: Request) -> Result<Placed> {
     home.put(
         &format!(
             "{date}/{}/{alike}",
-            entry::fingerprint(order.state().as_bytes())
+            hash::fingerprint(order.state().as_bytes())
         ),
         &order,
     )?;

@@ -19,7 +19,6 @@ use crate::{
         money::bills::BillView,
         pantry::{PantryItem, pantry_query, stock::PantryView},
     },
-    plan::asker,
     values::{Answer, Result, limits, speech},
 };
 
@@ -89,10 +88,10 @@ pub struct Preferences {
 }
 
 pub fn preferences(home: &Household, _: NoFields) -> Result<Answer<Preferences>> {
-    let topics = speech::list(&Source::ALL.map(asker::word));
+    let topics = speech::list(&Source::ALL.map(|value| value.to_string()));
     let spoken = format!(
         "Your brief is at the {} level of detail, and can cover {topics}.",
-        asker::word(home.settings.brief)
+        home.settings.brief.to_string()
     );
     Ok(Answer {
         spoken,

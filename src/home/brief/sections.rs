@@ -17,8 +17,9 @@ use crate::{
     values::{Result, dates, limits::SPOKEN_ITEMS, speech},
 };
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Source {
     Meals,
     Pantry,

@@ -10,8 +10,7 @@ use crate::{
         meals::Meal,
         money::Bill,
     },
-    plan::{asker, entry},
-    values::{Result, dates, repeat::Repeat, speech, text},
+    values::{Result, dates, hash, repeat::Repeat, speech, text},
 };
 
 const DAYS_AHEAD: i64 = 90;
@@ -49,7 +48,7 @@ pub fn events(home: &Household) -> Result<Vec<Event>> {
     let last = dates::plus_days(today, DAYS_AHEAD);
     let mut add = |id: String, title: String, when| {
         events.push(Event {
-            id: entry::fingerprint(id.as_bytes()),
+            id: hash::fingerprint(id.as_bytes()),
             title,
             when,
         })
@@ -59,7 +58,7 @@ pub fn events(home: &Household) -> Result<Vec<Event>> {
             format!("meal {}", meal.key()),
             format!(
                 "{}: {}",
-                speech::capitalized(&asker::word(meal.slot)),
+                speech::capitalized(&meal.slot.to_string()),
                 meal.title
             ),
             When::Day(meal.date),

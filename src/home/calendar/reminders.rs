@@ -7,8 +7,10 @@ use serde_json::{Value, json};
 
 use crate::{
     home::household::Household,
-    plan::{Doc, Entry, entry},
-    values::{Answer, Error, Result, dates, limits, paging, repeat::Repeat, speech, text, times},
+    plan::{Doc, Entry},
+    values::{
+        Answer, Error, Result, dates, hash, limits, paging, repeat::Repeat, speech, text, times,
+    },
 };
 
 /// A reminder that could not be sent for this long is no longer worth sending.
@@ -225,7 +227,7 @@ pub fn ringing(
             all.iter()
                 .rfind(|at| rings_at(at) <= now)
                 .map(|at| Ringing {
-                    id: entry::fingerprint(
+                    id: hash::fingerprint(
                         format!("{} {}", reminder.key(), at.timestamp()).as_bytes(),
                     ),
                     text: speech::capitalized(&reminder.phrase(at, home.today())),

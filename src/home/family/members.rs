@@ -6,12 +6,13 @@ use serde_json::Value;
 
 use crate::{
     home::household::Household,
-    plan::{Doc, Entry, asker, entry},
+    plan::{Doc, Entry, entry},
     values::{Error, Result, speech, text},
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Role {
     Adult,
     Child,
@@ -72,10 +73,10 @@ impl Entry for Member {
 
     fn state(&self) -> String {
         match self.allergies.as_slice() {
-            [] => format!("{}, no allergies", asker::word(self.role)),
+            [] => format!("{}, no allergies", self.role.to_string()),
             allergies => format!(
                 "{}, allergic to {}",
-                asker::word(self.role),
+                self.role.to_string(),
                 allergies.join(", ")
             ),
         }

@@ -7,11 +7,7 @@ use serde_json::Value;
 use super::Member;
 use crate::{
     home::household::Household,
-    plan::{
-        Doc, Entry, Gate,
-        asker::{self, Scope},
-        entry,
-    },
+    plan::{Doc, Entry, Gate, asker::Scope, entry},
     values::{Result, text},
 };
 
@@ -29,7 +25,9 @@ impl Policy {
         format!(
             "{}|{}|{}",
             self.tool,
-            self.scope.map(asker::word).unwrap_or_default(),
+            self.scope
+                .map(|value| value.to_string())
+                .unwrap_or_default(),
             self.for_member
                 .as_deref()
                 .map(text::person_key)
@@ -86,7 +84,7 @@ impl Entry for Policy {
     fn title(&self) -> String {
         let (scope, member) = (
             self.scope
-                .map(|scope| format!(" at scope {}", asker::word(scope))),
+                .map(|scope| format!(" at scope {}", scope.to_string())),
             self.for_member.as_ref().map(|name| format!(" for {name}")),
         );
         format!(
@@ -98,7 +96,7 @@ impl Entry for Policy {
     }
 
     fn state(&self) -> String {
-        format!("gate {}", asker::word(self.gate))
+        format!("gate {}", self.gate.to_string())
     }
 
     fn view(&self) -> Value {

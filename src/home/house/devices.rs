@@ -14,7 +14,7 @@ use crate::{
             state::{Condition, Kind, Reading, State, degrees},
         },
     },
-    plan::{Doc, Entry, Gate, asker},
+    plan::{Doc, Entry, Gate},
     values::{Answer, Error, Result, speech, text},
 };
 
@@ -41,7 +41,7 @@ impl Entry for Device {
     fn state(&self) -> String {
         format!(
             "the {} {}{}",
-            asker::word(self.kind),
+            self.kind.to_string(),
             self.entity,
             if self.needs_person {
                 ", which needs a person"

@@ -32,7 +32,7 @@ use crate::{
         finished::{Edit, Gate, PlanNotes},
         undo::Undoable,
     },
-    values::{Error, Result, dates, speech::SpokenAction},
+    values::{Error, Result, dates, hash, speech::SpokenAction},
 };
 
 /// What has been loaded so far. Planning asks for more through [`Need`].
@@ -338,7 +338,7 @@ impl<'a> Household<'a> {
     pub fn add_row(&mut self, value: &impl Serialize) -> Result<RowId> {
         // Through `Value` the keys are sorted, so the id survives a backup being reformatted.
         let raw = entry::encode(&serde_json::to_value(value).map_err(Error::internal)?)?;
-        let row = entry::fingerprint(raw.get().as_bytes());
+        let row = hash::fingerprint(raw.get().as_bytes());
         self.new_rows.insert(row.clone(), raw);
         Ok(row)
     }

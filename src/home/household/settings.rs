@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     foods::unit::Measures,
-    plan::{Doc, Entry, asker, entry},
+    plan::{Doc, Entry, entry},
     values::{
         Error, Result,
         money::{Currency, Money},
@@ -73,10 +73,10 @@ impl Settings {
                 if self.measures == Measures::Us {
                     "US".into()
                 } else {
-                    asker::word(self.measures)
+                    self.measures.to_string()
                 },
             ),
-            ("brief", asker::word(self.brief)),
+            ("brief", self.brief.to_string()),
             ("place", or_none(self.place.as_ref())),
             ("spend cap", or_none(self.spend_cap.as_ref())),
             ("outing budget", or_none(self.outing_budget.as_ref())),
@@ -191,8 +191,11 @@ pub fn found(home: &mut Household, input: Founding) -> Result<NoFields> {
 }
 
 /// How much a brief says.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, strum::Display,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Detail {
     Headline,
     #[default]

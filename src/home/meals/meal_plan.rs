@@ -17,16 +17,28 @@ use crate::{
         recipes::cards::RecipeCard,
     },
     plan::{
-        Doc, Entry, asker,
+        Doc, Entry,
         entry::{self, RowId},
     },
     values::{Answer, Error, Result, dates, error::required, limits, speech, text},
 };
 
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::Display,
 )]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Slot {
     Breakfast,
     Lunch,
@@ -58,7 +70,7 @@ pub struct MealView {
 }
 
 fn key(date: Date, slot: Slot) -> String {
-    format!("{date}/{}", asker::word(slot))
+    format!("{date}/{}", slot.to_string())
 }
 
 impl Meal {
@@ -84,7 +96,7 @@ impl Meal {
             Slot::Dinner => dates::spoken(self.date, today),
             slot => format!(
                 "for {} {}",
-                asker::word(slot),
+                slot.to_string(),
                 dates::spoken(self.date, today)
             ),
         }
@@ -125,7 +137,7 @@ impl Entry for Meal {
     const DATED: bool = true;
 
     fn title(&self) -> String {
-        format!("{} on {}", asker::word(self.slot), self.date)
+        format!("{} on {}", self.slot.to_string(), self.date)
     }
 
     fn state(&self) -> String {
@@ -311,7 +323,7 @@ fn apply(home: &mut Household, edit: &MealEdit, unneeded: &mut BTreeSet<String>)
     let mut meal = present.ok_or_else(|| {
         Error::not_found(format!(
             "No {} is planned {}. Check the day, or plan one first.",
-            asker::word(slot),
+            slot.to_string(),
             dates::spoken(date, today)
         ))
     })?;

@@ -16,7 +16,7 @@ use crate::{
     values::{
         Error, Quantity, Result, dates,
         error::required,
-        limits,
+        hash, limits,
         money::{Currency, Money},
         speech, text,
     },
@@ -89,7 +89,7 @@ impl Expense {
     }
 
     pub fn key(&self) -> String {
-        let alike = entry::fingerprint(
+        let alike = hash::fingerprint(
             format!(
                 "{} {}",
                 self.amount,

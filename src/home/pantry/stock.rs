@@ -12,12 +12,24 @@ use crate::{
         unit::{Amount, Unit},
     },
     home::household::Household,
-    plan::{Doc, Entry, asker, entry},
+    plan::{Doc, Entry, entry},
     values::{Quantity, Result, dates, limits, money::Money, text},
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::Display,
+    strum::EnumString,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Level {
     Plenty,
     Low,
@@ -238,7 +250,7 @@ impl Entry for PantryItem {
     fn state(&self) -> String {
         let mut parts = vec![
             self.level
-                .map_or_else(|| self.total().to_string(), asker::word),
+                .map_or_else(|| self.total().to_string(), |value| value.to_string()),
         ];
         parts.extend(self.other_amounts().map(|amount| format!("plus {amount}")));
         parts.extend(self.low_at.iter().map(|low| format!("low at {low}")));

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     plan::entry,
-    values::{Code, Error, Result},
+    values::{Code, Error, Result, hash},
 };
 
 pub const FIXTURE: &str = "demo fixture, not live data";
@@ -118,7 +118,7 @@ impl<T> Sourced<T> {
 
 impl Question {
     pub fn key(&self) -> String {
-        entry::fingerprint(entry::view_of(self).to_string().to_lowercase().as_bytes())
+        hash::fingerprint(entry::view_of(self).to_string().to_lowercase().as_bytes())
     }
 
     pub fn service(&self) -> &'static str {

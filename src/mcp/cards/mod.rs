@@ -6,7 +6,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use rmcp::model::{MetaObject, Resource, ResourceContents};
 use serde_json::json;
 
-use crate::{guard::reply::fields_of, plan::asker, tools::Card};
+use crate::{guard::reply::fields_of, tools::Card};
 
 const MEDIA_TYPE: &str = "text/html;profile=mcp-app";
 const STYLE: &str = concat!(include_str!("theme.css"), include_str!("card.css"));
@@ -54,7 +54,7 @@ const CARDS: &[(Card, &str, &str)] = &[
 ];
 
 pub fn uri(card: Card) -> String {
-    format!("ui://steward/{}", asker::word(card))
+    format!("ui://steward/{}", card.to_string())
 }
 
 /// Goes on a tool, and on each of its results too, since Alexa+ looks there.
@@ -64,7 +64,7 @@ pub fn pointer(card: Card) -> MetaObject {
 
 pub fn listed() -> impl Iterator<Item = Resource> {
     CARDS.iter().map(|(card, about, _)| {
-        Resource::new(uri(*card), asker::word(card))
+        Resource::new(uri(*card), card.to_string())
             .with_description(*about)
             .with_mime_type(MEDIA_TYPE)
     })

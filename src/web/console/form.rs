@@ -15,6 +15,7 @@ use crate::{
     guard::{Intent, Reply},
     plan::{Entry, entry},
     tools,
+    values::hash,
 };
 
 pub struct Form {
@@ -144,7 +145,7 @@ impl Visit {
             .name
             .chars()
             .chain(['-'])
-            .chain(entry::fingerprint(key.as_bytes()).chars().take(8))
+            .chain(hash::fingerprint(key.as_bytes()).chars().take(8))
             .collect();
         let draft = self
             .draft
@@ -193,7 +194,7 @@ impl OnPage<'_> {
             None => values
                 .iter()
                 .flat_map(entry::encode)
-                .map(|raw| entry::fingerprint(raw.get().as_bytes()))
+                .map(|raw| hash::fingerprint(raw.get().as_bytes()))
                 .collect(),
         };
         self.about::<T>(key).with("version", version)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::{
     Extension, Form,
     extract::{RawQuery, State},
-    http::{HeaderMap, StatusCode, header},
+    http::{HeaderMap, StatusCode},
     response::{IntoResponse, Redirect, Response},
 };
 use maud::{Markup, html};
@@ -19,7 +19,7 @@ use crate::{
         oauth_error::{Fault, OAuthError},
         passwords::{self, Adult},
     },
-    plan::asker::{self, Scope, Toolset},
+    plan::asker::{Scope, Toolset},
     store::keys,
     values::{Error, Result},
     web::{
@@ -59,7 +59,7 @@ fn cookie(headers: &HeaderMap) -> Option<&str> {
 
 impl From<OAuthError> for DeadEnd {
     fn from(error: OAuthError) -> Self {
-        let message = format!("{} ({})", error.error_description, asker::word(error.error));
+        let message = format!("{} ({})", error.error_description, error.error.to_string());
         Self(if error.error == Fault::TemporarilyUnavailable {
             Error::unavailable(message)
         } else {
@@ -120,12 +120,9 @@ pub async fn authorize(
         nonce: keys::random_id()?,
         adult: None,
     };
-    let secure = if origin.is_secure() { "; Secure" } else { "" };
-    let cookie = format!(
-        "{COOKIE}={browser}; Path=/oauth; HttpOnly; SameSite=Lax; Max-Age={FLOW_SECONDS}{secure}"
-    );
+
     Ok((
-        [(header::SET_COOKIE, cookie)],
+        cookies::set(&origin, "/oauth", COOKIE, &browser, FLOW_SECONDS),
         sign_in_page(&app, &flow, &client, &Posted::new(), None).await?,
     )
         .into_response())
@@ -230,7 +227,7 @@ fn consent_page(
             }
             fieldset {
                 legend { "What it may use" }
-                @for set in Toolset::choosable() { (choice("checkbox", "toolset", &asker::word(set), true, &crate::values::speech::capitalized(&asker::word(set)), set.covers())) }
+                @for set in Toolset::choosable() { (choice("checkbox", "toolset", &set.to_string(), true, &crate::values::speech::capitalized(&set.to_string()), set.covers())) }
                 small { "It always gets the daily brief, approvals and the record of changes, which mention all of these." }
             }
             fieldset {
@@ -270,7 +267,7 @@ pub async fn consent(
         .into_response());
     }
     let chosen: Vec<Toolset> = Toolset::choosable()
-        .filter(|set| posted.contains(&("toolset".into(), asker::word(set))))
+        .filter(|set| posted.contains(&("toolset".into(), set.to_string())))
         .collect();
     if chosen.is_empty() {
         return Ok(consent_page(

@@ -16,8 +16,8 @@ use crate::{
         },
         recipes::{RecipeCard, recipe_edits},
     },
-    plan::{Gate, asker::Toolset, entry},
-    values::{Error, Result, limits, speech, text},
+    plan::{Gate, asker::Toolset},
+    values::{Error, Result, hash, limits, speech, text},
 };
 use clauses::{Part, Reader, Work, has};
 use figures::Temperature;
@@ -141,7 +141,7 @@ fn step_of(recipe: &Recipe, (number, index, part): &Placed) -> Step {
             .collect(),
         source: written.map(|step| Source {
             recipe: recipe.name.clone(),
-            step: entry::fingerprint(step.text.as_bytes()),
+            step: hash::fingerprint(step.text.as_bytes()),
             part: *index,
         }),
         ..Step::default()
@@ -290,7 +290,7 @@ pub fn keep_correction(
     let Some(written) = recipe
         .steps
         .iter_mut()
-        .find(|own| entry::fingerprint(own.text.as_bytes()) == source.step)
+        .find(|own| hash::fingerprint(own.text.as_bytes()) == source.step)
     else {
         return Ok(());
     };

@@ -10,7 +10,7 @@ use crate::{
         actions::instant,
         grants::{self, Grant},
     },
-    plan::asker::{self, Scope, Toolset},
+    plan::asker::{Scope, Toolset},
     web::calendar,
 };
 
@@ -71,13 +71,13 @@ async fn token(visit: &Visit, typed: &Typed, request: &str) -> Checked<Outcome> 
     let chosen: Vec<Toolset> = typed
         .all("toolset")
         .into_iter()
-        .filter_map(asker::from_word)
+        .filter_map(|word| word.parse().ok())
         .collect();
     let expires = typed
         .whole("days")?
         .map(|days| visit.now.timestamp().as_second() + i64::from(days.clamp(1, 3_660)) * 86_400);
     let grant = Grant {
-        scope: asker::from_word(typed.raw("scope")).unwrap_or(Scope::Read),
+        scope: typed.raw("scope").parse().unwrap_or(Scope::Read),
         toolsets: (!chosen.is_empty()).then(|| chosen.into_iter().chain([Toolset::Core]).collect()),
         trusted: typed.raw("trusted") == "yes",
         ..Grant::new(
@@ -145,14 +145,17 @@ fn row(visit: &Visit, grant: &Grant) -> Markup {
         facts.push(
             SCOPES
                 .iter()
-                .find(|(word, _)| *word == asker::word(grant.scope))
+                .find(|(word, _)| *word == grant.scope.to_string())
                 .map_or("", |(_, name)| name)
                 .to_owned(),
         );
         facts.extend(grant.toolsets.iter().map(|sets| {
             format!(
                 "Only {}",
-                sets.iter().map(asker::word).collect::<Vec<_>>().join(", ")
+                sets.iter()
+                    .map(ToString::to_string)
+                    .collect::<Vec<_>>()
+                    .join(", ")
             )
         }));
     }
@@ -182,7 +185,7 @@ const SCOPES: [(&str, &str); 3] = [
 fn token_form(visit: &Visit) -> Markup {
     let form = visit.form(&TOKEN, "");
     let sets: Vec<(String, String)> = Toolset::choosable()
-        .map(asker::word)
+        .map(|value| value.to_string())
         .map(|word| (speech::capitalized(&word), word))
         .collect();
     form.folded("adder faint", html! { (Icon::Plus) "Make a token" }, html! {

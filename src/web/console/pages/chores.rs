@@ -6,7 +6,6 @@ use crate::{
         Chore,
         chores::{self, Whose},
     },
-    plan::asker,
     web::console::charts,
 };
 
@@ -88,8 +87,8 @@ fn fields(visit: &Visit, form: &OnPage, chore: &Chore) -> Markup {
         (form.field(Kind::Date, "due", "Due").maybe(chore.due))
         (form.select("repeat", "Repeats", REPEATS).value(rule(chore)))
         (form.checks("who", "Who takes turns", &people, &chore.assignees))
-        (form.select("rotation", "Next turn", [("turns", "In order"), ("least_done", "Who did least")]).value(asker::word(chore.rotation)))
-        (form.select("counted", "Counted from", [("due", "The due day"), ("done", "When it's done")]).value(asker::word(chore.repeat_from)))
+        (form.select("rotation", "Next turn", [("turns", "In order"), ("least_done", "Who did least")]).value(chore.rotation.to_string()))
+        (form.select("counted", "Counted from", [("due", "The due day"), ("done", "When it's done")]).value(chore.repeat_from.to_string()))
     }
 }
 

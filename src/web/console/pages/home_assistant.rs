@@ -6,9 +6,7 @@ use crate::{
         house::{Circuit, Device, SIMULATED},
         world::state,
     },
-    net,
-    plan::asker,
-    tools,
+    net, tools,
 };
 
 pub static PAGE: Page = Page {
@@ -144,7 +142,7 @@ fn entities(visit: &Visit, home: &Household, is_connected: bool) -> Result<Marku
                 (parts::search("Find an entity", words, &[]))
                 ul.rows { @for (entity, reading) in offered.iter().take(OFFERED) {
                     li.row {
-                        .grow { b { (reading.name) } small { (speech::capitalized(&asker::word(reading.kind))) " · " (entity) } }
+                        .grow { b { (reading.name) } small { (speech::capitalized(&reading.kind.to_string())) " · " (entity) } }
                         (visit.form(&EXPOSE, entity).with("entity", entity).button("quiet", "Add", &reading.name))
                     }
                 } }

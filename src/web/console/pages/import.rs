@@ -7,6 +7,7 @@ use crate::{
     files::{self, Dialect, Found, Hints},
     guard::{Reply, reply::fields_of},
     tools,
+    values::hash,
     web::console::submit::Upload,
 };
 
@@ -105,8 +106,7 @@ pub async fn keep(visit: &Visit, typed: &Typed, (name, bytes): Upload) -> Checke
         ));
     };
     let contents = fields_of(contents);
-    let id =
-        crate::plan::entry::fingerprint(&serde_json::to_vec(&contents).map_err(Error::internal)?);
+    let id = hash::fingerprint(&serde_json::to_vec(&contents).map_err(Error::internal)?);
     visit
         .guard()
         .keep(&visit.caller, KEPT, &id, &contents)

@@ -9,7 +9,7 @@ use crate::{
         meals::{Meal, meal_plan::Slot},
         recipes::RecipeCard,
     },
-    plan::{asker, entry},
+    plan::entry,
     web::console::art,
 };
 
@@ -86,7 +86,7 @@ pub fn title(meal: &Meal) -> Markup {
 
 pub fn facts(meal: &Meal, recipe: Option<&Recipe>) -> String {
     let facts = [
-        (meal.slot != Slot::Dinner).then(|| speech::capitalized(&asker::word(meal.slot))),
+        (meal.slot != Slot::Dinner).then(|| speech::capitalized(&meal.slot.to_string())),
         meal.servings.map(|servings| format!("Serves {servings}")),
         recipe
             .and_then(|recipe| recipe.total_minutes)
@@ -102,7 +102,7 @@ fn changing<'a>(visit: &'a Visit, meal: &Meal) -> OnPage<'a> {
         .form(&CHANGE, &meal.key())
         .about_this(&meal.key(), meal)
         .with("day", meal.date)
-        .with("slot", asker::word(meal.slot))
+        .with("slot", meal.slot.to_string())
 }
 
 pub fn cooked(visit: &Visit, meal: &Meal) -> Markup {

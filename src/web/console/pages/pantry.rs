@@ -4,7 +4,7 @@ use super::prelude::*;
 use crate::{
     foods::table::Foods,
     home::pantry::{PantryItem, pantry_query},
-    plan::{Entry, asker},
+    plan::Entry,
 };
 
 pub static PAGE: Page = Page {
@@ -87,7 +87,10 @@ fn summary(visit: &Visit, item: &PantryItem) -> Markup {
 
 fn row(visit: &Visit, item: &PantryItem) -> Markup {
     let (key, view) = (text::key(&item.name), item.shown());
-    let level = item.level.map(asker::word).unwrap_or_default();
+    let level = item
+        .level
+        .map(|value| value.to_string())
+        .unwrap_or_default();
     let quantity = view
         .quantity
         .filter(|_| level.is_empty())

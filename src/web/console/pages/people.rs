@@ -6,7 +6,6 @@ use super::{prelude::*, settings};
 use crate::{
     auth::passwords,
     home::family::{Member, members::Role},
-    plan::asker,
 };
 
 pub static PAGE: Page = Page {
@@ -87,7 +86,7 @@ async fn password(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
 
 fn fields(form: &OnPage, member: Option<&Member>) -> Markup {
     html! {
-        (form.select("role", "Role", ROLES).maybe(member.map(|member| asker::word(member.role))))
+        (form.select("role", "Role", ROLES).maybe(member.map(|member| member.role.to_string())))
         (form.text("allergies", "Allergies").maybe(member.map(|member| member.allergies.join(", "))).hint("With commas: peanuts, milk."))
     }
 }
@@ -131,7 +130,7 @@ async fn show(visit: &Visit) -> Result<Markup> {
                     (parts::avatar(&member.name))
                     .grow {
                         h2 { (member.name) }
-                        small { (speech::capitalized(&asker::word(member.role))) " " @for allergy in &member.allergies { span.pill.late { "Allergic to " (allergy) } " " } }
+                        small { (speech::capitalized(&member.role.to_string())) " " @for allergy in &member.allergies { span.pill.late { "Allergic to " (allergy) } " " } }
                     }
                     (form.editor(&member.name, html! {
                         (fields(&form, Some(member)))

@@ -1,11 +1,7 @@
 //! The household's own gates.
 
 use super::{prelude::*, settings};
-use crate::{
-    home::family::Policy,
-    plan::{Entry, asker},
-    tools,
-};
+use crate::{home::family::Policy, plan::Entry, tools};
 
 pub static PAGE: Page = Page {
     path: "/settings/policies",
@@ -70,11 +66,11 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
             section.card {
                 @if policies.is_empty() { (empty(Icon::Shield, "No policies", "Every change has its usual gate.")) } @else { h2 { "Your policies" } }
                 ul.rows { @for policy in &policies {
-                    @let needs = GATES.iter().find(|(word, ..)| *word == asker::word(policy.gate)).map_or("", |(_, name, _)| name);
+                    @let needs = GATES.iter().find(|(word, ..)| *word == policy.gate.to_string()).map_or("", |(_, name, _)| name);
                     @let remove = visit.form(&SET, &policy.key()).with("tool", &policy.tool).with("who", policy.for_member.as_deref().unwrap_or_default());
                     li.row {
                         .grow { b { (speech::capitalized(&policy.title())) } small { "Needs " (needs.to_lowercase()) } }
-                        (remove.with("scope", policy.scope.map(asker::word).unwrap_or_default()).button("danger", "Remove", &policy.title()))
+                        (remove.with("scope", policy.scope.map(|value| value.to_string()).unwrap_or_default()).button("danger", "Remove", &policy.title()))
                     }
                 } }
             }

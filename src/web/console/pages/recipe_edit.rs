@@ -1,7 +1,11 @@
 //! Writing a recipe, or changing one.
 
 use super::{prelude::*, recipe, recipes};
-use crate::{foods::recipe::Recipe, home::recipes::RecipeCard, plan::entry, values::limits};
+use crate::{
+    foods::recipe::Recipe,
+    home::recipes::RecipeCard,
+    values::{hash, limits},
+};
 
 pub static PAGE: Page = Page {
     path: "/recipe/edit",
@@ -60,7 +64,7 @@ async fn save(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
 }
 
 fn fingerprint(lines: &[impl AsRef<str>]) -> String {
-    entry::fingerprint(
+    hash::fingerprint(
         lines
             .iter()
             .map(AsRef::as_ref)

@@ -10,7 +10,6 @@ use super::{access, import, people, policies, prelude::*};
 use crate::{
     files::export::Part,
     home::household::Settings,
-    plan::asker,
     values::{money::Money, times::Hours},
     web::page::DeadEnd,
 };
@@ -111,8 +110,8 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
                     (form.text("timezone", "Time zone").value(&settings.timezone).hint("Such as Europe/Berlin.").needed())
                     (form.text("currency", "Currency").value(&settings.currency).short().needed())
                     (form.text("place", "Town").maybe(settings.place.as_ref()).short())
-                    (form.select("measures", "Cups and spoons", [("us", "US"), ("metric", "Metric"), ("australian", "Australian")]).value(asker::word(settings.measures)))
-                    (form.select("brief", "Spoken brief", [("headline", "Headlines"), ("standard", "Standard"), ("deep", "In depth")]).value(asker::word(settings.brief)))
+                    (form.select("measures", "Cups and spoons", [("us", "US"), ("metric", "Metric"), ("australian", "Australian")]).value(settings.measures.to_string()))
+                    (form.select("brief", "Spoken brief", [("headline", "Headlines"), ("standard", "Standard"), ("deep", "In depth")]).value(settings.brief.to_string()))
                     (hours(settings.quiet_hours, ("quiet-from", "Quiet hours from"), ("quiet-to", "Quiet hours until")))
                     (hours(settings.curfew, ("curfew-from", "Curfew from"), ("curfew-to", "Curfew until")))
                     (form.field(Kind::Amount, "cap", "Daily spend cap").maybe(settings.spend_cap.as_ref().map(Money::number)))
