@@ -1,7 +1,7 @@
 //! What `fuzz/run` drives: each of Steward's own parsers, and what is then done with what it read.
 //! A refusal is fine. A panic is a fault, and so is an error that blames Steward rather than the input.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -9,18 +9,14 @@ use serde_json::{Value, json};
 use crate::{
     files::{self, Found, Hints},
     foods::{ingredient::Ingredient, reading::Draft},
-    guard::{Command, Commands, reply::fields_of},
+    guard::{Command, Commands},
     home::{
-        dinner,
-        household::{Household, Plan, Snapshot},
+        KINDS, dinner,
+        household::{Household, Plan},
     },
-    plan::{
-        asker::Asker,
-        entry::{self, KINDS},
-        rules,
-    },
+    plan::{Snapshot, Tense, asker::Asker, entry},
     planner,
-    tools::{self, Catalogue},
+    tools::{self, Catalogue, fields_of},
     values::{Code, Quantity, Result},
 };
 
@@ -28,25 +24,10 @@ use crate::{
 const NOW: Timestamp = Timestamp::constant(1_804_208_400, 0);
 
 static DEMO: LazyLock<Snapshot> = LazyLock::new(|| {
-    let mut snapshot = Snapshot {
-        docs: KINDS
-            .iter()
-            .map(|kind| (kind.doc, Arc::default()))
-            .collect(),
-        ..Snapshot::default()
-    };
-    let founded = plan(&snapshot, &[tools::command(tools::FOUND_DEMO, json!({}))]);
-    assert!(founded.is_some(), "the demo household was refused");
-    for plan in founded.into_iter() {
-        for edit in &plan.edits {
-            let document = entry::kind_of(&edit.path)
-                .ok()
-                .and_then(|kind| snapshot.docs.get_mut(&kind.doc))
-                .map(Arc::make_mut);
-            document.map(|document| blameless(document.apply(edit, &plan.rows, NOW)));
-        }
-        snapshot.rows = plan.rows;
-    }
+    let mut snapshot = Snapshot::blank(KINDS);
+    let created = plan(&snapshot, &[tools::command(tools::CREATE_DEMO, json!({}))]);
+    let stored = created.and_then(|plan| blameless(snapshot.commit(&plan)));
+    assert!(stored.is_some(), "the demo household was refused");
     snapshot
 });
 
@@ -61,8 +42,7 @@ fn blameless<T>(result: Result<T>) -> Option<T> {
 
 /// `None` if it was refused, or needs something from outside.
 fn within<T>(snapshot: &Snapshot, work: impl FnOnce(Household) -> Result<T>) -> Option<T> {
-    snapshot
-        .run(NOW, &Asker::owner(), work)
+    Household::run(snapshot, &Default::default(), NOW, &Asker::owner(), work)
         .ok()
         .and_then(blameless)
 }
@@ -72,10 +52,10 @@ fn plan(snapshot: &Snapshot, commands: &[Command]) -> Option<Plan> {
         commands
             .iter()
             .try_for_each(|command| Catalogue.plan(&mut home, command).map(drop))?;
-        rules::apply(&mut home)?;
+
         home.into_plan(Default::default())
     });
-    plan.inspect(|plan| drop((plan.spoken(true), plan.change_lines())))
+    plan.inspect(|plan| drop((plan.spoken(Tense::Done), plan.change_lines())))
 }
 
 fn edit(tool: &str, edit: Value) -> Command {

@@ -12,6 +12,7 @@ mod foods;
 mod fuzzing;
 mod guard;
 mod home;
+mod jobs;
 mod lambda;
 mod logs;
 mod mcp;

@@ -13,7 +13,10 @@ use super::{
 use crate::{
     guard::Guard,
     plan::asker::{Scope, Toolsets},
-    store::{CommitError, Condition, Key, Write, keys, record},
+    store::{
+        CommitError, Condition, Item, Records, keys,
+        records::{OAUTH_CODE, OAUTH_CONSENT},
+    },
     values::{Error, Result},
 };
 
@@ -201,37 +204,48 @@ pub struct Code {
     pub grant: Option<u32>,
 }
 
-pub fn code_key(code: &str) -> Key {
-    Key::new(&format!("code#{}", super::digest(code)), "code")
+/// A code has a partition of its own, since it is looked up before any household is known.
+pub fn code_records(guard: &Guard, code: &str) -> Records {
+    guard
+        .store
+        .shared_records(&format!("code#{}", super::digest(code)))
+}
+
+impl Code {
+    /// Its version says whether it has been exchanged.
+    pub fn item(&self, records: &Records) -> Item {
+        Item {
+            version: self.grant.is_some().into(),
+            ..records.item_expiring(&OAUTH_CODE, "", Some(self.expires))
+        }
+    }
 }
 
 /// A consent page takes one decision. The very same one may come again at once, as it does after a double click.
 pub async fn decide_once(guard: &Guard, page: &str, decision: &str) -> Result<()> {
     const DOUBLE_CLICK_SECONDS: i64 = 5;
-    let (key, now, decision) = (
-        Key::new(&format!("consent#{}", super::digest(page)), "decision"),
-        guard.now().as_second(),
-        super::digest(decision),
-    );
-    match guard
-        .table
-        .commit(&[Write::Put(
-            record::small(key.clone(), &(&decision, now), Some(now + 3_600))?,
+    let records = guard
+        .store
+        .shared_records(&format!("consent#{}", super::digest(page)));
+    let decided = (super::digest(decision), records.now);
+    let saved = records
+        .save(
+            records.item(&OAUTH_CONSENT, ""),
+            &decided,
             Condition::Absent,
-        )])
-        .await
-    {
-        Err(CommitError::Conflict) => {
-            match record::fetch::<(String, i64)>(&*guard.table, &key).await? {
-                Some(((first, at), _)) if first == decision && now < at + DOUBLE_CLICK_SECONDS => {
-                    Ok(())
-                }
-                _ => Err(Error::forbidden(
-                    "This page has already been answered. Go back to the app and start linking again.",
-                )),
-            }
+        )
+        .await;
+    if !matches!(saved, Err(CommitError::Conflict)) {
+        return Ok(saved?);
+    }
+    let earlier = records.fetch::<(String, i64)>(&OAUTH_CONSENT, "").await?;
+    match earlier.map(|stored| stored.value) {
+        Some((first, at)) if first == decided.0 && records.now < at + DOUBLE_CLICK_SECONDS => {
+            Ok(())
         }
-        written => Ok(written?),
+        _ => Err(Error::forbidden(
+            "This page has already been answered. Go back to the app and start linking again.",
+        )),
     }
 }
 
@@ -248,20 +262,15 @@ pub async fn approve(
         guard.now().as_second() + CODE_SECONDS,
     );
     let address = request.back.with(issuer, &[("code", &code)]);
-    let item = record::small(
-        code_key(&code),
-        &Code {
-            request,
-            consent,
-            expires,
-            grant: None,
-        },
-        Some(expires + 86_400),
-    )?;
-    guard
-        .table
-        .commit(&[Write::Put(item, Condition::Absent)])
-        .await
-        .map_err(Error::from)
-        .map(|()| address)
+    let records = code_records(guard, &code);
+    let code = Code {
+        request,
+        consent,
+        expires,
+        grant: None,
+    };
+    records
+        .save(code.item(&records), &code, Condition::Absent)
+        .await?;
+    Ok(address)
 }

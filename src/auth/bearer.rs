@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     guard::{
         Caller, Credential, Guard,
-        grants::{Grant, Kind},
+        credentials::grants::{Grant, Kind},
     },
     plan::asker::{Asker, Scope, Toolsets},
     values::{Error, Result},
@@ -56,7 +56,7 @@ impl Claims {
     }
 
     pub fn seal(&self, guard: &Guard) -> Result<String> {
-        guard.keys.seal(PURPOSE, self)
+        guard.store.keys.seal(PURPOSE, self)
     }
 
     pub fn caller(self) -> Caller {
@@ -79,7 +79,8 @@ impl Claims {
 /// Records a new grant and returns its token.
 pub async fn issue(guard: &Guard, owner: &Caller, grant: Grant) -> Result<String> {
     let credential = guard
-        .grant(owner, grant.clone(), |_| Ok(Vec::new()))
+        .credentials()
+        .grant(owner, &grant, |_, _| Ok(()))
         .await?;
     Claims::of(
         &owner.household,
@@ -102,7 +103,8 @@ pub async fn issue_once(
         )
     };
     let (credential, grant) = guard
-        .grant_once(owner, grant, request, "")
+        .credentials()
+        .grant_once(owner, &grant, request, "")
         .await?
         .ok_or_else(revoked)?;
     Claims::of(&owner.household, credential, &grant).seal(guard)
@@ -118,7 +120,7 @@ pub async fn lend(
 ) -> Result<String> {
     let claims = Claims {
         household: caller.household.clone(),
-        credential: guard.passing_credential(caller).await?,
+        credential: guard.credentials().passing_credential(caller).await?,
         kind,
         scope,
         toolsets: caller.asker.toolsets.clone(),
@@ -131,7 +133,7 @@ pub async fn lend(
 
 /// Checks all that needs no read. Revocation is checked by the read that the request makes anyway.
 pub fn open(guard: &Guard, token: &str, audience: &str) -> Option<Claims> {
-    let claims: Claims = guard.keys.open(PURPOSE, token)?;
+    let claims: Claims = guard.store.keys.open(PURPOSE, token)?;
     let is_current = claims
         .expires
         .is_none_or(|expires| guard.now().as_second() < expires);
@@ -144,6 +146,7 @@ pub fn open(guard: &Guard, token: &str, audience: &str) -> Option<Claims> {
 /// A feed's token sits in a calendar app's settings, so it opens the feed and nothing else.
 pub fn open_feed(guard: &Guard, token: &str) -> Option<Caller> {
     guard
+        .store
         .keys
         .open::<Claims>(PURPOSE, token)
         .filter(|claims| claims.kind == Kind::Calendar)

@@ -13,12 +13,11 @@ use crate::{
     },
     net,
     outside::fetch::{self, Bounds},
-    store::{Condition, Key, Range, Write, keys, record},
+    store::{Batch, Condition, Item, Range, Records, keys, records::OAUTH_CLIENT},
     values::{Error, Result, text},
 };
 
 const PARTITION: &str = "clients";
-const PREFIX: &str = "client#";
 const REDIRECT_URIS: usize = 10;
 const URI_CHARS: usize = 500;
 /// Anyone on the internet can introduce a client, so there is a pace, and one that no household links is soon forgotten.
@@ -69,8 +68,8 @@ pub struct Metadata {
     pub grant_types: Option<Vec<String>>,
 }
 
-fn key(id: &str) -> Key {
-    Key::new(PARTITION, format!("{PREFIX}{}", super::digest(id)))
+fn records(guard: &Guard) -> Records {
+    guard.store.shared_records(PARTITION)
 }
 
 /// HTTPS, loopback, or a desktop app's own scheme. Never one that a browser would run or read a file with.
@@ -191,42 +190,44 @@ impl Client {
     }
 
     /// A revoked client is stored at another version, which nothing else may overwrite.
-    fn write(&self, condition: Condition) -> Result<Write> {
-        let item = record::small(
-            key(&self.id),
-            self,
-            (!self.is_kept).then_some(self.updated + UNLINKED_SECONDS),
-        )?;
-        Ok(Write::Put(
-            crate::store::Item {
-                version: self.is_revoked.into(),
-                ..item
-            },
-            condition,
-        ))
+    fn item(&self, records: &Records) -> Item {
+        let expires = if self.is_kept {
+            None
+        } else {
+            Some(self.updated + UNLINKED_SECONDS)
+        };
+        Item {
+            version: self.is_revoked.into(),
+            ..records.item_expiring(&OAUTH_CLIENT, &super::digest(&self.id), expires)
+        }
+    }
+
+    async fn save(&self, guard: &Guard, condition: Condition) -> Result<()> {
+        let records = records(guard);
+        records.save(self.item(&records), self, condition).await?;
+        Ok(())
     }
 
     /// For the commit that links it: it stays from now on, and must not have been revoked meanwhile.
-    pub fn keep(&self) -> Result<Write> {
-        Self {
+    pub fn keep(&self, guard: &Guard, batch: &mut Batch) -> Result<()> {
+        let records = records(guard);
+        let kept = Self {
             is_kept: true,
             ..self.clone()
-        }
-        .write(Condition::Version(0))
+        };
+        records.put(batch, kept.item(&records), &kept, Condition::Version(0))
     }
 
     pub async fn add(&self, guard: &Guard) -> Result<()> {
-        Ok(guard
-            .table
-            .commit(&[self.write(Condition::Absent)?])
-            .await?)
+        self.save(guard, Condition::Absent).await
     }
 }
 
 async fn stored(guard: &Guard, id: &str) -> Result<Option<Client>> {
-    Ok(record::fetch(&*guard.table, &key(id))
-        .await?
-        .map(|(client, _)| client))
+    let stored = records(guard)
+        .fetch(&OAUTH_CLIENT, &super::digest(id))
+        .await?;
+    Ok(stored.map(|stored| stored.value))
 }
 
 pub async fn find(guard: &Guard, id: &str) -> Result<Option<Client>> {
@@ -296,29 +297,36 @@ pub async fn introduce(guard: &Guard, id: &str) -> OAuthResult<Client> {
         is_kept: known.as_ref().is_some_and(|known| known.is_kept),
         ..client
     };
-    guard
-        .table
-        .commit(&[client.write(if known.is_some() {
-            Condition::Version(0)
-        } else {
-            Condition::Absent
-        })?])
-        .await
-        .map_err(Error::from)?;
+    let condition = if known.is_some() {
+        Condition::Version(0)
+    } else {
+        Condition::Absent
+    };
+    client.save(guard, condition).await?;
     Ok(client)
 }
 
 pub async fn list(guard: &Guard) -> Result<Vec<Client>> {
+    let records = records(guard);
     let mut clients: Vec<Client> = Vec::new();
-    for item in guard
-        .table
-        .query(PARTITION, &Range::new(PREFIX, 20_000))
+    for item in records
+        .query(&Range::new(OAUTH_CLIENT.prefix, usize::MAX))
         .await?
     {
-        clients.push(record::unpack(&*guard.table, &item).await?);
+        clients.extend(records.open_unless_damaged(&item).await?);
     }
     clients.sort_by_key(|client| client.updated);
     Ok(clients)
+}
+
+/// Signs every client with the current root secret, so that the previous one can be retired.
+pub async fn adopt_secret(guard: &Guard) -> Result<()> {
+    for client in list(guard).await? {
+        client
+            .save(guard, Condition::Version(client.is_revoked.into()))
+            .await?;
+    }
+    Ok(())
 }
 
 /// Bars the client for good, and returns how many links to it ended, over every household.
@@ -326,18 +334,16 @@ pub async fn revoke(guard: &Guard, id: &str) -> Result<usize> {
     let client = stored(guard, id).await?.ok_or_else(|| {
         Error::not_found("There is no client with that id. See `steward client list`.")
     })?;
-    guard
-        .table
-        .commit(&[Client {
-            is_revoked: true,
-            is_kept: true,
-            ..client
-        }
-        .write(Condition::Always)?])
-        .await?;
+    let barred = Client {
+        is_revoked: true,
+        is_kept: true,
+        ..client
+    };
+    barred.save(guard, Condition::Always).await?;
     let mut links = 0;
-    for household in guard.households(usize::MAX).await? {
+    for household in guard.households().ids(usize::MAX).await? {
         links += guard
+            .credentials()
             .revoke(&crate::guard::Caller::owner(&household), |grant| {
                 grant.client.as_deref() == Some(id)
             })

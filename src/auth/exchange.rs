@@ -11,10 +11,10 @@ use super::{
 };
 use crate::{
     guard::{
-        Caller, Guard,
-        grants::{Grant, Kind},
+        Caller, Commit, Guard,
+        credentials::grants::{Grant, Kind},
     },
-    store::{Condition, Item, Write, record},
+    store::{Condition, records::OAUTH_CODE},
     values::Result,
 };
 
@@ -42,6 +42,7 @@ struct Service {
 
 pub async fn is_service_token(guard: &Guard, token: &str, endpoint: &str) -> Result<bool> {
     match guard
+        .store
         .keys
         .open::<Service>(SERVICE, token)
         .filter(|claims| claims.audience == endpoint && claims.expires > guard.now().as_second())
@@ -100,7 +101,7 @@ pub async fn tokens(
                 expires: guard.now().as_second() + ACCESS_SECONDS,
             };
             Ok(Tokens {
-                access_token: guard.keys.seal(SERVICE, &claims)?,
+                access_token: guard.store.keys.seal(SERVICE, &claims)?,
                 token_type: "Bearer",
                 expires_in: ACCESS_SECONDS,
                 scope,
@@ -140,17 +141,19 @@ async fn redeem(
     parameters: &Parameters,
     endpoint: &str,
 ) -> OAuthResult<Tokens> {
-    let (key, verifier) = (
-        authorize::code_key(parameters.required("code")?),
-        parameters.required("code_verifier")?,
-    );
+    let records = authorize::code_records(guard, parameters.required("code")?);
+    let verifier = parameters.required("code_verifier")?;
     let refused = || {
         Fault::InvalidGrant
             .because("The code is unknown, expired or used, or does not match this client, redirect URI or verifier.")
     };
-    let (code, _) = record::fetch::<Code>(&*guard.table, &key)
-        .await?
-        .ok_or_else(refused)?;
+    let code: Code = match records.table.one(&records.key(&OAUTH_CODE, "")).await? {
+        Some(item) => records
+            .open_unless_damaged(&item)
+            .await?
+            .ok_or_else(refused)?,
+        None => return Err(refused()),
+    };
     let Code {
         request, consent, ..
     } = &code;
@@ -167,7 +170,10 @@ async fn redeem(
     let caller = consent.adult.caller();
     if let Some(id) = code.grant {
         // Two parties hold this code, and there is no telling which of them came first.
-        guard.revoke(&caller, |grant| grant.id == id).await?;
+        guard
+            .credentials()
+            .revoke(&caller, |grant| grant.id == id)
+            .await?;
     }
     if code.grant.is_some() || code.expires <= guard.now().as_second() {
         return Err(refused());
@@ -185,29 +191,23 @@ async fn redeem(
         member: Some(consent.adult.name.clone()),
     };
     let nonce = crate::store::keys::random_id()?;
-    let spend = |id: u32| {
-        let spent = record::small(
-            key.clone(),
-            &Code {
-                grant: Some(id),
-                ..code.clone()
-            },
-            Some(code.expires + 86_400),
+    let spend = |commit: &mut Commit, id: u32| {
+        let spent = Code {
+            grant: Some(id),
+            ..code.clone()
+        };
+        records.put(
+            &mut commit.batch,
+            spent.item(&records),
+            &spent,
+            Condition::Version(0),
         )?;
-        Ok(vec![
-            Write::Put(
-                Item {
-                    version: 1,
-                    ..spent
-                },
-                Condition::Version(0),
-            ),
-            client.keep()?,
-            refresh::start(&caller.household, id, &nonce)?,
-        ])
+        client.keep(guard, &mut commit.batch)?;
+        refresh::start(commit, id, &nonce)
     };
     let credential = guard
-        .grant(&caller, grant.clone(), spend)
+        .credentials()
+        .grant(&caller, &grant, spend)
         .await?
         .ok_or_else(refused)?;
     let rights = Claims::of(&caller.household, credential, &grant);
@@ -242,6 +242,7 @@ pub async fn revoke(
         ..Caller::owner(&claims.household)
     };
     guard
+        .credentials()
         .revoke(&owner, |grant| {
             Some(grant.id) == claims.credential.grant && grant.client.as_ref() == Some(&client.id)
         })

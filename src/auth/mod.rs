@@ -10,6 +10,7 @@ mod refresh;
 pub mod sessions;
 
 pub use crate::store::keys::digest;
+
 use crate::values::{Code, Error};
 
 pub fn same_secret(one: &str, other: &str) -> bool {

@@ -4,13 +4,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     guard::{
-        Caller, Credential, Guard,
-        pins::password_key,
-        slow_hash::{hash, matches},
+        Caller, Commit, Credential, Guard,
+        credentials::{
+            member_id,
+            slow_hash::{hash, matches},
+        },
         throttle::{Subject, Throttle},
     },
     home::family::{Member, members::Role},
-    store::{Condition, Item, Write, record},
+    store::{Condition, Item, Key, Stored, head, records::PASSWORD},
     values::{Code, Error, Result, text},
 };
 
@@ -74,17 +76,35 @@ fn subject(household: &str, name: &str) -> String {
     format!("{household}\n{}", text::person_key(name))
 }
 
+/// Only the item's version is read, so that a password which is damaged can still be set anew.
 pub async fn password_version(guard: &Guard, household: &str, name: &str) -> Result<u64> {
-    Ok(
-        record::fetch::<String>(&*guard.table, &password_key(household, name))
-            .await?
-            .map_or(0, |(_, version)| version),
-    )
+    let key = Key::new(
+        &head::partition(household),
+        PASSWORD.sort_key(&member_id(name)),
+    );
+    let stored = guard.store.table.one(&key).await?;
+    Ok(stored.map_or(0, |item| item.version))
+}
+
+/// The hash of an adult's password and its version, if there is such a household and such a password.
+async fn stored_password(
+    guard: &Guard,
+    household: &str,
+    name: &str,
+) -> Result<Option<Stored<String>>> {
+    let records = match guard.admit(&Caller::owner(household), &[]).await {
+        Ok(loaded) => loaded.records,
+        Err(error) if error.code == Code::NotFound => return Ok(None),
+        Err(error) => return Err(error),
+    };
+    let stored = records.fetch::<String>(&PASSWORD, &member_id(name)).await?;
+    // That of a member who has left is empty.
+    Ok(stored.filter(|stored| !stored.value.is_empty()))
 }
 
 pub async fn new_link(guard: &Guard, owner: &Caller, origin: &str, name: &str) -> Result<String> {
     let (credential, version) = (
-        guard.passing_credential(owner).await?,
+        guard.credentials().passing_credential(owner).await?,
         password_version(guard, &owner.household, name).await?,
     );
     let adult = Adult {
@@ -93,7 +113,7 @@ pub async fn new_link(guard: &Guard, owner: &Caller, origin: &str, name: &str) -
         credential,
         version,
     };
-    let link = guard.keys.seal(
+    let link = guard.store.keys.seal(
         LINK,
         &Link {
             adult,
@@ -105,6 +125,7 @@ pub async fn new_link(guard: &Guard, owner: &Caller, origin: &str, name: &str) -
 
 pub async fn open_link(guard: &Guard, token: &str) -> Result<Link> {
     let link = guard
+        .store
         .keys
         .open::<Link>(LINK, token)
         .filter(|link| link.expires > guard.now().as_second())
@@ -126,24 +147,33 @@ pub async fn set(guard: &Guard, link: &Link, password: &str) -> Result<()> {
         ));
     }
     let Adult {
-        household, name, ..
+        household,
+        name,
+        version,
+        ..
     } = &link.adult;
-    let item = Item {
-        version: link.adult.version + 1,
-        ..record::small(password_key(household, name), &hash(password).await?, None)?
-    };
-    let condition = if link.adult.version == 0 {
-        Condition::Absent
-    } else {
-        Condition::Version(link.adult.version)
+    let hash = hash(password).await?;
+    let write = |commit: &mut Commit| {
+        let item = Item {
+            version: version + 1,
+            ..commit.records.item(&PASSWORD, &member_id(name))
+        };
+        let condition = if *version == 0 {
+            Condition::Absent
+        } else {
+            Condition::Version(*version)
+        };
+        commit.put(item, &hash, condition)
     };
     guard
-        .secure(
+        .credentials()
+        .change(
             &link.adult.caller(),
             &format!("{name} set a password."),
-            &[Write::Put(item, condition)],
+            write,
         )
         .await?;
+
     SIGN_IN
         .clear(guard, Subject::Outside(&subject(household, name)))
         .await
@@ -153,7 +183,8 @@ pub async fn set(guard: &Guard, link: &Link, password: &str) -> Result<()> {
 pub async fn sign_in(guard: &Guard, household: &str, name: &str, password: &str) -> Result<Adult> {
     let household = match household.trim() {
         "" => guard
-            .sole_household()
+            .households()
+            .sole()
             .await
             .ok()
             .flatten()
@@ -169,14 +200,9 @@ pub async fn sign_in(guard: &Guard, household: &str, name: &str, password: &str)
         ));
     }
     let wrong = || Error::forbidden("That name and password do not match. Try again.");
-    let stored = record::fetch::<String>(&*guard.table, &password_key(&household, name)).await?;
-    let version = stored.as_ref().map_or(0, |(_, version)| *version);
-    if !matches(
-        password,
-        stored.map(|(hash, _)| hash).filter(|hash| !hash.is_empty()),
-    )
-    .await?
-    {
+    let stored = stored_password(guard, &household, name).await?;
+    let version = stored.as_ref().map_or(0, |stored| stored.version);
+    if !matches(password, stored.map(|stored| stored.value)).await? {
         return Err(wrong());
     }
     let owner = Caller::owner(&household);
@@ -190,7 +216,7 @@ pub async fn sign_in(guard: &Guard, household: &str, name: &str, password: &str)
         .await?;
     Ok(Adult {
         name: member.name,
-        credential: guard.passing_credential(&owner).await?,
+        credential: guard.credentials().passing_credential(&owner).await?,
         household,
         version,
     })

@@ -12,15 +12,18 @@ use super::{
     oauth_error::{Fault, OAuthResult},
 };
 use crate::{
-    guard::Guard,
-    store::{CommitError, Condition, Item, Key, Write, head, keys, record},
+    guard::{Commit, Guard},
+    store::{
+        Batch, Condition, Item, Records, Stored, keys,
+        records::REFRESH,
+        retry::{self, Step},
+    },
     values::{Error, Result},
 };
 
 const PURPOSE: &str = "rft";
 /// Retries this close together may all get their replies, in any order, so they are all given the same successor.
 const SAME_SUCCESSOR_SECONDS: i64 = 60;
-const TRIES: usize = 6;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Refresh {
@@ -38,82 +41,77 @@ struct Family {
     rotated: i64,
 }
 
-fn key(household: &str, grant: u32) -> Key {
-    Key::new(&head::partition(household), format!("refresh#{grant}"))
-}
-
-pub fn start(household: &str, grant: u32, nonce: &str) -> Result<Write> {
+/// Adds a new link's first refresh token to the commit that grants it.
+pub fn start(commit: &mut Commit, grant: u32, nonce: &str) -> Result<()> {
     let family = Family {
         current: nonce.to_owned(),
         previous: None,
         rotated: 0,
     };
-    Ok(Write::Put(
-        record::small(key(household, grant), &family, None)?,
+    commit.put(
+        commit.records.item(&REFRESH, &grant.to_string()),
+        &family,
         Condition::Always,
-    ))
+    )
 }
 
 impl Refresh {
     pub fn seal(&self, guard: &Guard) -> Result<String> {
-        guard.keys.seal(PURPOSE, self)
+        guard.store.keys.seal(PURPOSE, self)
     }
 
     pub fn open(guard: &Guard, token: &str, client: &Client) -> Option<Self> {
         guard
+            .store
             .keys
             .open::<Self>(PURPOSE, token)
             .filter(|refresh| refresh.client == client.id)
     }
 
     pub async fn rotate(self, guard: &Guard) -> OAuthResult<Self> {
-        let (caller, grant, now) = (
-            self.rights.clone().caller(),
-            self.rights.credential.grant,
-            guard.now().as_second(),
-        );
-        guard.admit(&caller).await?;
-        let key = key(&caller.household, grant.unwrap_or_default());
-        for _ in 0..TRIES {
-            let (family, version) = record::fetch::<Family>(&*guard.table, &key)
-                .await?
-                .ok_or_else(|| Error::damaged("a link has no refresh state"))?;
-            let is_retry = family.previous.as_ref() == Some(&self.nonce);
-            if is_retry && now < family.rotated + SAME_SUCCESSOR_SECONDS {
-                return Ok(Self {
-                    nonce: family.current,
-                    ..self
-                });
-            } else if !is_retry && family.current != self.nonce {
-                guard.revoke(&caller, |live| Some(live.id) == grant).await?;
-                return Err(Fault::InvalidGrant.because(
-                    "That refresh token had been replaced, so the link has been ended. Link again.",
-                ));
-            }
-            let next = Family {
-                current: keys::random_id()?,
-                previous: Some(self.nonce.clone()),
-                rotated: now,
-            };
-            let item = Item {
-                version: version + 1,
-                ..record::small(key.clone(), &next, None)?
-            };
-            match guard
-                .table
-                .commit(&[Write::Put(item, Condition::Version(version))])
-                .await
-            {
-                Ok(()) => {
-                    return Ok(Self {
-                        nonce: next.current,
-                        ..self
-                    });
-                }
-                Err(CommitError::Failed(error)) => return Err(error.into()),
-                Err(_) => {}
-            }
+        let caller = self.rights.clone().caller();
+        let grant = self.rights.credential.grant;
+        let records = guard.admit(&caller, &[]).await?.records;
+        let retried =
+            retry::until_committed(&*records.table, |_| self.try_rotating(&records)).await;
+        if let Some(nonce) = retried.result? {
+            return Ok(Self { nonce, ..self });
         }
-        Err(Error::from(CommitError::Busy).into())
+        guard
+            .credentials()
+            .revoke(&caller, |live| Some(live.id) == grant)
+            .await?;
+        Err(Fault::InvalidGrant.because(
+            "That refresh token had been replaced, so the link has been ended. Link again.",
+        ))
+    }
+
+    /// The nonce of its successor, or `None` if it had been replaced.
+    async fn try_rotating(&self, records: &Records) -> Result<Step<Option<String>>> {
+        let id = self.rights.credential.grant.unwrap_or_default().to_string();
+        let stored = records.fetch::<Family>(&REFRESH, &id).await?;
+        let Stored {
+            value: family,
+            version,
+        } = stored.ok_or_else(|| Error::damaged("a link has no refresh state"))?;
+        let is_retry = family.previous.as_ref() == Some(&self.nonce);
+        if is_retry && records.now < family.rotated + SAME_SUCCESSOR_SECONDS {
+            return Ok(Step::Done(Some(family.current)));
+        }
+        if !is_retry && family.current != self.nonce {
+            return Ok(Step::Done(None));
+        }
+        let next = Family {
+            current: keys::random_id()?,
+            previous: Some(self.nonce.clone()),
+            rotated: records.now,
+        };
+        let item = Item {
+            version: version + 1,
+            ..records.item(&REFRESH, &id)
+        };
+        let mut batch = Batch::default();
+        records.put(&mut batch, item, &next, Condition::Version(version))?;
+        Ok(Step::Commit(batch, Some(next.current)))
     }
 }

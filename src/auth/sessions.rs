@@ -6,12 +6,12 @@ use super::passwords::{self, Adult};
 use crate::{
     guard::{
         Caller, Credential, Guard,
-        grants::{Grant, Kind},
+        credentials::grants::{Grant, Kind},
     },
     home::family::Member,
     plan::asker::Asker,
     store::keys,
-    values::{Error, Result, text},
+    values::{Error, ErrorKind, Result, text},
 };
 
 const SESSION: &str = "ses";
@@ -96,13 +96,14 @@ impl Session {
     /// Checks all that needs no read.
     pub fn open(guard: &Guard, cookie: &str) -> Option<Self> {
         guard
+            .store
             .keys
             .open::<Self>(SESSION, cookie)
             .filter(|session| session.expires > guard.now().as_second())
     }
 
     pub fn seal(&self, guard: &Guard) -> Result<String> {
-        guard.keys.seal(SESSION, self)
+        guard.store.keys.seal(SESSION, self)
     }
 
     pub fn id(&self) -> u32 {
@@ -151,7 +152,8 @@ impl Session {
         visit: &str,
     ) -> Result<Self> {
         let (credential, grant) = guard
-            .grant_once(caller, holder.grant(guard, browser), request, visit)
+            .credentials()
+            .grant_once(caller, &holder.grant(guard, browser), request, visit)
             .await?
             .ok_or_else(super::spent_link)?;
         let tenure = holder.tenure(guard, &caller.household).await?;
@@ -196,7 +198,7 @@ pub async fn invite(
 ) -> Result<String> {
     let invitation = Invitation {
         household: caller.household.clone(),
-        credential: guard.passing_credential(caller).await?,
+        credential: guard.credentials().passing_credential(caller).await?,
         expires: guard.now().as_second()
             + if holder.is_adult() {
                 SIGN_IN_LINK_SECONDS
@@ -208,13 +210,14 @@ pub async fn invite(
     };
     Ok(format!(
         "{origin}/welcome?link={}",
-        guard.keys.seal(INVITATION, &invitation)?
+        guard.store.keys.seal(INVITATION, &invitation)?
     ))
 }
 
 impl Invitation {
     pub fn open(guard: &Guard, link: &str) -> Result<Self> {
         guard
+            .store
             .keys
             .open::<Self>(INVITATION, link)
             .filter(|link| link.expires > guard.now().as_second())
@@ -230,7 +233,11 @@ impl Invitation {
     }
 
     pub async fn check_unused(&self, guard: &Guard) -> Result<()> {
-        if guard.has_granted(&self.caller(), &self.nonce).await? {
+        if guard
+            .credentials()
+            .has_granted(&self.caller(), &self.nonce)
+            .await?
+        {
             Err(super::spent_link())
         } else {
             Ok(())
@@ -248,7 +255,7 @@ impl Invitation {
         )
         .await;
         started.map_err(|error| {
-            if crate::guard::is_revocation(&error) {
+            if error.kind == ErrorKind::Revoked {
                 super::spent_link()
             } else {
                 error

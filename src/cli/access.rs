@@ -1,5 +1,6 @@
 //! Making, listing and revoking tokens and links.
 
+use crate::values::times;
 use clap::{Args, Subcommand};
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
@@ -8,8 +9,7 @@ use crate::{
     auth::bearer,
     guard::{
         Caller, Guard,
-        actions::instant,
-        grants::{Grant, Kind},
+        credentials::grants::{Grant, Kind},
     },
     plan::asker::{Scope, Toolset, Toolsets},
     values::{Error, Result, speech, text},
@@ -116,11 +116,11 @@ fn describe(grant: &Grant) -> String {
             .iter()
             .map(|member| format!("linked by {member}")),
     );
-    facts.push(format!("made {}", instant(grant.created)));
+    facts.push(format!("made {}", times::utc(grant.created)));
     facts.extend(
         grant
             .expires
-            .map(|expires| format!("expires {}", instant(expires))),
+            .map(|expires| format!("expires {}", times::utc(expires))),
     );
     format!("{:>4}  {}: {}", grant.id, grant.label, facts.join(", "))
 }
@@ -135,6 +135,7 @@ pub async fn manage(guard: &Guard, owner: &Caller, kind: Kind, action: Manage) -
     match action {
         Manage::List => {
             let lines: Vec<String> = guard
+                .credentials()
                 .grants(owner)
                 .await?
                 .iter()
@@ -149,6 +150,7 @@ pub async fn manage(guard: &Guard, owner: &Caller, kind: Kind, action: Manage) -
         }
         Manage::Revoke { id, all } => {
             match guard
+                .credentials()
                 .revoke(owner, |grant| {
                     grant.kind == kind && (all || Some(grant.id) == id)
                 })

@@ -1,14 +1,14 @@
 //! `call`, `pending`, `approve`, `reject` and `audit verify`.
 
 use clap::Args;
-use serde_json::json;
 
 use super::{place::Place, terminal};
 use crate::{
-    guard::{Fields, Intent, Options, Reply, actions::Listing, reply::fields_of},
+    guard::{Fields, Intent, Options, actions::Listing, audit},
+    jobs,
     plan::Gate,
     tools,
-    values::{Code, Error, Result},
+    values::{Error, Result},
 };
 
 #[derive(Args)]
@@ -23,7 +23,9 @@ pub struct Call {
 pub async fn call(place: &Place, call: Call) -> Result<()> {
     let (guard, owner) = place.owner().await?;
     let reply = match serde_json::from_str::<Fields>(&call.json) {
-        Ok(arguments) => tools::call(&guard, &owner, &call.tool, arguments, Gate::Run).await,
+        Ok(arguments) => tools::call(&guard, &owner, &call.tool, arguments)
+            .await
+            .into(),
         Err(error) => Error::invalid(format!(
             "The arguments are not a JSON object ({error}). Check the quotes and brackets."
         ))
@@ -34,7 +36,7 @@ pub async fn call(place: &Place, call: Call) -> Result<()> {
 
 pub async fn pending(place: &Place) -> Result<()> {
     let (guard, owner) = place.owner().await?;
-    let answer = guard.actions(&owner, Listing::default()).await?;
+    let answer = guard.actions().list(&owner, Listing::default()).await?;
     for action in &answer.fields.actions {
         terminal::say(format_args!("{}  {}", action.action_id, action.summary))?;
         action
@@ -65,35 +67,23 @@ pub async fn approve(place: &Place, approve: Approve) -> Result<()> {
     let (guard, owner) = place.owner().await?;
     let options = Options {
         expected_token: approve.expected_token,
-        ..Options::default()
+        ..Options::assenting(Gate::Console)
     };
-    let reply = guard
-        .write(
-            &owner,
-            &Intent::Confirm {
-                action_id: approve.id.clone(),
-            },
-            options,
-            Gate::Console,
-        )
-        .await;
-    if !approve.json {
-        terminal::show_plan(&reply)?;
-        if let Some(token) = reply.text("previewToken").filter(|_| {
-            reply
-                .error
-                .as_ref()
-                .is_some_and(|e| e.code == Code::PreviewChanged)
-        }) {
+    let outcome = jobs::submit(&guard, &owner, &Intent::confirm(&approve.id), options).await;
+    if let Ok(outcome) = &outcome
+        && !approve.json
+    {
+        terminal::show_plan(&outcome.report)?;
+        if let Some(token) = outcome.preview_token() {
             terminal::say(format_args!(
                 "To approve this new plan: steward approve {} --expected-token {token}",
                 approve.id
             ))?;
-        } else if reply.flag("replayed") {
+        } else if outcome.is_replay {
             terminal::say("That had already been done, and was not done again:")?;
         }
     }
-    terminal::conclude(reply, approve.json)
+    terminal::conclude(outcome.into(), approve.json)
 }
 
 #[derive(Args)]
@@ -116,26 +106,22 @@ pub async fn reject(place: &Place, reject: Reject) -> Result<()> {
     };
     terminal::conclude(
         guard
-            .write(&owner, &intent, Options::default(), Gate::Console)
-            .await,
+            .submit(&owner, &intent, Options::default())
+            .await
+            .into(),
         reject.json,
     )
 }
 
 pub async fn verify(place: &Place) -> Result<()> {
     let (guard, owner) = place.owner().await?;
-    let reply: Reply = tools::call(
-        &guard,
-        &owner,
-        "audit_get",
-        fields_of(json!({ "verify": true })),
-        Gate::Run,
-    )
-    .await
-    .into_result()?;
-    if reply.flag("intact") {
-        terminal::say(reply.spoken())
-    } else {
-        Err(Error::invalid(reply.spoken()))
+    let query = audit::Query {
+        verify: Some(true),
+        ..audit::Query::default()
+    };
+    let log = guard.audit_log().get(&owner, query).await?;
+    match log.fields.first_bad_seq {
+        None => terminal::say(log.spoken),
+        Some(_) => Err(Error::invalid(log.spoken)),
     }
 }

@@ -8,16 +8,15 @@ use super::{households, place::Place, serve, terminal::say};
 use crate::{
     auth::bearer,
     guard::{
-        Caller, DEMO, Guard, Reply,
-        grants::{Grant, Kind},
-        reply::fields_of,
+        Caller, DEMO, Guard,
+        credentials::grants::{Grant, Kind},
     },
     mcp::client::Client,
     store::{
         keys::{self, Keyring},
         sqlite::Sqlite,
     },
-    tools::Catalogue,
+    tools::{Catalogue, Reply, fields_of},
     values::Result,
 };
 
@@ -30,16 +29,18 @@ async fn step(client: &Client, narration: &str, tool: &str, arguments: Value) ->
     say(format_args!("  Steward: {}", reply.spoken())).map(|()| reply)
 }
 
-fn show(reply: &Reply, list: &str, line: impl Fn(&dyn Fn(&str) -> String) -> String) -> Result<()> {
-    reply.items(list).try_for_each(|item| {
-        let field = |name: &str| {
-            item.get(name)
-                .and_then(Value::as_str)
-                .unwrap_or_default()
-                .to_owned()
-        };
-        say(format_args!("    {}", line(&field)))
-    })
+/// Prints two fields of each item of a list in the reply, the first in a column `width` wide.
+fn show(reply: &Reply, list: &str, [first, second]: [&str; 2], width: usize) -> Result<()> {
+    let items = reply.fields.get(list).and_then(Value::as_array);
+    for item in items.into_iter().flatten() {
+        let field = |name: &str| item[name].as_str().unwrap_or_default();
+        say(format_args!(
+            "    {:<width$} {}",
+            field(first),
+            field(second)
+        ))?;
+    }
+    Ok(())
 }
 
 pub async fn run(place: &Place) -> Result<()> {
@@ -50,7 +51,7 @@ pub async fn run(place: &Place) -> Result<()> {
         place.clock(),
         &Catalogue,
     ));
-    households::found_demo(&guard, DEMO).await?;
+    households::create_demo(&guard, DEMO).await?;
     let token = bearer::issue(
         &guard,
         &Caller::owner(DEMO),
@@ -78,10 +79,8 @@ pub async fn run(place: &Place) -> Result<()> {
         json!({ "days": 2, "dry_run": true }),
     )
     .await?;
-    show(&preview, "added", |field| {
-        format!("{:<18} {}", field("name"), field("reason"))
-    })?;
-    let agreed = json!({ "days": 2, "expected_token": preview.text("previewToken") });
+    show(&preview, "added", ["name", "reason"], 18)?;
+    let agreed = json!({ "days": 2, "expected_token": preview.fields.get("previewToken") });
     step(
         &client,
         "“Yes.” The preview's token goes back.",
@@ -103,9 +102,7 @@ pub async fn run(place: &Place) -> Result<()> {
         flag("writeApplied")
     ))?;
     let list = step(&client, "“What's on the list?”", "groceries_get", json!({})).await?;
-    show(&list, "items", |field| {
-        format!("{:<10} {}", field("aisle"), field("text"))
-    })?;
+    show(&list, "items", ["aisle", "text"], 10)?;
     step(
         &client,
         "“Do we have everything now?”",

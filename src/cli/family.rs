@@ -10,8 +10,11 @@ use super::{
 };
 use crate::{
     auth::bearer,
-    guard::grants::{Grant, Kind},
-    outside::notify::{self, Channel, Notice},
+    guard::{
+        connections,
+        credentials::grants::{Grant, Kind},
+    },
+    outside::notify::{self, Channel, Notice, NoticeKind},
     store::keys,
     values::{Error, Result},
     web::calendar,
@@ -33,6 +36,7 @@ pub async fn pin(place: &Place, pin: Pin) -> Result<()> {
         .then(|| read_secret("New PIN, 4 to 12 digits (it shows as you type)"))
         .transpose()?;
     guard
+        .credentials()
         .set_pin(&owner, &pin.name, typed.as_deref().map(str::trim), None)
         .await?;
     say(if pin.remove {
@@ -56,18 +60,14 @@ pub enum Notify {
 
 pub async fn notify(place: &Place, action: Notify) -> Result<()> {
     let (guard, owner) = place.owner().await?;
+    let loaded = guard.admit(&owner, &[]).await?;
     let channel = match action {
         Notify::Ntfy { url } => Some(Channel::ntfy(&url)?),
         Notify::Webhook { url } => Some(Channel::webhook(&url, keys::random_id()?)?),
         Notify::Off => None,
         Notify::Test => {
-            let notice = Notice {
-                id: keys::random_id()?,
-                kind: "test".into(),
-                title: "Steward".into(),
-                message: "Notifications work.".into(),
-            };
-            let was_sent = guard.notify(&owner, &notice).await?;
+            let notice = Notice::new(keys::random_id()?, NoticeKind::Test, "Notifications work.");
+            let was_sent = guard.connections().notify(&loaded, &notice).await?;
             return if was_sent {
                 say("Sent.")
             } else {
@@ -77,10 +77,13 @@ pub async fn notify(place: &Place, action: Notify) -> Result<()> {
             };
         }
     };
-    guard.set_channel(&owner, channel.as_ref()).await?;
+    guard
+        .connections()
+        .set_channel(&owner, channel.as_ref())
+        .await?;
     match &channel {
         Some(channel @ Channel::Webhook { .. }) => say(notify::secret_text(
-            &guard.signing_secret(&owner, channel).await?,
+            &connections::signing_secret(&loaded, channel)?,
         )),
         Some(Channel::Ntfy { .. }) => {
             say("Notifications go to that topic. Anyone who knows its name can read them.")

@@ -5,11 +5,7 @@ use serde_json::json;
 
 use super::{place::Place, terminal};
 use crate::{
-    guard::Intent,
-    home::{
-        house::{Circuit, Device},
-        household::Household,
-    },
+    home::{house::Circuit, household::Household, world::device::Device},
     net,
     plan::Doc,
     tools,
@@ -88,6 +84,7 @@ pub async fn run(place: &Place, action: Action) -> Result<()> {
             let from_afar =
                 place.table_name().is_some() && net::setting("AWS_ENDPOINT_URL_DYNAMODB").is_none();
             let count = guard
+                .connections()
                 .connect_home_assistant(&owner, &url, &token, from_afar)
                 .await?;
             return terminal::say(format_args!(
@@ -100,6 +97,7 @@ pub async fn run(place: &Place, action: Action) -> Result<()> {
         }
         Action::Disconnect => {
             return guard
+                .connections()
                 .disconnect_home_assistant(&owner)
                 .await
                 .and_then(|()| terminal::say("Home Assistant is disconnected."));
@@ -117,12 +115,8 @@ pub async fn run(place: &Place, action: Action) -> Result<()> {
             "entity": entity, "name": name, "needs_person": needs_person, "control": control, "eco_kw": eco_kw, "run_kw": run_kw, "run_minutes": run_minutes,
         }),
     };
-    let reply = guard
-        .write_as_owner(
-            &owner,
-            &Intent::Run(tools::command(tools::EXPOSE, json!({ "edits": [edit] }))),
-        )
-        .await;
-    terminal::show_plan(&reply)?;
-    terminal::conclude(reply, false)
+    let command = tools::command(tools::EXPOSE, json!({ "edits": [edit] }));
+    let outcome = guard.submit_as_owner(&owner, command).await?;
+    terminal::show_plan(&outcome.report)?;
+    terminal::conclude(outcome.into(), false)
 }

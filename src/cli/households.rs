@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{place::Place, terminal};
 use crate::{
-    guard::{Command, DEMO, Fields, Guard, reply::fields_of},
+    guard::{DEMO, Guard},
     home::household::settings,
     tools,
     values::{Error, Result, money::Currency, text},
@@ -33,28 +33,14 @@ pub struct Init {
 }
 
 /// False if it was there already.
-pub async fn found_demo(guard: &Guard, id: &str) -> Result<bool> {
-    guard
-        .found(
-            id,
-            &Command {
-                tool: tools::FOUND_DEMO.into(),
-                arguments: Fields::new(),
-            },
-        )
-        .await
+pub async fn create_demo(guard: &Guard, id: &str) -> Result<bool> {
+    let command = tools::command(tools::CREATE_DEMO, json!({}));
+    Ok(guard.households().create(id, &command).await?.is_some())
 }
 
-pub async fn found(guard: &Guard, id: &str, settings: serde_json::Value) -> Result<bool> {
-    guard
-        .found(
-            id,
-            &Command {
-                tool: tools::FOUND.into(),
-                arguments: fields_of(settings),
-            },
-        )
-        .await
+async fn create(guard: &Guard, id: &str, settings: serde_json::Value) -> Result<bool> {
+    let command = tools::command(tools::CREATE, settings);
+    Ok(guard.households().create(id, &command).await?.is_some())
 }
 
 pub async fn init(place: &Place, init: Init) -> Result<()> {
@@ -74,8 +60,8 @@ pub async fn init(place: &Place, init: Init) -> Result<()> {
         .unwrap_or(if init.demo { DEMO } else { FIRST });
     let is_new =
         match init.demo {
-            true => found_demo(&guard, id).await?,
-            false => found(
+            true => create_demo(&guard, id).await?,
+            false => create(
                 &guard,
                 id,
                 json!({ "timezone": init.timezone, "name": init.name, "currency": init.currency }),
@@ -112,8 +98,8 @@ pub async fn delete(place: &Place, Delete { id, yes }: Delete) -> Result<()> {
             "That is not the household that --household or STEWARD_HOUSEHOLD names. Name only one.",
         ));
     }
-    if !guard.has_household(id).await? {
-        let present = guard.households(20).await?;
+    if !guard.households().exists(id).await? {
+        let present = guard.households().ids(20).await?;
         let choices = if present.is_empty() {
             String::new()
         } else {
@@ -136,7 +122,7 @@ pub async fn delete(place: &Place, Delete { id, yes }: Delete) -> Result<()> {
         ))),
         Some(false) => terminal::say("Nothing was deleted."),
         Some(true) => {
-            guard.delete(id).await.map_err(|error| {
+            guard.households().delete(id).await.map_err(|error| {
                 error.within("The deletion may be partial; run it again to finish")
             })?;
             terminal::say(format_args!("Deleted the household {id}."))

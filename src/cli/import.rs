@@ -1,15 +1,15 @@
 //! `steward import`: recognise the file, preview, ask, commit.
 
 use clap::Args;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{households, place::Place, terminal};
+use super::{place::Place, restore, terminal};
 use crate::{
     files::{self, Found},
-    guard::{Caller, Command, Guard, Intent, Options, Reply, reply::fields_of},
+    guard::{Caller, Command, Guard, Intent, Options, Outcome, Report},
+    jobs,
     plan::Gate,
-    store::{keys::Keyring, sqlite::Sqlite},
-    tools,
+    tools::{self, fields_of},
     values::{Error, Result},
 };
 
@@ -35,64 +35,79 @@ pub struct Import {
 }
 
 pub async fn run(place: &Place, import: Import) -> Result<()> {
-    let reply = attempt(place, &import).await.unwrap_or_else(Reply::from);
-    terminal::conclude(reply, import.json)
+    let outcome = attempt(place, &import).await;
+    terminal::conclude(outcome.into(), import.json)
 }
 
-async fn attempt(place: &Place, import: &Import) -> Result<Reply> {
-    let (tool, arguments) = match files::read(&import.file, &import.hints, !import.json).await? {
-        Found::Backup(backup) => (tools::RESTORE, backup),
-        Found::Contents(contents) => (tools::IMPORT, fields_of(contents)),
-    };
-    let intent = Intent::Run(Command {
-        tool: tool.into(),
-        arguments,
-    });
-    let (guard, owner) = if tool == tools::RESTORE {
-        home_for_backup(place, import, &intent).await?
-    } else {
-        place.owner().await?
-    };
-    let preview = guard
-        .write(
-            &owner,
-            &intent,
-            Options {
-                dry_run: true,
-                ..Options::default()
-            },
-            Gate::Run,
-        )
-        .await
-        .into_result()?;
-    if !import.json {
-        terminal::show_plan(&preview)?;
-        for skipped in preview.items("skipped") {
-            let part = |name: &str| {
-                skipped
-                    .get(name)
-                    .and_then(Value::as_str)
-                    .unwrap_or_default()
-            };
-            terminal::say(format_args!("  Skipped {}: {}", part("place"), part("why")))?;
+async fn attempt(place: &Place, import: &Import) -> Result<Outcome> {
+    match files::read(&import.file, &import.hints, !import.json).await? {
+        Found::Backup(backup) => {
+            restore::run(
+                place,
+                import,
+                Command {
+                    tool: tools::RESTORE.into(),
+                    arguments: backup,
+                },
+            )
+            .await
+        }
+        Found::Contents(contents) => {
+            let intent = Intent::Run(Command {
+                tool: tools::IMPORT.into(),
+                arguments: fields_of(contents),
+            });
+            let (guard, owner) = place.owner().await?;
+            let preview = guard.preview(&owner, &intent, None).await?;
+            import
+                .commit_if_agreed(&guard, &owner, &intent, preview)
+                .await
         }
     }
-    if import.dry_run {
-        return Ok(preview);
+}
+
+impl Import {
+    /// Shows the plan, and says whether it is to be committed. It is an error if a person says no.
+    pub(super) fn is_agreed(&self, report: &Report) -> Result<bool> {
+        if !self.json {
+            terminal::show_plan(report)?;
+            for skipped in report.items("skipped") {
+                let part = |name: &str| {
+                    skipped
+                        .get(name)
+                        .and_then(Value::as_str)
+                        .unwrap_or_default()
+                };
+                terminal::say(format_args!("  Skipped {}: {}", part("place"), part("why")))?;
+            }
+        }
+        if self.dry_run {
+            return Ok(false);
+        }
+        if !report.is_empty && !self.yes {
+            agree(&report.spoken)?;
+        }
+        Ok(true)
     }
-    let has_changes = !preview.change_lines().is_empty();
-    if has_changes && !import.yes {
-        agree(preview.spoken())?;
+
+    pub(super) async fn commit_if_agreed(
+        &self,
+        guard: &Guard,
+        owner: &Caller,
+        intent: &Intent,
+        preview: Outcome,
+    ) -> Result<Outcome> {
+        if !self.is_agreed(&preview.report)? {
+            return Ok(preview);
+        }
+        let mut options = Options::assenting(Gate::Console);
+        if !preview.report.is_empty {
+            options.expected_token = preview.preview_token().map(str::to_owned);
+        }
+        // That of a large file takes as much memory as the plan that is about to be made.
+        drop(preview);
+        jobs::submit(guard, owner, intent, options).await
     }
-    let options = Options {
-        expected_token: preview
-            .text("previewToken")
-            .filter(|_| has_changes)
-            .map(str::to_owned),
-        ..Options::default()
-    };
-    drop(preview);
-    Ok(guard.write(&owner, &intent, options, Gate::Console).await)
 }
 
 fn agree(plan: &str) -> Result<()> {
@@ -104,45 +119,4 @@ fn agree(plan: &str) -> Result<()> {
             "Nothing was imported, since nobody is here to say yes. Add --yes to go ahead.",
         )),
     }
-}
-
-/// A backup can be restored where there is no household yet. It is tried in memory first, so a bad one leaves nothing behind.
-async fn home_for_backup(
-    place: &Place,
-    import: &Import,
-    intent: &Intent,
-) -> Result<(Guard, Caller)> {
-    match place.owner().await {
-        Ok((guard, owner)) if guard.admit(&owner).await.is_ok() => return Ok((guard, owner)),
-        Err(error) if error.code != crate::values::Code::NotFound => return Err(error),
-        _ => {}
-    }
-    let owner = Caller::owner(place.household.as_deref().unwrap_or(households::FIRST));
-    let blank = json!({ "timezone": "UTC" });
-    let keys = Keyring::new(&"0".repeat(32), None)?;
-    let trial = Guard::new(
-        std::sync::Arc::new(Sqlite::open(":memory:".as_ref())?),
-        keys,
-        place.clock(),
-        &tools::Catalogue,
-    );
-    households::found(&trial, &owner.household, blank.clone()).await?;
-    if import.dry_run {
-        return Ok((trial, owner));
-    }
-    trial
-        .write(
-            &owner,
-            intent,
-            Options {
-                dry_run: true,
-                ..Options::default()
-            },
-            Gate::Run,
-        )
-        .await
-        .into_result()?;
-    let guard = place.new_guard().await?;
-    households::found(&guard, &owner.household, blank).await?;
-    Ok((guard, owner))
 }

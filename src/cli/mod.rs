@@ -12,6 +12,7 @@ mod import;
 mod oauth;
 mod place;
 mod plan;
+mod restore;
 mod serve;
 mod shop;
 mod skill;
@@ -21,7 +22,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::{files::export::Part, tools, values::Result};
+use crate::{files::export::Part, jobs, tools, values::Result};
 use place::Place;
 
 const FIRST_STEPS: &str = "First steps:
@@ -158,7 +159,7 @@ async fn run(Cli { place, command }: Cli) -> Result<()> {
             terminal::say(String::from_utf8_lossy(&script).trim_end())
         }
         Command::Audit(Audit::Verify) => calls::verify(&place).await,
-        Command::Tick => terminal::print_json(&place.guard().await?.tick().await?),
+        Command::Tick => terminal::print_json(&jobs::tick(&place.guard().await?).await?),
     }
 }
 

@@ -10,7 +10,8 @@ use crate::{
         passwords,
         sessions::{self, Holder},
     },
-    guard::{Caller, Command, Intent, reply::fields_of},
+    guard::Caller,
+    home::family::Member,
     net,
     store::folder::DataFolder,
     tools,
@@ -116,12 +117,12 @@ pub struct Password {
 pub async fn password(place: &Place, password: Password) -> Result<()> {
     let origin = password.address.origin()?;
     let (guard, owner) = place.owner().await?;
-    let enroll = Intent::Run(Command {
-        tool: tools::ENROLL.into(),
-        arguments: fields_of(json!({ "name": password.name })),
-    });
-    let enrolled = guard.write_as_owner(&owner, &enroll).await.into_result()?;
-    let name = enrolled.text("name").unwrap_or_default();
+    let enroll = tools::command(tools::ENROLL, json!({ "name": password.name }));
+    guard.submit_as_owner(&owner, enroll).await?;
+    let member = guard
+        .read(&owner, &[], |home| Member::pick(home, &password.name))
+        .await?;
+    let name = &member.name;
     let link = passwords::new_link(&guard, &owner, &origin, name).await?;
     eprintln!("Give {name} this link. It works once, within 24 hours.");
     say(link)
@@ -172,12 +173,14 @@ pub async fn secret(place: &Place, action: Secret) -> Result<()> {
 
 async fn sign_every_head(place: &Place) -> Result<usize> {
     let guard = place.guard().await?;
-    let households = guard.households(usize::MAX).await?;
+    let households = guard.households().ids(usize::MAX).await?;
     for household in &households {
         guard
+            .credentials()
             .adopt_secret(&Caller::owner(household))
             .await
             .map_err(|error| error.within(household))?;
     }
+    clients::adopt_secret(&guard).await?;
     Ok(households.len())
 }

@@ -6,9 +6,9 @@ use clap::Args;
 use jiff::Timestamp;
 
 use crate::{
-    guard::{Caller, Clock, Guard},
+    guard::{Caller, Guard},
     net,
-    store::{Table, dynamo::Dynamo, folder::DataFolder, keys::Keyring, sqlite::Sqlite},
+    store::{Clock, Table, dynamo::Dynamo, folder::DataFolder, keys::Keyring, sqlite::Sqlite},
     tools::Catalogue,
     values::{Error, Result},
 };
@@ -90,7 +90,7 @@ impl Place {
         let id = if self.household.is_some() {
             self.household.clone()
         } else {
-            guard.sole_household().await?
+            guard.households().sole().await?
         };
         let id = id.ok_or_else(|| {
             Error::not_found("There is no household yet. Create one with `steward init`.")

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use clap::Args;
+use serde_json::json;
 
 use super::{
     place::Place,
@@ -10,11 +11,12 @@ use super::{
     terminal::{self, say},
 };
 use crate::{
-    guard::{Intent, Options},
+    guard::{Intent, Options, Outcome},
+    jobs,
     plan::Gate,
     planner::Mode,
     values::Result,
-    web::planning::Planner,
+    web::planning::{Planner, Proposed},
 };
 
 #[derive(Args)]
@@ -32,56 +34,49 @@ pub struct Plan {
 pub async fn run(place: &Place, plan: Plan) -> Result<()> {
     let (guard, owner) = place.owner().await?;
     let guard = Arc::new(guard);
-    let reply = Planner::new(plan.mode)?
-        .propose(
-            &guard,
-            &owner,
-            &serve::privately(guard.clone()).await?,
-            &plan.sentence,
-        )
+    let planner = Planner::new(plan.mode)?;
+    let endpoint = serve::privately(guard.clone()).await?;
+    let proposed = planner
+        .propose(&guard, &owner, &endpoint, &plan.sentence)
         .await;
+    let reply = planner.reply(&proposed);
     if plan.json {
         return terminal::conclude(reply, true);
     }
-    for call in reply.items("trace") {
-        let part = |name: &str| call.get(name).cloned().unwrap_or_default();
-        let outcome = part("error")
-            .as_str()
+    let Proposed { report, outcome } = proposed?;
+    for call in &report.trace {
+        let refusal = call
+            .error
             .map_or(String::new(), |code| format!("  ({code})"));
         say(format_args!(
-            "→ {} {}{outcome}",
-            part("tool").as_str().unwrap_or_default(),
-            part("arguments")
+            "→ {} {}{refusal}",
+            call.tool,
+            json!(call.arguments)
         ))?;
     }
-    if let Some(usage) = reply
-        .fields
-        .get("usage")
-        .filter(|_| plan.mode == Mode::Bedrock)
-    {
+    if plan.mode == Mode::Bedrock {
         say(format_args!(
-            "Used: {usage}\nThe model's own words: {}",
-            reply.text("modelText").unwrap_or_default()
+            "Used: {}\nThe model's own words: {}",
+            json!(report.usage),
+            report.model_text
         ))?;
     }
-    terminal::show_plan(&reply)?;
-    let waiting = reply.waiting_action().map(str::to_owned);
+    let outcome = outcome.ok().flatten();
+    if let Some(outcome) = &outcome {
+        terminal::show_plan(&outcome.report)?;
+    }
     terminal::conclude(reply, false)?;
-    let Some(action_id) = waiting else {
+    let Some(action_id) = outcome.as_ref().and_then(Outcome::waiting_action) else {
         return Ok(());
     };
     let decision = match terminal::ask("Approve?") {
         None => return say(format_args!("steward approve {action_id}")),
-        Some(true) => Intent::Confirm { action_id },
+        Some(true) => Intent::confirm(action_id),
         Some(false) => Intent::Reject {
-            action_id,
+            action_id: action_id.to_owned(),
             reason: None,
         },
     };
-    terminal::conclude(
-        guard
-            .write(&owner, &decision, Options::default(), Gate::Console)
-            .await,
-        false,
-    )
+    let decided = jobs::submit(&guard, &owner, &decision, Options::assenting(Gate::Console)).await;
+    terminal::conclude(decided.into(), false)
 }

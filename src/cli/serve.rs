@@ -18,12 +18,13 @@ use crate::{
         sessions::{self, Holder},
     },
     guard::{
-        Caller, Clock, DEMO, Guard,
-        grants::{Grant, Kind},
+        Caller, DEMO, Guard,
+        credentials::grants::{Grant, Kind},
     },
-    logs,
+    jobs, logs,
     mcp::{Access, Handler},
     plan::asker::Asker,
+    store::Clock,
     values::{Error, Result},
     web::{self, App, Site},
 };
@@ -99,7 +100,7 @@ pub async fn http(place: &Place, serve: Serve) -> Result<()> {
     let mut token = "TOKEN".to_owned();
     if serve.demo {
         let id = place.household.as_deref().unwrap_or(DEMO);
-        households::found_demo(&guard, id).await?;
+        households::create_demo(&guard, id).await?;
         let owner = Caller::owner(id);
         if !guard
             .read(&owner, &[], |home| Ok(home.settings.demo))
@@ -152,7 +153,7 @@ pub async fn http(place: &Place, serve: Serve) -> Result<()> {
         "Steward is at http://{local}/mcp\nPaste this into an MCP client's settings. {about_token}\n\n{client}\n\n{console}\n"
     ))?;
     // With the clock frozen nothing comes due by itself; `steward tick` does the work on request.
-    if matches!(guard.clock, Clock::System) {
+    if matches!(guard.store.clock, Clock::System) {
         tokio::spawn(keep_ticking(guard.clone()));
     }
     run(listener, web::router(App::new(guard, site)?)).await
@@ -164,7 +165,7 @@ async fn console_line(guard: &Guard, household: Option<&str>, origin: &str) -> S
         let id = if let Some(id) = household {
             id.to_owned()
         } else {
-            guard.sole_household().await.ok()??
+            guard.households().sole().await.ok()??
         };
         sessions::invite(guard, &Caller::owner(&id), origin, Holder::Owner)
             .await
@@ -196,7 +197,7 @@ async fn run(listener: TcpListener, router: axum::Router) -> Result<()> {
 
 async fn keep_ticking(guard: Arc<Guard>) {
     loop {
-        if let Err(error) = guard.tick().await {
+        if let Err(error) = jobs::tick(&guard).await {
             tracing::warn!(code = ?error.code, cause = error.cause, "tick failed");
         }
         tokio::time::sleep(TICK).await;
@@ -206,7 +207,7 @@ async fn keep_ticking(guard: Arc<Guard>) {
 pub async fn stdio(place: &Place, rights: Rights) -> Result<()> {
     logs::start();
     let (guard, owner) = place.owner().await?;
-    guard.admit(&owner).await?;
+    guard.admit(&owner, &[]).await?;
     let asker = Asker {
         scope: rights.scope,
         toolsets: rights.toolsets(),

@@ -4,7 +4,7 @@ use clap::Subcommand;
 use serde_json::json;
 
 use super::{place::Place, terminal};
-use crate::{guard::Intent, tools, values::Result};
+use crate::{tools, values::Result};
 
 #[derive(Subcommand)]
 pub enum Action {
@@ -33,13 +33,22 @@ pub async fn run(place: &Place, action: Action) -> Result<()> {
     match action {
         Action::Instacart { development } => {
             let key = terminal::read_secret("API key")?;
-            guard.connect_instacart(&owner, &key, development).await?;
+            guard
+                .connections()
+                .connect_instacart(&owner, &key, development)
+                .await?;
             terminal::say(
                 "Orders now go to Instacart. The key is first tried with the first order.",
             )
         }
-        Action::Webhook { url } => terminal::say(guard.connect_shop_webhook(&owner, &url).await?),
+        Action::Webhook { url } => terminal::say(
+            guard
+                .connections()
+                .connect_shop_webhook(&owner, &url)
+                .await?,
+        ),
         Action::Off => guard
+            .connections()
             .disconnect_shop(&owner)
             .await
             .and_then(|()| terminal::say("Orders now go on the shopping list.")),
@@ -48,10 +57,7 @@ pub async fn run(place: &Place, action: Action) -> Result<()> {
                 tools::PRICES,
                 json!({ "edits": [{ "name": name, "each": each, "snack": snack }] }),
             );
-            terminal::conclude(
-                guard.write_as_owner(&owner, &Intent::Run(command)).await,
-                false,
-            )
+            terminal::conclude(guard.submit_as_owner(&owner, command).await.into(), false)
         }
     }
 }

@@ -5,7 +5,8 @@ use std::io::{self, IsTerminal, Write};
 use serde::Serialize;
 
 use crate::{
-    guard::Reply,
+    guard::Report,
+    tools::Reply,
     values::{Error, Result},
 };
 
@@ -36,8 +37,8 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
     say(serde_json::to_string_pretty(value).map_err(Error::internal)?)
 }
 
-pub fn show_plan(reply: &Reply) -> Result<()> {
-    let changes = reply.change_lines();
+pub fn show_plan(report: &Report) -> Result<()> {
+    let changes = report.change_lines();
     changes
         .iter()
         .take(CHANGES_SHOWN)
@@ -48,8 +49,8 @@ pub fn show_plan(reply: &Reply) -> Result<()> {
             changes.len() - CHANGES_SHOWN
         ))?;
     }
-    reply
-        .warnings()
+    report
+        .warnings
         .iter()
         .try_for_each(|warning| say(format_args!("  Note: {warning}")))
 }

@@ -186,7 +186,8 @@ impl Dialect {
                 return Err(Error::invalid(format!(
                     "{} could have decimals or thousands. {advice}",
                     text::quoted(cell)
-                )));
+                ))
+                .about("--decimal-mark"));
             }
             None => figure,
         };
@@ -223,7 +224,8 @@ impl Dialect {
                         return Err(Error::invalid(format!(
                             "The date {} could have the day or the month first. {advice}",
                             text::quoted(cell)
-                        )));
+                        ))
+                        .about("--date-order"));
                     }
                 }
             }

@@ -127,14 +127,16 @@ impl Layout {
                     return Err(Error::invalid(format!(
                         "The column {} means the same as an earlier one. {advice}",
                         text::quoted(cell)
-                    )));
+                    ))
+                    .about("--ignore-column"));
                 }
                 None => {
                     let known = "name, quantity, unit, level, low at, expires, location and price";
                     return Err(Error::invalid(format!(
                         "I don't know the column {}; I know {known}. {advice}",
                         text::quoted(cell)
-                    )));
+                    ))
+                    .about("--ignore-column"));
                 }
             }
         }

@@ -24,7 +24,7 @@ pub enum Part {
 }
 
 fn schema_org(recipe: Recipe) -> Value {
-    let mut node = crate::guard::reply::fields_of(json!({
+    let mut node = crate::tools::fields_of(json!({
         "@context": "https://schema.org",
         "@type": "Recipe",
         "name": recipe.name,
@@ -176,9 +176,8 @@ impl Part {
 
     pub async fn text(self, guard: &Guard, caller: &Caller) -> Result<String> {
         match self {
-            Self::Backup => {
-                serde_json::to_string_pretty(&guard.export(caller).await?).map_err(Error::internal)
-            }
+            Self::Backup => serde_json::to_string_pretty(&guard.households().export(caller).await?)
+                .map_err(Error::internal),
             Self::Recipes => {
                 serde_json::to_string_pretty(&guard.read(caller, &[Doc::Recipes], recipes).await?)
                     .map_err(Error::internal)

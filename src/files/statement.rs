@@ -131,8 +131,7 @@ pub fn read(sheet: &Sheet, dialect: &Dialect) -> Result<Contents> {
         // A card's statement with a repayment looks just like a bank's with more income than spending.
         None if negatives > 0 && !is_mostly_negative => {
             return Err(Error::invalid(
-                "I can't tell which amounts are spending. Add --spending positive, as on most card statements, or --spending negative, as on a bank's.",
-            ));
+                "I can't tell which amounts are spending. Add --spending positive, as on most card statements, or --spending negative, as on a bank's.").about("--spending"));
         }
         None => {
             let (sign, word, other) = if is_mostly_negative {

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, sync::LazyLock};
 
-use super::table::{self, Foods};
+use super::table::{self, Food, Foods};
 use crate::values::text;
 
 /// The longest run of words that is looked up inside a name.
@@ -54,9 +54,9 @@ impl Contents {
         // "Soy/milk" reads as one food and may be two.
         contents.is_certain = !name.contains('/')
             && facts.is_some_and(|facts| facts.allergens().all(|tag| tag != "label"));
-        contents
-            .allergens
-            .extend(facts.into_iter().flat_map(|facts| facts.allergens()));
+        for facts in facts.into_iter().chain(Foods::default().food(name).facts) {
+            contents.allergens.extend(facts.allergens());
+        }
         contents
     }
 
@@ -103,16 +103,19 @@ impl Contents {
         if named.peek().is_some() {
             return named.any(|tag| self.allergens.contains(tag));
         }
-        // Someone allergic to shrimp or walnuts is warned of their whole group.
-        let food = foods.food(&words.join(" "));
-        let mut group = food
-            .facts
-            .into_iter()
-            .flat_map(|facts| facts.allergens())
-            .filter(|tag| *tag != "label");
-        group.any(|tag| self.allergens.contains(tag))
-            || self.families.contains(&food.family)
+        // An alias can add to what an allergy means, and never takes from it.
+        let name = words.join(" ");
+        self.has_food(&Foods::default().food(&name))
+            || self.has_food(&foods.food(&name))
+            || self.has_food(&foods.food(allergy))
             || (!words.is_empty() && words.iter().all(|word| self.words.contains(word)))
+    }
+
+    /// Someone allergic to shrimp or walnuts is warned of their whole group.
+    fn has_food(&self, food: &Food) -> bool {
+        let mut group = food.facts.into_iter().flat_map(|facts| facts.allergens());
+        group.any(|tag| tag != "label" && self.allergens.contains(tag))
+            || self.families.contains(&food.family)
     }
 }
 

@@ -30,7 +30,7 @@ pub struct Step {
     pub corrections: BTreeMap<u8, Correction>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Correction {
     pub minutes: Option<u32>,

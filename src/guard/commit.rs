@@ -1,189 +1,165 @@
-//! One transaction on condition of the head's revision, and trying again when it loses a race.
+//! One transaction, on condition that the household's head is still the one that was read.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, PoisonError, Weak},
-    time::Duration,
+use ring::hmac;
+use serde::Serialize;
+
+use super::{
+    audit::Event,
+    credentials,
+    outbox::{Job, Work},
 };
-
-use tokio::{
-    sync::{Mutex as AsyncMutex, OwnedMutexGuard},
-    time::Instant,
-};
-
-use super::{Guard, actions::KEPT_SECONDS, audit::Event, effects, outbox, pins, undoing};
 use crate::{
     home::{
         calendar::Reminder,
         house::Timer,
-        household::{Plan, Settings},
+        household::{FailedJob, Plan, Settings},
+    },
+    outside::notify::{Notice, NoticeKind},
+    plan::{
+        Edit, Transition,
+        document::{Document, RETIRED_ROW_SECONDS},
     },
     store::{
-        Batch, CommitError, Condition, Item,
+        Batch, Condition, Item, Loaded, Records, Store,
         head::{self, Head},
-        load::Loaded,
+        keys::Keyring,
+        records::UNDONE,
     },
-    values::{Error, Result},
+    values::Result,
 };
 
-/// Well inside the function's timeout, so that the caller hears `unavailable` rather than nothing.
-const DEADLINE: Duration = Duration::from_secs(15);
-const FIRST_BACKOFF_MS: u64 = 8;
-const LONGEST_BACKOFF_MS: u64 = 600;
-/// Commits with no answer before giving up. Each has already waited out a timeout.
-const UNANSWERED_COMMITS: u32 = 3;
+/// A sweep waits this much longer than it must, so that one serves a week's retired rows.
+const SWEEP_SLACK_SECONDS: i64 = 7 * 86_400;
+/// News of a failure is tried for this long.
+const PROBLEM_SECONDS: i64 = 86_400;
 
-pub struct Commit<'a> {
-    pub loaded: &'a Loaded,
+pub struct Commit {
+    pub records: Records,
+    /// As it will be.
     pub head: Head,
     pub batch: Batch,
+    pub(super) household_key: hmac::Key,
+    keys: Keyring,
+    sweep_at: Option<i64>,
 }
 
-impl<'a> Commit<'a> {
-    pub fn new(loaded: &'a Loaded) -> Self {
+/// When the first of these documents' retired rows is worth a sweep.
+pub(super) fn next_sweep<'d>(documents: impl IntoIterator<Item = &'d Document>) -> Option<i64> {
+    let retirements = documents
+        .into_iter()
+        .flat_map(|document| document.retired.values());
+    Some(retirements.min()? + RETIRED_ROW_SECONDS + SWEEP_SLACK_SECONDS)
+}
+
+impl Commit {
+    pub(super) fn new(store: &Store, loaded: &Loaded) -> Self {
+        let mut head = loaded.head.clone();
+        head.revision += 1;
         Self {
-            loaded,
-            head: loaded.head.next(),
+            records: loaded.records.clone(),
+            head,
             batch: Batch::default(),
+            household_key: loaded.household_key.clone(),
+            keys: store.keys.clone(),
+            sweep_at: None,
         }
     }
 
-    /// Writes the plan's changes together with the audit row that records them.
-    pub fn execute(&mut self, guard: &Guard, plan: &Plan, event: Event) -> Result<()> {
-        self.loaded
-            .write_plan(plan, &mut self.head, &mut self.batch)?;
-        self.audit(guard, event)?;
+    pub fn put(&mut self, item: Item, value: &impl Serialize, condition: Condition) -> Result<()> {
+        self.records.put(&mut self.batch, item, value, condition)
+    }
+
+    pub(super) fn enqueue(&mut self, job: &Job, due_at: i64) -> Result<()> {
+        self.put(job.item(&self.records, due_at), job, Condition::Always)
+    }
+
+    pub(super) fn notify(&mut self, notice: Notice, deadline: i64) -> Result<()> {
+        self.enqueue(
+            &Job::until(Work::Notify(notice), deadline),
+            self.records.now,
+        )
+    }
+
+    /// Writes the plan's edits, the audit row that records them, and what else follows from them.
+    pub(super) fn apply(&mut self, loaded: &Loaded, plan: &Plan, event: Event) -> Result<()> {
+        let written = loaded.snapshot.after(plan)?;
+        for (doc, document) in &written.documents {
+            loaded.write_document(&mut self.batch, &mut self.head, *doc, document)?;
+            let before = loaded.snapshot.docs.get(doc);
+            if before.is_none_or(|before| before.retired != document.retired) {
+                self.sweep_at = next_sweep(written.documents.values());
+            }
+        }
+        for (row, raw) in &written.rows {
+            loaded.stage_row(&mut self.batch, row, raw)?;
+        }
+        self.audit(event)?;
         if !plan.is_empty() {
             self.head.last_change = self.head.audit_len;
         }
-        if plan
-            .edits
-            .iter()
-            .any(|edit| edit.is_of::<Reminder>() || edit.is_of::<Settings>())
-        {
-            self.batch.put(
-                outbox::alarm(
-                    self.loaded.key(outbox::ALARM),
-                    Some(guard.now().as_second()),
-                ),
-                Condition::Always,
-            );
-        }
-        if plan.edits.iter().any(|edit| edit.is_of::<Timer>()) {
-            self.batch.put(
-                outbox::alarm(
-                    self.loaded.key(effects::TIMERS),
-                    Some(guard.now().as_second()),
-                ),
-                Condition::Always,
-            );
-        }
-        for edit in &plan.edits {
-            pins::forget(
-                head::household_of(&self.loaded.partition).unwrap_or_default(),
-                edit,
-                &mut self.batch,
+        for action_id in &plan.notes.undoes {
+            self.put(
+                self.records.item(&UNDONE, action_id),
+                &(),
+                Condition::Absent,
             )?;
         }
-        for undone in &plan.notes.undoes {
-            let mark = Item::new(self.loaded.key(undoing::mark_sort(undone)), vec![0]);
-            self.batch.put(
-                Item {
-                    ttl: Some(guard.now().as_second() + 2 * KEPT_SECONDS),
-                    ..mark
-                },
-                Condition::Absent,
-            );
+        for edit in &plan.edits {
+            credentials::end_with_member(self, edit)?;
         }
-        if plan.notes.ends_epoch {
-            (self.head.epoch, self.head.grants) = (head::new_epoch()?, Default::default());
+        if plan.notes.replaces_everything {
+            self.head.epoch = head::new_epoch()?;
+            self.head.grants.clear();
+        }
+        self.enqueue_for_edits(plan)
+    }
+
+    /// The jobs for reminders and timers work out for themselves when they are next due.
+    fn enqueue_for_edits(&mut self, plan: &Plan) -> Result<()> {
+        let now = self.records.now;
+        let is_restore = plan.notes.replaces_everything;
+        let touches = |is_of: fn(&Edit) -> bool| is_restore || plan.edits.iter().any(is_of);
+        // The settings have the time zone and the quiet hours.
+        if touches(Edit::is_of::<Reminder>) || touches(Edit::is_of::<Settings>) {
+            self.enqueue(&Job::new(Work::RingReminders), now)?;
+        }
+        if touches(Edit::is_of::<Timer>) {
+            self.enqueue(&Job::new(Work::FireTimers), now)?;
+        }
+        let mut failures = Vec::new();
+        for edit in plan.edits.iter().filter(|edit| edit.is_of::<FailedJob>()) {
+            if let Transition::<FailedJob>::Added(failed) = Transition::of(edit, false)? {
+                failures.push(failed.text);
+            }
+        }
+        if !failures.is_empty() && !is_restore {
+            let notice = Notice::new(
+                format!("problem-{}", plan.digest),
+                NoticeKind::Problem,
+                &failures.join(" "),
+            );
+            self.notify(notice, now + PROBLEM_SECONDS)?;
         }
         Ok(())
     }
 
-    pub fn seal(mut self, guard: &Guard) -> Result<Batch> {
-        let condition = match self.loaded.head.revision {
+    pub(super) fn seal(mut self) -> Result<Batch> {
+        let now = self.records.now;
+        if self.head.is_of_format_1 {
+            self.enqueue(&Job::new(Work::SignRecords { reached: None }), now)?;
+            self.sweep_at = Some(now + SWEEP_SLACK_SECONDS);
+        }
+        if let Some(due_at) = self.sweep_at {
+            self.enqueue(&Job::new(Work::SweepRows), due_at)?;
+        }
+        let condition = match self.head.revision - 1 {
             0 => Condition::Absent,
-            revision => Condition::Version(revision),
+            read_at => Condition::Version(read_at),
         };
         self.batch.put(
-            self.head.to_item(&guard.keys, &self.loaded.partition)?,
+            self.head.to_item(&self.keys, &self.records.partition)?,
             condition,
         );
         Ok(self.batch)
-    }
-}
-
-/// Writers to one household within one process wait in line rather than race. Correctness never depends on it.
-#[derive(Default)]
-pub struct Turns(Mutex<HashMap<String, Weak<AsyncMutex<()>>>>);
-
-pub struct Attempts<'a> {
-    guard: &'a Guard,
-    deadline: Instant,
-    lost: u32,
-    unanswered: u32,
-    _turn: Option<OwnedMutexGuard<()>>,
-}
-
-impl Guard {
-    pub(super) async fn attempts(&self, household: &str) -> Attempts<'_> {
-        let line = {
-            let mut lines = self.turns.0.lock().unwrap_or_else(PoisonError::into_inner);
-            lines.retain(|_, line| line.strong_count() > 0);
-            let line = lines
-                .get(household)
-                .and_then(Weak::upgrade)
-                .unwrap_or_default();
-            lines.insert(household.to_owned(), Arc::downgrade(&line));
-            line
-        };
-        let deadline = Instant::now() + DEADLINE;
-        let turn = tokio::time::timeout_at(deadline, line.lock_owned())
-            .await
-            .ok();
-        Attempts {
-            guard: self,
-            deadline,
-            lost: 0,
-            unanswered: 0,
-            _turn: turn,
-        }
-    }
-}
-
-impl Attempts<'_> {
-    /// True if it landed. False, after a pause, if the caller should load and plan again.
-    pub async fn land(&mut self, batch: Batch) -> Result<bool> {
-        match batch.commit(&*self.guard.table).await {
-            Ok(()) => return Ok(true),
-            Err(CommitError::Failed(error)) => return Err(error),
-            Err(CommitError::Unknown(error)) => {
-                self.unanswered += 1;
-                if self.unanswered == UNANSWERED_COMMITS {
-                    return Err(error);
-                }
-            }
-            Err(CommitError::Conflict | CommitError::Busy) => {}
-        }
-        self.pause().await.map(|()| false)
-    }
-
-    /// Full jitter.
-    pub async fn pause(&mut self) -> Result<()> {
-        if Instant::now() >= self.deadline {
-            return Err(Error::from(CommitError::Busy));
-        }
-        self.lost += 1;
-        let longest_ms = (FIRST_BACKOFF_MS << self.lost.min(10)).min(LONGEST_BACKOFF_MS);
-        self.guard
-            .table
-            .back_off(Duration::from_millis(fastrand::u64(..longest_ms)))
-            .await;
-        Ok(())
-    }
-
-    pub fn may_have_landed(&self) -> bool {
-        self.unanswered > 0
     }
 }

@@ -1,90 +1,112 @@
-//! Outside services that an adult has connected. Their tokens are kept encrypted under the household's key, and never come back out.
+//! Outside services that an adult has connected: Home Assistant, a shop, and where notifications go.
+//! No tool reaches the methods that change them, since an assistant that could choose an address could
+//! send the household's business anywhere. Tokens are kept encrypted, and never come back out.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
-use ring::hmac;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Caller, Guard};
+use super::{Caller, Commit, Guard};
 use crate::{
-    home::{assistant::orders::Shop, house::SIMULATED, world::state::Readings},
+    home::world::{device::SIMULATED, order::Shop, state::Readings},
     outside::{
         devices::{
             Port,
-            home_assistant::{Connection, HomeAssistant},
+            home_assistant::{self, HomeAssistant},
             simulated::Simulated,
         },
-        notify, shop,
+        notify::{self, Channel, Notice},
+        shop,
     },
-    store::{Condition, Write, keys, load::Loaded, record},
+    store::{
+        Condition, Loaded, keys,
+        records::{CHANNEL, CONNECTION},
+    },
     values::{Error, Result},
 };
 
-const SHOP: &str = "connection#shop";
-const HOME_ASSISTANT: &str = "connection#home-assistant";
+const SHOP: &str = "shop";
+const HOME_ASSISTANT: &str = "home-assistant";
+/// The household's key itself signs the audit chain, so another is derived for this.
+const ENCRYPTION: &[u8] = b"steward/connections";
 
-/// The back ends of one household.
-pub(super) struct Ports {
-    simulated: Arc<dyn Port>,
-    real: Result<Option<Arc<dyn Port>>>,
+pub struct Connections<'a>(&'a Guard);
+
+impl Guard {
+    pub fn connections(&self) -> Connections<'_> {
+        Connections(self)
+    }
+}
+
+/// The device back ends of one household.
+pub struct Ports {
+    simulated: Simulated,
+    real: Result<Option<HomeAssistant>>,
 }
 
 impl Ports {
-    pub fn of(&self, entity: &str) -> Option<Arc<dyn Port>> {
-        if entity.starts_with(SIMULATED) {
-            Some(self.simulated.clone())
-        } else {
-            self.real.clone().ok()?
+    pub fn of(&self, entity: &str) -> Option<&dyn Port> {
+        match &self.real {
+            _ if entity.starts_with(SIMULATED) => Some(&self.simulated),
+            Ok(Some(real)) => Some(real),
+            Ok(None) | Err(_) => None,
         }
     }
 }
 
-impl Guard {
-    /// Derived, since the household's key itself signs the audit chain.
-    fn encryption_key(&self, loaded: &Loaded) -> Result<hmac::Tag> {
-        loaded.derive(&self.keys, b"steward/connections")
-    }
+async fn read_secret<T: DeserializeOwned>(loaded: &Loaded, id: &str) -> Result<Option<T>> {
+    let Some(encrypted) = loaded.records.fetch::<String>(&CONNECTION, id).await? else {
+        return Ok(None);
+    };
+    let plain = keys::decrypt(
+        loaded.derive(ENCRYPTION).as_ref(),
+        &CONNECTION.sort_key(id),
+        &encrypted.value,
+    )?;
+    serde_json::from_slice(&plain).map_err(|_| Error::damaged("a connection"))
+}
 
-    pub(super) async fn secret<T: DeserializeOwned>(
-        &self,
-        loaded: &Loaded,
-        sort_key: &str,
-    ) -> Result<Option<T>> {
-        let Some((sealed, _)) =
-            record::fetch::<String>(&*self.table, &loaded.key(sort_key)).await?
-        else {
-            return Ok(None);
-        };
-        let plain = keys::decrypt(self.encryption_key(loaded)?.as_ref(), sort_key, &sealed)?;
-        serde_json::from_slice(&plain).map_err(|_| Error::damaged("a connection"))
-    }
-
-    pub(super) async fn set_secret(
+impl Connections<'_> {
+    async fn save_secret(
         &self,
         owner: &Caller,
-        sort_key: &str,
-        value: Option<&(impl Serialize + Sync)>,
+        id: &str,
+        value: &(impl Serialize + Sync),
         summary: &str,
     ) -> Result<()> {
-        let loaded = self.load(owner, &[], &[]).await?;
-        let write = match value {
-            Some(value) => {
-                let sealed = keys::encrypt(
-                    self.encryption_key(&loaded)?.as_ref(),
-                    sort_key,
-                    &serde_json::to_vec(value).map_err(Error::internal)?,
-                )?;
-                Write::Put(
-                    record::small(loaded.key(sort_key), &sealed, None)?,
-                    Condition::Always,
-                )
-            }
-            None => Write::Delete(loaded.key(sort_key), Condition::Always),
+        let loaded = self.0.admit(owner, &[]).await?;
+        let plain = serde_json::to_vec(value).map_err(Error::internal)?;
+        let encrypted = keys::encrypt(
+            loaded.derive(ENCRYPTION).as_ref(),
+            &CONNECTION.sort_key(id),
+            &plain,
+        )?;
+        let write = |commit: &mut Commit| {
+            commit.put(
+                commit.records.item(&CONNECTION, id),
+                &encrypted,
+                Condition::Always,
+            )
         };
-        self.secure(owner, summary, &[write]).await
+        self.0.credentials().change(owner, summary, write).await
     }
 
-    /// Tries the connection first, and returns how many entities it offers. No tool reaches this.
+    async fn delete_secret(&self, owner: &Caller, id: &str, summary: &str) -> Result<()> {
+        let loaded = self.0.admit(owner, &[CONNECTION.sort_key(id)]).await?;
+        if loaded.items.is_empty() {
+            return Ok(());
+        }
+        let delete = |commit: &mut Commit| {
+            commit.batch.delete(commit.records.key(&CONNECTION, id));
+            Ok(())
+        };
+        self.0.credentials().change(owner, summary, delete).await
+    }
+}
+
+/// Home Assistant.
+impl Connections<'_> {
+    /// Tries the connection first, and returns how many entities it offers.
     pub async fn connect_home_assistant(
         &self,
         owner: &Caller,
@@ -92,21 +114,19 @@ impl Guard {
         token: &str,
         from_afar: bool,
     ) -> Result<usize> {
-        let connection = Connection::checked(url, token, from_afar).await?;
+        let connection = home_assistant::Connection::checked(url, token, from_afar).await?;
         let count = HomeAssistant::new(connection.clone())?
             .read_all()
             .await?
             .len();
-        if self
-            .secret::<Connection>(&self.load(owner, &[], &[]).await?, HOME_ASSISTANT)
-            .await?
-            .as_ref()
-            != Some(&connection)
-        {
-            self.set_secret(
+        let loaded = self.0.admit(owner, &[]).await?;
+        // One that cannot be read is replaced.
+        let known = read_secret(&loaded, HOME_ASSISTANT).await.unwrap_or(None);
+        if known.as_ref() != Some(&connection) {
+            self.save_secret(
                 owner,
                 HOME_ASSISTANT,
-                Some(&connection),
+                &connection,
                 "I connected Home Assistant.",
             )
             .await?;
@@ -115,90 +135,22 @@ impl Guard {
     }
 
     pub async fn disconnect_home_assistant(&self, owner: &Caller) -> Result<()> {
-        match self.home_assistant_address(owner).await? {
-            Some(_) => {
-                self.set_secret(
-                    owner,
-                    HOME_ASSISTANT,
-                    None::<&Connection>,
-                    "I disconnected Home Assistant.",
-                )
-                .await
-            }
-            None => Ok(()),
-        }
+        self.delete_secret(owner, HOME_ASSISTANT, "I disconnected Home Assistant.")
+            .await
     }
 
     pub async fn home_assistant_address(&self, owner: &Caller) -> Result<Option<String>> {
-        Ok(self
-            .secret::<Connection>(&self.load(owner, &[], &[]).await?, HOME_ASSISTANT)
-            .await?
-            .map(|connection| connection.url))
+        let loaded = self.0.admit(owner, &[]).await?;
+        let connection: Option<home_assistant::Connection> =
+            read_secret(&loaded, HOME_ASSISTANT).await?;
+        Ok(connection.map(|connection| connection.url))
     }
 
-    pub(super) async fn shop(&self, loaded: &Loaded) -> Result<Option<shop::Connection>> {
-        self.secret(loaded, SHOP).await
-    }
-
-    pub async fn connected_shop(&self, owner: &Caller) -> Result<Option<Shop>> {
-        Ok(self
-            .shop(&self.load(owner, &[], &[]).await?)
-            .await?
-            .map(|connection| connection.shop()))
-    }
-
-    /// No tool reaches this, or the two below.
-    pub async fn connect_instacart(
-        &self,
-        owner: &Caller,
-        key: &str,
-        is_development: bool,
-    ) -> Result<()> {
-        let connection = shop::Connection::instacart(keys::random_id()?, key, is_development)?;
-        self.set_secret(owner, SHOP, Some(&connection), "I connected Instacart.")
-            .await
-    }
-
-    /// Returns the secret with which orders are signed.
-    pub async fn connect_shop_webhook(&self, owner: &Caller, url: &str) -> Result<String> {
-        let secret = keys::random::<32>()?;
-        let connection = shop::Connection::webhook(keys::random_id()?, url, &secret)?;
-        self.set_secret(
-            owner,
-            SHOP,
-            Some(&connection),
-            "I connected a shop's webhook.",
-        )
-        .await
-        .map(|()| notify::secret_text(&secret))
-    }
-
-    pub async fn disconnect_shop(&self, owner: &Caller) -> Result<()> {
-        match self.connected_shop(owner).await? {
-            Some(_) => {
-                self.set_secret(
-                    owner,
-                    SHOP,
-                    None::<&shop::Connection>,
-                    "I disconnected the shop.",
-                )
-                .await
-            }
-            None => Ok(()),
-        }
-    }
-
-    pub(super) async fn ports(&self, loaded: &Loaded) -> Ports {
-        let real = self
-            .secret(loaded, HOME_ASSISTANT)
-            .await
-            .and_then(|connection| connection.map(HomeAssistant::new).transpose());
+    pub async fn ports(&self, loaded: &Loaded) -> Ports {
+        let connection = read_secret(loaded, HOME_ASSISTANT).await;
         Ports {
-            simulated: Arc::new(Simulated {
-                table: self.table.clone(),
-                key: Simulated::key(&loaded.partition),
-            }),
-            real: real.map(|real| real.map(|real| Arc::new(real) as Arc<dyn Port>)),
+            simulated: Simulated(loaded.records.clone()),
+            real: connection.and_then(|connection| connection.map(HomeAssistant::new).transpose()),
         }
     }
 
@@ -209,18 +161,105 @@ impl Guard {
         if with_simulated {
             readings.entities = ports.simulated.read_all().await?;
         }
-        let real = match &ports.real {
+        let real = match ports.real {
             Ok(Some(real)) => real.read_all().await,
-            Ok(None) if with_simulated => Ok(Default::default()),
+            Ok(None) if with_simulated => Ok(BTreeMap::new()),
             Ok(None) => Err(Error::unavailable(
                 "Home Assistant is not connected. An adult can connect it in Steward's console.",
             )),
-            Err(error) => Err(error.clone()),
+            Err(error) => Err(error),
         };
         match real {
             Ok(entities) => readings.entities.extend(entities),
             Err(error) => readings.trouble = Some(error.message),
         }
         Ok(readings)
+    }
+}
+
+/// The shop.
+impl Connections<'_> {
+    pub async fn shop_connection(&self, loaded: &Loaded) -> Result<Option<shop::Connection>> {
+        read_secret(loaded, SHOP).await
+    }
+
+    pub async fn shop(&self, owner: &Caller) -> Result<Option<Shop>> {
+        let loaded = self.0.admit(owner, &[]).await?;
+        let connection = self.shop_connection(&loaded).await?;
+        Ok(connection.map(|connection| connection.shop()))
+    }
+
+    pub async fn connect_instacart(
+        &self,
+        owner: &Caller,
+        key: &str,
+        is_development: bool,
+    ) -> Result<()> {
+        let connection = shop::Connection::instacart(keys::random_id()?, key, is_development)?;
+        self.save_secret(owner, SHOP, &connection, "I connected Instacart.")
+            .await
+    }
+
+    /// Returns the secret with which orders are signed.
+    pub async fn connect_shop_webhook(&self, owner: &Caller, url: &str) -> Result<String> {
+        let secret = keys::random::<32>()?;
+        let connection = shop::Connection::webhook(keys::random_id()?, url, &secret)?;
+        self.save_secret(owner, SHOP, &connection, "I connected a shop's webhook.")
+            .await?;
+        Ok(notify::secret_text(&secret))
+    }
+
+    pub async fn disconnect_shop(&self, owner: &Caller) -> Result<()> {
+        self.delete_secret(owner, SHOP, "I disconnected the shop.")
+            .await
+    }
+}
+
+/// Derived from the household's key, so it is stored nowhere and outlasts a new root secret.
+pub fn signing_secret(loaded: &Loaded, channel: &Channel) -> Result<Vec<u8>> {
+    let mut label = b"steward/webhook/".to_vec();
+    serde_json::to_writer(&mut label, channel).map_err(Error::internal)?;
+    Ok(loaded.derive(&label).as_ref().to_vec())
+}
+
+/// Notifications.
+impl Connections<'_> {
+    pub async fn channel(&self, loaded: &Loaded) -> Result<Option<Channel>> {
+        let stored = loaded.records.fetch(&CHANNEL, "").await?;
+        Ok(stored.map(|stored| stored.value))
+    }
+
+    pub async fn set_channel(&self, owner: &Caller, channel: Option<&Channel>) -> Result<()> {
+        let summary = match channel {
+            Some(_) => "I changed where notifications go.",
+            None => "I turned notifications off.",
+        };
+        let write = |commit: &mut Commit| {
+            match channel {
+                Some(channel) => commit.put(
+                    commit.records.item(&CHANNEL, ""),
+                    channel,
+                    Condition::Always,
+                )?,
+                None => commit.batch.delete(commit.records.key(&CHANNEL, "")),
+            }
+            Ok(())
+        };
+        self.0.credentials().change(owner, summary, write).await
+    }
+
+    /// False if the household has nowhere to send it.
+    pub async fn notify(&self, loaded: &Loaded, notice: &Notice) -> Result<bool> {
+        let Some(channel) = self.channel(loaded).await? else {
+            return Ok(false);
+        };
+        channel
+            .send(
+                notice,
+                &signing_secret(loaded, &channel)?,
+                loaded.records.now,
+            )
+            .await?;
+        Ok(true)
     }
 }

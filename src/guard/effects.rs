@@ -1,313 +1,263 @@
-//! Effects are written in the transaction that agrees to them, attempted under a lease before the reply, and then reported.
+//! The record of what an action owes the outside world, and of what came of it.
+//!
+//! Effects are written in the transaction that agrees to them, and `jobs/effects.rs` carries them out
+//! afterwards. Until it has, the action's report says that their outcome is not known.
 
-use std::time::Duration;
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use tokio::task::JoinSet;
 
 use super::{
-    Caller, Command, Fields, Guard, Intent, Reply,
-    actions::{self, Action},
+    Caller, Guard, Report,
+    actions::Action,
+    audit::Happened,
     commit::Commit,
-    outbox,
+    outbox::{Job, Work},
+    planning::Planning,
 };
 use crate::{
     home::{
-        assistant::Order,
-        house::timers,
         household::Plan,
-        world::effect::{self, Act, Effect, Outcome, Verdict},
+        world::{
+            effect::{self, Effect, EffectResult, Verdict},
+            order::Order,
+        },
     },
-    outside::devices,
-    plan::Doc,
-    store::{Batch, Condition, Item, Key, head, load::Loaded, record},
-    values::{Error, Result, hash},
+    store::{Condition, Item, Range, Records, records::EFFECTS_JOB, retry::Step},
+    values::Result,
 };
 
-pub(super) const EFFECTS: &str = "effects#";
-/// Due when the next timer is, or at once when timers have changed.
-pub(super) const TIMERS: &str = "alarm#timers";
-/// The name of the tick's command in the catalogue.
-pub const FIRE_TIMERS: &str = "timers_fire";
-/// For all of one action's effects together. With planning and two commits it must fit in the function's timeout.
-const ATTEMPT: Duration = Duration::from_secs(14);
-const LEASE_SECONDS: i64 = 60;
+/// The request that made the job has this long to run it, before the tick may.
+const FIRST_TRY_SECONDS: i64 = 60;
 /// After this nobody expects a light to come on.
-const DEADLINE_SECONDS: i64 = 300;
+const SEND_SECONDS: i64 = 300;
+/// The latest unfinished jobs in which a new command looks for older ones. Rewriting them all must
+/// fit in its commit.
+const REPLACEABLE_JOBS: usize = 20;
 
-#[derive(Serialize, Deserialize)]
-struct Owed {
-    effects: Vec<Effect>,
+#[derive(Clone, Serialize, Deserialize)]
+pub struct OwedEffects {
+    pub action_id: String,
+    pub effects: Vec<Effect>,
     /// What the reply says besides how they went.
     said: String,
-    deadline: i64,
+    /// The action did something even if every effect fails.
     has_edits: bool,
+    /// Unix seconds until which an effect whose first try was cut short may still be sent.
+    pub send_by: i64,
+    /// The effects that are over, by their place.
+    #[serde(default)]
+    pub finished: BTreeMap<usize, EffectResult>,
+    /// The audit log already says that something failed.
+    #[serde(default)]
+    has_failed: bool,
 }
 
-impl Owed {
-    /// A call that achieved nothing is an error, so that no client takes it for done.
-    fn told(&self, mut fields: Fields, outcomes: &[Outcome]) -> Reply {
-        fields.remove("error");
-        let spoken = format!(
-            "{} {}",
-            effect::report(&self.effects, outcomes, &mut fields),
-            self.said
-        )
-        .trim()
-        .to_owned();
-        let has_failed =
-            |outcome: &Outcome| !matches!(outcome.verdict, Verdict::Delivered | Verdict::Unknown);
-        let reply = Reply::stored(fields).with("spoken", spoken.clone());
-        if !self.has_edits && outcomes.iter().all(has_failed) {
-            reply.failing(Error::unavailable(spoken))
-        } else {
-            reply
+impl OwedEffects {
+    /// Says in `report` what came of the effects.
+    fn describe(&self, report: &mut Report, results: &[EffectResult], will_retry: bool) {
+        let told = effect::report(&self.effects, results, &mut report.fields);
+        let retrying = if will_retry { " I'll keep trying." } else { "" };
+        report.spoken = format!("{told}{retrying} {}", self.said).trim().to_owned();
+        let has_failed = |result: &EffectResult| {
+            !matches!(result.verdict, Verdict::Delivered | Verdict::Unknown)
+        };
+        report.achieved_nothing = !self.has_edits && results.iter().all(has_failed);
+    }
+}
+
+/// A job that has not finished, as it was read.
+pub struct UnfinishedEffects {
+    item: Item,
+    job: Job,
+}
+
+pub(super) async fn unfinished(records: &Records) -> Result<Vec<UnfinishedEffects>> {
+    let latest = Range {
+        newest_first: true,
+        ..Range::new(EFFECTS_JOB.prefix, REPLACEABLE_JOBS)
+    };
+    let mut jobs = Vec::new();
+    for item in records.query(&latest).await? {
+        if let Some(job) = records.open_unless_damaged(&item).await? {
+            jobs.push(UnfinishedEffects { item, job });
         }
     }
+    Ok(jobs)
 }
 
-/// Adds the plan's effects to its commit, and returns the reply as it stands until they have been tried.
-pub(super) fn owe(
-    guard: &Guard,
+impl UnfinishedEffects {
+    /// The devices that it may yet command, each with its effect's place.
+    fn commands(&self) -> Vec<(usize, &String)> {
+        let Work::Effects(owed) = &self.job.work else {
+            return Vec::new();
+        };
+        let mut commands = Vec::new();
+        for (place, effect) in owed.effects.iter().enumerate() {
+            if let Some((device, _)) = effect.device()
+                && !owed.finished.contains_key(&place)
+            {
+                commands.push((place, &device.entity));
+            }
+        }
+        commands
+    }
+
+    pub(super) fn entities(&self) -> impl Iterator<Item = String> {
+        self.commands()
+            .into_iter()
+            .map(|(_, entity)| entity.clone())
+    }
+
+    /// Calls off its commands to any device that `newer` commands, or an old "lock" could follow a
+    /// new "unlock".
+    fn give_way(&self, commit: &mut Commit, newer: &[Effect]) -> Result<()> {
+        let mut replaced = self.commands();
+        replaced.retain(|(_, entity)| {
+            newer
+                .iter()
+                .filter_map(Effect::device)
+                .any(|(device, _)| device.entity == **entity)
+        });
+        let mut job = self.job.clone();
+        let Work::Effects(owed) = &mut job.work else {
+            return Ok(());
+        };
+        if replaced.is_empty() {
+            return Ok(());
+        }
+        for (place, _) in replaced {
+            owed.finished
+                .insert(place, EffectResult::of(Verdict::Replaced));
+        }
+        commit.put(
+            self.item.next_version(),
+            &job,
+            Condition::Version(self.item.version),
+        )
+    }
+}
+
+/// Adds the plan's effects to its commit, and makes `report` say that their outcome is not known yet.
+pub(super) fn enqueue(
     commit: &mut Commit,
+    planning: &Planning,
     action_id: &str,
     plan: &Plan,
-    reply: Reply,
-) -> Result<Reply> {
-    let (effects, now) = (plan.notes.effects.clone(), guard.now().as_second());
-    if effects.is_empty() {
-        return Ok(reply);
+    report: &mut Report,
+) -> Result<()> {
+    if plan.effects.is_empty() {
+        return Ok(());
     }
-    let owed = Owed {
-        effects,
+    for older in &planning.unfinished {
+        older.give_way(commit, &plan.effects)?;
+    }
+    let now = commit.records.now;
+    let owed = OwedEffects {
+        action_id: action_id.to_owned(),
+        effects: plan.effects.clone(),
         said: plan.spoken_without_effects(),
-        deadline: now + DEADLINE_SECONDS,
+        // An order's own entry only counts towards the cap.
         has_edits: plan.edits.iter().any(|edit| !edit.is_of::<Order>()),
+        send_by: now + SEND_SECONDS,
+        finished: BTreeMap::new(),
+        has_failed: false,
     };
-    let item = record::pack(
-        commit.loaded.key(format!("{EFFECTS}{action_id}")),
-        &owed,
-        None,
-        &mut commit.batch,
-    )?;
-    commit.batch.put(
-        Item {
-            due_at: Some(now + LEASE_SECONDS),
-            ..item
-        },
-        Condition::Absent,
+    owed.describe(
+        report,
+        &vec![EffectResult::default(); owed.effects.len()],
+        false,
     );
-    Ok(owed.told(reply.fields, &vec![Outcome::default(); owed.effects.len()]))
+    let retries = owed.effects.iter().filter_map(|effect| effect.retry_until);
+    let deadline = retries
+        .map(|until| until.as_second())
+        .fold(owed.send_by, i64::max);
+    commit.enqueue(
+        &Job::until(Work::Effects(owed), deadline),
+        now + FIRST_TRY_SECONDS,
+    )
+}
+
+/// What came of one try at one effect.
+pub struct Tried {
+    pub result: EffectResult,
+    pub will_retry: bool,
 }
 
 impl Guard {
-    async fn attempt_all(
-        &self,
-        loaded: &Loaded,
-        action_id: &str,
-        effects: &[Effect],
-        may_send: impl Fn(&Effect) -> bool,
-    ) -> Vec<Outcome> {
-        let (ports, mut running) = (self.ports(loaded).await, JoinSet::new());
-        for (place, effect) in effects.iter().enumerate() {
-            let may_send = may_send(effect);
-            let (device, wanted, circuit) = match effect.act.clone() {
-                Act::Set {
-                    device,
-                    wanted,
-                    circuit,
-                    ..
-                } => (device, wanted, circuit),
-                Act::Order { order, shop } => {
-                    let connection = self
-                        .shop(loaded)
-                        .await
-                        .ok()
-                        .flatten()
-                        .filter(|connection| connection.shop() == shop);
-                    // Households may share a shop, and action ids are unique only within one.
-                    let key = hash::fingerprint(
-                        format!("{}/{action_id}/{place}", loaded.partition).as_bytes(),
-                    );
-                    let now = self.now().as_second();
-                    running.spawn(async move {
-                        match connection.filter(|_| may_send) {
-                            Some(connection) => (place, connection.send(&order, &key, now).await),
-                            None => (place, Outcome::default()),
-                        }
-                    });
-                    continue;
-                }
-            };
-            let port = ports.of(&device.entity);
-            running.spawn(async move {
-                let outcome = match port {
-                    Some(port) if may_send => {
-                        devices::drive(
-                            &*port,
-                            &device.entity,
-                            &wanted,
-                            circuit.as_ref().map(|(_, meter)| meter.as_str()),
-                        )
-                        .await
-                    }
-                    Some(port) => devices::inspect(&*port, &device.entity, &wanted).await,
-                    None => Outcome {
-                        verdict: Verdict::Unavailable,
-                        ..Outcome::default()
-                    },
-                };
-                (place, outcome)
-            });
-        }
-        let (mut outcomes, deadline) = (
-            vec![
-                Outcome {
-                    verdict: Verdict::TimedOut,
-                    ..Outcome::default()
-                };
-                effects.len()
-            ],
-            tokio::time::Instant::now() + ATTEMPT,
-        );
-        while let Ok(Some(finished)) = tokio::time::timeout_at(deadline, running.join_next()).await
-        {
-            if let Some((slot, outcome)) = finished
-                .ok()
-                .and_then(|(place, outcome)| Some((outcomes.get_mut(place)?, outcome)))
-            {
-                *slot = outcome;
-            }
-        }
-        outcomes
-    }
-
-    /// `None` if nothing is owed, or someone else has it in hand. `is_late` is the tick's, after the first try was cut short:
-    /// it sends only what is safe to repeat and still wanted, so a door is never unlocked late.
-    pub(super) async fn see_to(
+    /// Stores what came of a try at an action's effects, for any replay, and ends their job unless some
+    /// are to be tried again. Returns the action's new report.
+    pub async fn record_effects(
         &self,
         household: &str,
         action_id: &str,
-        is_late: bool,
-    ) -> Result<Option<Reply>> {
-        let (owner, sort_key, now) = (
-            Caller::owner(household),
-            format!("{EFFECTS}{action_id}"),
-            self.now().as_second(),
-        );
-        let loaded = self
-            .load(&owner, &[], std::slice::from_ref(&sort_key))
-            .await?;
-        let Some(item) = loaded.items.get(&sort_key).filter(|item| {
-            if is_late {
-                item.due_at <= Some(now)
-            } else {
-                item.version == 0
-            }
-        }) else {
-            return Ok(None);
-        };
-        let owed: Owed = record::unpack(&*self.table, item).await?;
-        let mut lease = Batch::default();
-        lease.put(
-            Item {
-                version: item.version + 1,
-                due_at: Some(now + LEASE_SECONDS),
-                ..item.clone()
-            },
-            Condition::Version(item.version),
-        );
-        if !self.claim(lease).await? {
-            return Ok(None);
-        }
-        let outcomes = self
-            .attempt_all(&loaded, action_id, &owed.effects, |effect| {
-                !is_late || (!effect.may_open() && now <= owed.deadline)
-            })
-            .await;
-        let mut attempts = self.attempts(household).await;
-        loop {
-            let loaded = self
-                .load(
-                    &owner,
-                    &[],
-                    &[actions::sort_key(action_id), sort_key.clone()],
-                )
-                .await?;
-            let Some(stored) = loaded.items.get(&actions::sort_key(action_id)) else {
-                return self
-                    .table
-                    .commit(&[crate::store::Write::Delete(
-                        loaded.key(sort_key),
-                        Condition::Always,
-                    )])
-                    .await
-                    .map(|()| None)
-                    .map_err(Error::from);
-            };
-            let mut action = Action::read(self, stored).await?;
-            let reply = owed.told(action.last_reply().fields, &outcomes);
-            if !loaded.items.contains_key(&sort_key) {
-                return Ok(Some(reply));
-            }
-            let mut commit = Commit::new(&loaded);
-            commit.batch.delete(loaded.key(sort_key.clone()));
-            // The executed row says what was done. Another is needed only where that turned out otherwise.
-            let went_wrong = outcomes
-                .iter()
-                .any(|outcome| outcome.verdict != Verdict::Delivered);
-            action.amend(self, &mut commit, &reply, went_wrong)?;
-            if attempts
-                .land(if went_wrong {
-                    commit.seal(self)?
-                } else {
-                    commit.batch
-                })
-                .await?
-            {
-                return Ok(Some(reply));
-            }
-        }
+        tried: &[Tried],
+    ) -> Result<Option<Report>> {
+        let attempt = |_| self.try_recording_effects(household, action_id, tried);
+        self.until_committed(household, attempt).await.result
     }
 
-    /// Resumes and starts the loads that are due, which a person approved along with the plan that set them.
-    pub(super) async fn fire_timers(&self, household: &str) -> Result<()> {
-        let key = Key::new(&head::partition(household), TIMERS);
-        let Some(alarm) = self.table.one(&key).await? else {
-            return Ok(());
-        };
-        let clock = Caller {
-            actor: "clock".into(),
-            ..Caller::owner(household)
-        };
-        let next = async || {
-            Ok::<_, Error>(
-                self.read(&clock, &[Doc::House], timers::next_due)
-                    .await?
-                    .map(|next| next.as_second()),
+    async fn try_recording_effects(
+        &self,
+        household: &str,
+        action_id: &str,
+        tried: &[Tried],
+    ) -> Result<Step<Option<Report>>> {
+        let job_key = EFFECTS_JOB.sort_key(action_id);
+        let loaded = self
+            .admit(
+                &Caller::clock(household),
+                &[Action::sort_key(action_id), job_key.clone()],
             )
+            .await?;
+        let Some(job_item) = loaded.items.get(&job_key) else {
+            // An unanswered commit landed. The action may have been read before it did.
+            let action = Action::fetch(&loaded.records, action_id).await?;
+            return Ok(Step::Done(action.map(|action| action.report)));
         };
-        let now = self.now().as_second();
-        if next().await?.is_some_and(|due| due <= now) {
-            self.write_as_owner(
-                &clock,
-                &Intent::Run(Command {
-                    tool: FIRE_TIMERS.into(),
-                    arguments: Fields::new(),
-                }),
-            )
-            .await
-            .into_result()?;
+        let mut job: Job = loaded.records.open(job_item).await?;
+        let unchanged = Condition::Version(job_item.version);
+        let mut commit = Commit::new(&self.store, &loaded);
+        let (Some(mut action), Work::Effects(owed)) =
+            (Action::among(&loaded, action_id).await?, &mut job.work)
+        else {
+            commit.batch.delete_with_parts(job_item, unchanged);
+            return Ok(Step::Commit(commit.batch, None));
+        };
+
+        let mut results = Vec::new();
+        for (place, Tried { result, will_retry }) in tried.iter().enumerate() {
+            if !will_retry {
+                owed.finished.insert(place, result.clone());
+            }
+            // A newer command may have replaced one that was to be tried again.
+            results.push(owed.finished.get(&place).unwrap_or(result).clone());
         }
-        // One that is still due is waiting for its device to answer.
-        let due_at = next()
-            .await?
-            .map(|due| if due <= now { now + LEASE_SECONDS } else { due });
-        let mut batch = Batch::default();
-        batch.put(
-            outbox::alarm(key, due_at),
-            Condition::Version(alarm.version),
-        );
-        self.claim(batch).await.map(drop)
+        let will_retry = owed.finished.len() < owed.effects.len();
+        owed.describe(&mut action.report, &results, will_retry);
+
+        // The row of the execution says what was to be done. Another is needed only where that turned
+        // out otherwise, and once more if it then came right.
+        let is_delivered = results
+            .iter()
+            .all(|result| result.verdict == Verdict::Delivered);
+        let news = match (owed.has_failed, is_delivered) {
+            (false, false) => Some(Happened::Failed),
+            (true, true) => Some(Happened::Delivered),
+            _ => None,
+        };
+        owed.has_failed = !is_delivered;
+        action.amend(&mut commit, news)?;
+        if will_retry {
+            commit.put(job_item.next_version(), &job, unchanged)?;
+        } else {
+            commit.batch.delete_with_parts(job_item, unchanged);
+        }
+        let batch = if news.is_some() {
+            commit.seal()?
+        } else {
+            commit.batch
+        };
+        Ok(Step::Commit(batch, Some(action.report)))
     }
 }

@@ -1,38 +1,48 @@
 //! Creating, listing, exporting and deleting whole households.
 
-use std::collections::BTreeSet;
-
 use super::{
-    Caller, Command, Guard,
+    Caller, Command, Guard, Outcome, Report, Status, WhyShown,
     audit::{Event, Happened},
     commit::Commit,
+    planning::Planning,
 };
 use crate::{
-    home::backup,
-    plan::{Doc, entry::KINDS},
+    home::{
+        KINDS,
+        backup::{self, Backup},
+    },
+    plan::Tense,
     store::{
-        CommitError, Condition, Item, Key, Range, Write, head,
-        load::{self, Loaded},
+        Batch, Condition, Key, OnDamage, Range, Write, head,
+        records::{DOCUMENT, LISTING},
+        retry::Step,
         table::{TRANSACTION_BYTES, TRANSACTION_ITEMS},
     },
     values::{Error, Result, speech, text},
 };
 
+pub const DEMO: &str = "demo";
 /// The partition that lists households, since nothing may scan the table.
 const DIRECTORY: &str = "households";
-pub const DEMO: &str = "demo";
-const LISTED: &str = "id#";
+const ID_CHARS: usize = 64;
+/// Enough to name when one has to be chosen.
+const CHOICES: usize = 20;
+
+pub struct Households<'a>(&'a Guard);
+
+impl Guard {
+    pub fn households(&self) -> Households<'_> {
+        Households(self)
+    }
+}
 
 fn listing(id: &str) -> Key {
-    Key::new(DIRECTORY, format!("{LISTED}{id}"))
+    Key::new(DIRECTORY, LISTING.sort_key(id))
 }
 
 fn check_id(id: &str) -> Result<()> {
-    if (1..=64).contains(&id.len())
-        && id
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
-    {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
+    if (1..=ID_CHARS).contains(&id.len()) && id.bytes().all(is_allowed) {
         return Ok(());
     }
     Err(Error::invalid(format!(
@@ -41,54 +51,86 @@ fn check_id(id: &str) -> Result<()> {
     )))
 }
 
-impl Guard {
-    /// Runs `command` on an empty household and stores the result. False if one with this id is already there.
-    pub async fn found(&self, id: &str, command: &Command) -> Result<bool> {
+impl Households<'_> {
+    /// What `command` would make of an empty household. Nothing is read or stored.
+    pub async fn preview_creation(&self, id: &str, command: &Command) -> Result<Outcome> {
         check_id(id)?;
-        let caller = Caller::owner(id);
-        let mut loaded = Loaded::blank(&self.keys, id)?;
-        let plan = self
-            .plan(&caller, &caller.asker, &mut loaded, command, None)
-            .await??;
-        let mut commit = Commit::new(&loaded);
-        let event = Event::administrative(
-            Happened::Executed,
-            &caller,
-            "I created the household.".into(),
-        );
-        commit.execute(
-            self,
-            &plan,
-            Event {
+        let owner = Caller::owner(id);
+        let mut planning = Planning::new(self.0, &owner, self.0.store.blank_household(id)?);
+        let plan = planning.plan(&owner.asker, command, None).await??;
+        let status = Status::Shown {
+            why: WhyShown::DryRun { has_changed: false },
+            preview_token: None,
+        };
+        Ok(Outcome::new(status, None, Report::of(&plan, Tense::Would)))
+    }
+
+    /// Runs `command` on an empty household, and stores the result in one commit. `None` if a
+    /// household with this id is already there.
+    pub async fn create(&self, id: &str, command: &Command) -> Result<Option<Outcome>> {
+        check_id(id)?;
+        let store = &self.0.store;
+        let owner = Caller::owner(id);
+        let mut planning = Planning::new(self.0, &owner, store.blank_household(id)?);
+        let plan = planning.plan(&owner.asker, command, None).await??;
+        let blank = &planning.loaded;
+        let directory = store.shared_records(DIRECTORY);
+        let attempt = async |may_have_landed: bool| {
+            if self.exists(id).await? {
+                // Each new household has a random key, so one with this key is this call's own.
+                let is_own = may_have_landed && {
+                    let stored = self.0.admit(&owner, &[]).await?;
+                    stored.derive(b"").as_ref() == blank.derive(b"").as_ref()
+                };
+                return Ok(Step::Done(is_own));
+            }
+            let event = Event {
                 tool: command.tool.clone(),
                 changes: plan.change_lines(),
-                ..event
-            },
-        )?;
-        commit
-            .batch
-            .put(Item::new(listing(id), vec![0]), Condition::Absent);
-        match commit.seal(self)?.commit(&*self.table).await {
-            Ok(()) => Ok(true),
-            Err(CommitError::Conflict) => Ok(false),
-            Err(error) => Err(error.into()),
+                ..Event::administrative(Happened::Executed, &owner, "I created the household.")
+            };
+            let mut commit = Commit::new(store, blank);
+            commit.apply(blank, &plan, event)?;
+            directory.put(
+                &mut commit.batch,
+                directory.item(&LISTING, id),
+                &(),
+                Condition::Absent,
+            )?;
+            Ok(Step::Commit(commit.seal()?, true))
+        };
+        if !self
+            .0
+            .until_committed(id, |may_have_landed| attempt(may_have_landed))
+            .await
+            .result?
+        {
+            return Ok(None);
         }
+        Ok(Some(Outcome::new(
+            Status::Executed,
+            None,
+            Report::of(&plan, Tense::Done),
+        )))
     }
 
     /// The first `limit` ids, in order.
-    pub async fn households(&self, limit: usize) -> Result<Vec<String>> {
-        Ok(self
+    pub async fn ids(&self, limit: usize) -> Result<Vec<String>> {
+        let items = self
+            .0
+            .store
             .table
-            .query(DIRECTORY, &Range::new(LISTED, limit))
-            .await?
-            .into_iter()
-            .map(|item| item.key.sort_key.replacen(LISTED, "", 1))
-            .collect())
+            .query(DIRECTORY, &Range::new(LISTING.prefix, limit))
+            .await?;
+        let ids = items
+            .iter()
+            .filter_map(|item| LISTING.id_in(&item.key.sort_key));
+        Ok(ids.map(str::to_owned).collect())
     }
 
     /// The household that is meant when none is named. The demo steps aside for a real one.
-    pub async fn sole_household(&self) -> Result<Option<String>> {
-        let mut ids = self.households(20).await?;
+    pub async fn sole(&self) -> Result<Option<String>> {
+        let mut ids = self.ids(CHOICES).await?;
         if ids.len() == 2 {
             ids.retain(|id| id != DEMO);
         }
@@ -101,56 +143,58 @@ impl Guard {
         Ok(ids.pop())
     }
 
-    pub async fn has_household(&self, id: &str) -> Result<bool> {
-        Ok(self.table.one(&listing(id)).await?.is_some())
+    pub async fn exists(&self, id: &str) -> Result<bool> {
+        Ok(self.0.store.table.one(&listing(id)).await?.is_some())
     }
 
-    /// Removes all that is stored of a household, without reading any of it, so a damaged one can go too.
-    /// The head and the documents go first, which ends every token and write; the listing last, so a second try can finish.
+    /// Removes all that is stored of a household. None of it is decoded, so a damaged one can go too.
+    /// The head and the documents go first, which ends every token and write. The listing goes last,
+    /// so that a second try can finish.
     pub async fn delete(&self, id: &str) -> Result<()> {
+        let table = &self.0.store.table;
         let partition = head::partition(id);
-        let mut doomed: BTreeSet<String> = KINDS
-            .iter()
-            .map(|kind| load::doc_sort(kind.doc))
-            .chain([head::SORT.into()])
-            .collect();
-        while !doomed.is_empty() {
-            let delete =
-                |sort_key| Write::Delete(Key::new(&partition, sort_key), Condition::Always);
-            self.table
-                .commit(&doomed.into_iter().map(delete).collect::<Vec<_>>())
-                .await?;
-            let (left, mut bytes) = (
-                self.table
-                    .query(&partition, &Range::new("", TRANSACTION_ITEMS))
-                    .await?,
-                0,
-            );
-            let fits = |item: &Item| {
+        let mut sort_keys = vec![head::SORT_KEY.to_owned()];
+        sort_keys.extend(
+            KINDS
+                .docs()
+                .iter()
+                .map(|doc| DOCUMENT.sort_key(&doc.to_string())),
+        );
+        while !sort_keys.is_empty() {
+            let mut batch = Batch::default();
+            for sort_key in sort_keys.drain(..) {
+                batch.delete(Key::new(&partition, sort_key));
+            }
+            batch.commit(&**table).await?;
+            // DynamoDB counts the size of what a transaction deletes.
+            let mut bytes = 0;
+            for item in table
+                .query(&partition, &Range::new("", TRANSACTION_ITEMS))
+                .await?
+            {
                 bytes += item.body.len();
-                bytes < TRANSACTION_BYTES
-            };
-            doomed = left
-                .into_iter()
-                .take_while(fits)
-                .map(|item| item.key.sort_key)
-                .collect();
+                if bytes >= TRANSACTION_BYTES {
+                    break;
+                }
+                sort_keys.push(item.key.sort_key);
+            }
         }
-        self.table
+        table
             .commit(&[Write::Delete(listing(id), Condition::Always)])
             .await?;
-        self.table.tidy(self.now().as_second()).await
+        table.tidy(self.0.now().as_second()).await
     }
 
-    pub async fn export(&self, caller: &Caller) -> Result<backup::Backup> {
-        let docs: Vec<Doc> = KINDS.iter().map(|kind| kind.doc).collect();
-        let mut loaded = self.load(caller, &docs, &[]).await?;
-        let mut backup = self
-            .settle(caller, &caller.asker, &mut loaded, None, &|home| {
-                backup::export(&home)
-            })
+    pub async fn export(&self, caller: &Caller) -> Result<Backup> {
+        let loaded = self
+            .0
+            .load(caller, &KINDS.docs(), &[], OnDamage::Fail)
+            .await?;
+        let mut planning = Planning::new(self.0, caller, loaded);
+        let mut backup = planning
+            .plan_until_loaded(&caller.asker, &|home| backup::export(&home))
             .await??;
-        backup.audit = self.rows_for_export(&loaded).await?;
+        backup.audit = self.0.audit_log().rows_for_export(&planning.loaded).await?;
         Ok(backup)
     }
 }

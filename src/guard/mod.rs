@@ -1,61 +1,54 @@
-//! The only code that commits household changes: authenticate, load, plan, gate, one transaction, reply.
+//! The only code that commits to a household: authenticate, load, plan, gate, one transaction.
+//!
+//! [`Guard`] itself reads and writes the household's own data. Everything else that it keeps has a
+//! type of its own, which borrows it: [`Guard::actions`], [`Guard::audit_log`],
+//! [`Guard::credentials`], [`Guard::connections`] and [`Guard::households`].
 
 pub mod actions;
 pub mod audit;
 mod commit;
-mod connections;
-mod effects;
-mod erasure;
-pub mod grants;
+pub mod connections;
+pub mod credentials;
+mod decision;
+pub mod effects;
 mod households;
 mod observing;
-mod outbox;
-pub mod pins;
+pub mod outbox;
+mod outcome;
+mod planning;
 mod preview;
-pub mod reply;
-mod scratch;
-pub mod slow_hash;
+pub mod scratch;
 pub mod throttle;
-mod tick;
-mod undoing;
+mod turns;
+mod upkeep;
 mod write;
 
 use std::{collections::BTreeSet, sync::Arc};
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
-    home::household::{Household, Need, Plan},
+    home::household::Household,
     outside,
     plan::{
-        Doc, Gate,
+        Doc,
         asker::{Asker, Scope},
-        rules,
     },
-    store::{
-        Table,
-        decoded::Decoded,
-        keys::Keyring,
-        load::{self, Loaded, Read},
-    },
+    store::{Clock, Loaded, OnDamage, Store, Table, keys::Keyring},
     values::{Error, Result},
 };
 
-pub use effects::FIRE_TIMERS;
+pub use commit::Commit;
 pub use households::DEMO;
-pub use preview::CHANGED;
-pub use reply::Reply;
+pub use outcome::{Outcome, Report, Status, WhyShown};
 pub use write::{Intent, Options, PointedAt};
-
-/// How often planning may answer that it needs more before that counts as a bug.
-const PLANNING_ROUNDS: usize = 40;
-const TORN_READS: usize = 12;
 
 pub type Fields = Map<String, Value>;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Command {
     pub tool: String,
     pub arguments: Fields,
@@ -64,18 +57,11 @@ pub struct Command {
 /// How the guard plans a command without knowing the tools.
 pub trait Commands: Send + Sync {
     /// What to load before the first try at planning.
-    fn documents(&self, command: &Command) -> &'static [Doc];
-
+    fn documents(&self, command: &Command) -> Vec<Doc>;
+    fn on_damage(&self, command: &Command) -> OnDamage;
     fn plan(&self, home: &mut Household, command: &Command) -> Result<Fields>;
-
     /// Refuses a command that `asker` may not see through.
     fn permits(&self, asker: &Asker, command: &Command) -> Result<()>;
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Clock {
-    System,
-    Frozen(Timestamp),
 }
 
 /// What a signed token claims about its own validity. The head has the last word.
@@ -108,24 +94,44 @@ impl Caller {
             trusted: false,
         }
     }
-}
 
-const REVOKED: &str =
-    "This access to Steward has been revoked. Get a new token, or link the assistant again.";
+    /// Steward itself, doing a job.
+    pub fn clock(household: &str) -> Self {
+        Self {
+            actor: "clock".into(),
+            ..Self::owner(household)
+        }
+    }
 
-/// Whether an error means that the caller's token is no longer good, which HTTP must answer with 401.
-pub fn is_revocation(error: &Error) -> bool {
-    error.message == REVOKED
+    fn check_not_revoked(&self, loaded: &Loaded) -> Result<()> {
+        let Some(Credential { epoch, grant }) = &self.credential else {
+            return Ok(());
+        };
+        let is_live =
+            *epoch == loaded.head.epoch && grant.is_none_or(|id| loaded.head.grants.contains(&id));
+        if is_live {
+            Ok(())
+        } else {
+            Err(Error::revoked())
+        }
+    }
+
+    /// A token does not learn whether a household exists.
+    fn no_such_household(&self) -> Error {
+        match self.credential {
+            Some(_) => Error::revoked(),
+            None => {
+                Error::not_found("There is no such household here. Create one with `steward init`.")
+            }
+        }
+    }
 }
 
 pub struct Guard {
-    pub table: Arc<dyn Table>,
-    pub keys: Keyring,
-    pub clock: Clock,
+    pub store: Store,
     pub read_page: outside::PageReader,
     commands: &'static dyn Commands,
-    turns: commit::Turns,
-    decoded: Decoded,
+    turns: turns::Turns,
 }
 
 impl Guard {
@@ -136,187 +142,75 @@ impl Guard {
         commands: &'static dyn Commands,
     ) -> Self {
         Self {
-            table,
-            keys,
-            clock,
+            store: Store::new(table, keys, clock),
             read_page: outside::recipe_page,
             commands,
-            turns: commit::Turns::default(),
-            decoded: Decoded::default(),
+            turns: turns::Turns::default(),
         }
     }
 
     pub fn now(&self) -> Timestamp {
-        match self.clock {
-            Clock::System => Timestamp::now(),
-            Clock::Frozen(now) => now,
-        }
+        self.store.now()
     }
 
-    /// One round trip, unless it met a write halfway.
-    async fn load(&self, caller: &Caller, docs: &[Doc], also: &[String]) -> Result<Loaded> {
-        let docs: BTreeSet<Doc> = docs.iter().copied().collect();
-        let mut torn_at = Vec::new();
-        while torn_at.len() < TORN_READS {
-            match load::read(
-                &*self.table,
-                &self.keys,
-                &self.decoded,
-                &caller.household,
-                &docs,
-                also,
-            )
-            .await?
-            {
-                Read::Whole(loaded) => {
-                    let is_live = |held: &Credential| {
-                        held.epoch == loaded.head.epoch
-                            && held.grant.is_none_or(|id| loaded.head.grants.contains(&id))
-                    };
-                    return if caller.credential.as_ref().is_none_or(is_live) {
-                        Ok(*loaded)
-                    } else {
-                        Err(Error::forbidden(REVOKED))
-                    };
-                }
-                Read::NoHousehold if caller.credential.is_some() => {
-                    return Err(Error::forbidden(REVOKED));
-                }
-                Read::NoHousehold => {
-                    return Err(Error::not_found(
-                        "There is no such household here. Create one with `steward init`.",
-                    ));
-                }
-                Read::Torn(revision) if torn_at.ends_with(&[revision, revision]) => {
-                    return Err(Error::damaged("a document does not match its checksum"));
-                }
-                Read::Torn(revision) => torn_at.push(revision),
-            }
-        }
-        Err(crate::store::CommitError::Busy.into())
+    /// Reads the head and the items with these sort keys, and checks that the caller's token still holds.
+    pub async fn admit(&self, caller: &Caller, also: &[String]) -> Result<Loaded> {
+        self.load(caller, &BTreeSet::new(), also, OnDamage::Fail)
+            .await
     }
 
-    /// Checks that the caller's token has not been revoked, for a request that reads nothing else.
-    pub async fn admit(&self, caller: &Caller) -> Result<()> {
-        self.load(caller, &[], &[]).await.map(drop)
+    /// `error`, unless the caller's token has been revoked. Such a caller is told that and nothing else.
+    pub async fn refusal(&self, caller: &Caller, error: Error) -> Error {
+        self.admit(caller, &[]).await.err().unwrap_or(error)
     }
 
-    /// Runs pure work, fetching whatever it turns out to need. The outer error is the store's; the inner is the work's own.
-    async fn settle<T>(
+    async fn load(
         &self,
         caller: &Caller,
-        asker: &Asker,
-        loaded: &mut Loaded,
-        agreed: Option<&str>,
-        work: &(impl Fn(Household) -> Result<T> + Sync),
-    ) -> Result<Result<T>> {
-        let now = self.now();
-        let mut rounds = 0;
-        while rounds < PLANNING_ROUNDS {
-            let needs = match loaded.snapshot.run(now, asker, work) {
-                Ok(result) => return Ok(result),
-                Err(needs) => needs,
-            };
-            // A row is asked for once at most, so those cannot go on for ever.
-            rounds += usize::from(needs.iter().any(|need| !matches!(need, Need::Row(_))));
-            let (mut docs, mut rows, mut inquiries) = (Vec::new(), Vec::new(), Vec::new());
-            for need in needs {
-                match need {
-                    Need::Doc(doc) => docs.push(doc),
-                    Need::Row(row) => rows.push(row),
-                    Need::Undoable(id) => {
-                        let undoable = self.undoable(loaded, id.as_deref()).await?;
-                        loaded.snapshot.undoables.insert(id, undoable);
-                    }
-                    Need::Readings { with_simulated } => {
-                        loaded.snapshot.readings =
-                            Some(self.readings(loaded, with_simulated).await?)
-                    }
-                    Need::Answer(inquiry) => inquiries.push(inquiry),
-                    Need::Shop => {
-                        loaded.snapshot.shop =
-                            Some(self.shop(loaded).await?.map(|connection| connection.shop()))
-                    }
-                    Need::Page(url) => self.add_page(loaded, url, agreed).await?,
-                }
-            }
-            if !inquiries.is_empty() {
-                self.add_findings(loaded, inquiries, agreed).await?;
-            }
-            if !docs.is_empty() {
-                // Documents must all be of one revision, so those already loaded are read again.
-                docs.extend(loaded.snapshot.docs.keys());
-                let fresh = self.load(caller, &docs, &[]).await?;
-                loaded.replace_documents(fresh);
-            }
-            if !rows.is_empty() {
-                loaded.add_rows(&*self.table, &rows).await?;
-            }
-        }
-        Err(Error::internal("planning never stopped asking for more"))
+        docs: &BTreeSet<Doc>,
+        also: &[String],
+        on_damage: OnDamage,
+    ) -> Result<Loaded> {
+        let loaded = self
+            .store
+            .load(&caller.household, docs, also, on_damage)
+            .await?;
+        let loaded = loaded.ok_or_else(|| caller.no_such_household())?;
+        caller.check_not_revoked(&loaded)?;
+        Ok(loaded)
     }
 
+    /// `docs` are only what to load first. `work` may read any others.
     pub async fn read<T>(
         &self,
         caller: &Caller,
         docs: &[Doc],
         work: impl Fn(&Household) -> Result<T> + Sync,
     ) -> Result<T> {
-        let mut loaded = self
-            .load(caller, &[docs, &[Doc::Profile]].concat(), &[])
-            .await?;
-        self.settle(caller, &caller.asker, &mut loaded, None, &|home| {
-            work(&home)
-        })
-        .await?
+        let docs = docs.iter().copied().chain([Doc::Profile]).collect();
+        let loaded = self.load(caller, &docs, &[], OnDamage::Fail).await?;
+        let mut planning = planning::Planning::new(self, caller, loaded);
+        planning
+            .plan_until_loaded(&caller.asker, &|home| work(&home))
+            .await?
     }
 
     /// What a command would do at another time. Nothing can be committed from it.
-    pub async fn rehearse(&self, caller: &Caller, command: Command, at: Timestamp) -> Reply {
+    pub async fn rehearse(
+        &self,
+        caller: &Caller,
+        command: Command,
+        at: Timestamp,
+    ) -> Result<Outcome> {
+        let Store { table, keys, .. } = &self.store;
         let then = Self::new(
-            self.table.clone(),
-            self.keys.clone(),
+            table.clone(),
+            keys.clone(),
             Clock::Frozen(at),
             self.commands,
         );
-        let caller = Caller {
-            asker: Asker {
-                scope: Scope::Preview,
-                ..caller.asker.clone()
-            },
-            ..caller.clone()
-        };
-        then.write(
-            &caller,
-            &Intent::Run(command),
-            Options {
-                dry_run: true,
-                ..Options::default()
-            },
-            Gate::Run,
-        )
-        .await
-    }
-
-    async fn plan(
-        &self,
-        caller: &Caller,
-        asker: &Asker,
-        loaded: &mut Loaded,
-        command: &Command,
-        agreed: Option<&str>,
-    ) -> Result<Result<Plan>> {
-        let work = |mut home: Household| {
-            let mut fields = self.commands.plan(&mut home, command)?;
-            rules::apply(&mut home)?;
-            fields.extend(home.settings.demo.then(|| ("demo".into(), true.into())));
-            home.into_plan(fields)
-        };
-        let plan = self.settle(caller, asker, loaded, agreed, &work).await?;
-        if let Ok(plan) = &plan {
-            self.pin(loaded, plan).await?;
-            loaded.find_parts_to_sweep(&*self.table, plan).await?;
-        }
-        Ok(plan)
+        let mut caller = caller.clone();
+        caller.asker.scope = Scope::Preview;
+        then.preview(&caller, &Intent::Run(command), None).await
     }
 }

@@ -1,135 +1,88 @@
-//! Web pages and look-ups that a plan reads. They are pinned under the plan's digest, so a commit sees what its preview saw.
+//! Web pages and look-ups that a plan reads. They are saved under the plan's digest, so that a commit
+//! sees what its preview saw.
 
+use futures_util::future::join_all;
 use jiff::Timestamp;
-use tokio::task::JoinSet;
 
-use super::Guard;
 use crate::{
     home::{
-        household::{Inquiry, Pages, Plan},
+        household::{Inquiry, Observations, Pages},
         world::findings::{Findings, Observed},
     },
     outside::services,
-    store::{Batch, Condition, load::Loaded, record},
-    values::{Error, Result},
+    store::{
+        Batch, Condition, Records,
+        records::{LOOK_UP, SEEN},
+    },
+    values::Result,
 };
 
-/// Longer than any token or pending action lasts.
-const PINNED_SECONDS: i64 = 2 * 86_400;
-
-fn sort_key(digest: &str) -> String {
-    format!("seen#{digest}")
+pub async fn save_seen(records: &Records, observations: &Observations, digest: &str) -> Result<()> {
+    if observations.pages.is_empty() && observations.findings.is_empty() {
+        return Ok(());
+    }
+    let seen = (&observations.pages, &observations.findings);
+    records
+        .save(records.item(&SEEN, digest), &seen, Condition::Always)
+        .await?;
+    Ok(())
 }
 
-fn cache_sort(key: &str) -> String {
-    format!("cache#{key}")
+pub async fn add_seen(
+    records: &Records,
+    observations: &mut Observations,
+    digest: &str,
+) -> Result<()> {
+    if let Some(seen) = records.fetch::<(Pages, Findings)>(&SEEN, digest).await? {
+        let (pages, findings) = seen.value;
+        observations.pages.extend(pages);
+        observations.findings.extend(findings);
+    }
+    Ok(())
 }
 
-impl Guard {
-    /// `agreed` is the digest of the plan that someone was shown, if this is its commit.
-    async fn add_pinned(&self, loaded: &mut Loaded, agreed: Option<&str>) -> Result<()> {
-        let Some(digest) = agreed else { return Ok(()) };
-        if let Some(((pages, findings), _)) =
-            record::fetch::<(Pages, Findings)>(&*self.table, &loaded.key(sort_key(digest))).await?
+/// Answers what is still open from the cache, and the rest from the services, all at once.
+pub async fn add_findings(
+    records: &Records,
+    findings: &mut Findings,
+    mut inquiries: Vec<Inquiry>,
+) -> Result<()> {
+    inquiries.retain(|inquiry| !findings.contains_key(&inquiry.question.key()));
+    if inquiries.is_empty() {
+        return Ok(());
+    }
+    // The world outside keeps its own time, whatever hour a plan is made for.
+    let now = Timestamp::now().as_second();
+    let sort_keys: Vec<String> = inquiries
+        .iter()
+        .map(|inquiry| LOOK_UP.sort_key(&inquiry.question.key()))
+        .collect();
+    for item in records.table.get(&records.partition, &sort_keys).await? {
+        if item.ttl > Some(now)
+            && let Some(key) = LOOK_UP.id_in(&item.key.sort_key)
+            && let Some(observed) = records.open_unless_damaged::<Observed>(&item).await?
         {
-            loaded.snapshot.pages.extend(pages);
-            loaded.snapshot.findings.extend(findings);
+            findings.insert(key.to_owned(), observed);
         }
-        Ok(())
     }
+    inquiries.retain(|inquiry| !findings.contains_key(&inquiry.question.key()));
 
-    pub(super) async fn add_page(
-        &self,
-        loaded: &mut Loaded,
-        url: String,
-        agreed: Option<&str>,
-    ) -> Result<()> {
-        self.add_pinned(loaded, agreed).await?;
-        if !loaded.snapshot.pages.contains_key(&url) {
-            loaded
-                .snapshot
-                .pages
-                .insert(url.clone(), (self.read_page)(url).await?);
+    let asking = inquiries
+        .iter()
+        .map(|inquiry| services::ask(&inquiry.question, inquiry.is_demo, inquiry.today));
+    let answers = join_all(asking).await;
+    let mut batch = Batch::default();
+    for (inquiry, (observed, fresh_seconds)) in inquiries.iter().zip(answers) {
+        let key = inquiry.question.key();
+        // Questions that differ only in capitals share a key, and a transaction takes each key once.
+        if fresh_seconds > 0 && !findings.contains_key(&key) {
+            let item = records.item_expiring(&LOOK_UP, &key, Some(now + fresh_seconds));
+            records.put(&mut batch, item, &observed, Condition::Always)?;
         }
-        Ok(())
+        findings.insert(key, observed);
     }
-
-    /// From what is pinned, else from the cache, else from the services, all at once.
-    pub(super) async fn add_findings(
-        &self,
-        loaded: &mut Loaded,
-        mut inquiries: Vec<Inquiry>,
-        agreed: Option<&str>,
-    ) -> Result<()> {
-        self.add_pinned(loaded, agreed).await?;
-        inquiries.retain(|inquiry| {
-            !loaded
-                .snapshot
-                .findings
-                .contains_key(&inquiry.question.key())
-        });
-        if inquiries.is_empty() {
-            return Ok(());
-        }
-        // The world outside keeps its own time, whatever hour a plan is made for.
-        let now = Timestamp::now().as_second();
-        let keys: Vec<String> = inquiries
-            .iter()
-            .map(|inquiry| cache_sort(&inquiry.question.key()))
-            .collect();
-        let (cached, mut asking) = (
-            self.table.get(&loaded.partition, &keys).await?,
-            JoinSet::new(),
-        );
-        for Inquiry {
-            question,
-            is_demo,
-            today,
-        } in inquiries
-        {
-            let key = question.key();
-            if let Some(item) = cached
-                .iter()
-                .find(|item| item.key.sort_key == cache_sort(&key) && item.ttl > Some(now))
-            {
-                loaded
-                    .snapshot
-                    .findings
-                    .insert(key, record::unpack::<Observed>(&*self.table, item).await?);
-            } else {
-                asking.spawn(async move { (key, services::ask(&question, is_demo, today).await) });
-            }
-        }
-        let mut batch = Batch::default();
-        while let Some(answered) = asking.join_next().await {
-            let (key, (observed, seconds)) = answered.map_err(Error::internal)?;
-            if seconds > 0 {
-                batch.put(
-                    record::small(loaded.key(cache_sort(&key)), &observed, Some(now + seconds))?,
-                    Condition::Always,
-                );
-            }
-            loaded.snapshot.findings.insert(key, observed);
-        }
-        if !batch.writes.is_empty() && batch.commit(&*self.table).await.is_err() {
-            tracing::warn!("a look-up was not cached");
-        }
-        Ok(())
+    if !batch.writes.is_empty() && batch.commit(&*records.table).await.is_err() {
+        tracing::warn!("a look-up was not cached");
     }
-
-    pub(super) async fn pin(&self, loaded: &Loaded, plan: &Plan) -> Result<()> {
-        let seen = (&loaded.snapshot.pages, &loaded.snapshot.findings);
-        if seen.0.is_empty() && seen.1.is_empty() {
-            return Ok(());
-        }
-        let mut batch = Batch::default();
-        let item = record::pack(
-            loaded.key(sort_key(&plan.digest)),
-            &seen,
-            Some(self.now().as_second() + PINNED_SECONDS),
-            &mut batch,
-        )?;
-        batch.put(item, Condition::Always);
-        Ok(batch.commit(&*self.table).await?)
-    }
+    Ok(())
 }

@@ -1,182 +1,88 @@
-//! Notifications that are owed to the household: written in a transaction, then delivered at least once, under a lease.
+//! Work that is left for later. A job is written in the transaction that makes it necessary, so it
+//! cannot be lost, and `jobs/` runs it.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Caller, Guard};
+use super::{actions::ActionView, effects::OwedEffects};
 use crate::{
-    home::calendar::reminders,
-    outside::notify::{Channel, Notice},
-    plan::Doc,
-    store::{Batch, CommitError, Condition, Item, Key, Write, head, record},
-    values::{Error, Result},
+    outside::notify::Notice,
+    store::{Item, Records, records},
+    values::forgotten::Forgotten,
 };
 
-pub(super) const OUTBOX: &str = "outbox#";
-/// Due when the next reminder is, or at once when reminders have changed.
-pub(super) const ALARM: &str = "alarm";
-const RUNG_THROUGH: &str = "alarm#through";
-const CHANNEL: &str = "channel";
-/// Longer than a delivery may take, so that two ticks never send the same notice at once.
-const FIRST_RETRY_SECONDS: i64 = 60;
-const LONGEST_RETRY_SECONDS: i64 = 3_600;
-
-#[derive(Serialize, Deserialize)]
-struct Owed {
-    notice: Notice,
-    deadline: i64,
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Job {
+    pub work: Work,
+    /// Tries that have been started since it last made progress.
+    pub attempts: u32,
+    /// Unix seconds after which it is given up. `None` for work that is never too late.
+    pub deadline: Option<i64>,
 }
 
-pub(super) fn key(partition: &str, notice_id: &str) -> Key {
-    Key::new(partition, format!("{OUTBOX}{notice_id}"))
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Work {
+    Notify(Notice),
+    /// Command devices and send orders.
+    Effects(OwedEffects),
+    /// Record that nobody decided a pending action in time. Until then this is also the small copy
+    /// of the action from which those that wait are listed.
+    Lapse {
+        epoch: String,
+        view: Box<ActionView>,
+    },
+    /// Take forgotten texts out of the guard's records. `reached` is the last sort key that is done.
+    Erase {
+        #[serde(default)]
+        action_id: String,
+        forgotten: Vec<Forgotten>,
+        reached: Option<String>,
+    },
+    /// Turn the reminders that have come due into notices.
+    RingReminders,
+    /// Resume and start the loads that are due.
+    FireTimers,
+    /// Delete the rows that nothing points to any more.
+    SweepRows,
+    /// Give the household's records of format 1 their MACs.
+    SignRecords {
+        reached: Option<String>,
+    },
 }
 
-pub(super) fn owe(partition: &str, notice: Notice, now: i64, deadline: i64) -> Result<Item> {
-    let key = key(partition, &notice.id);
-    Ok(Item {
-        due_at: Some(now),
-        ..record::small(key, &Owed { notice, deadline }, Some(deadline + 86_400))?
-    })
-}
-
-/// A new version each time, so that a tick which read the household before this commit cannot overwrite it.
-pub(super) fn alarm(key: Key, due_at: Option<i64>) -> Item {
-    Item {
-        version: fastrand::u64(..1 << 53),
-        due_at,
-        ..Item::new(key, vec![0])
-    }
-}
-
-impl Guard {
-    /// Lands, or loses to another tick, or fails.
-    pub(super) async fn claim(&self, batch: Batch) -> Result<bool> {
-        match batch.commit(&*self.table).await {
-            Err(CommitError::Conflict | CommitError::Busy) => Ok(false),
-            claimed => Ok(claimed.map(|()| true)?),
+impl Job {
+    pub fn new(work: Work) -> Self {
+        Self {
+            work,
+            attempts: 0,
+            deadline: None,
         }
     }
 
-    /// Turns the reminders that have come due into notices, and returns their keys.
-    pub(super) async fn ring(&self, household: &str) -> Result<Vec<Key>> {
-        let (partition, now) = (head::partition(household), self.now());
-        let Some(set) = self.table.get(&partition, &[ALARM.to_owned()]).await?.pop() else {
-            return Ok(Vec::new());
-        };
-        let through = Key::new(&partition, RUNG_THROUGH);
-        let rung: Option<reminders::Rung> = record::fetch(&*self.table, &through)
-            .await?
-            .map(|(rung, _)| rung);
-        let (ringing, rung, next) = self
-            .read(&Caller::owner(household), &[Doc::Reminders], |home| {
-                reminders::ringing(home, rung.clone())
-            })
-            .await?;
-        let mut batch = Batch::default();
-        // Any beyond one transaction go first; writing one twice is harmless, since its id is the same.
-        for reminder in ringing {
-            let notice = Notice {
-                id: reminder.id,
-                kind: "reminder".into(),
-                title: "Reminder".into(),
-                message: reminder.text,
-            };
-            batch.staged.push(owe(
-                &partition,
-                notice,
-                now.as_second(),
-                now.as_second() + reminders::STALE.as_secs(),
-            )?);
+    pub fn until(work: Work, deadline: i64) -> Self {
+        Self {
+            deadline: Some(deadline),
+            ..Self::new(work)
         }
-        let keys = batch.staged.iter().map(|item| item.key.clone()).collect();
-        batch.put(record::small(through, &rung, None)?, Condition::Always);
-        batch.put(
-            alarm(
-                Key::new(&partition, ALARM),
-                next.map(|next| next.as_second()),
-            ),
-            Condition::Version(set.version),
-        );
-        Ok(if self.claim(batch).await? {
-            keys
-        } else {
-            Vec::new()
-        })
     }
 
-    /// Returns whether this call delivered it. One that nobody could be sent, or is past its deadline, is dropped.
-    pub(super) async fn deliver(&self, household: &str, key: &Key) -> Result<bool> {
-        let now = self.now().as_second();
-        let item = self.table.one(key).await?;
-        let Some(item) = item.filter(|item| item.due_at <= Some(now)) else {
-            return Ok(false);
+    /// Some work has one job for the whole household, which a later commit replaces. The version is
+    /// random, so that a runner which read the earlier job cannot finish the later one by mistake.
+    pub fn item(&self, records: &Records, due_at: i64) -> Item {
+        let (kind, id) = match &self.work {
+            Work::Notify(notice) => (&records::NOTICE_JOB, notice.id.as_str()),
+            Work::Effects(owed) => (&records::EFFECTS_JOB, owed.action_id.as_str()),
+            Work::Lapse { view, .. } => (&records::LAPSE_JOB, view.action_id.as_str()),
+            Work::Erase { action_id, .. } => (&records::ERASURE_JOB, action_id.as_str()),
+            Work::RingReminders => (&records::REMINDERS_JOB, ""),
+            Work::FireTimers => (&records::TIMERS_JOB, ""),
+            Work::SweepRows => (&records::SWEEP_JOB, ""),
+            Work::SignRecords { .. } => (&records::SIGNING_JOB, ""),
         };
-        let (owed, version): (Owed, _) = (record::unpack(&*self.table, &item).await?, item.version);
-        let retry_at = now + (FIRST_RETRY_SECONDS << version.min(8)).min(LONGEST_RETRY_SECONDS);
-        let mut lease = Batch::default();
-        lease.put(
-            Item {
-                version: version + 1,
-                due_at: Some(retry_at),
-                ..item
-            },
-            Condition::Version(version),
-        );
-        if !self.claim(lease).await? {
-            return Ok(false);
+        Item {
+            version: fastrand::u64(1..1 << 52),
+            due_at: Some(due_at),
+            ..records.item(kind, id)
         }
-        let was_sent =
-            now <= owed.deadline && self.notify(&Caller::owner(household), &owed.notice).await?;
-        self.table
-            .commit(&[Write::Delete(key.clone(), Condition::Always)])
-            .await?;
-        Ok(was_sent)
-    }
-
-    /// Derived from the household's key, so it is stored nowhere and outlasts a rotation of the root secret.
-    pub async fn signing_secret(&self, owner: &Caller, channel: &Channel) -> Result<Vec<u8>> {
-        let loaded = self.load(owner, &[], &[]).await?;
-        let label = [
-            b"steward/webhook/",
-            serde_json::to_vec(channel)
-                .map_err(Error::internal)?
-                .as_slice(),
-        ]
-        .concat();
-        Ok(loaded.derive(&self.keys, &label)?.as_ref().to_vec())
-    }
-
-    /// False if the household has nowhere to send it.
-    pub async fn notify(&self, owner: &Caller, notice: &Notice) -> Result<bool> {
-        let key = Key::new(&head::partition(&owner.household), CHANNEL);
-        let Some((channel, _)) = record::fetch::<Channel>(&*self.table, &key).await? else {
-            return Ok(false);
-        };
-        channel
-            .send(
-                notice,
-                &self.signing_secret(owner, &channel).await?,
-                self.now().as_second(),
-            )
-            .await
-            .map(|()| true)
-    }
-
-    /// No tool reaches this: an assistant that could choose the address could send the household's business anywhere.
-    pub async fn set_channel(&self, owner: &Caller, channel: Option<&Channel>) -> Result<()> {
-        let key = Key::new(&head::partition(&owner.household), CHANNEL);
-        let write = match channel {
-            Some(channel) => Write::Put(record::small(key, channel, None)?, Condition::Always),
-            None => Write::Delete(key, Condition::Always),
-        };
-        self.secure(
-            owner,
-            if channel.is_some() {
-                "I changed where notifications go."
-            } else {
-                "I turned notifications off."
-            },
-            &[write],
-        )
-        .await
     }
 }

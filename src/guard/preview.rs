@@ -1,91 +1,72 @@
 //! Preview tokens. They store nothing: a commit plans again and compares digests.
 
-use serde::{Deserialize, Serialize};
-
-use super::{
-    Caller, Command, Guard, Reply,
-    reply::{Envelope, Status},
-};
+use super::Caller;
 use crate::{
     home::household::Plan,
     plan::asker::Scope,
-    store::{keys, load::Loaded},
-    values::{Code, Error, Result, hash},
+    store::{
+        Loaded,
+        keys::{self, Keyring},
+    },
+    values::{Code, Error, Result},
 };
 
 pub const LIFETIME_SECONDS: i64 = 600;
-pub const CHANGED: &str = "Things have changed since you were shown that, so I did nothing.";
-const PURPOSE: &str = "pv";
+const PREFIX: &str = "pv";
 
-/// A tuple, to keep the token short enough for a model to copy.
-#[derive(Serialize, Deserialize)]
-struct Claims(String, String, String, i64, String);
+/// The fields of [`Preview`] as a tuple, to keep the token short enough for a model to copy.
+type Claims = (String, String, String, i64, String);
 
 pub struct Preview {
     epoch: String,
+    /// The fingerprint of what was asked.
     pub request: String,
     pub digest: String,
     expires: i64,
     pub nonce: String,
 }
 
-impl Command {
-    pub fn fingerprint(&self) -> Result<String> {
-        Ok(hash::fingerprint(
-            &serde_json::to_vec(self).map_err(Error::internal)?,
-        ))
-    }
-}
-
-/// The household is in the key's purpose rather than in the claims, so another household's token does not open at all.
+/// The household is part of the key, so another household's token does not open at all.
 fn purpose(caller: &Caller) -> String {
-    format!("{PURPOSE}/{}", caller.household)
+    format!("{PREFIX}/{}", caller.household)
 }
 
-impl Guard {
-    /// The plan as a dry run, with the token that would commit it.
-    pub(super) fn preview(
-        &self,
+impl Preview {
+    /// The token that would commit `plan`, for a caller who may commit.
+    pub fn token(
+        keys: &Keyring,
         caller: &Caller,
         loaded: &Loaded,
         request: &str,
         plan: &Plan,
-    ) -> Result<Reply> {
-        let mut envelope = Envelope::new(Status::DryRun, plan);
-        if caller.asker.scope == Scope::Full {
-            let (expires, nonce) = (
-                self.now().as_second() + LIFETIME_SECONDS,
-                keys::encode(keys::random::<9>()?),
-            );
-            let claims = Claims(
-                loaded.head.epoch.clone(),
-                request.to_owned(),
-                plan.digest.clone(),
-                expires,
-                nonce,
-            );
-            envelope.preview_token = Some(self.keys.seal(&purpose(caller), &claims)?.replacen(
-                &purpose(caller),
-                PURPOSE,
-                1,
-            ));
+    ) -> Result<Option<String>> {
+        if caller.asker.scope != Scope::Full {
+            return Ok(None);
         }
-        Ok(envelope.reply(plan))
+        let claims: Claims = (
+            loaded.head.epoch.clone(),
+            request.to_owned(),
+            plan.digest.clone(),
+            loaded.records.now + LIFETIME_SECONDS,
+            keys::encode(keys::random::<9>()?),
+        );
+        let purpose = purpose(caller);
+        Ok(Some(
+            keys.seal(&purpose, &claims)?.replacen(&purpose, PREFIX, 1),
+        ))
     }
 
-    pub(super) fn open_preview(&self, caller: &Caller, token: &str) -> Result<Preview> {
-        let sealed = token
-            .trim()
-            .strip_prefix(PURPOSE)
-            .map(|rest| format!("{}{rest}", purpose(caller)));
-        let Claims(epoch, request, digest, expires, nonce) = sealed
-            .and_then(|sealed| self.keys.open(&purpose(caller), &sealed))
-            .ok_or_else(|| {
-                Error::invalid(
-                    "That preview is not one that I gave this household. Ask for a new preview.",
-                )
-            })?;
-        Ok(Preview {
+    pub fn open(keys: &Keyring, caller: &Caller, token: &str) -> Result<Self> {
+        let not_ours = || {
+            Error::invalid(
+                "That preview is not one that I gave this household. Ask for a new preview.",
+            )
+        };
+        let rest = token.trim().strip_prefix(PREFIX).ok_or_else(not_ours)?;
+        let purpose = purpose(caller);
+        let claims = keys.open::<Claims>(&purpose, &format!("{purpose}{rest}"));
+        let (epoch, request, digest, expires, nonce) = claims.ok_or_else(not_ours)?;
+        Ok(Self {
             epoch,
             request,
             digest,
@@ -93,11 +74,9 @@ impl Guard {
             nonce,
         })
     }
-}
 
-impl Preview {
-    pub fn check_fresh(&self, guard: &Guard, loaded: &Loaded) -> Result<()> {
-        if guard.now().as_second() > self.expires || self.epoch != loaded.head.epoch {
+    pub fn check_fresh(&self, loaded: &Loaded) -> Result<()> {
+        if loaded.records.now > self.expires || self.epoch != loaded.head.epoch {
             return Err(Error::new(
                 Code::Expired,
                 "That preview has lapsed, and nothing was changed. Ask for a new one.",
@@ -105,23 +84,4 @@ impl Preview {
         }
         Ok(())
     }
-}
-
-pub fn changed(plan: &Plan) -> Error {
-    let ask = if plan.is_empty() {
-        ""
-    } else {
-        " Shall I do that instead?"
-    };
-    Error::new(
-        Code::PreviewChanged,
-        format!("{CHANGED} {}{ask}", plan.spoken(false)),
-    )
-}
-
-pub fn required(plan: &Plan) -> Error {
-    Error::new(
-        Code::PreviewRequired,
-        format!("{} Shall I go ahead?", plan.spoken(false)),
-    )
 }

@@ -1,13 +1,14 @@
 //! Counting attempts in the table, so that the count holds across every instance.
 
-use super::Guard;
+use super::{Caller, Guard};
 use crate::{
-    store::{CommitError, Condition, Item, Key, Write, head, keys, record},
+    store::{
+        Batch, Condition, Item, Records, Write, keys,
+        records::{RecordKind, SHARED_THROTTLE, THROTTLE},
+        retry::{self, Step},
+    },
     values::Result,
 };
-
-/// Racers beyond this many retries are turned away, which errs on the safe side.
-const TRIES: usize = 8;
 
 pub struct Throttle {
     pub what: &'static str,
@@ -23,54 +24,72 @@ pub enum Subject<'a> {
     Outside(&'a str),
 }
 
+/// When its window ends, and the attempts so far.
+type Count = (i64, u32);
+
 impl Throttle {
-    fn key(&self, subject: Subject) -> Key {
-        let name = |subject| format!("throttle#{}#{}", self.what, keys::digest(subject));
+    /// The records, kind and id of a subject's count.
+    async fn place(
+        &self,
+        guard: &Guard,
+        subject: Subject<'_>,
+    ) -> Result<(Records, &'static RecordKind, String)> {
+        let name = |subject| format!("{}#{}", self.what, keys::digest(subject));
         match subject {
             Subject::Within(household, subject) => {
-                Key::new(&head::partition(household), name(subject))
+                let loaded = guard.admit(&Caller::owner(household), &[]).await?;
+                Ok((loaded.records, &THROTTLE, name(subject)))
             }
-            Subject::Outside(subject) => Key::new(&name(subject), "count"),
+            Subject::Outside(subject) => {
+                let records = guard
+                    .store
+                    .shared_records(&THROTTLE.sort_key(&name(subject)));
+                Ok((records, &SHARED_THROTTLE, String::new()))
+            }
         }
     }
 
-    /// Counts an attempt before it is made, so that many at once cannot slip past. False if none is left.
+    /// Counts an attempt before it is made, so that many at once cannot slip past. False if none is
+    /// left. A commit that gets no answer may count twice, which errs on the safe side.
     pub async fn take(&self, guard: &Guard, subject: Subject<'_>) -> Result<bool> {
-        let (key, now) = (self.key(subject), guard.now().as_second());
-        for _ in 0..TRIES {
-            let stored = record::fetch::<(i64, u32)>(&*guard.table, &key).await?;
-            let (until, used) = stored
-                .map(|(count, _)| count)
-                .filter(|(until, _)| *until > now)
-                .unwrap_or((now + self.window_seconds, 0));
+        let (records, kind, id) = self.place(guard, subject).await?;
+        let attempt = |_| async {
+            let stored = records.table.one(&records.key(kind, &id)).await?;
+            // One that was signed with a secret that has since been retired starts afresh.
+            let count: Option<Count> = match &stored {
+                Some(item) => records.open_unless_damaged(item).await?,
+                None => None,
+            };
+            let (until, used) = match count {
+                Some((until, used)) if until > records.now => (until, used),
+                _ => (records.now + self.window_seconds, 0),
+            };
             if used >= self.attempts {
-                return Ok(false);
+                return Ok(Step::Done(false));
             }
-            let version = stored.map(|(_, version)| version);
+            let version = stored.map(|item| item.version);
             let item = Item {
                 version: version.unwrap_or(0) + 1,
-                ..record::small(key.clone(), &(until, used + 1), Some(until))?
+                ..records.item_expiring(kind, &id, Some(until))
             };
-            match guard
-                .table
-                .commit(&[Write::Put(
-                    item,
-                    version.map_or(Condition::Absent, Condition::Version),
-                )])
-                .await
-            {
-                Ok(()) => return Ok(true),
-                Err(CommitError::Conflict | CommitError::Busy) => {}
-                Err(error) => return Err(error.into()),
-            }
-        }
-        Ok(false)
+            let mut batch = Batch::default();
+            records.put(
+                &mut batch,
+                item,
+                &(until, used + 1),
+                Condition::unchanged(version),
+            )?;
+            Ok(Step::Commit(batch, true))
+        };
+        retry::until_committed(&*records.table, attempt)
+            .await
+            .result
     }
 
     pub async fn clear(&self, guard: &Guard, subject: Subject<'_>) -> Result<()> {
-        Ok(guard
-            .table
-            .commit(&[Write::Delete(self.key(subject), Condition::Always)])
-            .await?)
+        let (records, kind, id) = self.place(guard, subject).await?;
+        let delete = Write::Delete(records.key(kind, &id), Condition::Always);
+        records.table.commit(&[delete]).await?;
+        Ok(())
     }
 }

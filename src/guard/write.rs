@@ -1,20 +1,30 @@
 //! The one way to write: replay, expiry, a fresh plan, the gate, the commit.
+//!
+//! Every commit marks its request id and its preview token as used, on condition that they were not.
+//! A request without an id is given one. So when a commit gets no answer, the next attempt either finds
+//! the mark and knows that it landed, or commits again, and at most one of the two can land.
+
+use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Caller, Command, Guard, Reply,
-    actions::{self, Action, KEPT_SECONDS},
-    commit::{Attempts, Commit},
-    preview::{self, Preview},
-    reply::{Envelope, Status, fields_of},
+    Caller, Command, Fields, Guard, Outcome, Report, Status,
+    actions::Action,
+    commit::Commit,
+    decision::{self, Decision, Request, Shown, Situation},
+    planning::Planning,
+    preview::Preview,
 };
 use crate::{
-    plan::{Doc, Gate, asker::Asker},
-    store::{Batch, Condition, keys, load::Loaded, record},
+    home::household::{Household, Plan},
+    plan::{Doc, Gate, Tense, asker::Asker, entry},
+    store::{CommitError, Condition, Loaded, OnDamage, keys, records::USED, retry::Step},
     values::{Code, Error, Result, hash, text},
 };
+
+const REQUEST_ID_CHARS: usize = 200;
 
 /// The arguments that every writing tool takes.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -24,17 +34,30 @@ pub struct Options {
     pub expected_token: Option<String>,
     pub request_id: Option<String>,
     pub member: Option<String>,
-    /// The caller can approve anything itself, so a plan with a gate is shown to it rather than left waiting.
+    /// The strictest gate that is met by a yes which the caller's edge saw given.
+    #[serde(skip)]
+    pub assent: Gate,
+    /// That yes came as a spoken PIN.
+    #[serde(skip)]
+    pub by_pin: bool,
+    /// The caller can approve anything itself, so a gated plan is shown to it and not left waiting.
     #[serde(skip)]
     pub shows_first: bool,
     #[serde(skip)]
     pub pointed_at: Option<PointedAt>,
-    /// The person's yes came as a spoken PIN.
-    #[serde(skip)]
-    pub by_pin: bool,
 }
 
-/// The entry that a person pressed a button on. A page can be hours old, and a name alone could now find something else.
+impl Options {
+    pub fn assenting(assent: Gate) -> Self {
+        Self {
+            assent,
+            ..Self::default()
+        }
+    }
+}
+
+/// The entry that a person pressed a button on. A page can be hours old, and a name alone could now
+/// find something else.
 #[derive(Clone, Debug)]
 pub struct PointedAt {
     pub path: String,
@@ -43,18 +66,21 @@ pub struct PointedAt {
 }
 
 impl PointedAt {
-    fn has_changed(&self, loaded: &Loaded, now: jiff::Timestamp) -> Result<bool> {
-        let stored = loaded
-            .snapshot
-            .run(now, &Asker::owner(), |home| home.raw(&self.path))
-            .unwrap_or(Ok(None))?;
-        let stored = stored.ok_or_else(|| {
-            Error::not_found("That is no longer there, so I did nothing. Look at the page again.")
-        })?;
+    async fn has_changed(&self, planning: &mut Planning<'_>) -> Result<bool> {
+        let read = |home: Household| match home.kinds().of(&self.path) {
+            Ok(_) => home.raw(&self.path),
+            Err(_) => Ok(None),
+        };
+        let Some(stored) = planning.plan_until_loaded(&Asker::owner(), &read).await?? else {
+            return Err(Error::not_found(
+                "That is no longer there, so I did nothing. Look at the page again.",
+            ));
+        };
+        let fingerprint = hash::fingerprint(stored.get().as_bytes());
         Ok(self
             .version
             .as_ref()
-            .is_some_and(|seen| !seen.contains(&hash::fingerprint(stored.get().as_bytes()))))
+            .is_some_and(|seen| !seen.contains(&fingerprint)))
     }
 }
 
@@ -69,6 +95,34 @@ pub enum Intent {
     },
 }
 
+impl Intent {
+    pub fn confirm(action_id: &str) -> Self {
+        Self::Confirm {
+            action_id: action_id.to_owned(),
+        }
+    }
+
+    /// Equal for two requests that ask the same.
+    fn fingerprint(&self) -> Result<String> {
+        let decision = |tool: &str, action_id: &str| Command {
+            tool: tool.into(),
+            arguments: Fields::from_iter([("action_id".to_owned(), action_id.into())]),
+        };
+        let command = match self {
+            Self::Run(command) => command,
+            Self::Confirm { action_id } => &decision("action_confirm", action_id),
+            Self::Reject { action_id, .. } => &decision("action_reject", action_id),
+        };
+        // The tool comes first, as it did in the marks that are already stored.
+        let arguments = entry::encode_sorted(&command.arguments)?;
+        let json = format!(
+            r#"{{"tool":{},"arguments":{arguments}}}"#,
+            entry::encode(&command.tool)?
+        );
+        Ok(hash::fingerprint(json.as_bytes()))
+    }
+}
+
 /// Marks a preview token or a request id as spent.
 #[derive(Serialize, Deserialize)]
 struct Used {
@@ -80,359 +134,334 @@ struct Used {
 
 /// One call, which stays the same over however many attempts it takes.
 pub(super) struct Call<'a> {
+    pub guard: &'a Guard,
     pub caller: &'a Caller,
     pub asker: Asker,
-    pub intent: &'a Intent,
-    pub dry_run: bool,
+    pub options: Options,
     pub preview: Option<Preview>,
-    /// The strictest gate that the way this call arrived satisfies.
-    pub assent: Gate,
+    /// The fingerprint of what is asked.
     pub request: String,
+    intent: &'a Intent,
     id: String,
     request_id: String,
     /// The caller gave a token or a request id, and so may come back for this very result.
-    is_keyed: bool,
-    pub by_pin: bool,
-    shows_first: bool,
-    pointed_at: Option<PointedAt>,
-}
-
-pub(super) enum Step {
-    Answer(Reply),
-    Commit(Batch, Reply),
-}
-
-impl Intent {
-    pub fn confirm(action_id: &str) -> Self {
-        Self::Confirm {
-            action_id: action_id.to_owned(),
-        }
-    }
-
-    fn fingerprint(&self) -> Result<String> {
-        let decision = |tool: &str, id: &String| Command {
-            tool: tool.into(),
-            arguments: fields_of(serde_json::json!({ "action_id": id })),
-        };
-        match self {
-            Self::Run(command) => command.fingerprint(),
-            Self::Confirm { action_id } => decision("action_confirm", action_id).fingerprint(),
-            Self::Reject { action_id, .. } => decision("action_reject", action_id).fingerprint(),
-        }
-    }
-}
-
-impl Call<'_> {
-    fn request_sort(&self) -> String {
-        format!("used#{}", hash::fingerprint(self.request_id.as_bytes()))
-    }
-
-    fn used_sorts(&self) -> Vec<String> {
-        // A token is spent only by the request that it previewed.
-        let token = self
-            .preview
-            .iter()
-            .filter(|preview| preview.request == self.request)
-            .map(|preview| format!("used#token#{}", preview.nonce));
-        if self.dry_run {
-            Vec::new()
-        } else {
-            [self.request_sort()].into_iter().chain(token).collect()
-        }
-    }
-
-    /// The items besides the documents on which the outcome depends.
-    fn watched(&self) -> Vec<String> {
-        let action = match self.intent {
-            Intent::Run(_) => None,
-            Intent::Confirm { action_id } | Intent::Reject { action_id, .. } => {
-                Some(actions::sort_key(action_id))
-            }
-        };
-        self.used_sorts().into_iter().chain(action).collect()
-    }
-
-    pub fn finish(
-        &self,
-        guard: &Guard,
-        mut commit: Commit,
-        action: &Action,
-        reply: Reply,
-    ) -> Result<Step> {
-        let used = Used {
-            request: self.request.clone(),
-            action_id: action.id.clone(),
-            call: self.id.clone(),
-        };
-        for sort_key in self.used_sorts() {
-            let ttl = Some(guard.now().as_second() + KEPT_SECONDS);
-            let item = record::pack(commit.loaded.key(sort_key), &used, ttl, &mut commit.batch)?;
-            commit.batch.put(item, Condition::Absent);
-        }
-        Ok(Step::Commit(commit.seal(guard)?, reply))
-    }
+    may_repeat: bool,
 }
 
 impl Guard {
-    /// `assent` is `Gate::Run` for an ordinary call. It is more only when the caller's edge saw a yes given.
-    pub async fn write(
+    /// Decides and commits. Any effects are left to their job; `jobs::submit` also runs that.
+    pub async fn submit(
         &self,
         caller: &Caller,
         intent: &Intent,
         options: Options,
-        assent: Gate,
-    ) -> Reply {
-        let call = match self.begin(caller, intent, options, assent) {
+    ) -> Result<Outcome> {
+        let call = match Call::new(self, caller, intent, options) {
             Ok(call) => call,
-            // A revoked token is told that, and nothing else.
-            Err(error) => return self.admit(caller).await.err().unwrap_or(error).into(),
+            Err(error) => return Err(self.refusal(caller, error).await),
         };
-        if call.dry_run {
-            return match self.attempt(&call, false).await {
-                Ok(Some(Step::Answer(reply) | Step::Commit(_, reply))) => reply,
-                Ok(None) => Error::from(crate::store::CommitError::Busy).into(),
-                Err(error) => error.into(),
+        if call.options.dry_run {
+            return match call.attempt(false).await? {
+                Step::Done(outcome) | Step::Commit(_, outcome) => outcome,
+                Step::ReadAgain => Err(CommitError::Busy.into()),
             };
         }
-        let mut attempts = self.attempts(&caller.household).await;
-        let reply = self
-            .persist(&call, &mut attempts)
-            .await
-            .unwrap_or_else(Reply::from);
-        if reply.error.is_some() && attempts.may_have_landed() {
-            let message = "I couldn't tell whether that went through. Ask again with the same request id, and it will happen only once.";
-            let error = Error {
-                cause: reply.error.and_then(|error| error.cause),
-                ..Error::new(Code::OutcomeUnknown, message)
-            };
-            return Reply::from(error).with("requestId", call.request_id);
-        }
-        drop(attempts);
-        // If this fails, the reply already says that the outcome is not known, and the tick looks into it.
-        let reply = match reply
-            .text("actionId")
-            .filter(|_| reply.fields.contains_key("effects") && !reply.flag("replayed"))
-        {
-            Some(id) => self
-                .see_to(&caller.household, id, false)
-                .await
-                .ok()
-                .flatten()
-                .unwrap_or(reply),
-            None => reply,
-        };
-        self.finish_forgetting(&caller.household, reply).await
-    }
-
-    /// For a command that the owner typed in full, so that typing it was the approval.
-    pub async fn write_as_owner(&self, owner: &Caller, intent: &Intent) -> Reply {
-        let preview = self
-            .write(
-                owner,
-                intent,
-                Options {
-                    dry_run: true,
-                    ..Options::default()
-                },
-                Gate::Run,
-            )
+        let retried = self
+            .until_committed(&caller.household, |may_have_landed| {
+                call.attempt(may_have_landed)
+            })
             .await;
-        match preview
-            .text("previewToken")
-            .filter(|_| !preview.change_lines().is_empty())
-        {
-            Some(token) => {
-                self.write(
-                    owner,
-                    intent,
-                    Options {
-                        expected_token: Some(token.to_owned()),
-                        ..Options::default()
-                    },
-                    Gate::Console,
-                )
-                .await
-            }
-            None => preview,
+        let result = retried.result.flatten();
+        let is_refused = match &result {
+            Ok(outcome) => outcome.status != Status::Executed && outcome.error().is_some(),
+            Err(_) => true,
+        };
+        if is_refused && retried.may_have_landed {
+            let cause = result.err().and_then(|error| error.cause);
+            return Err(Error {
+                cause,
+                ..Error::outcome_unknown(&call.request_id)
+            });
         }
+        result
     }
 
-    fn begin<'a>(
+    /// A dry run. `member` is who is asking, if that is known.
+    pub async fn preview(
         &self,
+        caller: &Caller,
+        intent: &Intent,
+        member: Option<String>,
+    ) -> Result<Outcome> {
+        self.submit(
+            caller,
+            intent,
+            Options {
+                dry_run: true,
+                member,
+                ..Options::default()
+            },
+        )
+        .await
+    }
+
+    /// For a command that the owner typed in full, so that typing it was the approval, and for
+    /// Steward's own jobs, which a person approved along with the plan that set them.
+    pub async fn submit_as_owner(&self, owner: &Caller, command: Command) -> Result<Outcome> {
+        let intent = Intent::Run(command);
+        let preview = self.preview(owner, &intent, None).await?;
+        if preview.report.is_empty {
+            return Ok(preview);
+        }
+        let options = Options {
+            expected_token: preview.preview_token().map(str::to_owned),
+            ..Options::assenting(Gate::Console)
+        };
+        self.submit(owner, &intent, options).await?.into_result()
+    }
+}
+
+/// An attempt can commit and still refuse, as when it records that an action has lapsed.
+pub(super) type Attempt = Step<Result<Outcome>>;
+
+impl<'a> Call<'a> {
+    fn new(
+        guard: &'a Guard,
         caller: &'a Caller,
         intent: &'a Intent,
         options: Options,
-        assent: Gate,
-    ) -> Result<Call<'a>> {
-        let given = |value: Option<String>| value.filter(|value| !value.trim().is_empty());
-        let (token, request_id) = (given(options.expected_token), given(options.request_id));
-        let member = given(options.member)
-            .as_deref()
-            .map(text::name)
-            .transpose()?;
-        Ok(Call {
-            caller,
-            asker: Asker {
-                member,
-                pointing_at: options.pointed_at.as_ref().map(|entry| entry.path.clone()),
-                ..caller.asker.clone()
-            },
-            intent,
-            dry_run: options.dry_run,
-            preview: token
+    ) -> Result<Self> {
+        let given = |value: &Option<String>| value.clone().filter(|value| !value.trim().is_empty());
+        let token = given(&options.expected_token);
+        let request_id = given(&options.request_id);
+        let asker = Asker {
+            member: given(&options.member)
                 .as_deref()
-                .filter(|_| !options.dry_run)
-                .map(|token| self.open_preview(caller, token))
+                .map(text::name)
                 .transpose()?,
-            assent,
+            pointing_at: options.pointed_at.as_ref().map(|entry| entry.path.clone()),
+            ..caller.asker.clone()
+        };
+        let preview = match &token {
+            Some(token) if !options.dry_run => {
+                Some(Preview::open(&guard.store.keys, caller, token)?)
+            }
+            _ => None,
+        };
+        Ok(Self {
+            guard,
+            caller,
+            asker,
+            options,
+            preview,
             request: intent.fingerprint()?,
+            intent,
             id: keys::random_id()?,
-            by_pin: options.by_pin,
-            shows_first: options.shows_first,
-            pointed_at: options.pointed_at,
-            is_keyed: token.is_some() || request_id.is_some(),
-            request_id: request_id
-                .map_or_else(keys::random_id, |id| text::line(&id, 200, "request id"))?,
+            may_repeat: token.is_some() || request_id.is_some(),
+            request_id: match request_id {
+                Some(id) => text::line(&id, REQUEST_ID_CHARS, "request id")?,
+                None => keys::random_id()?,
+            },
         })
     }
 
-    async fn persist(&self, call: &Call<'_>, attempts: &mut Attempts<'_>) -> Result<Reply> {
-        loop {
-            match self.attempt(call, attempts.may_have_landed()).await? {
-                Some(Step::Answer(reply)) => return Ok(reply),
-                Some(Step::Commit(batch, reply)) => {
-                    if attempts.land(batch).await? {
-                        return Ok(reply);
-                    }
-                }
-                None => attempts.pause().await?,
-            }
-        }
+    /// The preview, if it was of this very request. Only then is its token spent.
+    pub fn own_preview(&self) -> Option<&Preview> {
+        self.preview
+            .as_ref()
+            .filter(|preview| preview.request == self.request)
     }
 
-    /// `None` if what it read changed under it.
-    async fn attempt(&self, call: &Call<'_>, is_repeat: bool) -> Result<Option<Step>> {
-        let docs = match call.intent {
-            Intent::Run(command) => [self.commands.documents(command), &[Doc::Profile]].concat(),
-            _ => vec![Doc::Profile],
-        };
-        let watched = call.watched();
-        let mut loaded = self.load(call.caller, &docs, &watched).await?;
-        if let Some(reply) = self.replay(call, &loaded).await? {
-            return Ok(Some(Step::Answer(reply)));
+    fn request_mark(&self) -> String {
+        hash::fingerprint(self.request_id.as_bytes())
+    }
+
+    /// The ids of the records that say that this call has been made.
+    fn marks(&self) -> Vec<String> {
+        let mut marks = Vec::new();
+        if !self.options.dry_run {
+            marks.push(self.request_mark());
+            marks.extend(
+                self.own_preview()
+                    .map(|preview| format!("token#{}", preview.nonce)),
+            );
         }
-        let step = match call.intent {
-            Intent::Run(command) => self.run(call, &mut loaded, command).await,
-            Intent::Confirm { action_id } => self.confirm(call, &mut loaded, action_id).await,
+        marks
+    }
+
+    async fn attempt(&self, may_have_landed: bool) -> Result<Attempt> {
+        let commands = self.guard.commands;
+        let mut docs = BTreeSet::from([Doc::Profile]);
+        let mut on_damage = OnDamage::Fail;
+        // The items besides the documents on which the outcome depends.
+        let mut watched: Vec<String> = self
+            .marks()
+            .iter()
+            .map(|mark| USED.sort_key(mark))
+            .collect();
+        match self.intent {
+            Intent::Run(command) => {
+                docs.extend(commands.documents(command));
+                on_damage = commands.on_damage(command);
+            }
+            Intent::Confirm { action_id } | Intent::Reject { action_id, .. } => {
+                watched.push(Action::sort_key(action_id))
+            }
+        }
+        let loaded = self
+            .guard
+            .load(self.caller, &docs, &watched, on_damage)
+            .await?;
+        if let Some(outcome) = self.replay(&loaded).await? {
+            return Ok(Step::Done(Ok(outcome)));
+        }
+
+        let mut planning = Planning::new(self.guard, self.caller, loaded);
+        let attempt = match self.intent {
+            Intent::Run(command) => self.run(&mut planning, command).await,
+            Intent::Confirm { action_id } => self.confirm(&mut planning, action_id).await,
             Intent::Reject { action_id, reason } => {
-                self.reject(call, &loaded, action_id, reason.as_deref())
+                self.reject(&planning.loaded, action_id, reason.as_deref())
                     .await
             }
         };
-        let step = step.unwrap_or_else(|error| Step::Answer(error.into()));
-        // The read was no snapshot: it may show what this very request did, yet miss the mark that says so.
-        let could_be_a_retry = call.is_keyed || !matches!(call.intent, Intent::Run(_)) || is_repeat;
-        if matches!(step, Step::Answer(_)) && could_be_a_retry && !watched.is_empty() {
-            let again = self.table.get(&loaded.partition, &watched).await?;
+        let attempt = attempt.unwrap_or_else(|error| Step::Done(Err(error)));
+
+        // The read was no snapshot. It may show what this very request did, yet miss the mark that says so.
+        let could_be_a_repeat =
+            self.may_repeat || may_have_landed || !matches!(self.intent, Intent::Run(_));
+        if matches!(attempt, Step::Done(_)) && could_be_a_repeat && !watched.is_empty() {
+            let Loaded { records, items, .. } = &planning.loaded;
+            let again = records.table.get(&records.partition, &watched).await?;
             if again
                 .iter()
-                .any(|item| loaded.items.get(&item.key.sort_key) != Some(item))
+                .any(|item| items.get(&item.key.sort_key) != Some(item))
             {
-                return Ok(None);
+                return Ok(Step::ReadAgain);
             }
         }
-        Ok(Some(step))
+        Ok(attempt)
     }
 
-    async fn replay(&self, call: &Call<'_>, loaded: &Loaded) -> Result<Option<Reply>> {
-        for item in call
-            .used_sorts()
-            .iter()
-            .filter_map(|sort_key| loaded.items.get(sort_key))
-        {
-            let used: Used = record::unpack(&*self.table, item).await?;
-            if used.request == call.request {
-                let action = record::fetch::<Action>(
-                    &*self.table,
-                    &loaded.key(actions::sort_key(&used.action_id)),
-                )
-                .await?;
-                let (action, _) = action.ok_or_else(|| {
-                    Error::new(
-                        Code::Expired,
-                        "That was done more than 30 days ago. Make a new request.",
-                    )
-                })?;
-                let reply = action.stored_reply(
-                    self,
-                    loaded,
-                    matches!(call.intent, Intent::Reject { .. }),
-                )?;
-                return Ok(Some(if used.call == call.id {
-                    reply
-                } else {
-                    reply.replayed()
-                }));
-            } else if item.key.sort_key == call.request_sort() {
+    async fn replay(&self, loaded: &Loaded) -> Result<Option<Outcome>> {
+        for mark in self.marks() {
+            let Some(item) = loaded.items.get(&USED.sort_key(&mark)) else {
+                continue;
+            };
+            let used: Used = loaded.records.open(item).await?;
+            if used.request != self.request {
                 return Err(Error::new(
                     Code::RequestIdReused,
                     "That request id was already used for something else. Use a new one.",
                 ));
             }
+            let Some(action) = Action::fetch(&loaded.records, &used.action_id).await? else {
+                return Err(Error::new(
+                    Code::Expired,
+                    "That was done more than 30 days ago. Make a new request.",
+                ));
+            };
+            let is_rejecting = matches!(self.intent, Intent::Reject { .. });
+            let outcome = action.stored_outcome(loaded, is_rejecting)?;
+            return Ok(Some(Outcome {
+                is_replay: used.call != self.id,
+                ..outcome
+            }));
         }
         Ok(None)
     }
 
-    async fn run(&self, call: &Call<'_>, loaded: &mut Loaded, command: &Command) -> Result<Step> {
-        if let Some(preview) = &call.preview {
-            preview.check_fresh(self, loaded)?;
+    async fn run(&self, planning: &mut Planning<'_>, command: &Command) -> Result<Attempt> {
+        if let Some(preview) = &self.preview {
+            preview.check_fresh(&planning.loaded)?;
         }
-        let plan = self
-            .plan(
-                call.caller,
-                &call.asker,
-                loaded,
-                command,
-                call.preview.as_ref().map(|seen| seen.digest.as_str()),
-            )
-            .await??;
-        let shown = || self.preview(call.caller, loaded, &call.request, &plan);
-        let is_outdated = call
-            .pointed_at
-            .as_ref()
-            .map_or(Ok(false), |entry| entry.has_changed(loaded, self.now()))?;
-        match &call.preview {
-            _ if call.dry_run => return shown().map(Step::Answer),
-            Some(seen) if seen.request != call.request || seen.digest != plan.digest => {
-                return Ok(Step::Answer(shown()?.failing(preview::changed(&plan))));
-            }
-            None if is_outdated => {
-                return Ok(Step::Answer(shown()?.failing(preview::changed(&plan))));
-            }
-            None if plan.gate() == Gate::Preview
-                || (call.shows_first && plan.gate() > Gate::Run) =>
-            {
-                return Ok(Step::Answer(shown()?.failing(preview::required(&plan))));
-            }
-            None if plan.is_empty() && !call.is_keyed => {
-                return Ok(Step::Answer(
-                    Envelope::new(Status::Executed, &plan).reply(&plan),
-                ));
-            }
-            _ => {}
+        let agreed_digest = self.preview.as_ref().map(|preview| preview.digest.as_str());
+        let plan = planning.plan(&self.asker, command, agreed_digest).await??;
+        let revision = planning.loaded.head.revision;
+        let is_page_outdated = match &self.options.pointed_at {
+            Some(entry) => entry.has_changed(planning).await?,
+            None => false,
+        };
+        if planning.loaded.head.revision != revision {
+            return Ok(Step::ReadAgain);
         }
-        let mut commit = Commit::new(loaded);
-        let mut action = Action::new(self, &commit, call, command, &plan)?;
-        // A yes counts only for the plan that was shown, and the token is the proof of which that was.
-        let passed = if call.preview.is_some() {
-            call.assent.max(Gate::Preview)
-        } else {
-            Gate::Run
+        let shown = match &self.preview {
+            Some(preview) if preview.request == self.request && preview.digest == plan.digest => {
+                Shown::ThisPlan
+            }
+            Some(_) => Shown::AnotherPlan,
+            None if is_page_outdated && !self.options.dry_run => Shown::AnotherPlan,
+            None => Shown::Nothing,
         };
-        let reply = match plan.gate() <= passed {
-            true => action.execute(self, &mut commit, call, &plan)?,
-            false => action.propose(self, &mut commit, command, &plan)?,
+        let request = Request::Call {
+            shows_first: self.options.shows_first,
+            may_repeat: self.may_repeat,
         };
-        call.finish(self, commit, &action, reply)
+        let action = Action::new(&planning.loaded, self, command, &plan)?;
+        self.conclude(planning, request, shown, action, &plan)
+    }
+
+    /// Decides the gate, and does what that comes to.
+    pub fn conclude(
+        &self,
+        planning: &Planning,
+        request: Request,
+        shown: Shown,
+        mut action: Action,
+        plan: &Plan,
+    ) -> Result<Attempt> {
+        let decision = decision::decide(Situation {
+            request,
+            gate: action.gate(),
+            is_empty: plan.is_empty(),
+            is_dry_run: self.options.dry_run,
+            shown,
+            assent: self.options.assent,
+            is_pin_refused: self.options.by_pin && plan.may_open() && !plan.notes.pin_may_open,
+        });
+        let loaded = &planning.loaded;
+        let mut commit = Commit::new(&self.guard.store, loaded);
+        let outcome = match decision {
+            Decision::Execute => action.execute(&mut commit, planning, self, plan)?,
+            Decision::Propose => match self.intent {
+                Intent::Run(command) => action.propose(&mut commit, command, plan)?,
+                _ => return Err(Error::internal("a confirmation was proposed")),
+            },
+            Decision::Show(why) => {
+                let preview_token = Preview::token(
+                    &self.guard.store.keys,
+                    self.caller,
+                    loaded,
+                    &self.request,
+                    plan,
+                )?;
+                let status = Status::Shown { why, preview_token };
+                let shown =
+                    Outcome::new(status, action.stored_id(), Report::of(plan, Tense::Would));
+                return Ok(Step::Done(Ok(shown)));
+            }
+            Decision::NothingToDo => {
+                let nothing = Outcome::new(Status::Executed, None, Report::of(plan, Tense::Done));
+                return Ok(Step::Done(Ok(nothing)));
+            }
+            Decision::NeedsPerson => return Ok(Step::Done(Ok(action.still_pending(plan)))),
+            Decision::RefusePin => {
+                let message = "A PIN can't open anything in this household. Approve it in Steward's console, or have an adult allow unlocking by PIN there.";
+                return Err(Error::new(Code::NeedsPerson, message));
+            }
+        };
+        self.finish(commit, &action, outcome)
+    }
+
+    pub fn finish(&self, mut commit: Commit, action: &Action, outcome: Outcome) -> Result<Attempt> {
+        let used = Used {
+            request: self.request.clone(),
+            action_id: action.id.clone(),
+            call: self.id.clone(),
+        };
+        for mark in self.marks() {
+            commit.put(commit.records.item(&USED, &mark), &used, Condition::Absent)?;
+        }
+        Ok(Step::Commit(commit.seal()?, Ok(outcome)))
     }
 }

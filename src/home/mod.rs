@@ -1,4 +1,5 @@
-//! The household, pure: no I/O, clock, async or protocol.
+//! The household, pure: no I/O, clock, async or protocol. There is one folder a subject, and each
+//! uses only those before it in `docs/architecture.md`. This file is the one place that knows them all.
 
 pub mod assistant;
 pub mod backup;
@@ -15,3 +16,70 @@ pub mod pantry;
 pub mod recipes;
 pub mod setup;
 pub mod world;
+
+use crate::{
+    plan::{Entry, Kind, Kinds},
+    values::Result,
+};
+use household::{Household, Settings};
+
+pub const KINDS: Kinds = Kinds(&[
+    Kind::of::<Settings>(),
+    Kind::of::<household::FailedJob>(),
+    Kind::of::<family::Member>(),
+    Kind::of::<family::Chore>(),
+    Kind::of::<family::ChoreDone>(),
+    Kind::of::<family::Policy>(),
+    Kind::of::<family::Alias>(),
+    Kind::of::<calendar::Reminder>(),
+    Kind::of::<money::Bill>(),
+    Kind::of::<money::Expense>(),
+    Kind::of::<money::MonthlyLimit>(),
+    Kind::of::<pantry::PantryItem>(),
+    Kind::of::<pantry::Price>(),
+    Kind::of::<list::Line>(),
+    Kind::of::<meals::Meal>(),
+    Kind::of::<recipes::RecipeCard>(),
+    Kind::of::<dinner::Dinner>(),
+    Kind::of::<dinner::Step>(),
+    Kind::of::<world::device::Device>(),
+    Kind::of::<house::Circuit>(),
+    Kind::of::<house::Timer>(),
+    Kind::of::<house::Tariff>(),
+    Kind::of::<house::Routine>(),
+    Kind::of::<assistant::Memory>(),
+    Kind::of::<assistant::Decision>(),
+    Kind::of::<world::order::Order>(),
+    Kind::of::<backup::Archive>(),
+]);
+
+/// Makes the edits that follow from a command's own: a planned meal follows its recipe, and a member
+/// who leaves takes no more turns. It runs after every command, an undo or an import too, so the
+/// next step of a routine starts from a household that holds together.
+pub fn follow_edits(home: &mut Household) -> Result<()> {
+    let touched = home.take_touched_kinds();
+    if touched.contains(Settings::KIND) {
+        household::settings::drop_amounts_in_other_currencies(home)?;
+    }
+    if touched.contains(family::Member::KIND) {
+        family::drop_policies_of_former_members(home)?;
+    }
+    if touched.contains(family::Member::KIND) || touched.contains(family::Chore::KIND) {
+        family::hand_on_turns(home)?;
+    }
+    // A restore brings its meals as they were, and forgets nothing.
+    if !home.notes().replaces_everything {
+        if touched.contains(family::Member::KIND) {
+            meals::warn_of_new_allergies(home)?;
+        }
+        if touched.contains(recipes::RecipeCard::KIND) || touched.contains(meals::Meal::KIND) {
+            meals::follow_recipes(home)?;
+        }
+        if touched.contains(assistant::Memory::KIND) || touched.contains(assistant::Decision::KIND)
+        {
+            assistant::forgetting::follow_edits(home)?;
+        }
+    }
+    home.take_touched_kinds();
+    Ok(())
+}

@@ -8,9 +8,9 @@ mod tick;
 use std::sync::Arc;
 
 use crate::{
-    guard::{Clock, Guard},
+    guard::Guard,
     net,
-    store::{Table, dynamo::Dynamo, keys::Keyring, sqlite::Sqlite},
+    store::{Clock, Table, dynamo::Dynamo, keys::Keyring, sqlite::Sqlite},
     tools::Catalogue,
     values::{Error, Result},
 };

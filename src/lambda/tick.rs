@@ -10,7 +10,7 @@ pub async fn serve_tick() -> Result<(), lambda_runtime::Error> {
     logs::start();
     let guard = &super::guard().await?;
     let handle = |_: LambdaEvent<serde::de::IgnoredAny>| async move {
-        Ok::<_, lambda_runtime::Error>(guard.tick().await?)
+        Ok::<_, lambda_runtime::Error>(crate::jobs::tick(guard).await?)
     };
     lambda_runtime::run(service_fn(handle)).await
 }

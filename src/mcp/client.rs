@@ -10,8 +10,9 @@ use rmcp::{
 };
 
 use crate::{
-    guard::{Fields, Reply, reply::fields_of},
+    guard::Fields,
     net,
+    tools::{Reply, fields_of},
     values::{Error, Result},
 };
 
@@ -51,6 +52,6 @@ impl Client {
             Err(ServiceError::McpError(error)) => return Ok(Error::invalid(error.message).into()),
             Err(error) => return Err(unreachable(error)),
         };
-        Ok(Reply::stored(fields))
+        Ok(Reply::received(fields))
     }
 }

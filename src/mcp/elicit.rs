@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::{
-    guard::{Caller, Guard, Intent, Options, Reply},
+    guard::{Caller, Guard, Intent, Options, Outcome},
+    jobs,
     plan::Gate,
-    tools,
+    tools::{self, Called, Reply},
     values::{Code, Error, Result},
 };
 
@@ -60,40 +61,32 @@ pub async fn call(
     caller: &Caller,
     request: &CallToolRequestParams,
 ) -> Result<InputRequiredResult, Reply> {
-    let as_given = || {
-        tools::call(
-            guard,
-            caller,
-            &request.name,
-            request.arguments.clone().unwrap_or_default(),
-            Gate::Run,
-        )
-    };
+    let arguments = request.arguments.clone().unwrap_or_default();
     // Here even action_confirm is only the model's word, and the person can be asked for their own.
-    if let Some(id) = pending_id(request) {
-        let mut arguments = request.arguments.clone().unwrap_or_default();
-        arguments.insert("dry_run".into(), true.into());
-        let plan = tools::call(guard, caller, &request.name, arguments, Gate::Run).await;
-        return match question(guard, caller, request, id, &plan) {
-            Some(question) => Ok(question),
-            None => Err(as_given().await),
-        };
+    if let Some(action_id) = pending_id(request) {
+        let mut dry_run = arguments.clone();
+        dry_run.insert("dry_run".into(), true.into());
+        if let Ok(Called::Wrote(plan)) = tools::call(guard, caller, &request.name, dry_run).await
+            && let Some(question) = question(guard, caller, request, action_id, &plan)
+        {
+            return Ok(question);
+        }
+        return Err(tools::call(guard, caller, &request.name, arguments)
+            .await
+            .into());
     }
-    let reply = as_given().await;
-    let Some(id) = reply
-        .waiting_action()
-        .filter(|_| reply.error.is_none() && reply.gate() <= believed(caller))
-    else {
-        return Err(reply);
-    };
-    let options = Options {
-        dry_run: true,
-        ..Options::default()
-    };
-    let plan = guard
-        .write(caller, &Intent::confirm(id), options, Gate::Run)
-        .await;
-    question(guard, caller, request, id, &plan).ok_or(reply)
+    let called = tools::call(guard, caller, &request.name, arguments).await;
+    if let Ok(Called::Wrote(outcome)) = &called
+        && let Some(action_id) = outcome.waiting_action()
+        && outcome.report.gate <= believed(caller)
+        && let Ok(plan) = guard
+            .preview(caller, &Intent::confirm(action_id), None)
+            .await
+        && let Some(question) = question(guard, caller, request, action_id, &plan)
+    {
+        return Ok(question);
+    }
+    Err(called.into())
 }
 
 fn question(
@@ -101,17 +94,19 @@ fn question(
     caller: &Caller,
     request: &CallToolRequestParams,
     action_id: &str,
-    plan: &Reply,
+    plan: &Outcome,
 ) -> Option<InputRequiredResult> {
-    let (changes, shown) = (plan.change_lines(), plan.text("previewToken")?.to_owned());
-    if plan.error.is_some() || plan.gate() > believed(caller) || changes.len() > CHANGES_SHOWN {
+    let changes = plan.report.change_lines();
+    let shown = plan.preview_token()?.to_owned();
+    if plan.report.gate > believed(caller) || changes.len() > CHANGES_SHOWN {
         return None;
     }
     let lines: Vec<String> = changes
         .iter()
         .map(|change| format!("• {change}"))
         .chain(
-            plan.warnings()
+            plan.report
+                .warnings
                 .iter()
                 .map(|warning| format!("Note: {warning}")),
         )
@@ -127,7 +122,7 @@ fn question(
     };
     Some(InputRequiredResult::new(
         Some([(QUESTION.to_owned(), serde_json::from_value(form).ok()?)].into()),
-        Some(guard.keys.seal(PURPOSE, &state).ok()?),
+        Some(guard.store.keys.seal(PURPOSE, &state).ok()?),
     ))
 }
 
@@ -137,11 +132,15 @@ pub async fn resume(
     caller: &Caller,
     request: &CallToolRequestParams,
     state: &str,
-) -> Reply {
-    let state = guard.keys.open::<State>(PURPOSE, state).filter(|state| {
-        (&state.household, &state.actor, state.tool.as_str())
-            == (&caller.household, &caller.actor, &request.name)
-    });
+) -> Result<Outcome> {
+    let state = guard
+        .store
+        .keys
+        .open::<State>(PURPOSE, state)
+        .filter(|state| {
+            (&state.household, &state.actor, state.tool.as_str())
+                == (&caller.household, &caller.actor, &request.name)
+        });
     let answer = request
         .input_responses
         .as_ref()
@@ -155,16 +154,9 @@ pub async fn resume(
         ) => {
             let options = Options {
                 expected_token: Some(shown),
-                ..Options::default()
+                ..Options::assenting(believed(caller))
             };
-            return guard
-                .write(
-                    caller,
-                    &Intent::confirm(&action_id),
-                    options,
-                    believed(caller),
-                )
-                .await;
+            return jobs::submit(guard, caller, &Intent::confirm(&action_id), options).await;
         }
         (Some(State { action_id, .. }), Some(answer)) => {
             let reason = Some(
@@ -176,11 +168,10 @@ pub async fn resume(
                 .to_owned(),
             );
             return guard
-                .write(
+                .submit(
                     caller,
                     &Intent::Reject { action_id, reason },
                     Options::default(),
-                    Gate::Run,
                 )
                 .await;
         }
@@ -192,5 +183,5 @@ pub async fn resume(
             "That is not the answer to a question that I asked here. Make the request again.",
         ),
     };
-    guard.admit(caller).await.err().unwrap_or(refusal).into()
+    Err(guard.refusal(caller, refusal).await)
 }

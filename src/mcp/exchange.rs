@@ -19,10 +19,7 @@ use super::{
     Access, Handler,
     handler::{REVISIONS, result_of},
 };
-use crate::{
-    guard,
-    values::{Error, limits},
-};
+use crate::values::{Error, ErrorKind, limits};
 
 const VERSION_HEADER: &str = "mcp-protocol-version";
 /// The revision of a request that names none, and the only one with batches.
@@ -181,10 +178,10 @@ pub async fn post(
         return Err(Unauthorized);
     }
     if let (Access::User(caller), false) = (&handler.access, is_tool_call) {
-        match handler.guard.admit(caller).await {
-            Err(error) if guard::is_revocation(&error) => return Err(Unauthorized),
+        match handler.guard.admit(caller, &[]).await {
+            Err(error) if error.kind == ErrorKind::Revoked => return Err(Unauthorized),
             Err(error) => return Ok(refusal(StatusCode::SERVICE_UNAVAILABLE, &error)),
-            Ok(()) => {}
+            Ok(_) => {}
         }
     }
     let response = match batch {

@@ -24,10 +24,10 @@ use serde_json::Value;
 
 use super::{cards, elicit, prompts, resources, skills};
 use crate::{
-    guard::{self, Caller, Fields, Guard, Reply},
-    plan::{Gate, asker::Asker},
-    tools,
-    values::{Code, speech},
+    guard::{Caller, Fields, Guard},
+    plan::asker::Asker,
+    tools::{self, Reply},
+    values::{Code, ErrorKind, speech},
 };
 
 pub const REVISIONS: &[ProtocolVersion] = &[
@@ -265,8 +265,10 @@ impl ServerHandler for Handler {
             .protocol_version()
             .is_some_and(|revision| revision.as_str() >= ProtocolVersion::V_2026_07_28.as_str());
         let name = request.name.clone();
-        let outcome = match &request.request_state {
-            Some(state) => Err(elicit::resume(&self.guard, caller, &request, state).await),
+        let outcome: Result<_, Reply> = match &request.request_state {
+            Some(state) => Err(elicit::resume(&self.guard, caller, &request, state)
+                .await
+                .into()),
             None if has_questions && elicit::can_ask(context.client_capabilities()) => {
                 elicit::call(&self.guard, caller, &request).await
             }
@@ -275,13 +277,16 @@ impl ServerHandler for Handler {
                 caller,
                 &name,
                 request.arguments.unwrap_or_default(),
-                Gate::Run,
             )
-            .await),
+            .await
+            .into()),
         };
-        let is_revoked = outcome
-            .as_ref()
-            .is_err_and(|reply| reply.error.as_ref().is_some_and(guard::is_revocation));
+        let is_revoked = outcome.as_ref().is_err_and(|reply| {
+            reply
+                .error
+                .as_ref()
+                .is_some_and(|error| error.kind == ErrorKind::Revoked)
+        });
         self.was_revoked.fetch_or(is_revoked, Ordering::Relaxed);
         let tool =
             tools::public(&name).map_err(|error| ErrorData::invalid_params(error.message, None))?;

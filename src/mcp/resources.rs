@@ -4,8 +4,8 @@ use rmcp::model::{Resource, ResourceContents};
 
 use crate::{
     guard::{Caller, Fields, Guard},
-    plan::{Gate, asker::Asker},
-    tools,
+    plan::asker::Asker,
+    tools::{self, Reply},
     values::Result,
 };
 
@@ -43,9 +43,7 @@ pub async fn read(
     let Some((uri, tool, _)) = LIVE.iter().find(|(uri, ..)| *uri == wanted) else {
         return Ok(None);
     };
-    let reply = tools::call(guard, caller, tool, Fields::new(), Gate::Run)
-        .await
-        .into_result()?;
+    let reply = Reply::from(tools::call(guard, caller, tool, Fields::new()).await).into_result()?;
     Ok(Some(
         ResourceContents::text(serde_json::Value::from(reply.fields).to_string(), *uri)
             .with_mime_type(JSON),

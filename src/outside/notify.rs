@@ -15,13 +15,45 @@ use crate::{
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 
-#[derive(Serialize, Deserialize)]
+/// Well inside what any receiver takes.
+const MESSAGE_CHARS: usize = 2_000;
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NoticeKind {
+    Reminder,
+    Approval,
+    Unlocked,
+    /// Steward has given up on something.
+    Problem,
+    Test,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Notice {
     /// The same on every try.
     pub id: String,
-    pub kind: String,
-    pub title: String,
+    pub kind: NoticeKind,
+    title: String,
     pub message: String,
+}
+
+impl Notice {
+    pub fn new(id: String, kind: NoticeKind, message: &str) -> Self {
+        let title = match kind {
+            NoticeKind::Reminder => "Reminder",
+            NoticeKind::Approval => "Waiting for approval",
+            NoticeKind::Unlocked => "Opened by PIN",
+            NoticeKind::Problem => "Something did not happen",
+            NoticeKind::Test => "Steward",
+        };
+        Self {
+            id,
+            kind,
+            title: title.into(),
+            message: text::shorten(message, MESSAGE_CHARS),
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]

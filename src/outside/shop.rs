@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::{fetch, notify, services};
 use crate::{
-    home::{
-        assistant::orders::{Line, Order, Shop},
-        world::effect::{Outcome, Verdict},
+    home::world::{
+        effect::{EffectResult, Verdict},
+        order::{Line, Order, Shop},
     },
     net,
     values::{Error, Result},
@@ -96,10 +96,10 @@ impl Connection {
     }
 
     /// `key` is the same on every try of one order.
-    pub async fn send(&self, order: &Order, key: &str, now: i64) -> Outcome {
-        let told = |verdict| Outcome {
+    pub async fn send(&self, order: &Order, key: &str, now: i64) -> EffectResult {
+        let told = |verdict| EffectResult {
             verdict,
-            ..Outcome::default()
+            ..EffectResult::default()
         };
         let Ok(request) = self.request(order, key, now) else {
             return told(Verdict::Unavailable);
@@ -134,14 +134,14 @@ impl Connection {
         let link = services::link(
             body.and_then(|body| Some(body.get("products_link_url")?.as_str()?.to_owned())),
         );
-        Outcome {
+        EffectResult {
             verdict: if link.is_some() {
                 Verdict::Delivered
             } else {
                 Verdict::Failed
             },
             link,
-            ..Outcome::default()
+            ..EffectResult::default()
         }
     }
 }

@@ -1,24 +1,60 @@
-//! A root document, and how edits are folded into it.
+//! A document: the unit in which entries are read and written.
+//!
+//! What would make a document grow without end is kept in rows instead. A row never changes, and is
+//! named by a hash of what it holds. There are two sorts: one that an entry points to, such as a
+//! recipe, and one that holds a past month of dated entries.
+//!
+//! When an edit drops a pointer, the document lists that row as retired. That deletes nothing, since
+//! another entry may point to it too, or an undo may want it back. A job later deletes the rows that
+//! have been retired for long enough and that nothing in the household points to.
 
-use std::{collections::BTreeMap, fmt};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+};
 
 use jiff::{Timestamp, civil::Date};
 use serde::{
     Deserialize, Deserializer, Serialize,
     de::{MapAccess, Visitor},
 };
+use serde_json::value::RawValue;
 
 use super::{
-    entry::{self, Raw, RowId, Totals},
-    finished::Edit,
+    Edit, Kinds, Raw, RowId,
+    entry::{self, Totals},
 };
-use crate::values::{Error, Quantity, Result, dates, hash};
+use crate::values::{Error, Result, dates, hash};
 
 /// A row outlives its last pointer by longer than an action can be undone.
-const RETIRED_ROW_SECONDS: i64 = 32 * 86_400;
+pub const RETIRED_ROW_SECONDS: i64 = 32 * 86_400;
 /// Dated entries stay in the document until their whole month is this old.
 const RECENT_DAYS: i64 = 31;
 
+/// Things that are read together share a document.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Doc {
+    Profile,
+    Pantry,
+    List,
+    Meals,
+    Recipes,
+    Chores,
+    Reminders,
+    Bills,
+    Expenses,
+    Dinner,
+    House,
+    Memory,
+    Orders,
+    Archives,
+}
+
+/// By path.
 pub type Entries = BTreeMap<String, Raw>;
 pub type Rows = BTreeMap<RowId, Raw>;
 
@@ -26,21 +62,20 @@ pub type Rows = BTreeMap<RowId, Raw>;
 pub struct Document {
     #[serde(deserialize_with = "in_one_pass")]
     pub entries: Entries,
-    /// Past months of dated entries, by path prefix (`meal/2027-03`), each in a row.
+    /// The row of each past month, by the start of its paths: `meal/2027-03`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub months: BTreeMap<String, RowId>,
-    /// What the entries of those months add up to; see [`entry::Entry::totals`].
+    /// What the entries of those months add up to. See [`Entry::totals`](super::Entry::totals).
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     past_totals: Totals,
-    /// Rows that nothing points to any more, and since when.
+    /// Rows that lost a pointer from this document, and when, in Unix seconds.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    retired: BTreeMap<RowId, i64>,
+    pub retired: BTreeMap<RowId, i64>,
 }
 
-/// Entries are stored in order, so the tree is built from them at once rather than searched for each one's place.
+/// Entries are stored in order, so the tree is built at once, with no search for each one's place.
 fn in_one_pass<'de, D: Deserializer<'de>>(stored: D) -> Result<Entries, D::Error> {
     struct Collect;
-
     impl<'de> Visitor<'de> for Collect {
         type Value = Entries;
 
@@ -52,106 +87,134 @@ fn in_one_pass<'de, D: Deserializer<'de>>(stored: D) -> Result<Entries, D::Error
             std::iter::from_fn(|| map.next_entry().transpose()).collect()
         }
     }
-
     stored.deserialize_map(Collect)
 }
 
-/// The `kind/YYYY-MM` that a dated entry's path starts with.
-pub fn month_of(path: &str) -> Option<&str> {
-    let kind = entry::kind_of(path).ok().filter(|kind| kind.dated)?;
-    path.get(..kind.name.len() + "/YYYY-MM".len())
+fn add_totals(totals: &mut Totals, kinds: Kinds, path: &str, raw: &RawValue) -> Result<()> {
+    for (name, part) in (kinds.of(path)?.totals)(raw)? {
+        let total = totals.entry(name).or_default();
+        *total = &*total + &part;
+    }
+    Ok(())
 }
 
-fn reckon(
-    totals: &mut Totals,
-    entries: &Entries,
-    operation: fn(&Quantity, &Quantity) -> Quantity,
-) -> Result<()> {
-    for (path, raw) in entries {
-        for (name, part) in (entry::kind_of(path)?.totals)(raw)? {
-            let total = totals.entry(name).or_default();
-            *total = operation(total, &part);
+fn subtract_totals(totals: &mut Totals, kinds: Kinds, path: &str, raw: &RawValue) -> Result<()> {
+    for (name, part) in (kinds.of(path)?.totals)(raw)? {
+        let rest = &totals.remove(&name).unwrap_or_default() - &part;
+        if !rest.is_zero() {
+            totals.insert(name, rest);
         }
     }
-    totals.retain(|_, total| !total.is_zero());
     Ok(())
+}
+
+/// The rows that these entries point to.
+pub fn rows_of(kinds: Kinds, entries: &Entries) -> Result<BTreeSet<RowId>> {
+    let mut rows = BTreeSet::new();
+    for (path, raw) in entries {
+        rows.extend((kinds.of(path)?.rows)(raw)?);
+    }
+    Ok(rows)
 }
 
 impl Document {
     /// Over all time, once `edits` are made.
-    pub fn totals(&self, edits: &[Edit]) -> Result<Totals> {
-        let side = |of: fn(&Edit) -> &Option<Raw>| {
-            edits
-                .iter()
-                .filter_map(|e| Some((e.path.clone(), of(e).clone()?)))
-                .collect()
-        };
+    pub(super) fn totals(&self, kinds: Kinds, edits: &[Edit]) -> Result<Totals> {
         let mut totals = self.past_totals.clone();
-        reckon(&mut totals, &self.entries, |total, part| total + part)?;
-        reckon(&mut totals, &side(|edit| &edit.after), |total, part| {
-            total + part
-        })?;
-        reckon(&mut totals, &side(|edit| &edit.before), |total, part| {
-            total - part
-        })?;
+        for (path, raw) in &self.entries {
+            add_totals(&mut totals, kinds, path, raw)?;
+        }
+        for edit in edits {
+            if let Some(after) = &edit.after {
+                add_totals(&mut totals, kinds, &edit.path, after)?;
+            }
+            if let Some(before) = &edit.before {
+                subtract_totals(&mut totals, kinds, &edit.path, before)?;
+            }
+        }
         Ok(totals)
     }
 
     /// `loaded` must hold the row of any past month that the edit touches.
-    pub fn apply(&mut self, edit: &Edit, loaded: &Rows, now: Timestamp) -> Result<()> {
-        if let Some(row) = month_of(&edit.path).and_then(|month| self.months.remove(month)) {
-            let month = loaded
-                .get(&row)
-                .ok_or_else(|| Error::internal("a month was edited before it was read"))?;
-            let month: Entries = entry::decode(month)?;
-            reckon(&mut self.past_totals, &month, |total, part| total - part)?;
-            self.entries.extend(month);
-            self.retired.insert(row, now.as_second());
+    pub(super) fn apply(
+        &mut self,
+        kinds: Kinds,
+        edit: &Edit,
+        loaded: &Rows,
+        now: Timestamp,
+    ) -> Result<()> {
+        if let Some(month) = kinds.month_of(&edit.path) {
+            self.reopen_month(kinds, month, loaded, now)?;
         }
-        let show = entry::kind_of(&edit.path)?.show;
-        if let Some(row) = edit
-            .before
-            .as_deref()
-            .map(show)
-            .transpose()?
-            .and_then(|shown| shown.row)
-        {
-            self.retired.insert(row, now.as_second());
+        let rows = kinds.of(&edit.path)?.rows;
+        if let Some(before) = &edit.before {
+            for row in rows(before)? {
+                self.retired.insert(row, now.as_second());
+            }
+            self.entries.remove(&edit.path);
         }
-        if let Some(row) = edit
-            .after
-            .as_deref()
-            .map(show)
-            .transpose()?
-            .and_then(|shown| shown.row)
-        {
-            self.retired.remove(&row);
+        if let Some(after) = &edit.after {
+            for row in rows(after)? {
+                self.retired.remove(&row);
+            }
+            self.entries.insert(edit.path.clone(), after.clone());
         }
-        match &edit.after {
-            Some(after) => self.entries.insert(edit.path.clone(), after.clone()),
-            None => self.entries.remove(&edit.path),
-        };
         Ok(())
     }
 
+    /// Brings a past month's entries back into the document, if they have left it.
+    fn reopen_month(
+        &mut self,
+        kinds: Kinds,
+        month: &str,
+        loaded: &Rows,
+        now: Timestamp,
+    ) -> Result<()> {
+        let Some(row) = self.months.remove(month) else {
+            return Ok(());
+        };
+        let raw = loaded
+            .get(&row)
+            .ok_or_else(|| Error::internal("a month was edited before it was read"))?;
+        for (path, raw) in entry::decode::<Entries>(raw)? {
+            subtract_totals(&mut self.past_totals, kinds, &path, &raw)?;
+            self.entries.insert(path, raw);
+        }
+        self.retired.insert(row, now.as_second());
+        Ok(())
+    }
+
+    /// With no entries, and with every row that it pointed to retired.
+    pub(super) fn emptied(&self, kinds: Kinds, now: Timestamp) -> Result<Self> {
+        let mut retired = self.retired.clone();
+        let pointed_to = rows_of(kinds, &self.entries)?;
+        for row in pointed_to.iter().chain(self.months.values()) {
+            retired.insert(row.clone(), now.as_second());
+        }
+        Ok(Self {
+            retired,
+            ..Self::default()
+        })
+    }
+
     /// Moves past months out, and returns the rows that now hold them.
-    pub fn shelve(&mut self, today: Date) -> Result<Rows> {
-        let first_kept = dates::plus_days(today, -RECENT_DAYS)
-            .strftime("%Y-%m")
-            .to_string();
+    pub(super) fn archive_months(&mut self, kinds: Kinds, today: Date) -> Result<Rows> {
+        let oldest_recent_day = dates::plus_days(today, -RECENT_DAYS);
+        let first_kept = oldest_recent_day.strftime("%Y-%m").to_string();
         let mut past: BTreeMap<String, Entries> = BTreeMap::new();
-        self.entries.retain(|path, raw| match month_of(path) {
-            Some(month) if month.rsplit('/').next() < Some(first_kept.as_str()) => {
-                past.entry(month.to_owned())
-                    .or_default()
-                    .insert(path.clone(), raw.clone());
+        self.entries.retain(|path, raw| match kinds.month_of(path) {
+            Some(month) if entry::split_path(month).1 < first_kept.as_str() => {
+                let entries = past.entry(month.to_owned()).or_default();
+                entries.insert(path.clone(), raw.clone());
                 false
             }
             _ => true,
         });
         let mut rows = Rows::new();
         for (month, entries) in past {
-            reckon(&mut self.past_totals, &entries, |total, part| total + part)?;
+            for (path, raw) in &entries {
+                add_totals(&mut self.past_totals, kinds, path, raw)?;
+            }
             let raw = entry::encode(&entries)?;
             let row = hash::fingerprint(raw.get().as_bytes());
             self.retired.remove(&row);
@@ -159,30 +222,5 @@ impl Document {
             rows.insert(row, raw);
         }
         Ok(rows)
-    }
-
-    /// Rows that were retired long enough ago to be deleted. With `at_once`, any time will do.
-    pub fn sweepable(&self, now: Timestamp, at_once: bool) -> impl Iterator<Item = &RowId> {
-        let is_old = move |since: i64| at_once || now.as_second() - since > RETIRED_ROW_SECONDS;
-        self.retired
-            .iter()
-            .filter(move |(_, since)| is_old(**since))
-            .map(|(row, _)| row)
-    }
-
-    /// Forgets those of them that `is_deleted` agrees to. The others go with the next write.
-    pub fn sweep(
-        &mut self,
-        now: Timestamp,
-        at_once: bool,
-        mut is_deleted: impl FnMut(&RowId) -> bool,
-    ) {
-        for row in self.sweepable(now, at_once).cloned().collect::<Vec<_>>() {
-            if is_deleted(&row) {
-                self.retired.remove(&row)
-            } else {
-                self.retired.insert(row, 0)
-            };
-        }
     }
 }

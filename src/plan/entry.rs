@@ -1,153 +1,93 @@
-//! Everything a household keeps is an entry: a typed value under a key, in one of a few documents.
-//! Changes, digests, backups and undo are written once, over entries.
+//! Everything that a household keeps is an entry: a typed value under a key, in one of a few
+//! documents. Previews, digests, backups and undo are written once, over entries.
+//!
+//! Each kind of entry states its own rules here. The ones that protect a household have no default,
+//! so a new kind does not compile until someone has decided them.
 
 use std::collections::BTreeMap;
 
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 
-use crate::{
-    home::{
-        assistant, backup, calendar, dinner, family, house, household::Settings, list, meals,
-        money, pantry, recipes,
-    },
-    values::{Error, Quantity, Result},
-};
-
-/// A root document: the unit that is read and written. Things that are read together share one.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::EnumString,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
-pub enum Doc {
-    Profile,
-    Pantry,
-    List,
-    Meals,
-    Recipes,
-    Chores,
-    Reminders,
-    Bills,
-    Expenses,
-    Dinner,
-    House,
-    Memory,
-    Orders,
-    Archives,
-}
+use super::{Doc, Requirement, Transition, Workspace};
+use crate::values::{Error, Quantity, Result};
 
 pub type Raw = Box<RawValue>;
-
 /// Names an immutable row by a hash of what it holds.
 pub type RowId = String;
+pub type Totals = BTreeMap<String, Quantity>;
+
+/// How many entries of a kind a household may have, and what to call them in the refusal.
+/// A household that is already past a limit may always shrink.
+#[derive(Clone, Copy)]
+pub enum Limit {
+    AtMost(usize, &'static str),
+    /// For a dated kind.
+    EachMonth(usize, &'static str),
+}
+
+/// What an undo does with an entry that has been changed again since.
+#[derive(Clone, Copy)]
+pub enum Undo {
+    /// The entry records something that happened, so every undo leaves it standing.
+    Never,
+    /// The undo is refused.
+    Whole,
+    /// As `Whole`. The undo is also refused if the action did anything in the real world.
+    UnlessItHadEffects,
+    /// The undo puts back the fields that it changed and keeps later changes to the others. The
+    /// fields in each of these groups only make sense together, and count as one.
+    ByField(&'static [&'static [&'static str]]),
+}
 
 pub trait Entry: Serialize + DeserializeOwned {
     const KIND: &'static str;
     const DOC: Doc;
-    /// Keys start with a date, and past months move out of the document so that it does not grow with history.
+    const LIMIT: Limit;
+    const UNDO: Undo;
+    /// Keys start with a date. Past months leave the document, so it does not grow with history.
     const DATED: bool = false;
-    /// False for a record of something that happened, which an undo leaves standing.
-    const UNDOABLE: bool = true;
+    /// The first format of backup that can hold this kind.
+    const BACKUP_FORMAT: u32 = 1;
+
+    /// What this change needs. List the changes that are safe and gate all others, so that a field
+    /// which is added later starts out gated. `plan` is the household as the plan would leave it.
+    fn gate(transition: &Transition<Self>, plan: &Workspace) -> Result<Requirement>;
+
+    /// Refuses an entry that must not be stored under `key`.
+    fn validate(&self, key: &str, plan: &Workspace) -> Result<()>;
+
+    /// The rows that this entry points to. A row is kept while any entry does.
+    fn rows(&self) -> Vec<&RowId>;
 
     fn title(&self) -> String;
 
-    /// The entry in a few words, for a preview. Any edit that matters to a person must alter it.
+    /// The entry in a few words, for a preview. A change that matters to a person must alter this,
+    /// or be named by [`Entry::differences`].
     fn state(&self) -> String;
 
     /// The entry as clients see it.
     fn view(&self) -> Value;
 
-    /// The row that this entry keeps alive.
-    fn row(&self) -> Option<&RowId> {
+    /// What an edit changes that is too long or too rarely wanted for [`Entry::state`].
+    fn differences(_before: &Self, _after: &Self, _plan: &Workspace) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// Refuses entries that are each valid but do not fit together.
+    fn validate_together(_plan: &Workspace) -> Result<()> {
+        Ok(())
+    }
+
+    /// The entry without its rows, if it is still worth keeping when they have been lost.
+    fn without_rows(self) -> Option<Self> {
         None
     }
 
-    /// What a dated entry adds to totals that run over all time, so that reading those takes no past month.
+    /// What a dated entry adds to the totals over all time, which are read without any past month.
     fn totals(&self) -> Totals {
         Totals::new()
-    }
-}
-
-pub type Totals = BTreeMap<String, Quantity>;
-
-/// An entry with its type forgotten.
-pub struct Shown {
-    pub title: String,
-    pub state: String,
-    pub view: Value,
-    pub row: Option<RowId>,
-}
-
-pub struct Kind {
-    pub name: &'static str,
-    pub doc: Doc,
-    pub dated: bool,
-    pub undoable: bool,
-    pub show: fn(&RawValue) -> Result<Shown>,
-    pub totals: fn(&RawValue) -> Result<Totals>,
-    /// Checks JSON from elsewhere and writes it as Steward would.
-    pub adopt: fn(&Value) -> Result<Raw>,
-}
-
-pub const KINDS: &[Kind] = &[
-    kind::<Settings>(),
-    kind::<family::Member>(),
-    kind::<family::Chore>(),
-    kind::<family::ChoreDone>(),
-    kind::<family::Policy>(),
-    kind::<calendar::Reminder>(),
-    kind::<money::Bill>(),
-    kind::<money::Expense>(),
-    kind::<money::Limit>(),
-    kind::<family::Alias>(),
-    kind::<pantry::PantryItem>(),
-    kind::<list::Line>(),
-    kind::<meals::Meal>(),
-    kind::<recipes::RecipeCard>(),
-    kind::<dinner::Dinner>(),
-    kind::<dinner::Step>(),
-    kind::<house::Device>(),
-    kind::<house::Circuit>(),
-    kind::<house::Timer>(),
-    kind::<house::Tariff>(),
-    kind::<house::Routine>(),
-    kind::<assistant::Decision>(),
-    kind::<assistant::Memory>(),
-    kind::<pantry::Price>(),
-    kind::<assistant::Order>(),
-    kind::<backup::Archive>(),
-];
-
-const fn kind<T: Entry>() -> Kind {
-    Kind {
-        name: T::KIND,
-        doc: T::DOC,
-        dated: T::DATED,
-        undoable: T::UNDOABLE,
-        show: |raw| {
-            let entry: T = decode(raw)?;
-            Ok(Shown {
-                title: entry.title(),
-                state: entry.state(),
-                view: entry.view(),
-                row: entry.row().cloned(),
-            })
-        },
-        totals: |raw| Ok(decode::<T>(raw)?.totals()),
-        adopt: |value| {
-            encode(&T::deserialize(value).map_err(|error| Error::invalid(error.to_string()))?)
-        },
     }
 }
 
@@ -156,12 +96,19 @@ pub fn path(kind: &str, key: &str) -> String {
     format!("{kind}/{key}")
 }
 
-pub fn kind_of(path: &str) -> Result<&'static Kind> {
-    let name = path.split('/').next().unwrap_or_default();
-    KINDS
-        .iter()
-        .find(|kind| kind.name == name)
-        .ok_or_else(|| Error::damaged("an entry of an unknown kind"))
+/// A path's kind and key.
+pub fn split_path(path: &str) -> (&str, &str) {
+    path.split_once('/').unwrap_or((path, ""))
+}
+
+/// For [`Entry::validate`]. An entry under any key but its own could never be found or removed.
+pub fn check_key(key: &str, own: &str) -> Result<()> {
+    if key != own {
+        return Err(Error::invalid(
+            "That is filed under another name than its own. Remove it and add it again.",
+        ));
+    }
+    Ok(())
 }
 
 pub fn decode<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Result<T> {
@@ -172,7 +119,25 @@ pub fn encode(value: &impl Serialize) -> Result<Raw> {
     serde_json::value::to_raw_value(value).map_err(Error::internal)
 }
 
-/// For `Entry::view`: Steward's own views are plain structs, which always have a JSON form.
+/// With the keys of every object in order, so that equal values always have the same hash.
+pub fn encode_sorted(value: &impl Serialize) -> Result<Raw> {
+    let mut value = serde_json::to_value(value).map_err(Error::internal)?;
+    value.sort_all_objects();
+    encode(&value)
+}
+
+/// For [`Entry::view`]. Steward's own views are plain structs, which always have a JSON form.
 pub fn view_of(view: impl Serialize) -> Value {
     serde_json::to_value(view).unwrap_or_default()
+}
+
+/// Steward writes each entry in one way only, so equal entries have equal text.
+pub fn is_same(one: &Option<Raw>, other: &Option<Raw>) -> bool {
+    one.as_deref().map(RawValue::get) == other.as_deref().map(RawValue::get)
+}
+
+/// As [`check_key`], for a dated entry whose key ends in a number of its own.
+pub fn check_dated_key(key: &str, date: Date) -> Result<()> {
+    let (day, _) = key.split_once('/').unwrap_or_default();
+    check_key(day, &date.to_string())
 }

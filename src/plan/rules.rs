@@ -1,103 +1,123 @@
-//! Gates that follow from what a plan changes, by whatever route it came to change it.
+//! Runs the rules of each kind of entry over a plan's edits: limit, validity, rows and gate.
+//! [`Plan::new`](super::Plan::new) calls this, and there is no other way to make a plan.
 
-use super::{Entry, Gate, entry, finished::Edit};
-use crate::{
-    home::{
-        assistant::forgetting,
-        family::{Member, Policy, members::Role},
-        house::{Circuit, Device, Timer},
-        household::{Household, Settings},
-    },
-    values::{Result, money::Money, text, times::Hours},
-};
+use std::collections::{BTreeMap, BTreeSet};
 
-fn sides<T: Entry>(edit: &Edit) -> Result<(Option<T>, Option<T>)> {
-    Ok((
-        edit.before.as_deref().map(entry::decode).transpose()?,
-        edit.after.as_deref().map(entry::decode).transpose()?,
+use super::{Change, Edit, Entry, Limit, Requirement, RowId, Transition, Workspace, entry};
+use crate::values::{Error, Result, error, limits, text};
+
+/// What the rules make of one valid edit.
+pub(super) struct Review {
+    requirement: Requirement,
+    change: Change,
+    rows_before: Vec<RowId>,
+    rows_after: Vec<RowId>,
+}
+
+pub(super) struct Checked {
+    pub changes: Vec<Change>,
+    /// The rows that the edited entries point to.
+    pub rows: BTreeSet<RowId>,
+}
+
+pub(super) fn review<T: Entry>(edit: &Edit, plan: &Workspace) -> Result<Review> {
+    let transition = Transition::<T>::of(edit, plan.is_used_up(&edit.path))?;
+    let (_, key) = entry::split_path(&edit.path);
+    if let Some(Err(error)) = transition.after().map(|after| after.validate(key, plan)) {
+        // An entry that was stored before a rule existed can still be changed.
+        let was_invalid = transition
+            .before()
+            .is_some_and(|before| before.validate(key, plan).is_err());
+        if !was_invalid {
+            return Err(error);
+        }
+    }
+    // A restore is at the strictest gate already, and what it brings back is history, not new acts.
+    let requirement = if plan.notes.replaces_everything {
+        Requirement::NONE
+    } else {
+        T::gate(&transition, plan)?
+    };
+    let rows_of = |side: Option<&T>| side.into_iter().flat_map(T::rows).cloned().collect();
+    Ok(Review {
+        requirement,
+        change: Change::of(&transition, plan)?,
+        rows_before: rows_of(transition.before()),
+        rows_after: rows_of(transition.after()),
+    })
+}
+
+/// Refuses edits that break a rule, and raises the plan's gate to what the others need.
+pub(super) fn check(plan: &mut Workspace, edits: &[Edit]) -> Result<Checked> {
+    check_limits(plan, edits)?;
+
+    let mut reviews = Vec::new();
+    let mut edited_kinds = BTreeMap::new();
+    error::each(edits, |edit| {
+        let kind = plan.kinds().of(&edit.path)?;
+        edited_kinds.insert(kind.name, kind);
+        let review =
+            (kind.review)(edit, plan).map_err(|error| name_the_entry(plan, edit, error))?;
+        reviews.push(review);
+        Ok(())
+    })?;
+    for kind in edited_kinds.values() {
+        (kind.validate_together)(plan)?;
+    }
+
+    let mut changes = Vec::new();
+    let mut rows_before = BTreeSet::new();
+    let mut rows = BTreeSet::new();
+    for review in reviews {
+        plan.meet(review.requirement);
+        changes.push(review.change);
+        rows_before.extend(review.rows_before);
+        rows.extend(review.rows_after);
+    }
+    error::each(rows.difference(&rows_before), |row| {
+        match plan.raw_row(row)? {
+            Some(_) => Ok(()),
+            None => Err(Error::lost_row()),
+        }
+    })?;
+    Ok(Checked { changes, rows })
+}
+
+/// A tool's caller knows which entry is meant. Whoever restores a backup does not.
+fn name_the_entry(plan: &Workspace, edit: &Edit, error: Error) -> Error {
+    if !plan.notes.replaces_everything {
+        return error;
+    }
+    let (kind, key) = entry::split_path(&edit.path);
+    error.within(format!(
+        "In this backup, {} {}",
+        kind.replace('_', " "),
+        text::quoted(key)
     ))
 }
 
-fn of_member(before: Option<Member>, after: Option<Member>) -> Option<&'static str> {
-    let kept: Vec<String> = after
-        .iter()
-        .flat_map(|member| &member.allergies)
-        .map(|allergy| text::key(allergy))
-        .collect();
-    if before
-        .iter()
-        .flat_map(|member| &member.allergies)
-        .any(|allergy| !kept.contains(&text::key(allergy)))
-    {
-        return Some("removing an allergy");
+fn check_limits(plan: &Workspace, edits: &[Edit]) -> Result<()> {
+    // By kind, or for a dated kind by `kind/YYYY-MM`.
+    let mut growth: BTreeMap<&str, i64> = BTreeMap::new();
+    for edit in edits {
+        let (kind, _) = entry::split_path(&edit.path);
+        let group = plan.kinds().month_of(&edit.path).unwrap_or(kind);
+        *growth.entry(group).or_default() +=
+            i64::from(edit.after.is_some()) - i64::from(edit.before.is_some());
     }
-    match (
-        before.map(|member| member.role),
-        after.map(|member| member.role),
-    ) {
-        (None, Some(Role::Adult)) => Some("adding an adult"),
-        // Otherwise an assistant could remove whoever must approve it.
-        (Some(Role::Adult), None) => Some("removing an adult"),
-        (Some(old), Some(new)) if old != new => Some("changing a role"),
-        _ => None,
-    }
-}
-
-fn of_settings(old: &Settings, new: &Settings) -> Option<&'static str> {
-    // With no cap set nothing may be spent unasked, so setting a first one relaxes the rule too.
-    let is_raised = |old: &Option<Money>, new: &Option<Money>| {
-        new.as_ref().map(|money| money.minor) > old.as_ref().map(|money| money.minor)
-    };
-    let is_narrowed = |old: Option<Hours>, new: Option<Hours>| {
-        old.is_some_and(|old| new.is_none_or(|new| !new.covers(old)))
-    };
-    if (&old.timezone, &old.currency) != (&new.timezone, &new.currency) {
-        return Some("changing the time zone or currency");
-    }
-    let relaxes = (new.unlock_by_pin && !old.unlock_by_pin)
-        || is_raised(&old.spend_cap, &new.spend_cap)
-        || is_raised(&old.outing_budget, &new.outing_budget);
-    (relaxes
-        || is_narrowed(old.curfew, new.curfew)
-        || is_narrowed(old.quiet_hours, new.quiet_hours))
-    .then_some("relaxing a rule")
-}
-
-pub fn apply(home: &mut Household) -> Result<()> {
-    // A restore replaces the memory, and forgets nothing.
-    if !home.is_ending_epoch() {
-        forgetting::follow_edits(home)?;
-    }
-    for edit in home.edits_in(crate::plan::Doc::House)? {
-        if edit.is_of::<Device>() || edit.is_of::<Circuit>() {
-            home.require(Gate::Console, "changing which devices Steward controls");
-        } else if edit.is_of::<Timer>() && edit.after.is_some() {
-            home.require(Gate::Person, "shifting a load");
+    for (group, added) in growth {
+        if added <= 0 {
+            continue;
         }
-    }
-    for edit in home.edits_in(crate::plan::Doc::Profile)? {
-        let rule = if edit.is_of::<Member>() {
-            let (before, after) = sides::<Member>(&edit)?;
-            // Otherwise they could come back under another name, free of it.
-            let leaving = before.as_ref().filter(|_| after.is_none()).map(Member::key);
-            let named = |policy: &Policy| policy.for_member.as_deref().map(text::person_key);
-            let is_bound = leaving.is_some()
-                && home
-                    .all::<Policy>()?
-                    .iter()
-                    .any(|policy| named(policy) == leaving);
-            of_member(before, after).or(is_bound.then_some("removing a member who has a policy"))
-        } else if edit.is_of::<Settings>() {
-            sides(&edit).map(|(before, after)| {
-                before
-                    .zip(after)
-                    .and_then(|(old, new)| of_settings(&old, &new))
-            })?
-        } else {
-            edit.is_of::<Policy>().then_some("changing a policy")
-        };
-        rule.into_iter()
-            .for_each(|rule| home.require(Gate::Console, rule));
+        let kind = plan.kinds().of(group)?;
+        match kind.limit {
+            Limit::AtMost(most, what) => limits::at_most(plan.undated(kind)?.len(), most, what)?,
+            Limit::EachMonth(most, what) => {
+                let (_, month) = entry::split_path(group);
+                let count = plan.raw_between(kind, month, month)?.len();
+                limits::at_most(count, most, &format!("{what} in a month"))?;
+            }
+        }
     }
     Ok(())
 }

@@ -1,20 +1,13 @@
-//! Reversing an action's edits, whatever kinds of entry they were to.
+//! Reversing an action's edits, whatever kinds of entry they were to. An undo is a new plan, so it
+//! meets the same rules and gates as the same change made by any tool.
+
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Gate, entry, finished::Edit};
-use crate::{
-    home::{
-        dinner,
-        family::{Alias, Member, member_edits},
-        household::Household,
-        meals::{Meal, meal_plan},
-        pantry::Price,
-        recipes::RecipeCard,
-    },
-    values::{Error, Result},
-};
+use super::{Edit, Kind, Kinds, Raw, Undo, Workspace, entry};
+use crate::values::{Error, Result, error};
 
 /// What is kept of an executed action so that it can be undone.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -29,114 +22,107 @@ pub struct Undoable {
 
 type Object = Map<String, Value>;
 
-/// Puts back the fields that the edit changed and keeps the others as they are now. `None` if one of those has changed again.
-fn reverted(before: &Object, after: &Object, mut current: Object) -> Option<Object> {
-    for field in before
-        .keys()
-        .chain(after.keys().filter(|field| !before.contains_key(*field)))
-        .filter(|field| before.get(*field) != after.get(*field))
-    {
-        if current.remove(field).as_ref() != after.get(field) {
-            return None;
-        }
-        current.extend(
-            before
-                .get(field)
-                .map(|value| (field.clone(), value.clone())),
-        );
+impl Undoable {
+    pub fn can_be_undone(&self, kinds: Kinds) -> bool {
+        let follows_an_effect = |edit: &Edit| {
+            let undo = kinds.of(&edit.path).map(|kind| kind.undo);
+            self.had_effects && matches!(undo, Ok(Undo::UnlessItHadEffects))
+        };
+        !self.edits.is_empty() && !self.edits.iter().any(follows_an_effect)
     }
-    Some(current)
 }
 
-fn reverse(home: &mut Household, edit: &Edit) -> Result<()> {
-    let (kind, current) = (entry::kind_of(&edit.path)?, home.raw(&edit.path)?);
-    let restored = match (&edit.before, &edit.after, &current) {
-        _ if current.as_ref().map(|raw| raw.get()) == edit.after.as_ref().map(|raw| raw.get()) => {
-            Some(edit.before.clone())
-        }
-        (Some(before), Some(after), Some(current)) => reverted(
-            &entry::decode(before)?,
-            &entry::decode(after)?,
-            entry::decode(current)?,
-        )
-        .map(|merged| (kind.adopt)(&merged.into()).map(Some))
-        .transpose()?,
-        _ => None,
-    };
-    let Some(restored) = restored else {
-        let name = edit
-            .after
-            .as_deref()
-            .or(edit.before.as_deref())
-            .map(kind.show)
-            .transpose()?
-            .map(|shown| shown.title)
-            .unwrap_or_default();
-        return Err(Error::invalid(format!(
-            "I can't undo that, because {name} has been changed since. Undo the later change first, or change it by hand."
-        )));
-    };
-    if restored.is_none() {
-        home.require(Gate::Confirm, "deleting");
-    }
-    home.set_raw(edit.path.clone(), restored)
-}
-
-/// A full stop inside quotation marks ends nothing.
-fn first_sentence(summary: &str) -> &str {
-    let is_whole = |start: &&str| start.rfind('“') <= start.rfind('”');
-    summary
-        .match_indices(". ")
-        .filter_map(|(at, _)| summary.get(..at))
-        .find(is_whole)
-        .unwrap_or(summary)
-        .trim_end_matches('.')
-}
-
-pub fn undo(home: &mut Household, action: &Undoable) -> Result<()> {
-    // Taking back a shift's timers would leave its loads off for good.
-    if action.edits.is_empty()
-        || (action.had_effects
-            && action
-                .edits
-                .iter()
-                .any(Edit::is_of::<crate::home::house::Timer>))
-    {
+pub fn undo(plan: &mut Workspace, action: &Undoable) -> Result<()> {
+    if !action.can_be_undone(plan.kinds()) {
         return Err(Error::invalid(
             "That happened in the real world, or has been forgotten, so I can't undo it. Tell me what to change instead.",
         ));
     }
-    action
-        .edits
-        .iter()
-        .try_for_each(|edit| reverse(home, edit))?;
-    let touches = |is_of: fn(&Edit) -> bool| action.edits.iter().any(is_of);
-    if touches(Edit::is_of::<Meal>) || touches(Edit::is_of::<RecipeCard>) {
-        meal_plan::follow_recipes(home)?;
-    }
-    if touches(Edit::is_of::<Member>) || touches(Edit::is_of::<crate::home::family::Chore>) {
-        member_edits::hand_on_turns(home)?;
-    }
-    if touches(Edit::is_of::<dinner::Dinner>) || touches(Edit::is_of::<dinner::Step>) {
-        dinner::check_stored(home)?;
-    }
-    if touches(Edit::is_of::<Alias>)
-        && home
-            .all::<Member>()?
-            .iter()
-            .any(|member| !member.allergies.is_empty())
-    {
-        home.require(Gate::Console, "it could hide an allergy");
-    }
-    if touches(Edit::is_of::<Price>) {
-        home.require(Gate::Console, "changing a price");
-    }
-    home.did(
-        ("undo", "undid"),
-        format!("the change in which {}", first_sentence(&action.summary)),
-        "",
-    );
-    home.remark("That changes only Steward's records, not anything in the real world.");
-    home.undoes(&action.action_id);
+    error::each(&action.edits, |edit| reverse(plan, edit))?;
+    let what = format!("the change in which {}", first_sentence(&action.summary));
+    plan.did(("undo", "undid"), what, "");
+    plan.remark("That changes only Steward's records, not anything in the real world.");
+    plan.undoes(&action.action_id);
     Ok(())
+}
+
+fn reverse(plan: &mut Workspace, edit: &Edit) -> Result<()> {
+    let kind = plan.kinds().of(&edit.path)?;
+    // An upgrade of the action's record can reorder the fields of the entries inside it.
+    let as_written_now = |raw: &Option<Raw>| match raw {
+        Some(raw) => (kind.adopt)(&entry::decode(raw)?).map(Some),
+        None => Ok(None),
+    };
+    let before = as_written_now(&edit.before)?;
+    let after = as_written_now(&edit.after)?;
+    let current = as_written_now(&plan.raw(&edit.path)?)?;
+    let restored = match (kind.undo, &before, &after, &current) {
+        _ if entry::is_same(&current, &after) => before,
+        (Undo::ByField(groups), Some(before), Some(after), Some(current)) => {
+            let before = entry::decode(before)?;
+            let after = entry::decode(after)?;
+            match revert_fields(&before, &after, entry::decode(current)?, groups) {
+                Some(merged) => Some((kind.adopt)(&merged.into())?),
+                None => return changed_since(kind, edit),
+            }
+        }
+        _ => return changed_since(kind, edit),
+    };
+    match restored {
+        Some(raw) => plan.set_raw(
+            edit.path.clone(),
+            Some(plan.without_lost_rows(&edit.path, raw)?),
+        ),
+        None => plan.set_raw(edit.path.clone(), None),
+    }
+}
+
+/// Puts back the fields that an edit changed, and keeps the others as they are now. `None` if one of
+/// those fields, or one in the same group, has been changed again.
+fn revert_fields(
+    before: &Object,
+    after: &Object,
+    mut current: Object,
+    groups: &[&[&str]],
+) -> Option<Object> {
+    let mut changed: BTreeSet<&str> = before
+        .keys()
+        .chain(after.keys())
+        .map(String::as_str)
+        .collect();
+    changed.retain(|field| before.get(*field) != after.get(*field));
+    for group in groups {
+        if group.iter().any(|field| changed.contains(field)) {
+            changed.extend(*group);
+        }
+    }
+    for field in changed {
+        if current.remove(field).as_ref() != after.get(field) {
+            return None;
+        }
+        if let Some(value) = before.get(field) {
+            current.insert(field.to_owned(), value.clone());
+        }
+    }
+    Some(current)
+}
+
+fn changed_since(kind: &Kind, edit: &Edit) -> Result<()> {
+    let entry = edit.after.as_deref().or(edit.before.as_deref());
+    let name = entry.map(kind.title).transpose()?.unwrap_or_default();
+    Err(Error::invalid(format!(
+        "I can't undo that, because {name} has been changed since. Undo the later change first, or change it by hand."
+    )))
+}
+
+/// A full stop inside quotation marks ends nothing.
+fn first_sentence(summary: &str) -> &str {
+    for (position, _) in summary.match_indices(". ") {
+        let start = summary.get(..position).unwrap_or(summary);
+        let is_inside_quotes = start.rfind('“') > start.rfind('”');
+        if !is_inside_quotes {
+            return start;
+        }
+    }
+    summary.trim_end_matches('.')
 }

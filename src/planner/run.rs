@@ -12,8 +12,9 @@ use super::{
     mock::Mock,
 };
 use crate::{
-    guard::{Command, Fields, Reply, reply::fields_of},
+    guard::{Command, Fields},
     mcp::client::Client,
+    tools::{Reply, fields_of},
     values::{Error, Result, text},
 };
 

@@ -1,8 +1,9 @@
 //! What every adapter must do. DynamoDB's runs the real SDK against dynoxide on loopback.
 
+use crate::values::ErrorKind;
 use std::sync::Arc;
 
-use super::{dynamo::Dynamo, record, sqlite::Sqlite, *};
+use super::{dynamo::Dynamo, sqlite::Sqlite, *};
 
 async fn tables() -> (Vec<Arc<dyn Table>>, tempfile::TempDir) {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -34,6 +35,16 @@ async fn tables() -> (Vec<Arc<dyn Table>>, tempfile::TempDir) {
         ],
         folder,
     )
+}
+
+fn records(table: &Arc<dyn Table>) -> Records {
+    let keys = Keyring::new(&"k".repeat(32), None).unwrap();
+    Store::new(table.clone(), keys, Clock::System).shared_records("home")
+}
+
+fn sealed(records: &Records, batch: &mut Batch, text: &str) -> Item {
+    let item = records.item(&records::SCRATCH, "text");
+    records.seal(batch, item, &text).unwrap()
 }
 
 fn item(sort_key: &str, version: u64) -> Item {
@@ -169,38 +180,46 @@ async fn a_batch_past_one_transaction_and_a_record_past_one_item_come_back_whole
             staged: rows.iter().map(|sort_key| item(sort_key, 0)).collect(),
             ..Batch::default()
         };
-        let root = record::pack(Key::new("home", "large"), &large, None, &mut batch).unwrap();
+        let root = sealed(&records(&table), &mut batch, &large);
         batch.put(root.clone(), Condition::Absent);
         batch.commit(&*table).await.unwrap();
         assert_eq!(table.get("home", &rows).await.unwrap().len(), 250);
-        assert!(record::parts(&root).len() > 1);
-        assert_eq!(
-            record::unpack::<String>(&*table, &root).await.unwrap(),
-            large
-        );
+        assert!(root.parts().len() > 1);
+        assert_eq!(records(&table).open::<String>(&root).await.unwrap(), large);
     }
 }
 
 #[tokio::test]
-async fn a_newer_format_and_a_flipped_bit_are_refused() {
+async fn a_record_with_any_bit_flipped_or_moved_elsewhere_is_refused() {
     let (tables, _folder) = tables().await;
-    let whole = record::pack(
-        Key::new("home", "doc"),
-        &"some words to keep",
-        None,
-        &mut Batch::default(),
-    )
-    .unwrap();
-    for (byte, cause) in [(0, "newer"), (8, "damaged")] {
+    let records = records(&tables[0]);
+    let whole = sealed(&records, &mut Batch::default(), "some words to keep");
+    let kind_of_error = async |item: &Item| records.open::<String>(item).await.unwrap_err().kind;
+    for place in 1..whole.body.len() {
         let mut item = whole.clone();
-        item.body[byte] ^= 2;
-        assert!(
-            record::unpack::<String>(&*tables[0], &item)
-                .await
-                .unwrap_err()
-                .message
-                .contains(cause)
+        item.body[place] ^= 2;
+        assert_eq!(
+            kind_of_error(&item).await,
+            ErrorKind::Damaged,
+            "byte {place}"
         );
+    }
+    let mut newer = whole.clone();
+    newer.body[0] += 1;
+    assert_eq!(kind_of_error(&newer).await, ErrorKind::NewerFormat);
+
+    let mut unsigned = whole.clone();
+    unsigned.body[0] = 1;
+    let renamed = Item {
+        key: Key::new("home", "scratch#other"),
+        ..whole.clone()
+    };
+    let next_door = Item {
+        key: Key::new("next door", "scratch#text"),
+        ..whole.clone()
+    };
+    for item in [unsigned, renamed, next_door, whole.next_version()] {
+        assert_eq!(kind_of_error(&item).await, ErrorKind::Damaged);
     }
 }
 
@@ -208,13 +227,12 @@ async fn a_newer_format_and_a_flipped_bit_are_refused() {
 async fn a_record_is_read_whole_however_well_it_packs_and_never_in_part() {
     let (tables, _folder) = tables().await;
     let text = "na ".repeat(100_000);
-    let mut item =
-        record::pack(Key::new("home", "doc"), &text, None, &mut Batch::default()).unwrap();
+    let mut item = sealed(&records(&tables[0]), &mut Batch::default(), &text);
     assert_eq!(
-        record::unpack::<String>(&*tables[0], &item).await.unwrap(),
+        records(&tables[0]).open::<String>(&item).await.unwrap(),
         text
     );
     while item.body.pop().is_some() {
-        assert!(record::unpack::<String>(&*tables[0], &item).await.is_err());
+        assert!(records(&tables[0]).open::<String>(&item).await.is_err());
     }
 }

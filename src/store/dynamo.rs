@@ -290,7 +290,8 @@ impl Table for Dynamo {
             .into_iter()
             .map(|sort_key| key_attributes(partition, sort_key))
             .collect();
-        let (mut items, mut fruitless) = (Vec::new(), 0);
+        let mut items = Vec::new();
+        let mut fruitless = 0;
         while !waiting.is_empty() {
             let keys = waiting.split_off(waiting.len().saturating_sub(KEYS_IN_A_GET));
             let asked = keys.len();
@@ -337,13 +338,11 @@ impl Table for Dynamo {
     }
 
     async fn query(&self, partition: &str, range: &Range) -> Result<Vec<Item>> {
-        let (mut items, mut start) = (
-            Vec::new(),
-            range
-                .after
-                .as_ref()
-                .map(|after| key_attributes(partition, after)),
-        );
+        let mut items = Vec::new();
+        let mut start = range
+            .after
+            .as_ref()
+            .map(|after| key_attributes(partition, after));
         loop {
             let request = (self
                 .client

@@ -48,12 +48,28 @@ impl DataFolder {
     }
 
     pub fn existing(path: &Path) -> Result<Self> {
-        Some(Self(path.to_owned())).filter(|folder| folder.database().exists()).ok_or_else(|| {
-            Error::not_found(format!(
+        let folder = Self(path.to_owned());
+        if !folder.database().exists() {
+            return Err(Error::not_found(format!(
                 "There is no household in {} yet. Create one with `steward init --timezone ZONE`.",
                 path.display()
-            ))
-        })
+            )));
+        }
+        Ok(folder)
+    }
+
+    /// Renames a database that SQLite cannot read, so that a new one can be made, and returns where it
+    /// now is. It is not deleted, since it may hold other households, and a repair tool may save some.
+    pub fn set_database_aside(&self) -> Result<PathBuf> {
+        let name = format!("steward.damaged-{}.db", hex::encode(keys::random::<4>()?));
+        for suffix in ["-wal", "-shm", ""] {
+            let file = self.0.join(format!("steward.db{suffix}"));
+            if file.exists() {
+                fs::rename(file, self.0.join(format!("{name}{suffix}")))
+                    .map_err(|error| self.unusable(error))?;
+            }
+        }
+        Ok(self.0.join(name))
     }
 
     pub fn database(&self) -> PathBuf {

@@ -1,4 +1,5 @@
-//! A household's head: one small, signed item that every read checks and every write replaces on condition.
+//! A household's head: one small, signed item that every read checks and every commit replaces, on
+//! condition that nobody else has. Its body is the format byte, a signature, a line break and JSON.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,20 +7,21 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Item, Key,
+    encoding::FORMAT,
     keys::{self, Keyring},
-    record,
 };
 use crate::{
     plan::Doc,
     values::{Error, Result},
 };
 
-pub const SORT: &str = "head";
+pub const SORT_KEY: &str = "head";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Head {
     pub revision: u64,
-    /// A hash of each root document, which shows a torn read and an edit alike.
+    /// A hash of each document, which shows a torn read and an edit alike.
     pub docs: BTreeMap<Doc, String>,
     pub audit_len: u64,
     pub audit_mac: String,
@@ -27,13 +29,19 @@ pub struct Head {
     pub last_change: u64,
     /// Every token names the epoch that it was made in, and a restore starts a new one.
     pub epoch: String,
-    /// The grants that have not been revoked. Listing these rather than the revoked ones keeps the head small for ever.
+    /// The grants that have not been revoked. A list of the revoked ones would grow for ever.
     pub grants: BTreeSet<u32>,
     pub last_grant: u32,
-    /// The household's own key, wrapped by the root secret, so rotating that leaves the audit chain whole.
+    /// Records of format 1, which have no MAC, are still believed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_unsigned_records: bool,
+    /// The household's own key, wrapped by the root secret. Rotating that secret changes only this.
     key: String,
     #[serde(skip)]
     pub is_under_previous_secret: bool,
+    /// It was read in format 1, so the next commit starts the upgrade.
+    #[serde(skip)]
+    pub is_of_format_1: bool,
 }
 
 /// Households are told apart from the table's other partitions by this prefix.
@@ -49,8 +57,16 @@ pub fn new_epoch() -> Result<String> {
     keys::random::<6>().map(keys::encode)
 }
 
+/// The format is signed too, or a head could be passed off as one of format 1.
+fn purpose(format: u8) -> String {
+    match format {
+        1 => "head".to_owned(),
+        later => format!("head/{later}"),
+    }
+}
+
 impl Head {
-    pub fn new(keys: &Keyring, partition: &str) -> Result<Self> {
+    pub(super) fn new(keys: &Keyring, partition: &str) -> Result<Self> {
         Ok(Self {
             epoch: new_epoch()?,
             key: keys.wrap(partition, &keys::random::<32>()?)?,
@@ -58,58 +74,56 @@ impl Head {
         })
     }
 
-    pub fn next(&self) -> Self {
-        Self {
-            revision: self.revision + 1,
-            ..self.clone()
-        }
-    }
-
-    pub fn household_key(&self, keys: &Keyring, partition: &str) -> Result<Vec<u8>> {
+    pub(super) fn household_key(&self, keys: &Keyring, partition: &str) -> Result<Vec<u8>> {
         keys.unwrap(partition, &self.key)
     }
 
-    /// A format byte, a signature, a line break and JSON. The key is wrapped afresh, under the current secret.
+    /// The household's key is wrapped afresh, under the current secret.
     pub fn to_item(&self, keys: &Keyring, partition: &str) -> Result<Item> {
-        let head = Self {
-            key: keys.wrap(partition, &self.household_key(keys, partition)?)?,
+        let key = keys.wrap(partition, &self.household_key(keys, partition)?)?;
+        let json = serde_json::to_string(&Self {
+            key,
             ..self.clone()
-        };
-        let json = serde_json::to_string(&head).map_err(Error::internal)?;
-        let signature = keys.sign("head", format!("{partition}\n{json}").as_bytes());
-        let body = [&[record::FORMAT], format!("{signature}\n{json}").as_bytes()].concat();
+        })
+        .map_err(Error::internal)?;
+        let signature = keys.sign(&purpose(FORMAT), format!("{partition}\n{json}").as_bytes());
+        let body = [&[FORMAT], format!("{signature}\n{json}").as_bytes()].concat();
         Ok(Item {
             version: self.revision,
-            ..Item::new(Key::new(partition, SORT), body)
+            ..Item::new(Key::new(partition, SORT_KEY), body)
         })
     }
 
-    pub fn from_item(keys: &Keyring, item: &Item) -> Result<Self> {
+    pub(super) fn from_item(keys: &Keyring, item: &Item) -> Result<Self> {
         let damaged = || Error::damaged("the household's head record");
         let (format, rest) = item.body.split_first().ok_or_else(damaged)?;
-        if *format > record::FORMAT {
-            return Err(record::newer_format());
+        let text = str::from_utf8(rest).map_err(|_| damaged())?;
+        let (signature, json) = text.split_once('\n').ok_or_else(damaged)?;
+        let parsed = serde_json::from_str::<Self>(json);
+        if parsed.as_ref().is_err_and(|error| !error.is_data()) {
+            return Err(damaged());
         }
-        let (signature, json) = str::from_utf8(rest)
-            .ok()
-            .and_then(|text| text.split_once('\n'))
-            .ok_or_else(damaged)?;
+        if *format > FORMAT {
+            return Err(Error::newer_format());
+        }
         if !keys.knows_key_of(signature) {
             return Err(Error::unavailable(
-                "This household was saved under another root secret. Give Steward the secret that it was set up with.",
+                "This household was saved under another root secret. Give Steward the secret that it was set up with. If that is lost, run `steward delete` and import a backup.",
             ));
         }
-        let is_signed = keys.verifies(
-            "head",
-            format!("{}\n{json}", item.key.partition).as_bytes(),
-            signature,
-        );
-        let head = serde_json::from_str::<Self>(json)
-            .ok()
-            .filter(|head| is_signed && head.revision == item.version)
-            .ok_or_else(damaged)?;
+        let message = format!("{}\n{json}", item.key.partition);
+        if !keys.verifies(&purpose(*format), message.as_bytes(), signature) {
+            return Err(damaged());
+        }
+        // Steward signed it, so a field or a document that is not known here is a later release's.
+        let head = parsed.map_err(|_| Error::newer_format())?;
+        if head.revision != item.version {
+            return Err(damaged());
+        }
         Ok(Self {
             is_under_previous_secret: !keys.is_current_key_of(signature),
+            is_of_format_1: *format == 1,
+            has_unsigned_records: head.has_unsigned_records || *format == 1,
             ..head
         })
     }

@@ -41,7 +41,8 @@ fn cipher(key: &[u8]) -> Result<aead::LessSafeKey> {
 
 /// It opens only for the same `owner`.
 pub fn encrypt(key: &[u8], owner: &str, secret: &[u8]) -> Result<String> {
-    let (nonce, mut sealed) = (random::<{ aead::NONCE_LEN }>()?, secret.to_vec());
+    let nonce = random::<{ aead::NONCE_LEN }>()?;
+    let mut sealed = secret.to_vec();
     cipher(key)?
         .seal_in_place_append_tag(
             aead::Nonce::assume_unique_for_key(nonce),
@@ -53,9 +54,8 @@ pub fn encrypt(key: &[u8], owner: &str, secret: &[u8]) -> Result<String> {
 }
 
 pub fn decrypt(key: &[u8], owner: &str, encrypted: &str) -> Result<Vec<u8>> {
-    let (bytes, damaged) = (decode(encrypted).unwrap_or_default(), || {
-        Error::damaged("an encrypted secret")
-    });
+    let bytes = decode(encrypted).unwrap_or_default();
+    let damaged = || Error::damaged("an encrypted secret");
     let (nonce, sealed) = bytes.split_first_chunk().ok_or_else(damaged)?;
     let nonce = aead::Nonce::assume_unique_for_key(*nonce);
     cipher(key)?
@@ -128,6 +128,11 @@ impl Keyring {
         [&self.current].into_iter().chain(&self.previous)
     }
 
+    /// The current secret's key for a purpose, and then the previous one's.
+    pub(super) fn signing_keys(&self, purpose: &str) -> Vec<hmac::Key> {
+        self.roots().map(|root| root.signing(purpose)).collect()
+    }
+
     /// `keyid.signature`.
     pub fn sign(&self, purpose: &str, message: &[u8]) -> String {
         format!(
@@ -164,12 +169,12 @@ impl Keyring {
     }
 
     pub fn open<T: DeserializeOwned>(&self, purpose: &str, token: &str) -> Option<T> {
-        let (claims, signature) = token
-            .strip_prefix(purpose)?
-            .strip_prefix('.')?
-            .split_once('.')?;
-        self.verifies(purpose, claims.as_bytes(), signature)
-            .then(|| serde_json::from_slice(&decode(claims)?).ok())?
+        let rest = token.strip_prefix(purpose)?.strip_prefix('.')?;
+        let (claims, signature) = rest.split_once('.')?;
+        if !self.verifies(purpose, claims.as_bytes(), signature) {
+            return None;
+        }
+        serde_json::from_slice(&decode(claims)?).ok()
     }
 
     /// Encrypts, for `owner` alone.

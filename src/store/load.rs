@@ -1,4 +1,8 @@
-//! Reading a household in one round trip, and turning a plan back into writes.
+//! Reading a household in one round trip.
+//!
+//! DynamoDB reads each item of a batch at its own moment, so a read can meet a commit halfway. The
+//! head holds a hash of each document, which shows that. Such a torn read is simply made again. If
+//! the same head keeps disagreeing with a document, no commit is to blame, and the document is damaged.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -8,287 +12,243 @@ use std::{
 use ring::hmac;
 
 use super::{
-    Batch, Condition, Item, Key, Table,
-    decoded::Decoded,
+    Batch, CommitError, Condition, Item, Records, Store,
     head::{self, Head},
-    keys::Keyring,
-    record,
+    records::{DOCUMENT, ROW},
 };
 use crate::{
-    home::household::{Plan, Snapshot},
-    plan::{Doc, document::Document, entry},
+    home::KINDS,
+    plan::{Doc, Raw, RowId, Snapshot, document::Document},
     values::{Error, Result, hash},
 };
 
-/// Retired rows and their parts must be deleted by the commit that forgets them, and leave it room for its other items.
-const DELETED_AT_ONCE: usize = 30;
+const MOST_READS: usize = 12;
+/// Reads of one revision that must all be torn before that counts as damage.
+const READS_TO_BE_SURE: usize = 3;
+const DOCUMENT_HASH_DIGITS: usize = 16;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum OnDamage {
+    Fail,
+    /// For a restore, which needs nothing from what it replaces.
+    ReadAsEmpty,
+}
 
 /// A household as of one revision.
 pub struct Loaded {
-    pub partition: String,
     pub head: Head,
     pub snapshot: Snapshot,
+    pub records: Records,
     /// The other items that were asked for and exist, by sort key.
     pub items: BTreeMap<String, Item>,
-    parts: BTreeMap<Doc, Vec<String>>,
-    row_parts: BTreeMap<String, Vec<String>>,
+    pub on_damage: OnDamage,
+    /// It signs the audit chain, and every other key of the household is derived from it.
+    pub household_key: hmac::Key,
+    /// The items of those documents that are stored in parts, which must go when they are replaced.
+    parted_documents: BTreeMap<Doc, Item>,
 }
 
-pub enum Read {
+enum Read {
     Whole(Box<Loaded>),
     NoHousehold,
-    /// The documents do not match the head of this revision. Twice at one revision, that is damage and not a race.
+    /// The documents do not match the head of this revision.
     Torn(u64),
 }
 
-pub fn doc_sort(doc: Doc) -> String {
-    format!("doc#{}", doc.to_string())
+fn document_hash(item: &Item) -> String {
+    let mut digits = hash::fingerprint(&item.body);
+    digits.truncate(DOCUMENT_HASH_DIGITS);
+    digits
 }
 
-fn row_sort(row: &str) -> String {
-    format!("row#{row}")
-}
-
-/// A retired row would keep a forgotten text for another month.
-fn is_erasing(plan: &Plan, doc: Doc) -> bool {
-    !plan.notes.forgotten.is_empty() && matches!(doc, Doc::Memory | Doc::Archives)
-}
-
-fn version(item: &Item) -> String {
-    hash::fingerprint(&item.body).chars().take(16).collect()
-}
-
-pub async fn read(
-    table: &dyn Table,
-    keys: &Keyring,
-    decoded: &Decoded,
-    household: &str,
-    docs: &BTreeSet<Doc>,
-    also: &[String],
-) -> Result<Read> {
-    let partition = head::partition(household);
-    let sort_keys: Vec<String> = docs
-        .iter()
-        .copied()
-        .map(doc_sort)
-        .chain([head::SORT.to_owned()])
-        .chain(also.iter().cloned())
-        .collect();
-    let mut items: BTreeMap<_, _> = table
-        .get(&partition, &sort_keys)
-        .await?
-        .into_iter()
-        .map(|item| (item.key.sort_key.clone(), item))
-        .collect();
-    let Some(head) = items.remove(head::SORT) else {
-        return Ok(if items.is_empty() {
-            Read::NoHousehold
-        } else {
-            Read::Torn(0)
-        });
-    };
-    let head = Head::from_item(keys, &head)?;
-    let (mut snapshot, mut parts) = (Snapshot::default(), BTreeMap::new());
-    for doc in docs {
-        let item = items.remove(&doc_sort(*doc));
-        let hash = item.as_ref().map(version);
-        if hash.as_ref() != head.docs.get(doc) {
-            return Ok(Read::Torn(head.revision));
-        }
-        let document = match item.as_ref().zip(hash) {
-            Some((item, hash)) => match decoded.get(&item.key, &hash) {
-                None => record::unpack_if_whole(table, item)
-                    .await?
-                    .map(|document| decoded.keep(&item.key, &hash, document)),
-                known => known,
-            },
-            None => Some(Arc::default()),
-        };
-        let Some(document) = document else {
-            return Ok(Read::Torn(head.revision));
-        };
-        snapshot.docs.insert(*doc, document);
-        parts.insert(*doc, item.as_ref().map(record::parts).unwrap_or_default());
-    }
-    Ok(Read::Whole(Box::new(Loaded {
-        partition,
-        head,
-        snapshot,
-        items,
-        parts,
-        row_parts: BTreeMap::new(),
-    })))
-}
-
-impl Loaded {
+impl Store {
     /// A household that does not exist yet, at revision 0.
-    pub fn blank(keys: &Keyring, household: &str) -> Result<Self> {
+    pub fn blank_household(&self, household: &str) -> Result<Loaded> {
         let partition = head::partition(household);
-        let docs = entry::KINDS
-            .iter()
-            .map(|kind| (kind.doc, Arc::default()))
-            .collect();
-        let snapshot = Snapshot {
-            docs,
-            ..Snapshot::default()
+        let mut loaded = self.with_head(Head::new(&self.keys, &partition)?, partition)?;
+        loaded.snapshot = Snapshot::blank(KINDS);
+        Ok(loaded)
+    }
+
+    /// The head, these documents, and the items with the sort keys in `also`.
+    pub async fn load(
+        &self,
+        household: &str,
+        docs: &BTreeSet<Doc>,
+        also: &[String],
+        on_damage: OnDamage,
+    ) -> Result<Option<Loaded>> {
+        let mut torn_revisions = Vec::new();
+        let mut damaged_revision = None;
+        while torn_revisions.len() < MOST_READS {
+            let revision = match self.read(household, docs, also, damaged_revision).await? {
+                Read::Whole(loaded) => {
+                    return Ok(Some(Loaded {
+                        on_damage,
+                        ..*loaded
+                    }));
+                }
+                Read::NoHousehold => return Ok(None),
+                Read::Torn(revision) => revision,
+            };
+            torn_revisions.push(revision);
+            if torn_revisions.ends_with(&[revision; READS_TO_BE_SURE]) {
+                if on_damage == OnDamage::Fail || damaged_revision == Some(revision) {
+                    return Err(Error::damaged("a document does not match its checksum"));
+                }
+                damaged_revision = Some(revision);
+            }
+        }
+        Err(CommitError::Busy.into())
+    }
+
+    /// At `damaged_revision`, a document that cannot be read counts as empty.
+    async fn read(
+        &self,
+        household: &str,
+        docs: &BTreeSet<Doc>,
+        also: &[String],
+        damaged_revision: Option<u64>,
+    ) -> Result<Read> {
+        let partition = head::partition(household);
+        let mut sort_keys = vec![head::SORT_KEY.to_owned()];
+        sort_keys.extend(docs.iter().map(|doc| DOCUMENT.sort_key(&doc.to_string())));
+        sort_keys.extend_from_slice(also);
+        let mut items = BTreeMap::new();
+        for item in self.table.get(&partition, &sort_keys).await? {
+            items.insert(item.key.sort_key.clone(), item);
+        }
+        let Some(head) = items.remove(head::SORT_KEY) else {
+            return Ok(if items.is_empty() {
+                Read::NoHousehold
+            } else {
+                Read::Torn(0)
+            });
         };
-        Ok(Self {
-            head: Head::new(keys, &partition)?,
+        let mut loaded = self.with_head(Head::from_item(&self.keys, &head)?, partition)?;
+        for doc in docs {
+            let item = items.remove(&DOCUMENT.sort_key(&doc.to_string()));
+            let document = match self.document(&loaded, *doc, item.as_ref()).await? {
+                Some(document) => document,
+                None if damaged_revision == Some(loaded.head.revision) => Arc::default(),
+                None => return Ok(Read::Torn(loaded.head.revision)),
+            };
+            loaded.snapshot.docs.insert(*doc, document);
+            if let Some(item) = item.filter(|item| !item.parts().is_empty()) {
+                loaded.parted_documents.insert(*doc, item);
+            }
+        }
+        loaded.items = items;
+        Ok(Read::Whole(Box::new(loaded)))
+    }
+
+    fn with_head(&self, head: Head, partition: String) -> Result<Loaded> {
+        let household_key = hmac::Key::new(
+            hmac::HMAC_SHA256,
+            &head.household_key(&self.keys, &partition)?,
+        );
+        let record_key = hmac::sign(&household_key, b"steward/records");
+        let records = Records {
+            table: self.table.clone(),
             partition,
-            snapshot,
+            now: self.now().as_second(),
+            keys: vec![hmac::Key::new(hmac::HMAC_SHA256, record_key.as_ref())],
+            has_unsigned_records: head.has_unsigned_records,
+        };
+        Ok(Loaded {
+            head,
+            snapshot: Snapshot::new(KINDS, BTreeMap::new()),
+            records,
             items: BTreeMap::new(),
-            parts: BTreeMap::new(),
-            row_parts: BTreeMap::new(),
+            on_damage: OnDamage::Fail,
+            household_key,
+            parted_documents: BTreeMap::new(),
         })
     }
 
-    /// Takes a later read's head and documents, and keeps the rows and other items.
-    pub fn replace_documents(&mut self, fresh: Self) {
-        (self.head, self.snapshot.docs, self.parts) =
-            (fresh.head, fresh.snapshot.docs, fresh.parts);
-        self.snapshot.worked_out.take();
+    /// `None` if it is not the document that the head names, or if one of its parts is not.
+    async fn document(
+        &self,
+        loaded: &Loaded,
+        doc: Doc,
+        item: Option<&Item>,
+    ) -> Result<Option<Arc<Document>>> {
+        let (item, hash) = match (item, loaded.head.docs.get(&doc)) {
+            (None, None) => return Ok(Some(Arc::default())),
+            (Some(item), Some(hash)) if document_hash(item) == *hash => (item, hash),
+            _ => return Ok(None),
+        };
+        if let Some(known) = self.decoded.get(&item.key, hash) {
+            return Ok(Some(known));
+        }
+        let Some(document) = loaded.records.open_unless_damaged::<Document>(item).await? else {
+            return Ok(None);
+        };
+        // An entry of a later release's kind would be left out of a backup without a word.
+        for path in document.entries.keys().chain(document.months.keys()) {
+            KINDS.of(path)?;
+        }
+        Ok(Some(self.decoded.keep(&item.key, hash, document)))
     }
+}
 
+impl Loaded {
     /// A secret for one purpose, from the household's own key.
-    pub fn derive(&self, keys: &Keyring, label: &[u8]) -> Result<hmac::Tag> {
-        Ok(hmac::sign(
-            &hmac::Key::new(
-                hmac::HMAC_SHA256,
-                &self.head.household_key(keys, &self.partition)?,
-            ),
-            label,
-        ))
+    pub fn derive(&self, label: &[u8]) -> hmac::Tag {
+        hmac::sign(&self.household_key, label)
     }
 
-    pub fn key(&self, sort_key: impl Into<String>) -> Key {
-        Key::new(&self.partition, sort_key)
+    /// Takes a later read's head and documents, and keeps the rows and the other items.
+    pub fn replace_documents(&mut self, fresh: Self) {
+        self.head = fresh.head;
+        self.records = fresh.records;
+        self.parted_documents = fresh.parted_documents;
+        self.snapshot.replace_documents(fresh.snapshot.docs);
     }
 
-    /// Rows never change, so they need no check against the head, only against their own names.
-    pub async fn add_rows(&mut self, table: &dyn Table, rows: &[String]) -> Result<()> {
-        for item in table
-            .get(
-                &self.partition,
-                &rows.iter().map(|row| row_sort(row)).collect::<Vec<_>>(),
-            )
+    /// Those of these rows that are whole. A row is checked against its own name, which is its hash.
+    pub async fn read_rows<'r>(
+        &self,
+        rows: impl IntoIterator<Item = &'r RowId>,
+    ) -> Result<BTreeMap<RowId, Raw>> {
+        let sort_keys: Vec<String> = rows.into_iter().map(|row| ROW.sort_key(row)).collect();
+        let mut found = BTreeMap::new();
+        for item in self
+            .records
+            .table
+            .get(&self.records.partition, &sort_keys)
             .await?
         {
-            let raw: entry::Raw = record::unpack(table, &item).await?;
-            self.row_parts
-                .insert(item.key.sort_key.clone(), record::parts(&item));
-            self.snapshot
-                .rows
-                .insert(hash::fingerprint(raw.get().as_bytes()), raw);
+            if let Some(raw) = self.records.open_unless_damaged::<Raw>(&item).await? {
+                found.insert(hash::fingerprint(raw.get().as_bytes()), raw);
+            }
         }
-        let has_all = rows.iter().all(|row| self.snapshot.rows.contains_key(row));
-        if has_all {
-            Ok(())
-        } else {
-            Err(Error::damaged("a recipe or a past month is missing"))
-        }
+        Ok(found)
     }
 
-    /// Only a row itself says which parts it has, so those that this plan's commit may delete are read first.
-    pub async fn find_parts_to_sweep(&mut self, table: &dyn Table, plan: &Plan) -> Result<()> {
-        let (mut docs, mut rows) = (BTreeSet::new(), Vec::new());
-        for edit in &plan.edits {
-            let kind = entry::kind_of(&edit.path)?;
-            let retiring = edit
-                .before
-                .as_deref()
-                .filter(|_| is_erasing(plan, kind.doc))
-                .map(kind.show)
-                .transpose()?;
-            rows.extend(retiring.and_then(|shown| shown.row));
-            docs.insert(kind.doc);
-        }
-        for (doc, document) in self
-            .snapshot
-            .docs
-            .iter()
-            .filter(|(doc, _)| docs.contains(doc))
-        {
-            rows.extend(
-                document
-                    .sweepable(plan.now.timestamp(), is_erasing(plan, *doc))
-                    .take(DELETED_AT_ONCE)
-                    .cloned(),
-            );
-        }
-        let unread: Vec<String> = rows
-            .iter()
-            .map(|row| row_sort(row))
-            .filter(|sort_key| !self.row_parts.contains_key(sort_key))
-            .collect();
-        if !unread.is_empty() {
-            let found = table.get(&self.partition, &unread).await?;
-            self.row_parts.extend(
-                found
-                    .iter()
-                    .map(|item| (item.key.sort_key.clone(), record::parts(item))),
-            );
-        }
+    /// Adds a document to `batch`, and its hash to `head`.
+    pub fn write_document(
+        &self,
+        batch: &mut Batch,
+        head: &mut Head,
+        doc: Doc,
+        document: &Document,
+    ) -> Result<()> {
+        let item = match self.parted_documents.get(&doc) {
+            Some(old) => old.clone(),
+            None => self.records.item(&DOCUMENT, &doc.to_string()),
+        };
+        let item = self.records.seal(batch, item, document)?;
+        head.docs.insert(doc, document_hash(&item));
+        batch.put(item, Condition::Always);
         Ok(())
     }
 
-    /// Adds the plan's documents and rows to `batch`, and their versions to `head`.
-    pub fn write_plan(&self, plan: &Plan, head: &mut Head, batch: &mut Batch) -> Result<()> {
-        let mut documents: BTreeMap<Doc, Document> = BTreeMap::new();
-        for edit in &plan.edits {
-            let doc = entry::kind_of(&edit.path)?.doc;
-            let document = documents.entry(doc).or_insert_with(|| {
-                self.snapshot
-                    .docs
-                    .get(&doc)
-                    .map(|kept| Document::clone(kept))
-                    .unwrap_or_default()
-            });
-            document.apply(edit, &self.snapshot.rows, plan.now.timestamp())?;
-        }
-        let mut deleted = 0;
-        // The memory and the archives come last among documents, and what they must erase has first claim on the room.
-        for (doc, mut document) in documents.into_iter().rev() {
-            let months = document.shelve(plan.now.date())?;
-            self.write_rows(&months, batch)?;
-            document.sweep(plan.now.timestamp(), is_erasing(plan, doc), |row| {
-                let sort_key = row_sort(row);
-                let items: Vec<_> = self
-                    .row_parts
-                    .get(&sort_key)
-                    .into_iter()
-                    .flatten()
-                    .chain([&sort_key])
-                    .collect();
-                let has_room = deleted == 0 || deleted + items.len() <= DELETED_AT_ONCE;
-                deleted += items.len();
-                items
-                    .into_iter()
-                    .filter(|_| has_room)
-                    .for_each(|sort_key| batch.delete(self.key(sort_key)));
-                has_room
-            });
-            let item = record::pack(self.key(doc_sort(doc)), &document, None, batch)?;
-            let kept = record::parts(&item);
-            for part in self
-                .parts
-                .get(&doc)
-                .into_iter()
-                .flatten()
-                .filter(|part| !kept.contains(part))
-            {
-                batch.delete(self.key(part));
-            }
-            head.docs.insert(doc, version(&item));
-            batch.put(item, Condition::Always);
-        }
-        self.write_rows(&plan.rows, batch)
-    }
-
-    fn write_rows(&self, rows: &crate::plan::document::Rows, batch: &mut Batch) -> Result<()> {
-        for (row, raw) in rows {
-            let item = record::pack(self.key(row_sort(row)), raw, None, batch)?;
-            batch.staged.push(item);
-        }
+    pub fn stage_row(&self, batch: &mut Batch, row: &RowId, raw: &Raw) -> Result<()> {
+        let item = self
+            .records
+            .seal(batch, self.records.item(&ROW, row), raw)?;
+        batch.staged.push(item);
         Ok(())
     }
 }

@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Row, TransactionBehavior, params};
 
 use super::{CommitError, Item, Key, Range, Table, Write};
-use crate::values::{Error, Result};
+use crate::values::{Error, ErrorKind, Result};
 
 const LOCK_WAIT: Duration = Duration::from_secs(5);
 
@@ -32,7 +32,7 @@ pub struct Sqlite(Arc<Mutex<Connection>>);
 fn explain(error: rusqlite::Error) -> Error {
     match error.sqlite_error_code() {
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
-            Error::damaged("the database file")
+            Error::damaged("the database file").of_kind(ErrorKind::DamagedFile)
         }
         Some(ErrorCode::DiskFull) => Error::unavailable(
             "The disk is full, so nothing was changed. Free some space and try again.",
@@ -96,7 +96,7 @@ impl Sqlite {
 /// Returns false if a condition does not hold.
 fn apply(transaction: &Connection, writes: &[Write]) -> rusqlite::Result<bool> {
     for write in writes {
-        let (Write::Put(Item { key, .. }, condition) | Write::Delete(key, condition)) = write;
+        let (key, condition) = write.key_and_condition();
         let mut select =
             transaction.prepare_cached("SELECT version FROM items WHERE pk = ? AND sk = ?")?;
         let version: Option<u64> = select
@@ -128,10 +128,8 @@ fn apply(transaction: &Connection, writes: &[Write]) -> rusqlite::Result<bool> {
 #[async_trait]
 impl Table for Sqlite {
     async fn get(&self, partition: &str, sort_keys: &[String]) -> Result<Vec<Item>> {
-        let (partition, sort_keys) = (
-            partition.to_owned(),
-            std::collections::BTreeSet::from_iter(sort_keys.to_vec()),
-        );
+        let partition = partition.to_owned();
+        let sort_keys = std::collections::BTreeSet::from_iter(sort_keys.to_vec());
         let read = self.with(move |connection| {
             let snapshot = connection.transaction()?;
             let mut select = snapshot.prepare_cached(&format!(
@@ -151,15 +149,13 @@ impl Table for Sqlite {
     }
 
     async fn query(&self, partition: &str, range: &Range) -> Result<Vec<Item>> {
-        let (
-            partition,
-            Range {
-                prefix,
-                after,
-                newest_first,
-                limit,
-            },
-        ) = (partition.to_owned(), range.clone());
+        let partition = partition.to_owned();
+        let Range {
+            prefix,
+            after,
+            newest_first,
+            limit,
+        } = range.clone();
         let end = format!("{prefix}{}", char::MAX);
         let (low, high, order) = match newest_first {
             true => (prefix, after.unwrap_or(end), "DESC"),

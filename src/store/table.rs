@@ -57,6 +57,11 @@ pub enum Condition {
 }
 
 impl Condition {
+    /// That an item is still as it was read: at this version, or not there.
+    pub fn unchanged(version: Option<u64>) -> Self {
+        version.map_or(Self::Absent, Self::Version)
+    }
+
     /// `version` is that of the item as it is stored, if there is one.
     pub fn holds(self, version: Option<u64>) -> bool {
         match self {
@@ -74,6 +79,11 @@ pub enum Write {
 }
 
 impl Write {
+    pub fn key_and_condition(&self) -> (&Key, Condition) {
+        let (Self::Put(Item { key, .. }, condition) | Self::Delete(key, condition)) = self;
+        (key, *condition)
+    }
+
     fn bytes(&self) -> usize {
         if let Self::Put(item, _) = self {
             item.body.len()
@@ -94,6 +104,12 @@ pub struct Range {
 }
 
 impl Range {
+    /// Moves on to the next page. False if `page` was the last.
+    pub fn go_past(&mut self, page: &[Item]) -> bool {
+        self.after = page.last().map(|item| item.key.sort_key.clone());
+        page.len() >= self.limit
+    }
+
     pub fn new(prefix: &str, limit: usize) -> Self {
         Self {
             prefix: prefix.to_owned(),
@@ -174,35 +190,41 @@ impl Batch {
         self.writes.push(Write::Delete(key, Condition::Always));
     }
 
+    pub fn delete_with_parts(&mut self, item: &Item, condition: Condition) {
+        for part in item.parts() {
+            self.delete(Key::new(&item.key.partition, part));
+        }
+        self.writes.push(Write::Delete(item.key.clone(), condition));
+    }
+
     pub async fn commit(self, table: &dyn Table) -> Result<(), CommitError> {
-        debug_assert!(
-            self.writes.len() <= TRANSACTION_ITEMS,
-            "SQLite would take a commit that DynamoDB refuses"
-        );
-        let mut transactions = vec![self.writes];
-        for write in self
-            .staged
-            .into_iter()
-            .map(|item| Write::Put(item, Condition::Always))
-        {
-            let has_room = |writes: &&mut Vec<Write>| {
-                writes.len() < TRANSACTION_ITEMS
-                    && writes.iter().map(Write::bytes).sum::<usize>() + write.bytes()
-                        < TRANSACTION_BYTES
-            };
-            match transactions.last_mut().filter(has_room) {
-                Some(writes) => writes.push(write),
-                None => transactions.push(vec![write]),
+        // SQLite would take it, and the household could then not move to DynamoDB.
+        if !fits_in_a_transaction(&self.writes) {
+            let message = "That is too much to change at once, so nothing was changed. Do it in smaller steps.";
+            return Err(CommitError::Failed(Error::limit(message)));
+        }
+        let mut last = self.writes;
+        let mut earlier: Vec<Vec<Write>> = Vec::new();
+        for item in self.staged {
+            let transaction = earlier.last_mut().unwrap_or(&mut last);
+            transaction.push(Write::Put(item, Condition::Always));
+            if !fits_in_a_transaction(transaction) {
+                let overflow = transaction.split_off(transaction.len() - 1);
+                earlier.push(overflow);
             }
         }
-        while let Some(writes) = transactions.pop() {
-            match table.commit(&writes).await {
-                Err(CommitError::Unknown(_)) if !transactions.is_empty() => {
-                    return Err(CommitError::Busy);
-                }
+        for transaction in earlier {
+            match table.commit(&transaction).await {
+                // Nothing points to staged items yet, so whether they landed makes no difference.
+                Err(CommitError::Unknown(_)) => return Err(CommitError::Busy),
                 result => result?,
             }
         }
-        Ok(())
+        table.commit(&last).await
     }
+}
+
+fn fits_in_a_transaction(writes: &[Write]) -> bool {
+    let bytes: usize = writes.iter().map(Write::bytes).sum();
+    writes.len() <= TRANSACTION_ITEMS && bytes < TRANSACTION_BYTES
 }

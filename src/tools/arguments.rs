@@ -8,7 +8,7 @@ use crate::{
     values::{Error, Result, text},
 };
 
-const OPTIONS: [&str; 4] = ["dry_run", "expected_token", "request_id", "member"];
+pub const OPTIONS: [&str; 4] = ["dry_run", "expected_token", "request_id", "member"];
 
 /// One spelling for one request: models send `null` for "not given" and `2.0` for 2.
 pub fn canonical(fields: Fields) -> Fields {

@@ -10,7 +10,7 @@ use super::{
     tool::{Card, Handler, Named, Tool},
 };
 use crate::{
-    guard::{FIRE_TIMERS, actions, audit},
+    guard::{actions, audit},
     home::{
         assistant::{decisions, look_up, media, memory, orders},
         backup, brief,
@@ -18,18 +18,19 @@ use crate::{
         dinner::{adjust, progress, start, status},
         family::{chore_edits, chores, member_edits, members},
         house::{devices, energy, setup, shift, timers},
-        household::{Household, NoFields, settings},
+        household::{FailedJob, Household, NoFields},
         list::groceries,
         meals::{meal_plan, restock},
         money::{bills, budget, expenses},
         pantry::{pantry_edits, pantry_query, prices},
         recipes::{cards, recipe_edits, search},
-        setup::{demo, import, settings_edits},
+        setup::{creation, demo, import, settings_edits},
     },
+    jobs::{FIRE_TIMERS, RECORD_FAILURE},
     plan::{
         Doc::{
-            Archives, Bills, Chores, Dinner, Expenses, House, List, Meals, Memory, Orders, Pantry,
-            Recipes, Reminders,
+            Bills, Chores, Dinner, Expenses, House, List, Meals, Memory, Orders, Pantry, Recipes,
+            Reminders,
         },
         Gate,
         asker::Toolset::{self, Core, Family, Food, Money, Outside},
@@ -37,8 +38,8 @@ use crate::{
     values::{Answer, Result},
 };
 
-pub const FOUND: &str = "household_create";
-pub const FOUND_DEMO: &str = "household_create_demo";
+pub const CREATE: &str = "household_create";
+pub const CREATE_DEMO: &str = "household_create_demo";
 pub const ENROLL: &str = "adult_enroll";
 pub const EXPOSE: &str = "entities_expose";
 pub const IMPORT: &str = "file_import";
@@ -108,7 +109,7 @@ fn core() -> Vec<Tool> {
         Named(Core, "brief_preferences", "Use to see what a brief can cover and its usual detail. Does not give the brief.")
             .reads(&[], brief::preferences),
         Named(Core, "actions_list", "Use to see what waits for approval, or recent changes. Does not approve anything.")
-            .recalls::<actions::Listing, actions::Actions>(Handler::Actions),
+            .recalls::<actions::Listing, actions::ActionList>(Handler::Actions),
         Named(Core, "action_confirm", "Use only after the person says yes to a needs_confirmation result. Cannot pass the person or console gates by itself.")
             .decides::<Confirming>(Handler::Confirm)
             .destructive(),
@@ -266,18 +267,16 @@ fn assistant() -> Vec<Tool> {
 
 fn unlisted() -> Vec<Tool> {
     let commands = [
-        Named(Core, FOUND, "").writes(&[], settings::found),
-        Named(Core, FOUND_DEMO, "").writes(&[], demo::found),
+        Named(Core, CREATE, "").writes(&[], creation::create),
+        Named(Core, CREATE_DEMO, "").writes(&[], demo::create),
         Named(Family, ENROLL, "").writes(&[], members::enroll_adult),
         Named(Core, PROPOSAL, "").writes(&[Recipes, Meals, Pantry, List], super::proposal::plan),
         Named(Toolset::House, EXPOSE, "").writes(&[House], setup::expose),
         Named(Toolset::House, FIRE_TIMERS, "").writes(&[House], timers::fire_due),
+        Named(Core, RECORD_FAILURE, "").writes(&[Reminders], FailedJob::record),
         Named(Food, PRICES, "").writes(&[Orders], prices::update),
         Named(Food, IMPORT, "").writes(&[Recipes, Meals, Pantry, List], import::plan),
-        Named(Core, RESTORE, "").writes(
-            &[Recipes, Meals, Pantry, List, Chores, Archives],
-            backup::restore,
-        ),
+        Named(Core, RESTORE, "").writes(&[], backup::restore),
     ];
     commands.map(Tool::unlisted).into()
 }

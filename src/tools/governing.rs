@@ -13,8 +13,10 @@ use crate::{
         asker::{Scope, Toolset},
         undo,
     },
-    values::{Error, Result},
+    values::{Error, Result, text},
 };
+
+const UNDO: &str = "action_undo";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -26,6 +28,20 @@ pub struct Setting {
     for_member: Option<String>,
 }
 
+/// Storage format 1 can hold the policy of a member who has left, and that must be removable.
+fn member_named(home: &Household, name: &str, is_removing: bool) -> Result<String> {
+    if is_removing {
+        let mut named = home
+            .all::<Policy>()?
+            .into_iter()
+            .filter_map(|policy| policy.for_member);
+        if let Some(own) = named.find(|own| text::person_key(own) == text::person_key(name)) {
+            return Ok(own);
+        }
+    }
+    Ok(Member::pick(home, name)?.name)
+}
+
 pub fn set_policy(home: &mut Household, input: Setting) -> Result<NoFields> {
     let tool = super::public(&input.tool)
         .ok()
@@ -33,11 +49,11 @@ pub fn set_policy(home: &mut Household, input: Setting) -> Result<NoFields> {
     let tool = tool.ok_or_else(|| {
         Error::invalid("A policy is for a tool that changes the household. Choose one of those.")
     })?;
-    let for_member = input
-        .for_member
-        .map(|name| Member::pick(home, &name))
-        .transpose()?
-        .map(|member| member.name);
+
+    let for_member = match &input.for_member {
+        Some(name) => Some(member_named(home, name, input.gate.is_none())?),
+        None => None,
+    };
     let floor = match tool.gate {
         usual if usual >= Gate::Person || for_member.is_some() => usual,
         _ if tool.is_destructive
@@ -74,7 +90,7 @@ pub fn set_policy(home: &mut Household, input: Setting) -> Result<NoFields> {
     if input.gate.is_some() {
         home.put(&policy.key(), &policy)
     } else {
-        home.take::<Policy>(&policy.key())
+        home.delete::<Policy>(&policy.key())
     }
     .map(|()| NoFields {})
 }
@@ -95,12 +111,16 @@ pub struct Undone {
 /// Undoing a tool's work takes the right to that tool, and passes its policies.
 pub fn undo(home: &mut Household, input: Undoing) -> Result<Undone> {
     let action = home.undoable(input.action_id)?;
+    // Undoing an undo does the first thing over again, so it needs what that needed.
+    let is_redo = action.tools.iter().any(|tool| tool == UNDO);
     for name in &action.tools {
-        super::lookup(name)?.admits(&home.asker, true)?;
-        Policy::enforce(home, name, Gate::Run)?;
+        let tool = super::lookup(name)?;
+        tool.admits(&home.asker, true)?;
+        Policy::enforce(home, name, if is_redo { tool.gate } else { Gate::Run })?;
         home.uses(name);
     }
-    undo::undo(home, action).map(|()| Undone {
+    undo::undo(home, action)?;
+    Ok(Undone {
         undone_action_id: action.action_id.clone(),
     })
 }

@@ -3,30 +3,34 @@
 mod arguments;
 pub mod built_in;
 mod catalogue;
-#[cfg(test)]
-mod energy_test;
+
 mod governing;
-#[cfg(test)]
-mod pinning_test;
+mod ops;
+
 mod proposal;
 pub mod reference;
+mod reply;
 mod routines;
 mod schema;
-#[cfg(test)]
-mod simulation_test;
+
 pub mod skill;
+#[cfg(test)]
+mod tests;
 mod tool;
 
 use crate::{
-    guard::{Caller, Command, Commands, Fields, Guard, Intent, Reply},
-    home::{family::Policy, household::Household},
+    guard::{Caller, Command, Commands, Fields, Guard, Intent, Options, Outcome},
+    home::{self, family::Policy, household::Household},
+    jobs,
     plan::{
         Doc, Gate,
         asker::{Asker, Scope},
     },
+    store::OnDamage,
     values::{Error, Result, hash, text},
 };
-pub use catalogue::{ENROLL, EXPOSE, FOUND, FOUND_DEMO, IMPORT, PRICES, PROPOSAL, RESTORE, all};
+pub use catalogue::{CREATE, CREATE_DEMO, ENROLL, EXPOSE, IMPORT, PRICES, PROPOSAL, RESTORE, all};
+pub use reply::{Reply, fields_of};
 use tool::Handler;
 pub use tool::{Card, Tool};
 
@@ -52,7 +56,7 @@ pub fn public(name: &str) -> Result<&'static Tool> {
 pub fn command(tool: &str, arguments: serde_json::Value) -> Command {
     Command {
         tool: tool.to_owned(),
-        arguments: arguments::canonical(crate::guard::reply::fields_of(arguments)),
+        arguments: arguments::canonical(fields_of(arguments)),
     }
 }
 
@@ -94,8 +98,20 @@ impl Tool {
 pub struct Catalogue;
 
 impl Commands for Catalogue {
-    fn documents(&self, command: &Command) -> &'static [Doc] {
-        named(&command.tool).map_or(&[], |tool| tool.reads)
+    fn documents(&self, command: &Command) -> Vec<Doc> {
+        match named(&command.tool) {
+            Some(tool) if tool.name == RESTORE => home::KINDS.docs().into_iter().collect(),
+            Some(tool) => tool.reads.to_vec(),
+            None => Vec::new(),
+        }
+    }
+
+    fn on_damage(&self, command: &Command) -> OnDamage {
+        if command.tool == RESTORE {
+            OnDamage::ReadAsEmpty
+        } else {
+            OnDamage::Fail
+        }
     }
 
     fn plan(&self, home: &mut Household, command: &Command) -> Result<Fields> {
@@ -108,7 +124,12 @@ impl Commands for Catalogue {
         };
         Policy::enforce(home, tool.name, tool.gate)?;
         home.uses(tool.name);
-        plan(home, &command.arguments)
+        for warning in ops::unused_arguments(tool.name, &command.arguments) {
+            home.warn(warning);
+        }
+        let fields = plan(home, &command.arguments)?;
+        home::follow_edits(home)?;
+        Ok(fields)
     }
 
     fn permits(&self, asker: &Asker, command: &Command) -> Result<()> {
@@ -123,129 +144,125 @@ impl Commands for Catalogue {
     }
 }
 
-/// One call by name, as a client makes it. `assent` is what the caller's edge saw agreed to; see [`Guard::write`].
-pub async fn call(
-    guard: &Guard,
-    caller: &Caller,
-    name: &str,
-    arguments: Fields,
-    assent: Gate,
-) -> Reply {
+/// What a call came to, before it is put into JSON.
+pub enum Called {
+    Read(Reply),
+    Wrote(Box<Outcome>),
+}
+
+impl From<Called> for Reply {
+    fn from(called: Called) -> Self {
+        match called {
+            Called::Read(reply) => reply,
+            Called::Wrote(outcome) => Self::from(*outcome),
+        }
+    }
+}
+
+/// One call by name, as a client makes it.
+pub async fn call(guard: &Guard, caller: &Caller, name: &str, arguments: Fields) -> Result<Called> {
     let started = std::time::Instant::now();
-    let tool = public(name).ok();
-    let reply = match dispatch(guard, caller, name, arguments, assent).await {
-        Ok(reply) => reply,
-        // A revoked token is told that, and nothing else.
-        Err(error) => guard.admit(caller).await.err().unwrap_or(error).into(),
+    let called = match check(caller, name, arguments) {
+        Ok((tool, arguments, options)) => dispatch(guard, caller, tool, arguments, options).await,
+        Err(error) => Err(guard.refusal(caller, error).await),
+    };
+    let (status, error) = match &called {
+        Ok(Called::Read(reply)) => (None, reply.error.clone()),
+        Ok(Called::Wrote(outcome)) => (Some(reply::status_word(outcome)), outcome.error()),
+        Err(error) => (None, Some(error.clone())),
     };
     tracing::info!(
-        tool = tool.map(|tool| tool.name),
+        tool = public(name).ok().map(|tool| tool.name),
         household = hash::fingerprint(caller.household.as_bytes()).get(..12),
         actor = caller.actor,
-        status = reply.text("status"),
-        code = reply.error.as_ref().map(|error| error.code.to_string()),
-        cause = reply
-            .error
-            .as_ref()
-            .and_then(|error| error.cause.as_deref()),
+        status,
+        code = error.as_ref().map(|error| error.code.to_string()),
+        cause = error.as_ref().and_then(|error| error.cause.as_deref()),
         ms = u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX),
         "tool call"
     );
-    reply
+    called
 }
 
-/// An error here means that the household has not been read yet.
-async fn dispatch(
-    guard: &Guard,
-    caller: &Caller,
-    name: &str,
-    given: Fields,
-    assent: Gate,
-) -> Result<Reply> {
+/// All that can be refused without reading the household.
+fn check(caller: &Caller, name: &str, given: Fields) -> Result<(&'static Tool, Fields, Options)> {
     let tool = public(name)?;
     let mut arguments = arguments::canonical(given);
     let options = if tool.writes() {
         arguments::take_options(&mut arguments)?
     } else {
-        Default::default()
+        Options::default()
     };
     tool.admits(&caller.asker, options.dry_run)?;
-    let with_demo = |reply: Reply, is_demo: bool| {
-        if is_demo {
-            reply.with("demo", true)
-        } else {
-            reply
-        }
-    };
+    if !matches!(tool.handler, Handler::Read(_) | Handler::Write(_)) {
+        (tool.check)(&arguments)?;
+    }
+    Ok((tool, arguments, options))
+}
+
+fn labelled(reply: Reply, is_demo: bool) -> Called {
+    Called::Read(if is_demo {
+        reply.with("demo", true)
+    } else {
+        reply
+    })
+}
+
+async fn dispatch(
+    guard: &Guard,
+    caller: &Caller,
+    tool: &Tool,
+    arguments: Fields,
+    mut options: Options,
+) -> Result<Called> {
     let is_demo = || guard.read(caller, &[], |home| Ok(home.settings.demo));
-    Ok(match &tool.handler {
+    let intent = match &tool.handler {
         Handler::Read(read) => {
-            let work = |home: &Household| {
-                Ok(with_demo(
-                    read(home, &arguments).unwrap_or_else(Reply::from),
-                    home.settings.demo,
-                ))
-            };
-            guard
-                .read(caller, tool.reads, work)
-                .await
-                .unwrap_or_else(Reply::from)
+            let work =
+                |home: &Household| Ok(labelled(read(home, &arguments).into(), home.settings.demo));
+            return guard.read(caller, tool.reads, work).await;
         }
-        Handler::Write(_) => {
-            guard
-                .write(
-                    caller,
-                    &Intent::Run(Command {
-                        tool: name.to_owned(),
-                        arguments,
-                    }),
-                    options,
-                    assent,
-                )
-                .await
+        Handler::Actions => {
+            let answer = guard
+                .actions()
+                .list(caller, arguments::parse(&arguments)?)
+                .await?;
+            return Ok(labelled(answer.into(), is_demo().await?));
         }
+        Handler::Audit => {
+            let answer = guard
+                .audit_log()
+                .get(caller, arguments::parse(&arguments)?)
+                .await?;
+            return Ok(labelled(answer.into(), is_demo().await?));
+        }
+        Handler::Write(_) => Intent::Run(Command {
+            tool: tool.name.to_owned(),
+            arguments,
+        }),
         Handler::Confirm => {
             let catalogue::Confirming { action_id, pin } = arguments::parse(&arguments)?;
-            let (mut assent, mut options) = (assent, options);
-            if let Some(pin) = pin.filter(|_| !options.dry_run) {
-                guard
+            options.assent = Gate::Confirm;
+            if let Some(pin) = pin
+                && !options.dry_run
+            {
+                let checked = guard
+                    .credentials()
                     .check_pin(caller, options.member.as_deref(), &pin)
-                    .await?;
-                (assent, options.by_pin) = (Gate::Person, true);
+                    .await;
+                if let Err(error) = checked {
+                    return Err(guard.refusal(caller, error).await);
+                }
+                options.assent = Gate::Person;
+                options.by_pin = true;
             }
-            guard
-                .write(
-                    caller,
-                    &Intent::Confirm { action_id },
-                    options,
-                    assent.max(Gate::Confirm),
-                )
-                .await
+            Intent::Confirm { action_id }
         }
         Handler::Reject => {
             let catalogue::Rejecting { action_id, reason } = arguments::parse(&arguments)?;
-            guard
-                .write(
-                    caller,
-                    &Intent::Reject { action_id, reason },
-                    options,
-                    assent,
-                )
-                .await
+            Intent::Reject { action_id, reason }
         }
-        Handler::Actions => with_demo(
-            guard
-                .actions(caller, arguments::parse(&arguments)?)
-                .await?
-                .into(),
-            is_demo().await?,
-        ),
-        Handler::Audit => with_demo(
-            guard
-                .audit(caller, arguments::parse(&arguments)?)
-                .await?
-                .into(),
-            is_demo().await?,
-        ),
-    })
+    };
+    let outcome = jobs::submit(guard, caller, &intent, options).await?;
+    Ok(Called::Wrote(outcome.into()))
 }

@@ -11,18 +11,18 @@ use crate::{
             Decision,
             decisions::{StepStatus, Traced},
         },
-        house::{Routine, devices, routine::Call},
+        house::{
+            Routine, devices,
+            routine::{Call, ROUTINE_STEPS},
+        },
         household::{Edits, Household, NoFields},
         world::findings::Title,
     },
     plan::{asker::Toolset, entry},
-    values::{Code, Error, Result, error::required, hash, limits, speech, text},
+    values::{Code, Error, ErrorKind, Result, error::required, hash, limits, speech, text},
 };
 
 pub const RUN: &str = "routine_run";
-const ROUTINES: usize = 100;
-/// With those of any routines inside it.
-const STEPS: usize = 50;
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -87,10 +87,10 @@ fn count_steps(home: &Household, routine: &Routine, within: &mut Vec<String>) ->
         if let Some(inner) = saved(home, &arguments::parse::<Running>(&step.arguments)?.routine)? {
             count += count_steps(home, &inner, within)?;
         }
-        limits::at_most(count, STEPS, "steps in a routine")?;
+        limits::at_most(count, ROUTINE_STEPS, "steps in a routine")?;
     }
     within.pop();
-    limits::at_most(count, STEPS, "steps in a routine").map(|()| count)
+    limits::at_most(count, ROUTINE_STEPS, "steps in a routine").map(|()| count)
 }
 
 fn checked(home: &Household, step: Call) -> Result<Call> {
@@ -183,7 +183,7 @@ pub fn update(home: &mut Household, input: Edits<RoutineEdit>) -> Result<NoField
         home.put(&text::key(&routine.name), &routine)?;
         count_steps(home, &routine, &mut Vec::new()).map(drop)
     })?;
-    limits::at_most(home.count::<Routine>()?, ROUTINES, "routines").map(|()| NoFields {})
+    Ok(NoFields {})
 }
 
 /// Plans a writing call, or says what a reading one finds.
@@ -217,7 +217,9 @@ fn run_saved(home: &mut Household, routine: Routine) -> Result<Vec<Traced>> {
                 format!("It is step {number} of {}.", routine.name),
             ),
             Err(error)
-                if is_outside && error.code == Code::Unavailable && error.cause.is_none() =>
+                if is_outside
+                    && error.code == Code::Unavailable
+                    && error.kind == ErrorKind::Ordinary =>
             {
                 home.remark(format!("Step {number} is skipped. {error}"));
                 (StepStatus::Skipped, error.message)
@@ -261,7 +263,7 @@ pub fn run(home: &mut Household, input: Running) -> Result<Ran> {
             )));
         }
     }
-    refuse_stale_readings(home.tools_used())?;
+    refuse_stale_readings(&home.notes().tools)?;
     let called = format!(
         "the {} routine",
         ran.routine

@@ -3,8 +3,9 @@
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::{Value, json};
 
+use super::reply::Envelope;
 use crate::{
-    guard::{Fields, Options, reply::Envelope},
+    guard::{Fields, Options},
     values::Error,
 };
 
@@ -21,7 +22,7 @@ fn generate<T: JsonSchema>(is_input: bool) -> Fields {
         .into_root_schema_for::<T>()
         .to_value();
     simplify(&mut schema, is_input);
-    let mut schema = crate::guard::reply::fields_of(schema);
+    let mut schema = crate::tools::fields_of(schema);
     schema.remove("description");
     schema.entry("properties").or_insert_with(|| json!({}));
     schema
@@ -98,7 +99,7 @@ fn simplify(schema: &mut Value, is_input: bool) {
         let chosen = options
             .into_iter()
             .find(|option| !is_null(option))
-            .map(crate::guard::reply::fields_of)
+            .map(crate::tools::fields_of)
             .unwrap_or_default();
         object.extend(chosen.into_iter().filter(|(key, _)| key != "description"));
     }

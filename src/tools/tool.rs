@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{arguments, schema};
+use super::{Reply, arguments, fields_of, schema};
 use crate::{
-    guard::{Fields, Reply, reply::fields_of},
+    guard::Fields,
     home::household::{Household, NoFields},
     plan::{Doc, Gate, asker::Toolset},
     values::{Answer, Result},
@@ -64,6 +64,10 @@ pub struct Tool {
     pub output_schema: fn() -> Fields,
 }
 
+fn has_shape<I: DeserializeOwned>(given: &Fields) -> Result<()> {
+    arguments::parse::<I>(given).map(drop)
+}
+
 /// A tool before it has its function.
 pub(super) struct Named(pub Toolset, pub &'static str, pub &'static str);
 
@@ -110,7 +114,7 @@ impl Named {
             Ok(read(home, arguments::parse(given)?)?.into())
         }));
         Tool {
-            check: |given| arguments::parse::<I>(given).map(drop),
+            check: has_shape::<I>,
             ..self.tool(
                 docs,
                 handler,
@@ -133,7 +137,7 @@ impl Named {
             Ok(fields_of(plan(home, arguments::parse(given)?)?))
         }));
         Tool {
-            check: |given| arguments::parse::<I>(given).map(drop),
+            check: has_shape::<I>,
             ..self.tool(
                 docs,
                 handler,
@@ -143,22 +147,31 @@ impl Named {
         }
     }
 
-    pub fn decides<I: JsonSchema>(self, handler: Handler) -> Tool {
-        self.tool(
-            &[],
-            handler,
-            schema::write_input::<I>,
-            schema::write_output::<NoFields>,
-        )
+    pub fn decides<I: DeserializeOwned + JsonSchema>(self, handler: Handler) -> Tool {
+        Tool {
+            check: has_shape::<I>,
+            ..self.tool(
+                &[],
+                handler,
+                schema::write_input::<I>,
+                schema::write_output::<NoFields>,
+            )
+        }
     }
 
-    pub fn recalls<I: JsonSchema, O: JsonSchema>(self, handler: Handler) -> Tool {
-        self.tool(
-            &[],
-            handler,
-            schema::read_input::<I>,
-            schema::read_output::<O>,
-        )
+    pub fn recalls<I: DeserializeOwned + JsonSchema, O: JsonSchema>(
+        self,
+        handler: Handler,
+    ) -> Tool {
+        Tool {
+            check: has_shape::<I>,
+            ..self.tool(
+                &[],
+                handler,
+                schema::read_input::<I>,
+                schema::read_output::<O>,
+            )
+        }
     }
 }
 

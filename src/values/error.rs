@@ -36,13 +36,42 @@ pub enum Code {
     OutcomeUnknown,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema, thiserror::Error)]
+/// What Steward's own code needs to know about an error, where its public code is too coarse.
+/// Nothing may tell errors apart by their messages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// Bad input, a refusal, or trouble with an outside service.
+    #[default]
+    Ordinary,
+    /// Planning has asked for something that is not loaded yet. Nobody is shown this.
+    Unloaded,
+    /// A bug in Steward.
+    Internal,
+    /// The caller's token is no longer good, which HTTP must answer with 401.
+    Revoked,
+    /// A stored record is missing, altered or unreadable.
+    Damaged,
+    /// SQLite cannot read its file at all.
+    DamagedFile,
+    /// A later release stored it.
+    NewerFormat,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     pub code: Code,
     pub message: String,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub matches: Vec<String>,
+    #[serde(skip)]
+    pub kind: ErrorKind,
+    /// The argument or flag that would put it right, where the error is about only one.
+    #[serde(skip)]
+    pub argument: Option<&'static str>,
+    /// With `outcome_unknown`, the id under which the request is safe to repeat.
+    #[serde(skip)]
+    pub request_id: Option<Box<str>>,
     /// The technical cause, for an operator. It never holds household text and never reaches a client.
     #[serde(skip)]
     pub cause: Option<String>,
@@ -54,6 +83,9 @@ impl Error {
             code,
             message: message.into(),
             matches: Vec::new(),
+            kind: ErrorKind::Ordinary,
+            argument: None,
+            request_id: None,
             cause: None,
         }
     }
@@ -88,9 +120,55 @@ impl Error {
 
     /// Unreadable data is an error, never an empty household.
     pub fn damaged(what: &str) -> Self {
-        Self::unavailable(format!(
+        let message = format!(
             "Steward's stored data is damaged ({what}), so nothing was changed. Restore it from a backup."
-        ))
+        );
+        Self::unavailable(message).of_kind(ErrorKind::Damaged)
+    }
+
+    pub fn lost_row() -> Self {
+        Self::damaged("a recipe or a past month is missing")
+    }
+
+    pub fn newer_format() -> Self {
+        let message = "This household was saved by a newer Steward, so this one will not touch it. Upgrade Steward.";
+        Self::unavailable(message).of_kind(ErrorKind::NewerFormat)
+    }
+
+    /// `now` says how things stand.
+    pub fn preview_changed(now: impl std::fmt::Display) -> Self {
+        let message =
+            format!("Things have changed since you were shown that, so I did nothing. {now}");
+        Self::new(Code::PreviewChanged, message)
+    }
+
+    pub fn outcome_unknown(request_id: &str) -> Self {
+        let message = "I couldn't tell whether that went through. Ask again with the same request id, and it will happen only once.";
+        Self {
+            request_id: Some(request_id.into()),
+            ..Self::new(Code::OutcomeUnknown, message)
+        }
+    }
+
+    pub fn revoked() -> Self {
+        let message = "This access to Steward has been revoked. Get a new token, or link the assistant again.";
+        Self::forbidden(message).of_kind(ErrorKind::Revoked)
+    }
+
+    pub fn unloaded() -> Self {
+        Self::internal("planning went on without something that it needs")
+            .of_kind(ErrorKind::Unloaded)
+    }
+
+    pub fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    pub fn about(self, argument: &'static str) -> Self {
+        Self {
+            argument: Some(argument),
+            ..self
+        }
     }
 
     /// A value of Steward's own could not be encoded, which only a bug can cause.
@@ -98,6 +176,7 @@ impl Error {
         Self::unavailable(
             "Something went wrong inside Steward, and nothing was changed. Try again.",
         )
+        .of_kind(ErrorKind::Internal)
         .because(cause)
     }
 
@@ -113,13 +192,6 @@ impl Error {
     }
 }
 
-const UNLOADED: &str = "planning went on without something that it needs";
-
-/// What planning fails with when it has asked for something that is not loaded. Nobody is shown it.
-pub fn unloaded() -> Error {
-    Error::internal(UNLOADED)
-}
-
 /// Stops at the first failure, unless that is only for want of something unloaded. The rest are then tried too,
 /// so that all they need is fetched together and not one round trip each.
 pub fn each<T>(
@@ -130,8 +202,11 @@ pub fn each<T>(
     let Err(error) = things.try_for_each(&mut apply) else {
         return Ok(());
     };
-    if error.cause.as_deref() == Some(UNLOADED) {
-        things.for_each(|thing| drop(apply(thing)));
+    if error.kind == ErrorKind::Unloaded {
+        for thing in things {
+            // Only what it asks for matters, since the plan is made again.
+            let _ = apply(thing);
+        }
     }
     Err(error)
 }

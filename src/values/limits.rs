@@ -15,6 +15,8 @@ pub const LOTS: usize = 50;
 pub const RECIPES: usize = 5_000;
 pub const INGREDIENTS: usize = 200;
 pub const INGREDIENT_CHARS: usize = 1_000;
+/// A food on the list or in the pantry may be named by a whole ingredient line, and a word more.
+pub const FOOD_NAME_CHARS: usize = 2 * INGREDIENT_CHARS;
 pub const RECIPE_STEPS: usize = 200;
 pub const STEP_CHARS: usize = 10_000;
 /// Each may take seconds, and all must fit in the function's timeout.

@@ -2,6 +2,7 @@
 
 pub mod dates;
 pub mod error;
+pub mod forgotten;
 mod fraction;
 pub mod hash;
 pub mod limits;
@@ -13,6 +14,6 @@ pub mod speech;
 pub mod text;
 pub mod times;
 
-pub use error::{Code, Error, Result};
+pub use error::{Code, Error, ErrorKind, Result};
 pub use quantity::Quantity;
 pub use speech::Answer;

@@ -79,6 +79,17 @@ impl Money {
         })
     }
 
+    /// For an amount that is about to be stored, and may have come from a backup.
+    pub fn validate(&self) -> Result<()> {
+        Currency::parse(&self.currency.0)?;
+        if !(0..=MOST_MINOR_UNITS).contains(&self.minor) {
+            return Err(Error::invalid(format!(
+                "{self} is not an amount that I can keep. Check the figure."
+            )));
+        }
+        Ok(())
+    }
+
     /// For an estimate.
     pub fn nearest(amount: f64, currency: &Currency) -> Self {
         Self {

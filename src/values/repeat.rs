@@ -84,6 +84,13 @@ fn wall_clock_until(until: &str, zone: &TimeZone) -> Option<String> {
     Some(time.strftime("UNTIL=%Y%m%dT%H%M%SZ").to_string())
 }
 
+fn is_frantic(rule: &RRule) -> bool {
+    let minutes = i64::from(rule.get_interval());
+    rule.get_freq() == Frequency::Secondly
+        || rule.get_by_second().len() > 1
+        || (rule.get_freq() == Frequency::Minutely && minutes < SHORTEST_GAP_MINUTES)
+}
+
 impl Repeat {
     pub fn parse(given: &str, from: DateTime, zone: &TimeZone) -> Result<Self> {
         let word = given.trim().to_lowercase();
@@ -127,12 +134,7 @@ impl Repeat {
                 "A repeat's COUNT can be 1,000 at most. Leave it out, or end the repeat with UNTIL.",
             ));
         }
-        let is_frantic = |rule: &RRule| {
-            let minutes = i64::from(rule.get_interval());
-            rule.get_freq() == Frequency::Secondly
-                || rule.get_by_second().len() > 1
-                || (rule.get_freq() == Frequency::Minutely && minutes < SHORTEST_GAP_MINUTES)
-        };
+
         let first: Vec<DateTime> = if set.get_rrule().iter().any(is_frantic) {
             vec![from; 2]
         } else {
@@ -150,6 +152,23 @@ impl Repeat {
             return Err(refused("happens more often than every five minutes"));
         }
         Ok(repeat)
+    }
+
+    /// For a rule that is about to be stored, and may have come from a backup.
+    pub fn validate(&self) -> Result<()> {
+        let is_bounded =
+            |rule: &RRule| rule.get_count() <= Some(LARGEST_COUNT) && !is_frantic(rule);
+        if period(&self.rule).is_some()
+            || self
+                .rule_set()
+                .is_some_and(|set| set.get_rrule().iter().all(is_bounded))
+        {
+            return Ok(());
+        }
+        Err(Error::invalid(format!(
+            "The repeat {} is not a rule that I can follow. Correct it.",
+            text::quoted(&self.rule)
+        )))
     }
 
     pub fn is_never(given: &str) -> bool {

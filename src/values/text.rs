@@ -253,6 +253,21 @@ pub fn pick<T>(
     })
 }
 
+/// For text that is about to be stored, and may have come from a backup without being typed.
+pub fn check_stored(text: &str, most_chars: usize) -> Result<()> {
+    if text.contains(is_refused) {
+        return Err(Error::invalid(format!(
+            "{} holds a hidden control character. Take that out.",
+            quoted(text)
+        )));
+    }
+    limits::at_most(
+        text.chars().count(),
+        most_chars,
+        "characters in such a text",
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -189,3 +189,10 @@ impl std::fmt::Display for Hours {
         )
     }
 }
+
+/// Unix seconds as RFC 3339.
+pub fn utc(seconds: i64) -> String {
+    jiff::Timestamp::from_second(seconds)
+        .unwrap_or_default()
+        .to_string()
+}

@@ -12,13 +12,12 @@ use icalendar::{Calendar, Component, Event, Property};
 use super::App;
 use crate::{
     auth::bearer,
-    guard,
     home::{
         calendar::agenda::{self, When},
         household::Household,
     },
     plan::Doc,
-    values::{Result, dates},
+    values::{ErrorKind, Result, dates},
 };
 
 const UTC_TIME: &str = "%Y%m%dT%H%M%SZ";
@@ -74,7 +73,7 @@ pub async fn feed(State(app): State<Arc<App>>, Path(token): Path<String>) -> Res
             calendar,
         )
             .into_response(),
-        Err(error) if guard::is_revocation(&error) => StatusCode::NOT_FOUND.into_response(),
+        Err(error) if error.kind == ErrorKind::Revoked => StatusCode::NOT_FOUND.into_response(),
         Err(error) => (StatusCode::SERVICE_UNAVAILABLE, error.message).into_response(),
     }
 }

@@ -15,16 +15,15 @@ use super::{App, endpoint, site::Origin};
 use crate::{
     auth::bearer,
     guard::{
-        self, Caller, Command, Fields, Guard, Intent, Options, Reply,
-        grants::Kind,
-        reply::fields_of,
+        Caller, Command, Fields, Guard, Intent, Options, Outcome,
+        credentials::grants::Kind,
         throttle::{Subject, Throttle},
     },
     net,
-    plan::{Gate, asker::Scope},
+    plan::asker::Scope,
     planner::{self, Bounds, Mode, Report, Task},
-    tools,
-    values::{Code, Error, Result, text},
+    tools::{self, Reply, fields_of},
+    values::{Code, Error, ErrorKind, Result, text},
 };
 
 const SENTENCE_CHARS: usize = 1_000;
@@ -134,52 +133,76 @@ impl Planner {
         caller: &Caller,
         endpoint: &str,
         sentence: &str,
-    ) -> Reply {
-        let report = match self.consult(guard, caller, endpoint, sentence).await {
-            Ok(report) => report,
-            Err(error) => return Reply::from(error).with("mode", self.mode.to_string()),
+    ) -> Result<Proposed> {
+        let report = self.consult(guard, caller, endpoint, sentence).await?;
+        let Report {
+            mode,
+            usage,
+            failure,
+            ..
+        } = &report;
+        tracing::info!(?mode, usage.turns, usage.input_tokens, usage.output_tokens, request_ids = ?usage.request_ids, failed = failure.is_some(), "planner run");
+        let outcome = match failure {
+            Some((code, message)) => {
+                Err(Error::new(*code, format!("{message} Nothing was changed.")))
+            }
+            None if report.proposed.is_empty() => Ok(None),
+            None => {
+                let proposal = Command {
+                    tool: tools::PROPOSAL.into(),
+                    arguments: fields_of(json!({ "steps": report.proposed })),
+                };
+                let options = Options {
+                    request_id: self.request_id.clone(),
+                    ..Options::default()
+                };
+                guard
+                    .submit(caller, &Intent::Run(proposal), options)
+                    .await
+                    .map(Some)
+            }
         };
+        Ok(Proposed { report, outcome })
+    }
+
+    /// What a client is told of a run.
+    pub fn reply(&self, proposed: &Result<Proposed>) -> Reply {
+        match proposed {
+            Ok(proposed) => proposed.reply(),
+            Err(error) => Reply::from(error.clone()).with("mode", self.mode.to_string()),
+        }
+    }
+}
+
+/// One run of the planner.
+pub struct Proposed {
+    pub report: Report,
+    /// Of the calls that it proposed, if there were any.
+    pub outcome: Result<Option<Outcome>>,
+}
+
+impl Proposed {
+    fn reply(&self) -> Reply {
         let Report {
             mode,
             trace,
             usage,
-            proposed,
             model_text,
-            failure,
-        } = report;
-        tracing::info!(?mode, usage.turns, usage.input_tokens, usage.output_tokens, request_ids = ?usage.request_ids, failed = failure.is_some(), "planner run");
-        // The mock's words are Steward's own. A real model's are shown apart, and never spoken as if they were the record.
-        let is_mock = mode == Mode::Mock;
-        let mut reply = match (failure, trace.last()) {
-            (Some((code, message)), _) => {
-                Error::new(code, format!("{message} Nothing was changed.")).into()
+            ..
+        } = &self.report;
+        // The mock's words are Steward's own. A real model's are shown apart, and never spoken as if
+        // they were the record.
+        let is_mock = *mode == Mode::Mock;
+        let saying = |spoken: &str| Reply::new(spoken.to_owned(), Fields::new());
+        let mut reply = match (self.outcome.clone(), trace.last()) {
+            (Err(error), _) => error.into(),
+            (Ok(Some(outcome)), _) => outcome.into(),
+            (Ok(None), _) if is_mock => saying(""),
+            (Ok(None), Some(last)) if last.error.is_none() => {
+                saying(&format!("{} Nothing was changed.", last.spoken))
             }
-            _ if !proposed.is_empty() => {
-                let proposal = Command {
-                    tool: tools::PROPOSAL.into(),
-                    arguments: fields_of(json!({ "steps": proposed })),
-                };
-                guard
-                    .write(
-                        caller,
-                        &Intent::Run(proposal),
-                        Options {
-                            request_id: self.request_id.clone(),
-                            ..Options::default()
-                        },
-                        Gate::Run,
-                    )
-                    .await
-            }
-            _ if is_mock => Reply::new(String::new(), Fields::new()),
-            (_, Some(last)) if last.error.is_none() => Reply::new(
-                format!("{} Nothing was changed.", last.spoken),
-                Fields::new(),
-            ),
-            _ => Reply::new(
-                "The planner had nothing to propose, so nothing was changed. Try other words."
-                    .into(),
-                Fields::new(),
+            (Ok(None), _) => saying(
+                "The planner had nothing to propose, so nothing was changed. Try other words.",
             ),
         };
         if is_mock {
@@ -192,9 +215,9 @@ impl Planner {
                 None => reply.with("spoken", spoken),
             };
         }
-        reply.fields.extend(fields_of(
-            json!({ "mode": mode, "trace": trace, "usage": usage, "modelText": model_text }),
-        ));
+        let about_the_run =
+            json!({ "mode": mode, "trace": trace, "usage": usage, "modelText": model_text });
+        reply.fields.extend(fields_of(about_the_run));
         reply
     }
 }
@@ -218,15 +241,17 @@ pub async fn plan(
     let caller = claims.ok_or_else(unauthorized)?.caller();
     let reply = match serde_json::from_slice::<Asked>(&body) {
         Ok(asked) => {
-            app.planner
+            let proposed = app
+                .planner
                 .propose(&app.guard, &caller, &origin.endpoint(), &asked.sentence)
-                .await
+                .await;
+            app.planner.reply(&proposed)
         }
         Err(_) => Error::invalid("Send a JSON object with one field, sentence.").into(),
     };
     let status = match &reply.error {
         None => StatusCode::OK,
-        Some(error) if guard::is_revocation(error) => return Err(unauthorized()),
+        Some(error) if error.kind == ErrorKind::Revoked => return Err(unauthorized()),
         Some(error) if error.code == Code::NotFound => StatusCode::UNPROCESSABLE_ENTITY,
         Some(error) => super::page::status_of(error),
     };

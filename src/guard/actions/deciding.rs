@@ -1,187 +1,160 @@
 //! Confirming and rejecting a pending action.
 
-use super::{Action, State, lapsed, sort_key};
+use super::{Action, State, lapsed};
 use crate::{
     guard::{
-        Command, Fields, Guard, Reply,
+        Command, Fields, Outcome, Report, Status, WhyShown,
         audit::{Event, Happened},
         commit::Commit,
-        preview,
-        reply::{Envelope, Status, how_to_pass},
-        write::{Call, Step},
+        decision::{Request, Shown},
+        planning::Planning,
+        write::{Attempt, Call},
     },
-    plan::asker::Asker,
-    store::load::Loaded,
+    store::{Loaded, retry::Step},
     values::{Code, Error, Result, text},
 };
 
-impl Guard {
-    async fn decidable(&self, call: &Call<'_>, loaded: &Loaded, id: &str) -> Result<Action> {
-        let item = loaded.items.get(&sort_key(id)).ok_or_else(|| {
-            Error::not_found("I have no such request waiting. Ask what is pending.")
-        })?;
-        let action = Action::read(self, item).await?;
+const REASON_CHARS: usize = 500;
+
+impl Call<'_> {
+    fn check_permits(&self, tool: &str) -> Result<()> {
         let named = Command {
-            tool: action.tool.clone(),
+            tool: tool.to_owned(),
             arguments: Fields::new(),
         };
-        self.commands
-            .permits(&call.asker, action.command.as_ref().unwrap_or(&named))?;
+        self.guard.commands.permits(&self.asker, &named)
+    }
+
+    async fn action_to_decide(&self, loaded: &Loaded, action_id: &str) -> Result<Action> {
+        let Some(action) = Action::among(loaded, action_id).await? else {
+            return Err(Error::not_found(
+                "I have no such request waiting. Ask what is pending.",
+            ));
+        };
+        match &action.command {
+            Some(command) => self.guard.commands.permits(&self.asker, command)?,
+            None => self.check_permits(&action.tool)?,
+        }
         Ok(action)
     }
 
-    /// The reply for an action that has lapsed, with the commit that records it if one is owed.
-    fn refuse_lapsed(&self, call: &Call, loaded: &Loaded, action: &mut Action) -> Result<Step> {
-        match action.record_lapse(self, loaded)?.filter(|_| !call.dry_run) {
-            Some(commit) => Ok(Step::Commit(commit.seal(self)?, lapsed().into())),
-            None => Err(lapsed()),
+    /// Refuses an action that has lapsed, and records the lapse if nothing has yet.
+    fn refuse_lapsed(&self, loaded: &Loaded, mut action: Action) -> Result<Attempt> {
+        if self.options.dry_run || action.state != State::Pending {
+            return Err(lapsed());
         }
+        let mut commit = Commit::new(&self.guard.store, loaded);
+        action.lapse(&mut commit)?;
+        Ok(Step::Commit(commit.seal()?, Err(lapsed())))
     }
 
     pub(in crate::guard) async fn confirm(
         &self,
-        call: &Call<'_>,
-        loaded: &mut Loaded,
-        id: &str,
-    ) -> Result<Step> {
-        let mut action = self.decidable(call, loaded, id).await?;
-        let command = match (action.state_now(self, loaded), action.command.clone()) {
+        planning: &mut Planning<'_>,
+        action_id: &str,
+    ) -> Result<Attempt> {
+        let mut action = self.action_to_decide(&planning.loaded, action_id).await?;
+        let command = match (action.state_now(&planning.loaded), action.command.clone()) {
             (State::Pending, Some(command)) => command,
-            (State::Expired, _) => return self.refuse_lapsed(call, loaded, &mut action),
+            (State::Expired, _) => return self.refuse_lapsed(&planning.loaded, action),
             _ => {
-                return Ok(Step::Answer(
-                    action.stored_reply(self, loaded, false)?.replayed(),
-                ));
+                let outcome = action.stored_outcome(&planning.loaded, false)?;
+                return Ok(Step::Done(Ok(Outcome {
+                    is_replay: true,
+                    ..outcome
+                })));
             }
         };
-        if let Some(preview) = &call.preview {
-            preview.check_fresh(self, loaded)?;
+        if let Some(preview) = &self.preview {
+            preview.check_fresh(&planning.loaded)?;
         }
-        let agreed = call
-            .preview
-            .as_ref()
-            .filter(|seen| seen.request == call.request)
-            .map_or(&action.digest, |seen| &seen.digest)
-            .clone();
-        // Planned for whoever asked, so that their policies apply however it is confirmed.
-        let asker = Asker {
-            member: action
-                .asker
-                .member
-                .clone()
-                .or_else(|| call.asker.member.clone()),
-            ..action.asker.clone()
+        let agreed_digest = match self.own_preview() {
+            Some(preview) => preview.digest.clone(),
+            None => action.digest.clone(),
         };
-        let mut plan = self
-            .plan(call.caller, &asker, loaded, &command, Some(&agreed))
+        // It is planned for whoever asked, so that their policies apply however it is confirmed.
+        let mut asker = action.asker.clone();
+        asker.member = asker.member.or(self.asker.member.clone());
+        let mut plan = match planning
+            .plan(&asker, &command, Some(&agreed_digest))
             .await?
-            .map_err(|error| match error.code {
-                Code::Unavailable => error,
-                _ => Error::new(
-                    Code::PreviewChanged,
-                    format!("{} {error}", preview::CHANGED),
-                ),
-            })?;
+        {
+            Ok(plan) => plan,
+            Err(error) if error.code == Code::Unavailable => return Err(error),
+            Err(error) => return Err(Error::preview_changed(error)),
+        };
         // Whoever confirms a routine must have the right to every tool inside it.
         for tool in &plan.notes.tools {
-            self.commands.permits(
-                &call.asker,
-                &Command {
-                    tool: tool.clone(),
-                    arguments: Fields::new(),
-                },
-            )?;
+            self.check_permits(tool)?;
         }
-        if action.gate > plan.notes.gate {
-            (plan.notes.gate, plan.notes.rule) = (action.gate, action.rule.clone());
-        }
-        (action.gate, action.rule) = (plan.notes.gate, plan.notes.rule.clone());
-        let shown = || {
-            Ok::<_, Error>(
-                self.preview(call.caller, loaded, &call.request, &plan)?
-                    .with("actionId", action.id.clone()),
-            )
+        // A gate never falls while an action waits.
+        plan.notes.raise_gate(action.gate, &action.rule);
+        action.gate = plan.notes.gate;
+        action.rule.clone_from(&plan.notes.rule);
+
+        let shown = if plan.digest == agreed_digest {
+            Shown::ThisPlan
+        } else {
+            Shown::AnotherPlan
         };
-        if call.dry_run {
-            return Ok(Step::Answer(
-                shown()?.with("previewChanged", action.digest != plan.digest),
-            ));
-        } else if action.gate > call.assent {
-            let message = format!("I can't approve that myself. {}", how_to_pass(action.gate));
-            return Ok(Step::Answer(
-                Reply::stored(action.reply.clone()).failing(Error::new(Code::NeedsPerson, message)),
-            ));
-        } else if call.by_pin && plan.may_open() && !plan.notes.takes_pin {
-            let message = "A PIN can't open anything in this household. Approve it in Steward's console, or have an adult allow unlocking by PIN there.";
-            return Err(Error::new(Code::NeedsPerson, message));
-        } else if agreed != plan.digest {
-            return Ok(Step::Answer(shown()?.failing(preview::changed(&plan))));
-        }
-        let mut commit = Commit::new(loaded);
-        let reply = action.execute(self, &mut commit, call, &plan)?;
-        call.finish(self, commit, &action, reply)
+        self.conclude(planning, Request::Confirmation, shown, action, &plan)
     }
 
     pub(in crate::guard) async fn reject(
         &self,
-        call: &Call<'_>,
         loaded: &Loaded,
-        id: &str,
+        action_id: &str,
         reason: Option<&str>,
-    ) -> Result<Step> {
-        let mut action = self.decidable(call, loaded, id).await?;
-        match action.state_now(self, loaded) {
-            State::Pending => {}
-            State::Expired => return self.refuse_lapsed(call, loaded, &mut action),
-            State::Executed => {
-                return Err(Error::new(
-                    Code::NotPending,
-                    "That has already been done, so it can't be turned down. Ask me to change it back.",
-                ));
-            }
-            State::Rejected => {
-                return Err(Error::new(
-                    Code::NotPending,
-                    "That was already turned down. There is nothing more to do.",
-                ));
-            }
-        }
-        let (status, spoken) = match call.dry_run {
-            true => (Status::DryRun, "I would drop that request."),
-            false => (
-                Status::Rejected,
-                "All right, I won't do that. Nothing was changed.",
+    ) -> Result<Attempt> {
+        let mut action = self.action_to_decide(loaded, action_id).await?;
+        let refusal = match action.state_now(loaded) {
+            State::Pending => None,
+            State::Expired => return self.refuse_lapsed(loaded, action),
+            State::Executed => Some(
+                "That has already been done, so it can't be turned down. Ask me to change it back.",
             ),
+            State::Rejected => Some("That was already turned down. There is nothing more to do."),
         };
-        let mut reply =
-            Reply::new(spoken.into(), Envelope::bare(status)).with("actionId", action.id.clone());
-        reply.fields.extend(
-            action
-                .reply
-                .get("demo")
-                .map(|demo| ("demo".into(), demo.clone())),
-        );
-        if call.dry_run {
-            return Ok(Step::Answer(reply));
+        if let Some(message) = refusal {
+            return Err(Error::new(Code::NotPending, message));
         }
-        let reason = reason
-            .filter(|reason| !reason.trim().is_empty())
-            .map(|reason| text::line(reason, 500, "reason"))
-            .transpose()?;
-        let mut commit = Commit::new(loaded);
-        commit.audit(
-            self,
-            Event {
-                reason,
-                ..action.event(
-                    Happened::Rejected,
-                    &call.caller.actor,
-                    call.asker.member.as_ref(),
-                    Vec::new(),
-                )
-            },
-        )?;
-        action.save(self, &mut commit, State::Rejected, &reply)?;
-        call.finish(self, commit, &action, reply)
+        let mut report = Report {
+            fields: std::mem::take(&mut action.report.fields),
+            ..Report::default()
+        };
+        report.fields.retain(|name, _| name == "demo");
+        if self.options.dry_run {
+            report.spoken = "I would drop that request.".into();
+            let status = Status::Shown {
+                why: WhyShown::DryRun { has_changed: false },
+                preview_token: None,
+            };
+            return Ok(Step::Done(Ok(Outcome::new(
+                status,
+                Some(&action.id),
+                report,
+            ))));
+        }
+        let reason = match reason {
+            Some(reason) if !reason.trim().is_empty() => {
+                Some(text::line(reason, REASON_CHARS, "reason")?)
+            }
+            _ => None,
+        };
+        report.spoken = "All right, I won't do that. Nothing was changed.".into();
+        action.report = report.clone();
+
+        let mut commit = Commit::new(&self.guard.store, loaded);
+        commit.audit(Event {
+            reason,
+            member: self.asker.member.clone(),
+            ..action.event(Happened::Rejected, &self.caller.actor)
+        })?;
+        action.save(&mut commit, State::Rejected)?;
+        self.finish(
+            commit,
+            &action,
+            Outcome::new(Status::Rejected, Some(&action.id), report),
+        )
     }
 }

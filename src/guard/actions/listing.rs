@@ -1,13 +1,21 @@
 //! `actions_list`, and looking one action up.
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ACTIONS, Action, ActionView, PENDING, sort_key};
+use super::{Action, Actions, ID_CHARS, State};
 use crate::{
-    guard::{Caller, Guard, Reply},
-    store::{Range, record},
-    values::{Answer, Result, paging, speech},
+    guard::{
+        Caller, Outcome,
+        outbox::{Job, Work},
+    },
+    plan::Gate,
+    store::{
+        Item, Loaded, Range,
+        records::{ACTION, LAPSE_JOB},
+    },
+    values::{Answer, Result, limits, paging, speech, times},
 };
 
 const LISTED_AT_ONCE: usize = 20;
@@ -27,73 +35,134 @@ pub struct Listing {
     pub cursor: Option<String>,
 }
 
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ActionView {
+    pub action_id: String,
+    pub status: State,
+    pub tool: String,
+    pub gate: Gate,
+    pub gate_rule: String,
+    pub summary: String,
+    /// The first hundred.
+    pub changes: Vec<String>,
+    pub change_count: usize,
+    pub warnings: Vec<String>,
+    pub asked_by: String,
+    pub member: Option<String>,
+    pub created_at: String,
+    pub expires_at: Option<String>,
+}
+
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Actions {
+pub struct ActionList {
     /// The latest first.
     pub actions: Vec<ActionView>,
     pub next_cursor: Option<String>,
 }
 
-impl Guard {
-    /// One action of the last 30 days, with the last reply about it.
-    pub async fn action(&self, caller: &Caller, id: &str) -> Result<Option<(ActionView, Reply)>> {
-        let loaded = self.load(caller, &[], &[sort_key(id)]).await?;
-        let Some(item) = loaded.items.get(&sort_key(id)) else {
-            return Ok(None);
-        };
-        let action = Action::read(self, item).await?;
-        Ok(Some((
-            action.view(action.state_now(self, &loaded)),
-            Reply::stored(action.reply),
-        )))
+impl Action {
+    pub(super) fn view(&self, status: State) -> ActionView {
+        let lines = self.report.change_lines();
+        ActionView {
+            action_id: self.id.clone(),
+            status,
+            tool: self.tool.clone(),
+            gate: self.gate,
+            gate_rule: self.rule.clone(),
+            summary: self.summary.clone(),
+            change_count: lines.len(),
+            changes: lines
+                .into_iter()
+                .take(limits::PAGE)
+                .map(str::to_owned)
+                .collect(),
+            warnings: self.report.warnings.clone(),
+            asked_by: self.actor.clone(),
+            member: self.asker.member.clone(),
+            created_at: times::utc(self.created),
+            expires_at: (status == State::Pending).then(|| times::utc(self.expires)),
+        }
+    }
+}
+
+/// `None` for one that is not to be listed. A damaged one must not hide the rest.
+async fn view_of(loaded: &Loaded, which: Which, item: &Item) -> Result<Option<ActionView>> {
+    if which == Which::All {
+        let action = loaded.records.open_unless_damaged::<Action>(item).await?;
+        return Ok(action.map(|action| action.view(action.state_now(loaded))));
+    }
+    let Some(Job {
+        work: Work::Lapse { epoch, view },
+        ..
+    }) = loaded.records.open_unless_damaged(item).await?
+    else {
+        return Ok(None);
+    };
+    let expires = view
+        .expires_at
+        .as_ref()
+        .and_then(|at| at.parse::<Timestamp>().ok());
+    let is_waiting = epoch == loaded.head.epoch
+        && expires.is_some_and(|at| loaded.records.now <= at.as_second());
+    Ok(is_waiting.then_some(*view))
+}
+
+impl Actions<'_> {
+    /// One action of the last 30 days, with its latest outcome.
+    pub async fn get(
+        &self,
+        caller: &Caller,
+        action_id: &str,
+    ) -> Result<Option<(ActionView, Outcome)>> {
+        let loaded = self.0.admit(caller, &[Action::sort_key(action_id)]).await?;
+        let action = Action::among(&loaded, action_id).await?;
+        Ok(action.map(|action| (action.view(action.state_now(&loaded)), action.outcome())))
     }
 
-    pub async fn actions(&self, caller: &Caller, input: Listing) -> Result<Answer<Actions>> {
-        let loaded = self.load(caller, &[], &[]).await?;
-        let which = input.status.unwrap_or_default();
-        let prefix = if which == Which::All {
-            ACTIONS
-        } else {
-            PENDING
-        };
+    pub async fn list(&self, caller: &Caller, input: Listing) -> Result<Answer<ActionList>> {
+        let loaded = self.0.admit(caller, &[]).await?;
         if input
             .cursor
             .as_ref()
-            .is_some_and(|cursor| cursor.len() > 40 || !cursor.starts_with('a'))
+            .is_some_and(|cursor| cursor.len() > ID_CHARS || !cursor.starts_with('a'))
         {
             return Err(paging::bad_cursor());
         }
+        let which = input.status.unwrap_or_default();
+        let kind = match which {
+            Which::All => &ACTION,
+            Which::Pending => &LAPSE_JOB,
+        };
+        // One more than a page, to learn whether there is another.
         let mut range = Range {
-            after: input.cursor.map(|id| format!("{prefix}{id}")),
+            after: input.cursor.map(|action_id| kind.sort_key(&action_id)),
             newest_first: true,
-            ..Range::new(prefix, LISTED_AT_ONCE + 1)
+            ..Range::new(kind.prefix, LISTED_AT_ONCE + 1)
         };
         let mut actions = Vec::new();
         while actions.len() <= LISTED_AT_ONCE {
-            let items = self.table.query(&loaded.partition, &range).await?;
+            let items = loaded.records.query(&range).await?;
             for item in &items {
-                if which == Which::All {
-                    let action = Action::read(self, item).await?;
-                    actions.push(action.view(action.state_now(self, &loaded)));
-                } else if item.due_at > Some(self.now().as_second()) {
-                    let (epoch, view): (String, ActionView) =
-                        record::unpack(&*self.table, item).await?;
-                    actions.extend((epoch == loaded.head.epoch).then_some(view));
-                }
+                actions.extend(view_of(&loaded, which, item).await?);
             }
-            let Some(last) = items.get(LISTED_AT_ONCE) else {
+            if !range.go_past(&items) {
                 break;
-            };
-            range.after = Some(last.key.sort_key.clone());
+            }
         }
-        let has_more = actions.len() > LISTED_AT_ONCE;
-        actions.truncate(LISTED_AT_ONCE);
-        let count = format!(
-            "{}{}",
-            if has_more { "More than " } else { "" },
-            speech::count(actions.len(), "request")
-        );
+        let mut next_cursor = None;
+        if actions.len() > LISTED_AT_ONCE {
+            actions.truncate(LISTED_AT_ONCE);
+            next_cursor = actions.last().map(|action| action.action_id.clone());
+        }
+
+        let at_least = if next_cursor.is_some() {
+            "More than "
+        } else {
+            ""
+        };
+        let count = format!("{at_least}{}", speech::count(actions.len(), "request"));
         let spoken = match (actions.first(), which) {
             (None, _) => "Nothing is waiting for approval.".to_owned(),
             (Some(latest), Which::Pending) => format!(
@@ -105,13 +174,9 @@ impl Guard {
                 latest.summary
             ),
         };
-        let next_cursor = actions
-            .last()
-            .filter(|_| has_more)
-            .map(|action| action.action_id.clone());
         Ok(Answer {
             spoken,
-            fields: Actions {
+            fields: ActionList {
                 actions,
                 next_cursor,
             },

@@ -5,11 +5,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{forgetting::marked, memory::RUN_DAYS};
+use super::memory::RUN_DAYS;
 use crate::{
     home::household::Household,
-    plan::{Doc, Entry, entry},
-    values::{Answer, Result, dates, speech, text},
+    plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
+    values::{Answer, Result, dates, forgotten::marked, speech, text},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -44,8 +44,22 @@ pub struct Decision {
 impl Entry for Decision {
     const KIND: &str = "decision";
     const DOC: Doc = Doc::Memory;
+    const LIMIT: Limit = Limit::EachMonth(10_000, "runs of routines");
+    const UNDO: Undo = Undo::Never;
     const DATED: bool = true;
-    const UNDOABLE: bool = false;
+
+    fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        Ok(transition.confirm_rewriting())
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        text::name(&self.routine)?;
+        entry::check_key(key, &self.key())
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
 
     fn title(&self) -> String {
         marked(&self.outcome)

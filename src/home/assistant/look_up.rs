@@ -5,9 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     home::{
-        house::fahrenheit_of,
         household::Household,
-        world::findings::{Day, Fact, Finding, Headline, Question, Sourced, Weather},
+        world::{
+            findings::{Day, Fact, Finding, Headline, Question, Sourced, Weather},
+            state::fahrenheit_of,
+        },
     },
     values::{
         Answer, Error, Result,

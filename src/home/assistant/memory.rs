@@ -5,18 +5,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{
-    Decision,
-    forgetting::{self, marked},
-    ranking,
-};
+use super::{Decision, forgetting, ranking};
 use crate::{
     home::household::{Edits, Household, NoFields},
-    plan::{Doc, Entry, Gate, entry},
-    values::{Answer, Error, Result, dates, error::required, hash, limits, speech, text},
+    plan::{Doc, Entry, Gate, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
+    values::{
+        Answer, Error, Result, dates, error::required, forgotten::marked, hash, limits, speech,
+        text,
+    },
 };
 
-const MEMORIES: usize = 2_000;
 const TEXT_CHARS: usize = 500;
 const SHOWN: usize = 20;
 const SAID: usize = 3;
@@ -43,6 +41,25 @@ impl Memory {
 impl Entry for Memory {
     const KIND: &str = "memory";
     const DOC: Doc = Doc::Memory;
+    const LIMIT: Limit = Limit::AtMost(2_000, "memories");
+    const UNDO: Undo = Undo::Whole;
+
+    fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        Ok(transition.confirm_any_loss())
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        text::line(&self.text, TEXT_CHARS, "memory")?;
+        text::check_stored(
+            self.about.as_deref().unwrap_or_default(),
+            limits::NAME_CHARS,
+        )?;
+        entry::check_key(key, &self.key())
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
 
     fn title(&self) -> String {
         marked(&self.text)
@@ -153,7 +170,6 @@ fn forget(home: &mut Household, words: Option<String>, about: Option<String>) ->
 }
 
 pub fn update(home: &mut Household, input: Edits<MemoryEdit>) -> Result<NoFields> {
-    let before = home.count::<Memory>()?;
     limits::each_edit(input.edits, |edit| {
         let words = edit
             .text
@@ -178,7 +194,7 @@ pub fn update(home: &mut Household, input: Edits<MemoryEdit>) -> Result<NoFields
         home.did(("note", "noted"), marked(&memory.text), "");
         home.put(&memory.key(), &memory)
     })?;
-    limits::at_most(home.count::<Memory>()?, MEMORIES.max(before), "memories").map(|()| NoFields {})
+    Ok(NoFields {})
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

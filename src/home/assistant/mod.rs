@@ -10,4 +10,3 @@ mod ranking;
 
 pub use decisions::Decision;
 pub use memory::Memory;
-pub use orders::Order;

@@ -1,6 +1,5 @@
 //! `order_place`: vetoes, the day's spend cap, and the hand-off to a shop or to the list.
 
-use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -9,76 +8,61 @@ use crate::{
     foods::{allergens::Contents, table::Foods},
     home::{
         family::{Member, allergy},
-        household::Household,
+        household::{Household, Settings},
         list::groceries::{Shopping, Wish},
         pantry::prices,
-        world::effect::{Act, Effect, Outcome, Verdict},
+        world::{
+            effect::{Act, Effect},
+            order::{Line, Order},
+        },
     },
-    plan::{Doc, Entry, Gate},
+    plan::{Doc, Entry, Gate, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
     values::{
         Code, Error, Quantity, Result,
         error::required,
         hash, limits,
-        money::Money,
-        speech::{self, SpokenAction},
+        money::{Currency, Money},
         text,
     },
 };
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Line {
-    pub name: String,
-    pub quantity: u32,
-    pub each: Option<Money>,
-}
-
-impl Line {
-    pub fn cost(&self) -> i64 {
-        self.each
-            .as_ref()
-            .map_or(0, |each| each.minor.saturating_mul(self.quantity.into()))
-    }
-
-    pub fn phrase(&self) -> String {
-        if self.quantity == 1 {
-            self.name.clone()
-        } else {
-            format!("{} {}", self.quantity, self.name)
-        }
-    }
-
-    pub fn view(&self) -> Value {
-        json!({ "name": self.name, "quantity": self.quantity, "each": self.each.as_ref().map(Money::number) })
-    }
-}
-
-/// The shop that is connected, as planning knows it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Shop {
-    pub name: String,
-    /// It makes a link, at which someone still has to choose a store and pay.
-    pub is_link: bool,
-    /// Differs once it is connected anew, so that an order goes only where it was agreed to go.
-    pub id: String,
-}
-
-/// It is no purchase, only a count towards the day's cap, which no undo gives back.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Order {
-    pub date: Date,
-    pub lines: Vec<Line>,
-    /// Of the lines that have a price.
-    pub total: Money,
-    /// A person vouches for every price.
-    pub is_known: bool,
-    pub shop: Option<Shop>,
-}
-
 impl Entry for Order {
     const KIND: &str = "order";
     const DOC: Doc = Doc::Orders;
+    const LIMIT: Limit = Limit::EachMonth(10_000, "orders");
+    const UNDO: Undo = Undo::Never;
     const DATED: bool = true;
-    const UNDOABLE: bool = false;
+
+    fn gate(transition: &Transition<Self>, plan: &Workspace) -> Result<Requirement> {
+        let Transition::Added(order) = transition else {
+            // Orders count towards the cap, which nothing refunds.
+            return Ok(Requirement::console("changing a past order"));
+        };
+        Ok(match why_over_the_cap(order, plan)? {
+            Some(sentence) => Requirement {
+                explanation: Some(sentence),
+                ..Requirement::new(Gate::Person, "an order over the spend cap")
+            },
+            None => Requirement::new(Gate::Confirm, "an order"),
+        })
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        Currency::parse(&self.total.currency.to_string())?;
+        if self.total.minor < 0 {
+            return Err(Error::invalid(
+                "An order can't cost less than nothing. Check its total.",
+            ));
+        }
+        for line in &self.lines {
+            text::name(&line.name)?;
+        }
+        entry::check_dated_key(key, self.date)
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
 
     fn title(&self) -> String {
         self.shop
@@ -105,50 +89,6 @@ impl Entry for Order {
 
     fn view(&self) -> Value {
         json!({ "date": self.date, "items": self.lines.iter().map(Line::view).collect::<Value>(), "total": self.total.number() })
-    }
-}
-
-impl Order {
-    fn sum(&self) -> String {
-        match self.lines.iter().filter(|line| line.each.is_none()).count() {
-            0 => self.total.to_string(),
-            unpriced if unpriced == self.lines.len() => "an unknown amount".into(),
-            _ => format!("more than {}", self.total),
-        }
-    }
-
-    pub fn spoken_action(&self, shop: &Shop) -> SpokenAction {
-        let things = speech::some(&self.lines.iter().map(Line::phrase).collect::<Vec<_>>(), 4);
-        if shop.is_link {
-            SpokenAction {
-                verb: ("hand", "handed"),
-                object: things,
-                place: format!("to {}", shop.name),
-            }
-        } else {
-            SpokenAction {
-                verb: ("order", "ordered"),
-                object: things,
-                place: format!("from {}", shop.name),
-            }
-        }
-    }
-
-    pub fn told(&self, shop: &Shop, outcome: &Outcome) -> String {
-        match outcome.verdict {
-            Verdict::Delivered if shop.is_link => {
-                format!(
-                    "the basket is ready at {}, where you choose a store and pay through its link",
-                    shop.name
-                )
-            }
-            Verdict::Delivered => format!("the order has reached {}", shop.name),
-            Verdict::Failed | Verdict::Jammed => format!("the order was refused by {}", shop.name),
-            Verdict::Unavailable => format!("I couldn't reach {}, so nothing was sent", shop.name),
-            Verdict::TimedOut | Verdict::Unknown => {
-                format!("I don't know whether the order reached {}", shop.name)
-            }
-        }
     }
 }
 
@@ -240,30 +180,36 @@ fn lines_of(items: Vec<Item>) -> Result<Vec<Line>> {
     Ok(lines)
 }
 
-fn hold_to_the_cap(home: &mut Household, order: &Order, earlier: &[Order]) {
-    let spent = earlier.iter().fold(order.total.minor, |sum, earlier| {
-        sum.saturating_add(earlier.total.minor)
-    });
-    let over = match &home.settings.spend_cap {
-        None => Some("No spend cap is set.".to_owned()),
-        Some(_) if !order.is_known => {
-            Some("Not every price is known, which counts as over the spend cap.".to_owned())
-        }
-        Some(_) if earlier.iter().any(|earlier| !earlier.is_known) => {
-            Some("An order of unknown cost has used up today's spend cap.".to_owned())
-        }
-        Some(cap) => (spent > cap.minor).then(|| {
-            format!(
-                "That takes what was asked for today to {}, over the spend cap of {cap}.",
-                cap.of(spent)
-            )
-        }),
+/// `order` is among the day's orders in `plan` already.
+fn why_over_the_cap(order: &Order, plan: &Workspace) -> Result<Option<String>> {
+    let settings = Settings::of(plan)?;
+    let Some(cap) = settings
+        .spend_cap
+        .filter(|cap| cap.currency == settings.currency)
+    else {
+        return Ok(Some("No spend cap is set.".into()));
     };
-    home.require(Gate::Confirm, "an order");
-    if let Some(sentence) = over {
-        home.require(Gate::Person, "an order over the spend cap");
-        home.remark(sentence);
+    if !order.is_known {
+        return Ok(Some(
+            "Not every price is known, which counts as over the spend cap.".into(),
+        ));
     }
+    let mut spent_minor: i64 = 0;
+    for other in plan.dated::<Order>(order.date, order.date)? {
+        if !other.is_known || other.total.currency != cap.currency {
+            return Ok(Some(
+                "An order of unknown cost has used up today's spend cap.".into(),
+            ));
+        }
+        spent_minor = spent_minor.saturating_add(other.total.minor);
+    }
+    if spent_minor <= cap.minor {
+        return Ok(None);
+    }
+    let spent = cap.of(spent_minor);
+    Ok(Some(format!(
+        "That takes what was asked for today to {spent}, over the spend cap of {cap}."
+    )))
 }
 
 /// The members with an allergy, if it can't be told what is in the food.
@@ -339,7 +285,7 @@ pub fn place(home: &mut Household, input: Request) -> Result<Placed> {
         home.dated::<Order>(date, date)?,
     );
     home.remark(format!("The basket comes to {}.", order.sum()));
-    hold_to_the_cap(home, &order, &earlier);
+
     match order.shop.clone() {
         Some(shop) => home.cause(Effect {
             act: Act::Order {
@@ -347,6 +293,7 @@ pub fn place(home: &mut Household, input: Request) -> Result<Placed> {
                 shop,
             },
             seen: Default::default(),
+            retry_until: None,
         }),
         None => {
             let mut shopping = Shopping::of(home)?;

@@ -10,7 +10,7 @@ use crate::{
     home::{
         calendar::reminders::{self, Occurrence},
         family::{Chore, chores::ChoreView},
-        household::{Household, NoFields, settings::Detail},
+        household::{FailedJob, Household, NoFields, settings::Detail},
         list::Line,
         meals::{
             Meal,
@@ -116,11 +116,16 @@ pub struct Summary {
     reminders: Vec<Occurrence>,
     /// Overdue, or due within a week.
     bills: Vec<BillView>,
+    /// Work that Steward gave up on in the last three days.
+    problems: Vec<FailedJob>,
 }
 
 pub fn summary(home: &Household, _: NoFields) -> Result<Answer<Summary>> {
     let (today, pantry) = (home.today(), home.all::<PantryItem>()?);
+    let mut problems = FailedJob::recent(home)?;
+    problems.truncate(limits::PAGE);
     let fields = Summary {
+        problems,
         today: today.to_string(),
         low: pantry_query::low(home, &Foods::of(home)?, &pantry)
             .iter()

@@ -8,7 +8,7 @@ use crate::{
     home::{
         calendar::reminders,
         family::{Chore, chores},
-        household::{Household, settings::Detail},
+        household::{FailedJob, Household, settings::Detail},
         list::{groceries, lines::List},
         meals::{Meal, meal_plan::Slot},
         money::Bill,
@@ -27,10 +27,12 @@ pub enum Source {
     Chores,
     Reminders,
     Bills,
+    Problems,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Urgency {
+    Failed,
     Overdue,
     Today,
     Soon,
@@ -75,13 +77,14 @@ impl Report {
 }
 
 impl Source {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Meals,
         Self::Pantry,
         Self::Groceries,
         Self::Chores,
         Self::Reminders,
         Self::Bills,
+        Self::Problems,
     ];
 
     pub fn section(self, home: &Household, detail: Detail) -> Result<Section> {
@@ -97,6 +100,7 @@ impl Source {
             Self::Groceries => groceries(home)?,
             Self::Reminders => reminders(home, days_ahead)?,
             Self::Bills => bills(home)?,
+            Self::Problems => problems(home)?,
             Self::Chores => chores(home, days_ahead - 1)?,
         };
         let (text, items_named) = if detail == Detail::Headline {
@@ -292,5 +296,27 @@ fn bills(home: &Household) -> Result<Report> {
         headline,
         full,
         items: bills.len(),
+    })
+}
+
+/// Even a headline says what failed, since nothing else may have told anyone.
+fn problems(home: &Household) -> Result<Report> {
+    let failed = FailedJob::recent(home)?;
+    let Some(latest) = failed.first() else {
+        return Ok(Report::quiet("Nothing has failed lately."));
+    };
+    let day = speech::capitalized(&dates::spoken(latest.date, home.today()));
+    let mut text = format!("{day}: {}", latest.text);
+    if failed.len() > 1 {
+        text.push_str(&format!(
+            " {} also failed.",
+            speech::count(failed.len() - 1, "other thing")
+        ));
+    }
+    Ok(Report {
+        urgency: Urgency::Failed,
+        headline: text.clone(),
+        full: text,
+        items: 1,
     })
 }

@@ -4,7 +4,10 @@ use jiff::{SignedDuration, Timestamp, ZonedDateTime, tz::TimeZone};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Reminder, reminders::STALE};
+use super::{
+    Reminder,
+    reminders::{REMINDERS, STALE, TEXT_CHARS},
+};
 use crate::{
     home::{
         family::Member,
@@ -13,8 +16,6 @@ use crate::{
     values::{Error, Result, error::required, limits, repeat::Repeat, speech, text, times},
 };
 
-const REMINDERS: usize = 500;
-const TEXT_CHARS: usize = 200;
 const UPCOMING: usize = 10;
 const SNOOZE_MINUTES: u32 = 10;
 
@@ -62,7 +63,6 @@ pub fn update(home: &mut Household, input: Edits<ReminderEdit>) -> Result<Upcomi
         for spent in spent {
             home.take::<Reminder>(&spent.key())?;
         }
-        limits::at_most(home.count::<Reminder>()?, REMINDERS, "reminders")?;
     }
     let upcoming = last
         .iter()

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::{
     home::household::Household,
-    plan::{Doc, Entry},
+    plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
     values::{
         Answer, Error, Result, dates, hash, limits, paging, repeat::Repeat, speech, text, times,
     },
@@ -15,6 +15,8 @@ use crate::{
 
 /// A reminder that could not be sent for this long is no longer worth sending.
 pub const STALE: SignedDuration = SignedDuration::from_hours(24);
+pub(super) const REMINDERS: usize = 500;
+pub(super) const TEXT_CHARS: usize = 200;
 const LISTED: usize = 1_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,6 +42,10 @@ impl Reminder {
                 .map(text::person_key)
                 .unwrap_or_default()
         )
+    }
+
+    fn notice_id(&self, at: &ZonedDateTime) -> String {
+        hash::fingerprint(format!("{} {}", self.key(), at.timestamp()).as_bytes())
     }
 
     /// Its own occurrences from `start` on, without any snooze.
@@ -110,6 +116,28 @@ impl Reminder {
 impl Entry for Reminder {
     const KIND: &str = "reminder";
     const DOC: Doc = Doc::Reminders;
+    const LIMIT: Limit = Limit::AtMost(REMINDERS, "reminders");
+    const UNDO: Undo = Undo::ByField(&[&["at", "repeat", "done_through", "snoozed_until"]]);
+
+    fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        Ok(transition.confirm_removing())
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        if let Some(repeat) = &self.repeat {
+            repeat.validate()?;
+        }
+        text::line(&self.text, TEXT_CHARS, "reminder")?;
+        text::check_stored(
+            self.member.as_deref().unwrap_or_default(),
+            limits::NAME_CHARS,
+        )?;
+        entry::check_key(key, &self.key())
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
 
     fn title(&self) -> String {
         self.text.clone()
@@ -227,9 +255,7 @@ pub fn ringing(
             all.iter()
                 .rfind(|at| rings_at(at) <= now)
                 .map(|at| Ringing {
-                    id: hash::fingerprint(
-                        format!("{} {}", reminder.key(), at.timestamp()).as_bytes(),
-                    ),
+                    id: reminder.notice_id(at),
                     text: speech::capitalized(&reminder.phrase(at, home.today())),
                 }),
         );
@@ -240,6 +266,25 @@ pub fn ringing(
         quiet_hours,
     });
     Ok((due, Rung(marks), waiting.into_iter().min()))
+}
+
+/// Whether the occurrence that rang under this id has not been cancelled, moved, done or snoozed since.
+pub fn is_still_open(home: &Household, notice_id: &str) -> Result<bool> {
+    let now = home.now.timestamp();
+    // It may have been held for quiet hours, then rung late, and then been tried for a day.
+    let earliest = now.saturating_sub(STALE * 4).unwrap_or(now);
+    for reminder in home.all::<Reminder>()? {
+        let rung = reminder.occurrences(
+            earliest,
+            now + SignedDuration::from_secs(1),
+            home.now.time_zone(),
+            usize::MAX,
+        );
+        if rung.iter().any(|at| reminder.notice_id(at) == notice_id) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -2,10 +2,8 @@
 
 use super::{Cooking, State, Step};
 use crate::{
-    home::household::{
-        Household,
-        kitchen::{COOK, RESOURCES},
-    },
+    home::household::kitchen::{COOK, RESOURCES},
+    plan::Workspace,
     values::{Error, Result, limits, speech, text},
 };
 
@@ -152,8 +150,8 @@ impl Cooking {
     }
 }
 
-/// For a dinner that was put together by other means than its own tools: by an undo, or from a backup.
-pub fn check_stored(home: &Household) -> Result<()> {
+/// What must hold of the dinner and its steps together, however they were changed.
+pub fn check_stored(home: &Workspace) -> Result<()> {
     let broken = || {
         Error::invalid(
             "That would leave the dinner's steps and its plan apart. End the dinner, or undo the later changes first.",

@@ -20,11 +20,9 @@ use serde_json::{Value, json};
 
 use crate::{
     home::household::{Household, kitchen},
-    plan::{Doc, Entry},
-    values::{Error, Result, speech, text, times},
+    plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
+    values::{Error, Result, limits, speech, text, times},
 };
-
-pub use checks::check_stored;
 
 /// Since the Unix epoch. Nobody cooks to the second, and a preview must still hold a moment later.
 pub type Minute = i64;
@@ -49,6 +47,37 @@ pub struct Dinner {
 impl Entry for Dinner {
     const KIND: &str = "dinner";
     const DOC: Doc = Doc::Dinner;
+    const LIMIT: Limit = Limit::AtMost(1, "dinner at a time");
+    const UNDO: Undo = Undo::ByField(&[]);
+
+    fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        Ok(transition.confirm_removing())
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        for name in self.cooks.iter().chain(&self.dishes) {
+            text::name(name)?;
+        }
+        entry::check_key(key, KEY)
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
+
+    fn validate_together(plan: &Workspace) -> Result<()> {
+        checks::check_stored(plan)
+    }
+
+    fn differences(before: &Self, after: &Self, _: &Workspace) -> Result<Vec<String>> {
+        if before.kitchen == after.kitchen || before.cooks != after.cooks {
+            return Ok(Vec::new());
+        }
+        Ok(vec![format!(
+            "the kitchen has {}",
+            kitchen::described(&after.kitchen)
+        )])
+    }
 
     fn title(&self) -> String {
         if self.dishes.is_empty() {
@@ -157,6 +186,25 @@ impl Step {
 impl Entry for Step {
     const KIND: &str = "dinner_step";
     const DOC: Doc = Doc::Dinner;
+    const LIMIT: Limit = Limit::AtMost(limits::DINNER_STEPS, "steps in a dinner");
+    const UNDO: Undo = Undo::ByField(&[&["started", "finished", "cooks"]]);
+
+    fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        Ok(transition.confirm_removing())
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        text::check_stored(&self.name, limits::STEP_CHARS)?;
+        entry::check_key(key, &step_key(key.parse().unwrap_or_default()))
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
+
+    fn validate_together(plan: &Workspace) -> Result<()> {
+        checks::check_stored(plan)
+    }
 
     fn title(&self) -> String {
         self.name.clone()
@@ -209,7 +257,7 @@ pub fn step_key(position: usize) -> String {
 }
 
 impl Cooking {
-    pub fn find(home: &Household) -> Result<Option<Self>> {
+    pub fn find(home: &Workspace) -> Result<Option<Self>> {
         home.get(KEY)?
             .map(|dinner| {
                 Ok(Self {

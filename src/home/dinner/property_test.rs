@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::{Cooking, Minute, State, adjust, minute_of, progress, start, timeline::Timeline};
 use crate::{
-    home::household::{Household, Snapshot},
-    plan::{asker::Asker, entry::KINDS},
+    home::{KINDS, household::Household},
+    plan::{Snapshot, asker::Asker},
     values::Result,
 };
 
@@ -31,15 +31,20 @@ fn apply(
     work: impl FnOnce(&mut Household) -> Result<()>,
 ) -> bool {
     let now = Timestamp::from_second(now * 60 + 17).unwrap();
-    let plan = snapshot
-        .run(now, &Asker::owner(), |mut home| {
-            work(&mut home).and_then(|()| home.into_plan(Default::default()))
-        })
-        .unwrap();
-    for edit in plan.iter().flat_map(|plan| &plan.edits) {
-        std::sync::Arc::make_mut(snapshot.docs.get_mut(&crate::plan::Doc::Dinner).unwrap())
-            .apply(edit, &Default::default(), now)
-            .unwrap();
+    let planning = |mut home: Household| {
+        work(&mut home)?;
+        home.into_plan(Default::default())
+    };
+    let plan = Household::run(
+        snapshot,
+        &Default::default(),
+        now,
+        &Asker::owner(),
+        planning,
+    )
+    .unwrap();
+    if let Ok(plan) = &plan {
+        snapshot.commit(plan).unwrap();
     }
     plan.is_ok()
 }
@@ -89,13 +94,7 @@ fn no_run_of_reports_breaks_an_order_or_a_capacity_or_moves_a_running_step() {
     let mut accepted = 0;
     for seed in 0..25 {
         let (mut random, mut now) = (Rng::with_seed(seed), 30_000_000);
-        let mut snapshot = Snapshot {
-            docs: KINDS
-                .iter()
-                .map(|kind| (kind.doc, Default::default()))
-                .collect(),
-            ..Snapshot::default()
-        };
+        let mut snapshot = Snapshot::blank(KINDS);
         let at = |minute: Minute| Timestamp::from_second(minute * 60).unwrap().to_string();
         let dinner = json!({ "serve_at": at(now + 70), "kitchen": { "hob": 2 }, "cooks": ["A", "B"], "steps": random_steps(&mut random) });
         assert!(apply(&mut snapshot, now, |home| start::start(

@@ -12,8 +12,6 @@ use crate::{
     values::{Error, Result, dates, limits, repeat::Repeat, text},
 };
 
-const CHORES: usize = 500;
-
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Op {
@@ -39,7 +37,7 @@ pub struct ChoreEdit {
 
 pub fn update(home: &mut Household, input: Edits<ChoreEdit>) -> Result<NoFields> {
     limits::each_edit(input.edits, |edit| apply(home, edit))?;
-    limits::at_most(home.count::<Chore>()?, CHORES, "chores").map(|()| NoFields {})
+    Ok(NoFields {})
 }
 
 fn apply(home: &mut Household, edit: ChoreEdit) -> Result<()> {

@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::Member;
 use crate::{
     home::household::Household,
-    plan::{Doc, Entry, entry},
-    values::{Answer, Result, dates, repeat::Repeat, speech, text},
+    plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
+    values::{Answer, Result, dates, limits, repeat::Repeat, speech, text},
 };
 
 /// How far back the fair-share tally looks.
@@ -155,6 +155,44 @@ impl Chore {
 impl Entry for Chore {
     const KIND: &str = "chore";
     const DOC: Doc = Doc::Chores;
+    const LIMIT: Limit = Limit::AtMost(500, "chores");
+    const UNDO: Undo = Undo::ByField(&[&["due", "repeat"], &["assignees", "assignee"]]);
+
+    fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        Ok(transition.confirm_removing())
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        if let Some(repeat) = &self.repeat {
+            repeat.validate()?;
+        }
+        for name in self.assignees.iter().chain(&self.assignee) {
+            text::name(name)?;
+        }
+        text::name(&self.name)?;
+        entry::check_key(key, &text::key(&self.name))
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
+
+    fn differences(before: &Self, after: &Self, _: &Workspace) -> Result<Vec<String>> {
+        let mut differences = Vec::new();
+        if before.rotation != after.rotation {
+            differences.push(match after.rotation {
+                Rotation::Turns => "now taken in turns".to_owned(),
+                Rotation::LeastDone => "now goes to whoever has done least".to_owned(),
+            });
+        }
+        if before.repeat_from != after.repeat_from {
+            differences.push(match after.repeat_from {
+                RepeatFrom::Due => "now repeats from when it is due".to_owned(),
+                RepeatFrom::Done => "now repeats from when it is done".to_owned(),
+            });
+        }
+        Ok(differences)
+    }
 
     fn title(&self) -> String {
         self.name.clone()
@@ -196,7 +234,23 @@ impl ChoreDone {
 impl Entry for ChoreDone {
     const KIND: &str = "chore_done";
     const DOC: Doc = Doc::Chores;
+    const LIMIT: Limit = Limit::EachMonth(20_000, "chores done");
+    const UNDO: Undo = Undo::Whole;
     const DATED: bool = true;
+
+    fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        Ok(transition.confirm_rewriting())
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        text::name(&self.chore)?;
+        text::check_stored(self.by.as_deref().unwrap_or_default(), limits::NAME_CHARS)?;
+        entry::check_dated_key(key, self.date)
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
 
     fn title(&self) -> String {
         self.chore.clone()
@@ -341,4 +395,28 @@ pub fn log(home: &mut Household, input: Doing) -> Result<Logged> {
         None => home.take::<Chore>(&key)?,
     }
     Ok(Logged { logged })
+}
+
+/// Takes people who have left out of the chores, and gives their turns to whoever is next. What they did stays on record.
+pub fn hand_on_turns(home: &mut Household) -> Result<()> {
+    let present: Vec<String> = home
+        .all::<Member>()?
+        .into_iter()
+        .map(|member| member.name)
+        .collect();
+    for mut chore in home
+        .all::<Chore>()?
+        .into_iter()
+        .filter(|chore| chore.assignees.iter().any(|name| !present.contains(name)))
+    {
+        chore.assignee = chore
+            .assignee
+            .clone()
+            .into_iter()
+            .chain(chore.queue_after(None))
+            .find(|name| present.contains(name));
+        chore.assignees.retain(|name| present.contains(name));
+        home.put(&text::key(&chore.name), &chore)?;
+    }
+    Ok(())
 }

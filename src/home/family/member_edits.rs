@@ -4,19 +4,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Alias, Chore, Member, Policy, allergy, members::Role};
+use super::{Alias, Member, Policy, members::Role};
 use crate::{
-    home::{
-        household::{Edits, Household, NoFields},
-        meals::Meal,
-    },
+    home::household::{Edits, Household, NoFields},
     plan::Entry,
     values::{Answer, Error, Result, error::required, limits, speech, text},
 };
-
-/// Removing each takes two writes, and removing all must fit in one transaction.
-const MEMBERS: usize = 30;
-const ALLERGIES: usize = 30;
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -37,28 +30,8 @@ pub struct MemberEdit {
 }
 
 pub fn update(home: &mut Household, input: Edits<MemberEdit>) -> Result<NoFields> {
-    let has_allergies = input.edits.iter().any(|edit| {
-        edit.allergies
-            .as_ref()
-            .is_some_and(|allergies| !allergies.is_empty())
-    });
     limits::each_edit(input.edits, |edit| apply(home, edit))?;
-    limits::at_most(home.count::<Member>()?, MEMBERS, "members")?;
-    if has_allergies {
-        let planned = Meal::between(
-            home,
-            home.today(),
-            crate::values::dates::plus_days(home.today(), 2),
-        )?;
-        for meal in planned.iter().filter(|meal| !meal.cooked) {
-            allergy::check(
-                home,
-                &meal.title,
-                &meal.read_recipe(home)?.unwrap_or_default().ingredients,
-            )?;
-        }
-    }
-    hand_on_turns(home).map(|()| NoFields {})
+    Ok(NoFields {})
 }
 
 fn apply(home: &mut Household, edit: MemberEdit) -> Result<()> {
@@ -82,7 +55,6 @@ fn apply(home: &mut Household, edit: MemberEdit) -> Result<()> {
     }
     member.role = edit.role.unwrap_or(member.role);
     if let Some(allergies) = edit.allergies {
-        limits::at_most(allergies.len(), ALLERGIES, "allergies for a member")?;
         member.allergies = allergies
             .iter()
             .map(|allergy| text::name(allergy))
@@ -98,30 +70,6 @@ fn apply(home: &mut Household, edit: MemberEdit) -> Result<()> {
         "",
     );
     home.put(&member.key(), &member)
-}
-
-/// Takes people who have left out of the chores, and gives their turns to whoever is next. What they did stays on record.
-pub fn hand_on_turns(home: &mut Household) -> Result<()> {
-    let present: Vec<String> = home
-        .all::<Member>()?
-        .into_iter()
-        .map(|member| member.name)
-        .collect();
-    for mut chore in home
-        .all::<Chore>()?
-        .into_iter()
-        .filter(|chore| chore.assignees.iter().any(|name| !present.contains(name)))
-    {
-        chore.assignee = chore
-            .assignee
-            .clone()
-            .into_iter()
-            .chain(chore.queue_after(None))
-            .find(|name| present.contains(name));
-        chore.assignees.retain(|name| present.contains(name));
-        home.put(&text::key(&chore.name), &chore)?;
-    }
-    Ok(())
 }
 
 #[derive(Serialize, JsonSchema)]

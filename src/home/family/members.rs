@@ -6,9 +6,11 @@ use serde_json::Value;
 
 use crate::{
     home::household::Household,
-    plan::{Doc, Entry, entry},
-    values::{Error, Result, speech, text},
+    plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
+    values::{Error, Result, limits, speech, text},
 };
+
+const ALLERGIES: usize = 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -30,12 +32,12 @@ impl Member {
         text::person_key(&self.name)
     }
 
-    pub fn find(home: &Household, name: &str) -> Result<Option<Self>> {
+    pub fn find(home: &Workspace, name: &str) -> Result<Option<Self>> {
         home.get(&text::person_key(name))
     }
 
     /// Whoever a caller says is asking. A household that lists nobody has no way to know them, and lets it pass.
-    pub fn claimed(home: &Household, name: &str) -> Result<Option<Self>> {
+    pub fn claimed(home: &Workspace, name: &str) -> Result<Option<Self>> {
         if home.count::<Self>()? == 0 {
             Ok(None)
         } else {
@@ -43,7 +45,7 @@ impl Member {
         }
     }
 
-    pub fn pick(home: &Household, name: &str) -> Result<Self> {
+    pub fn pick(home: &Workspace, name: &str) -> Result<Self> {
         let name = text::name(name)?;
         if let Some(member) = Self::find(home, &name)? {
             return Ok(member);
@@ -66,6 +68,57 @@ impl Member {
 impl Entry for Member {
     const KIND: &str = "member";
     const DOC: Doc = Doc::Profile;
+    /// Removing each takes two writes, and removing all must fit in one transaction.
+    const LIMIT: Limit = Limit::AtMost(30, "members");
+    const UNDO: Undo = Undo::ByField(&[]);
+
+    fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        Ok(match transition {
+            Transition::Added(member) => match member.role {
+                Role::Child => Requirement::NONE,
+                Role::Adult => Requirement::console("adding an adult"),
+            },
+            Transition::Edited { before, after } => {
+                let Member {
+                    name: _,
+                    role,
+                    allergies,
+                } = after;
+                let kept: Vec<String> =
+                    allergies.iter().map(|allergy| text::key(allergy)).collect();
+                if !before
+                    .allergies
+                    .iter()
+                    .all(|allergy| kept.contains(&text::key(allergy)))
+                {
+                    Requirement::console("removing an allergy")
+                } else if *role != before.role {
+                    Requirement::console("changing a role")
+                } else {
+                    Requirement::NONE
+                }
+            }
+            Transition::Removed(member) | Transition::UsedUp(member) => match member.role {
+                _ if !member.allergies.is_empty() => Requirement::console("removing an allergy"),
+                // Otherwise an assistant could remove whoever must approve it.
+                Role::Adult => Requirement::console("removing an adult"),
+                Role::Child => Requirement::DELETING,
+            },
+        })
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        text::name(&self.name)?;
+        limits::at_most(self.allergies.len(), ALLERGIES, "allergies for a member")?;
+        for allergy in &self.allergies {
+            text::name(allergy)?;
+        }
+        entry::check_key(key, &self.key())
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
 
     fn title(&self) -> String {
         self.name.clone()

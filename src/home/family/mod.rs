@@ -9,6 +9,6 @@ pub mod members;
 mod policies;
 
 pub use aliases::Alias;
-pub use chores::{Chore, ChoreDone};
+pub use chores::{Chore, ChoreDone, hand_on_turns};
 pub use members::Member;
-pub use policies::Policy;
+pub use policies::{Policy, drop_policies_of_former_members};

@@ -7,8 +7,11 @@ use serde_json::Value;
 use super::Member;
 use crate::{
     home::household::Household,
-    plan::{Doc, Entry, Gate, asker::Scope, entry},
-    values::{Result, text},
+    plan::{
+        Doc, Entry, Gate, Limit, Requirement, RowId, Transition, Undo, Workspace, asker::Scope,
+        entry,
+    },
+    values::{Error, Result, text},
 };
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -33,6 +36,13 @@ impl Policy {
                 .map(text::person_key)
                 .unwrap_or_default()
         )
+    }
+
+    fn is_for_someone_here(&self, plan: &Workspace) -> Result<bool> {
+        match &self.for_member {
+            Some(name) => Ok(Member::find(plan, name)?.is_some()),
+            None => Ok(true),
+        }
     }
 
     /// Raises the plan to the gate that `tool` has here. What the plan changes can only raise it further.
@@ -80,6 +90,33 @@ impl Policy {
 impl Entry for Policy {
     const KIND: &str = "policy";
     const DOC: Doc = Doc::Profile;
+    const LIMIT: Limit = Limit::AtMost(5_000, "policies");
+    const UNDO: Undo = Undo::Whole;
+
+    fn gate(transition: &Transition<Self>, plan: &Workspace) -> Result<Requirement> {
+        Ok(match transition {
+            // Otherwise they could come back under another name, free of it.
+            Transition::Removed(policy) if !policy.is_for_someone_here(plan)? => {
+                Requirement::console("removing a member who has a policy")
+            }
+            _ => Requirement::console("changing a policy"),
+        })
+    }
+
+    fn validate(&self, key: &str, plan: &Workspace) -> Result<()> {
+        if !self.is_for_someone_here(plan)? {
+            return Err(Error::invalid(format!(
+                "The policy on {} is for someone who has left. Add them to the household first.",
+                self.title()
+            )));
+        }
+        text::name(&self.tool)?;
+        entry::check_key(key, &self.key())
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
 
     fn title(&self) -> String {
         let (scope, member) = (
@@ -102,4 +139,21 @@ impl Entry for Policy {
     fn view(&self) -> Value {
         entry::view_of(self)
     }
+}
+
+/// A member's own policies leave with them.
+pub fn drop_policies_of_former_members(home: &mut Household) -> Result<()> {
+    let has_anyone_left = home
+        .transitions::<Member>()?
+        .iter()
+        .any(|member| member.after().is_none());
+    if !has_anyone_left && !home.notes().replaces_everything {
+        return Ok(());
+    }
+    for policy in home.all::<Policy>()? {
+        if !policy.is_for_someone_here(home)? {
+            home.delete::<Policy>(&policy.key())?;
+        }
+    }
+    Ok(())
 }

@@ -4,35 +4,49 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Circuit, Routine, Timer, source_of};
+use super::{Circuit, Routine, Timer};
 use crate::{
     home::{
         family::{Member, Policy, members::Role},
         household::{Household, NoFields},
         world::{
+            device::{Device, DeviceView, SIMULATED, source_of},
             effect::{Act, Effect},
-            state::{Condition, Kind, Reading, State, degrees},
+            state::{Condition, Kind, Reading, State, celsius_of, degrees},
         },
     },
-    plan::{Doc, Entry, Gate},
+    plan::{Doc, Entry, Gate, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
     values::{Answer, Error, Result, speech, text},
 };
 
+/// Home Assistant's own limit on an entity's id.
+pub(super) const ENTITY_CHARS: usize = 255;
+/// A policy on this tool holds for every way to move a device.
+pub(super) const DEVICE_SET: &str = "device_set";
 /// Below this pipes freeze, and above it people and pets come to harm.
 const SAFE_C: (f64, f64) = (7.0, 32.0);
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Device {
-    pub name: String,
-    pub entity: String,
-    pub kind: Kind,
-    /// For a switch, which may be a garage door until an adult says that it is not.
-    pub needs_person: bool,
-}
 
 impl Entry for Device {
     const KIND: &str = "device";
     const DOC: Doc = Doc::House;
+    const LIMIT: Limit = Limit::AtMost(200, "devices");
+    const UNDO: Undo = Undo::Whole;
+
+    fn gate(_: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        Ok(Requirement::console(
+            "changing which devices Steward controls",
+        ))
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        text::check_stored(&self.entity, ENTITY_CHARS)?;
+        text::name(&self.name)?;
+        entry::check_key(key, &text::key(&self.name))
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
 
     fn title(&self) -> String {
         self.name.clone()
@@ -54,17 +68,6 @@ impl Entry for Device {
     fn view(&self) -> Value {
         json!({ "name": self.name, "kind": self.kind, "entity": self.entity, "needsPerson": self.needs_person })
     }
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct DeviceView {
-    name: String,
-    kind: Kind,
-    /// As the device reports it. Empty unless its condition is ok.
-    state: State,
-    condition: Condition,
-    data_source: &'static str,
 }
 
 impl Device {
@@ -94,100 +97,80 @@ impl Device {
             .collect())
     }
 
-    pub fn with_entity(home: &Household, entity: &str) -> Result<Option<Self>> {
+    pub fn with_entity(home: &Workspace, entity: &str) -> Result<Option<Self>> {
         Ok(home
             .all::<Self>()?
             .into_iter()
             .find(|device| device.entity == entity))
     }
 
-    pub fn shown(&self, reading: &Reading) -> DeviceView {
-        DeviceView {
-            name: self.name.clone(),
-            kind: self.kind,
-            state: reading.state.clone(),
-            condition: reading.condition,
-            data_source: source_of([&self.entity]),
+    /// What it takes to move this device, now or by a timer.
+    pub fn requirement(&self, plan: &Workspace, is_unlocking: bool) -> Result<Requirement> {
+        if !is_unlocking && !self.needs_person {
+            return Ok(Requirement::NONE);
         }
+        let asking = match &plan.asker.member {
+            Some(name) => Member::claimed(plan, name)?,
+            None => None,
+        };
+        let requirement = if asking.is_some_and(|member| member.role == Role::Child) {
+            Requirement::console("opening something for a child")
+        } else if is_unlocking {
+            Requirement::new(Gate::Person, "unlocking")
+        } else {
+            Requirement::new(Gate::Person, "a switch that may open something")
+        };
+        Ok(Requirement {
+            may_open: true,
+            ..requirement
+        })
     }
 
-    /// "the porch light", saying so if it is not real.
-    pub fn called(&self) -> String {
-        format!(
-            "the {}{}",
-            if self.entity.starts_with(super::SIMULATED) {
-                "simulated "
-            } else {
-                ""
-            },
-            self.name
-        )
-    }
-
-    /// Every way to a device, now or by a timer, leads through here.
-    pub fn enforce_gate(&self, home: &mut Household, is_opening: bool) -> Result<()> {
-        Policy::enforce(home, "device_set", Gate::Run)?;
-        if is_opening || self.needs_person {
-            let asking = home
-                .asker
-                .member
-                .as_deref()
-                .map(|name| Member::claimed(home, name))
-                .transpose()?
-                .flatten();
-            match (
-                asking.is_some_and(|member| member.role == Role::Child),
-                is_opening,
-            ) {
-                (true, _) => home.require(Gate::Console, "opening something for a child"),
-                (false, true) => home.require(Gate::Person, "unlocking"),
-                (false, false) => home.require(Gate::Person, "a switch that may open something"),
-            }
-        }
-        Ok(())
-    }
-
+    /// Every command to a device is made here.
     pub fn command(
         &self,
         home: &mut Household,
         wanted: State,
         meter: Option<&Circuit>,
     ) -> Result<()> {
-        let reading = home.reading(&self.entity)?;
         // Commands go out side by side, so there is no "first on, then off".
-        if home
-            .commanded(&self.entity)
-            .any(|earlier| !earlier.clone().overlaid(&wanted).meets(earlier))
+        if let Some(earlier) = home.commanded(&self.entity)
+            && !earlier.clone().overlaid(&wanted).meets(earlier)
         {
             return Err(Error::invalid(format!(
                 "That sets the {} two ways at once. Keep one of them.",
                 self.name
             )));
-        } else if reading.condition == Condition::Ok && reading.state.meets(&wanted) {
+        }
+        let reading = home.reading(&self.entity)?;
+        let called = speech::capitalized(&self.called());
+        let is_already_so = reading.condition == Condition::Ok && reading.state.meets(&wanted);
+        // An earlier command that is still to be sent would change that, unless this one replaces it.
+        if is_already_so && !home.readings()?.unfinished.contains(&self.entity) {
             home.remark(format!(
-                "{} is already {}.",
-                speech::capitalized(&self.called()),
+                "{called} is already {}.",
                 wanted.words(reading.in_fahrenheit)
             ));
             return Ok(());
-        } else if reading.condition == Condition::Unavailable {
+        }
+        if reading.condition == Condition::Unavailable {
             home.warn(format!(
-                "{} is not answering, so this may not reach it.",
-                speech::capitalized(&self.called())
+                "{called} is not answering, so this may not reach it."
             ));
         }
-        let is_opening = wanted.locked == Some(false);
-        self.enforce_gate(home, is_opening)?;
-        let circuit = meter.map(|circuit| (circuit.name.clone(), circuit.meter.clone()));
-        let may_open = is_opening || self.needs_person;
+        Policy::enforce(home, DEVICE_SET, Gate::Run)?;
+        let requirement = self.requirement(home, wanted.locked == Some(false))?;
+        let act = Act::Set {
+            device: self.clone(),
+            wanted,
+            may_open: requirement.may_open,
+            circuit: meter.map(|circuit| (circuit.name.clone(), circuit.meter.clone())),
+        };
+        home.meet(requirement);
         home.cause(Effect {
-            act: Act::Set {
-                device: self.clone(),
-                wanted,
-                may_open,
-                circuit,
-            },
+            act,
             seen: reading,
+            retry_until: None,
         });
         Ok(())
     }
@@ -218,7 +201,7 @@ pub fn get(home: &Household, _: NoFields) -> Result<Answer<Devices>> {
     });
     let is_all_simulated = devices
         .iter()
-        .all(|device| device.entity.starts_with(super::SIMULATED));
+        .all(|device| device.entity.starts_with(SIMULATED));
     let called = |device: &Device| {
         if is_all_simulated {
             format!("the {}", device.name)
@@ -348,7 +331,7 @@ impl Wanted {
                 "A brightness is from 0 to 100 per cent, not {percent}. Choose one in that range."
             )));
         }
-        let target_c = self.target_c.or(self.target_f.map(super::celsius_of));
+        let target_c = self.target_c.or(self.target_f.map(celsius_of));
         let (least, most) = reading.range_c.map_or(SAFE_C, |(least, most)| {
             (least.max(SAFE_C.0), most.min(SAFE_C.1))
         });

@@ -5,12 +5,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Tariff, Timer, rounded, source_of,
+    Tariff, Timer,
+    devices::ENTITY_CHARS,
     tariff::{self, Rate},
 };
 use crate::{
-    home::household::{Household, NoFields},
-    plan::{Doc, Entry, entry},
+    home::{
+        household::{Household, NoFields},
+        world::{device::source_of, state::rounded},
+    },
+    plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
     values::{Answer, Error, Result, money::Money, speech, text, times},
 };
 
@@ -34,6 +38,33 @@ pub struct Circuit {
 impl Entry for Circuit {
     const KIND: &str = "circuit";
     const DOC: Doc = Doc::House;
+    const LIMIT: Limit = Limit::AtMost(200, "circuits");
+    const UNDO: Undo = Undo::Whole;
+
+    fn gate(_: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        Ok(Requirement::console(
+            "changing which devices Steward controls",
+        ))
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        for entity in self.control.iter().chain([&self.meter]) {
+            text::check_stored(entity, ENTITY_CHARS)?;
+        }
+        for kw in self.eco_kw.iter().chain(&self.run_kw) {
+            if !(0.0..=1_000.0).contains(kw) {
+                return Err(Error::invalid(format!(
+                    "{kw} is not a circuit's draw in kilowatts. Check the figure."
+                )));
+            }
+        }
+        text::name(&self.name)?;
+        entry::check_key(key, &text::key(&self.name))
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
 
     fn title(&self) -> String {
         self.name.clone()

@@ -5,9 +5,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
-    plan::{Doc, Entry, entry},
-    values::text,
+    plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
+    values::{Result, limits, text},
 };
+
+/// With those of any routines inside it.
+pub const ROUTINE_STEPS: usize = 50;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -50,6 +53,25 @@ impl Call {
 impl Entry for Routine {
     const KIND: &str = "routine";
     const DOC: Doc = Doc::House;
+    const LIMIT: Limit = Limit::AtMost(100, "routines");
+    const UNDO: Undo = Undo::Whole;
+
+    fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        Ok(transition.confirm_any_loss())
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        limits::at_most(self.steps.len(), ROUTINE_STEPS, "steps in a routine")?;
+        for step in &self.steps {
+            text::name(&step.tool)?;
+        }
+        text::name(&self.name)?;
+        entry::check_key(key, &text::key(&self.name))
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
 
     fn title(&self) -> String {
         self.name.clone()

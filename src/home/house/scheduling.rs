@@ -3,15 +3,22 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::{
-    Circuit, Device, Timer, energy, rounded,
+    Circuit, Timer,
+    devices::DEVICE_SET,
+    energy,
     shift::Shifted,
     tariff::{self, Rate, Stretch},
 };
 use crate::{
     home::{
+        family::Policy,
         household::Household,
-        world::state::{Kind, State},
+        world::{
+            device::Device,
+            state::{Kind, State, rounded},
+        },
     },
+    plan::Gate,
     values::{Error, Result, dates, error::required, speech, times},
 };
 
@@ -135,7 +142,7 @@ pub fn schedule(
             if home.reading(&device.entity)?.state.on != Some(false) {
                 device.command(home, switched(false), None)?;
             }
-            device.enforce_gate(home, false)?;
+            Policy::enforce(home, DEVICE_SET, Gate::Run)?;
             home.did(
                 ("set", "set"),
                 format!("{} to start {when}", device.called()),
@@ -155,11 +162,13 @@ pub fn schedule(
         }
     }
     match result.estimated_cost.zip(result.estimated_cost_now) {
-        Some((then, at_once)) if then < at_once => home.remark(format!(
-            "I estimate {} for the run, against {} if it started now.",
-            energy::money(home, then),
-            energy::money(home, at_once)
-        )),
+        Some((then, at_once)) if then < at_once => {
+            let then = energy::money(home, then);
+            let at_once = energy::money(home, at_once);
+            home.remark(format!(
+                "I estimate {then} for the run, against {at_once} if it started now."
+            ));
+        }
         _ if start == now => home.remark("No later start is cheaper."),
         _ => {}
     }

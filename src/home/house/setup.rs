@@ -3,16 +3,14 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Circuit, Device, Timer};
+use super::{Circuit, Timer};
 use crate::{
     home::{
         household::{Edits, Household, NoFields},
-        world::state::Kind,
+        world::{device::Device, state::Kind},
     },
     values::{Error, Result, limits, text},
 };
-
-const DEVICES: usize = 200;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -30,12 +28,7 @@ pub struct Exposure {
 
 pub fn expose(home: &mut Household, input: Edits<Exposure>) -> Result<NoFields> {
     limits::each_edit(input.edits, |edit| apply(home, edit))?;
-    limits::at_most(
-        home.count::<Device>()? + home.count::<Circuit>()?,
-        DEVICES,
-        "devices and circuits",
-    )
-    .map(|()| NoFields {})
+    Ok(NoFields {})
 }
 
 fn apply(home: &mut Household, edit: Exposure) -> Result<()> {
@@ -143,16 +136,6 @@ fn apply(home: &mut Household, edit: Exposure) -> Result<()> {
 }
 
 fn describe(home: &Household, mut circuit: Circuit, edit: &Exposure) -> Result<Circuit> {
-    if let Some(kw) = edit
-        .eco_kw
-        .into_iter()
-        .chain(edit.run_kw)
-        .find(|kw| !(0.0..=1_000.0).contains(kw))
-    {
-        return Err(Error::invalid(format!(
-            "{kw} is not a circuit's draw in kilowatts. Check the figure."
-        )));
-    }
     (circuit.eco_kw, circuit.run_kw, circuit.run_minutes) = (
         edit.eco_kw.or(circuit.eco_kw),
         edit.run_kw.or(circuit.run_kw),

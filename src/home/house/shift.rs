@@ -4,14 +4,17 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Circuit, Device, Timer,
+    Circuit, Timer,
     energy::{self, MODELLED},
-    rounded, scheduling, source_of, tariff, timers,
+    scheduling, tariff, timers,
 };
 use crate::{
     home::{
         household::Household,
-        world::state::{Condition, Kind, State},
+        world::{
+            device::{Device, source_of},
+            state::{Condition, Kind, State, rounded},
+        },
     },
     values::{Error, Result, error::required, times},
 };

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::{
     home::household::Household,
-    plan::{Doc, Entry},
+    plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
     values::{Error, Result, dates, limits, speech, text, times},
 };
 
@@ -154,21 +154,6 @@ impl Tariff {
     pub const KEY: &str = "electricity";
 
     pub fn save(&self, home: &mut Household) -> Result<()> {
-        limits::at_most(self.periods.len(), PERIODS, "periods in a tariff")?;
-        for (place, one) in self.periods.iter().enumerate() {
-            if let Some(other) = self
-                .periods
-                .iter()
-                .skip(place + 1)
-                .find(|other| one.overlaps(other) || other.overlaps(one))
-            {
-                return Err(Error::invalid(format!(
-                    "Two periods overlap: {}, and {}. End one where the other starts.",
-                    one.described(),
-                    other.described()
-                )));
-            }
-        }
         home.did(
             ("set", "set"),
             format!(
@@ -277,6 +262,50 @@ impl Tariff {
 impl Entry for Tariff {
     const KIND: &str = "tariff";
     const DOC: Doc = Doc::House;
+    const LIMIT: Limit = Limit::AtMost(1, "tariff");
+    const UNDO: Undo = Undo::Whole;
+
+    fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        Ok(transition.confirm_any_loss())
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        for rate in self
+            .periods
+            .iter()
+            .map(|period| period.rate)
+            .chain([self.rate])
+        {
+            rate_of(number(rate))?;
+        }
+        for Period { from, to, .. } in &self.periods {
+            if *from >= DAY_MINUTES || to <= from || *to > from + DAY_MINUTES {
+                return Err(Error::invalid(
+                    "A period must end within a day of its start. Correct its times.",
+                ));
+            }
+        }
+        limits::at_most(self.periods.len(), PERIODS, "periods in a tariff")?;
+        for (place, one) in self.periods.iter().enumerate() {
+            if let Some(other) = self
+                .periods
+                .iter()
+                .skip(place + 1)
+                .find(|other| one.overlaps(other) || other.overlaps(one))
+            {
+                return Err(Error::invalid(format!(
+                    "Two periods overlap: {}, and {}. End one where the other starts.",
+                    one.described(),
+                    other.described()
+                )));
+            }
+        }
+        entry::check_key(key, Self::KEY)
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
 
     fn title(&self) -> String {
         self.name.clone().unwrap_or_else(|| "electricity".into())

@@ -4,19 +4,22 @@ use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Circuit, Device};
+use super::Circuit;
 use crate::{
     home::{
-        household::{Household, NoFields},
-        world::state::{Condition, State},
+        household::{FailedJob, Failure, Household, NoFields},
+        world::{
+            device::Device,
+            state::{Condition, State},
+        },
     },
-    plan::{Doc, Entry},
-    values::{Result, speech, times},
+    plan::{Doc, Entry, Gate, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
+    values::{Error, Result, speech, text, times},
 };
 
 /// A load that cannot be reached is tried for this long, and then left.
 const PATIENCE: SignedDuration = SignedDuration::from_hours(12);
-/// What may open something is never switched later than this.
+/// What may open something is never started later than this.
 const PROMPT: SignedDuration = SignedDuration::from_mins(5);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,6 +37,35 @@ pub struct Timer {
 impl Entry for Timer {
     const KIND: &str = "timer";
     const DOC: Doc = Doc::House;
+    const LIMIT: Limit = Limit::AtMost(200, "timers");
+    /// Taking back a shift's timers would leave its loads off for good.
+    const UNDO: Undo = Undo::UnlessItHadEffects;
+
+    fn gate(transition: &Transition<Self>, plan: &Workspace) -> Result<Requirement> {
+        let Some(timer) = transition.after() else {
+            return Ok(transition.confirm_removing());
+        };
+        let now = match Device::with_entity(plan, &timer.entity)? {
+            Some(device) => device.requirement(plan, false)?,
+            None => Requirement::NONE,
+        };
+        if now.gate >= Gate::Person {
+            return Ok(now);
+        }
+        Ok(Requirement::new(Gate::Person, "shifting a load"))
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        text::name(&self.circuit)?;
+        if self.wanted.locked.is_some() {
+            return Err(Error::invalid("A timer can't move a lock. Remove it."));
+        }
+        entry::check_key(key, &self.entity)
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
 
     fn title(&self) -> String {
         self.circuit.clone()
@@ -54,36 +86,52 @@ impl Entry for Timer {
 }
 
 impl Timer {
-    fn fire(self, home: &mut Household) -> Result<()> {
-        let (reading, at) = (home.reading(&self.entity)?, self.at.timestamp());
-        let usual = self
-            .start_by
-            .map_or(PATIENCE, |last| at.duration_until(last) + PROMPT);
-        let is_too_late = |device: &Device| {
-            at.duration_until(home.now.timestamp())
-                > if device.needs_person { PROMPT } else { usual }
+    /// The last moment at which it may be carried out. Resuming is patient even with a switch that
+    /// needs a person, since it only puts back a load that Steward itself measured and paused.
+    fn last_moment(&self, device: &Device) -> Timestamp {
+        let at = self.at.timestamp();
+        let (from, grace) = match self.start_by {
+            None => (at, PATIENCE),
+            Some(_) if device.needs_person => (at, PROMPT),
+            Some(start_by) => (start_by, PROMPT),
         };
-        match Device::with_entity(home, &self.entity)? {
-            Some(device) if is_too_late(&device) => home.did(
-                ("give up on", "gave up on"),
-                format!("the {}, which was due too long ago", self.circuit),
-                "",
-            ),
-            Some(device) if reading.condition == Condition::Unavailable => {
-                home.remark(format!(
-                    "{} is not answering, so its timer stays.",
-                    speech::capitalized(&device.called())
-                ));
-                return Ok(());
-            }
-            Some(device) if reading.state.meets(&self.expected) => {
-                device.command(home, self.wanted, None)?
-            }
-            _ => home.did(
+        from.saturating_add(grace).unwrap_or(from)
+    }
+
+    fn fire(self, home: &mut Household) -> Result<()> {
+        let reading = home.reading(&self.entity)?;
+        let is_answering = reading.condition != Condition::Unavailable;
+        let Some(device) = Device::with_entity(home, &self.entity)? else {
+            return home.take::<Self>(&self.entity);
+        };
+        if is_answering && !reading.state.meets(&self.expected) {
+            home.did(
                 ("leave", "left"),
                 format!("the {}", self.circuit),
                 "as someone has since set it",
-            ),
+            );
+            return home.take::<Self>(&self.entity);
+        }
+        let last_moment = self.last_moment(&device);
+        if home.now.timestamp() > last_moment {
+            let verb = if self.start_by.is_some() {
+                "start"
+            } else {
+                "resume"
+            };
+            let text = format!(
+                "I couldn't {verb} the {} at {}, and have stopped trying. Please check it.",
+                self.circuit,
+                times::clock(&self.at)
+            );
+            FailedJob::record(home, Failure { text })?;
+        } else if is_answering {
+            device.command(home, self.wanted, None)?;
+            home.retry_until(&self.entity, last_moment);
+        } else {
+            let called = speech::capitalized(&device.called());
+            home.remark(format!("{called} is not answering, so its timer stays."));
+            return Ok(());
         }
         home.take::<Self>(&self.entity)
     }

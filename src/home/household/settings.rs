@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Household, NoFields,
+    Household,
     kitchen::{self, Kitchen},
 };
 use crate::{
     foods::unit::Measures,
-    plan::{Doc, Entry, entry},
+    plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
     values::{
-        Error, Result,
+        Error, Result, limits,
         money::{Currency, Money},
         text,
         times::Hours,
@@ -95,6 +95,10 @@ impl Settings {
         ]
     }
 
+    pub fn of(plan: &Workspace) -> Result<Self> {
+        Ok(plan.get(Self::KEY)?.unwrap_or_default())
+    }
+
     pub fn zone(&self) -> Result<TimeZone> {
         zone_named(&self.timezone)
     }
@@ -116,9 +120,114 @@ pub fn zone_named(name: &str) -> Result<TimeZone> {
         })
 }
 
+/// Anyone may tighten a rule. Only an adult may relax one.
+fn gate_of_edit(before: &Settings, after: &Settings) -> Requirement {
+    // Every field is named, so that a new one cannot be added without deciding its gate.
+    let Settings {
+        name: _,
+        measures: _,
+        brief: _,
+        place: _,
+        kitchen: _,
+        timezone,
+        currency,
+        spend_cap,
+        outing_budget,
+        curfew,
+        quiet_hours,
+        unlock_by_pin,
+        demo,
+    } = after;
+    if *timezone != before.timezone || *currency != before.currency {
+        return Requirement::console("changing the time zone or currency");
+    }
+    // With no cap nothing may be spent unasked, so clearing it tightens the rule. With no outing
+    // budget a routine's basket has no bound, so clearing that relaxes it.
+    let is_no_looser = (spend_cap.is_none() || is_same_or_lower(&before.spend_cap, spend_cap))
+        && is_same_or_lower(&before.outing_budget, outing_budget)
+        && is_same_or_longer(before.curfew, *curfew)
+        && is_same_or_longer(before.quiet_hours, *quiet_hours)
+        && (before.unlock_by_pin || !unlock_by_pin)
+        && *demo == before.demo;
+    if is_no_looser {
+        Requirement::NONE
+    } else {
+        Requirement::console("relaxing a rule")
+    }
+}
+
+fn is_same_or_lower(before: &Option<Money>, after: &Option<Money>) -> bool {
+    match (before, after) {
+        (Some(before), Some(after)) => {
+            before.currency == after.currency && after.minor <= before.minor
+        }
+        (None, None) => true,
+        _ => false,
+    }
+}
+
+fn is_same_or_longer(before: Option<Hours>, after: Option<Hours>) -> bool {
+    match (before, after) {
+        (Some(before), Some(after)) => after.covers(before),
+        (Some(_), None) => false,
+        (None, _) => true,
+    }
+}
+
+/// An amount in the old currency says nothing in a new one.
+pub fn drop_amounts_in_other_currencies(home: &mut Household) -> Result<()> {
+    let mut settings = Settings::of(home)?;
+    let currency = settings.currency.clone();
+    settings.spend_cap.take_if(|cap| cap.currency != currency);
+    settings
+        .outing_budget
+        .take_if(|budget| budget.currency != currency);
+    home.save_settings(&settings)
+}
+
 impl Entry for Settings {
     const KIND: &str = "settings";
     const DOC: Doc = Doc::Profile;
+    const LIMIT: Limit = Limit::AtMost(1, "set of settings");
+    const UNDO: Undo = Undo::ByField(&[]);
+
+    fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        Ok(match transition {
+            Transition::Added(_) => Requirement::NONE,
+            Transition::Edited { before, after } => gate_of_edit(before, after),
+            Transition::Removed(_) | Transition::UsedUp(_) => {
+                Requirement::console("removing the settings")
+            }
+        })
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        text::name(&self.name)?;
+        self.zone()?;
+        Currency::parse(&self.currency.to_string())?;
+        text::check_stored(
+            self.place.as_deref().unwrap_or_default(),
+            limits::NAME_CHARS,
+        )?;
+        limits::at_most(
+            self.kitchen.len(),
+            kitchen::RESOURCES,
+            "kinds of resource in a kitchen",
+        )?;
+        for amount in self.spend_cap.iter().chain(&self.outing_budget) {
+            amount.validate()?;
+            if amount.currency != self.currency {
+                return Err(Error::invalid(format!(
+                    "{amount} is not in the household's currency. Set it again."
+                )));
+            }
+        }
+        entry::check_key(key, Self::KEY)
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
 
     fn title(&self) -> String {
         self.name.clone()
@@ -153,41 +262,6 @@ impl Entry for Settings {
         });
         view
     }
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Founding {
-    name: Option<String>,
-    timezone: String,
-    currency: Option<String>,
-}
-
-/// The first plan of an empty household.
-pub fn found(home: &mut Household, input: Founding) -> Result<NoFields> {
-    let usual = Settings::default();
-    let settings = Settings {
-        name: input
-            .name
-            .as_deref()
-            .map_or(Ok(usual.name.clone()), text::name)?,
-        timezone: zone_named(&input.timezone)?
-            .iana_name()
-            .unwrap_or("UTC")
-            .to_owned(),
-        currency: input
-            .currency
-            .as_deref()
-            .map_or(Ok(Currency::default()), Currency::parse)?,
-        ..usual
-    };
-    home.did(
-        ("create", "created"),
-        format!("the household {}", settings.name),
-        "",
-    );
-    home.put(Settings::KEY, &settings)?;
-    Ok(NoFields {})
 }
 
 /// How much a brief says.

@@ -429,16 +429,11 @@ fn apply(home: &mut Household, shopping: &mut Shopping, edit: &ListEdit) -> Resu
             Op::Set => home.did(("make it", "made it"), listed.line.phrase(), "on the list"),
             Op::PutAway => shopping.put_away(home, &listed)?,
             Op::Remove | Op::Clear => {
-                home.require(
-                    Gate::Confirm,
-                    if edit.op == Op::Clear {
-                        "clearing"
-                    } else {
-                        "deleting"
-                    },
-                );
+                if edit.op == Op::Clear {
+                    home.require(Gate::Confirm, "clearing");
+                }
                 home.did(("take", "took"), &listed.line.name, "off the list");
-                shopping.list.take(home, &listed.line)?;
+                shopping.list.delete(home, &listed.line)?;
             }
             Op::Check | Op::Uncheck => {
                 let checked = edit.op == Op::Check;

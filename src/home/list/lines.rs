@@ -1,6 +1,6 @@
 //! The shopping list. A food has one line, or one for each unit that cannot be converted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,8 +13,8 @@ use crate::{
         unit::{self, Amount, Dimension, Unit},
     },
     home::household::Household,
-    plan::{Doc, Entry, entry},
-    values::{Result, limits, text},
+    plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
+    values::{Result, limits, speech, text},
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -117,21 +117,58 @@ impl Line {
 impl Entry for Line {
     const KIND: &str = "list";
     const DOC: Doc = Doc::List;
+    const LIMIT: Limit = Limit::AtMost(limits::LIST_LINES, "lines on the list");
+    const UNDO: Undo = Undo::ByField(&[&["amount", "size"]]);
+
+    fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        Ok(transition.confirm_removing())
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        text::check_stored(&self.name, limits::FOOD_NAME_CHARS)?;
+        if let Some(amount) = &self.amount
+            && amount.quantity > limits::QUANTITY_MAX.into()
+        {
+            amount.quantity.clone().checked()?;
+        }
+        entry::check_key(key, &self.key())
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
+
+    fn differences(before: &Self, after: &Self, _: &Workspace) -> Result<Vec<String>> {
+        let meals = |line: &Self| line.meals.values().cloned().collect::<BTreeSet<String>>();
+        // A line that grows for another meal says enough by growing.
+        if before.state() != after.state() || meals(before) == meals(after) {
+            return Ok(Vec::new());
+        }
+        let titles = Vec::from_iter(meals(after));
+        let purpose = if titles.is_empty() {
+            "no meal".to_owned()
+        } else {
+            speech::list(&titles)
+        };
+        Ok(vec![format!("{}, now for {purpose}", after.state())])
+    }
 
     fn title(&self) -> String {
         self.name.clone()
     }
 
     fn state(&self) -> String {
-        let amount = self
+        let mut state = self
             .amount
             .as_ref()
             .map_or("some".into(), Amount::to_string);
-        if self.checked {
-            format!("{amount}, checked")
-        } else {
-            amount
+        if let Some(size) = &self.size {
+            state.push_str(&format!(" of {size}"));
         }
+        if self.checked {
+            state.push_str(", checked");
+        }
+        state
     }
 
     fn view(&self) -> Value {
@@ -219,21 +256,20 @@ impl List {
         home.take::<Line>(&line.key())
     }
 
+    pub fn delete(&mut self, home: &mut Household, line: &Line) -> Result<()> {
+        self.take(home, line)?;
+        home.delete::<Line>(&line.key())
+    }
+
     /// Writes `new`, in place of `old` if there was one.
     pub fn save(&mut self, home: &mut Household, old: Option<&Line>, new: Listed) -> Result<()> {
         if let Some(old) = old {
             self.take(home, old)?;
         }
-        if let Some(amount) = new
-            .line
-            .amount
-            .as_ref()
-            .filter(|amount| amount.quantity > limits::QUANTITY_MAX.into())
-        {
-            amount.quantity.clone().checked()?;
-        }
+
         home.put(&new.line.key(), &new.line)?;
         self.lines.push(new);
+        // Not left to the rules, so that a huge file is refused at the first line too many.
         if old.is_none() {
             limits::at_most(self.lines.len(), limits::LIST_LINES, "lines on the list")
         } else {

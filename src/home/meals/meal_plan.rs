@@ -16,10 +16,7 @@ use crate::{
         list::lines::Line,
         recipes::cards::RecipeCard,
     },
-    plan::{
-        Doc, Entry,
-        entry::{self, RowId},
-    },
+    plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
     values::{Answer, Error, Result, dates, error::required, limits, speech, text},
 };
 
@@ -52,7 +49,7 @@ pub struct Meal {
     pub date: Date,
     pub slot: Slot,
     pub title: String,
-    /// The recipe's row, so that shopping never reads the whole library. [`follow_recipes`] keeps it current.
+    /// The recipe's row, so that shopping never reads the whole library. [`follow_recipes`](super::follow_recipes) keeps it current.
     pub recipe: Option<RowId>,
     pub servings: Option<u32>,
     pub cooked: bool,
@@ -111,12 +108,18 @@ impl Meal {
         )
     }
 
-    /// Scaled to the planned servings.
+    /// Scaled to the planned servings. If its own row is lost, the recipe of that name stands in.
     pub fn read_recipe(&self, home: &Household) -> Result<Option<Recipe>> {
-        self.recipe
-            .as_ref()
-            .map(|row| Ok(home.row::<Recipe>(row)?.for_servings(self.servings)))
-            .transpose()
+        let Some(row) = &self.recipe else {
+            return Ok(None);
+        };
+        let mut recipe: Option<Recipe> = home.row_unless_lost(row)?;
+        if recipe.is_none()
+            && let Some(card) = home.get::<RecipeCard>(&text::key(&self.title))?
+        {
+            recipe = Some(home.row(&card.row)?);
+        }
+        Ok(recipe.map(|recipe| recipe.for_servings(self.servings)))
     }
 
     pub fn shown(&self) -> MealView {
@@ -134,7 +137,43 @@ impl Meal {
 impl Entry for Meal {
     const KIND: &str = "meal";
     const DOC: Doc = Doc::Meals;
+    const LIMIT: Limit = Limit::EachMonth(4 * 31, "meals");
+    const UNDO: Undo = Undo::Whole;
     const DATED: bool = true;
+
+    fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        Ok(transition.confirm_removing())
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        text::name(&self.title)?;
+        self.servings.map(recipe::servings).transpose()?;
+        entry::check_key(key, &self.key())
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        self.recipe.iter().collect()
+    }
+
+    /// Storage format 1 could delete the row of a meal that had been cooked.
+    fn without_rows(self) -> Option<Self> {
+        Some(Self {
+            recipe: None,
+            ..self
+        })
+    }
+
+    fn differences(before: &Self, after: &Self, _: &Workspace) -> Result<Vec<String>> {
+        if before.title != after.title || before.recipe == after.recipe {
+            return Ok(Vec::new());
+        }
+        let recipe = if after.recipe.is_some() {
+            "its recipe as that now stands"
+        } else {
+            "no recipe"
+        };
+        Ok(vec![format!("{} has {recipe}", after.title)])
+    }
 
     fn title(&self) -> String {
         format!("{} on {}", self.slot.to_string(), self.date)
@@ -157,31 +196,7 @@ impl Entry for Meal {
 }
 
 /// A meal can be marked cooked this long after its day; an older one no longer follows its recipe.
-const LOOK_BACK_DAYS: i64 = 30;
-
-/// Points every meal that is still to be cooked at its recipe as it now stands. Called whenever the library changes.
-pub fn follow_recipes(home: &mut Household) -> Result<()> {
-    let today = home.today();
-    for mut meal in Meal::between(home, dates::plus_days(today, -LOOK_BACK_DAYS), Date::MAX)? {
-        let current = home
-            .get::<RecipeCard>(&text::key(&meal.title))?
-            .map(|card| card.row);
-        if meal.cooked || meal.recipe.is_none() || meal.recipe == current {
-            continue;
-        }
-        meal.recipe = current;
-        match meal.read_recipe(home)? {
-            _ if meal.date < today => {}
-            Some(recipe) => allergy::check(home, &meal.title, &recipe.ingredients)?,
-            None => home.remark(format!(
-                "{} stays on the plan, with nothing to shop for.",
-                speech::capitalized(&meal.phrase(today))
-            )),
-        }
-        home.put(&meal.key(), &meal)?;
-    }
-    Ok(())
-}
+pub(super) const LOOK_BACK_DAYS: i64 = 30;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -445,7 +460,7 @@ fn move_meal(home: &mut Household, meal: Meal, to: Date) -> Result<()> {
         );
         home.put(&meal.key(), &meal)?;
     }
-    follow_recipes(home)
+    Ok(())
 }
 
 fn unlink_lines(home: &mut Household, gone: &Meal, unneeded: &mut BTreeSet<String>) -> Result<()> {

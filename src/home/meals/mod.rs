@@ -1,7 +1,9 @@
 //! The meal plan, and shopping for it.
 
 mod cooking;
+mod following;
 pub mod meal_plan;
 pub mod restock;
 
+pub use following::{follow_recipes, warn_of_new_allergies};
 pub use meal_plan::Meal;

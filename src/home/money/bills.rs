@@ -5,10 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Expense;
+use super::{Expense, expenses::PAYING_A_BILL};
 use crate::{
     home::household::{Edits, Household, NoFields},
-    plan::{Doc, Entry, Gate, entry},
+    plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
     values::{
         Answer, Error, Result, dates,
         error::required,
@@ -20,7 +20,6 @@ use crate::{
     },
 };
 
-const BILLS: usize = 500;
 const PAID_DAYS_SHOWN: i64 = 366;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -88,6 +87,36 @@ impl Bill {
 impl Entry for Bill {
     const KIND: &str = "bill";
     const DOC: Doc = Doc::Bills;
+    const LIMIT: Limit = Limit::AtMost(500, "bills");
+    const UNDO: Undo = Undo::ByField(&[&["due", "repeat"]]);
+
+    fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        Ok(transition.confirm_any_loss())
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        if let Some(repeat) = &self.repeat {
+            repeat.validate()?;
+        }
+        self.amount.validate()?;
+        text::name(&self.category)?;
+        text::name(&self.name)?;
+        entry::check_key(key, &text::key(&self.name))
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
+
+    fn differences(before: &Self, after: &Self, _: &Workspace) -> Result<Vec<String>> {
+        if before.category == after.category {
+            return Ok(Vec::new());
+        }
+        Ok(vec![format!(
+            "category {} → {}",
+            before.category, after.category
+        )])
+    }
 
     fn title(&self) -> String {
         self.name.clone()
@@ -211,7 +240,7 @@ pub struct BillEdit {
 
 pub fn update(home: &mut Household, input: Edits<BillEdit>) -> Result<NoFields> {
     limits::each_edit(input.edits, |edit| apply(home, &edit))?;
-    limits::at_most(home.count::<Bill>()?, BILLS, "bills").map(|()| NoFields {})
+    Ok(NoFields {})
 }
 
 fn apply(home: &mut Household, edit: &BillEdit) -> Result<()> {
@@ -290,14 +319,16 @@ fn apply(home: &mut Household, edit: &BillEdit) -> Result<()> {
 
 /// However late it is paid, the next one is the one after its due date: a missed month is still owed.
 fn pay(home: &mut Household, bill: Bill, amount: Money) -> Result<()> {
-    home.require(Gate::Confirm, "paying a bill");
+    let today = home.today();
+    // A bill of nothing leaves no expense to carry this gate.
+    home.meet(PAYING_A_BILL);
     home.did(
         ("mark", "marked"),
         Bill {
             amount: amount.clone(),
             ..bill.clone()
         }
-        .phrase(home.today()),
+        .phrase(today),
         "as paid",
     );
     if amount != bill.amount {
@@ -309,7 +340,7 @@ fn pay(home: &mut Household, bill: Bill, amount: Money) -> Result<()> {
     if amount.minor > 0 {
         Expense {
             bill_due: Some(bill.due),
-            ..Expense::new(home.today(), amount, Some(&bill.category), Some(&bill.name))?
+            ..Expense::new(today, amount, Some(&bill.category), Some(&bill.name))?
         }
         .record(home)?;
     }
@@ -320,9 +351,6 @@ fn pay(home: &mut Household, bill: Bill, amount: Money) -> Result<()> {
     else {
         return home.take::<Bill>(&text::key(&bill.name));
     };
-    home.remark(format!(
-        "The next is due {}.",
-        dates::spoken(due, home.today())
-    ));
+    home.remark(format!("The next is due {}.", dates::spoken(due, today)));
     home.put(&text::key(&bill.name), &Bill { due, ..bill })
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Expense, Limit,
+    Expense, MonthlyLimit,
     expenses::{ExpenseView, LEDGERS, Parts},
 };
 use crate::{
@@ -123,7 +123,7 @@ pub fn get(home: &Household, input: Month) -> Result<Answer<Budget>> {
     let mut totals: BTreeMap<&Currency, i64> = BTreeMap::new();
     let mut categories: BTreeMap<(Currency, String), (String, i64, Option<Money>)> =
         BTreeMap::new();
-    for limit in home.all::<Limit>()? {
+    for limit in home.all::<MonthlyLimit>()? {
         categories.insert(
             (limit.amount.currency.clone(), text::key(&limit.category)),
             (limit.category, 0, Some(limit.amount)),

@@ -12,7 +12,7 @@ use crate::{
         family::Member,
         household::{Edits, Household, NoFields},
     },
-    plan::{Doc, Entry, entry},
+    plan::{Doc, Entry, Gate, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
     values::{
         Error, Quantity, Result, dates,
         error::required,
@@ -22,7 +22,8 @@ use crate::{
     },
 };
 
-const LIMITED_CATEGORIES: usize = 200;
+const NOTE_CHARS: usize = 200;
+pub(super) const PAYING_A_BILL: Requirement = Requirement::new(Gate::Confirm, "paying a bill");
 
 /// Minor units by person. Shares stay exact, and are rounded once, in the balances.
 pub type Parts = BTreeMap<String, Quantity>;
@@ -73,7 +74,8 @@ impl Expense {
         }
         let (category, note) = (
             text::name(category.unwrap_or("other"))?.to_lowercase(),
-            note.map(|note| text::line(note, 200, "note")).transpose()?,
+            note.map(|note| text::line(note, NOTE_CHARS, "note"))
+                .transpose()?,
         );
         Ok(Self {
             date,
@@ -132,7 +134,7 @@ impl Expense {
             self.number += 1;
         }
         if let Some(limit) = home
-            .get::<Limit>(&text::key(&self.category))?
+            .get::<MonthlyLimit>(&text::key(&self.category))?
             .filter(|limit| limit.amount.currency == self.amount.currency)
         {
             let counts = |other: &&Self| {
@@ -177,7 +179,36 @@ impl Expense {
 impl Entry for Expense {
     const KIND: &str = "expense";
     const DOC: Doc = Doc::Expenses;
+    const LIMIT: Limit = Limit::EachMonth(20_000, "expenses");
+    const UNDO: Undo = Undo::Whole;
     const DATED: bool = true;
+
+    fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        Ok(match transition {
+            Transition::Added(expense) if expense.bill_due.is_some() => PAYING_A_BILL,
+            _ => transition.confirm_rewriting(),
+        })
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        self.amount.validate()?;
+        text::check_stored(&self.category, 2 * limits::NAME_CHARS)?;
+        text::check_stored(self.note.as_deref().unwrap_or_default(), NOTE_CHARS)?;
+        for name in self.paid.keys().chain(self.owed.keys()) {
+            text::name(name)?;
+        }
+        let sum = |parts: &Parts| parts.values().cloned().sum::<Quantity>();
+        if sum(&self.paid) != sum(&self.owed) {
+            return Err(Error::invalid(
+                "What was paid and what is owed do not add up to the same. Correct the shares.",
+            ));
+        }
+        entry::check_key(key, &self.key())
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
 
     fn title(&self) -> String {
         self.note.clone().unwrap_or_else(|| self.category.clone())
@@ -216,14 +247,30 @@ impl Entry for Expense {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Limit {
+pub struct MonthlyLimit {
     pub category: String,
     pub amount: Money,
 }
 
-impl Entry for Limit {
+impl Entry for MonthlyLimit {
     const KIND: &str = "monthly_limit";
     const DOC: Doc = Doc::Expenses;
+    const LIMIT: Limit = Limit::AtMost(200, "categories with a monthly limit");
+    const UNDO: Undo = Undo::Whole;
+
+    fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        Ok(transition.confirm_any_loss())
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        self.amount.validate()?;
+        text::name(&self.category)?;
+        entry::check_key(key, &text::key(&self.category))
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
 
     fn title(&self) -> String {
         self.category.clone()
@@ -403,7 +450,7 @@ fn limit(home: &mut Household, category: &str, amount: Money) -> Result<()> {
             format!("the limit for {category}"),
             "",
         );
-        return home.delete::<Limit>(&text::key(category));
+        return home.delete::<MonthlyLimit>(&text::key(category));
     }
     home.did(
         ("set", "set"),
@@ -412,14 +459,9 @@ fn limit(home: &mut Household, category: &str, amount: Money) -> Result<()> {
     );
     home.put(
         &text::key(category),
-        &Limit {
+        &MonthlyLimit {
             category: category.to_owned(),
             amount,
         },
-    )?;
-    limits::at_most(
-        home.count::<Limit>()?,
-        LIMITED_CATEGORIES,
-        "categories with a monthly limit",
     )
 }

@@ -5,4 +5,4 @@ pub mod budget;
 pub mod expenses;
 
 pub use bills::Bill;
-pub use expenses::{Expense, Limit};
+pub use expenses::{Expense, MonthlyLimit};

@@ -8,7 +8,7 @@ use super::PantryItem;
 use crate::{
     foods::unit::{Amount, Dimension},
     home::household::{Edits, Household, NoFields},
-    plan::{Doc, Entry},
+    plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
     values::{Result, limits, money::Money, text},
 };
 
@@ -26,6 +26,26 @@ pub struct Price {
 impl Entry for Price {
     const KIND: &str = "price";
     const DOC: Doc = Doc::Orders;
+    const LIMIT: Limit = Limit::AtMost(PRICES, "prices");
+    const UNDO: Undo = Undo::Whole;
+
+    fn gate(transition: &Transition<Self>, plan: &Workspace) -> Result<Requirement> {
+        // The spend cap rests on these, so no assistant may write one, even by an undo.
+        if !plan.asker.is_person {
+            return Ok(Requirement::console("changing a price"));
+        }
+        Ok(transition.confirm_any_loss())
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        self.each.validate()?;
+        text::check_stored(&self.name, limits::FOOD_NAME_CHARS)?;
+        entry::check_key(key, &text::key(&self.name))
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
 
     fn title(&self) -> String {
         self.name.clone()
@@ -127,5 +147,5 @@ pub fn update(home: &mut Household, input: Edits<PriceEdit>) -> Result<NoFields>
         );
         home.put(&text::key(&price.name), &price)
     })?;
-    limits::at_most(home.count::<Price>()?, PRICES, "prices").map(|()| NoFields {})
+    Ok(NoFields {})
 }

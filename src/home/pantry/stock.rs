@@ -12,7 +12,7 @@ use crate::{
         unit::{Amount, Unit},
     },
     home::household::Household,
-    plan::{Doc, Entry, entry},
+    plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
     values::{Quantity, Result, dates, limits, money::Money, text},
 };
 
@@ -64,6 +64,15 @@ impl Lot {
 
     pub fn is_good_on(&self, day: Date) -> bool {
         self.expires.is_none_or(|last_day| last_day >= day)
+    }
+
+    fn described(&self) -> String {
+        let mut parts = vec![self.amount.to_string()];
+        parts.extend(self.expires.map(|date| format!("expiring {date}")));
+        parts.extend(self.use_by.map(|date| format!("good until about {date}")));
+        parts.extend(self.location.iter().map(|place| format!("in {place}")));
+        parts.extend(self.price.iter().map(|price| format!("at {price}")));
+        parts.join(" ")
     }
 
     pub fn soonest(&self) -> Date {
@@ -242,6 +251,53 @@ impl PantryItem {
 impl Entry for PantryItem {
     const KIND: &str = "pantry";
     const DOC: Doc = Doc::Pantry;
+    const LIMIT: Limit = Limit::AtMost(limits::PANTRY_ITEMS, "pantry items");
+    const UNDO: Undo = Undo::ByField(&[&["unit", "lots", "level", "expires"]]);
+
+    fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        Ok(transition.confirm_any_loss())
+    }
+
+    fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
+        // A name can come from a recipe's line, by way of the list.
+        text::check_stored(&self.name, limits::FOOD_NAME_CHARS)?;
+        limits::at_most(
+            self.lots.len(),
+            limits::LOTS,
+            "separately dated purchases of one food",
+        )?;
+        for place in self
+            .lots
+            .iter()
+            .flat_map(|lot| &lot.location)
+            .chain(&self.location)
+        {
+            text::name(place)?;
+        }
+        for price in self.lots.iter().flat_map(|lot| &lot.price) {
+            price.validate()?;
+        }
+        entry::check_key(key, &text::key(&self.name))
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        Vec::new()
+    }
+
+    /// The state gives only the first date, place and price among the lots.
+    fn differences(before: &Self, after: &Self, _: &Workspace) -> Result<Vec<String>> {
+        let lots = |item: &Self| {
+            item.lots
+                .iter()
+                .map(Lot::described)
+                .collect::<Vec<_>>()
+                .join(" and ")
+        };
+        if before.state() != after.state() || lots(before) == lots(after) {
+            return Ok(Vec::new());
+        }
+        Ok(vec![format!("{} → {}", lots(before), lots(after))])
+    }
 
     fn title(&self) -> String {
         self.name.clone()

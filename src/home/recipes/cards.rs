@@ -4,14 +4,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::comparing;
 use crate::{
     foods::{
         ingredient::Ingredient,
         recipe::{self, Recipe, RecipeView},
     },
     home::household::Household,
-    plan::{Doc, Entry, entry::RowId},
-    values::{Answer, Result, speech, text},
+    plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
+    values::{Answer, Result, limits, speech, text},
 };
 
 /// Enough of a recipe to find it without reading its row.
@@ -76,6 +77,44 @@ impl RecipeCard {
 impl Entry for RecipeCard {
     const KIND: &str = "recipe";
     const DOC: Doc = Doc::Recipes;
+    const LIMIT: Limit = Limit::AtMost(limits::RECIPES, "recipes");
+    const UNDO: Undo = Undo::Whole;
+
+    fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        Ok(transition.confirm_any_loss())
+    }
+
+    fn validate(&self, key: &str, plan: &Workspace) -> Result<()> {
+        let recipe: Recipe = plan.row(&self.row)?;
+        limits::at_most(
+            recipe.ingredients.len(),
+            limits::INGREDIENTS,
+            "ingredients in a recipe",
+        )?;
+        limits::at_most(
+            recipe.steps.len(),
+            limits::RECIPE_STEPS,
+            "steps in a recipe",
+        )?;
+        recipe.servings.map(recipe::servings).transpose()?;
+        for ingredient in &recipe.ingredients {
+            text::check_stored(&ingredient.name, limits::FOOD_NAME_CHARS)?;
+        }
+        text::name(&self.name)?;
+        entry::check_key(key, &text::key(&self.name))
+    }
+
+    fn rows(&self) -> Vec<&RowId> {
+        vec![&self.row]
+    }
+
+    fn differences(before: &Self, after: &Self, plan: &Workspace) -> Result<Vec<String>> {
+        plan.want_rows([&before.row, &after.row])?;
+        let Some(old) = plan.row_unless_lost(&before.row)? else {
+            return Ok(vec!["its old text was lost".to_owned()]);
+        };
+        Ok(comparing::differences(&old, &plan.row(&after.row)?))
+    }
 
     fn title(&self) -> String {
         self.name.clone()
@@ -93,10 +132,6 @@ impl Entry for RecipeCard {
 
     fn view(&self) -> Value {
         json!({ "name": self.name, "servings": self.servings, "totalMinutes": self.minutes, "ingredients": self.food_names() })
-    }
-
-    fn row(&self) -> Option<&RowId> {
-        Some(&self.row)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The household's recipes.
 
 pub mod cards;
+mod comparing;
 pub mod recipe_edits;
 pub mod search;
 

@@ -10,10 +10,7 @@ use crate::{
         reading::{self, Draft, Format},
         recipe::{Recipe, RecipeView},
     },
-    home::{
-        household::{Edits, Household},
-        meals::meal_plan,
-    },
+    home::household::{Edits, Household},
     plan::Gate,
     values::{Error, Result, error::required, limits, text},
 };
@@ -65,7 +62,7 @@ pub fn update(home: &mut Household, input: Edits<RecipeEdit>) -> Result<Saved> {
         }
         Ok(())
     })?;
-    library_changed(home)?;
+
     Ok(Saved { recipes })
 }
 
@@ -175,13 +172,8 @@ fn save(home: &mut Household, recipe: &Recipe) -> Result<bool> {
     store(home, &recipe)
 }
 
-pub fn revise(home: &mut Household, recipe: &Recipe) -> Result<()> {
-    store(home, recipe)?;
-    meal_plan::follow_recipes(home)
-}
-
 /// Returns whether the library did not already hold exactly this.
-fn store(home: &mut Household, recipe: &Recipe) -> Result<bool> {
+pub fn store(home: &mut Household, recipe: &Recipe) -> Result<bool> {
     let (key, row) = (text::key(&recipe.name), home.add_row(recipe)?);
     match home.get::<RecipeCard>(&key)? {
         Some(old) if old.row == row => return Ok(false),
@@ -202,9 +194,4 @@ fn store(home: &mut Household, recipe: &Recipe) -> Result<bool> {
         is_corrected: recipe.steps.iter().any(|step| !step.corrections.is_empty()),
     };
     home.put(&key, &card).map(|()| true)
-}
-
-pub fn library_changed(home: &mut Household) -> Result<()> {
-    limits::at_most(home.count::<RecipeCard>()?, limits::RECIPES, "recipes")?;
-    meal_plan::follow_recipes(home)
 }

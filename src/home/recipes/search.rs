@@ -18,7 +18,7 @@ use crate::{
             stock::{Pantry, Stock},
         },
     },
-    plan::entry::{self, RowId},
+    plan::{RowId, entry},
     values::{Answer, Result, paging, speech, text},
 };
 
@@ -371,7 +371,8 @@ pub fn search(home: &Household, input: Search) -> Result<Answer<Hits>> {
         input.cookable == Some(true),
         paging::start(input.cursor.as_deref())?,
     );
-    let ranking = home.once(|| rank(home, wanted, cookable, start))?;
+    let question = format!("search {wanted:?} {cookable} {start}");
+    let ranking = home.remember(question, || rank(home, wanted, cookable, start))?;
     home.want_rows(ranking.page.iter().filter(|_| cookable).map(|(row, _)| row))?;
     let (mut recipes, mut end) = (Vec::new(), start);
     for (row, hit) in &ranking.page {

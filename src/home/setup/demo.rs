@@ -9,14 +9,17 @@ use crate::{
         assistant::memory,
         calendar::reminder_edits,
         family::{Chore, Member},
-        house::{Circuit, Device, Routine, SIMULATED},
+        house::{Circuit, Routine},
         household::{Edits, Household, NoFields, Settings},
         list::groceries,
         meals::meal_plan,
         money::{bills, expenses},
         pantry::{pantry_edits, prices},
         recipes::recipe_edits,
-        world::state::Kind,
+        world::{
+            device::{Device, SIMULATED},
+            state::Kind,
+        },
     },
     values::{Error, Result, dates, repeat::Repeat, text},
 };
@@ -47,7 +50,7 @@ fn edits<T: serde::de::DeserializeOwned>(edits: Vec<Value>) -> Result<Edits<T>> 
     serde_json::from_value(json!({ "edits": edits })).map_err(Error::internal)
 }
 
-pub fn found(home: &mut Household, _: NoFields) -> Result<NoFields> {
+pub fn create(home: &mut Household, _: NoFields) -> Result<NoFields> {
     let demo: Demo = serde_json::from_str(include_str!("demo.json")).map_err(Error::internal)?;
     let settings = Settings {
         name: "Demo household".into(),
@@ -55,7 +58,7 @@ pub fn found(home: &mut Household, _: NoFields) -> Result<NoFields> {
         demo: true,
         ..Settings::default()
     };
-    home.put(Settings::KEY, &settings)?;
+    home.save_settings(&settings)?;
     let today = home.today();
     for member in demo.members {
         home.put(&member.key(), &member)?;

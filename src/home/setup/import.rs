@@ -86,10 +86,10 @@ pub fn plan(home: &mut Household, contents: Contents) -> Result<Imported> {
     groceries(home, contents.groceries, &mut result)?;
     expenses(home, contents.expenses, &mut result)?;
     if let Some(tariff) = contents.tariff {
-        if home.settings.currency != Currency::default() {
+        let currency = home.settings.currency.clone();
+        if currency != Currency::default() {
             home.warn(format!(
-                "OpenEI's rates are in dollars, and I have taken them for {}.",
-                home.settings.currency
+                "OpenEI's rates are in dollars, and I have taken them for {currency}."
             ));
         }
         tariff.save(home)?;
@@ -140,7 +140,7 @@ fn recipes(home: &mut Household, drafts: Vec<Placed<Draft>>, result: &mut Import
         }
         result.unchanged += usize::from(!recipe_edits::import(home, &recipe)?);
     }
-    recipe_edits::library_changed(home)
+    Ok(())
 }
 
 /// A food's first row sets its stock and later ones add lots, so importing twice changes nothing.

@@ -4,17 +4,16 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
-    foods::{allergens::Contents, table::Foods, unit::Measures},
+    foods::{table::Foods, unit::Measures},
     home::{
-        family::{Alias, Member},
+        family::Alias,
         house::tariff::GivenTariff,
         household::{
-            Household, NoFields, Settings,
+            Household, NoFields,
             kitchen::{self, Amounts},
             settings::{Detail, zone_named},
         },
     },
-    plan::Gate,
     values::{
         Error, Result, limits,
         money::{Currency, Money},
@@ -22,8 +21,6 @@ use crate::{
         times::GivenHours,
     },
 };
-
-const ALIASES: usize = 500;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -119,13 +116,12 @@ pub fn update(home: &mut Household, input: Changes) -> Result<NoFields> {
             home.did(("set", "set"), format!("the {what} to {after}"), "");
         }
     }
-    home.put(Settings::KEY, &new)?;
+    home.save_settings(&new)?;
     if let Some(tariff) = input.tariff {
         tariff.checked()?.save(home)?;
     }
     if let Some(aliases) = input.aliases {
         limits::each_edit(aliases, |edit| alias(home, edit))?;
-        limits::at_most(home.count::<Alias>()?, ALIASES, "aliases")?;
     }
     Ok(NoFields {})
 }
@@ -153,19 +149,6 @@ fn alias(home: &mut Household, edit: AliasEdit) -> Result<()> {
             home.delete::<Alias>(&text::key(&name))?;
         }
     }
-    // An alias can hide an allergy: by no longer naming the allergen, or by making a food of unknown contents look known.
-    let after = Foods::of(home)?;
-    let (was, is) = (Contents::of(&before, &name), Contents::of(&after, &name));
-    let allergies: Vec<String> = home
-        .all::<Member>()?
-        .into_iter()
-        .flat_map(|member| member.allergies)
-        .collect();
-    if allergies.iter().any(|allergy| {
-        !is.has(&after, allergy)
-            && (was.has(&before, allergy) || (is.is_certain && !was.is_certain))
-    }) {
-        home.require(Gate::Console, "it could hide an allergy");
-    }
+
     Ok(())
 }

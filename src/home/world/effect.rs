@@ -1,16 +1,18 @@
 //! What a plan does beyond the household's own records, and how to tell what came of it.
 
+use super::state::Condition;
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::state::{Reading, State};
+use super::{
+    device::Device,
+    order::{Order, Shop},
+    state::{Reading, State, rounded},
+};
 use crate::{
-    home::{
-        assistant::orders::{Order, Shop},
-        house::{Device, rounded},
-    },
-    plan::{entry, finished::Change},
+    plan::{self, Change, entry},
     values::speech::{self, SpokenAction},
 };
 
@@ -35,6 +37,9 @@ pub struct Effect {
     pub act: Act,
     /// Its device when the plan was made.
     pub seen: Reading,
+    /// For a load that a timer resumes or starts: until when a failed try is made again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retry_until: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -46,12 +51,14 @@ pub enum Verdict {
     Jammed,
     Unavailable,
     TimedOut,
+    /// Someone set the device anew before this command could be sent.
+    Replaced,
     #[default]
     Unknown,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Outcome {
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct EffectResult {
     pub verdict: Verdict,
     /// Read back afterwards.
     pub reading: Reading,
@@ -59,6 +66,15 @@ pub struct Outcome {
     pub after_kw: Option<f64>,
     /// Where to pay for an order.
     pub link: Option<String>,
+}
+
+impl EffectResult {
+    pub fn of(verdict: Verdict) -> Self {
+        Self {
+            verdict,
+            ..Self::default()
+        }
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -69,20 +85,16 @@ pub struct EffectView {
     state: Option<State>,
 }
 
-impl Effect {
-    pub fn may_open(&self) -> bool {
+impl plan::Effect for Effect {
+    fn agreed(&self) -> impl Serialize {
+        &self.act
+    }
+
+    fn may_open(&self) -> bool {
         matches!(self.act, Act::Set { may_open: true, .. })
     }
 
-    pub fn device(&self) -> Option<(&Device, &State)> {
-        if let Act::Set { device, wanted, .. } = &self.act {
-            Some((device, wanted))
-        } else {
-            None
-        }
-    }
-
-    pub fn spoken_action(&self) -> SpokenAction {
+    fn spoken_action(&self) -> SpokenAction {
         let (device, wanted) = match &self.act {
             Act::Set { device, wanted, .. } => (device, wanted),
             Act::Order { order, shop } => return order.spoken_action(shop),
@@ -114,7 +126,7 @@ impl Effect {
     }
 
     /// An order has none of its own, since its entry shows it.
-    pub fn change(&self) -> Option<Change> {
+    fn change(&self) -> Option<Change> {
         let (device, wanted) = self.device()?;
         let text = format!(
             "Device, {}: {} → {}",
@@ -130,13 +142,41 @@ impl Effect {
             after: Some(entry::view_of(wanted)),
         })
     }
+}
+
+impl Effect {
+    pub fn device(&self) -> Option<(&Device, &State)> {
+        if let Act::Set { device, wanted, .. } = &self.act {
+            Some((device, wanted))
+        } else {
+            None
+        }
+    }
+
+    /// Whether its device, which is not as wanted, is no longer as it was when the plan was made either.
+    pub fn was_overtaken(&self, now: &Reading) -> bool {
+        let Some((_, wanted)) = self.device() else {
+            return false;
+        };
+        let is_known = self.seen.condition == Condition::Ok && now.condition == Condition::Ok;
+        is_known && !now.state.meets(&self.seen.state.as_far_as(wanted))
+    }
+
+    /// What a person is told when nobody heard how it went, and it will not be tried again.
+    pub fn given_up(&self, result: &EffectResult) -> String {
+        if self.device().is_none() {
+            return format!("{}. Please check.", speech::capitalized(&self.told(result)));
+        }
+        let action = speech::tell(&[plan::Effect::spoken_action(self)], false);
+        format!("I couldn't {action}, and have stopped trying. Please check it.")
+    }
 
     /// Only what was read back is said.
     fn told(
         &self,
-        outcome @ Outcome {
+        outcome @ EffectResult {
             verdict, reading, ..
-        }: &Outcome,
+        }: &EffectResult,
     ) -> String {
         let (device, wanted) = match &self.act {
             Act::Set { device, wanted, .. } => (device, wanted),
@@ -150,6 +190,7 @@ impl Effect {
                 reading.words().replace(", ", " ")
             ),
             Verdict::Jammed => format!("{name} jammed"),
+            Verdict::Replaced => format!("{name} was set anew before it could be {wanted}"),
             Verdict::Unavailable => format!("{name} is unavailable"),
             Verdict::TimedOut => format!("{name} timed out, and may not be {wanted}"),
             Verdict::Unknown => format!("I don't know whether {name} is {wanted}"),
@@ -158,7 +199,11 @@ impl Effect {
 }
 
 /// Says what came of the effects, failures first, and writes it into the result's fields.
-pub fn report(effects: &[Effect], outcomes: &[Outcome], fields: &mut Map<String, Value>) -> String {
+pub fn report(
+    effects: &[Effect],
+    outcomes: &[EffectResult],
+    fields: &mut Map<String, Value>,
+) -> String {
     let all = || effects.iter().zip(outcomes);
     let (mut views, mut measured, mut fall_kw) = (Vec::new(), Vec::new(), Some(0.0));
     for (Effect { act, .. }, outcome) in all() {

@@ -1,11 +1,9 @@
 //! What a device is asked to be, and what it says that it is.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use crate::home::house::rounded;
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, strum::Display,
@@ -65,6 +63,19 @@ impl State {
             })
     }
 
+    /// Only those of its settings that `other` names.
+    pub fn as_far_as(&self, other: &Self) -> Self {
+        Self {
+            on: other.on.and(self.on),
+            brightness: other.brightness.and(self.brightness),
+            locked: other.locked.and(self.locked),
+            mode: other.mode.as_ref().and(self.mode.clone()),
+            preset: other.preset.as_ref().and(self.preset.clone()),
+            target_c: other.target_c.and(self.target_c),
+            ..Self::default()
+        }
+    }
+
     pub fn overlaid(self, later: &Self) -> Self {
         let later = later.clone();
         Self {
@@ -122,10 +133,7 @@ impl State {
 
 pub fn degrees(celsius: f64, in_fahrenheit: bool) -> String {
     if in_fahrenheit {
-        format!(
-            "{} °F",
-            rounded(crate::home::house::fahrenheit_of(celsius), 0)
-        )
+        format!("{} °F", rounded(fahrenheit_of(celsius), 0))
     } else {
         format!("{} °C", rounded(celsius, 1))
     }
@@ -176,10 +184,25 @@ pub struct Readings {
     pub entities: BTreeMap<String, Reading>,
     /// Why a back end gave nothing, if one did not.
     pub trouble: Option<String>,
+    /// Entities with an earlier command that has not finished, and may yet be sent.
+    pub unfinished: BTreeSet<String>,
 }
 
 impl Readings {
     pub fn of(&self, entity: &str) -> Reading {
         self.entities.get(entity).cloned().unwrap_or_default()
     }
+}
+
+pub fn rounded(figure: f64, places: i32) -> f64 {
+    (figure * 10_f64.powi(places)).round() / 10_f64.powi(places) + 0.0
+}
+
+pub fn fahrenheit_of(celsius: f64) -> f64 {
+    celsius * 1.8 + 32.0
+}
+
+/// To two places, which is enough to get the same whole degrees back.
+pub fn celsius_of(fahrenheit: f64) -> f64 {
+    rounded((fahrenheit - 32.0) / 1.8, 2)
 }

@@ -6,7 +6,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use rmcp::model::{MetaObject, Resource, ResourceContents};
 use serde_json::json;
 
-use crate::{guard::reply::fields_of, tools::Card};
+use crate::tools::{Card, fields_of};
 
 const MEDIA_TYPE: &str = "text/html;profile=mcp-app";
 const STYLE: &str = concat!(include_str!("theme.css"), include_str!("card.css"));

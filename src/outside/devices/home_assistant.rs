@@ -11,10 +11,7 @@ use url::Url;
 
 use super::{Port, Sent};
 use crate::{
-    home::{
-        house::{celsius_of, fahrenheit_of, rounded},
-        world::state::{Condition, Kind, Reading, State},
-    },
+    home::world::state::{Condition, Kind, Reading, State, celsius_of, fahrenheit_of, rounded},
     net,
     outside::fetch,
     values::{Error, Result, text},
@@ -49,8 +46,7 @@ impl Connection {
         })?;
         if token.trim().is_empty() || !token.trim().bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(Error::invalid(
-                "That is not a token. Make a long-lived access token on your profile page in Home Assistant, under Security.",
-            ));
+                "That is not a token. Make a long-lived access token on your profile page in Home Assistant, under Security.").about("token"));
         } else if from_afar
             && (parsed.scheme() != "https" || !fetch::is_on_the_internet(&parsed).await)
         {
@@ -235,7 +231,8 @@ impl HomeAssistant {
             StatusCode::NOT_FOUND => Ok(None),
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Err(Error::unavailable(
                 "Home Assistant refused Steward's token. Make a new one, and connect it again.",
-            )),
+            )
+            .about("token")),
             StatusCode::OK => serde_json::from_slice(
                 &fetch::body(reply, REPLY_BYTES)
                     .await

@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::{
     home::world::{
-        effect::{Outcome, Verdict},
+        effect::{EffectResult, Verdict},
         state::{Condition, Reading, State},
     },
     values::Result,
@@ -39,6 +39,10 @@ pub trait Port: Send + Sync {
 
     /// Being accepted says nothing about what the device did.
     async fn send(&self, entity: &str, wanted: &State) -> Sent;
+
+    async fn wait(&self, pause: Duration) {
+        sleep(pause).await;
+    }
 }
 
 async fn draw_kw(port: &dyn Port, meter: Option<&str>) -> Option<f64> {
@@ -47,31 +51,36 @@ async fn draw_kw(port: &dyn Port, meter: Option<&str>) -> Option<f64> {
         .ok()?
         .state
         .power_kw
-        .map(|kw| crate::home::house::rounded(kw, 3))
+        .map(|kw| crate::home::world::state::rounded(kw, 3))
 }
 
 /// Sends nothing, and says whether the device is as wanted.
-pub async fn inspect(port: &dyn Port, entity: &str, wanted: &State) -> Outcome {
+pub async fn inspect(port: &dyn Port, entity: &str, wanted: &State) -> EffectResult {
     let reading = port.read(entity).await.unwrap_or_default();
     let verdict = if reading.condition == Condition::Ok && reading.state.meets(wanted) {
         Verdict::Delivered
     } else {
         Verdict::Unknown
     };
-    Outcome {
+    EffectResult {
         verdict,
         reading,
-        ..Outcome::default()
+        ..EffectResult::default()
     }
 }
 
-pub async fn drive(port: &dyn Port, entity: &str, wanted: &State, meter: Option<&str>) -> Outcome {
+pub async fn drive(
+    port: &dyn Port,
+    entity: &str,
+    wanted: &State,
+    meter: Option<&str>,
+) -> EffectResult {
     let before_kw = draw_kw(port, meter).await;
     let sent = port.send(entity, wanted).await;
     if matches!(sent, Sent::Unreachable) {
-        return Outcome {
+        return EffectResult {
             verdict: Verdict::Unavailable,
-            ..Outcome::default()
+            ..EffectResult::default()
         };
     }
     let deadline = Instant::now()
@@ -80,6 +89,7 @@ pub async fn drive(port: &dyn Port, entity: &str, wanted: &State, meter: Option<
         } else {
             Duration::ZERO
         };
+    let mut polls = 0;
     let mut outcome = loop {
         let read = port.read(entity).await;
         let verdict = match (read.as_ref().map(|reading| reading.condition), &sent) {
@@ -93,13 +103,14 @@ pub async fn drive(port: &dyn Port, entity: &str, wanted: &State, meter: Option<
             (Ok(Condition::Jammed), _) => Verdict::Jammed,
             (Ok(Condition::Unavailable), _) => Verdict::Unavailable,
             (_, Sent::Refused) => Verdict::Failed,
-            _ if Instant::now() < deadline => {
-                sleep(POLL).await;
+            _ if Instant::now() < deadline && POLL * polls < SETTLING => {
+                polls += 1;
+                port.wait(POLL).await;
                 continue;
             }
             _ => Verdict::TimedOut,
         };
-        break Outcome {
+        break EffectResult {
             verdict,
             reading: read.unwrap_or_default(),
             before_kw,
@@ -113,7 +124,7 @@ pub async fn drive(port: &dyn Port, entity: &str, wanted: &State, meter: Option<
         && outcome.after_kw == before_kw
         && Instant::now() < deadline
     {
-        sleep(POLL).await;
+        port.wait(POLL).await;
         outcome.after_kw = draw_kw(port, meter).await;
     }
     outcome

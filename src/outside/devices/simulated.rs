@@ -1,6 +1,6 @@
 //! A house that exists only in the table, for the demo.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, time::Duration};
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
@@ -8,11 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::{Port, Sent};
 use crate::{
     home::world::state::{self, Kind, Reading, State},
-    store::{CommitError, Condition, Item, Key, Table, Write, record},
+    store::{
+        Batch, Condition, Item, Records,
+        records::SIMULATED_HOUSE,
+        retry::{self, Step},
+    },
     values::{Error, Result},
 };
-
-const TRIES: usize = 50;
 
 #[derive(Serialize, Deserialize)]
 struct Load {
@@ -27,24 +29,17 @@ struct House {
     meters: BTreeMap<String, Load>,
 }
 
-pub struct Simulated {
-    pub table: Arc<dyn Table>,
-    pub key: Key,
-}
+pub struct Simulated(pub Records);
 
 impl Simulated {
-    pub fn key(partition: &str) -> Key {
-        Key::new(partition, "simulated")
-    }
-
     /// With its item's version, once anything has been changed.
     async fn house(&self) -> Result<(House, Option<u64>)> {
-        match record::fetch(&*self.table, &self.key).await? {
-            Some((house, version)) => Ok((house, Some(version))),
-            None => serde_json::from_str(include_str!("simulated.json"))
-                .map(|house| (house, None))
-                .map_err(Error::internal),
+        if let Some(stored) = self.0.fetch(&SIMULATED_HOUSE, "").await? {
+            return Ok((stored.value, Some(stored.version)));
         }
+        let house =
+            serde_json::from_str(include_str!("simulated.json")).map_err(Error::internal)?;
+        Ok((house, None))
     }
 }
 
@@ -92,30 +87,31 @@ impl Port for Simulated {
     }
 
     async fn send(&self, entity: &str, wanted: &State) -> Sent {
-        for _ in 0..TRIES {
-            let Ok((mut house, version)) = self.house().await else {
-                return Sent::Unreachable;
-            };
+        let attempt = |_| async {
+            let (mut house, version) = self.house().await?;
             let Some(device) = house.devices.get_mut(entity) else {
-                return Sent::Refused;
+                return Ok(Step::Done(Sent::Refused));
             };
             device.state = device.state.clone().overlaid(wanted);
-            let Ok(item) = record::small(self.key.clone(), &house, None) else {
-                return Sent::Refused;
+            let item = Item {
+                version: version.unwrap_or(0) + 1,
+                ..self.0.item(&SIMULATED_HOUSE, "")
             };
-            let write = Write::Put(
-                Item {
-                    version: version.unwrap_or(0) + 1,
-                    ..item
-                },
-                version.map_or(Condition::Absent, Condition::Version),
-            );
-            match self.table.commit(&[write]).await {
-                Ok(()) => return Sent::Accepted,
-                Err(CommitError::Conflict | CommitError::Busy) => {}
-                Err(_) => return Sent::Unanswered,
-            }
-        }
-        Sent::Unreachable
+            let mut batch = Batch::default();
+            self.0
+                .put(&mut batch, item, &house, Condition::unchanged(version))?;
+            Ok(Step::Commit(batch, Sent::Accepted))
+        };
+        let retried = retry::until_committed(&*self.0.table, attempt).await;
+        let failure = if retried.may_have_landed {
+            Sent::Unanswered
+        } else {
+            Sent::Unreachable
+        };
+        retried.result.unwrap_or(failure)
+    }
+
+    async fn wait(&self, pause: Duration) {
+        self.0.table.back_off(pause).await;
     }
 }

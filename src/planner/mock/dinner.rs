@@ -164,7 +164,7 @@ pub(super) fn report(session: &mut Session, words: &str, arguments: &Value) -> R
         [(_, id)] => id,
         _ => words,
     };
-    let mut arguments = crate::guard::reply::fields_of(arguments);
+    let mut arguments = crate::tools::fields_of(arguments);
     arguments.insert("step".into(), step.into());
     session.propose(
         if arguments.contains_key("op") {

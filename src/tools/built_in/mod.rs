@@ -16,14 +16,14 @@ use crate::{
             look_up, media,
         },
         family::{Member, members::Role},
-        house::Device,
         household::Household,
         world::{
+            device::Device,
             findings::{Medium, Question, Title},
             state::Kind,
         },
     },
-    values::{Code, Result, dates, speech, text},
+    values::{Code, ErrorKind, Result, dates, speech, text},
 };
 
 /// A title that was picked this lately is passed over.
@@ -144,7 +144,9 @@ impl<'r, 'h> Run<'r, 'h> {
         self.home.uses(tool);
         match look(self.home) {
             Ok(found) => Ok(Some(found)),
-            Err(error) if error.cause.is_some() || error.code == Code::Forbidden => Err(error),
+            Err(error) if error.kind != ErrorKind::Ordinary || error.code == Code::Forbidden => {
+                Err(error)
+            }
             Err(error) => {
                 self.home.remark(format!("I couldn't get {what}."));
                 self.note(

@@ -6,11 +6,9 @@ use super::Run;
 use crate::{
     foods::table::Foods,
     home::{
-        assistant::{
-            decisions::StepStatus,
-            orders::{self, Line},
-        },
+        assistant::{decisions::StepStatus, orders},
         pantry::Price,
+        world::order::Line,
     },
     tools::catalogue::ORDER,
     values::{Result, speech},

@@ -5,12 +5,10 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
 };
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::visit::Visit;
 use crate::{
-    guard::{Guard, Reply},
-    home::assistant::forgetting,
+    guard::{Guard, Outcome},
     values::Result,
     web::{cookies::Cookie, site::Origin},
 };
@@ -38,36 +36,27 @@ impl Flash {
         }
     }
 
-    pub fn of(reply: &Reply) -> Self {
-        let (spoken, warnings) = (reply.spoken(), reply.warnings());
-        let unspoken = warnings
-            .iter()
-            .copied()
-            .filter(|warning| !spoken.contains(warning));
-        let is_forgetting = |change: &Value| {
-            forgetting::is_of_memory(change) && change.get("after").is_none_or(Value::is_null)
+    pub fn of(outcome: &Outcome) -> Self {
+        let mut text = outcome.spoken();
+        for warning in &outcome.report.warnings {
+            if !text.contains(warning) {
+                text = format!("{text} {warning}");
+            }
+        }
+        let undo = if outcome.report.offers_undo {
+            outcome.action_id.clone()
+        } else {
+            None
         };
-        let can_undo = reply.text("status") == Some("executed")
-            && !reply.change_lines().is_empty()
-            && reply.text("undoneActionId").is_none()
-            && reply.items("effects").next().is_none()
-            && !reply.items("changes").any(is_forgetting);
         Self {
-            text: [spoken]
-                .into_iter()
-                .chain(unspoken)
-                .collect::<Vec<_>>()
-                .join(" "),
-            warns: !warnings.is_empty(),
-            undo: reply
-                .text("actionId")
-                .filter(|_| can_undo)
-                .map(str::to_owned),
+            text,
+            warns: !outcome.report.warnings.is_empty(),
+            undo,
         }
     }
 
     pub fn take(guard: &Guard, origin: &Origin, headers: &HeaderMap) -> Option<Self> {
-        guard.keys.open(PURPOSE, COOKIE.get(origin, headers)?)
+        guard.store.keys.open(PURPOSE, COOKIE.get(origin, headers)?)
     }
 
     /// After a post comes a redirect, so that a reload only reads.
@@ -77,7 +66,7 @@ impl Flash {
                 .truncate(self.text.floor_char_boundary(TEXT_BYTES));
             self.text.push('…');
         }
-        let sealed = visit.guard().keys.seal(PURPOSE, &self)?;
+        let sealed = visit.guard().store.keys.seal(PURPOSE, &self)?;
         Ok((
             COOKIE.set(&visit.origin, &sealed, SECONDS),
             Redirect::to(address),

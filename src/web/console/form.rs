@@ -12,7 +12,7 @@ use super::{
     visit::Visit,
 };
 use crate::{
-    guard::{Intent, Reply},
+    guard::{Intent, Report},
     plan::{Entry, entry},
     tools,
     values::hash,
@@ -28,10 +28,11 @@ pub enum Handler {
     /// One command from the catalogue.
     Call(fn(&Visit, &Typed) -> Checked<Call>),
     /// What no tool does, such as making a token. It gets an id that is the same whenever this post is repeated.
-    Own(for<'a> fn(&'a Visit, &'a Typed, &'a str) -> BoxFuture<'a, Checked<Outcome>>),
+    Own(for<'a> fn(&'a Visit, &'a Typed, &'a str) -> BoxFuture<'a, Checked<Posted>>),
 }
 
-pub enum Outcome {
+/// What a post comes to.
+pub enum Posted {
     Call(Call),
     Said(Flash),
     /// Something to see once, under a title.
@@ -48,7 +49,7 @@ pub struct Call {
     /// The field to mark for a refusal that names no value.
     pub blame: Option<&'static str>,
     /// More to show with the plan than its changes.
-    pub detail: Option<fn(&Reply) -> Markup>,
+    pub detail: Option<fn(&Report) -> Markup>,
 }
 
 impl Call {
@@ -114,7 +115,7 @@ impl Form {
 
     pub const fn own(
         name: &'static str,
-        run: for<'a> fn(&'a Visit, &'a Typed, &'a str) -> BoxFuture<'a, Checked<Outcome>>,
+        run: for<'a> fn(&'a Visit, &'a Typed, &'a str) -> BoxFuture<'a, Checked<Posted>>,
     ) -> Self {
         Self {
             name,

@@ -114,7 +114,8 @@ pub async fn around(
         // A count that cannot be had is left out; the page itself reports what is wrong.
         waiting = visit
             .guard()
-            .actions(&visit.caller, Listing::default())
+            .actions()
+            .list(&visit.caller, Listing::default())
             .await
             .map_or(0, |answer| answer.fields.actions.len());
     }

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::{form::Call, icons::Icon, parts, typed::Typed, visit::Visit};
-use crate::{guard::Reply, values::speech};
+use crate::{guard::Outcome, values::speech};
 
 /// Changes that a form carries along, so that a stale preview can say which of them differ.
 const REMEMBERED: usize = 200;
@@ -51,47 +51,50 @@ pub fn remembered(lines: &[impl AsRef<str>]) -> Markup {
     html! { @if lines.len() <= REMEMBERED { @for line in lines { input type="hidden" name="shown" value=(line.as_ref()); } } }
 }
 
-pub fn agreed(reply: &Reply) -> Markup {
-    html! { input type="hidden" name="token" value=[reply.text("previewToken")]; (remembered(&reply.change_lines())) }
+pub fn agreed(shown: &Outcome) -> Markup {
+    html! { input type="hidden" name="token" value=[shown.preview_token()]; (remembered(&shown.report.change_lines())) }
 }
 
-/// The plan's own sentence, without the question around it or the warnings that are shown apart.
+/// The plan's own sentence, without the warnings that are shown apart.
 pub fn sentence(spoken: &str, warnings: &[impl AsRef<str>]) -> String {
-    let plan = spoken
-        .trim_start_matches(crate::guard::CHANGED)
-        .trim_end_matches("Shall I go ahead?")
-        .trim_end_matches("Shall I do that instead?");
     warnings
         .iter()
-        .fold(plan.to_owned(), |said, warning| {
+        .fold(spoken.to_owned(), |said, warning| {
             said.replacen(warning.as_ref(), "", 1)
         })
         .trim()
         .to_owned()
 }
 
-pub fn page(visit: &Visit, typed: &Typed, call: &Call, reply: &Reply) -> Markup {
-    let (lines, before) = (reply.change_lines(), typed.all("shown"));
-    let is_stale = reply.flag("previewChanged")
-        || (reply.flag("previewLapsed") && !before.is_empty() && before != lines);
+pub fn page(
+    visit: &Visit,
+    typed: &Typed,
+    call: &Call,
+    shown: &Outcome,
+    has_lapsed: bool,
+) -> Markup {
+    let report = &shown.report;
+    let lines = report.change_lines();
+    let before = typed.all("shown");
+    let is_stale = shown.has_changed() || (has_lapsed && !before.is_empty() && before != lines);
     html! {
         @if is_stale {
             (parts::heading("Things have changed", "Nothing was done, because the plan is no longer the one that you saw. Here it is as it stands.", html! {}))
-        } @else if reply.flag("previewLapsed") {
+        } @else if has_lapsed {
             (parts::heading("Check and confirm", "That preview was over ten minutes old, so here it is afresh. Nothing has been done yet.", html! {}))
         } @else {
             (parts::heading("Check and confirm", "Nothing has been done yet.", html! {}))
         }
         section.card.plan {
-            p.said { (sentence(reply.spoken(), &reply.warnings())) }
-            (warnings(&reply.warnings()))
+            p.said { (sentence(&report.spoken, &report.warnings)) }
+            (warnings(&report.warnings))
             @if is_stale && !before.is_empty() { (differences(&before, &lines)) } @else { (changes(&lines)) }
-            @if let Some(detail) = call.detail { (detail(reply)) }
+            @if let Some(detail) = call.detail { (detail(report)) }
             form.buttons #review method="post" action=(visit.here) {
                 @for (name, value) in typed.0.iter().filter(|(name, _)| name != "token" && name != "shown") {
                     input type="hidden" name=(name) value=(value);
                 }
-                (agreed(reply))
+                (agreed(shown))
                 a.button.quiet href=(visit.here) { (if lines.is_empty() { "Back" } else { "Cancel" }) }
                 @if !lines.is_empty() { button #review-go { "Confirm" } }
             }

@@ -81,7 +81,7 @@ fn visit_of(typed: &Typed) -> Result<&str> {
 }
 
 async fn password_page(app: &App, typed: &Typed, error: Option<&Error>) -> Result<Response> {
-    let has_several = app.guard.sole_household().await.is_err();
+    let has_several = app.guard.households().sole().await.is_err();
     let content = html! {
         p.soft { "For the adults of the household. The first time, open the link that “steward serve” or “steward sign-in” prints." }
         (problem(error))
@@ -197,6 +197,7 @@ pub async fn sign_out(visit: Visit, body: Bytes) -> Result<Response, DeadEnd> {
     visit.check_once(&Typed::parse(&body))?;
     visit
         .guard()
+        .credentials()
         .revoke(&visit.caller, |grant| grant.id == visit.session.id())
         .await?;
     // The list that was kept for the shop goes too.

@@ -9,13 +9,14 @@ use axum::{
 use super::{
     Page,
     flash::Flash,
-    form::{Call, Draft, Handler, Outcome},
+    form::{Call, Draft, Handler, Posted},
     frame, pages, review,
     typed::{Checked, Fault, Typed},
     visit::{self, Visit},
 };
 use crate::{
-    guard::{Intent, Options, PointedAt, Reply},
+    guard::{Intent, Options, Outcome, PointedAt},
+    jobs,
     plan::Gate,
     store::keys,
     values::{Code, Error, Result, limits, text},
@@ -125,108 +126,98 @@ async fn perform(
     }
     let request_id = request_id(typed);
     let outcome = match form.handler {
-        Handler::Call(call) => Outcome::Call(call(visit, typed)?),
+        Handler::Call(call) => Posted::Call(call(visit, typed)?),
         Handler::Own(run) => run(visit, typed, &request_id).await?,
     };
     match outcome {
-        Outcome::Call(call) => {
-            conclude(
-                visit,
-                page,
-                typed,
-                &call,
-                write(visit, typed, &call, request_id).await,
-            )
-            .await
-        }
-        Outcome::Said(flash) => Ok(flash.at(visit, &back(visit, typed))?),
-        Outcome::Shown(title, content) => {
+        Posted::Call(call) => write(visit, page, typed, &call, request_id).await,
+        Posted::Said(flash) => Ok(flash.at(visit, &back(visit, typed))?),
+        Posted::Shown(title, content) => {
             Ok(frame::around(visit, page, StatusCode::OK, title, content).await)
         }
-        Outcome::Response(response) => Ok(response),
+        Posted::Response(response) => Ok(response),
     }
 }
 
-async fn write(visit: &Visit, typed: &Typed, call: &Call, request_id: String) -> Reply {
+async fn write(
+    visit: &Visit,
+    page: &'static Page,
+    typed: &Typed,
+    call: &Call,
+    request_id: String,
+) -> Checked<Response> {
     let token = typed.text("token").map(str::to_owned);
+    let has_token = token.is_some();
+    let member = visit.session.holder.member().cloned();
     let pointed_at = |path: &str| PointedAt {
         path: path.to_owned(),
         version: typed.text("version").map(str::to_owned),
     };
     let options = Options {
-        dry_run: call.is_previewed && token.is_none(),
+        dry_run: call.is_previewed && !has_token,
         expected_token: token,
         request_id: Some(request_id),
-        member: visit.session.holder.member().cloned(),
+        member,
+        // An adult's yes passes every gate, but the guard counts it only for a plan that they were shown.
+        assent: if visit.is_adult() {
+            Gate::Console
+        } else {
+            Gate::Run
+        },
+        by_pin: false,
         shows_first: visit.is_adult(),
         pointed_at: typed.text("entry").map(pointed_at),
-        by_pin: false,
     };
-    // An adult's yes passes every gate, but the guard counts it only for a plan that they were shown.
-    let assent = if visit.is_adult() {
-        Gate::Console
-    } else {
-        Gate::Run
-    };
-    let reply = visit
-        .guard()
-        .write(&visit.caller, &call.intent, options.clone(), assent)
-        .await;
-    if reply.code() != Some(Code::Expired) || options.expected_token.is_none() {
-        return reply;
+    let mut outcome =
+        jobs::submit(visit.guard(), &visit.caller, &call.intent, options.clone()).await;
+    let has_lapsed = has_token
+        && outcome
+            .as_ref()
+            .is_err_and(|error| error.code == Code::Expired);
+    if has_lapsed {
+        let afresh = Options {
+            dry_run: true,
+            expected_token: None,
+            ..options
+        };
+        outcome = visit
+            .guard()
+            .submit(&visit.caller, &call.intent, afresh)
+            .await;
     }
-    let afresh = Options {
-        dry_run: true,
-        expected_token: None,
-        ..options
-    };
-    visit
-        .guard()
-        .write(&visit.caller, &call.intent, afresh, assent)
-        .await
-        .with("previewLapsed", true)
-}
-
-async fn conclude(
-    visit: &Visit,
-    page: &'static Page,
-    typed: &Typed,
-    call: &Call,
-    reply: Reply,
-) -> Checked<Response> {
-    if reply.text("previewToken").is_some() {
-        let status = if reply.flag("previewChanged") {
+    if let Ok(shown) = &outcome
+        && shown.preview_token().is_some()
+    {
+        let status = if shown.has_changed() {
             StatusCode::CONFLICT
         } else {
             StatusCode::OK
         };
-        return Ok(frame::around(
-            visit,
-            page,
-            status,
-            "Check and confirm",
-            review::page(visit, typed, call, &reply),
-        )
-        .await);
+        let review = review::page(visit, typed, call, shown, has_lapsed);
+        return Ok(frame::around(visit, page, status, "Check and confirm", review).await);
     }
-    let reply = reply.into_result().map_err(|error| match error.code {
-        Code::OutcomeUnknown => Error {
-            message: "I couldn't tell whether that went through. Send it again: it will happen only once.".into(),
-            ..error
-        },
-        Code::NotPending if matches!(call.intent, Intent::Reject { .. }) => {
-            Error { message: "That has already been decided.".into(), ..error }
+    let outcome = outcome
+        .and_then(Outcome::into_result)
+        .map_err(|error| fault(typed, call, error))?;
+    let next = call.then.clone().unwrap_or_else(|| back(visit, typed));
+    Ok(Flash::of(&outcome).at(visit, &next)?)
+}
+
+/// A refusal in the console's words, with the field to mark.
+fn fault(typed: &Typed, call: &Call, mut error: Error) -> Fault {
+    match (error.code, &call.intent) {
+        (Code::OutcomeUnknown, _) => error.message =
+            "I couldn't tell whether that went through. Send it again: it will happen only once."
+                .into(),
+        (Code::NotPending, Intent::Reject { .. }) => {
+            error.message = "That has already been decided.".into()
         }
-        _ => error,
-    });
-    let reply = reply.map_err(|error| Fault {
+        _ => {}
+    }
+    Fault {
         field: blamed(typed, &error).or(call.blame.map(str::to_owned)),
         error,
-    })?;
-    Ok(Flash::of(&reply).at(
-        visit,
-        &call.then.clone().unwrap_or_else(|| back(visit, typed)),
-    )?)
+    }
 }
 
 /// The fragment brings a browser without scripts back to the button that was pressed.

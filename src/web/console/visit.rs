@@ -143,7 +143,10 @@ impl Visit {
         Ok(Self {
             once: format!(
                 "{nonce}.{}",
-                guard.keys.sign(&form_purpose(&session), nonce.as_bytes())
+                guard
+                    .store
+                    .keys
+                    .sign(&form_purpose(&session), nonce.as_bytes())
             ),
             query: Typed::parse(parts.uri.query().unwrap_or_default().as_bytes()),
             flash: flash::Flash::take(guard, &origin, &parts.headers),
@@ -161,11 +164,11 @@ impl Visit {
 
     pub fn check_once(&self, typed: &Typed) -> Result<()> {
         let (nonce, signature) = typed.raw("once").split_once('.').unwrap_or_default();
-        if self
-            .guard()
-            .keys
-            .verifies(&form_purpose(&self.session), nonce.as_bytes(), signature)
-        {
+        if self.guard().store.keys.verifies(
+            &form_purpose(&self.session),
+            nonce.as_bytes(),
+            signature,
+        ) {
             Ok(())
         } else {
             Err(forged())

@@ -75,6 +75,7 @@ async fn resume(app: &App, headers: &HeaderMap, posted: &Posted) -> Result<(Flow
     };
     let flow = app
         .guard
+        .store
         .keys
         .open::<Flow>(PURPOSE, field(posted, "flow"))
         .filter(|flow| is_this_browser(flow) && flow.expires > app.guard.now().as_second());
@@ -135,12 +136,12 @@ async fn sign_in_page(
     typed: &Posted,
     error: Option<&Error>,
 ) -> Result<Response> {
-    let has_several = app.guard.sole_household().await.is_err();
+    let has_several = app.guard.households().sole().await.is_err();
     let content = html! {
         p.soft { b { (client.name) } " wants to connect to your household. Sign in as one of its adults." }
         (problem(error))
         form method="post" action="/oauth/sign-in" {
-            input type="hidden" name="flow" value=(app.guard.keys.seal(PURPOSE, flow)?);
+            input type="hidden" name="flow" value=(app.guard.store.keys.seal(PURPOSE, flow)?);
             (credential_fields(has_several, field(typed, "household"), field(typed, "name")))
         }
     };
@@ -219,7 +220,7 @@ fn consent_page(
         p.soft { (standing) " Afterwards you go back to " b { (host(&flow.request.back.uri).unwrap_or_default()) } "." }
         (problem(error))
         form method="post" action="/oauth/consent" {
-            input type="hidden" name="flow" value=(app.guard.keys.seal(PURPOSE, flow)?);
+            input type="hidden" name="flow" value=(app.guard.store.keys.seal(PURPOSE, flow)?);
             fieldset {
                 legend { "What it may do" }
                 (choice("radio", "scope", "full", true, "Look and make changes", "Bigger changes still wait for a yes."))

@@ -163,7 +163,7 @@ async fn register(
         Fault::InvalidClientMetadata.because("Send the client's metadata as a JSON object.")
     })?;
     let (client, secret) = clients::register(&app.guard, &metadata).await?;
-    let mut registered = crate::guard::reply::fields_of(json!({
+    let mut registered = crate::tools::fields_of(json!({
         "client_id": client.id,
         "client_id_issued_at": client.updated,
         "client_name": client.name,

@@ -301,5 +301,5 @@ pub fn keep_correction(
     };
     Policy::enforce(home, "recipes_update", Gate::Run)?;
     home.uses("recipes_update");
-    recipe_edits::revise(home, &recipe)
+    recipe_edits::store(home, &recipe).map(drop)
 }

@@ -1,15 +1,13 @@
 //! Everything that can reach the household: making it, and revoking it.
 
 use super::{prelude::*, settings};
+use crate::values::times;
 use crate::{
     auth::{
         bearer,
         sessions::{self, Holder},
     },
-    guard::{
-        actions::instant,
-        grants::{self, Grant},
-    },
+    guard::credentials::grants::{self, Grant},
     plan::asker::{Scope, Toolset},
     web::calendar,
 };
@@ -30,12 +28,12 @@ static TOKEN: Form = Form::own("token", |visit, typed, request| {
 static FEED: Form = Form::own("feed", |visit, _, request| Box::pin(feed(visit, request)));
 static REVOKE: Form = Form::own("revoke", |visit, typed, _| Box::pin(revoke(visit, typed)));
 
-fn shown(visit: &Visit, title: &'static str, lead: &str, content: Markup) -> Checked<Outcome> {
+fn shown(visit: &Visit, title: &'static str, lead: &str, content: Markup) -> Checked<Posted> {
     let content = html! { (heading(title, lead, html! {})) section.card.plan { (content) .buttons { a.button href=(visit.here) { "Done" } } } };
-    Ok(Outcome::Shown(title, content))
+    Ok(Posted::Shown(title, content))
 }
 
-async fn pair(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
+async fn pair(visit: &Visit, typed: &Typed) -> Checked<Posted> {
     let member = visit
         .members
         .iter()
@@ -67,7 +65,7 @@ async fn pair(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
     )
 }
 
-async fn token(visit: &Visit, typed: &Typed, request: &str) -> Checked<Outcome> {
+async fn token(visit: &Visit, typed: &Typed, request: &str) -> Checked<Posted> {
     let chosen: Vec<Toolset> = typed
         .all("toolset")
         .into_iter()
@@ -99,7 +97,7 @@ async fn token(visit: &Visit, typed: &Typed, request: &str) -> Checked<Outcome> 
     )
 }
 
-async fn feed(visit: &Visit, request: &str) -> Checked<Outcome> {
+async fn feed(visit: &Visit, request: &str) -> Checked<Posted> {
     let token = bearer::issue_once(
         visit.guard(),
         &visit.caller,
@@ -119,13 +117,14 @@ async fn feed(visit: &Visit, request: &str) -> Checked<Outcome> {
     )
 }
 
-async fn revoke(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
+async fn revoke(visit: &Visit, typed: &Typed) -> Checked<Posted> {
     let id = typed.whole("grant")?;
     let revoked = visit
         .guard()
+        .credentials()
         .revoke(&visit.caller, |grant| Some(grant.id) == id)
         .await?;
-    Ok(Outcome::Said(Flash::saying(
+    Ok(Posted::Said(Flash::saying(
         revoked
             .first()
             .map_or("That access has ended.".into(), |grant| {
@@ -138,7 +137,7 @@ fn row(visit: &Visit, grant: &Grant) -> Markup {
     let mut facts = vec![format!(
         "Since {}",
         visit
-            .when(&instant(grant.created))
+            .when(&times::utc(grant.created))
             .trim_start_matches("on ")
     )];
     if matches!(grant.kind, grants::Kind::Token | grants::Kind::Link) {
@@ -162,7 +161,7 @@ fn row(visit: &Visit, grant: &Grant) -> Markup {
     facts.extend(
         grant
             .expires
-            .map(|expires| format!("Ends {}", visit.when(&instant(expires)))),
+            .map(|expires| format!("Ends {}", visit.when(&times::utc(expires)))),
     );
     html! {
         li.row {
@@ -200,7 +199,7 @@ fn token_form(visit: &Visit) -> Markup {
 
 async fn show(visit: &Visit) -> Result<Markup> {
     let (all, pair) = (
-        visit.guard().grants(&visit.caller).await?,
+        visit.guard().credentials().grants(&visit.caller).await?,
         visit.form(&PAIR, ""),
     );
     // A session ends when its member leaves, though its grant is only tidied when it expires.

@@ -2,10 +2,8 @@
 
 use super::{approvals, prelude::*};
 use crate::{
-    guard::{
-        actions::KEPT_SECONDS,
-        audit::{Happened, Log, Query, RowView},
-    },
+    guard::audit::{Happened, Log, Query, RowView},
+    store::records::ACTION_SECONDS,
     web::console::review,
 };
 
@@ -46,7 +44,8 @@ fn standing(log: &Log) -> Markup {
 async fn show(visit: &Visit) -> Result<Markup> {
     let (guard, cursor) = (visit.guard(), visit.query.text("cursor").map(str::to_owned));
     let mut log = guard
-        .audit(
+        .audit_log()
+        .get(
             &visit.caller,
             Query {
                 cursor: cursor.clone(),
@@ -57,7 +56,8 @@ async fn show(visit: &Visit) -> Result<Markup> {
         .fields;
     if log.total <= CHECKED_UNASKED || visit.query.text("check").is_some() {
         log = guard
-            .audit(
+            .audit_log()
+            .get(
                 &visit.caller,
                 Query {
                     cursor,
@@ -69,6 +69,7 @@ async fn show(visit: &Visit) -> Result<Markup> {
             .fields;
     }
     let undone = guard
+        .actions()
         .undone(
             &visit.caller,
             &log.rows
@@ -77,11 +78,11 @@ async fn show(visit: &Visit) -> Result<Markup> {
                 .collect(),
         )
         .await?;
-    let grants = guard.grants(&visit.caller).await?;
+    let grants = guard.credentials().grants(&visit.caller).await?;
     let is_recent = |row: &RowView| {
         row.at
             .parse::<jiff::Timestamp>()
-            .is_ok_and(|at| guard.now().as_second() - at.as_second() < KEPT_SECONDS)
+            .is_ok_and(|at| guard.now().as_second() - at.as_second() < ACTION_SECONDS)
     };
     Ok(html! {
         (heading("Activity", "Every change, who asked for it, and what became of it.", html! {}))
@@ -92,6 +93,7 @@ async fn show(visit: &Visit) -> Result<Markup> {
                 @let (icon, class, mark) = match row.event {
                     Happened::Executed if row.action_id.as_ref().is_some_and(|id| undone.contains(id)) => (Icon::Left, "", "Undone"),
                     Happened::Executed => (Icon::Check, "", ""),
+                    Happened::Delivered => (Icon::Check, "", "Done later"),
                     Happened::Proposed => (Icon::Shield, "soon", "Asked"),
                     Happened::Rejected => (Icon::Close, "late", "Rejected"),
                     Happened::Failed => (Icon::Warning, "late", "Failed"),

@@ -5,7 +5,7 @@ use crate::{
     guard::{
         Intent,
         actions::{ActionView, Listing},
-        grants::Grant,
+        credentials::grants::Grant,
     },
     plan::Gate,
     tools,
@@ -92,14 +92,15 @@ fn card(visit: &Visit, action: &ActionView, grants: &[Grant]) -> Markup {
 pub async fn waiting(visit: &Visit, most: usize) -> Result<Markup> {
     let actions = visit
         .guard()
-        .actions(&visit.caller, Listing::default())
+        .actions()
+        .list(&visit.caller, Listing::default())
         .await?
         .fields
         .actions;
     let grants = if actions.is_empty() {
         Vec::new()
     } else {
-        visit.guard().grants(&visit.caller).await?
+        visit.guard().credentials().grants(&visit.caller).await?
     };
     Ok(html! {
         @for action in actions.iter().take(most) { (card(visit, action, &grants)) }
@@ -113,8 +114,13 @@ async fn show(visit: &Visit) -> Result<Markup> {
         cursor: visit.query.text("cursor").map(str::to_owned),
     };
     let (page, grants) = (
-        visit.guard().actions(&visit.caller, listing).await?.fields,
-        visit.guard().grants(&visit.caller).await?,
+        visit
+            .guard()
+            .actions()
+            .list(&visit.caller, listing)
+            .await?
+            .fields,
+        visit.guard().credentials().grants(&visit.caller).await?,
     );
     Ok(html! {
         div data-live {

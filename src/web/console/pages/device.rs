@@ -1,21 +1,23 @@
 //! A simulated Alexa+ device. It has an assistant's rights and no more; `assets/device.js` is its MCP Apps host.
 
 use axum::response::{IntoResponse, Redirect};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{approvals, prelude::*, rehearsal};
 use crate::{
     auth::bearer,
     guard::{
-        Caller, Fields, Reply,
+        Fields, Outcome,
         actions::{ActionView, State},
-        grants,
+        credentials::grants,
+        scratch::TURNS,
     },
     mcp::cards,
-    plan::asker::{Asker, Scope},
+    plan::asker::Scope,
     planner::{Mode, Traced},
-    tools::{self, Card},
-    web::console::review,
+    tools::{self, Card, Reply},
+    web::{console::review, planning::Proposed},
 };
 
 pub static PAGE: Page = Page {
@@ -31,7 +33,6 @@ static SAY: Form = Form::own("say", |visit, typed, request| {
     Box::pin(say(visit, typed, request))
 });
 
-const KEPT: &str = "turn";
 const TOKEN_SECONDS: i64 = 3_600;
 const SUGGESTIONS: [&str; 8] = [
     "Make sure we have everything for dinner the next two nights",
@@ -44,135 +45,137 @@ const SUGGESTIONS: [&str; 8] = [
     "Give me the brief",
 ];
 
-/// The turn is kept, so that a reload or a second click shows it without running the model again.
-async fn say(visit: &Visit, typed: &Typed, request: &str) -> Checked<Outcome> {
-    let (guard, sentence) = (
-        visit.guard(),
-        typed
-            .text("chip")
-            .map_or_else(|| typed.needed("sentence"), Ok)?,
-    );
-    if guard
-        .kept::<Fields>(&visit.caller, KEPT, request)
+/// A turn as it is kept, so that a reload or a second click shows it without running the model again.
+#[derive(Serialize, Deserialize)]
+struct KeptTurn {
+    sentence: String,
+    spoken: String,
+    action_id: Option<String>,
+    trace: Vec<Traced>,
+    /// A real model's own words.
+    model_text: String,
+}
+
+async fn say(visit: &Visit, typed: &Typed, request: &str) -> Checked<Posted> {
+    let guard = visit.guard();
+    let sentence = typed
+        .text("chip")
+        .map_or_else(|| typed.needed("sentence"), Ok)?;
+    if TURNS
+        .kept::<KeptTurn>(guard, &visit.caller, request)
         .await?
         .is_none()
     {
-        let asker = Asker {
-            is_person: false,
-            ..visit.caller.asker.clone()
-        };
-        let device = Caller {
-            actor: format!("simulator:{}", visit.session.id()),
-            asker,
-            ..visit.caller.clone()
-        };
-        let reply = visit
-            .app
-            .planner
-            .for_simulator(request)
+        let mut device = visit.caller.clone();
+        device.actor = format!("simulator:{}", visit.session.id());
+        device.asker.is_person = false;
+        let planner = visit.app.planner.for_simulator(request);
+        let proposed = planner
             .propose(guard, &device, &visit.origin.endpoint(), sentence)
             .await;
-        guard
-            .keep(
-                &visit.caller,
-                KEPT,
-                request,
-                &reply
-                    .with("sentence", text::shorten(sentence, 1_000))
-                    .fields,
-            )
-            .await?;
+        let mut turn = KeptTurn {
+            sentence: text::shorten(sentence, 1_000),
+            spoken: planner.reply(&proposed).spoken().to_owned(),
+            action_id: None,
+            trace: Vec::new(),
+            model_text: String::new(),
+        };
+        if let Ok(Proposed { report, outcome }) = proposed {
+            turn.action_id = outcome.ok().flatten().and_then(|outcome| outcome.action_id);
+            turn.trace = report.trace;
+            if report.mode != Mode::Mock {
+                turn.model_text = report.model_text;
+            }
+        }
+        TURNS.keep(guard, &visit.caller, request, &turn).await?;
     }
-    Ok(Outcome::Response(
+    Ok(Posted::Response(
         Redirect::to(&address(PAGE.path, &[("turn", request)])).into_response(),
     ))
 }
 
+/// A turn as it stands now: its proposal may have been decided since.
 struct Turn {
     sentence: String,
-    /// As it stands now: a proposal may have been decided since.
-    reply: Reply,
+    spoken: String,
     action: Option<ActionView>,
+    /// Of its action, unless that has lapsed.
+    outcome: Option<Outcome>,
     trace: Vec<Traced>,
     model_text: String,
 }
 
 impl Turn {
     async fn read(visit: &Visit, id: &str) -> Result<Option<Self>> {
-        let Some(mut fields) = visit
-            .guard()
-            .kept::<Fields>(&visit.caller, KEPT, id)
+        let Some(kept) = TURNS
+            .kept::<KeptTurn>(visit.guard(), &visit.caller, id)
             .await?
         else {
             return Ok(None);
         };
-        let trace = fields
-            .remove("trace")
-            .and_then(|trace| serde_json::from_value(trace).ok())
-            .unwrap_or_default();
-        let said = Reply::stored(fields);
-        let (sentence, is_mock) = (
-            said.text("sentence").unwrap_or_default().to_owned(),
-            said.text("mode") == Some("mock"),
-        );
-        let model_text = said
-            .text("modelText")
-            .filter(|_| !is_mock)
-            .unwrap_or_default()
-            .to_owned();
-        let found = if let Some(id) = said.text("actionId") {
-            visit.guard().action(&visit.caller, id).await?
-        } else {
-            None
-        };
-        let (action, reply) = match found {
-            Some((action, _)) if action.status == State::Expired => (
-                Some(action),
-                Reply::new("That waited too long and has lapsed.".into(), Fields::new()),
-            ),
-            Some((action, latest)) if action.status != State::Pending => (Some(action), latest),
-            // The planner's own trace had taken the place of a routine's.
-            Some((action, mut waiting)) => (
-                Some(action),
-                said.with("trace", waiting.fields.remove("trace")),
-            ),
-            None => (None, said),
-        };
-        Ok(Some(Self {
+        let KeptTurn {
             sentence,
-            reply,
-            action,
+            spoken,
+            action_id,
             trace,
             model_text,
-        }))
+        } = kept;
+        let mut turn = Self {
+            sentence,
+            spoken,
+            action: None,
+            outcome: None,
+            trace,
+            model_text,
+        };
+        if let Some(action_id) = action_id
+            && let Some((action, outcome)) = visit
+                .guard()
+                .actions()
+                .get(&visit.caller, &action_id)
+                .await?
+        {
+            match action.status {
+                State::Pending => turn.outcome = Some(outcome),
+                State::Expired => turn.spoken = "That waited too long and has lapsed.".into(),
+                State::Executed | State::Rejected => {
+                    turn.spoken = outcome.spoken();
+                    turn.outcome = Some(outcome);
+                }
+            }
+            turn.action = Some(action);
+        }
+        Ok(Some(turn))
+    }
+
+    fn change_lines(&self) -> Vec<&str> {
+        self.outcome
+            .iter()
+            .flat_map(|outcome| outcome.report.change_lines())
+            .collect()
     }
 
     /// The card to draw, and the result that it is about.
-    fn drawn(&self) -> Option<(Card, &Fields)> {
-        if self.action.is_some() {
-            // A proposal of one call is drawn as that tool's result. Several calls have only their changes in common.
-            let mut writes = self
-                .trace
-                .iter()
-                .filter_map(|call| tools::public(&call.tool).ok())
-                .filter(|tool| tool.writes());
-            let card = writes
-                .next()
-                .filter(|_| writes.next().is_none() && self.reply.fields.contains_key("changes"))
-                .and_then(|tool| tool.card)
-                .unwrap_or(Card::Approval);
-            return self
-                .reply
-                .fields
-                .contains_key("status")
-                .then_some((card, &self.reply.fields));
+    fn drawn(&self) -> Option<(Card, Fields)> {
+        if self.action.is_none() {
+            let read = self.trace.last().filter(|call| call.error.is_none())?;
+            let tool = tools::public(&read.tool)
+                .ok()
+                .filter(|tool| !tool.writes())?;
+            return tool.card.zip(read.result.clone());
         }
-        let read = self.trace.last().filter(|call| call.error.is_none())?;
-        tools::public(&read.tool)
-            .ok()
-            .filter(|tool| !tool.writes())?
-            .card
-            .zip(read.result.as_ref())
+        let called = self
+            .trace
+            .iter()
+            .filter_map(|call| tools::public(&call.tool).ok());
+        let writes: Vec<_> = called.filter(|tool| tool.writes()).collect();
+        // A proposal of one call is drawn as that tool's result. Several have only their changes in common.
+        let card = match writes.as_slice() {
+            [tool] => tool.card.unwrap_or(Card::Approval),
+            _ => Card::Approval,
+        };
+        let reply = Reply::from(self.outcome.clone()?).with("spoken", self.spoken.clone());
+        Some((card, reply.fields))
     }
 }
 
@@ -232,10 +235,10 @@ async fn screen(visit: &Visit, turn: &Turn) -> Result<Markup> {
     .await?;
     Ok(html! {
         p.heard { span.unseen { "You said: " } (turn.sentence) }
-        p #spoken.said tabindex="-1" data-focus { (turn.reply.spoken()) }
+        p #spoken.said tabindex="-1" data-focus { (turn.spoken) }
         @if let Some((card, result)) = turn.drawn() {
             // With no scripts the changes stand in for the card.
-            #card data-card=(cards::uri(card)) data-token=(token) data-result=(Value::from(result.clone())) { (review::changes(&turn.reply.change_lines())) }
+            #card data-card=(cards::uri(card)) data-token=(token) data-result=(Value::from(result)) { (review::changes(&turn.change_lines())) }
         }
     })
 }

@@ -5,8 +5,11 @@ use serde_json::Value;
 use super::{home_assistant, prelude::*};
 use crate::{
     home::{
-        house::{Device, Routine, SIMULATED, fahrenheit_of},
-        world::state::{self, Condition, Reading},
+        house::Routine,
+        world::{
+            device::{Device, SIMULATED},
+            state::{self, Condition, Reading, fahrenheit_of},
+        },
     },
     plan::Entry,
     tools::built_in,

@@ -4,10 +4,11 @@ use serde_json::Value;
 
 use super::{home_assistant, import, prelude::*};
 use crate::{
-    guard::Reply,
+    guard::Report,
     home::{
-        house::{Circuit, Tariff, Timer, energy, rounded, tariff},
+        house::{Circuit, Tariff, Timer, energy, tariff},
         household::NoFields,
+        world::state::rounded,
     },
     plan::Entry,
     values::times,
@@ -57,7 +58,7 @@ const DAYS: [(&str, &str); 3] = [
     ("sat sun", "Weekends"),
 ];
 
-fn arithmetic(reply: &Reply) -> Markup {
+fn arithmetic(report: &Report) -> Markup {
     let cell = |row: &Value, field: &str| {
         row.get(field).map(|value| {
             value
@@ -66,15 +67,15 @@ fn arithmetic(reply: &Reply) -> Markup {
         })
     };
     html! {
-        @if reply.items("proposedActions").next().is_some() {
+        @if report.items("proposedActions").next().is_some() {
             table.coverage {
                 thead { tr { @for title in ["Circuit", "Now", "Then"] { th scope="col" { (title) } } } }
-                tbody { @for row in reply.items("proposedActions") {
+                tbody { @for row in report.items("proposedActions") {
                     tr { th scope="row" { (cell(row, "circuit").unwrap_or_default()) } @for field in ["beforeKw", "afterKw"] { td { (cell(row, field).unwrap_or_default()) } } }
                 } }
             }
         }
-        p { small { (reply.text("savingsBasis").unwrap_or_default()) } }
+        p { small { (report.fields.get("savingsBasis").and_then(|basis| basis.as_str()).unwrap_or_default()) } }
     }
 }
 

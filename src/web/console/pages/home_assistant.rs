@@ -3,8 +3,11 @@
 use super::{prelude::*, settings};
 use crate::{
     home::{
-        house::{Circuit, Device, SIMULATED},
-        world::state,
+        house::Circuit,
+        world::{
+            device::{Device, SIMULATED},
+            state,
+        },
     },
     net, tools,
 };
@@ -31,13 +34,14 @@ static EXPOSE: Form = Form::for_adults("expose", |_, typed| {
 
 const OFFERED: usize = 100;
 
-async fn connect(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
+async fn connect(visit: &Visit, typed: &Typed) -> Checked<Posted> {
     if typed.raw("op") == "disconnect" {
         visit
             .guard()
+            .connections()
             .disconnect_home_assistant(&visit.caller)
             .await?;
-        return Ok(Outcome::Said(Flash::saying(
+        return Ok(Posted::Said(Flash::saying(
             "Home Assistant is disconnected, and its token is forgotten.",
         )));
     }
@@ -46,6 +50,7 @@ async fn connect(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
         .is_some();
     let connected = visit
         .guard()
+        .connections()
         .connect_home_assistant(
             &visit.caller,
             typed.needed("url")?,
@@ -55,7 +60,7 @@ async fn connect(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
         .await;
     let count = connected.map_err(|error| {
         Fault::at(
-            if error.message.contains("token") {
+            if error.argument == Some("token") {
                 "secret"
             } else {
                 "url"
@@ -63,7 +68,7 @@ async fn connect(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
             error,
         )
     })?;
-    Ok(Outcome::Said(Flash::saying(format!(
+    Ok(Posted::Said(Flash::saying(format!(
         "Connected. Steward sees none of its {} until you choose them.",
         speech::count(count, "device")
     ))))
@@ -154,7 +159,11 @@ fn entities(visit: &Visit, home: &Household, is_connected: bool) -> Result<Marku
 
 async fn show(visit: &Visit) -> Result<Markup> {
     let (address, form) = (
-        visit.guard().home_assistant_address(&visit.caller).await?,
+        visit
+            .guard()
+            .connections()
+            .home_assistant_address(&visit.caller)
+            .await?,
         visit.form(&CONNECT, ""),
     );
     let fields = html! {

@@ -5,8 +5,8 @@ use clap::ValueEnum;
 use super::{budget, pantry, prelude::*, recipes, shopping};
 use crate::{
     files::{self, Dialect, Found, Hints},
-    guard::{Reply, reply::fields_of},
-    tools,
+    guard::{Report, scratch::UPLOADS},
+    tools::{self, fields_of},
     values::hash,
     web::console::submit::Upload,
 };
@@ -33,7 +33,6 @@ static FILE: Form = Form::own("import-file", |visit, typed, _| {
     Box::pin(file(visit, typed))
 });
 
-const KEPT: &str = "upload";
 const KINDS: [(&str, &str); 5] = [
     ("", "Work it out"),
     ("recipes", "Recipes"),
@@ -51,7 +50,7 @@ fn recipe(edit: serde_json::Value) -> Call {
     }
 }
 
-fn found(reply: &Reply) -> Markup {
+fn found(report: &Report) -> Markup {
     let text = |value: &serde_json::Value, field: &str| {
         value
             .get(field)
@@ -60,13 +59,13 @@ fn found(reply: &Reply) -> Markup {
             .to_owned()
     };
     html! {
-        @for recipe in reply.items("recipes").take(3) {
+        @for recipe in report.items("recipes").take(3) {
             h2 { (text(recipe, "name")) }
             ul.rows.plain { @for line in recipe.get("ingredients").and_then(|lines| lines.as_array()).into_iter().flatten() { li { (text(line, "text")) } } }
         }
-        @if reply.items("skipped").next().is_some() {
+        @if report.items("skipped").next().is_some() {
             h2 { "Left out" }
-            ul.changes { @for part in reply.items("skipped") { li { span { b { (text(part, "place")) ": " } (text(part, "why")) } } } }
+            ul.changes { @for part in report.items("skipped") { li { span { b { (text(part, "place")) ": " } (text(part, "why")) } } } }
         }
     }
 }
@@ -107,9 +106,8 @@ pub async fn keep(visit: &Visit, typed: &Typed, (name, bytes): Upload) -> Checke
     };
     let contents = fields_of(contents);
     let id = hash::fingerprint(&serde_json::to_vec(&contents).map_err(Error::internal)?);
-    visit
-        .guard()
-        .keep(&visit.caller, KEPT, &id, &contents)
+    UPLOADS
+        .keep(visit.guard(), &visit.caller, &id, &contents)
         .await?;
     Ok(id)
 }
@@ -122,7 +120,10 @@ fn in_this_form(error: Error) -> Fault {
         ("--spending", "spending"),
         ("--ignore-column", "ignore"),
     ];
-    let Some((flag, field)) = FIELDS.iter().find(|(flag, _)| error.message.contains(flag)) else {
+    let Some((flag, field)) = FIELDS
+        .iter()
+        .find(|(flag, _)| error.argument == Some(*flag))
+    else {
         return Fault::at("file", error);
     };
     let cause = error
@@ -138,16 +139,15 @@ fn in_this_form(error: Error) -> Fault {
     )
 }
 
-async fn file(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
+async fn file(visit: &Visit, typed: &Typed) -> Checked<Posted> {
     let gone = || {
         Fault::at(
             "file",
             Error::invalid("I no longer have that file. Choose it again."),
         )
     };
-    let contents: serde_json::Value = visit
-        .guard()
-        .kept(&visit.caller, KEPT, typed.raw("upload"))
+    let contents: serde_json::Value = UPLOADS
+        .kept(visit.guard(), &visit.caller, typed.raw("upload"))
         .await?
         .ok_or_else(gone)?;
     let homes = [
@@ -160,7 +160,7 @@ async fn file(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
         .iter()
         .find(|(part, _)| contents.get(part).and_then(|rows| rows.get(0)).is_some())
         .map_or(super::energy::PAGE.path, |(_, page)| page.path);
-    Ok(Outcome::Call(Call {
+    Ok(Posted::Call(Call {
         detail: Some(found),
         ..Call::new(tools::IMPORT, contents)
             .previewed()

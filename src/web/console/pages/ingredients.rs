@@ -3,13 +3,7 @@
 use serde_json::Value;
 
 use super::{meals, prelude::*, shopping};
-use crate::{
-    foods::unit::Amount,
-    guard::{Options, Reply},
-    plan::Gate,
-    values::Quantity,
-    web::console::review,
-};
+use crate::{foods::unit::Amount, guard::Report, values::Quantity, web::console::review};
 
 pub static PAGE: Page = Page {
     path: "/meals/check",
@@ -33,7 +27,7 @@ const SPANS: [(&str, &str); 5] = [
 fn call(query: &Typed) -> Checked<Call> {
     let arguments = json!({ "days": query.whole("days")?, "from": query.text("from"), "skip": query.all("skip") });
     Ok(Call {
-        detail: Some(|reply| table(reply, None)),
+        detail: Some(|report| table(report, None)),
         ..Call::new("restock_for_meals", arguments).then(shopping::PAGE.path)
     })
 }
@@ -56,9 +50,9 @@ fn figure(row: &Value, field: &str) -> Option<String> {
 }
 
 /// With `here`, each addition links to that address without it.
-fn table(reply: &Reply, here: Option<&str>) -> Markup {
-    let added: Vec<&Value> = reply.items("added").collect();
-    let covered: Vec<&Value> = reply
+fn table(report: &Report, here: Option<&str>) -> Markup {
+    let added: Vec<&Value> = report.items("added").collect();
+    let covered: Vec<&Value> = report
         .items("coverage")
         .filter(|row| !added.contains(row))
         .collect();
@@ -108,20 +102,16 @@ async fn show(visit: &Visit) -> Result<Markup> {
         &visit.query,
         call(&visit.query).map_err(|fault| fault.error)?,
     );
-    let options = Options {
-        dry_run: true,
-        member: visit.session.holder.member().cloned(),
-        ..Options::default()
-    };
-    let reply = visit
+    let member = visit.session.holder.member().cloned();
+    let shown = visit
         .guard()
-        .write(&visit.caller, &call.intent, options, Gate::Run)
-        .await
-        .into_result()?;
+        .preview(&visit.caller, &call.intent, member)
+        .await?;
+    let report = &shown.report;
     let (form, skipped, changes) = (
         visit.form(&RESTOCK, ""),
         query.all("skip"),
-        reply.change_lines(),
+        report.change_lines(),
     );
     let (days, from) = (query.text("days").unwrap_or("2"), query.raw("from"));
     let starting = dates::spoken(
@@ -134,15 +124,15 @@ async fn show(visit: &Visit) -> Result<Markup> {
         (heading("Check ingredients", &format!("For the meals that are planned, starting {starting}."), html! {}))
         .chips { @for (own, label) in SPANS { a href=(span(own)) aria-current=[(own == days).then_some("true")] { (label) } } }
         section.card.plan {
-            p.said { (review::sentence(reply.spoken(), &reply.warnings())) }
-            (review::warnings(&reply.warnings()))
-            (table(&reply, Some(&visit.here)))
+            p.said { (review::sentence(&report.spoken, &report.warnings)) }
+            (review::warnings(&report.warnings))
+            (table(report, Some(&visit.here)))
             @if !skipped.is_empty() { p.soft { "Skipping " (skipped.join(", ")) ". " a href=(span(days)) { "Skip nothing" } } }
             @if changes.is_empty() { .buttons { a.button.quiet href=(meals::PAGE.path) { "Back to Meals" } } } @else {
                 details.more { summary { "Exactly what will change" } (review::changes(&changes)) }
                 (form.around(html! {
-                    (review::agreed(&reply))
-                    .buttons { (form.submit(&format!("Add {} to the list", speech::count(reply.items("added").count(), "thing")))) }
+                    (review::agreed(&shown))
+                    .buttons { (form.submit(&format!("Add {} to the list", speech::count(report.items("added").count(), "thing")))) }
                 }))
             }
         }

@@ -70,7 +70,7 @@ mod prelude {
         Audience, Menu, Page, Show,
         fields::{Kind, REPEATS, suggestions},
         flash::Flash,
-        form::{Call, Form, OnPage, Outcome},
+        form::{Call, Form, OnPage, Posted},
         icons::Icon,
         parts::{self, empty, heading},
         typed::{Checked, Fault, Typed, address},

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::{
-    home::{assistant::Order, pantry::Price},
+    home::{pantry::Price, world::order::Order},
     plan::Entry,
     tools,
 };
@@ -31,19 +31,24 @@ static CONNECT: Form = Form::own("shop", |visit, typed, _| Box::pin(connect(visi
 const RECENT_DAYS: i64 = 14;
 const SHOWN: usize = 50;
 
-async fn connect(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
+async fn connect(visit: &Visit, typed: &Typed) -> Checked<Posted> {
     if typed.raw("op") == "disconnect" {
-        visit.guard().disconnect_shop(&visit.caller).await?;
-        return Ok(Outcome::Said(Flash::saying(
+        visit
+            .guard()
+            .connections()
+            .disconnect_shop(&visit.caller)
+            .await?;
+        return Ok(Posted::Said(Flash::saying(
             "Orders now go on the shopping list.",
         )));
     }
     let connected = visit
         .guard()
+        .connections()
         .connect_instacart(&visit.caller, typed.needed("secret")?, false)
         .await;
     connected.map_err(|error| Fault::at("secret", error))?;
-    Ok(Outcome::Said(Flash::saying(
+    Ok(Posted::Said(Flash::saying(
         "Orders now go to Instacart. The key is first tried with the first order.",
     )))
 }
@@ -104,7 +109,7 @@ fn records(visit: &Visit, home: &Household) -> Result<Markup> {
 
 async fn show(visit: &Visit) -> Result<Markup> {
     let (shop, form) = (
-        visit.guard().connected_shop(&visit.caller).await?,
+        visit.guard().connections().shop(&visit.caller).await?,
         visit.form(&CONNECT, ""),
     );
     let lead = shop.as_ref().map_or(

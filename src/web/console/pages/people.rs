@@ -39,7 +39,7 @@ static PASSWORD: Form = Form::own("password", |visit, typed, _| {
 
 const ROLES: [(&str, &str); 2] = [("adult", "Adult"), ("child", "Child")];
 
-async fn pin(visit: &Visit, typed: &Typed, request: &str) -> Checked<Outcome> {
+async fn pin(visit: &Visit, typed: &Typed, request: &str) -> Checked<Posted> {
     let pin = if typed.raw("op") == "remove" {
         None
     } else {
@@ -47,17 +47,18 @@ async fn pin(visit: &Visit, typed: &Typed, request: &str) -> Checked<Outcome> {
     };
     visit
         .guard()
+        .credentials()
         .set_pin(&visit.caller, typed.needed("name")?, pin, Some(request))
         .await
         .map_err(|error| Fault::at("pin", error))?;
-    Ok(Outcome::Said(Flash::saying(if pin.is_some() {
+    Ok(Posted::Said(Flash::saying(if pin.is_some() {
         "The PIN is set. It works only on a trusted token or link."
     } else {
         "The PIN is removed."
     })))
 }
 
-async fn password(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
+async fn password(visit: &Visit, typed: &Typed) -> Checked<Posted> {
     let adult = visit
         .members
         .iter()
@@ -69,9 +70,9 @@ async fn password(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
         .name;
     let link = passwords::new_link(visit.guard(), &visit.caller, &visit.origin.0, name).await?;
     if visit.session.holder.member() == Some(name) {
-        return Ok(Outcome::Response(Redirect::to(&link).into_response()));
+        return Ok(Posted::Response(Redirect::to(&link).into_response()));
     }
-    Ok(Outcome::Shown(
+    Ok(Posted::Shown(
         "A password link",
         html! {
             (heading(&format!("A password for {name}"), "This link works once, within 24 hours. Using it signs them out everywhere.", html! {}))
@@ -137,7 +138,7 @@ async fn show(visit: &Visit) -> Result<Markup> {
                         .buttons { (form.op("edit", "main", "Save")) (form.op("remove", "danger", "Remove")) }
                     }))
                 }
-                @if member.role == Role::Adult { (credentials(visit, member, visit.guard().has_pin(&visit.caller, member).await?)) }
+                @if member.role == Role::Adult { (credentials(visit, member, visit.guard().credentials().has_pin(&visit.caller, member).await?)) }
             }
         } }
     })

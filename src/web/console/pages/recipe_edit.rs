@@ -18,10 +18,10 @@ pub static PAGE: Page = Page {
 
 static SAVE: Form = Form::own("recipe", |visit, typed, _| Box::pin(save(visit, typed)));
 
-async fn save(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
+async fn save(visit: &Visit, typed: &Typed) -> Checked<Posted> {
     let name = typed.needed_name("name")?;
     if typed.raw("op") == "remove" {
-        return Ok(Outcome::Call(
+        return Ok(Posted::Call(
             Call::edit("recipes_update", json!({ "op": "remove", "name": name }))
                 .then(recipes::PAGE.path),
         ));
@@ -54,7 +54,7 @@ async fn save(visit: &Visit, typed: &Typed) -> Checked<Outcome> {
         .blaming("ingredients")
         .then(address(recipe::PAGE.path, &[("name", &name)]));
     // A new recipe under a name that is taken would write over that one.
-    Ok(Outcome::Call(
+    Ok(Posted::Call(
         if stored.is_some() && typed.text("entry").is_none() {
             call.previewed()
         } else {

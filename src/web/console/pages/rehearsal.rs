@@ -2,7 +2,7 @@
 
 use super::{device, prelude::*};
 use crate::{
-    guard::Reply,
+    guard::Report,
     home::{
         assistant::decisions::{StepStatus, Traced},
         house::Routine,
@@ -27,20 +27,14 @@ pub fn steps(trace: &[Traced]) -> Markup {
     }
 }
 
-async fn rehearse(visit: &Visit, routine: &str) -> Reply {
-    match times::next(visit.query.raw("at"), &visit.now) {
-        Ok(at) => {
-            visit
-                .guard()
-                .rehearse(
-                    &visit.caller,
-                    tools::command("routine_run", json!({ "routine": routine })),
-                    at.timestamp(),
-                )
-                .await
-        }
-        Err(error) => error.into(),
-    }
+async fn rehearse(visit: &Visit, routine: &str) -> Result<Report> {
+    let at = times::next(visit.query.raw("at"), &visit.now)?.timestamp();
+    let command = tools::command("routine_run", json!({ "routine": routine }));
+    Ok(visit
+        .guard()
+        .rehearse(&visit.caller, command, at)
+        .await?
+        .report)
 }
 
 pub async fn section(visit: &Visit) -> Result<Markup> {
@@ -52,7 +46,7 @@ pub async fn section(visit: &Visit) -> Result<Markup> {
         .map(|(name, _)| *name)
         .chain(saved.iter().map(|routine| routine.name.as_str()));
     let chosen = visit.query.text("routine");
-    let reply = if let Some(routine) = chosen {
+    let rehearsed = if let Some(routine) = chosen {
         Some(rehearse(visit, routine).await)
     } else {
         None
@@ -71,15 +65,20 @@ pub async fn section(visit: &Visit) -> Result<Markup> {
                 }
                 .buttons { button.quiet { "Preview" } }
             }
-            @if let Some(reply) = reply {
-                h3 { "What it would do" }
-                @if reply.error.is_some() { p.warning { (Icon::Warning) span { (reply.spoken()) } } } @else {
-                    p { (reply.spoken()) }
-                    (steps(&reply.items("trace").filter_map(|step| serde_json::from_value(step.clone()).ok()).collect::<Vec<_>>()))
-                    (review::changes(&reply.change_lines()))
+            @match &rehearsed {
+                None => {},
+                Some(Err(error)) => {
+                    h3 { "What it would do" }
+                    p.warning { (Icon::Warning) span { (error.message) } }
+                },
+                Some(Ok(report)) => {
+                    h3 { "What it would do" }
+                    p { (report.spoken) }
+                    (steps(&report.items("trace").filter_map(|step| serde_json::from_value(step.clone()).ok()).collect::<Vec<_>>()))
+                    (review::changes(&report.change_lines()))
                     small { "Only a preview, with the weather and the devices as they are now." }
-                    @for source in reply.items("dataSources").filter_map(|source| source.as_str()) { small { " Source: " (source) "." } }
-                }
+                    @for source in report.items("dataSources").filter_map(|source| source.as_str()) { small { " Source: " (source) "." } }
+                },
             }
         }
     })

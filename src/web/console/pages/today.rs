@@ -5,7 +5,7 @@ use crate::home::{
     brief::{self, Source},
     calendar::reminders::coming,
     family::Chore,
-    household::settings::Detail,
+    household::{FailedJob, settings::Detail},
     meals::{Meal, meal_plan::Slot},
     money::Bill,
     pantry::PantryItem,
@@ -110,6 +110,11 @@ fn day(visit: &Visit, home: &Household) -> Result<Markup> {
         )
     });
     Ok(html! {
+        @if visit.is_adult() {
+            @for failed in FailedJob::recent(home)?.iter().take(10) {
+                p.warning { (Icon::Warning) span { b { (parts::day(failed.date, today)) ": " } (failed.text) } }
+            }
+        }
         @if is_new && visit.is_adult() {
             ul.card.rows { (parts::link_row(start::PAGE.path, Icon::Sun, "Finish setting up", "A few short steps to your first shopping list.")) }
         }

@@ -14,13 +14,17 @@ static HASHING: Semaphore = Semaphore::const_new(2);
 
 async fn slowly<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     let turn = HASHING.acquire().await.map_err(Error::internal)?;
-    tokio::task::spawn_blocking(move || (work(), drop(turn)).0)
-        .await
-        .map_err(Error::internal)
+    // The turn goes with the work, which runs on even if its caller has gone.
+    let task = tokio::task::spawn_blocking(move || {
+        let _turn = turn;
+        work()
+    });
+    task.await.map_err(Error::internal)
 }
 
 pub async fn hash(secret: &str) -> Result<String> {
-    let (secret, salt): (String, _) = (secret.nfkc().collect(), keys::random::<16>()?);
+    let secret: String = secret.nfkc().collect();
+    let salt = keys::random::<16>()?;
     slowly(move || {
         Argon2::default()
             .hash_password_with_salt(secret.as_bytes(), &salt)

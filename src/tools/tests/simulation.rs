@@ -13,10 +13,13 @@ use async_trait::async_trait;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::*;
+use super::home::{START, call_as, guard_over};
 use crate::{
-    guard::Clock,
-    store::{CommitError, Condition, Item, Key, Range, Table, Write, keys::Keyring},
+    guard::{Caller, Guard},
+    jobs,
+    store::{CommitError, Condition, Item, Key, Range, Table, Write},
+    tools::{CREATE, command},
+    values::{Error, Result},
 };
 
 const HOUSEHOLDS: [&str; 2] = ["a", "b"];
@@ -41,7 +44,8 @@ struct Flaky {
 /// Lets any other client have a turn.
 async fn turn() {
     let mut has_waited = false;
-    std::future::poll_fn(|_| {
+    std::future::poll_fn(|context| {
+        context.waker().wake_by_ref();
         if std::mem::replace(&mut has_waited, true) {
             Poll::Ready(())
         } else {
@@ -191,13 +195,7 @@ impl Table for Flaky {
 
 /// Every call has an instance of its own, with its own idea of the time.
 fn instance(table: &Arc<Flaky>, skew: i64) -> Guard {
-    let now = jiff::Timestamp::from_second(1_804_550_400 + skew).unwrap();
-    Guard::new(
-        table.clone(),
-        Keyring::new(&"k".repeat(32), None).unwrap(),
-        Clock::Frozen(now),
-        &Catalogue,
-    )
+    guard_over(table.clone(), START + jiff::SignedDuration::from_secs(skew))
 }
 
 async fn ask(
@@ -207,18 +205,15 @@ async fn ask(
     (tool, arguments): (&str, Value),
 ) -> Value {
     if tool == TICK {
-        return json!({ "hasRun": instance(&table, LATE_SECONDS).tick().await.is_ok() });
+        return json!({ "hasRun": jobs::tick(&instance(&table, LATE_SECONDS)).await.is_ok() });
     }
-    call(
+    call_as(
         &instance(&table, skew),
         &Caller::owner(household),
         tool,
-        command(tool, arguments).arguments,
-        Gate::Run,
+        arguments,
     )
     .await
-    .fields
-    .into()
 }
 
 /// Requests that compete for one outcome, in one household.
@@ -511,8 +506,12 @@ fn faults_of(seed: u64, unchecked: &'static [&'static str]) -> Vec<String> {
         Rng::with_seed(seed),
     );
     for household in HOUSEHOLDS {
-        finish(instance(&table, 0).found(household, &command(FOUND, json!({ "timezone": "UTC" }))))
-            .unwrap();
+        finish(
+            instance(&table, 0)
+                .households()
+                .create(household, &command(CREATE, json!({ "timezone": "UTC" }))),
+        )
+        .unwrap();
     }
     let mut jobs: Vec<Job> = (0..JOBS)
         .map(|number| finish(prepare(&table, &mut random, number)))

@@ -1,16 +1,10 @@
 //! Random homes and tariffs through the real guard. Here, since only the table can hold a simulated house other than the demo's.
 
-use std::sync::Arc;
-
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::*;
-use crate::{
-    guard::{Clock, Options},
-    outside::devices::simulated::Simulated,
-    store::{Condition, Write, head, keys::Keyring, record, sqlite::Sqlite},
-};
+use super::home::Home;
+use crate::store::{Condition, records::SIMULATED_HOUSE};
 
 const LOADS: [(&str, Option<&str>); 4] = [
     ("ev_charger", Some("ev_charger")),
@@ -19,34 +13,11 @@ const LOADS: [(&str, Option<&str>); 4] = [
     ("dishwasher", Some("dishwasher")),
 ];
 
-async fn ask(guard: &Guard, tool: &str, arguments: Value) -> Value {
-    call(
-        guard,
-        &Caller::owner("home"),
-        tool,
-        command(tool, arguments).arguments,
-        Gate::Run,
-    )
-    .await
-    .fields
-    .into()
-}
-
 /// A home at a random minute of a UTC day, with the rate in cents of each half hour, and that minute.
-async fn random_home(random: &mut Rng) -> (Guard, Vec<i64>, usize) {
+async fn random_home(random: &mut Rng) -> (Home, Vec<i64>, usize) {
     let minute = random.usize(..1_440);
     let now = jiff::Timestamp::from_second(1_804_550_400 + 60 * minute as i64).unwrap();
-    let table = Arc::new(Sqlite::open(":memory:".as_ref()).unwrap());
-    let guard = Guard::new(
-        table,
-        Keyring::new(&"k".repeat(32), None).unwrap(),
-        Clock::Frozen(now),
-        &Catalogue,
-    );
-    guard
-        .found("home", &command(FOUND_DEMO, json!({})))
-        .await
-        .unwrap();
+    let home = Home::demo_at(now).await;
     let (mut cents, mut periods, mut at) = (vec![30; 48], Vec::new(), random.usize(..48));
     let (clock, end) = (
         |half: usize| format!("{:02}:{:02}", half % 48 / 2, half % 2 * 30),
@@ -58,17 +29,10 @@ async fn random_home(random: &mut Rng) -> (Guard, Vec<i64>, usize) {
         periods.push(json!({ "rate": rate as f64 / 100.0, "from": clock(at), "to": clock(to) }));
         at = to + random.usize(..3);
     }
-    let settings = command(
-        "settings_update",
-        json!({ "timezone": "UTC", "tariff": { "rate": 0.3, "periods": periods } }),
-    );
-    guard
-        .write_as_owner(&Caller::owner("home"), &Intent::Run(settings))
-        .await
-        .into_result()
-        .unwrap();
+    let settings = json!({ "timezone": "UTC", "tariff": { "rate": 0.3, "periods": periods } });
+    home.run("settings_update", settings).await;
     let mut house: Value =
-        serde_json::from_str(include_str!("../outside/devices/simulated.json")).unwrap();
+        serde_json::from_str(include_str!("../../outside/devices/simulated.json")).unwrap();
     for (load, control) in LOADS {
         house["meters"][format!("simulated.{load}_power")]["kw"] =
             (f64::from(random.u16(1_500..9_000)) / 1_000.0).into();
@@ -84,13 +48,10 @@ async fn random_home(random: &mut Rng) -> (Guard, Vec<i64>, usize) {
             None => {}
         }
     }
-    let item = record::small(Simulated::key(&head::partition("home")), &house, None).unwrap();
-    guard
-        .table
-        .commit(&[Write::Put(item, Condition::Always)])
-        .await
-        .unwrap();
-    (guard, cents, minute)
+    let records = home.records().await;
+    let item = records.item(&SIMULATED_HOUSE, "");
+    records.save(item, &house, Condition::Always).await.unwrap();
+    (home, cents, minute)
 }
 
 fn sum(rows: &Value, field: &str) -> f64 {
@@ -114,8 +75,8 @@ async fn a_shift_touches_what_it_names_delivers_the_fall_in_the_total_and_moves_
 {
     let mut shifted = 0;
     for seed in 0..60 {
-        let (guard, cents, minute) = random_home(&mut Rng::with_seed(seed)).await;
-        let before = ask(&guard, "energy_get", json!({})).await;
+        let (home, cents, minute) = random_home(&mut Rng::with_seed(seed)).await;
+        let before = home.call("energy_get", json!({})).await;
         near(&before["totalKw"], sum(&before["circuits"], "powerKw"));
         near(
             &before["hourlyCost"],
@@ -125,7 +86,7 @@ async fn a_shift_touches_what_it_names_delivers_the_fall_in_the_total_and_moves_
             &before["tariff"]["ratePerKwh"],
             cents[minute / 30] as f64 / 100.0,
         );
-        let plan = ask(&guard, "energy_shift", json!({})).await;
+        let plan = home.call("energy_shift", json!({})).await;
         let named = plan["proposedActions"].as_array().unwrap();
         near(
             &plan["projectedReductionKw"],
@@ -140,19 +101,13 @@ async fn a_shift_touches_what_it_names_delivers_the_fall_in_the_total_and_moves_
             "shifted off peak"
         );
         assert_eq!(
-            ask(&guard, "action_confirm", json!({ "action_id": id })).await["error"]["code"],
+            home.call("action_confirm", json!({ "action_id": id }))
+                .await["error"]["code"],
             "needs_person"
         );
-        assert_eq!(ask(&guard, "energy_get", json!({})).await, before);
-        let done = guard
-            .write(
-                &Caller::owner("home"),
-                &Intent::confirm(id),
-                Options::default(),
-                Gate::Person,
-            )
-            .await;
-        let after = ask(&guard, "energy_get", json!({})).await;
+        assert_eq!(home.call("energy_get", json!({})).await, before);
+        let done = home.approve(id).await.unwrap().report;
+        let after = home.call("energy_get", json!({})).await;
         near(
             &done.fields["deliveredReductionKw"],
             before["totalKw"].as_f64().unwrap() - after["totalKw"].as_f64().unwrap(),
@@ -176,7 +131,7 @@ async fn a_shift_touches_what_it_names_delivers_the_fall_in_the_total_and_moves_
 async fn a_schedule_is_what_trying_every_minute_finds() {
     for seed in 0..40 {
         let mut random = Rng::with_seed(seed);
-        let (guard, cents, minute) = random_home(&mut random).await;
+        let (home, cents, minute) = random_home(&mut random).await;
         let (length, slack) = (random.usize(10..400), random.usize(..1_500));
         let instant =
             |at: usize| jiff::Timestamp::from_second(1_804_550_400 + 60 * at as i64).unwrap();
@@ -189,7 +144,7 @@ async fn a_schedule_is_what_trying_every_minute_finds() {
             .min_by_key(|start| cost(*start))
             .unwrap();
         let asked = json!({ "op": "schedule", "appliance": "dishwasher", "minutes": length, "ready_by": instant(minute + length + slack), "dry_run": true });
-        let plan = ask(&guard, "energy_shift", asked).await;
+        let plan = home.call("energy_shift", asked).await;
         assert_eq!(
             plan["startsAt"]
                 .as_str()

@@ -1,0 +1,126 @@
+//! Taking a forgotten text out of the guard's own records.
+//!
+//! The commit that forgets removes the entry, and leaves this job. The text may have been spoken of at
+//! any time, so the job reads every record that could quote it, a page at a time, and keeps its place.
+//! Last it deletes the retired rows that may still hold the entry itself.
+
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::lease::{Leased, Next, Ran, SLICE};
+use crate::{
+    guard::{
+        actions::Action,
+        audit,
+        outbox::{Job, Work},
+        scratch,
+    },
+    plan::{Doc, entry},
+    store::{
+        Batch, Condition, Item, Loaded, Range,
+        records::{ACTION, AUDIT_ROW, EFFECTS_JOB, LAPSE_JOB, NOTICE_JOB},
+    },
+    values::{
+        Error, Result,
+        forgotten::{self, Forgotten},
+    },
+};
+
+const READ_AT_ONCE: usize = 200;
+
+/// In order. Actions and jobs go before the log, since they can still copy their words into it.
+fn prefixes() -> [String; 6] {
+    [
+        EFFECTS_JOB.sort_key(""),
+        ACTION.sort_key(""),
+        LAPSE_JOB.sort_key(""),
+        NOTICE_JOB.sort_key(""),
+        scratch::TURNS.prefix(),
+        AUDIT_ROW.sort_key(""),
+    ]
+}
+
+pub async fn erase(
+    leased: &Leased<'_>,
+    action_id: String,
+    forgotten: Vec<Forgotten>,
+    mut reached: Option<String>,
+) -> Result<Ran> {
+    let started = Instant::now();
+    let loaded = &leased.loaded;
+    let prefixes = prefixes();
+    let is_reached = |prefix: &String| {
+        reached
+            .as_ref()
+            .is_some_and(|sort_key| sort_key.starts_with(prefix))
+    };
+    let first = prefixes.iter().position(is_reached).unwrap_or(0);
+    for prefix in prefixes.iter().skip(first) {
+        let mut range = Range {
+            after: reached.take(),
+            ..Range::new(prefix, READ_AT_ONCE)
+        };
+        loop {
+            let items = loaded.records.query(&range).await?;
+            for item in &items {
+                erase_from(loaded, item, &forgotten).await?;
+                if started.elapsed() > SLICE {
+                    let rest = Work::Erase {
+                        action_id,
+                        forgotten,
+                        reached: Some(item.key.sort_key.clone()),
+                    };
+                    return Ok(Ran::then(Next::Continue(rest, loaded.records.now)));
+                }
+            }
+            if !range.go_past(&items) {
+                break;
+            }
+        }
+    }
+    let upkeep = leased.guard.upkeep();
+    while upkeep
+        .sweep_rows(leased.household, &[Doc::Memory, Doc::Archives])
+        .await?
+        .has_more
+    {}
+    Ok(Ran::then(Next::Delete))
+}
+
+async fn erase_from(loaded: &Loaded, item: &Item, texts: &[Forgotten]) -> Result<()> {
+    let records = &loaded.records;
+    let sort_key = &item.key.sort_key;
+    // A conversation holds people's own words, in which a text cannot be found, so they all go.
+    if sort_key.starts_with(&scratch::TURNS.prefix()) {
+        let mut batch = Batch::default();
+        batch.delete_with_parts(item, Condition::Always);
+        return Ok(batch.commit(&*records.table).await?);
+    }
+    // A damaged record must not keep the text in all the others.
+    let Some(mut record) = records.open_unless_damaged::<Value>(item).await? else {
+        return Ok(());
+    };
+    let named_it = match AUDIT_ROW.id_in(sort_key) {
+        Some(_) => audit::redact(&loaded.household_key, &mut record, texts),
+        None => forgotten::erase(texts, &mut record),
+    };
+    if !named_it {
+        return Ok(());
+    }
+    let mut rewritten = item.next_version();
+    if ACTION.id_in(sort_key).is_some() {
+        record = entry::view_of(Action::without_undo(record, records.now)?);
+    } else if LAPSE_JOB.id_in(sort_key).is_some() {
+        // Its action can no longer run, so it is not listed as waiting, and its lapse is due.
+        let mut job: Job = serde_json::from_value(record).map_err(Error::internal)?;
+        if let Work::Lapse { view, .. } = &mut job.work {
+            view.expires_at = None;
+        }
+        record = entry::view_of(job);
+        rewritten.due_at = Some(records.now);
+    }
+    records
+        .save(rewritten, &record, Condition::Version(item.version))
+        .await?;
+    Ok(())
+}

@@ -1,0 +1,126 @@
+//! What a command says about its plan besides the edits.
+
+use super::{Gate, Requirement, Workspace};
+use crate::values::{forgotten::Forgotten, speech::SpokenAction};
+
+#[derive(Debug, Default)]
+pub struct PlanNotes {
+    pub gate: Gate,
+    /// Why the gate applies.
+    pub rule: String,
+    pub actions: Vec<SpokenAction>,
+    pub remarks: Vec<String>,
+    pub warnings: Vec<String>,
+    pub alerts: Vec<String>,
+    pub premises: Vec<String>,
+    /// Every tool that has a part in the plan. Confirming or undoing it takes the right to each.
+    pub tools: Vec<String>,
+    /// The ids of the actions that it reverses.
+    pub undoes: Vec<String>,
+    /// What the guard must erase from its own records.
+    pub forgotten: Vec<Forgotten>,
+    /// It may wait a day for a person, and not only ten minutes.
+    pub can_wait: bool,
+    pub cannot_be_undone: bool,
+    /// An edit may open a door later.
+    pub may_open: bool,
+    /// The household lets a spoken PIN approve opening a door.
+    pub pin_may_open: bool,
+    /// It is a restore. Every credential, preview token and pending action ends with it.
+    pub replaces_everything: bool,
+}
+
+fn push_new(sentences: &mut Vec<String>, sentence: String) {
+    if !sentences.contains(&sentence) {
+        sentences.push(sentence);
+    }
+}
+
+impl PlanNotes {
+    pub fn raise_gate(&mut self, gate: Gate, rule: &str) {
+        if gate > self.gate {
+            self.gate = gate;
+            self.rule = rule.to_owned();
+        }
+    }
+}
+
+impl Workspace<'_> {
+    /// Raises the plan's gate for something that its edits do not show, such as a household's policy
+    /// for the tool. The edits themselves are gated by [`Entry::gate`](super::Entry::gate).
+    pub fn require(&mut self, gate: Gate, rule: &str) {
+        self.notes.raise_gate(gate, rule);
+    }
+
+    pub fn meet(&mut self, requirement: Requirement) {
+        self.require(requirement.gate, requirement.rule);
+        self.notes.may_open |= requirement.may_open;
+        if let Some(explanation) = requirement.explanation {
+            self.remark(&explanation);
+            self.assume(explanation);
+        }
+    }
+
+    /// One thing that the plan does. `verb` is its present and its past: `("add", "added")`.
+    pub fn did(
+        &mut self,
+        verb: (&'static str, &'static str),
+        object: impl Into<String>,
+        place: impl Into<String>,
+    ) {
+        self.notes.actions.push(SpokenAction {
+            verb,
+            object: object.into(),
+            place: place.into(),
+        });
+    }
+
+    /// A sentence that follows the actions, whether or not they have happened yet.
+    pub fn remark(&mut self, sentence: impl Into<String>) {
+        push_new(&mut self.notes.remarks, sentence.into());
+    }
+
+    pub fn warn(&mut self, sentence: impl Into<String>) {
+        push_new(&mut self.notes.warnings, sentence.into());
+    }
+
+    /// A warning about safety. It is always spoken, and it is part of what a person agrees to.
+    pub fn alert(&mut self, sentence: impl Into<String>) {
+        push_new(&mut self.notes.alerts, sentence.into());
+    }
+
+    /// Makes a preview stale if `premise` is ever different, even where its changes are the same.
+    pub fn assume(&mut self, premise: String) {
+        self.notes.premises.push(premise);
+    }
+
+    pub fn uses(&mut self, tool: &str) {
+        push_new(&mut self.notes.tools, tool.to_owned());
+    }
+
+    pub(super) fn undoes(&mut self, action_id: &str) {
+        push_new(&mut self.notes.undoes, action_id.to_owned());
+    }
+
+    pub fn forget(&mut self, forgotten: Forgotten) {
+        if !self.notes.forgotten.contains(&forgotten) {
+            self.notes.forgotten.push(forgotten);
+        }
+    }
+
+    pub fn can_wait(&mut self) {
+        self.notes.can_wait = true;
+    }
+
+    pub fn cannot_be_undone(&mut self) {
+        self.notes.cannot_be_undone = true;
+    }
+
+    pub fn allow_opening_by_pin(&mut self) {
+        self.notes.pin_may_open = true;
+    }
+
+    pub fn notes(&self) -> &PlanNotes {
+        &self.notes
+    }
+}
