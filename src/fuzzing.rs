@@ -25,7 +25,10 @@ const NOW: Timestamp = Timestamp::constant(1_804_208_400, 0);
 
 static DEMO: LazyLock<Snapshot> = LazyLock::new(|| {
     let mut snapshot = Snapshot::blank(KINDS);
-    let created = plan(&snapshot, &[tools::command(tools::CREATE_DEMO, json!({}))]);
+    let created = plan(
+        &snapshot,
+        &[tools::command(tools::handles::CREATE_DEMO.name, json!({}))],
+    );
     let stored = created.and_then(|plan| blameless(snapshot.commit(&plan)));
     assert!(stored.is_some(), "the demo household was refused");
     snapshot
@@ -98,11 +101,11 @@ fn file(bytes: &[u8]) -> bool {
     );
     let command = |found| match found {
         Found::Backup(arguments) => Command {
-            tool: tools::RESTORE.into(),
+            tool: tools::handles::RESTORE.name.into(),
             arguments,
         },
         Found::Contents(contents) => Command {
-            tool: tools::IMPORT.into(),
+            tool: tools::handles::IMPORT.name.into(),
             arguments: fields_of(contents),
         },
     };

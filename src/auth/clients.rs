@@ -223,11 +223,17 @@ impl Client {
     }
 }
 
+async fn stored_item(guard: &Guard, id: &str) -> Result<Option<Item>> {
+    let key = records(guard).key(&OAUTH_CLIENT, &super::digest(id));
+    guard.store.table.one(&key).await
+}
+
+/// A client that was stored under a lost root secret counts as unknown, so that it can come again.
 async fn stored(guard: &Guard, id: &str) -> Result<Option<Client>> {
-    let stored = records(guard)
-        .fetch(&OAUTH_CLIENT, &super::digest(id))
-        .await?;
-    Ok(stored.map(|stored| stored.value))
+    match stored_item(guard, id).await? {
+        Some(item) => records(guard).open_unless_damaged(&item).await,
+        None => Ok(None),
+    }
 }
 
 pub async fn find(guard: &Guard, id: &str) -> Result<Option<Client>> {
@@ -297,7 +303,7 @@ pub async fn introduce(guard: &Guard, id: &str) -> OAuthResult<Client> {
         is_kept: known.as_ref().is_some_and(|known| known.is_kept),
         ..client
     };
-    let condition = if known.is_some() {
+    let condition = if stored_item(guard, id).await?.is_some() {
         Condition::Version(0)
     } else {
         Condition::Absent

@@ -1,14 +1,17 @@
 //! `steward home-assistant`.
 
 use clap::Subcommand;
-use serde_json::json;
 
 use super::{place::Place, terminal};
 use crate::{
-    home::{house::Circuit, household::Household, world::device::Device},
+    home::{
+        house::{Circuit, setup::Exposure},
+        household::Household,
+        world::device::Device,
+    },
     net,
     plan::Doc,
-    tools,
+    tools::handles,
     values::{Error, Result, speech},
 };
 
@@ -102,7 +105,11 @@ pub async fn run(place: &Place, action: Action) -> Result<()> {
                 .await
                 .and_then(|()| terminal::say("Home Assistant is disconnected."));
         }
-        Action::Hide { entity } => json!({ "entity": entity, "hide": true }),
+        Action::Hide { entity } => Exposure {
+            entity,
+            hide: true,
+            ..Exposure::default()
+        },
         Action::Expose {
             entity,
             name,
@@ -111,11 +118,18 @@ pub async fn run(place: &Place, action: Action) -> Result<()> {
             eco_kw,
             run_kw,
             run_minutes,
-        } => json!({
-            "entity": entity, "name": name, "needs_person": needs_person, "control": control, "eco_kw": eco_kw, "run_kw": run_kw, "run_minutes": run_minutes,
-        }),
+        } => Exposure {
+            entity,
+            name,
+            hide: false,
+            needs_person,
+            control,
+            eco_kw,
+            run_kw,
+            run_minutes,
+        },
     };
-    let command = tools::command(tools::EXPOSE, json!({ "edits": [edit] }));
+    let command = handles::EXPOSE.edit(edit);
     let outcome = guard.submit_as_owner(&owner, command).await?;
     terminal::show_plan(&outcome.report)?;
     terminal::conclude(outcome.into(), false)

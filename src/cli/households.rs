@@ -1,13 +1,15 @@
 //! `steward init` and `steward delete`.
 
 use clap::Args;
-use serde_json::json;
 
 use super::{place::Place, terminal};
 use crate::{
     guard::{DEMO, Guard},
-    home::household::settings,
-    tools,
+    home::{
+        household::{NoFields, settings},
+        setup::creation::NewHousehold,
+    },
+    tools::handles,
     values::{Error, Result, money::Currency, text},
 };
 
@@ -34,12 +36,12 @@ pub struct Init {
 
 /// False if it was there already.
 pub async fn create_demo(guard: &Guard, id: &str) -> Result<bool> {
-    let command = tools::command(tools::CREATE_DEMO, json!({}));
+    let command = handles::CREATE_DEMO.command(NoFields {});
     Ok(guard.households().create(id, &command).await?.is_some())
 }
 
-async fn create(guard: &Guard, id: &str, settings: serde_json::Value) -> Result<bool> {
-    let command = tools::command(tools::CREATE, settings);
+async fn create(guard: &Guard, id: &str, settings: NewHousehold) -> Result<bool> {
+    let command = handles::CREATE.command(settings);
     Ok(guard.households().create(id, &command).await?.is_some())
 }
 
@@ -58,16 +60,21 @@ pub async fn init(place: &Place, init: Init) -> Result<()> {
         .household
         .as_deref()
         .unwrap_or(if init.demo { DEMO } else { FIRST });
-    let is_new =
-        match init.demo {
-            true => create_demo(&guard, id).await?,
-            false => create(
+    let is_new = match init.demo {
+        true => create_demo(&guard, id).await?,
+        false => {
+            create(
                 &guard,
                 id,
-                json!({ "timezone": init.timezone, "name": init.name, "currency": init.currency }),
+                NewHousehold {
+                    timezone: init.timezone.unwrap_or_default(),
+                    name: init.name,
+                    currency: init.currency,
+                },
             )
-            .await?,
-        };
+            .await?
+        }
+    };
     if !is_new {
         return Err(Error::invalid(format!(
             "The household {id} already exists, and is unchanged. To add another, give it an id with --household."

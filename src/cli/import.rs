@@ -9,7 +9,7 @@ use crate::{
     guard::{Caller, Command, Guard, Intent, Options, Outcome, Report},
     jobs,
     plan::Gate,
-    tools::{self, fields_of},
+    tools::handles,
     values::{Error, Result},
 };
 
@@ -46,17 +46,14 @@ async fn attempt(place: &Place, import: &Import) -> Result<Outcome> {
                 place,
                 import,
                 Command {
-                    tool: tools::RESTORE.into(),
+                    tool: handles::RESTORE.name.into(),
                     arguments: backup,
                 },
             )
             .await
         }
         Found::Contents(contents) => {
-            let intent = Intent::Run(Command {
-                tool: tools::IMPORT.into(),
-                arguments: fields_of(contents),
-            });
+            let intent = Intent::Run(handles::IMPORT.command(*contents));
             let (guard, owner) = place.owner().await?;
             let preview = guard.preview(&owner, &intent, None).await?;
             import

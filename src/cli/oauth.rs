@@ -11,10 +11,10 @@ use crate::{
         sessions::{self, Holder},
     },
     guard::Caller,
-    home::family::Member,
+    home::family::{Member, members::Enrolling},
     net,
     store::folder::DataFolder,
-    tools,
+    tools::handles,
     values::{Error, Result, speech},
     web::site,
 };
@@ -117,7 +117,9 @@ pub struct Password {
 pub async fn password(place: &Place, password: Password) -> Result<()> {
     let origin = password.address.origin()?;
     let (guard, owner) = place.owner().await?;
-    let enroll = tools::command(tools::ENROLL, json!({ "name": password.name }));
+    let enroll = handles::ENROLL.command(Enrolling {
+        name: password.name.clone(),
+    });
     guard.submit_as_owner(&owner, enroll).await?;
     let member = guard
         .read(&owner, &[], |home| Member::pick(home, &password.name))

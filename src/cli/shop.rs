@@ -1,10 +1,9 @@
 //! `steward shop`.
 
 use clap::Subcommand;
-use serde_json::json;
 
 use super::{place::Place, terminal};
-use crate::{tools, values::Result};
+use crate::{home::pantry::prices::PriceEdit, tools::handles, values::Result};
 
 #[derive(Subcommand)]
 pub enum Action {
@@ -53,10 +52,7 @@ pub async fn run(place: &Place, action: Action) -> Result<()> {
             .await
             .and_then(|()| terminal::say("Orders now go on the shopping list.")),
         Action::Price { name, each, snack } => {
-            let command = tools::command(
-                tools::PRICES,
-                json!({ "edits": [{ "name": name, "each": each, "snack": snack }] }),
-            );
+            let command = handles::PRICES.edit(PriceEdit { name, each, snack });
             terminal::conclude(guard.submit_as_owner(&owner, command).await.into(), false)
         }
     }

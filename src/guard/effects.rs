@@ -87,17 +87,15 @@ pub(super) async fn unfinished(records: &Records) -> Result<Vec<UnfinishedEffect
 }
 
 impl UnfinishedEffects {
-    /// The devices that it may yet command, each with its effect's place.
-    fn commands(&self) -> Vec<(usize, &String)> {
+    /// The commands that it may yet send, each with its place.
+    fn commands(&self) -> Vec<(usize, &Effect)> {
         let Work::Effects(owed) = &self.job.work else {
             return Vec::new();
         };
         let mut commands = Vec::new();
         for (place, effect) in owed.effects.iter().enumerate() {
-            if let Some((device, _)) = effect.device()
-                && !owed.finished.contains_key(&place)
-            {
-                commands.push((place, &device.entity));
+            if effect.device().is_some() && !owed.finished.contains_key(&place) {
+                commands.push((place, effect));
             }
         }
         commands
@@ -106,23 +104,19 @@ impl UnfinishedEffects {
     pub(super) fn entities(&self) -> impl Iterator<Item = String> {
         self.commands()
             .into_iter()
-            .map(|(_, entity)| entity.clone())
+            .filter_map(|(_, effect)| effect.device())
+            .map(|(device, _)| device.entity.clone())
     }
 
     /// Calls off its commands to any device that `newer` commands, or an old "lock" could follow a
     /// new "unlock".
     fn give_way(&self, commit: &mut Commit, newer: &[Effect]) -> Result<()> {
-        let mut replaced = self.commands();
-        replaced.retain(|(_, entity)| {
-            newer
-                .iter()
-                .filter_map(Effect::device)
-                .any(|(device, _)| device.entity == **entity)
-        });
         let mut job = self.job.clone();
         let Work::Effects(owed) = &mut job.work else {
             return Ok(());
         };
+        let mut replaced = self.commands();
+        replaced.retain(|(_, older)| newer.iter().any(|effect| effect.replaces(older)));
         if replaced.is_empty() {
             return Ok(());
         }

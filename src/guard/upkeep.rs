@@ -14,12 +14,13 @@ use crate::{
         document::{self, Document, Entries, RETIRED_ROW_SECONDS},
         entry,
     },
-    store::{Condition, Loaded, OnDamage, records::ROW, retry::Step},
+    store::{Condition, Loaded, OnDamage, PART_BYTES, records::ROW, retry::Step},
     values::Result,
 };
 
 /// Leaves a sweep's commit room for every document and the head.
 const ITEMS_DELETED_AT_ONCE: usize = 60;
+const BYTES_DELETED_AT_ONCE: usize = 800_000;
 const MONTHS_READ_AT_ONCE: usize = 50;
 
 pub struct Upkeep<'a>(&'a Guard);
@@ -38,8 +39,10 @@ pub struct Swept {
 }
 
 impl Upkeep<'_> {
-    /// Deletes rows that have been retired for long enough, if nothing points to them. For the documents
-    /// in `at_once` any time is long enough: those rows may hold a text that is being forgotten.
+    /// Deletes rows that have been retired for long enough, if nothing points to them.
+    ///
+    /// If `at_once` names documents, only their rows are swept, however lately they were retired: they
+    /// may hold a text that is being forgotten. No other document may share rows with those.
     pub async fn sweep_rows(&self, household: &str, at_once: &[Doc]) -> Result<Swept> {
         self.0
             .until_committed(household, |_| self.try_sweeping(household, at_once))
@@ -48,14 +51,13 @@ impl Upkeep<'_> {
     }
 
     async fn try_sweeping(&self, household: &str, at_once: &[Doc]) -> Result<Step<Swept>> {
+        let wanted = match at_once {
+            [] => KINDS.docs(),
+            only => only.iter().copied().collect(),
+        };
         let loaded = self
             .0
-            .load(
-                &Caller::clock(household),
-                &KINDS.docs(),
-                &[],
-                OnDamage::Fail,
-            )
+            .load(&Caller::clock(household), &wanted, &[], OnDamage::Fail)
             .await?;
         let docs = &loaded.snapshot.docs;
         let mut due = BTreeSet::new();
@@ -149,12 +151,17 @@ async fn delete_rows(commit: &mut Commit, rows: &[&RowId]) -> Result<usize> {
         .table
         .get(&commit.records.partition, &sort_keys)
         .await?;
+    let mut bytes = 0;
     for (deleted, sort_key) in sort_keys.iter().enumerate() {
         let Some(item) = items.iter().find(|item| item.key.sort_key == *sort_key) else {
             continue;
         };
         let used = commit.batch.writes.len();
-        if used > 0 && used + item.parts().len() >= ITEMS_DELETED_AT_ONCE {
+        // DynamoDB counts the size of what a transaction deletes.
+        bytes += item.body.len() + item.parts().len() * PART_BYTES;
+        let is_full =
+            used + item.parts().len() >= ITEMS_DELETED_AT_ONCE || bytes > BYTES_DELETED_AT_ONCE;
+        if used > 0 && is_full {
             return Ok(deleted);
         }
         commit.batch.delete_with_parts(item, Condition::Always);

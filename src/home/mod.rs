@@ -75,6 +75,9 @@ pub fn follow_edits(home: &mut Household) -> Result<()> {
         if touched.contains(recipes::RecipeCard::KIND) || touched.contains(meals::Meal::KIND) {
             meals::follow_recipes(home)?;
         }
+        if touched.contains(meals::Meal::KIND) {
+            meals::warn_of_new_meals(home)?;
+        }
         if touched.contains(assistant::Memory::KIND) || touched.contains(assistant::Decision::KIND)
         {
             assistant::forgetting::follow_edits(home)?;

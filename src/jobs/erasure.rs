@@ -27,6 +27,7 @@ use crate::{
 };
 
 const READ_AT_ONCE: usize = 200;
+const RETRY_SECONDS: i64 = 60;
 
 /// In order. Actions and jobs go before the log, since they can still copy their words into it.
 fn prefixes() -> [String; 6] {
@@ -44,33 +45,58 @@ pub async fn erase(
     leased: &Leased<'_>,
     action_id: String,
     forgotten: Vec<Forgotten>,
-    mut reached: Option<String>,
+    started_at: Option<String>,
 ) -> Result<Ran> {
+    let now = leased.loaded.records.now;
+    let mut reached = started_at.clone();
+    let due_at = match erase_a_slice(leased, &forgotten, &mut reached).await {
+        Ok(Progress::Finished) => return Ok(Ran::then(Next::Delete)),
+        Ok(Progress::OutOfTime) => now,
+        Err(error) if reached == started_at => return Err(error),
+        // What has been read need not be read again.
+        Err(_) => now + RETRY_SECONDS,
+    };
+    let rest = Work::Erase {
+        action_id,
+        forgotten,
+        reached,
+    };
+    Ok(Ran::then(Next::Continue(rest, due_at)))
+}
+
+enum Progress {
+    Finished,
+    OutOfTime,
+}
+
+/// Moves `reached` on to the last sort key that is done.
+async fn erase_a_slice(
+    leased: &Leased<'_>,
+    forgotten: &[Forgotten],
+    reached: &mut Option<String>,
+) -> Result<Progress> {
     let started = Instant::now();
     let loaded = &leased.loaded;
     let prefixes = prefixes();
+    let mut after = reached.clone();
     let is_reached = |prefix: &String| {
-        reached
+        after
             .as_ref()
             .is_some_and(|sort_key| sort_key.starts_with(prefix))
     };
     let first = prefixes.iter().position(is_reached).unwrap_or(0);
     for prefix in prefixes.iter().skip(first) {
         let mut range = Range {
-            after: reached.take(),
+            after: after.take(),
             ..Range::new(prefix, READ_AT_ONCE)
         };
         loop {
             let items = loaded.records.query(&range).await?;
             for item in &items {
-                erase_from(loaded, item, &forgotten).await?;
+                erase_from(loaded, item, forgotten).await?;
+                *reached = Some(item.key.sort_key.clone());
                 if started.elapsed() > SLICE {
-                    let rest = Work::Erase {
-                        action_id,
-                        forgotten,
-                        reached: Some(item.key.sort_key.clone()),
-                    };
-                    return Ok(Ran::then(Next::Continue(rest, loaded.records.now)));
+                    return Ok(Progress::OutOfTime);
                 }
             }
             if !range.go_past(&items) {
@@ -84,7 +110,7 @@ pub async fn erase(
         .await?
         .has_more
     {}
-    Ok(Ran::then(Next::Delete))
+    Ok(Progress::Finished)
 }
 
 async fn erase_from(loaded: &Loaded, item: &Item, texts: &[Forgotten]) -> Result<()> {

@@ -16,7 +16,7 @@ use crate::{
     outside::notify::{Notice, NoticeKind},
     plan::Doc,
     store::{Condition, records::RUNG},
-    values::Result,
+    values::{ErrorKind, Result},
 };
 
 pub async fn ring_reminders(leased: &Leased<'_>) -> Result<Ran> {
@@ -82,7 +82,11 @@ pub async fn deliver(leased: &Leased<'_>, notice: &Notice) -> Result<Ran> {
         // A lapsed request is on the record, and a failure is in the brief already.
         NoticeKind::Approval | NoticeKind::Problem | NoticeKind::Test => return Ok(ran),
     };
-    if guard.connections().channel(loaded).await?.is_some() {
+    let has_an_address = match guard.connections().channel(loaded).await {
+        Err(error) if error.kind == ErrorKind::Damaged => true,
+        channel => channel?.is_some(),
+    };
+    if has_an_address {
         let message = notice.message.trim_end_matches('.');
         let text = format!("I couldn't deliver {what} “{message}”. Check where notifications go.");
         super::tell_of_failure(guard, household, text).await?;

@@ -1,12 +1,11 @@
 //! The tick: running every job that is due, several at once and households in turn.
 
-use futures_util::StreamExt;
 use std::{
     collections::{BTreeMap, HashMap, VecDeque},
     time::Duration,
 };
 
-use futures_util::stream::FuturesUnordered;
+use futures_util::{StreamExt, stream::FuturesUnordered};
 use tokio::time::Instant;
 
 use super::lease::{self, Start, Tally};
@@ -16,7 +15,7 @@ use crate::{
         Key, head,
         records::{self, RecordKind},
     },
-    values::Result,
+    values::{ErrorKind, Result},
 };
 
 /// More than there is time for. What is left waits for the next tick.
@@ -175,7 +174,9 @@ async fn run_one(guard: &Guard, task: Task) -> (Task, Option<lease::Ran>) {
     let kind = RecordKind::of(&task.sort_key).map_or("unknown", |kind| kind.prefix);
     tracing::warn!(job = kind, code = ?error.code, kind = ?error.kind, cause = error.cause, "due work failed");
     let key = Key::new(&head::partition(&task.household), &task.sort_key);
-    if let Err(error) = lease::postpone_unreadable(guard, &key).await {
+    if matches!(error.kind, ErrorKind::Damaged | ErrorKind::NewerFormat)
+        && let Err(error) = lease::postpone_unreadable(guard, &key).await
+    {
         tracing::warn!(cause = error.cause, "due work was not postponed");
     }
     (task, None)

@@ -1,5 +1,7 @@
 //! What a command says about its plan besides the edits.
 
+use super::{Change, Edit};
+
 use super::{Gate, Requirement, Workspace};
 use crate::values::{forgotten::Forgotten, speech::SpokenAction};
 
@@ -28,6 +30,8 @@ pub struct PlanNotes {
     pub pin_may_open: bool,
     /// It is a restore. Every credential, preview token and pending action ends with it.
     pub replaces_everything: bool,
+    /// Changes of rules as they stood between one command and the next.
+    pub(super) interim: Vec<(Edit, Change)>,
 }
 
 fn push_new(sentences: &mut Vec<String>, sentence: String) {

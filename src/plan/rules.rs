@@ -3,6 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Gate;
+
 use super::{Change, Edit, Entry, Limit, Requirement, RowId, Transition, Workspace, entry};
 use crate::values::{Error, Result, error, limits, text};
 
@@ -47,9 +49,45 @@ pub(super) fn review<T: Entry>(edit: &Edit, plan: &Workspace) -> Result<Review> 
     })
 }
 
+impl Workspace<'_> {
+    /// Gates what the commands so far have done, before the next one builds on it. Otherwise a routine
+    /// could drop an allergy, order the food and put the allergy back, and show only the order.
+    pub fn check_earlier_commands(&mut self) -> Result<()> {
+        for edit in self.edits()? {
+            let Review {
+                requirement,
+                change,
+                ..
+            } = (self.kinds().of(&edit.path)?.review)(&edit, self)?;
+            self.require(requirement.gate, requirement.rule);
+            if requirement.gate == Gate::Console {
+                self.notes.interim.push((edit, change));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The changes of rules that one command made and a later one altered again.
+fn interim_changes(plan: &mut Workspace) -> Result<Vec<Change>> {
+    let mut changes: Vec<Change> = Vec::new();
+    for (edit, mut change) in std::mem::take(&mut plan.notes.interim) {
+        change.text.push_str(", until a later step");
+        let has_lasted = entry::is_same(&plan.raw(&edit.path)?, &edit.after);
+        if !has_lasted && changes.iter().all(|earlier| earlier.text != change.text) {
+            plan.assume(change.text.clone());
+            changes.push(change);
+        }
+    }
+    Ok(changes)
+}
+
 /// Refuses edits that break a rule, and raises the plan's gate to what the others need.
 pub(super) fn check(plan: &mut Workspace, edits: &[Edit]) -> Result<Checked> {
-    check_limits(plan, edits)?;
+    check_limits(plan, edits).map_err(|error| match plan.notes.replaces_everything {
+        true => error.within("In this backup"),
+        false => error,
+    })?;
 
     let mut reviews = Vec::new();
     let mut edited_kinds = BTreeMap::new();
@@ -65,7 +103,7 @@ pub(super) fn check(plan: &mut Workspace, edits: &[Edit]) -> Result<Checked> {
         (kind.validate_together)(plan)?;
     }
 
-    let mut changes = Vec::new();
+    let mut changes = interim_changes(plan)?;
     let mut rows_before = BTreeSet::new();
     let mut rows = BTreeSet::new();
     for review in reviews {

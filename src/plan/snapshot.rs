@@ -81,6 +81,20 @@ impl Snapshot {
             for (doc, old) in &self.docs {
                 documents.insert(*doc, old.emptied(self.kinds, now)?);
             }
+            // Entries of past months are in no document, so only the edits show what they pointed to.
+            for edit in &plan.edits {
+                let kind = self.kinds.of(&edit.path)?;
+                let document: &mut Document = documents.entry(kind.doc).or_default();
+                for row in edit
+                    .before
+                    .as_deref()
+                    .map(kind.rows)
+                    .transpose()?
+                    .unwrap_or_default()
+                {
+                    document.retired.insert(row, now.as_second());
+                }
+            }
             for (path, raw) in entries {
                 let document: &mut Document =
                     documents.entry(self.kinds.of(path)?.doc).or_default();

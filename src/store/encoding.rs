@@ -27,7 +27,7 @@ const MAC_BYTES: usize = 32;
 /// Small enough that every document and record of one commit fit in a transaction together.
 const WHOLE_BYTES: usize = 200_000;
 /// Under DynamoDB's 400 KB an item, with room for keys.
-const PART_BYTES: usize = 350_000;
+pub const PART_BYTES: usize = 350_000;
 /// Room for the JSON, as a multiple of its compressed size, so that it is seldom moved as it grows.
 const USUAL_EXPANSION: usize = 8;
 

@@ -22,7 +22,7 @@ use jiff::Timestamp;
 use decoded::Decoded;
 use keys::Keyring;
 
-pub use encoding::{Records, Stored};
+pub use encoding::{PART_BYTES, Records, Stored};
 pub use load::{Loaded, OnDamage};
 pub use table::{Batch, CommitError, Condition, Item, Key, Range, Table, Write};
 

@@ -1,5 +1,6 @@
 //! Every tool. The names are public and fixed; `docs/tools.md` is generated from here.
 
+use super::handles;
 use std::sync::LazyLock;
 
 use schemars::JsonSchema;
@@ -37,16 +38,6 @@ use crate::{
     },
     values::{Answer, Result},
 };
-
-pub const CREATE: &str = "household_create";
-pub const CREATE_DEMO: &str = "household_create_demo";
-pub const ENROLL: &str = "adult_enroll";
-pub const EXPOSE: &str = "entities_expose";
-pub const IMPORT: &str = "file_import";
-pub const ORDER: &str = "order_place";
-pub const PRICES: &str = "prices_update";
-pub const PROPOSAL: &str = "planner_proposal";
-pub const RESTORE: &str = "backup_restore";
 
 pub fn all() -> &'static [Tool] {
     static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
@@ -102,135 +93,343 @@ fn health(_: &Household, _: NoFields) -> Result<Answer<Health>> {
 fn core() -> Vec<Tool> {
     const DAILY: &[crate::plan::Doc] = &[Pantry, List, Meals, Chores, Reminders, Bills];
     vec![
-        Named(Core, "health", "Use to check that Steward is reachable. Says nothing about the household.").reads(&[], health),
-        Named(Core, "household_summary", "Use for how things stand: tonight's meal, low stock, list size, what is due. Changes nothing.")
-            .reads(DAILY, brief::summary),
-        Named(Core, "brief_get", "Use for a spoken daily briefing, most urgent first. Changes nothing.").reads(DAILY, brief::get),
-        Named(Core, "brief_preferences", "Use to see what a brief can cover and its usual detail. Does not give the brief.")
-            .reads(&[], brief::preferences),
-        Named(Core, "actions_list", "Use to see what waits for approval, or recent changes. Does not approve anything.")
-            .recalls::<actions::Listing, actions::ActionList>(Handler::Actions),
-        Named(Core, "action_confirm", "Use only after the person says yes to a needs_confirmation result. Cannot pass the person or console gates by itself.")
-            .decides::<Confirming>(Handler::Confirm)
-            .destructive(),
-        Named(Core, "action_reject", "Use when the person says no to a pending action. Does not undo one that ran.")
-            .decides::<Rejecting>(Handler::Reject),
-        Named(Core, "action_undo", "Use to take back a change. Cannot undo anything in the real world.").writes(&[], governing::undo).destructive(),
-        Named(Core, "audit_get", "Use for who changed what and when, or to verify the record. Changes nothing.")
-            .recalls::<audit::Query, audit::Log>(Handler::Audit),
+        Named(
+            Core,
+            "health",
+            "Use to check that Steward is reachable. Says nothing about the household.",
+        )
+        .reads(&[], health),
+        Named(
+            Core,
+            "household_summary",
+            "Use for how things stand: tonight's meal, low stock, list size, what is due. \
+             Changes nothing.",
+        )
+        .reads(DAILY, brief::summary),
+        Named(
+            Core,
+            "brief_get",
+            "Use for a spoken daily briefing, most urgent first. Changes nothing.",
+        )
+        .reads(DAILY, brief::get),
+        Named(
+            Core,
+            "brief_preferences",
+            "Use to see what a brief can cover and its usual detail. Does not give the brief.",
+        )
+        .reads(&[], brief::preferences),
+        Named(
+            Core,
+            "actions_list",
+            "Use to see what waits for approval, or recent changes. Does not approve anything.",
+        )
+        .recalls::<actions::Listing, actions::ActionList>(Handler::Actions),
+        Named(
+            Core,
+            "action_confirm",
+            "Use only after the person says yes to a needs_confirmation result. Cannot pass the \
+             person or console gates by itself.",
+        )
+        .decides::<Confirming>(Handler::Confirm)
+        .destructive(),
+        Named(
+            Core,
+            "action_reject",
+            "Use when the person says no to a pending action. Does not undo one that ran.",
+        )
+        .decides::<Rejecting>(Handler::Reject),
+        Named(
+            Core,
+            handles::ACTION_UNDO,
+            "Use to take back a change. Cannot undo anything in the real world.",
+        )
+        .writes(&[], governing::undo)
+        .destructive(),
+        Named(
+            Core,
+            "audit_get",
+            "Use for who changed what and when, or to verify the record. Changes nothing.",
+        )
+        .recalls::<audit::Query, audit::Log>(Handler::Audit),
     ]
 }
 
 fn food() -> Vec<Tool> {
     vec![
-        Named(Food, "pantry_query", "Use for how much of an item is in the house, or what is low or expiring. Does not read the shopping list.")
-            .reads(&[Pantry], pantry_query::query),
-        Named(Food, "pantry_update", "Use to record stock, as a quantity or just a level. Does not add to the shopping list.")
-            .writes(&[Pantry], pantry_edits::update)
-            .destructive(),
-        Named(Food, "groceries_get", "Use to read the shopping list, in aisle order. Changes nothing.").reads(&[List], groceries::get).drawn_as(Card::List),
-        Named(Food, "groceries_add", "Use to put things on the shopping list; a listed thing is topped up. Does not order anything.")
-            .writes(&[List, Pantry], groceries::add),
-        Named(Food, "groceries_update", "Use to check off, change or remove list lines. Checking does not fill the pantry; put_away does, for all checked lines.")
-            .writes(&[List, Pantry], groceries::update)
-            .destructive(),
-        Named(Food, "mealplan_get", "Use for what meals are planned. Does not check ingredients.").reads(&[Meals], meal_plan::get).drawn_as(Card::Meals),
-        Named(Food, "mealplan_update", "Use to plan, move or drop meals; cooked uses up a meal's ingredients. Does not shop for them.")
-            .writes(&[Meals, Recipes, List, Pantry], meal_plan::update)
-            .destructive(),
-        Named(Food, "restock_for_meals", "Use to make sure there is everything for the planned meals: lists what is missing, and low staples. Preview with dry_run, then repeat with expected_token. Does not order anything.")
-            .writes(&[Meals, Pantry, List], restock::restock)
-            .gated(Gate::Preview).drawn_as(Card::Restock),
-        Named(Food, "recipe_search", "Use to find saved recipes by words, or by what can be cooked now. Does not search the web.")
-            .reads(&[Recipes, Pantry], search::search).drawn_as(Card::Meals),
-        Named(Food, "recipe_get", "Use for one saved recipe, scaled to any servings. Does not search the web.").reads(&[Recipes], cards::get),
-        Named(Food, "recipes_update", "Use to save, import or remove recipes. Ingredients are lines of text. Does not plan them.")
-            .writes(&[Recipes, Meals], recipe_edits::update).destructive().open_world(),
+        Named(
+            Food,
+            "pantry_query",
+            "Use for how much of an item is in the house, or what is low or expiring. Does not \
+             read the shopping list.",
+        )
+        .reads(&[Pantry], pantry_query::query),
+        Named(
+            Food,
+            handles::PANTRY_UPDATE,
+            "Use to record stock, as a quantity or just a level. Does not add to the shopping \
+             list.",
+        )
+        .writes(&[Pantry], pantry_edits::update)
+        .destructive(),
+        Named(
+            Food,
+            "groceries_get",
+            "Use to read the shopping list, in aisle order. Changes nothing.",
+        )
+        .reads(&[List], groceries::get)
+        .drawn_as(Card::List),
+        Named(
+            Food,
+            handles::GROCERIES_ADD,
+            "Use to put things on the shopping list; a listed thing is topped up. Does not \
+             order anything.",
+        )
+        .writes(&[List, Pantry], groceries::add),
+        Named(
+            Food,
+            handles::GROCERIES_UPDATE,
+            "Use to check off, change or remove list lines. Checking does not fill the pantry; \
+             put_away does, for all checked lines.",
+        )
+        .writes(&[List, Pantry], groceries::update)
+        .destructive(),
+        Named(
+            Food,
+            "mealplan_get",
+            "Use for what meals are planned. Does not check ingredients.",
+        )
+        .reads(&[Meals], meal_plan::get)
+        .drawn_as(Card::Meals),
+        Named(
+            Food,
+            handles::MEALPLAN_UPDATE,
+            "Use to plan, move or drop meals; cooked uses up a meal's ingredients. Does not \
+             shop for them.",
+        )
+        .writes(&[Meals, Recipes, List, Pantry], meal_plan::update)
+        .destructive(),
+        Named(
+            Food,
+            handles::RESTOCK_FOR_MEALS,
+            "Use to make sure there is everything for the planned meals: lists what is missing, \
+             and low staples. Preview with dry_run, then repeat with expected_token. Does not \
+             order anything.",
+        )
+        .writes(&[Meals, Pantry, List], restock::restock)
+        .gated(Gate::Preview)
+        .drawn_as(Card::Restock),
+        Named(
+            Food,
+            "recipe_search",
+            "Use to find saved recipes by words, or by what can be cooked now. Does not search \
+             the web.",
+        )
+        .reads(&[Recipes, Pantry], search::search)
+        .drawn_as(Card::Meals),
+        Named(
+            Food,
+            "recipe_get",
+            "Use for one saved recipe, scaled to any servings. Does not search the web.",
+        )
+        .reads(&[Recipes], cards::get),
+        Named(
+            Food,
+            handles::RECIPES_UPDATE,
+            "Use to save, import or remove recipes. Ingredients are lines of text. Does not \
+             plan them.",
+        )
+        .writes(&[Recipes, Meals], recipe_edits::update)
+        .destructive()
+        .open_world(),
     ]
 }
 
 fn dinner() -> Vec<Tool> {
     let tools = [
-        Named(Toolset::Dinner, "dinner_start", "Use to time recipes so that all is ready together; says when to start. Does not start any step.")
-            .writes(&[Dinner, Meals], start::start),
-        Named(Toolset::Dinner, "dinner_status", "Use for what is cooking, what is next and whether dinner is on time. Changes nothing.").reads(&[Dinner], status::get),
-        Named(Toolset::Dinner, "dinner_step", "Use when someone says that a step has started or is done. Never because time has passed.").writes(&[Dinner], progress::report),
-        Named(Toolset::Dinner, "dinner_adjust", "Use for a delay, a new serving time, other cooks or ending dinner; preview with dry_run. Does not move running steps.")
-            .writes(&[Dinner], adjust::adjust).destructive(),
+        Named(
+            Toolset::Dinner,
+            handles::DINNER_START,
+            "Use to time recipes so that all is ready together; says when to start. Does not \
+             start any step.",
+        )
+        .writes(&[Dinner, Meals], start::start),
+        Named(
+            Toolset::Dinner,
+            "dinner_status",
+            "Use for what is cooking, what is next and whether dinner is on time. Changes \
+             nothing.",
+        )
+        .reads(&[Dinner], status::get),
+        Named(
+            Toolset::Dinner,
+            handles::DINNER_STEP,
+            "Use when someone says that a step has started or is done. Never because time has \
+             passed.",
+        )
+        .writes(&[Dinner], progress::report),
+        Named(
+            Toolset::Dinner,
+            handles::DINNER_ADJUST,
+            "Use for a delay, a new serving time, other cooks or ending dinner; preview with \
+             dry_run. Does not move running steps.",
+        )
+        .writes(&[Dinner], adjust::adjust)
+        .destructive(),
     ];
     tools.map(|tool| tool.drawn_as(Card::Dinner)).into()
 }
 
 fn family() -> Vec<Tool> {
     vec![
-        Named(Family, "household_profile", "Use for who lives here, their allergies, settings and policies. Changes nothing.")
-            .reads(&[], member_edits::profile),
-        Named(Family, "members_update", "Use to add, change or remove a member. Does not take birth dates.")
-            .writes(&[Chores, Meals], member_edits::update)
-            .destructive(),
-        Named(Family, "policy_set", "Use to change what a tool needs before it runs. Cannot take effect without an adult.")
-            .writes(&[], governing::set_policy)
-            .gated(Gate::Console),
-        Named(Family, "chores_update", "Use to add, change, skip or hand on chores. Does not mark one done.")
-            .writes(&[Chores], chore_edits::update)
-            .destructive(),
-        Named(Family, "reminders_get", "Use for the reminders in a stretch of time. Changes nothing.")
-            .reads(&[Reminders], reminders::get),
-        Named(Family, "reminders_update", "Use to set, snooze, finish or cancel reminders. Cannot choose where they are sent.")
-            .writes(&[Reminders], reminder_edits::update)
-            .destructive(),
-        Named(Family, "settings_update", "Use to change household settings. Cannot relax a rule without an adult.")
-            .writes(&[], settings_edits::update),
-        Named(Family, "chores_get", "Use for which chores are due, whose turn it is and who has done most. Changes nothing.")
-            .reads(&[Chores], chores::get),
-        Named(Family, "chore_log", "Use when someone has done a chore. Does not create chores.").writes(&[Chores], chores::log),
+        Named(
+            Family,
+            "household_profile",
+            "Use for who lives here, their allergies, settings and policies. Changes nothing.",
+        )
+        .reads(&[], member_edits::profile),
+        Named(
+            Family,
+            handles::MEMBERS_UPDATE,
+            "Use to add, change or remove a member. Does not take birth dates.",
+        )
+        .writes(&[Chores, Meals], member_edits::update)
+        .destructive(),
+        Named(
+            Family,
+            handles::POLICY_SET,
+            "Use to change what a tool needs before it runs. Cannot take effect without an \
+             adult.",
+        )
+        .writes(&[], governing::set_policy)
+        .gated(Gate::Console),
+        Named(
+            Family,
+            handles::CHORES_UPDATE,
+            "Use to add, change, skip or hand on chores. Does not mark one done.",
+        )
+        .writes(&[Chores], chore_edits::update)
+        .destructive(),
+        Named(
+            Family,
+            "reminders_get",
+            "Use for the reminders in a stretch of time. Changes nothing.",
+        )
+        .reads(&[Reminders], reminders::get),
+        Named(
+            Family,
+            handles::REMINDERS_UPDATE,
+            "Use to set, snooze, finish or cancel reminders. Cannot choose where they are sent.",
+        )
+        .writes(&[Reminders], reminder_edits::update)
+        .destructive(),
+        Named(
+            Family,
+            handles::SETTINGS_UPDATE,
+            "Use to change household settings. Cannot relax a rule without an adult.",
+        )
+        .writes(&[], settings_edits::update),
+        Named(
+            Family,
+            "chores_get",
+            "Use for which chores are due, whose turn it is and who has done most. Changes \
+             nothing.",
+        )
+        .reads(&[Chores], chores::get),
+        Named(
+            Family,
+            handles::CHORE_LOG,
+            "Use when someone has done a chore. Does not create chores.",
+        )
+        .writes(&[Chores], chores::log),
     ]
 }
 
 fn money() -> Vec<Tool> {
     vec![
-        Named(Money, "bills_get", "Use for which bills are due, overdue or paid. Changes nothing.").reads(&[Bills], bills::get),
-        Named(Money, "bills_update", "Use to add or change bills, or record one as paid. Does not move money.")
-            .writes(&[Bills, Expenses], bills::update)
-            .destructive(),
-        Named(Money, "budget_get", "Use for a month's spending against limits, and who owes whom. Changes nothing.")
-            .reads(&[Expenses], budget::get),
-        Named(Money, "expenses_update", "Use to record or split a cost, or set a category's monthly limit. Does not move money.")
-            .writes(&[Expenses], expenses::update)
-            .destructive(),
+        Named(
+            Money,
+            "bills_get",
+            "Use for which bills are due, overdue or paid. Changes nothing.",
+        )
+        .reads(&[Bills], bills::get),
+        Named(
+            Money,
+            handles::BILLS_UPDATE,
+            "Use to add or change bills, or record one as paid. Does not move money.",
+        )
+        .writes(&[Bills, Expenses], bills::update)
+        .destructive(),
+        Named(
+            Money,
+            "budget_get",
+            "Use for a month's spending against limits, and who owes whom. Changes nothing.",
+        )
+        .reads(&[Expenses], budget::get),
+        Named(
+            Money,
+            handles::EXPENSES_UPDATE,
+            "Use to record or split a cost, or set a category's monthly limit. Does not move \
+             money.",
+        )
+        .writes(&[Expenses], expenses::update)
+        .destructive(),
     ]
 }
 
 fn house() -> Vec<Tool> {
-    let named = |name, description| Named(Toolset::House, name, description);
     vec![
-        named(
+        Named(
+            Toolset::House,
             "devices_get",
-            "Use for the state of locks, lights, switches and thermostats, and the saved routines. Changes nothing.",
+            "Use for the state of locks, lights, switches and thermostats, and the saved \
+             routines. Changes nothing.",
         )
         .reads(&[House], devices::get)
         .open_world(),
-        named("device_set", "Use to set one device; report the state that comes back. Cannot unlock without a person.")
-            .writes(&[House], devices::set)
-            .open_world(),
-        named("routines_update", "Use to save or remove a named list of tool calls. Does not run it.")
-            .writes(&[House], routines::update)
-            .destructive(),
-        named(routines::RUN, "Use to run a routine as one approval. Never lowers the gate of a step.")
-            .writes(&[House, Memory], routines::run)
-            .drawn_as(Card::Plan)
-            .gated(Gate::Confirm)
-            .open_world(),
-        named("decision_explain", "Use for why a routine did what it did, from its stored trace. Never guesses.")
-            .reads(&[Memory], decisions::explain)
-            .drawn_as(Card::Decision),
-        named("energy_get", "Use for power draw, its cost and the tariff now and next. Does not give the bill.")
-            .reads(&[House], energy::get)
-            .drawn_as(Card::Energy)
-            .open_world(),
-        named(
-            "energy_shift",
-            "Use to cut load at peak, schedule an appliance at the cheapest time, or restore. Cannot run without a person.",
+        Named(
+            Toolset::House,
+            handles::DEVICE_SET,
+            "Use to set one device; report the state that comes back. Cannot unlock without a \
+             person.",
+        )
+        .writes(&[House], devices::set)
+        .open_world(),
+        Named(
+            Toolset::House,
+            handles::ROUTINES_UPDATE,
+            "Use to save or remove a named list of tool calls. Does not run it.",
+        )
+        .writes(&[House], routines::update)
+        .destructive(),
+        Named(
+            Toolset::House,
+            handles::ROUTINE_RUN,
+            "Use to run a routine as one approval. Never lowers the gate of a step.",
+        )
+        .writes(&[House, Memory], routines::run)
+        .drawn_as(Card::Plan)
+        .gated(Gate::Confirm)
+        .open_world(),
+        Named(
+            Toolset::House,
+            "decision_explain",
+            "Use for why a routine did what it did, from its stored trace. Never guesses.",
+        )
+        .reads(&[Memory], decisions::explain)
+        .drawn_as(Card::Decision),
+        Named(
+            Toolset::House,
+            "energy_get",
+            "Use for power draw, its cost and the tariff now and next. Does not give the bill.",
+        )
+        .reads(&[House], energy::get)
+        .drawn_as(Card::Energy)
+        .open_world(),
+        Named(
+            Toolset::House,
+            handles::ENERGY_SHIFT,
+            "Use to cut load at peak, schedule an appliance at the cheapest time, or restore. \
+             Cannot run without a person.",
         )
         .writes(&[House], shift::plan)
         .gated(Gate::Person)
@@ -243,40 +442,63 @@ fn assistant() -> Vec<Tool> {
     vec![
         Named(
             Food,
-            ORDER,
-            "Use to order food from the connected shop, or else list it. Cannot set prices or pass the spend cap.",
+            handles::ORDER_PLACE,
+            "Use to order food from the connected shop, or else list it. Cannot set prices or \
+             pass the spend cap.",
         )
         .writes(&[Orders, Pantry, List], orders::place)
         .gated(Gate::Confirm)
         .open_world(),
-        Named(Family, "memory_update", "Use to remember a fact, or forget one for good. Does not set reminders.")
-            .writes(&[Memory], memory::update)
-            .destructive(),
-        Named(Family, "memory_recall", "Use for remembered facts, and what routines did. Never guesses.")
-            .reads(&[Memory], memory::recall),
-        Named(Outside, "look_up", "Use for weather, headlines, a fact or a currency conversion. Never invents data.")
-            .reads(&[], look_up::get)
-            .open_world(),
-        Named(Outside, "media_search", "Use to find films or music, with ratings. Does not play them.")
-            .reads(&[], media::search)
-            .drawn_as(Card::Titles)
-            .open_world(),
-        Named(Outside, "skill_load", "Use once for a guide to these tools. Changes nothing.").reads(&[], skill::load),
+        Named(
+            Family,
+            handles::MEMORY_UPDATE,
+            "Use to remember a fact, or forget one for good. Does not set reminders.",
+        )
+        .writes(&[Memory], memory::update)
+        .destructive(),
+        Named(
+            Family,
+            "memory_recall",
+            "Use for remembered facts, and what routines did. Never guesses.",
+        )
+        .reads(&[Memory], memory::recall),
+        Named(
+            Outside,
+            "look_up",
+            "Use for weather, headlines, a fact or a currency conversion. Never invents data.",
+        )
+        .reads(&[], look_up::get)
+        .open_world(),
+        Named(
+            Outside,
+            "media_search",
+            "Use to find films or music, with ratings. Does not play them.",
+        )
+        .reads(&[], media::search)
+        .drawn_as(Card::Titles)
+        .open_world(),
+        Named(
+            Outside,
+            "skill_load",
+            "Use once for a guide to these tools. Changes nothing.",
+        )
+        .reads(&[], skill::load),
     ]
 }
 
 fn unlisted() -> Vec<Tool> {
     let commands = [
-        Named(Core, CREATE, "").writes(&[], creation::create),
-        Named(Core, CREATE_DEMO, "").writes(&[], demo::create),
-        Named(Family, ENROLL, "").writes(&[], members::enroll_adult),
-        Named(Core, PROPOSAL, "").writes(&[Recipes, Meals, Pantry, List], super::proposal::plan),
-        Named(Toolset::House, EXPOSE, "").writes(&[House], setup::expose),
+        Named(Core, handles::CREATE, "").writes(&[], creation::create),
+        Named(Core, handles::CREATE_DEMO, "").writes(&[], demo::create),
+        Named(Family, handles::ENROLL, "").writes(&[], members::enroll_adult),
+        Named(Core, handles::PROPOSAL, "")
+            .writes(&[Recipes, Meals, Pantry, List], super::proposal::plan),
+        Named(Toolset::House, handles::EXPOSE, "").writes(&[House], setup::expose),
         Named(Toolset::House, FIRE_TIMERS, "").writes(&[House], timers::fire_due),
         Named(Core, RECORD_FAILURE, "").writes(&[Reminders], FailedJob::record),
-        Named(Food, PRICES, "").writes(&[Orders], prices::update),
-        Named(Food, IMPORT, "").writes(&[Recipes, Meals, Pantry, List], import::plan),
-        Named(Core, RESTORE, "").writes(&[], backup::restore),
+        Named(Food, handles::PRICES, "").writes(&[Orders], prices::update),
+        Named(Food, handles::IMPORT, "").writes(&[Recipes, Meals, Pantry, List], import::plan),
+        Named(Core, handles::RESTORE, "").writes(&[], backup::restore),
     ];
     commands.map(Tool::unlisted).into()
 }

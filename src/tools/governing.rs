@@ -18,14 +18,14 @@ use crate::{
 
 const UNDO: &str = "action_undo";
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Setting {
-    tool: String,
+    pub tool: String,
     /// Omit to go back to the usual
-    gate: Option<Gate>,
-    scope: Option<Scope>,
-    for_member: Option<String>,
+    pub gate: Option<Gate>,
+    pub scope: Option<Scope>,
+    pub for_member: Option<String>,
 }
 
 /// Storage format 1 can hold the policy of a member who has left, and that must be removable.
@@ -58,7 +58,7 @@ pub fn set_policy(home: &mut Household, input: Setting) -> Result<NoFields> {
         usual if usual >= Gate::Person || for_member.is_some() => usual,
         _ if tool.is_destructive
             || tool.set == Toolset::Money
-            || tool.name == super::catalogue::ORDER =>
+            || tool.name == super::handles::ORDER_PLACE.name =>
         {
             Gate::Confirm
         }
@@ -95,11 +95,11 @@ pub fn set_policy(home: &mut Household, input: Setting) -> Result<NoFields> {
     .map(|()| NoFields {})
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Undoing {
     /// Default: the latest
-    action_id: Option<String>,
+    pub action_id: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -4,13 +4,14 @@ mod arguments;
 pub mod built_in;
 mod catalogue;
 
-mod governing;
+pub mod governing;
+pub mod handles;
 mod ops;
 
-mod proposal;
+pub mod proposal;
 pub mod reference;
 mod reply;
-mod routines;
+pub mod routines;
 mod schema;
 
 pub mod skill;
@@ -29,7 +30,8 @@ use crate::{
     store::OnDamage,
     values::{Error, Result, hash, text},
 };
-pub use catalogue::{CREATE, CREATE_DEMO, ENROLL, EXPOSE, IMPORT, PRICES, PROPOSAL, RESTORE, all};
+pub use catalogue::all;
+use handles::{PROPOSAL, RESTORE};
 pub use reply::{Reply, fields_of};
 use tool::Handler;
 pub use tool::{Card, Tool};
@@ -52,7 +54,7 @@ pub fn public(name: &str) -> Result<&'static Tool> {
         .ok_or_else(|| unknown(name))
 }
 
-/// A command as one of Steward's own pages gives it. A null stands for an argument that is left out.
+/// A command by name, as a client would give it.
 pub fn command(tool: &str, arguments: serde_json::Value) -> Command {
     Command {
         tool: tool.to_owned(),
@@ -100,14 +102,14 @@ pub struct Catalogue;
 impl Commands for Catalogue {
     fn documents(&self, command: &Command) -> Vec<Doc> {
         match named(&command.tool) {
-            Some(tool) if tool.name == RESTORE => home::KINDS.docs().into_iter().collect(),
+            Some(tool) if tool.name == RESTORE.name => home::KINDS.docs().into_iter().collect(),
             Some(tool) => tool.reads.to_vec(),
             None => Vec::new(),
         }
     }
 
     fn on_damage(&self, command: &Command) -> OnDamage {
-        if command.tool == RESTORE {
+        if command.tool == RESTORE.name {
             OnDamage::ReadAsEmpty
         } else {
             OnDamage::Fail
@@ -122,6 +124,7 @@ impl Commands for Catalogue {
                 "Only a change to the household can be planned. Leave that step out.",
             ));
         };
+        home.check_earlier_commands()?;
         Policy::enforce(home, tool.name, tool.gate)?;
         home.uses(tool.name);
         for warning in ops::unused_arguments(tool.name, &command.arguments) {
@@ -133,7 +136,7 @@ impl Commands for Catalogue {
     }
 
     fn permits(&self, asker: &Asker, command: &Command) -> Result<()> {
-        let inner = (command.tool == PROPOSAL)
+        let inner = (command.tool == PROPOSAL.name)
             .then(|| arguments::parse::<proposal::Proposal>(&command.arguments).ok())
             .flatten();
         let steps = inner.map(|proposal| proposal.steps).unwrap_or_default();

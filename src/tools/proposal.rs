@@ -1,7 +1,7 @@
 //! Several calls as one plan, each planned on the result of the last.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Catalogue, arguments};
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
 
 const STEPS: usize = 50;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Proposal {
     pub steps: Vec<Command>,
 }

@@ -22,30 +22,28 @@ use crate::{
     values::{Code, Error, ErrorKind, Result, error::required, hash, limits, speech, text},
 };
 
-pub const RUN: &str = "routine_run";
-
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Op {
+pub enum Op {
     Save,
     Remove,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RoutineEdit {
-    op: Op,
-    name: String,
-    steps: Option<Vec<Call>>,
+    pub op: Op,
+    pub name: String,
+    pub steps: Option<Vec<Call>>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Running {
     /// A saved one, or movie night, good morning, wind down, music, snacks
-    routine: String,
+    pub routine: String,
     /// Members who are there; default all
-    present: Option<Vec<String>>,
+    pub present: Option<Vec<String>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -83,7 +81,11 @@ fn count_steps(home: &Household, routine: &Routine, within: &mut Vec<String>) ->
     }
     within.push(routine.name.clone());
     let mut count = routine.steps.len();
-    for step in routine.steps.iter().filter(|step| step.tool == RUN) {
+    for step in routine
+        .steps
+        .iter()
+        .filter(|step| step.tool == super::handles::ROUTINE_RUN.name)
+    {
         if let Some(inner) = saved(home, &arguments::parse::<Running>(&step.arguments)?.routine)? {
             count += count_steps(home, &inner, within)?;
         }

@@ -1,5 +1,6 @@
 //! A tool: its name, its typed input and output, what it reads, its gate and its function.
 
+use super::handles::Handle;
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -69,19 +70,39 @@ fn has_shape<I: DeserializeOwned>(given: &Fields) -> Result<()> {
 }
 
 /// A tool before it has its function.
-pub(super) struct Named(pub Toolset, pub &'static str, pub &'static str);
+pub(super) struct Named<N>(pub Toolset, pub N, pub &'static str);
 
-impl Named {
-    fn tool(
+/// What may name a tool whose input is `Input`: its handle, or plain text if it needs none.
+pub(super) trait Name<Input> {
+    fn text(self) -> &'static str;
+}
+
+impl<Input> Name<Input> for &'static str {
+    fn text(self) -> &'static str {
+        self
+    }
+}
+
+impl<Input> Name<Input> for Handle<Input> {
+    fn text(self) -> &'static str {
+        self.name
+    }
+}
+
+impl<N> Named<N> {
+    fn tool<I: DeserializeOwned>(
         self,
         reads: &'static [Doc],
         handler: Handler,
         input_schema: fn() -> Fields,
         output_schema: fn() -> Fields,
-    ) -> Tool {
+    ) -> Tool
+    where
+        N: Name<I>,
+    {
         let Self(set, name, description) = self;
         Tool {
-            name,
+            name: name.text(),
             set,
             description,
             reads,
@@ -95,7 +116,7 @@ impl Named {
             .then_some(Card::Approval),
             is_listed: true,
             handler,
-            check: |_| Ok(()),
+            check: has_shape::<I>,
             input_schema,
             output_schema,
         }
@@ -107,21 +128,19 @@ impl Named {
         read: fn(&Household, I) -> Result<Answer<O>>,
     ) -> Tool
     where
+        N: Name<I>,
         I: DeserializeOwned + JsonSchema + 'static,
         O: Serialize + JsonSchema + 'static,
     {
         let handler = Handler::Read(Box::new(move |home, given| {
             Ok(read(home, arguments::parse(given)?)?.into())
         }));
-        Tool {
-            check: has_shape::<I>,
-            ..self.tool(
-                docs,
-                handler,
-                schema::read_input::<I>,
-                schema::read_output::<O>,
-            )
-        }
+        self.tool::<I>(
+            docs,
+            handler,
+            schema::read_input::<I>,
+            schema::read_output::<O>,
+        )
     }
 
     pub fn writes<I, O>(
@@ -130,48 +149,43 @@ impl Named {
         plan: fn(&mut Household, I) -> Result<O>,
     ) -> Tool
     where
+        N: Name<I>,
         I: DeserializeOwned + JsonSchema + 'static,
         O: Serialize + JsonSchema + 'static,
     {
         let handler = Handler::Write(Box::new(move |home, given| {
             Ok(fields_of(plan(home, arguments::parse(given)?)?))
         }));
-        Tool {
-            check: has_shape::<I>,
-            ..self.tool(
-                docs,
-                handler,
-                schema::write_input::<I>,
-                schema::write_output::<O>,
-            )
-        }
+        self.tool::<I>(
+            docs,
+            handler,
+            schema::write_input::<I>,
+            schema::write_output::<O>,
+        )
     }
 
-    pub fn decides<I: DeserializeOwned + JsonSchema>(self, handler: Handler) -> Tool {
-        Tool {
-            check: has_shape::<I>,
-            ..self.tool(
-                &[],
-                handler,
-                schema::write_input::<I>,
-                schema::write_output::<NoFields>,
-            )
-        }
+    pub fn decides<I: DeserializeOwned + JsonSchema>(self, handler: Handler) -> Tool
+    where
+        N: Name<I>,
+    {
+        self.tool::<I>(
+            &[],
+            handler,
+            schema::write_input::<I>,
+            schema::write_output::<NoFields>,
+        )
     }
 
-    pub fn recalls<I: DeserializeOwned + JsonSchema, O: JsonSchema>(
-        self,
-        handler: Handler,
-    ) -> Tool {
-        Tool {
-            check: has_shape::<I>,
-            ..self.tool(
-                &[],
-                handler,
-                schema::read_input::<I>,
-                schema::read_output::<O>,
-            )
-        }
+    pub fn recalls<I: DeserializeOwned + JsonSchema, O: JsonSchema>(self, handler: Handler) -> Tool
+    where
+        N: Name<I>,
+    {
+        self.tool::<I>(
+            &[],
+            handler,
+            schema::read_input::<I>,
+            schema::read_output::<O>,
+        )
     }
 }
 

@@ -131,11 +131,11 @@ pub struct Hours {
     pub to: Time,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GivenHours {
-    from: String,
-    to: String,
+    pub from: String,
+    pub to: String,
 }
 
 impl GivenHours {

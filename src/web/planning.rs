@@ -15,14 +15,14 @@ use super::{App, endpoint, site::Origin};
 use crate::{
     auth::bearer,
     guard::{
-        Caller, Command, Fields, Guard, Intent, Options, Outcome,
+        Caller, Fields, Guard, Intent, Options, Outcome,
         credentials::grants::Kind,
         throttle::{Subject, Throttle},
     },
     net,
     plan::asker::Scope,
     planner::{self, Bounds, Mode, Report, Task},
-    tools::{self, Reply, fields_of},
+    tools::{Reply, fields_of, handles, proposal::Proposal},
     values::{Code, Error, ErrorKind, Result, text},
 };
 
@@ -148,10 +148,9 @@ impl Planner {
             }
             None if report.proposed.is_empty() => Ok(None),
             None => {
-                let proposal = Command {
-                    tool: tools::PROPOSAL.into(),
-                    arguments: fields_of(json!({ "steps": report.proposed })),
-                };
+                let proposal = handles::PROPOSAL.command(Proposal {
+                    steps: report.proposed.clone(),
+                });
                 let options = Options {
                     request_id: self.request_id.clone(),
                     ..Options::default()

@@ -22,7 +22,7 @@ use crate::values::{Error, Quantity, Result, error::required, limits, text};
 
 const TAGS_KEPT: usize = 12;
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Format {
     Html,

@@ -1,5 +1,6 @@
 //! `actions_list`, and looking one action up.
 
+use crate::guard::Report;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -62,9 +63,28 @@ pub struct ActionList {
     pub next_cursor: Option<String>,
 }
 
+impl ActionView {
+    /// With its plan as that now stands.
+    pub fn showing(self, report: &Report) -> Self {
+        Self {
+            gate: report.gate,
+            gate_rule: report.rule.clone(),
+            summary: report.spoken.clone(),
+            changes: first_changes(report),
+            change_count: report.changes.len(),
+            warnings: report.warnings.clone(),
+            ..self
+        }
+    }
+}
+
+fn first_changes(report: &Report) -> Vec<String> {
+    let first = report.changes.iter().take(limits::PAGE);
+    first.map(|change| change.text.clone()).collect()
+}
+
 impl Action {
     pub(super) fn view(&self, status: State) -> ActionView {
-        let lines = self.report.change_lines();
         ActionView {
             action_id: self.id.clone(),
             status,
@@ -72,12 +92,8 @@ impl Action {
             gate: self.gate,
             gate_rule: self.rule.clone(),
             summary: self.summary.clone(),
-            change_count: lines.len(),
-            changes: lines
-                .into_iter()
-                .take(limits::PAGE)
-                .map(str::to_owned)
-                .collect(),
+            change_count: self.report.changes.len(),
+            changes: first_changes(&self.report),
             warnings: self.report.warnings.clone(),
             asked_by: self.actor.clone(),
             member: self.asker.member.clone(),

@@ -80,19 +80,19 @@ impl Entry for Memory {
     }
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Op {
+pub enum Op {
     Remember,
     Forget,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MemoryEdit {
-    op: Op,
-    text: Option<String>,
-    about: Option<String>,
+    pub op: Op,
+    pub text: Option<String>,
+    pub about: Option<String>,
 }
 
 /// A fact or a run, with where it is kept.

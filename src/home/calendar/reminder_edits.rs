@@ -19,9 +19,10 @@ use crate::{
 const UPCOMING: usize = 10;
 const SNOOZE_MINUTES: u32 = 10;
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Op {
+pub enum Op {
+    #[default]
     Add,
     Edit,
     Snooze,
@@ -29,17 +30,17 @@ enum Op {
     Cancel,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ReminderEdit {
-    op: Op,
-    text: String,
+    pub op: Op,
+    pub text: String,
     /// Household time: "2027-03-09T18:30" or "tomorrow 18:30"
-    at: Option<String>,
+    pub at: Option<String>,
     /// Instead of at: this long from now
-    minutes: Option<u32>,
-    repeat: Option<String>,
-    for_member: Option<String>,
+    pub minutes: Option<u32>,
+    pub repeat: Option<String>,
+    pub for_member: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -125,6 +126,9 @@ fn apply(home: &mut Household, edit: &ReminderEdit) -> Result<Option<Reminder>> 
         .map(|name| Member::pick(home, name))
         .transpose()?
         .map(|member| member.name);
+    if edit.at.is_some() && edit.minutes.is_some() {
+        home.warn("I ignored minutes, since at was given too.");
+    }
     let minutes = edit
         .minutes
         .or((edit.op == Op::Snooze).then_some(SNOOZE_MINUTES))

@@ -143,13 +143,26 @@ impl Entry for Reminder {
         self.text.clone()
     }
 
+    fn differences(before: &Self, after: &Self, plan: &Workspace) -> Result<Vec<String>> {
+        match after.snoozed_until {
+            Some(until) if before.snoozed_until != Some(until) => {
+                let local = until.to_zoned_datetime(plan.now.time_zone().clone());
+                Ok(vec![format!(
+                    "rings again on {} at {}",
+                    local.date(),
+                    times::clock(&local)
+                )])
+            }
+            _ => Ok(Vec::new()),
+        }
+    }
+
     fn state(&self) -> String {
         let extras = [
             self.repeat.as_ref().map(|repeat| repeat.rule.clone()),
             self.member.as_ref().map(|name| format!("for {name}")),
             self.done_through.map(|done| format!("done through {done}")),
-            self.snoozed_until
-                .map(|until| format!("snoozed until {until}")),
+            self.snoozed_until.map(|_| "snoozed".to_owned()),
         ];
         extras.into_iter().flatten().fold(
             self.at.strftime("%Y-%m-%d %H:%M").to_string(),

@@ -16,7 +16,7 @@ use crate::{
     values::{Error, Result, error::required, speech, times},
 };
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Adjustment {
     pub serve_at: Option<String>,

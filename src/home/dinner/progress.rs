@@ -1,7 +1,7 @@
 //! `dinner_step`: a step starts or ends only when someone says so.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Cooking, State, Step, minute_of,
@@ -12,14 +12,14 @@ use crate::{
     values::{Error, Result, speech, text, times},
 };
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Op {
     Start,
     Done,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Report {
     /// Its id, or words from its name

@@ -2,7 +2,7 @@
 
 use jiff::ZonedDateTime;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Cooking, Dinner, Step, checks, minute_of, reading,
@@ -27,29 +27,29 @@ const DISHES: usize = 12;
 const DAYS_AHEAD: i64 = 31;
 const OVEN_C: std::ops::RangeInclusive<f64> = 30.0..=550.0;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Starting {
     /// "19:00" is today
-    serve_at: String,
+    pub serve_at: String,
     /// Default: tonight's
-    recipes: Option<Vec<String>>,
+    pub recipes: Option<Vec<String>>,
     /// Instead of recipes
-    steps: Option<Vec<GivenStep>>,
+    pub steps: Option<Vec<GivenStep>>,
     /// Capacities; default cook 1, oven 2, hob 4
-    kitchen: Option<Amounts>,
-    cooks: Option<Vec<String>>,
+    pub kitchen: Option<Amounts>,
+    pub cooks: Option<Vec<String>>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct GivenStep {
-    id: String,
-    name: Option<String>,
-    minutes: f64,
-    after: Option<Vec<String>>,
-    uses: Option<Amounts>,
-    oven_c: Option<f64>,
+pub struct GivenStep {
+    pub id: String,
+    pub name: Option<String>,
+    pub minutes: f64,
+    pub after: Option<Vec<String>>,
+    pub uses: Option<Amounts>,
+    pub oven_c: Option<f64>,
 }
 
 /// A time of day alone means today.

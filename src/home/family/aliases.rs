@@ -95,8 +95,9 @@ fn could_hide_an_allergy(transition: &Transition<Alias>, plan: &Workspace) -> Re
         let was_warned_of = was.has(&before, allergy) || !was.is_certain;
         let is_warned_of =
             is.has(&after, allergy) || (!is.is_certain && !was.has(&before, allergy));
-        let loses_its_meaning =
-            old_meaning.has(&before, allergy) && !old_meaning.has(&after, allergy);
+        let was_its_alias = transition.before().is_some() && text::key(allergy) == text::key(name);
+        let loses_its_meaning = was_its_alias
+            || (old_meaning.has(&before, allergy) && !old_meaning.has(&after, allergy));
         if (was_warned_of && !is_warned_of) || loses_its_meaning {
             return Ok(true);
         }

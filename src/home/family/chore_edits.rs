@@ -1,7 +1,7 @@
 //! `chores_update`.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Chore, Member,
@@ -12,9 +12,10 @@ use crate::{
     values::{Error, Result, dates, limits, repeat::Repeat, text},
 };
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Op {
+pub enum Op {
+    #[default]
     Add,
     Edit,
     Skip,
@@ -22,17 +23,17 @@ enum Op {
     Remove,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ChoreEdit {
-    op: Op,
-    name: String,
-    due: Option<String>,
+    pub op: Op,
+    pub name: String,
+    pub due: Option<String>,
     /// daily, weekdays, weekly, monthly, quarterly, yearly, never or an RRULE
-    repeat: Option<String>,
-    repeat_from: Option<RepeatFrom>,
-    assignees: Option<Vec<String>>,
-    rotation: Option<Rotation>,
+    pub repeat: Option<String>,
+    pub repeat_from: Option<RepeatFrom>,
+    pub assignees: Option<Vec<String>>,
+    pub rotation: Option<Rotation>,
 }
 
 pub fn update(home: &mut Household, input: Edits<ChoreEdit>) -> Result<NoFields> {

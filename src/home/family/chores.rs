@@ -177,23 +177,6 @@ impl Entry for Chore {
         Vec::new()
     }
 
-    fn differences(before: &Self, after: &Self, _: &Workspace) -> Result<Vec<String>> {
-        let mut differences = Vec::new();
-        if before.rotation != after.rotation {
-            differences.push(match after.rotation {
-                Rotation::Turns => "now taken in turns".to_owned(),
-                Rotation::LeastDone => "now goes to whoever has done least".to_owned(),
-            });
-        }
-        if before.repeat_from != after.repeat_from {
-            differences.push(match after.repeat_from {
-                RepeatFrom::Due => "now repeats from when it is due".to_owned(),
-                RepeatFrom::Done => "now repeats from when it is done".to_owned(),
-            });
-        }
-        Ok(differences)
-    }
-
     fn title(&self) -> String {
         self.name.clone()
     }
@@ -205,9 +188,15 @@ impl Entry for Chore {
         ];
         parts.extend(self.assignee.iter().map(|name| format!("{name}'s turn")));
         parts.extend(self.repeat.iter().map(|repeat| repeat.rule.clone()));
-        parts.extend(
-            (self.assignees.len() > 1).then(|| format!("shared by {}", self.assignees.join(", "))),
-        );
+        if self.repeat_from == RepeatFrom::Done {
+            parts.push("counted from when it is done".into());
+        }
+        if self.assignees.len() > 1 {
+            parts.push(format!("shared by {}", self.assignees.join(", ")));
+        }
+        if self.rotation == Rotation::LeastDone {
+            parts.push("whoever has done least goes next".into());
+        }
         parts.join(", ")
     }
 
@@ -336,12 +325,12 @@ pub fn get(home: &Household, input: Whose) -> Result<Answer<Chores>> {
     })
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Doing {
-    chore: String,
+    pub chore: String,
     /// Default: whose turn it is
-    by: Option<String>,
+    pub by: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]

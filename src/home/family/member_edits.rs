@@ -11,22 +11,23 @@ use crate::{
     values::{Answer, Error, Result, error::required, limits, speech, text},
 };
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Op {
+pub enum Op {
+    #[default]
     Add,
     Edit,
     Remove,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MemberEdit {
-    op: Op,
-    name: String,
-    role: Option<Role>,
+    pub op: Op,
+    pub name: String,
+    pub role: Option<Role>,
     /// The whole list
-    allergies: Option<Vec<String>>,
+    pub allergies: Option<Vec<String>>,
 }
 
 pub fn update(home: &mut Household, input: Edits<MemberEdit>) -> Result<NoFields> {

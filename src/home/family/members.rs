@@ -140,9 +140,9 @@ impl Entry for Member {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Enrolling {
-    name: String,
+    pub name: String,
 }
 
 /// Makes the person who is setting up a sign-in an adult of the household.

@@ -1,5 +1,7 @@
 //! A household's own gates for tools.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -141,17 +143,22 @@ impl Entry for Policy {
     }
 }
 
-/// A member's own policies leave with them.
+/// A member's own policies leave with them. A restore also drops those that format 1 left behind.
 pub fn drop_policies_of_former_members(home: &mut Household) -> Result<()> {
-    let has_anyone_left = home
-        .transitions::<Member>()?
-        .iter()
-        .any(|member| member.after().is_none());
-    if !has_anyone_left && !home.notes().replaces_everything {
-        return Ok(());
+    let mut leavers = BTreeSet::new();
+    for transition in home.transitions::<Member>()? {
+        if let Transition::Removed(member) = transition {
+            leavers.insert(text::person_key(&member.name));
+        }
     }
     for policy in home.all::<Policy>()? {
-        if !policy.is_for_someone_here(home)? {
+        let is_a_leavers = policy
+            .for_member
+            .as_ref()
+            .is_some_and(|name| leavers.contains(&text::person_key(name)));
+        if (is_a_leavers || home.notes().replaces_everything)
+            && !policy.is_for_someone_here(home)?
+        {
             home.delete::<Policy>(&policy.key())?;
         }
     }

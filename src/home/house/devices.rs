@@ -248,24 +248,24 @@ pub fn get(home: &Household, _: NoFields) -> Result<Answer<Devices>> {
     })
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Setting {
-    device: String,
-    state: Wanted,
+    pub device: String,
+    pub state: Wanted,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Wanted {
-    on: Option<bool>,
+pub struct Wanted {
+    pub on: Option<bool>,
     /// 0 to 100
-    brightness: Option<f64>,
-    locked: Option<bool>,
+    pub brightness: Option<f64>,
+    pub locked: Option<bool>,
     /// heat, cool, off, eco and so on
-    mode: Option<String>,
-    target_c: Option<f64>,
-    target_f: Option<f64>,
+    pub mode: Option<String>,
+    pub target_c: Option<f64>,
+    pub target_f: Option<f64>,
 }
 
 #[derive(Serialize, JsonSchema)]

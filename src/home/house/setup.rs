@@ -1,7 +1,7 @@
 //! Choosing which entities Steward may see, and what each circuit can do. Only an adult's own commands come here.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Circuit, Timer};
 use crate::{
@@ -12,18 +12,18 @@ use crate::{
     values::{Error, Result, limits, text},
 };
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Exposure {
-    entity: String,
-    name: Option<String>,
-    hide: bool,
-    needs_person: Option<bool>,
+    pub entity: String,
+    pub name: Option<String>,
+    pub hide: bool,
+    pub needs_person: Option<bool>,
     /// For a power sensor. An empty one means none.
-    control: Option<String>,
-    eco_kw: Option<f64>,
-    run_kw: Option<f64>,
-    run_minutes: Option<u32>,
+    pub control: Option<String>,
+    pub eco_kw: Option<f64>,
+    pub run_kw: Option<f64>,
+    pub run_minutes: Option<u32>,
 }
 
 pub fn expose(home: &mut Household, input: Edits<Exposure>) -> Result<NoFields> {

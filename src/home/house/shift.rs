@@ -23,24 +23,24 @@ use crate::{
 const WORTH_SHIFTING_KW: f64 = 0.05;
 const ECO: &str = "eco";
 
-#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Op {
+pub enum Op {
     #[default]
     Shift,
     Schedule,
     Restore,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Request {
-    op: Option<Op>,
+    pub op: Option<Op>,
     /// A circuit; default all
-    appliance: Option<String>,
-    ready_by: Option<String>,
+    pub appliance: Option<String>,
+    pub ready_by: Option<String>,
     /// How long it runs, if not the usual
-    minutes: Option<u32>,
+    pub minutes: Option<u32>,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -326,23 +326,23 @@ impl Entry for Tariff {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GivenTariff {
     /// For a kWh, outside the periods
-    rate: f64,
-    periods: Option<Vec<GivenPeriod>>,
+    pub rate: f64,
+    pub periods: Option<Vec<GivenPeriod>>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct GivenPeriod {
-    rate: f64,
-    from: String,
-    to: String,
+pub struct GivenPeriod {
+    pub rate: f64,
+    pub from: String,
+    pub to: String,
     /// mon to sun
-    days: Option<Vec<String>>,
-    months: Option<Vec<u8>>,
+    pub days: Option<Vec<String>>,
+    pub months: Option<Vec<u8>>,
 }
 
 impl GivenPeriod {

@@ -73,10 +73,10 @@ impl Entry for Timer {
 
     fn state(&self) -> String {
         format!(
-            "to be {} on {} at {}, unless someone changes it first",
+            "to be {} at {} on {}, unless someone changes it first",
             self.wanted.words(false),
-            self.at.date(),
-            times::clock(&self.at)
+            times::clock(&self.at),
+            self.at.date()
         )
     }
 
@@ -126,8 +126,15 @@ impl Timer {
             );
             FailedJob::record(home, Failure { text })?;
         } else if is_answering {
+            // A gate's relay is off again at once, and so looks as if it had not heard. It is asked once.
+            let is_asked_once = device.needs_person && self.start_by.is_some();
+            let last_try = if is_asked_once {
+                home.now.timestamp()
+            } else {
+                last_moment
+            };
             device.command(home, self.wanted, None)?;
-            home.retry_until(&self.entity, last_moment);
+            home.retry_until(&self.entity, last_try);
         } else {
             let called = speech::capitalized(&device.called());
             home.remark(format!("{called} is not answering, so its timer stays."));

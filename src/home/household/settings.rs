@@ -237,7 +237,7 @@ impl Entry for Settings {
         self.described()
             .iter()
             .skip(1)
-            .map(|(what, value)| format!("{what} {value}"))
+            .map(|(what, value)| format!("{what} {}", value.replace(',', "")))
             .collect::<Vec<_>>()
             .join(", ")
     }

@@ -350,9 +350,10 @@ pub fn add(home: &mut Household, input: Addition) -> Result<NoFields> {
     Ok(NoFields {})
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Op {
+pub enum Op {
+    #[default]
     Check,
     Uncheck,
     Set,
@@ -361,14 +362,14 @@ enum Op {
     PutAway,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ListEdit {
-    op: Op,
-    name: Option<String>,
+    pub op: Op,
+    pub name: Option<String>,
     /// With check: what was really bought
-    quantity: Option<f64>,
-    unit: Option<String>,
+    pub quantity: Option<f64>,
+    pub unit: Option<String>,
 }
 
 pub fn update(home: &mut Household, input: Edits<ListEdit>) -> Result<NoFields> {
@@ -410,15 +411,15 @@ fn apply(home: &mut Household, shopping: &mut Shopping, edit: &ListEdit) -> Resu
                 .as_ref()
                 .is_some_and(|amount| amount.unit == unit)
         };
-        if lines.iter().any(is_in_unit) {
+        if edit.op == Op::Clear || lines.iter().any(is_in_unit) {
             lines.retain(is_in_unit);
         }
     }
     if lines.is_empty() {
-        home.remark(if edit.op == Op::Clear {
-            "The list is already empty."
-        } else {
-            "Nothing is checked off, so there is nothing to put away."
+        home.remark(match (edit.op, &edit.unit) {
+            (Op::Clear, Some(_)) => "Nothing on the list is in that unit.",
+            (Op::Clear, None) => "The list is already empty.",
+            _ => "Nothing is checked off, so there is nothing to put away.",
         });
     }
     if edit.op == Op::Set || edit.quantity.is_some() {

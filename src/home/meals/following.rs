@@ -63,3 +63,22 @@ pub fn warn_of_new_allergies(home: &mut Household) -> Result<()> {
     }
     Ok(())
 }
+
+/// Checks each dish that the plan puts on the menu, as an undo can without naming it.
+pub fn warn_of_new_meals(home: &mut Household) -> Result<()> {
+    let transitions = home.transitions::<Meal>()?;
+    let was_planned = |meal: &Meal| {
+        let mut earlier = transitions.iter().filter_map(Transition::before);
+        earlier.any(|old| old.title == meal.title && old.recipe == meal.recipe)
+    };
+    for meal in transitions.iter().filter_map(Transition::after) {
+        if meal.cooked || meal.date < home.today() || was_planned(meal) {
+            continue;
+        }
+        match meal.read_recipe(home)? {
+            Some(recipe) => allergy::check(home, &meal.title, &recipe.ingredients)?,
+            None => allergy::check_title(home, &meal.title)?,
+        }
+    }
+    Ok(())
+}

@@ -167,12 +167,11 @@ impl Entry for Meal {
         if before.title != after.title || before.recipe == after.recipe {
             return Ok(Vec::new());
         }
-        let recipe = if after.recipe.is_some() {
-            "its recipe as that now stands"
-        } else {
-            "no recipe"
+        let difference = match after.recipe {
+            Some(_) => "follows the new version of its recipe",
+            None => "no longer has a recipe",
         };
-        Ok(vec![format!("{} has {recipe}", after.title)])
+        Ok(vec![format!("{} {difference}", after.title)])
     }
 
     fn title(&self) -> String {
@@ -248,26 +247,27 @@ pub fn get(home: &Household, input: Span) -> Result<Answer<Planned>> {
     })
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Op {
+pub enum Op {
+    #[default]
     Set,
     Move,
     Remove,
     Cooked,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MealEdit {
-    op: Op,
-    date: String,
-    slot: Option<Slot>,
-    recipe: Option<String>,
+    pub op: Op,
+    pub date: String,
+    pub slot: Option<Slot>,
+    pub recipe: Option<String>,
     /// For a meal with no recipe
-    title: Option<String>,
-    servings: Option<u32>,
-    to_date: Option<String>,
+    pub title: Option<String>,
+    pub servings: Option<u32>,
+    pub to_date: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]

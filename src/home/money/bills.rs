@@ -22,6 +22,8 @@ use crate::{
 
 const PAID_DAYS_SHOWN: i64 = 366;
 
+const USUAL_CATEGORY: &str = "bills";
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Bill {
     pub name: String,
@@ -108,27 +110,17 @@ impl Entry for Bill {
         Vec::new()
     }
 
-    fn differences(before: &Self, after: &Self, _: &Workspace) -> Result<Vec<String>> {
-        if before.category == after.category {
-            return Ok(Vec::new());
-        }
-        Ok(vec![format!(
-            "category {} → {}",
-            before.category, after.category
-        )])
-    }
-
     fn title(&self) -> String {
         self.name.clone()
     }
 
     fn state(&self) -> String {
-        format!(
-            "{} due {}, {}",
-            self.amount,
-            self.due,
-            self.repeat.as_ref().map_or("once", |repeat| &repeat.rule)
-        )
+        let repeat = self.repeat.as_ref().map_or("once", |repeat| &repeat.rule);
+        let mut state = format!("{} due {}, {repeat}", self.amount, self.due);
+        if self.category != USUAL_CATEGORY {
+            state.push_str(&format!(", under {}", self.category));
+        }
+        state
     }
 
     fn view(&self) -> Value {
@@ -217,25 +209,26 @@ pub fn get(home: &Household, input: Which) -> Result<Answer<Bills>> {
     })
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Op {
+pub enum Op {
+    #[default]
     Add,
     Edit,
     Pay,
     Remove,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BillEdit {
-    op: Op,
-    name: String,
-    amount: Option<f64>,
-    currency: Option<String>,
-    due: Option<String>,
-    repeat: Option<String>,
-    category: Option<String>,
+    pub op: Op,
+    pub name: String,
+    pub amount: Option<f64>,
+    pub currency: Option<String>,
+    pub due: Option<String>,
+    pub repeat: Option<String>,
+    pub category: Option<String>,
 }
 
 pub fn update(home: &mut Household, input: Edits<BillEdit>) -> Result<NoFields> {
@@ -309,7 +302,7 @@ fn apply(home: &mut Household, edit: &BillEdit) -> Result<()> {
                 amount,
                 due: due.unwrap_or(today),
                 repeat,
-                category: category.unwrap_or_else(|| "bills".into()),
+                category: category.unwrap_or_else(|| USUAL_CATEGORY.into()),
             };
             home.did(verb, bill.phrase(today), "");
             home.put(&text::key(&bill.name), &bill)

@@ -285,27 +285,28 @@ impl Entry for MonthlyLimit {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Op {
+pub enum Op {
+    #[default]
     Add,
     Remove,
     Limit,
     Settle,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ExpenseEdit {
-    op: Op,
-    amount: Option<f64>,
-    currency: Option<String>,
-    category: Option<String>,
-    date: Option<String>,
-    note: Option<String>,
-    paid_by: Option<String>,
+    pub op: Op,
+    pub amount: Option<f64>,
+    pub currency: Option<String>,
+    pub category: Option<String>,
+    pub date: Option<String>,
+    pub note: Option<String>,
+    pub paid_by: Option<String>,
     /// Who shares it equally; for settle, who is paid back
-    split: Option<Vec<String>>,
+    pub split: Option<Vec<String>>,
 }
 
 pub fn update(home: &mut Household, input: Edits<ExpenseEdit>) -> Result<NoFields> {

@@ -136,6 +136,12 @@ pub fn apply(
     let amount = quantity
         .map(|quantity| Amount::given(quantity, &unit))
         .transpose()?;
+    if edit.price.is_some() && amount.is_none() && matches!(edit.op, Op::Set | Op::Add) {
+        home.warn(format!(
+            "I ignored the price of {}, since it came with no quantity.",
+            stock.item.name
+        ));
+    }
     if let Some((price, bought)) = edit
         .price
         .zip(amount.as_ref())

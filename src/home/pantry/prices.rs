@@ -105,13 +105,13 @@ pub fn of(home: &Household, name: &str) -> Result<Option<(Money, bool)>> {
     Ok(price.filter(|(each, _)| each.currency == home.settings.currency))
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PriceEdit {
-    name: String,
+    pub name: String,
     /// With none, the price is removed.
-    each: Option<f64>,
-    snack: Option<bool>,
+    pub each: Option<f64>,
+    pub snack: Option<bool>,
 }
 
 /// No client can reach this.

@@ -15,27 +15,28 @@ use crate::{
     values::{Error, Result, error::required, limits, text},
 };
 
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Op {
+pub enum Op {
+    #[default]
     Save,
     Import,
     Remove,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RecipeEdit {
-    op: Op,
-    name: Option<String>,
-    servings: Option<u32>,
-    total_minutes: Option<u32>,
-    ingredients: Option<Vec<String>>,
-    steps: Option<Vec<String>>,
+    pub op: Op,
+    pub name: Option<String>,
+    pub servings: Option<u32>,
+    pub total_minutes: Option<u32>,
+    pub ingredients: Option<Vec<String>>,
+    pub steps: Option<Vec<String>>,
     /// To import
-    text: Option<String>,
-    format: Option<Format>,
-    url: Option<String>,
+    pub text: Option<String>,
+    pub format: Option<Format>,
+    pub url: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]

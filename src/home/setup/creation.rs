@@ -1,19 +1,19 @@
 //! The first settings of a new household.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     home::household::{Household, NoFields, Settings, settings::zone_named},
     values::{Result, money::Currency, text},
 };
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewHousehold {
-    name: Option<String>,
-    timezone: String,
-    currency: Option<String>,
+    pub name: Option<String>,
+    pub timezone: String,
+    pub currency: Option<String>,
 }
 
 /// The first plan of an empty household.

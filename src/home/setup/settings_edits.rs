@@ -1,7 +1,7 @@
 //! `settings_update`.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     foods::{table::Foods, unit::Measures},
@@ -22,42 +22,42 @@ use crate::{
     },
 };
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Changes {
-    name: Option<String>,
-    timezone: Option<String>,
-    currency: Option<String>,
+    pub name: Option<String>,
+    pub timezone: Option<String>,
+    pub currency: Option<String>,
     /// Whose cups and spoons
-    measures: Option<Measures>,
-    brief: Option<Detail>,
-    place: Option<String>,
-    spend_cap: Option<f64>,
-    outing_budget: Option<f64>,
-    curfew: Option<GivenHours>,
-    quiet_hours: Option<GivenHours>,
+    pub measures: Option<Measures>,
+    pub brief: Option<Detail>,
+    pub place: Option<String>,
+    pub spend_cap: Option<f64>,
+    pub outing_budget: Option<f64>,
+    pub curfew: Option<GivenHours>,
+    pub quiet_hours: Option<GivenHours>,
     /// Capacities, such as oven 2
-    kitchen: Option<Amounts>,
-    tariff: Option<GivenTariff>,
-    unlock_by_pin: Option<bool>,
-    clear: Option<Vec<Clearable>>,
+    pub kitchen: Option<Amounts>,
+    pub tariff: Option<GivenTariff>,
+    pub unlock_by_pin: Option<bool>,
+    pub clear: Option<Vec<Clearable>>,
     /// Own names for foods; no means removes one
-    aliases: Option<Vec<AliasEdit>>,
+    pub aliases: Option<Vec<AliasEdit>>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Clearable {
+pub enum Clearable {
     Place,
     SpendCap,
     OutingBudget,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct AliasEdit {
-    name: String,
-    means: Option<String>,
+pub struct AliasEdit {
+    pub name: String,
+    pub means: Option<String>,
 }
 
 pub fn update(home: &mut Household, input: Changes) -> Result<NoFields> {
@@ -99,10 +99,11 @@ pub fn update(home: &mut Household, input: Changes) -> Result<NoFields> {
     new.quiet_hours = input
         .quiet_hours
         .map_or(Ok(old.quiet_hours), |hours| hours.checked())?;
-    new.kitchen = input
-        .kitchen
-        .as_ref()
-        .map_or(Ok(new.kitchen), kitchen::checked)?;
+    if let Some(given) = input.kitchen.as_ref().map(kitchen::checked).transpose()?
+        && kitchen::described(&given) != kitchen::described(&old.kitchen)
+    {
+        new.kitchen = given;
+    }
     new.unlock_by_pin = input.unlock_by_pin.unwrap_or(new.unlock_by_pin);
     for setting in input.clear.iter().flatten() {
         match setting {

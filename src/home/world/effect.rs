@@ -1,6 +1,5 @@
 //! What a plan does beyond the household's own records, and how to tell what came of it.
 
-use super::state::Condition;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::{
     device::Device,
     order::{Order, Shop},
-    state::{Reading, State, rounded},
+    state::{Condition, Kind, Reading, State, rounded},
 };
 use crate::{
     plan::{self, Change, entry},
@@ -151,6 +150,19 @@ impl Effect {
         } else {
             None
         }
+    }
+
+    /// Whether an older command must no longer be sent once this one has been.
+    pub fn replaces(&self, older: &Self) -> bool {
+        let Some(((device, wanted), (older_device, older_wanted))) =
+            self.device().zip(older.device())
+        else {
+            return false;
+        };
+        // A new temperature says nothing of a preset, but any word to a light or a lock is the last.
+        let is_apart =
+            device.kind == Kind::Climate && older_wanted.as_far_as(wanted) == State::default();
+        device.entity == older_device.entity && !is_apart
     }
 
     /// Whether its device, which is not as wanted, is no longer as it was when the plan was made either.

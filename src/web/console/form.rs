@@ -2,7 +2,7 @@
 
 use axum::response::Response;
 use maud::{Markup, html};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::{
     Audience, BoxFuture,
@@ -13,8 +13,9 @@ use super::{
 };
 use crate::{
     guard::{Intent, Report},
+    home::household::Edits,
     plan::{Entry, entry},
-    tools,
+    tools::handles::Handle,
     values::hash,
 };
 
@@ -63,12 +64,12 @@ impl Call {
         }
     }
 
-    pub fn new(tool: &str, arguments: Value) -> Self {
-        Self::of(Intent::Run(tools::command(tool, arguments)))
+    pub fn new<Input: Serialize>(tool: Handle<Input>, input: Input) -> Self {
+        Self::of(Intent::Run(tool.command(input)))
     }
 
-    pub fn edit(tool: &str, edit: Value) -> Self {
-        Self::new(tool, json!({ "edits": [edit] }))
+    pub fn edit<Edit: Serialize>(tool: Handle<Edits<Edit>>, edit: Edit) -> Self {
+        Self::of(Intent::Run(tool.edit(edit)))
     }
 
     pub fn blaming(self, field: &'static str) -> Self {

@@ -1,6 +1,7 @@
 //! What was typed into a form or an address, and reading it as a tool's arguments.
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use crate::{
     foods::amounts,
@@ -148,15 +149,45 @@ impl Typed {
         self.money(name, currency)?.ok_or_else(|| blank(name))
     }
 
-    /// Of these fields, the arguments of those that held something and are now blank.
-    pub fn cleared<'a>(&self, fields: &[(&str, &'a str)]) -> Vec<&'a str> {
-        let is_cleared =
-            |name: &str| self.text(name).is_none() && self.text(&format!("was-{name}")).is_some();
-        fields
-            .iter()
-            .filter(|(name, _)| is_cleared(name))
-            .map(|(_, argument)| *argument)
-            .collect()
+    /// Whether a field that held something is now blank.
+    pub fn is_cleared(&self, name: &str) -> bool {
+        self.text(name).is_none() && self.text(&format!("was-{name}")).is_some()
+    }
+
+    /// What goes with each of these fields that has been cleared.
+    pub fn cleared<T: Copy>(&self, fields: &[(&str, T)]) -> Vec<T> {
+        let cleared = fields.iter().filter(|(name, _)| self.is_cleared(name));
+        cleared.map(|(_, argument)| *argument).collect()
+    }
+
+    pub fn string(&self, name: &str) -> Option<String> {
+        self.text(name).map(str::to_owned)
+    }
+
+    pub fn needed_string(&self, name: &str) -> Checked<String> {
+        self.needed(name).map(str::to_owned)
+    }
+
+    pub fn altered_string(&self, name: &str) -> Option<String> {
+        self.altered(name).map(str::to_owned)
+    }
+
+    /// The value of a menu or a button, as a variant of the tool's own enum.
+    pub fn choice<T: DeserializeOwned>(&self, name: &str) -> Checked<Option<T>> {
+        let Some(given) = self.text(name) else {
+            return Ok(None);
+        };
+        serde_json::from_value(given.into()).map_err(|_| {
+            let message = format!(
+                "{} is not one of the choices. Choose again.",
+                text::quoted(given)
+            );
+            Fault::at(name, Error::invalid(message))
+        })
+    }
+
+    pub fn needed_choice<T: DeserializeOwned>(&self, name: &str) -> Checked<T> {
+        self.choice(name)?.ok_or_else(|| blank(name))
     }
 
     pub fn needed_number(&self, name: &str) -> Checked<f64> {
@@ -203,6 +234,11 @@ pub fn address(path: &str, query: &[(&str, &str)]) -> String {
         query if query.is_empty() => path.to_owned(),
         query => format!("{path}?{query}"),
     }
+}
+
+/// Several values, as a tool's input takes them.
+pub fn strings(values: Vec<&str>) -> Option<Vec<String>> {
+    Some(values.into_iter().map(str::to_owned).collect())
 }
 
 #[cfg(test)]

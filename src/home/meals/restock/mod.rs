@@ -25,14 +25,14 @@ use family::Family;
 use report::Row;
 use tally::Tally;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Request {
     /// 1 to 14, default 2
-    days: Option<u32>,
-    from: Option<String>,
+    pub days: Option<u32>,
+    pub from: Option<String>,
     /// Names to leave out
-    skip: Option<Vec<String>>,
+    pub skip: Option<Vec<String>>,
 }
 
 #[derive(Default, Serialize, JsonSchema)]

@@ -4,6 +4,7 @@ use super::{approvals, prelude::*};
 use crate::{
     guard::audit::{Happened, Log, Query, RowView},
     store::records::ACTION_SECONDS,
+    tools::governing::Undoing,
     web::console::review,
 };
 
@@ -24,10 +25,8 @@ pub static UNDO_NOW: Form = Form::for_adults("undo-now", |_, typed| undo(typed))
 const CHECKED_UNASKED: u64 = 2_000;
 
 fn undo(typed: &Typed) -> Checked<Call> {
-    Ok(Call::new(
-        "action_undo",
-        json!({ "action_id": typed.needed("action")? }),
-    ))
+    let action_id = Some(typed.needed_string("action")?);
+    Ok(Call::new(handles::ACTION_UNDO, Undoing { action_id }))
 }
 
 fn standing(log: &Log) -> Markup {

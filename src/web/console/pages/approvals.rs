@@ -8,7 +8,6 @@ use crate::{
         credentials::grants::Grant,
     },
     plan::Gate,
-    tools,
     web::console::review,
 };
 
@@ -51,7 +50,7 @@ pub fn actor(actor: &str, grants: &[Grant]) -> String {
 }
 
 /// Nobody approves what they were not shown, so a plan too long for its card is opened in full first.
-pub fn buttons(visit: &Visit, action: &ActionView) -> Markup {
+pub fn buttons(visit: &Visit, action: &ActionView, token: Option<&str>) -> Markup {
     let form = visit
         .form(&DECIDE, &action.action_id)
         .with("action", &action.action_id);
@@ -60,12 +59,34 @@ pub fn buttons(visit: &Visit, action: &ActionView) -> Markup {
         .buttons {
             (form.op("reject", "quiet", "Reject"))
             @if action.change_count > action.changes.len() { (form.op("review", "main", &format!("See all {} changes", action.change_count))) }
-            @else { (form.op("approve", "main", "Approve")) }
+            @else {
+                @if let Some(token) = token { input type="hidden" name="token" value=(token); }
+                (form.op("approve", "main", "Approve"))
+            }
         }
     })
 }
 
-fn card(visit: &Visit, action: &ActionView, grants: &[Grant]) -> Markup {
+/// A request is shown as it would run now. An order, for one, may have come to pass the spend cap
+/// while it waited.
+async fn card(visit: &Visit, action: &ActionView, grants: &[Grant]) -> Markup {
+    let confirming = Intent::confirm(&action.action_id);
+    match visit
+        .guard()
+        .preview(&visit.caller, &confirming, None)
+        .await
+    {
+        Ok(fresh) if fresh.has_changed() => {
+            let action = action.clone().showing(&fresh.report);
+            plan(visit, &action, fresh.preview_token(), grants)
+        }
+        // If it can no longer be planned, Approve says why.
+        _ => plan(visit, action, None, grants),
+    }
+}
+
+/// `token` stands for the plan, if that is no longer the one that was proposed.
+fn plan(visit: &Visit, action: &ActionView, token: Option<&str>, grants: &[Grant]) -> Markup {
     let needs = match action.gate {
         Gate::Console => "Needs an adult",
         Gate::Person => "Needs a person",
@@ -74,16 +95,17 @@ fn card(visit: &Visit, action: &ActionView, grants: &[Grant]) -> Markup {
     html! {
         section.card.plan.waiting {
             h2.eyebrow { (needs) @if !action.gate_rule.is_empty() { " · " (action.gate_rule) } }
+            @if token.is_some() { p.soft { "Things have changed since this was asked for. Here it is as it stands." } }
             p.said { (review::sentence(&action.summary, &action.warnings)) }
             (review::warnings(&action.warnings))
             (review::changes(&action.changes))
             p { small {
                 "Asked " (visit.when(&action.created_at)) " through " b { (actor(&action.asked_by, grants)) }
                 @if let Some(member) = &action.member { ", which says it was " (member) }
-                @if action.tool == tools::PROPOSAL { ", by way of the planner" }
+                @if action.tool == handles::PROPOSAL.name { ", by way of the planner" }
                 ". " @if let Some(expires) = &action.expires_at { "It lapses " (visit.when(expires)) "." }
             } }
-            (buttons(visit, action))
+            (buttons(visit, action, token))
         }
     }
 }
@@ -103,7 +125,7 @@ pub async fn waiting(visit: &Visit, most: usize) -> Result<Markup> {
         visit.guard().credentials().grants(&visit.caller).await?
     };
     Ok(html! {
-        @for action in actions.iter().take(most) { (card(visit, action, &grants)) }
+        @for action in actions.iter().take(most) { (card(visit, action, &grants).await) }
         @if actions.len() > most { ul.card.rows { (parts::link_row(PAGE.path, Icon::Shield, "More is waiting", "See every request.")) } }
     })
 }
@@ -113,22 +135,20 @@ async fn show(visit: &Visit) -> Result<Markup> {
         status: None,
         cursor: visit.query.text("cursor").map(str::to_owned),
     };
-    let (page, grants) = (
-        visit
-            .guard()
-            .actions()
-            .list(&visit.caller, listing)
-            .await?
-            .fields,
-        visit.guard().credentials().grants(&visit.caller).await?,
-    );
+    let page = visit
+        .guard()
+        .actions()
+        .list(&visit.caller, listing)
+        .await?
+        .fields;
+    let grants = visit.guard().credentials().grants(&visit.caller).await?;
     Ok(html! {
         div data-live {
             (heading("Approvals", "What you approve is exactly what happens, once.", html! {}))
             @if page.actions.is_empty() {
                 section.card { (empty(Icon::Shield, "Nothing is waiting", "When an assistant asks for something that it may not do alone, it waits here.")) }
             }
-            @for action in &page.actions { (card(visit, action, &grants)) }
+            @for action in &page.actions { (card(visit, action, &grants).await) }
             (parts::next_page(page.next_cursor.as_deref(), PAGE.path, &[]))
         }
     })

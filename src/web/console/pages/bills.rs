@@ -1,7 +1,10 @@
 //! Bills that are open, and those lately paid.
 
 use super::prelude::*;
-use crate::home::money::{Bill, Expense};
+use crate::home::money::{
+    Bill, Expense,
+    bills::{BillEdit, Op},
+};
 
 pub static PAGE: Page = Page {
     path: "/bills",
@@ -13,17 +16,18 @@ pub static PAGE: Page = Page {
 };
 
 static CHANGE: Form = Form::for_adults("bill", |visit, typed| {
-    let (op, name) = (typed.needed("op")?, typed.needed_name("name")?);
-    Ok(Call::edit(
-        "bills_update",
-        match op {
-            "add" | "edit" => json!({
-                "op": op, "name": name, "amount": typed.needed_money("amount", &visit.settings.currency)?, "category": typed.name("category")?,
-                "due": typed.altered("due"), "repeat": typed.altered("repeat"),
-            }),
-            _ => json!({ "op": op, "name": name }),
-        },
-    ))
+    let mut edit = BillEdit {
+        op: typed.needed_choice("op")?,
+        name: typed.needed_name("name")?,
+        ..BillEdit::default()
+    };
+    if matches!(edit.op, Op::Add | Op::Edit) {
+        edit.amount = Some(typed.needed_money("amount", &visit.settings.currency)?);
+        edit.category = typed.name("category")?;
+        edit.due = typed.altered_string("due");
+        edit.repeat = typed.altered_string("repeat");
+    }
+    Ok(Call::edit(handles::BILLS_UPDATE, edit))
 });
 
 const PAID_DAYS: i64 = 60;

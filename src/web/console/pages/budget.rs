@@ -7,6 +7,7 @@ use crate::{
     home::money::{
         Expense,
         budget::{self, Budget, Month},
+        expenses::{ExpenseEdit, Op},
     },
     values::{
         money::{Currency, Money},
@@ -31,44 +32,60 @@ static ADD: Form = Form::for_adults("expense", |visit, typed| {
             Error::invalid("To split it, say who paid."),
         ));
     }
-    Ok(Call::edit(
-        "expenses_update",
-        json!({
-            "op": "add", "amount": typed.needed_money("amount", &visit.settings.currency)?, "category": typed.name("category")?, "date": typed.text("date"),
-            "note": typed.text("note"), "paid_by": typed.text("payer"), "split": typed.all("split"),
-        }),
-    ))
+    let edit = ExpenseEdit {
+        op: Op::Add,
+        amount: Some(typed.needed_money("amount", &visit.settings.currency)?),
+        currency: None,
+        category: typed.name("category")?,
+        date: typed.string("date"),
+        note: typed.string("note"),
+        paid_by: typed.string("payer"),
+        split: strings(typed.all("split")),
+    };
+    Ok(Call::edit(handles::EXPENSES_UPDATE, edit))
 });
 
 static REMOVE: Form = Form::for_adults("expense-remove", |_, typed| {
-    Ok(Call::edit(
-        "expenses_update",
-        json!({
-            "op": "remove", "amount": typed.needed_number("amount")?, "currency": typed.text("currency"), "date": typed.text("date"),
-            "category": typed.text("category"), "note": typed.text("note"),
-        }),
-    ))
+    let edit = ExpenseEdit {
+        op: Op::Remove,
+        amount: Some(typed.needed_number("amount")?),
+        currency: typed.string("currency"),
+        date: typed.string("date"),
+        category: typed.string("category"),
+        note: typed.string("note"),
+        ..ExpenseEdit::default()
+    };
+    Ok(Call::edit(handles::EXPENSES_UPDATE, edit))
 });
 
 static LIMIT: Form = Form::for_adults("limit", |visit, typed| {
-    Ok(Call::edit(
-        "expenses_update",
-        json!({ "op": "limit", "category": typed.needed_name("category")?, "amount": typed.needed_money("amount", &visit.settings.currency)? }),
-    ))
+    let edit = ExpenseEdit {
+        op: Op::Limit,
+        category: Some(typed.needed_name("category")?),
+        amount: Some(typed.needed_money("amount", &visit.settings.currency)?),
+        ..ExpenseEdit::default()
+    };
+    Ok(Call::edit(handles::EXPENSES_UPDATE, edit))
 });
 
 static SETTLE: Form = Form::for_adults("settle", |_, typed| {
-    let (payer, to) = (typed.needed("payer")?, typed.needed("to")?);
+    let payer = typed.needed_string("payer")?;
+    let to = typed.needed_string("to")?;
     if payer == to {
         return Err(Fault::at(
             "to",
             Error::invalid("That is the same person. Choose who was paid back."),
         ));
     }
-    Ok(Call::edit(
-        "expenses_update",
-        json!({ "op": "settle", "amount": typed.needed_number("amount")?, "currency": typed.text("currency"), "paid_by": payer, "split": [to] }),
-    ))
+    let edit = ExpenseEdit {
+        op: Op::Settle,
+        amount: Some(typed.needed_number("amount")?),
+        currency: typed.string("currency"),
+        paid_by: Some(payer),
+        split: Some(vec![to]),
+        ..ExpenseEdit::default()
+    };
+    Ok(Call::edit(handles::EXPENSES_UPDATE, edit))
 });
 
 const MONTHS: i8 = 6;

@@ -4,7 +4,8 @@ use super::prelude::*;
 use crate::{
     home::family::{
         Chore,
-        chores::{self, Whose},
+        chore_edits::{ChoreEdit, Op},
+        chores::{self, Doing, Whose},
     },
     web::console::charts,
 };
@@ -20,32 +21,41 @@ pub static PAGE: Page = Page {
 
 /// On a child's own phone it counts for that child. Anywhere else, for whoever's turn it is.
 static DONE: Form = Form::for_everyone("chore-done", |visit, typed| {
-    let by = visit.session.holder.member().filter(|_| !visit.is_adult());
-    Ok(Call::new(
-        "chore_log",
-        json!({ "chore": typed.needed("name")?, "by": by }),
-    ))
+    let by = if visit.is_adult() {
+        None
+    } else {
+        visit.session.holder.member().cloned()
+    };
+    let chore = typed.needed_string("name")?;
+    Ok(Call::new(handles::CHORE_LOG, Doing { chore, by }))
 });
 
 static DONE_BY: Form = Form::for_adults("chore-by", |_, typed| {
-    Ok(Call::new(
-        "chore_log",
-        json!({ "chore": typed.needed("name")?, "by": typed.needed("by")? }),
-    ))
+    let doing = Doing {
+        chore: typed.needed_string("name")?,
+        by: Some(typed.needed_string("by")?),
+    };
+    Ok(Call::new(handles::CHORE_LOG, doing))
 });
 
 static CHANGE: Form = Form::for_adults("chore", |_, typed| {
-    let (op, name) = (typed.needed("op")?, typed.needed_name("name")?);
-    Ok(Call::edit(
-        "chores_update",
-        match op {
-            "add" | "edit" => json!({
-                "op": op, "name": name, "due": typed.altered("due").or(typed.cleared(&[("due", "never")]).pop()), "repeat": typed.altered("repeat"), "assignees": typed.all("who"),
-                "repeat_from": typed.text("counted"), "rotation": typed.text("rotation"),
-            }),
-            _ => json!({ "op": op, "name": name }),
-        },
-    ))
+    let mut edit = ChoreEdit {
+        op: typed.needed_choice("op")?,
+        name: typed.needed_name("name")?,
+        ..ChoreEdit::default()
+    };
+    if matches!(edit.op, Op::Add | Op::Edit) {
+        edit.due = if typed.is_cleared("due") {
+            Some("never".into())
+        } else {
+            typed.altered_string("due")
+        };
+        edit.repeat = typed.altered_string("repeat");
+        edit.assignees = strings(typed.all("who"));
+        edit.repeat_from = typed.choice("counted")?;
+        edit.rotation = typed.choice("rotation")?;
+    }
+    Ok(Call::edit(handles::CHORES_UPDATE, edit))
 });
 
 pub fn tick(visit: &Visit, chore: &Chore) -> Markup {

@@ -2,7 +2,7 @@
 
 use axum::response::{IntoResponse, Redirect};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{approvals, prelude::*, rehearsal};
 use crate::{
@@ -218,7 +218,7 @@ fn decision(visit: &Visit, turn: &Turn) -> Markup {
                 p { "The device cannot approve this, and nor can its card. You can, because you are signed in." }
                 (review::warnings(&action.warnings))
                 (review::changes(&action.changes))
-                (approvals::buttons(visit, action))
+                (approvals::buttons(visit, action, None))
             }
         }
     }

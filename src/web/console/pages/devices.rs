@@ -1,18 +1,24 @@
 //! Devices with their controls, and saved routines.
 
-use serde_json::Value;
-
 use super::{home_assistant, prelude::*};
 use crate::{
+    guard::Command,
     home::{
-        house::Routine,
+        house::{
+            Routine,
+            devices::{Setting, Wanted},
+            routine,
+        },
         world::{
             device::{Device, SIMULATED},
             state::{self, Condition, Reading, fahrenheit_of},
         },
     },
     plan::Entry,
-    tools::built_in,
+    tools::{
+        built_in,
+        routines::{Op, RoutineEdit, Running},
+    },
 };
 
 pub static PAGE: Page = Page {
@@ -25,54 +31,58 @@ pub static PAGE: Page = Page {
 };
 
 static SET: Form = Form::for_adults("device", |_, typed| {
-    let number = |field| {
-        typed
-            .altered(field)
-            .map(|_| typed.needed_number(field))
-            .transpose()
+    let number = |field| match typed.altered(field) {
+        Some(_) => typed.needed_number(field).map(Some),
+        None => Ok(None),
     };
-    let fine = || {
-        Ok::<_, Fault>(
-            json!({ "brightness": number("brightness")?, "mode": typed.altered("mode"), "target_c": number("c")?, "target_f": number("f")? }),
-        )
+    let state = match plain(typed.raw("op")) {
+        Some(state) => state,
+        None => Wanted {
+            brightness: number("brightness")?,
+            mode: typed.altered_string("mode"),
+            target_c: number("c")?,
+            target_f: number("f")?,
+            ..Wanted::default()
+        },
     };
-    Ok(Call::new(
-        "device_set",
-        json!({ "device": typed.needed("name")?, "state": plain(typed.raw("op")).map_or_else(fine, Ok)? }),
-    ))
+    let device = typed.needed_string("name")?;
+    Ok(Call::new(handles::DEVICE_SET, Setting { device, state }))
 });
 
 pub static RUN: Form = Form::for_adults("routine-run", |_, typed| {
-    Ok(Call::new(
-        "routine_run",
-        json!({ "routine": typed.needed("name")? }),
-    ))
+    let running = Running {
+        routine: typed.needed_string("name")?,
+        present: None,
+    };
+    Ok(Call::new(handles::ROUTINE_RUN, running))
 });
 
 static SAVE: Form = Form::for_adults("routine", |_, typed| {
     let step = |(field, op): &(String, String)| {
-        Some(
-            json!({ "tool": "device_set", "arguments": { "device": field.strip_prefix("set:")?, "state": plain(op)? } }),
-        )
+        let setting = Setting {
+            device: field.strip_prefix("set:")?.to_owned(),
+            state: plain(op)?,
+        };
+        let Command { tool, arguments } = handles::DEVICE_SET.command(setting);
+        Some(routine::Call { tool, arguments })
     };
-    let (op, steps): (_, Vec<Value>) = (
-        typed.needed("op")?,
-        typed.0.iter().filter_map(step).collect(),
-    );
-    Ok(Call::edit(
-        "routines_update",
-        json!({ "op": op, "name": typed.needed_name("name")?, "steps": Some(steps).filter(|_| op == "save") }),
-    )
-    .previewed())
+    let op = typed.needed_choice("op")?;
+    let steps = match op {
+        Op::Save => Some(typed.0.iter().filter_map(step).collect()),
+        Op::Remove => None,
+    };
+    let name = typed.needed_name("name")?;
+    Ok(Call::edit(handles::ROUTINES_UPDATE, RoutineEdit { op, name, steps }).previewed())
 });
 
-/// The state that a one-word choice stands for.
-fn plain(op: &str) -> Option<Value> {
+fn plain(op: &str) -> Option<Wanted> {
+    let mut wanted = Wanted::default();
     match op {
-        "on" | "off" => Some(json!({ "on": op == "on" })),
-        "lock" | "unlock" => Some(json!({ "locked": op == "lock" })),
-        _ => op.strip_prefix("mode-").map(|mode| json!({ "mode": mode })),
+        "on" | "off" => wanted.on = Some(op == "on"),
+        "lock" | "unlock" => wanted.locked = Some(op == "lock"),
+        _ => wanted.mode = Some(op.strip_prefix("mode-")?.to_owned()),
     }
+    Some(wanted)
 }
 
 fn choices(kind: state::Kind) -> [(&'static str, &'static str); 2] {

@@ -6,8 +6,12 @@ use super::{home_assistant, import, prelude::*};
 use crate::{
     guard::Report,
     home::{
-        house::{Circuit, Tariff, Timer, energy, tariff},
+        house::{
+            Circuit, Tariff, Timer, energy, shift,
+            tariff::{self, GivenPeriod, GivenTariff},
+        },
         household::NoFields,
+        setup::settings_edits::Changes,
         world::state::rounded,
     },
     plan::Entry,
@@ -25,10 +29,15 @@ pub static PAGE: Page = Page {
 };
 
 static SHIFT: Form = Form::for_adults("shift", |_, typed| {
-    let arguments = json!({ "op": typed.needed("op")?, "appliance": typed.text("appliance"), "ready_by": typed.text("time"), "minutes": typed.whole("minutes")? });
+    let request = shift::Request {
+        op: Some(typed.needed_choice("op")?),
+        appliance: typed.string("appliance"),
+        ready_by: typed.string("time"),
+        minutes: typed.whole("minutes")?,
+    };
     Ok(Call {
         detail: Some(arithmetic),
-        ..Call::new("energy_shift", arguments).blaming("time")
+        ..Call::new(handles::ENERGY_SHIFT, request).blaming("time")
     })
 });
 
@@ -36,16 +45,24 @@ static TARIFF: Form = Form::for_adults("tariff", |_, typed| {
     let mut periods = Vec::new();
     for [rate, from, to, days] in PERIOD_FIELDS {
         if let Some(rate) = typed.number(rate)? {
-            periods.push(
-                json!({ "rate": rate, "from": typed.needed(from)?, "to": typed.needed(to)?, "days": typed.split(days, &[' ']) }),
-            );
+            periods.push(GivenPeriod {
+                rate,
+                from: typed.needed_string(from)?,
+                to: typed.needed_string(to)?,
+                days: strings(typed.split(days, &[' '])),
+                months: None,
+            });
         }
     }
-    Ok(Call::new(
-        "settings_update",
-        json!({ "tariff": { "rate": typed.needed_number("rate")?, "periods": periods } }),
-    )
-    .previewed())
+    let tariff = GivenTariff {
+        rate: typed.needed_number("rate")?,
+        periods: Some(periods),
+    };
+    let changes = Changes {
+        tariff: Some(tariff),
+        ..Changes::default()
+    };
+    Ok(Call::new(handles::SETTINGS_UPDATE, changes).previewed())
 });
 
 const PERIOD_FIELDS: [[&str; 4]; 2] = [

@@ -3,13 +3,13 @@
 use super::{prelude::*, settings};
 use crate::{
     home::{
-        house::Circuit,
+        house::{Circuit, setup::Exposure},
         world::{
             device::{Device, SIMULATED},
             state,
         },
     },
-    net, tools,
+    net,
 };
 
 pub static PAGE: Page = Page {
@@ -24,12 +24,20 @@ pub static PAGE: Page = Page {
 static CONNECT: Form = Form::own("connect", |visit, typed, _| Box::pin(connect(visit, typed)));
 
 static EXPOSE: Form = Form::for_adults("expose", |_, typed| {
-    let edit = json!({
-        "entity": typed.needed("entity")?, "hide": typed.raw("op") == "hide", "name": typed.name("name")?,
-        "needs_person": typed.text("guard").map(|guard| guard == "true"), "control": typed.all("control").first(),
-        "eco_kw": typed.number("eco")?, "run_kw": typed.number("run")?, "run_minutes": typed.whole("minutes")?,
-    });
-    Ok(Call::edit(tools::EXPOSE, edit))
+    let edit = Exposure {
+        entity: typed.needed_string("entity")?,
+        hide: typed.raw("op") == "hide",
+        name: typed.name("name")?,
+        needs_person: typed.text("guard").map(|guard| guard == "true"),
+        control: typed
+            .all("control")
+            .first()
+            .map(|control| (*control).to_owned()),
+        eco_kw: typed.number("eco")?,
+        run_kw: typed.number("run")?,
+        run_minutes: typed.whole("minutes")?,
+    };
+    Ok(Call::edit(handles::EXPOSE, edit))
 });
 
 const OFFERED: usize = 100;

@@ -6,7 +6,11 @@ use super::{budget, pantry, prelude::*, recipes, shopping};
 use crate::{
     files::{self, Dialect, Found, Hints},
     guard::{Report, scratch::UPLOADS},
-    tools::{self, fields_of},
+    home::{
+        recipes::recipe_edits::{Op, RecipeEdit},
+        setup::import::Contents,
+    },
+    tools::fields_of,
     values::hash,
     web::console::submit::Upload,
 };
@@ -21,12 +25,22 @@ pub static PAGE: Page = Page {
 };
 
 static LINK: Form = Form::for_adults("import-link", |_, typed| {
-    Ok(recipe(json!({ "op": "import", "url": typed.needed("url")? })).blaming("url"))
+    let edit = RecipeEdit {
+        op: Op::Import,
+        url: Some(typed.needed_string("url")?),
+        ..RecipeEdit::default()
+    };
+    Ok(recipe(edit).blaming("url"))
 });
 
 static PASTE: Form = Form::for_adults("import-text", |_, typed| {
-    Ok(recipe(json!({ "op": "import", "text": typed.needed("text")?.replace('\r', ""), "name": typed.name("name")? }))
-        .blaming("text"))
+    let edit = RecipeEdit {
+        op: Op::Import,
+        text: Some(typed.needed("text")?.replace('\r', "")),
+        name: typed.name("name")?,
+        ..RecipeEdit::default()
+    };
+    Ok(recipe(edit).blaming("text"))
 });
 
 static FILE: Form = Form::own("import-file", |visit, typed, _| {
@@ -41,10 +55,10 @@ const KINDS: [(&str, &str); 5] = [
     ("expenses", "Expenses"),
 ];
 
-fn recipe(edit: serde_json::Value) -> Call {
+fn recipe(edit: RecipeEdit) -> Call {
     Call {
         detail: Some(found),
-        ..Call::edit("recipes_update", edit)
+        ..Call::edit(handles::RECIPES_UPDATE, edit)
             .previewed()
             .then(recipes::PAGE.path)
     }
@@ -146,23 +160,23 @@ async fn file(visit: &Visit, typed: &Typed) -> Checked<Posted> {
             Error::invalid("I no longer have that file. Choose it again."),
         )
     };
-    let contents: serde_json::Value = UPLOADS
+    let contents: Contents = UPLOADS
         .kept(visit.guard(), &visit.caller, typed.raw("upload"))
         .await?
         .ok_or_else(gone)?;
     let homes = [
-        ("recipes", &recipes::PAGE),
-        ("pantry", &pantry::PAGE),
-        ("groceries", &shopping::PAGE),
-        ("expenses", &budget::PAGE),
+        (contents.recipes.len(), &recipes::PAGE),
+        (contents.pantry.len(), &pantry::PAGE),
+        (contents.groceries.len(), &shopping::PAGE),
+        (contents.expenses.len(), &budget::PAGE),
     ];
     let then = homes
         .iter()
-        .find(|(part, _)| contents.get(part).and_then(|rows| rows.get(0)).is_some())
+        .find(|(rows, _)| *rows > 0)
         .map_or(super::energy::PAGE.path, |(_, page)| page.path);
     Ok(Posted::Call(Call {
         detail: Some(found),
-        ..Call::new(tools::IMPORT, contents)
+        ..Call::new(handles::IMPORT, contents)
             .previewed()
             .then(then)
             .blaming("file")

@@ -3,7 +3,10 @@
 use serde_json::Value;
 
 use super::{meals, prelude::*, shopping};
-use crate::{foods::unit::Amount, guard::Report, values::Quantity, web::console::review};
+use crate::{
+    foods::unit::Amount, guard::Report, home::meals::restock, values::Quantity,
+    web::console::review,
+};
 
 pub static PAGE: Page = Page {
     path: "/meals/check",
@@ -25,10 +28,14 @@ const SPANS: [(&str, &str); 5] = [
 ];
 
 fn call(query: &Typed) -> Checked<Call> {
-    let arguments = json!({ "days": query.whole("days")?, "from": query.text("from"), "skip": query.all("skip") });
+    let request = restock::Request {
+        days: query.whole("days")?,
+        from: query.string("from"),
+        skip: strings(query.all("skip")),
+    };
     Ok(Call {
         detail: Some(|report| table(report, None)),
-        ..Call::new("restock_for_meals", arguments).then(shopping::PAGE.path)
+        ..Call::new(handles::RESTOCK_FOR_MEALS, request).then(shopping::PAGE.path)
     })
 }
 

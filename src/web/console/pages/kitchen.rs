@@ -7,6 +7,9 @@ use crate::{
     home::{
         dinner::{
             Cooking, State, Step,
+            adjust::Adjustment,
+            progress,
+            start::Starting,
             status::{Standing, Status, StepView},
             step_key,
         },
@@ -26,45 +29,58 @@ pub static PAGE: Page = Page {
 };
 
 static START: Form = Form::for_adults("dinner", |_, typed| {
-    let recipes: Vec<_> = ["main", "side", "other"]
+    let recipes = ["main", "side", "other"]
         .iter()
-        .filter_map(|field| typed.text(field))
-        .collect();
-    let arguments = json!({ "serve_at": typed.needed("time")?, "recipes": recipes, "cooks": typed.all("cook") });
-    Ok(Call::new("dinner_start", arguments).blaming("time"))
+        .filter_map(|field| typed.string(field));
+    let starting = Starting {
+        serve_at: typed.needed_string("time")?,
+        recipes: Some(recipes.collect()),
+        cooks: strings(typed.all("cook")),
+        ..Starting::default()
+    };
+    Ok(Call::new(handles::DINNER_START, starting).blaming("time"))
 });
 
 static STEP: Form = Form::for_everyone("step", |_, typed| {
-    let step = typed.needed("step")?;
-    Ok(match typed.needed("op")? {
-        "longer" => Call::new(
-            "dinner_adjust",
-            json!({ "step": step, "delay_minutes": LONGER_MINUTES }),
-        ),
-        op => Call::new("dinner_step", json!({ "step": step, "op": op })),
-    })
+    let step = typed.needed_string("step")?;
+    if typed.raw("op") == "longer" {
+        let delay = Adjustment {
+            step: Some(step),
+            delay_minutes: Some(LONGER_MINUTES.into()),
+            ..Adjustment::default()
+        };
+        return Ok(Call::new(handles::DINNER_ADJUST, delay));
+    }
+    let op = typed.needed_choice("op")?;
+    Ok(Call::new(
+        handles::DINNER_STEP,
+        progress::Report { step, op },
+    ))
 });
 
 static CORRECT: Form = Form::for_adults("step-time", |_, typed| {
-    let hands_on = typed.altered("hands").map(|hands| hands == "true");
-    Ok(Call::new(
-        "dinner_adjust",
-        json!({ "step": typed.needed("step")?, "minutes": typed.needed_number("minutes")?, "hands_on": hands_on }),
-    )
-    .blaming("minutes"))
+    let correction = Adjustment {
+        step: Some(typed.needed_string("step")?),
+        minutes: Some(typed.needed_number("minutes")?),
+        hands_on: typed.altered("hands").map(|hands| hands == "true"),
+        ..Adjustment::default()
+    };
+    Ok(Call::new(handles::DINNER_ADJUST, correction).blaming("minutes"))
 });
 
 static ADJUST: Form = Form::for_adults("dinner-change", |_, typed| {
-    let cooks = typed.altered("cooks").map(|_| typed.split("cooks", &[',']));
-    Ok(match typed.raw("op") {
-        "end" => Call::new("dinner_adjust", json!({ "end": true })),
-        _ => Call::new(
-            "dinner_adjust",
-            json!({ "serve_at": typed.altered("time"), "cooks": cooks }),
-        )
+    let mut adjustment = Adjustment::default();
+    if typed.raw("op") == "end" {
+        adjustment.end = Some(true);
+        return Ok(Call::new(handles::DINNER_ADJUST, adjustment));
+    }
+    adjustment.serve_at = typed.altered_string("time");
+    if typed.altered("cooks").is_some() {
+        adjustment.cooks = strings(typed.split("cooks", &[',']));
+    }
+    Ok(Call::new(handles::DINNER_ADJUST, adjustment)
         .previewed()
-        .blaming("time"),
-    })
+        .blaming("time"))
 });
 
 const LONGER_MINUTES: u32 = 5;

@@ -6,7 +6,10 @@ use super::{ingredients, prelude::*, recipe};
 use crate::{
     foods::{ingredient::Ingredient, recipe::Recipe},
     home::{
-        meals::{Meal, meal_plan::Slot},
+        meals::{
+            Meal,
+            meal_plan::{MealEdit, Op, Slot},
+        },
         recipes::RecipeCard,
     },
     plan::entry,
@@ -23,33 +26,36 @@ pub static PAGE: Page = Page {
 };
 
 pub static PLAN: Form = Form::for_adults("meal-plan", |_, typed| {
-    let (date, slot, title) = (
-        typed.needed("date")?,
-        typed.text("slot"),
-        typed.needed_name("title")?,
-    );
-    Ok(Call::edit(
-        "mealplan_update",
-        json!({ "op": "set", "date": date, "slot": slot, "title": title, "servings": typed.whole("servings")? }),
-    ))
+    let edit = MealEdit {
+        op: Op::Set,
+        date: typed.needed_string("date")?,
+        slot: typed.choice("slot")?,
+        title: Some(typed.needed_name("title")?),
+        servings: typed.whole("servings")?,
+        ..MealEdit::default()
+    };
+    Ok(Call::edit(handles::MEALPLAN_UPDATE, edit))
 });
 
 static CHANGE: Form = Form::for_adults("meal", |_, typed| {
-    let (op, date, slot) = (
-        typed.needed("op")?,
-        typed.needed("day")?,
-        typed.needed("slot")?,
-    );
-    let edit = match op {
-        "save" if typed.needed("to")? == date && typed.text("servings").is_some() => {
-            json!({ "op": "set", "date": date, "slot": slot, "servings": typed.whole("servings")? })
-        }
-        "save" => {
-            json!({ "op": "move", "date": date, "slot": slot, "to_date": typed.needed("to")?, "servings": typed.whole("servings")? })
-        }
-        _ => json!({ "op": op, "date": date, "slot": slot }),
+    let mut edit = MealEdit {
+        date: typed.needed_string("day")?,
+        slot: Some(typed.needed_choice("slot")?),
+        ..MealEdit::default()
     };
-    Ok(Call::edit("mealplan_update", edit))
+    if typed.raw("op") != "save" {
+        edit.op = typed.needed_choice("op")?;
+        return Ok(Call::edit(handles::MEALPLAN_UPDATE, edit));
+    }
+    let to_date = typed.needed_string("to")?;
+    edit.servings = typed.whole("servings")?;
+    if to_date == edit.date && edit.servings.is_some() {
+        edit.op = Op::Set;
+    } else {
+        edit.op = Op::Move;
+        edit.to_date = Some(to_date);
+    }
+    Ok(Call::edit(handles::MEALPLAN_UPDATE, edit))
 });
 
 pub const SLOTS: [(&str, &str); 4] = [

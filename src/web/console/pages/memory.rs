@@ -4,7 +4,7 @@ use super::{prelude::*, rehearsal};
 use crate::{
     home::assistant::{
         Decision,
-        memory::{self, Query, Recalled},
+        memory::{self, MemoryEdit, Query, Recalled},
     },
     plan::Entry,
 };
@@ -19,8 +19,12 @@ pub static PAGE: Page = Page {
 };
 
 static CHANGE: Form = Form::for_adults("memory", |_, typed| {
-    let edit = json!({ "op": typed.needed("op")?, "text": typed.needed("text")?, "about": typed.name("about")? });
-    Ok(Call::edit("memory_update", edit).blaming("text"))
+    let edit = MemoryEdit {
+        op: typed.needed_choice("op")?,
+        text: Some(typed.needed_string("text")?),
+        about: typed.name("about")?,
+    };
+    Ok(Call::edit(handles::MEMORY_UPDATE, edit).blaming("text"))
 });
 
 const SHOWN: usize = 100;

@@ -64,7 +64,6 @@ pub const ALL: &[&super::Page] = &[
 /// What nearly every page uses.
 mod prelude {
     pub use maud::{Markup, html};
-    pub use serde_json::json;
 
     pub(super) use super::super::{
         Audience, Menu, Page, Show,
@@ -73,12 +72,13 @@ mod prelude {
         form::{Call, Form, OnPage, Posted},
         icons::Icon,
         parts::{self, empty, heading},
-        typed::{Checked, Fault, Typed, address},
+        typed::{Checked, Fault, Typed, address, strings},
         visit::Visit,
     };
     pub use crate::{
         home::household::Household,
         plan::Doc,
+        tools::handles,
         values::{Error, Result, dates, speech, text},
     };
 }

@@ -2,9 +2,11 @@
 
 use super::prelude::*;
 use crate::{
-    home::{pantry::Price, world::order::Order},
+    home::{
+        pantry::{Price, prices::PriceEdit},
+        world::order::Order,
+    },
     plan::Entry,
-    tools,
 };
 
 pub static PAGE: Page = Page {
@@ -17,13 +19,16 @@ pub static PAGE: Page = Page {
 };
 
 static PRICE: Form = Form::for_adults("price", |visit, typed| {
-    let each = (typed.raw("op") != "remove")
-        .then(|| typed.needed_money("each", &visit.settings.currency))
-        .transpose()?;
-    Ok(Call::edit(
-        tools::PRICES,
-        json!({ "name": typed.needed_name("name")?, "each": each, "snack": typed.raw("snack") == "true" }),
-    ))
+    let each = match typed.raw("op") {
+        "remove" => None,
+        _ => Some(typed.needed_money("each", &visit.settings.currency)?),
+    };
+    let edit = PriceEdit {
+        name: typed.needed_name("name")?,
+        each,
+        snack: Some(typed.raw("snack") == "true"),
+    };
+    Ok(Call::edit(handles::PRICES, edit))
 });
 
 static CONNECT: Form = Form::own("shop", |visit, typed, _| Box::pin(connect(visit, typed)));

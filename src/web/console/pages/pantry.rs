@@ -3,7 +3,14 @@
 use super::prelude::*;
 use crate::{
     foods::table::Foods,
-    home::pantry::{PantryItem, pantry_query},
+    home::{
+        list::groceries::Addition,
+        pantry::{
+            PantryItem,
+            pantry_edits::{Detail, Op, PantryEdit},
+            pantry_query,
+        },
+    },
     plan::Entry,
 };
 
@@ -18,51 +25,67 @@ pub static PAGE: Page = Page {
 
 static ADD: Form = Form::for_adults("pantry-add", |_, typed| {
     let op = if typed.text("quantity").is_some() {
-        "add"
+        Op::Add
     } else {
-        "set"
+        Op::Set
     };
-    Ok(Call::edit(
-        "pantry_update",
-        json!({
-            "op": op, "name": typed.needed_name("name")?, "quantity": typed.number("quantity")?, "unit": typed.text("unit"),
-            "expires": typed.text("expires"), "location": typed.name("location")?, "low_at": typed.number("low")?,
-        }),
-    )
-    .blaming("quantity"))
+    let edit = PantryEdit {
+        op,
+        name: typed.needed_name("name")?,
+        quantity: typed.number("quantity")?,
+        unit: typed.string("unit"),
+        expires: typed.string("expires"),
+        location: typed.name("location")?,
+        low_at: typed.number("low")?,
+        ..PantryEdit::default()
+    };
+    Ok(Call::edit(handles::PANTRY_UPDATE, edit).blaming("quantity"))
 });
 
 /// Only what was altered is sent, since a date or a place given with `set` goes on every lot.
 static CHANGE: Form = Form::for_adults("pantry", |_, typed| {
-    let (op, name) = (typed.needed("op")?, typed.needed("name")?);
-    let level = typed
-        .text("level")
-        .filter(|_| typed.altered("level").is_some() || typed.altered("quantity").is_none());
-    let is_recounted = level.is_none()
-        && (typed
-            .altered("quantity")
-            .or(typed.altered("unit"))
-            .is_some()
-            || !typed.raw("was-level").is_empty());
-    Ok(Call::edit(
-        "pantry_update",
-        match op {
-            "set" => json!({
-                "op": op, "name": name, "level": level, "unit": typed.text("unit"), "low_at": typed.altered("low").map(|_| typed.needed_number("low")).transpose()?,
-                "clear": typed.cleared(&[("low", "low_at"), ("expires", "expires"), ("location", "location")]),
-                "quantity": is_recounted.then(|| typed.needed_number("quantity")).transpose()?,
-                "expires": if level.is_some() { typed.text("expires") } else { typed.altered("expires") }, "location": typed.altered("location"),
-            }),
-            _ => json!({ "op": op, "name": name }),
-        },
-    ))
+    let mut edit = PantryEdit {
+        op: typed.needed_choice("op")?,
+        name: typed.needed_string("name")?,
+        ..PantryEdit::default()
+    };
+    if edit.op != Op::Set {
+        return Ok(Call::edit(handles::PANTRY_UPDATE, edit));
+    }
+    if typed.altered("level").is_some() || typed.altered("quantity").is_none() {
+        edit.level = typed.choice("level")?;
+    }
+    let is_recounted = typed
+        .altered("quantity")
+        .or(typed.altered("unit"))
+        .is_some()
+        || !typed.raw("was-level").is_empty();
+    if edit.level.is_none() && is_recounted {
+        edit.quantity = Some(typed.needed_number("quantity")?);
+    }
+    if typed.altered("low").is_some() {
+        edit.low_at = Some(typed.needed_number("low")?);
+    }
+    edit.unit = typed.string("unit");
+    edit.expires = match edit.level {
+        Some(_) => typed.string("expires"),
+        None => typed.altered_string("expires"),
+    };
+    edit.location = typed.altered_string("location");
+    edit.clear = Some(typed.cleared(&[
+        ("low", Detail::LowAt),
+        ("expires", Detail::Expires),
+        ("location", Detail::Location),
+    ]));
+    Ok(Call::edit(handles::PANTRY_UPDATE, edit))
 });
 
 static TO_LIST: Form = Form::for_adults("pantry-buy", |_, typed| {
-    Ok(Call::new(
-        "groceries_add",
-        json!({ "lines": [format!("some {}", typed.needed("name")?)] }),
-    ))
+    let addition = Addition {
+        lines: Some(vec![format!("some {}", typed.needed("name")?)]),
+        ..Addition::default()
+    };
+    Ok(Call::new(handles::GROCERIES_ADD, addition))
 });
 
 const LEVELS: [(&str, &str); 4] = [

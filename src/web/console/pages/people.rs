@@ -5,7 +5,11 @@ use axum::response::{IntoResponse, Redirect};
 use super::{prelude::*, settings};
 use crate::{
     auth::passwords,
-    home::family::{Member, members::Role},
+    home::family::{
+        Member,
+        member_edits::{MemberEdit, Op},
+        members::Role,
+    },
 };
 
 pub static PAGE: Page = Page {
@@ -18,16 +22,16 @@ pub static PAGE: Page = Page {
 };
 
 static CHANGE: Form = Form::for_adults("member", |_, typed| {
-    let (op, name) = (typed.needed("op")?, typed.needed_name("name")?);
-    Ok(Call::edit(
-        "members_update",
-        match op {
-            "remove" => json!({ "op": op, "name": name }),
-            _ => {
-                json!({ "op": op, "name": name, "role": typed.needed("role")?, "allergies": typed.split("allergies", &[',', ';']) })
-            }
-        },
-    ))
+    let mut edit = MemberEdit {
+        op: typed.needed_choice("op")?,
+        name: typed.needed_name("name")?,
+        ..MemberEdit::default()
+    };
+    if edit.op != Op::Remove {
+        edit.role = Some(typed.needed_choice("role")?);
+        edit.allergies = strings(typed.split("allergies", &[',', ';']));
+    }
+    Ok(Call::edit(handles::MEMBERS_UPDATE, edit))
 });
 
 static PIN: Form = Form::own("pin", |visit, typed, request| {

@@ -1,7 +1,11 @@
 //! The household's own gates.
 
 use super::{prelude::*, settings};
-use crate::{home::family::Policy, plan::Entry, tools};
+use crate::{
+    home::family::Policy,
+    plan::Entry,
+    tools::{self, governing::Setting},
+};
 
 pub static PAGE: Page = Page {
     path: "/settings/policies",
@@ -13,8 +17,13 @@ pub static PAGE: Page = Page {
 };
 
 static SET: Form = Form::for_adults("policy", |_, typed| {
-    let arguments = json!({ "tool": typed.needed("tool")?, "gate": typed.text("gate"), "for_member": typed.text("who"), "scope": typed.text("scope") });
-    Ok(Call::new("policy_set", arguments))
+    let setting = Setting {
+        tool: typed.needed_string("tool")?,
+        gate: typed.choice("gate")?,
+        scope: typed.choice("scope")?,
+        for_member: typed.string("who"),
+    };
+    Ok(Call::new(handles::POLICY_SET, setting))
 });
 
 /// Each gate's word, its name here, and what it takes.

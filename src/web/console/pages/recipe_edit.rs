@@ -3,7 +3,10 @@
 use super::{prelude::*, recipe, recipes};
 use crate::{
     foods::recipe::Recipe,
-    home::recipes::RecipeCard,
+    home::recipes::{
+        RecipeCard,
+        recipe_edits::{Op, RecipeEdit},
+    },
     values::{hash, limits},
 };
 
@@ -21,9 +24,13 @@ static SAVE: Form = Form::own("recipe", |visit, typed, _| Box::pin(save(visit, t
 async fn save(visit: &Visit, typed: &Typed) -> Checked<Posted> {
     let name = typed.needed_name("name")?;
     if typed.raw("op") == "remove" {
+        let edit = RecipeEdit {
+            op: Op::Remove,
+            name: Some(name),
+            ..RecipeEdit::default()
+        };
         return Ok(Posted::Call(
-            Call::edit("recipes_update", json!({ "op": "remove", "name": name }))
-                .then(recipes::PAGE.path),
+            Call::edit(handles::RECIPES_UPDATE, edit).then(recipes::PAGE.path),
         ));
     }
     typed.needed("ingredients")?;
@@ -31,26 +38,33 @@ async fn save(visit: &Visit, typed: &Typed) -> Checked<Posted> {
         .map_err(|error| Fault::at("steps", error))?;
     // Only what was touched is sent, which keeps someone else's edit of the rest, and what an author marked in the lines.
     let touched = |field: &str| {
-        Some(typed.lines(field))
-            .filter(|lines| fingerprint(lines) != typed.raw(&format!("was-{field}")))
+        let lines = typed.lines(field);
+        let is_touched = fingerprint(&lines) != typed.raw(&format!("was-{field}"));
+        if is_touched { strings(lines) } else { None }
     };
-    let number = |field: &str| {
-        Ok::<_, Fault>(
-            typed
-                .whole(field)?
-                .filter(|_| typed.altered(field).is_some()),
-        )
+    let number = |field: &str| match typed.altered(field) {
+        Some(_) => typed.whole(field),
+        None => Ok(None),
     };
-    let edit = json!({
-        "op": "save", "name": name, "servings": number("servings")?, "ingredients": touched("ingredients"), "steps": touched("steps"),
-        "total_minutes": number("minutes")?.or(typed.cleared(&[("minutes", "")]).first().map(|_| 0)),
-    });
+    let edit = RecipeEdit {
+        op: Op::Save,
+        name: Some(name.clone()),
+        servings: number("servings")?,
+        ingredients: touched("ingredients"),
+        steps: touched("steps"),
+        total_minutes: if typed.is_cleared("minutes") {
+            Some(0)
+        } else {
+            number("minutes")?
+        },
+        ..RecipeEdit::default()
+    };
     let stored = visit
         .read(&[Doc::Recipes], |home| {
             home.get::<RecipeCard>(&text::key(&name))
         })
         .await?;
-    let call = Call::edit("recipes_update", edit)
+    let call = Call::edit(handles::RECIPES_UPDATE, edit)
         .blaming("ingredients")
         .then(address(recipe::PAGE.path, &[("name", &name)]));
     // A new recipe under a name that is taken would write over that one.

@@ -7,7 +7,7 @@ use crate::{
         assistant::decisions::{StepStatus, Traced},
         house::Routine,
     },
-    tools::{self, built_in},
+    tools::{built_in, routines::Running},
     values::times,
     web::console::review,
 };
@@ -29,7 +29,10 @@ pub fn steps(trace: &[Traced]) -> Markup {
 
 async fn rehearse(visit: &Visit, routine: &str) -> Result<Report> {
     let at = times::next(visit.query.raw("at"), &visit.now)?.timestamp();
-    let command = tools::command("routine_run", json!({ "routine": routine }));
+    let command = handles::ROUTINE_RUN.command(Running {
+        routine: routine.to_owned(),
+        present: None,
+    });
     Ok(visit
         .guard()
         .rehearse(&visit.caller, command, at)

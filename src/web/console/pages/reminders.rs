@@ -4,7 +4,11 @@ use jiff::{Timestamp, ZonedDateTime};
 
 use super::prelude::*;
 use crate::{
-    home::calendar::{Reminder, reminders::STALE},
+    home::calendar::{
+        Reminder,
+        reminder_edits::{Op, ReminderEdit},
+        reminders::STALE,
+    },
     values::times,
 };
 
@@ -18,25 +22,29 @@ pub static PAGE: Page = Page {
 };
 
 static CHANGE: Form = Form::for_adults("reminder", |_, typed| {
-    let (op, words, member) = (
-        typed.needed("op")?,
-        typed.needed("text")?,
-        typed.text("who"),
-    );
-    Ok(Call::edit(
-        "reminders_update",
-        match op {
-            "add" | "edit" => {
-                // A repeat counts from its first day, so "the 31st" must not become the 28th by being edited in February.
-                let first = typed.text("first").filter(|_| typed.altered("day").or(typed.altered("repeat")).is_none());
-                let at = format!("{}T{}", first.map_or_else(|| typed.needed("day"), Ok)?, typed.needed("time")?);
-                json!({ "op": op, "text": words, "at": at, "repeat": typed.text("repeat"), "for_member": member })
-            }
-            "snooze" => json!({ "op": op, "text": words, "for_member": typed.text("whose"), "minutes": 60 }),
-            _ => json!({ "op": op, "text": words, "for_member": typed.text("whose"), "at": typed.text("occurrence") }),
-        },
-    )
-    .blaming("time"))
+    let mut edit = ReminderEdit {
+        op: typed.needed_choice("op")?,
+        text: typed.needed_string("text")?,
+        for_member: typed.string("whose"),
+        ..ReminderEdit::default()
+    };
+    match edit.op {
+        Op::Add | Op::Edit => {
+            // A repeat counts from its first day, so "the 31st" must not become the 28th by being
+            // edited in February.
+            let is_moved = typed.altered("day").or(typed.altered("repeat")).is_some();
+            let day = match typed.text("first") {
+                Some(first) if !is_moved => first,
+                _ => typed.needed("day")?,
+            };
+            edit.at = Some(format!("{day}T{}", typed.needed("time")?));
+            edit.repeat = typed.string("repeat");
+            edit.for_member = typed.string("who");
+        }
+        Op::Snooze => edit.minutes = Some(60),
+        Op::Done | Op::Cancel => edit.at = typed.string("occurrence"),
+    }
+    Ok(Call::edit(handles::REMINDERS_UPDATE, edit).blaming("time"))
 });
 
 pub fn line(visit: &Visit, at: &ZonedDateTime, reminder: &Reminder) -> Markup {

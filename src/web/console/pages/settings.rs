@@ -9,8 +9,14 @@ use clap::ValueEnum;
 use super::{access, import, people, policies, prelude::*};
 use crate::{
     files::export::Part,
-    home::household::Settings,
-    values::{money::Money, times::Hours},
+    home::{
+        household::Settings,
+        setup::settings_edits::{Changes, Clearable},
+    },
+    values::{
+        money::Money,
+        times::{GivenHours, Hours},
+    },
     web::page::DeadEnd,
 };
 
@@ -24,20 +30,38 @@ pub static PAGE: Page = Page {
 };
 
 static SAVE: Form = Form::for_adults("settings", |visit, typed| {
-    let hours = |from: &str, to: &str| match (typed.text(from), typed.text(to)) {
-        (None, None) => Ok::<_, Fault>(json!({ "from": "00:00", "to": "00:00" })),
-        _ => Ok(json!({ "from": typed.needed(from)?, "to": typed.needed(to)? })),
+    let hours = |from: &str, to: &str| -> Checked<GivenHours> {
+        if typed.text(from).or(typed.text(to)).is_none() {
+            return Ok(GivenHours {
+                from: "00:00".into(),
+                to: "00:00".into(),
+            });
+        }
+        Ok(GivenHours {
+            from: typed.needed_string(from)?,
+            to: typed.needed_string(to)?,
+        })
     };
-    Ok(Call::new(
-        "settings_update",
-        json!({
-                   "name": typed.needed_name("name")?, "timezone": typed.needed("timezone")?, "currency": typed.needed("currency")?,
-                   "unlock_by_pin": typed.raw("pin") == "true", "measures": typed.text("measures"), "brief": typed.text("brief"), "place": typed.name("place")?,
-                   "spend_cap": typed.money("cap", &visit.settings.currency)?, "outing_budget": typed.money("outing", &visit.settings.currency)?,
-        "clear": typed.cleared(&[("place", "place"), ("cap", "spend_cap"), ("outing", "outing_budget")]),
-                   "quiet_hours": hours("quiet-from", "quiet-to")?, "curfew": hours("curfew-from", "curfew-to")?,
-               }),
-    ))
+    let changes = Changes {
+        name: Some(typed.needed_name("name")?),
+        timezone: Some(typed.needed_string("timezone")?),
+        currency: Some(typed.needed_string("currency")?),
+        unlock_by_pin: Some(typed.raw("pin") == "true"),
+        measures: typed.choice("measures")?,
+        brief: typed.choice("brief")?,
+        place: typed.name("place")?,
+        spend_cap: typed.money("cap", &visit.settings.currency)?,
+        outing_budget: typed.money("outing", &visit.settings.currency)?,
+        clear: Some(typed.cleared(&[
+            ("place", Clearable::Place),
+            ("cap", Clearable::SpendCap),
+            ("outing", Clearable::OutingBudget),
+        ])),
+        quiet_hours: Some(hours("quiet-from", "quiet-to")?),
+        curfew: Some(hours("curfew-from", "curfew-to")?),
+        ..Changes::default()
+    };
+    Ok(Call::new(handles::SETTINGS_UPDATE, changes))
 });
 
 const EXPORTS: [(&str, &str); 4] = [

@@ -5,6 +5,7 @@ use crate::{
     foods::table::Foods,
     home::list::{
         Line,
+        groceries::{Addition, ListEdit, Op},
         lines::{List, Listed},
     },
 };
@@ -31,37 +32,53 @@ static ADD: Form = Form::for_adults("list-add", |_, typed| {
         _ => around.get(1).copied(),
     };
     let things: String = letters.windows(3).filter_map(unlisted).collect();
-    Ok(Call::new("groceries_add", json!({ "lines": [things] })).blaming("things"))
+    let addition = Addition {
+        lines: Some(vec![things]),
+        ..Addition::default()
+    };
+    Ok(Call::new(handles::GROCERIES_ADD, addition).blaming("things"))
 });
 
 static TICK: Form = Form::for_everyone("tick", |_, typed| {
-    let op = if typed.raw("to") == "true" {
-        "check"
-    } else {
-        "uncheck"
+    let edit = ListEdit {
+        op: if typed.raw("to") == "true" {
+            Op::Check
+        } else {
+            Op::Uncheck
+        },
+        name: Some(typed.needed_string("name")?),
+        quantity: None,
+        unit: typed.string("own"),
     };
-    Ok(Call::edit(
-        "groceries_update",
-        json!({ "op": op, "name": typed.needed("name")?, "unit": typed.text("own") }),
-    ))
+    Ok(Call::edit(handles::GROCERIES_UPDATE, edit))
 });
 
 static CHANGE: Form = Form::for_adults("line", |_, typed| {
-    let name = typed.needed("name")?;
-    Ok(Call::edit(
-        "groceries_update",
-        match typed.raw("op") {
-            "remove" => json!({ "op": "remove", "name": name, "unit": typed.text("own") }),
-            _ => {
-                json!({ "op": "set", "name": name, "quantity": typed.needed_number("quantity")?, "unit": typed.text("unit").unwrap_or("each") })
-            }
+    let name = Some(typed.needed_string("name")?);
+    let edit = match typed.raw("op") {
+        "remove" => ListEdit {
+            op: Op::Remove,
+            name,
+            quantity: None,
+            unit: typed.string("own"),
         },
-    ))
+        _ => ListEdit {
+            op: Op::Set,
+            name,
+            quantity: Some(typed.needed_number("quantity")?),
+            unit: Some(typed.text("unit").unwrap_or("each").to_owned()),
+        },
+    };
+    Ok(Call::edit(handles::GROCERIES_UPDATE, edit))
 });
 
 /// What is ticked by now may be more than this page showed, so putting away is previewed as clearing is.
 static WHOLE: Form = Form::for_adults("list", |_, typed| {
-    Ok(Call::edit("groceries_update", json!({ "op": typed.needed("op")? })).previewed())
+    let edit = ListEdit {
+        op: typed.needed_choice("op")?,
+        ..ListEdit::default()
+    };
+    Ok(Call::edit(handles::GROCERIES_UPDATE, edit).previewed())
 });
 
 fn row(visit: &Visit, Listed { line, food }: &Listed) -> Markup {
