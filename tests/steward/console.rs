@@ -743,3 +743,25 @@ fn an_edit_touches_only_the_entry_and_the_fields_that_it_is_about() {
         .says("Order in.")
         .says("5 min");
 }
+
+#[test]
+fn a_waiting_order_shows_the_cap_that_it_has_come_to_pass() {
+    let home = TestHome::demo();
+    home.write("settings_update", json!({ "spend_cap": 20 }));
+    let order = |name| json!({ "items": [{ "name": name, "quantity": 3 }] });
+    home.call("order_place", order("apple juice"));
+    let browser = Browser::signed_in(&home);
+    let before = browser.get("/approvals");
+    home.write("order_place", order("popcorn"));
+
+    let approve = [("op", "approve")];
+    browser
+        .submit(&before, &["approve"], &approve)
+        .says("Things have changed")
+        .says("cap");
+    let after = browser.get("/approvals");
+    after.says("Needs a person").says("cap");
+    browser
+        .submit(&after, &["approve"], &approve)
+        .says("Nothing is waiting");
+}

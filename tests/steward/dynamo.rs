@@ -226,3 +226,31 @@ fn a_table_that_hangs_is_given_up_on_and_a_retry_lands_once() {
         json!({ "items": [{ "name": "blueberries" }, { "name": "tea", "quantity": 1 }] }),
     );
 }
+
+#[test]
+fn a_lost_reply_makes_no_second_token_and_fails_no_pin() {
+    let table = Table::start();
+    let home = table.demo();
+    table.inject_next("TransactWriteItems", [Fault::LostReply]);
+    let token = home.ok("token --label fridge");
+    assert_eq!(home.ok("token list").matches("fridge").count(), 1);
+    expect(
+        &home.call_as(&token, "health", json!({})),
+        json!({ "ok": true }),
+    );
+
+    table.inject_next("TransactWriteItems", [Fault::LostReply]);
+    let pin = std::fs::File::open(home.file("pin", "4321")).unwrap();
+    assert!(
+        home.command(&["pin", "Noor"])
+            .stdin(pin)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    assert_eq!(
+        home.ok("audit verify"),
+        "The record is intact, with 3 rows."
+    );
+}

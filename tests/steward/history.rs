@@ -141,11 +141,11 @@ fn an_erasure_that_is_cut_short_goes_on_from_where_it_was() {
         "memory_update",
         json!([{ "op": "remember", "text": "the safe is behind the clock" }]),
     );
-    // Two pages of actions, three other kinds of record, and the log's first page.
+    // One look for unfinished work, two pages of actions, four other kinds of record, and the log's first page.
     let mut queries = 0;
     table.inject(move |operation| {
         queries += u32::from(operation == "Query");
-        (operation == "Query" && queries > 7).then_some(Fault::LostRequest)
+        (operation == "Query" && queries > 8).then_some(Fault::LostRequest)
     });
     let forgotten = home.edit("memory_update", json!([{ "op": "forget", "text": "safe" }]));
     expect(&forgotten, json!({ "spoken": "~a few more minutes" }));
@@ -160,8 +160,8 @@ fn an_erasure_that_is_cut_short_goes_on_from_where_it_was() {
             .iter()
             .filter(|operation| *operation == "Query")
             .count(),
-        2,
-        "due work, and the log's last page"
+        3,
+        "due work, the log's last page, and due work again"
     );
     assert!(
         !home.ok("export").contains("behind the clock")

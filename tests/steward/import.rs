@@ -132,3 +132,23 @@ fn pictures_embedded_in_markdown_are_neither_steps_nor_a_reason_to_refuse() {
     );
     assert!(!home.ok("export").contains("base64"));
 }
+
+#[test]
+fn a_file_in_a_central_european_or_cyrillic_encoding_keeps_its_letters() {
+    for (encoding, foods) in [
+        (
+            encoding_rs::WINDOWS_1250,
+            ["Mąka żytnia", "Śmietana", "Masło świeże"],
+        ),
+        (
+            encoding_rs::WINDOWS_1251,
+            ["Молоко", "Гречневая крупа", "Сметана"],
+        ),
+    ] {
+        let csv = format!("name,quantity\n{},1\n", foods.join(",1\n"));
+        assert_eq!(
+            pantry_from("pantry.csv", encoding.encode(&csv).0, ""),
+            pantry_from("pantry.csv", &csv, "")
+        );
+    }
+}

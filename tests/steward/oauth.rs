@@ -752,3 +752,22 @@ fn the_add_on_package_is_filled_from_the_stack_and_its_pictures_are_served_at_th
     );
     home.fails("alexa-package --check", "name/value has 32 characters");
 }
+
+#[test]
+fn a_password_whose_commit_lost_its_reply_is_reported_as_set() {
+    let table = table::Table::start();
+    let alexa = Linking::new(table.demo());
+    let link = alexa.home.ok("password Noor");
+    table.inject_next("TransactWriteItems", [table::Fault::LostReply]);
+    assert_eq!(
+        set_password(&alexa.home, &link, "another long phrase").status,
+        200
+    );
+    assert!(
+        alexa
+            .sign_in("another long phrase")
+            .page
+            .body
+            .contains("Allow")
+    );
+}

@@ -141,7 +141,7 @@ fn a_bad_backup_restores_nothing_and_a_good_one_needs_no_household_first() {
             "checksum",
         ),
         (
-            backup.replace("\"stewardBackup\": 1", "\"stewardBackup\": 2"),
+            backup.replace("\"stewardBackup\": 1", "\"stewardBackup\": 99"),
             "newer",
         ),
         (
@@ -229,58 +229,44 @@ fn a_disk_that_takes_no_more_loses_nothing_and_a_retry_lands_once() {
     assert!(home.ok("audit verify").contains("intact"));
 }
 
-/// It has an entry of every kind, past months, an archive, an erased row, a waiting action and a load shift under way.
 #[test]
-fn a_household_stored_in_format_1_opens_whole_and_carries_on() {
-    let kept: Value =
-        serde_json::from_str(include_str!("../../fixtures/format-1/expected.json")).unwrap();
-    let mut home = TestHome::bare();
-    home.file(
-        "data/steward.db",
-        include_bytes!("../../fixtures/format-1/steward.db"),
-    );
-    home.env
-        .insert("STEWARD_SECRET".into(), text(&kept["secret"]).into());
-    expect(&home.json("export"), kept["export"].clone());
+fn a_backup_replaces_a_household_whose_head_or_database_file_is_ruined() {
+    for is_whole_file in [false, true] {
+        let home = TestHome::demo();
+        let backup = home.ok("export");
+        home.file("backup.json", &backup);
+        if is_whole_file {
+            home.file("data/steward.db", "this is no database ".repeat(999));
+        } else {
+            let garbling = "UPDATE items SET body = x'02ff' WHERE sk = 'head'";
+            home.database().execute(garbling, []).unwrap();
+        }
+        home.fails("import backup.json", "--yes");
+        home.fails("export", "damaged");
+        assert!(home.ok("import backup.json --yes").contains("set up again"));
+        assert_eq!(home.list(), ["2 packs of blueberries"]);
+    }
+}
 
-    let call = |tool, arguments| home.call_as(text(&kept["token"]), tool, arguments);
-    expect(
-        &call("budget_get", json!({}))["balances"][1],
-        json!({ "member": "Maya", "amount": 6.67 }),
-    );
-    expect(
-        &call("pantry_query", json!({ "item": "crème fraîches" })),
-        json!({ "item": { "quantity": 0.333 } }),
-    );
-    expect(
-        &call(
-            "groceries_add",
-            json!({ "name": "tea", "request_id": "tea" }),
-        ),
-        json!({ "replayed": true }),
-    );
-    let approval =
-        json!({ "action_id": kept["pendingAction"], "member": "Noor", "pin": kept["pin"] });
-    expect(
-        &call("action_confirm", approval),
-        json!({ "writeApplied": true, "changes": [{ "name": "tea" }] }),
-    );
-    expect(
-        &call(
-            "order_place",
-            json!({ "items": [{ "name": "popcorn" }], "dry_run": true }),
-        ),
-        json!({ "total": 3.5 }),
-    );
+#[test]
+fn a_later_format_is_called_newer_and_left_alone() {
+    let home = TestHome::demo();
+    home.file("backup.json", home.ok("export"));
+    let raising =
+        "UPDATE items SET body = CAST(x'09' || substr(body, 2) AS BLOB) WHERE sk = 'head'";
+    home.database().execute(raising, []).unwrap();
+    for command in ["export", "import backup.json --yes"] {
+        home.fails(command, "newer");
+    }
+}
 
-    let paused = call("energy_get", json!({}))["totalKw"].as_f64().unwrap();
-    home.at("2027-03-09T21:01:00-08:00");
-    home.ok("tick");
-    assert!(
-        home.call("energy_get", json!({}))["totalKw"]
-            .as_f64()
-            .unwrap()
-            > paused
-    );
-    assert!(home.ok("audit verify").contains("intact"));
+#[test]
+fn a_restore_that_removes_thirty_adults_fits_a_transaction() {
+    let home = Table::start().demo();
+    home.file("backup.json", home.ok("export"));
+    let adult = |number| json!({ "op": "add", "name": format!("Guest {number}"), "role": "adult" });
+    home.edit("members_update", (0..26).map(adult).collect());
+    home.ok("import backup.json --yes");
+    let members = home.json("export")["entries"]["member"].take();
+    assert_eq!(members.as_object().unwrap().len(), 4);
 }

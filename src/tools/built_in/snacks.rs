@@ -10,7 +10,7 @@ use crate::{
         pantry::Price,
         world::order::Line,
     },
-    tools::catalogue::ORDER,
+    tools::handles::ORDER_PLACE,
     values::{Result, speech},
 };
 
@@ -23,7 +23,7 @@ pub fn order(run: &mut Run) -> Result<()> {
         run.home
             .remark("Snacks have to wait until the curfew ends.");
         run.note(
-            ORDER,
+            ORDER_PLACE.name,
             StepStatus::Skipped,
             format!("{curfew}, so nothing is ordered."),
         );
@@ -35,7 +35,7 @@ pub fn order(run: &mut Run) -> Result<()> {
     snacks.sort_by_key(|price| price.each.minor);
     if snacks.is_empty() {
         run.skip_aloud(
-            ORDER,
+            ORDER_PLACE.name,
             "No snack has a price yet. An adult can list some in the console, under Orders.".into(),
         );
         return Ok(());
@@ -48,7 +48,7 @@ pub fn order(run: &mut Run) -> Result<()> {
         let vetoes = orders::vetoes(run.home, &foods, &snack.name)?;
         vetoes
             .iter()
-            .for_each(|veto| run.note(ORDER, StepStatus::Skipped, veto.said()));
+            .for_each(|veto| run.note(ORDER_PLACE.name, StepStatus::Skipped, veto.said()));
         let at_risk = if vetoes.is_empty() {
             orders::unchecked_for(run.home, &foods, &snack.name)?
         } else {
@@ -60,7 +60,7 @@ pub fn order(run: &mut Run) -> Result<()> {
                 snack.name,
                 speech::list(&at_risk)
             );
-            run.note(ORDER, StepStatus::Skipped, why);
+            run.note(ORDER_PLACE.name, StepStatus::Skipped, why);
         }
         basket.extend((vetoes.is_empty() && at_risk.is_empty()).then_some(Line {
             name: snack.name,
@@ -80,11 +80,11 @@ pub fn order(run: &mut Run) -> Result<()> {
             "The basket came to {total}, over the budget of {budget}, so the dearest went: {} at {cost}.",
             dearest.name
         );
-        run.note(ORDER, StepStatus::Skipped, why);
+        run.note(ORDER_PLACE.name, StepStatus::Skipped, why);
     }
     if basket.is_empty() {
         run.skip_aloud(
-            ORDER,
+            ORDER_PLACE.name,
             "No snack is both free of your allergens and within the budget.".into(),
         );
         return Ok(());
@@ -104,5 +104,10 @@ pub fn order(run: &mut Run) -> Result<()> {
         "chose {} to share",
         speech::list(&basket.iter().map(|line| &line.name).collect::<Vec<_>>())
     ));
-    run.call(ORDER, json!({ "items": items }), StepStatus::Ran, why)
+    run.call(
+        ORDER_PLACE.name,
+        json!({ "items": items }),
+        StepStatus::Ran,
+        why,
+    )
 }

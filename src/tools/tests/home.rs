@@ -6,14 +6,13 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::{
-    guard::{Caller, Guard, Intent, Options, Outcome},
+    guard::{Caller, Command, Guard, Intent, Options, Outcome},
     jobs,
     plan::Gate,
     store::{
-        Clock, Condition, Item, Key, Range, Records, Table, Write, head, keys::Keyring,
-        sqlite::Sqlite,
+        Clock, Condition, Item, Range, Records, Table, Write, head, keys::Keyring, sqlite::Sqlite,
     },
-    tools::{self, CREATE, CREATE_DEMO, Catalogue, RESTORE, Reply, fields_of},
+    tools::{self, Catalogue, Reply, fields_of, handles},
     values::Result,
 };
 
@@ -54,12 +53,12 @@ impl Home {
     }
 
     /// In UTC, with nothing in it.
-    pub async fn empty() -> Self {
-        Self::created(START, CREATE, json!({ "timezone": "UTC" })).await
+    pub async fn empty_at(now: Timestamp) -> Self {
+        Self::created(now, handles::CREATE.name, json!({ "timezone": "UTC" })).await
     }
 
     pub async fn demo_at(now: Timestamp) -> Self {
-        Self::created(now, CREATE_DEMO, json!({})).await
+        Self::created(now, handles::CREATE_DEMO.name, json!({})).await
     }
 
     pub async fn demo() -> Self {
@@ -76,8 +75,8 @@ impl Home {
     }
 
     /// Previews a command and runs it, as an adult does in the console.
-    pub async fn try_run(&self, tool: &str, arguments: Value) -> Result<Outcome> {
-        let intent = Intent::Run(tools::command(tool, arguments));
+    pub async fn see_through(&self, command: Command) -> Result<Outcome> {
+        let intent = Intent::Run(command);
         let preview = self.guard.preview(&self.owner, &intent, None).await?;
         let options = Options {
             expected_token: preview.preview_token().map(str::to_owned),
@@ -87,10 +86,22 @@ impl Home {
     }
 
     pub async fn run(&self, tool: &str, arguments: Value) -> Outcome {
-        let outcome = self.try_run(tool, arguments).await;
+        let outcome = self.see_through(tools::command(tool, arguments)).await;
         outcome
             .and_then(Outcome::into_result)
             .unwrap_or_else(|error| panic!("{tool}: {error:?}"))
+    }
+
+    pub async fn edit(&self, tool: &str, one: Value) -> Outcome {
+        self.run(tool, edit(one)).await
+    }
+
+    pub async fn undo(&self, done: &Outcome) -> Result<Outcome> {
+        self.see_through(tools::command(
+            "action_undo",
+            json!({ "action_id": done.action_id }),
+        ))
+        .await
     }
 
     pub async fn approve(&self, action_id: &str) -> Result<Outcome> {
@@ -120,7 +131,12 @@ impl Home {
     }
 
     pub async fn restore(&self, backup: &Value) -> Result<Outcome> {
-        self.try_run(RESTORE, restoring(backup)).await
+        let tool = handles::RESTORE.name.to_owned();
+        self.see_through(Command {
+            tool,
+            arguments: fields_of(backup),
+        })
+        .await
     }
 
     pub async fn records(&self) -> Records {
@@ -147,15 +163,8 @@ impl Home {
             .unwrap();
         self.guard = guard_over(table, self.guard.now());
     }
-
-    pub fn key(sort_key: &str) -> Key {
-        Key::new(&head::partition(ID), sort_key)
-    }
 }
 
-/// The arguments that restore a backup.
-fn restoring(backup: &Value) -> Value {
-    let mut arguments = backup.clone();
-    arguments.as_object_mut().unwrap().remove("audit");
-    arguments
+pub const fn days(days: i64) -> SignedDuration {
+    SignedDuration::from_hours(24 * days)
 }

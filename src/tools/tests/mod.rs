@@ -2,6 +2,10 @@
 //! they move themselves. [`home::Home`] is what most of them start from.
 
 mod energy;
+mod flaky;
 mod home;
 mod pinning;
+mod property;
+mod rules;
 mod simulation;
+mod storage;

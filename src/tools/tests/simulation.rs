@@ -1,197 +1,57 @@
-//! The real guard and tools over a table that loses, refuses and tears, with clients that race and crash. One seed decides
-//! every fault and every interleaving. `SIMULATION_SEEDS=17..18` replays one, and a wider range runs more.
+//! The real guard, tools and jobs over a [`Flaky`] table, with clients and ticks that race, crash and
+//! disagree on the time. One seed decides every fault and every interleaving.
+//! `SIMULATION_SEEDS=17..18` replays one, and a wider range runs more.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    io::Read,
     pin::Pin,
-    sync::{Arc, Mutex},
+    sync::{Arc, LazyLock},
     task::{Context, Poll, Waker},
-    time::Duration,
 };
 
-use async_trait::async_trait;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::home::{START, call_as, guard_over};
+use super::{
+    flaky::{Flaky, Flaw},
+    home::{START, call_as, edit, guard_over},
+};
 use crate::{
     guard::{Caller, Guard},
+    home::household::NoFields,
     jobs,
-    store::{CommitError, Condition, Item, Key, Range, Table, Write},
-    tools::{CREATE, command},
-    values::{Error, Result},
+    store::{Item, Key, head},
+    tools::handles,
 };
 
 const HOUSEHOLDS: [&str; 2] = ["a", "b"];
-const JOBS: usize = 12;
+const CONTESTS: usize = 14;
 const AT_ONCE: usize = 6;
 /// One in so many.
-const FAULTS: u32 = 12;
+
 const CRASHES: u32 = 150;
 /// Instances whose clocks are so far ahead that to them every preview and waiting action has lapsed.
 const LATE_CLOCKS: u32 = 10;
 const LATE_SECONDS: i64 = 700;
 const TICK: &str = "tick";
+const TICKS: usize = 3;
+/// Far more than any race that ends needs.
+const MOST_TURNS: usize = 200_000;
+/// When ticks run once the faults are over, each past any lease that the one before could take.
+const CALM_TICKS: [i64; 3] = [1_500, 6_000, 10_000];
+/// The demo's devices that start off. A contest for one takes it by its own number.
+const DEVICES: [&str; 2] = ["porch light", "coffee plug"];
 
-struct Flaky {
-    items: Mutex<BTreeMap<Key, Item>>,
-    /// `None` while the table is to behave.
-    random: Mutex<Option<Rng>>,
-    /// Conditions on keys that start so are not checked, to show that the checks below can fail.
-    unchecked: &'static [&'static str],
-}
-
-/// Lets any other client have a turn.
-async fn turn() {
-    let mut has_waited = false;
-    std::future::poll_fn(|context| {
-        context.waker().wake_by_ref();
-        if std::mem::replace(&mut has_waited, true) {
-            Poll::Ready(())
-        } else {
-            Poll::Pending
-        }
-    })
-    .await;
-}
-
-impl Flaky {
-    fn one_in(&self, odds: u32) -> bool {
-        self.random
-            .lock()
-            .unwrap()
-            .as_mut()
-            .is_some_and(|random| random.u32(..odds) == 0)
+/// Two demo households.
+static START_ITEMS: LazyLock<BTreeMap<Key, Item>> = LazyLock::new(|| {
+    let table = Arc::new(Flaky::new(BTreeMap::new(), Flaw::None));
+    let command = handles::CREATE_DEMO.command(NoFields {});
+    for household in HOUSEHOLDS {
+        finish(instance(&table, 0).households().create(household, &command)).unwrap();
     }
-
-    fn apply(&self, writes: &[Write]) -> Result<(), CommitError> {
-        let mut items = self.items.lock().unwrap();
-        let holds = |key: &Key, condition: &Condition| {
-            self.unchecked
-                .iter()
-                .any(|start| key.sort_key.starts_with(start))
-                || condition.holds(items.get(key).map(|item| item.version))
-        };
-        let is_allowed = |write: &Write| match write {
-            Write::Put(Item { key, .. }, condition) | Write::Delete(key, condition) => {
-                holds(key, condition)
-            }
-        };
-        if !writes.iter().all(is_allowed) {
-            return Err(CommitError::Conflict);
-        }
-        for write in writes {
-            match write {
-                Write::Put(item, _) => items.insert(item.key.clone(), item.clone()),
-                Write::Delete(key, _) => items.remove(key),
-            };
-        }
-        Ok(())
-    }
-}
-
-#[async_trait]
-impl Table for Flaky {
-    async fn get(&self, partition: &str, sort_keys: &[String]) -> Result<Vec<Item>> {
-        let (mut sort_keys, mut found) = (sort_keys.to_vec(), Vec::new());
-        self.random
-            .lock()
-            .unwrap()
-            .iter_mut()
-            .for_each(|random| random.shuffle(&mut sort_keys));
-        for sort_key in sort_keys {
-            found.extend(
-                self.items
-                    .lock()
-                    .unwrap()
-                    .get(&Key::new(partition, sort_key))
-                    .cloned(),
-            );
-            // A stall in mid-read lets whole transactions pass.
-            for _ in 0..if self.one_in(4) { 12 } else { 1 } {
-                turn().await;
-            }
-        }
-        if self.one_in(2 * FAULTS) {
-            Err(Error::unavailable("No answer.").because("lost"))
-        } else {
-            Ok(found)
-        }
-    }
-
-    async fn query(&self, partition: &str, range: &Range) -> Result<Vec<Item>> {
-        let is_past = |sort_key, after| {
-            if range.newest_first {
-                sort_key < after
-            } else {
-                sort_key > after
-            }
-        };
-        let mut found: Vec<Item> = self
-            .items
-            .lock()
-            .unwrap()
-            .values()
-            .filter(|item| {
-                item.key.partition == partition && item.key.sort_key.starts_with(&range.prefix)
-            })
-            .cloned()
-            .collect();
-        found.retain(|item| {
-            range
-                .after
-                .clone()
-                .is_none_or(|after| is_past(item.key.sort_key.clone(), after))
-        });
-        if range.newest_first {
-            found.reverse();
-        }
-        Ok(found.into_iter().take(range.limit).collect())
-    }
-
-    async fn commit(&self, writes: &[Write]) -> Result<(), CommitError> {
-        let unanswered = || {
-            Err(CommitError::Unknown(
-                Error::unavailable("No answer.").because("lost"),
-            ))
-        };
-        turn().await;
-        if self.one_in(FAULTS) {
-            return if self.one_in(2) {
-                Err(CommitError::Busy)
-            } else {
-                unanswered()
-            };
-        }
-        let result = self.apply(writes);
-        turn().await;
-        if self.one_in(FAULTS) {
-            unanswered()
-        } else {
-            result
-        }
-    }
-
-    async fn due(&self, now: i64, _: usize) -> Result<Vec<Key>> {
-        let is_due = |item: &&Item| item.due_at.is_some_and(|due| due <= now);
-        Ok(self
-            .items
-            .lock()
-            .unwrap()
-            .values()
-            .filter(is_due)
-            .map(|item| item.key.clone())
-            .collect())
-    }
-
-    async fn tidy(&self, _: i64) -> Result<()> {
-        Ok(())
-    }
-
-    async fn back_off(&self, _: Duration) {
-        turn().await;
-    }
-}
+    table.items.lock().unwrap().clone()
+});
 
 /// Every call has an instance of its own, with its own idea of the time.
 fn instance(table: &Arc<Flaky>, skew: i64) -> Guard {
@@ -205,7 +65,7 @@ async fn ask(
     (tool, arguments): (&str, Value),
 ) -> Value {
     if tool == TICK {
-        return json!({ "hasRun": jobs::tick(&instance(&table, LATE_SECONDS)).await.is_ok() });
+        return json!({ "hasRun": jobs::tick(&instance(&table, skew + 120)).await.is_ok() });
     }
     call_as(
         &instance(&table, skew),
@@ -216,10 +76,20 @@ async fn ask(
     .await
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    AddLine,
+    AddAdult,
+    RemoveStock,
+    Forget,
+    SwitchOn,
+}
+
 /// Requests that compete for one outcome, in one household.
-struct Job {
+struct Contest {
     household: &'static str,
-    /// The list line that it adds, or the pantry item that it removes.
+    goal: Goal,
+    /// Of the thing that it adds, removes, forgets or switches on.
     name: String,
     requests: Vec<(&'static str, Value)>,
     /// The changes that a person was shown, if any were.
@@ -227,24 +97,50 @@ struct Job {
     answers: Vec<Value>,
 }
 
-async fn prepare(table: &Arc<Flaky>, random: &mut Rng, number: usize) -> Job {
-    let (household, name) = (
-        random.choice(HOUSEHOLDS).unwrap(),
-        format!("zork{}x", char::from(b'a' + number as u8)),
-    );
+async fn prepare(table: &Arc<Flaky>, random: &mut Rng, number: usize) -> Contest {
+    let household = random.choice(HOUSEHOLDS).unwrap();
+    let name = match DEVICES.get(number) {
+        Some(device) => (*device).to_owned(),
+        None => format!("zork{}x", char::from(b'a' + number as u8)),
+    };
     let first = async |tool, arguments| ask(table.clone(), 0, household, (tool, arguments)).await;
     let decisions = |pending: &Value, tools: [&'static str; 3]| {
         tools
             .map(|tool| (tool, json!({ "action_id": pending["actionId"] })))
             .into()
     };
-    let (requests, shown) = match random.u8(..6) {
-        0 => (
+    let sort = random.u8(..8);
+    let goal = match sort {
+        _ if number < DEVICES.len() => Goal::SwitchOn,
+        0 | 1 => Goal::AddLine,
+        2 => Goal::AddAdult,
+        3..6 => Goal::RemoveStock,
+        _ => Goal::Forget,
+    };
+    let (requests, shown) = match goal {
+        Goal::SwitchOn => {
+            let setting = json!({ "device": name, "state": { "on": true }, "request_id": name });
+            (vec![("device_set", setting); 2], None)
+        }
+        Goal::Forget => {
+            first(
+                "memory_update",
+                edit(json!({ "op": "remember", "text": name })),
+            )
+            .await;
+            let pending = first(
+                "memory_update",
+                edit(json!({ "op": "forget", "text": name })),
+            )
+            .await;
+            (decisions(&pending, ["action_confirm"; 3]), None)
+        }
+        Goal::AddLine if sort == 0 => (
             vec![("groceries_add", json!({ "name": name, "request_id": name })); 3],
             None,
         ),
-        // The same line as other jobs, so that their previews go stale.
-        1 => {
+        // The same line as other contests, so that their previews go stale.
+        Goal::AddLine => {
             let lines = json!([name, "1 tea"]);
             let preview = first("groceries_add", json!({ "lines": lines, "dry_run": true })).await;
             (
@@ -258,7 +154,7 @@ async fn prepare(table: &Arc<Flaky>, random: &mut Rng, number: usize) -> Job {
                 Some(preview),
             )
         }
-        2 => {
+        Goal::AddAdult => {
             let pending = first(
                 "members_update",
                 json!({ "edits": [{ "op": "add", "name": name, "role": "adult" }] }),
@@ -266,7 +162,7 @@ async fn prepare(table: &Arc<Flaky>, random: &mut Rng, number: usize) -> Job {
             .await;
             (decisions(&pending, ["action_confirm"; 3]), None)
         }
-        3 => {
+        Goal::RemoveStock if sort == 3 => {
             let added = first(
                 "pantry_update",
                 json!({ "edits": [{ "op": "set", "name": name, "quantity": 1 }] }),
@@ -285,7 +181,7 @@ async fn prepare(table: &Arc<Flaky>, random: &mut Rng, number: usize) -> Job {
             });
             (confirming.into(), Some(pending[0].take()))
         }
-        _ => {
+        Goal::RemoveStock => {
             first(
                 "pantry_update",
                 json!({ "edits": [{ "op": "set", "name": name, "quantity": 1 }] }),
@@ -305,8 +201,9 @@ async fn prepare(table: &Arc<Flaky>, random: &mut Rng, number: usize) -> Job {
             )
         }
     };
-    Job {
+    Contest {
         household,
+        goal,
         name,
         requests,
         shown: shown.map(|shown| shown["changes"].clone()),
@@ -316,20 +213,22 @@ async fn prepare(table: &Arc<Flaky>, random: &mut Rng, number: usize) -> Job {
 
 type Client = Pin<Box<dyn Future<Output = Value>>>;
 
-fn race(table: &Arc<Flaky>, random: &mut Rng, jobs: &mut [Job]) {
-    let each = |(number, job): (usize, &Job)| {
-        job.requests
+/// False if it would not end.
+fn race(table: &Arc<Flaky>, random: &mut Rng, contests: &mut [Contest]) -> bool {
+    let each = |(number, contest): (usize, &Contest)| {
+        contest
+            .requests
             .iter()
-            .map(|request| (number, job.household, request.clone()))
+            .map(|request| (number, contest.household, request.clone()))
             .collect::<Vec<_>>()
     };
-    let mut waiting: Vec<_> = jobs.iter().enumerate().flat_map(each).collect();
-    waiting.insert(
-        random.usize(..AT_ONCE),
-        (0, HOUSEHOLDS[0], (TICK, Value::Null)),
-    );
+    let mut waiting: Vec<_> = contests.iter().enumerate().flat_map(each).collect();
+    for _ in 0..TICKS {
+        let place = random.usize(..waiting.len() / 2);
+        waiting.insert(place, (0, HOUSEHOLDS[0], (TICK, Value::Null)));
+    }
     let mut running: Vec<(usize, Client)> = Vec::new();
-    loop {
+    for _ in 0..MOST_TURNS {
         while let Some((number, household, request)) = waiting.pop_if(|_| running.len() < AT_ONCE) {
             let skew = if random.u32(..LATE_CLOCKS) == 0 {
                 LATE_SECONDS
@@ -342,7 +241,7 @@ fn race(table: &Arc<Flaky>, random: &mut Rng, jobs: &mut [Job]) {
             ));
         }
         let Some(place) = random.choice(0..running.len()) else {
-            return;
+            return true;
         };
         let (number, client) = &mut running[place];
         match client
@@ -350,17 +249,36 @@ fn race(table: &Arc<Flaky>, random: &mut Rng, jobs: &mut [Job]) {
             .poll(&mut Context::from_waker(Waker::noop()))
         {
             Poll::Ready(answer) if answer["hasRun"].is_boolean() => {}
-            Poll::Ready(answer) => jobs[*number].answers.push(answer),
+            Poll::Ready(answer) => contests[*number].answers.push(answer),
             Poll::Pending if random.u32(..CRASHES) == 0 => {}
             Poll::Pending => continue,
         }
         drop(running.swap_remove(place));
     }
+    false
+}
+
+/// Whether any stored record of the household holds `word`.
+fn is_stored(table: &Flaky, household: &str, word: &str) -> bool {
+    let items = table.items.lock().unwrap();
+    let mut own = items
+        .values()
+        .filter(|item| item.key.partition == head::partition(household));
+    own.any(|item| {
+        let mut json = String::new();
+        let _ = flate2::read::ZlibDecoder::new(&item.body[2..]).read_to_string(&mut json);
+        json.contains(word)
+    })
 }
 
 /// What is wrong with a household, judged only by what its clients were told and what it now holds.
-async fn judge(table: &Arc<Flaky>, household: &'static str, jobs: &[Job]) -> Vec<String> {
-    let read = async |tool, arguments| ask(table.clone(), 0, household, (tool, arguments)).await;
+async fn judge(table: &Arc<Flaky>, household: &'static str, contests: &[Contest]) -> Vec<String> {
+    let read = async |tool, arguments| {
+        ask(table.clone(), CALM_TICKS[2], household, (tool, arguments)).await
+    };
+    let devices = read("devices_get", json!({})).await;
+    let problems = read("household_summary", json!({})).await["problems"].to_string();
+
     let (list, pantry) = (
         read("groceries_get", json!({})).await,
         read("pantry_query", json!({ "show": "all" })).await,
@@ -380,12 +298,22 @@ async fn judge(table: &Arc<Flaky>, household: &'static str, jobs: &[Job]) -> Vec
         Vec::new(),
     );
     let is_intact = log["intact"] == true;
+    // Each device that the log names in a command, with the event of that row.
+    let mut rows = BTreeSet::new();
     loop {
-        let ends = log["rows"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|row| row["event"] != "proposed");
+        for row in log["rows"].as_array().unwrap() {
+            for device in DEVICES
+                .iter()
+                .filter(|device| row.to_string().contains(**device))
+            {
+                if row["tool"] == "device_set" {
+                    rows.insert((*device, row["event"].as_str().unwrap().to_owned()));
+                }
+            }
+        }
+        let ends = log["rows"].as_array().unwrap().iter().filter(|row| {
+            ["executed", "rejected", "expired"].contains(&row["event"].as_str().unwrap())
+        });
         endings.extend(ends.filter_map(|row| row["actionId"].as_str().map(str::to_owned)));
         let Some(cursor) = log["nextCursor"].as_str() else {
             break;
@@ -398,30 +326,55 @@ async fn judge(table: &Arc<Flaky>, household: &'static str, jobs: &[Job]) -> Vec
     );
     let mut checks = vec![
         ("a broken chain".to_owned(), is_intact),
-        ("a gate passed".into(), members == json!([])),
+        (
+            "a gate passed".into(),
+            !members.to_string().contains("zork"),
+        ),
         (
             "decided twice".into(),
             endings.iter().collect::<BTreeSet<_>>().len() == endings.len(),
         ),
     ];
-    for job in jobs {
-        let (listed, stocked) = (amount(list, &job.name), amount(pantry, &job.name));
+    for contest in contests {
+        let (listed, stocked) = (amount(list, &contest.name), amount(pantry, &contest.name));
         let mut check =
-            |fault: &str, is_well| checks.push((format!("{}: {fault}", job.name), is_well));
-        if job.household != household {
+            |fault: &str, is_well| checks.push((format!("{}: {fault}", contest.name), is_well));
+        if contest.household != household {
             check("in another household", listed + stocked == 0.0);
             continue;
         }
         let told = |status: &'static str| {
-            job.answers
+            contest
+                .answers
                 .iter()
                 .filter(move |answer| answer["status"] == status && answer["error"].is_null())
         };
-        let is_adding = job.requests[0].0 == "groceries_add";
-        let has_happened = if is_adding {
-            listed > 0.0
-        } else {
-            stocked == 0.0
+        let is_adding = contest.goal == Goal::AddLine;
+        let has_happened = match contest.goal {
+            Goal::AddLine => listed > 0.0,
+            Goal::AddAdult => false,
+            Goal::RemoveStock => stocked == 0.0,
+            Goal::Forget => {
+                let recalled = read("memory_recall", json!({ "query": contest.name })).await;
+                let is_forgotten = !recalled["memories"].to_string().contains(&contest.name);
+                check(
+                    "forgotten and kept",
+                    is_forgotten != is_stored(table, household, &contest.name),
+                );
+                is_forgotten
+            }
+            Goal::SwitchOn => {
+                let mut all = devices["devices"].as_array().unwrap().iter();
+                let device = all.find(|device| device["name"] == *contest.name).unwrap();
+                let is_on = device["state"]["on"] == true;
+                let is_logged =
+                    |event: &str| rows.contains(&(contest.name.as_str(), event.to_owned()));
+                let was_agreed = is_logged("executed");
+                let has_failed = problems.contains(&contest.name) || is_logged("failed");
+                check("switched off the record", was_agreed || !is_on);
+                check("dropped in silence", is_on || has_failed || !was_agreed);
+                was_agreed
+            }
         };
         let actions: BTreeSet<_> = told("executed")
             .map(|answer| answer["actionId"].as_str())
@@ -450,7 +403,8 @@ async fn judge(table: &Arc<Flaky>, household: &'static str, jobs: &[Job]) -> Vec
         check(
             "not as shown",
             told("executed").all(|answer| {
-                job.shown
+                contest
+                    .shown
                     .as_ref()
                     .is_none_or(|shown| answer["changes"] == *shown)
             }),
@@ -464,10 +418,10 @@ async fn judge(table: &Arc<Flaky>, household: &'static str, jobs: &[Job]) -> Vec
             "refused and run",
             !(is_adding
                 && has_happened
-                && job.answers.len() == job.requests.len()
-                && job.answers.iter().all(is_refusal)),
+                && contest.answers.len() == contest.requests.len()
+                && contest.answers.iter().all(is_refusal)),
         );
-        teas += if is_adding && job.shown.is_some() {
+        teas += if is_adding && contest.shown.is_some() {
             listed
         } else {
             0.0
@@ -490,39 +444,50 @@ fn finish<T>(work: impl Future<Output = T>) -> T {
     }
 }
 
-fn faults_of(seed: u64, unchecked: &'static [&'static str]) -> Vec<String> {
-    // Only for the guard's timeouts to register with. The clients are polled by hand, so that their order is the seed's.
+fn faults_of(seed: u64, flaw: Flaw) -> Vec<String> {
+    // Only for timeouts to register with. Clients are polled by hand, so that their order is the seed's.
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .build()
         .unwrap();
     let _inside = runtime.enter();
-    let (table, mut random) = (
-        Arc::new(Flaky {
-            items: Mutex::default(),
-            random: Mutex::default(),
-            unchecked,
-        }),
-        Rng::with_seed(seed),
-    );
-    for household in HOUSEHOLDS {
-        finish(
-            instance(&table, 0)
-                .households()
-                .create(household, &command(CREATE, json!({ "timezone": "UTC" }))),
-        )
-        .unwrap();
-    }
-    let mut jobs: Vec<Job> = (0..JOBS)
+    let table = Arc::new(Flaky::new(START_ITEMS.clone(), flaw));
+    let mut random = Rng::with_seed(seed);
+    let mut contests: Vec<Contest> = (0..CONTESTS)
         .map(|number| finish(prepare(&table, &mut random, number)))
         .collect();
-    *table.random.lock().unwrap() = Some(random.fork());
-    race(&table, &mut random, &mut jobs);
-    *table.random.lock().unwrap() = None;
-    HOUSEHOLDS
-        .into_iter()
-        .flat_map(|household| finish(judge(&table, household, &jobs)))
-        .collect()
+    random.shuffle(&mut contests);
+
+    table.start_faults(random.fork());
+    let has_ended = race(&table, &mut random, &mut contests);
+    table.end_faults();
+    for seconds in CALM_TICKS {
+        finish(jobs::tick(&instance(&table, seconds))).unwrap();
+    }
+
+    let mut faults = Vec::new();
+    let mut answers = contests.iter().flat_map(|contest| &contest.answers);
+    if !has_ended || !answers.any(|answer| answer["status"] == "executed") {
+        faults.push("no progress".to_owned());
+    }
+    // Only tomorrow's reminders and a far-off sweep may still be due.
+    let is_owed = |item: &Item| {
+        item.due_at
+            .is_some_and(|due_at| due_at < START.as_second() + 12 * 3_600)
+    };
+    for item in table
+        .items
+        .lock()
+        .unwrap()
+        .values()
+        .filter(|item| is_owed(item))
+    {
+        faults.push(format!("{} never ends", item.key.sort_key));
+    }
+    for household in HOUSEHOLDS {
+        faults.extend(finish(judge(&table, household, &contests)));
+    }
+    faults
 }
 
 #[test]
@@ -530,17 +495,26 @@ fn what_was_shown_happens_once_under_any_faults() {
     let seeds = std::env::var("SIMULATION_SEEDS").unwrap_or("0..30".into());
     let (from, to) = seeds.split_once("..").unwrap();
     for seed in from.parse().unwrap()..to.parse().unwrap() {
-        assert_eq!(faults_of(seed, &[]), [""; 0], "seed {seed}");
+        assert_eq!(faults_of(seed, Flaw::None), [""; 0], "seed {seed}");
     }
 }
 
 /// The head's condition and the audit row's each stop a lost race alone, so they go together.
 #[test]
-fn without_any_one_of_the_commits_conditions_it_does_not() {
-    for unchecked in [&["head", "audit#"][..], &["used#"], &["action#"]] {
-        assert!(
-            (0..200).any(|seed| !faults_of(seed, unchecked).is_empty()),
-            "nothing went wrong without {unchecked:?}"
-        );
+fn each_flaw_in_the_table_is_noticed() {
+    for (flaw, fault) in [
+        (Flaw::Unchecked(&["head", "audit#"]), ""),
+        (Flaw::Unchecked(&["used#"]), ""),
+        (Flaw::Unchecked(&["action#"]), ""),
+        (Flaw::Drops("effects#"), "dropped in silence"),
+        (Flaw::Drops("erase#"), "forgotten and kept"),
+        (Flaw::Stuck, "no progress"),
+    ] {
+        let is_noticed = |seed| {
+            faults_of(seed, flaw)
+                .iter()
+                .any(|found| found.contains(fault))
+        };
+        assert!((0..200).any(is_noticed), "{flaw:?} went unnoticed");
     }
 }

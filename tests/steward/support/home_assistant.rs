@@ -21,6 +21,8 @@ pub struct House {
     pub is_down: bool,
     /// Commands are taken and never answered.
     pub hangs: bool,
+    /// So many commands are answered with a 504, and not carried out.
+    pub timeouts: usize,
 }
 
 pub type Shared = Arc<Mutex<House>>;
@@ -39,7 +41,12 @@ async fn service(
     if house.lock().unwrap().hangs {
         std::future::pending::<()>().await;
     }
-    let entities = &mut house.lock().unwrap().entities;
+    let mut house = house.lock().unwrap();
+    if house.timeouts > 0 {
+        house.timeouts -= 1;
+        return StatusCode::GATEWAY_TIMEOUT;
+    }
+    let entities = &mut house.entities;
     match (id, service.as_str()) {
         ("lock.shed", _) => entities[id]["state"] = "jammed".into(),
         ("light.attic", _) => {}
