@@ -24,7 +24,8 @@ fn count(home: &TestHome, condition: &str) -> i64 {
         .unwrap()
 }
 
-/// It has an entry of every kind, past months, an archive, an erased row, a waiting action and a load shift under way.
+/// It has an entry of every kind, past months, an archive, an erased row, a waiting action and a
+/// load shift under way.
 #[test]
 fn a_household_stored_in_format_1_opens_whole_and_carries_on() {
     let kept: Value =
@@ -191,4 +192,39 @@ fn once_upgraded_a_household_keeps_its_credentials_and_believes_nothing_unsigned
     let update = "UPDATE items SET body = ? WHERE sk LIKE 'password#%'";
     home.database().execute(update, [unsigned]).unwrap();
     assert!(!sign_in().contains("Soup"));
+}
+
+#[test]
+fn a_household_stored_in_format_2_opens_whole_and_carries_on() {
+    let kept: Value =
+        serde_json::from_str(include_str!("../../fixtures/format-2/expected.json")).unwrap();
+    let mut home = TestHome::bare();
+    home.file(
+        "data/steward.db",
+        include_bytes!("../../fixtures/format-2/steward.db"),
+    );
+    home.env
+        .insert("STEWARD_SECRET".into(), text(&kept["secret"]).into());
+    expect(&home.json("export"), kept["export"].clone());
+
+    let call = |tool, arguments| home.call_as(text(&kept["token"]), tool, arguments);
+    expect(
+        &call(
+            "groceries_add",
+            json!({ "name": "tea", "request_id": "tea" }),
+        ),
+        json!({ "replayed": true }),
+    );
+    let approval =
+        json!({ "action_id": kept["pendingAction"], "member": "Noor", "pin": kept["pin"] });
+    expect(
+        &call("action_confirm", approval),
+        json!({ "writeApplied": true }),
+    );
+    let paused = call("energy_get", json!({}))["totalKw"].as_f64();
+
+    home.at("2027-03-09T21:01:00-08:00");
+    expect(&home.json("tick"), json!({ "lapsed": 1, "failed": 0 }));
+    assert!(home.call("energy_get", json!({}))["totalKw"].as_f64() > paused);
+    assert!(home.ok("audit verify").contains("intact"));
 }
