@@ -1,5 +1,6 @@
 //! What `fuzz/run` drives: each of Steward's own parsers, and what is then done with what it read.
-//! A refusal is fine. A panic is a fault, and so is an error that blames Steward rather than the input.
+//! A refusal is fine. A panic is a fault, and so is an error that blames Steward rather than the
+//! input.
 
 use std::sync::LazyLock;
 
@@ -95,10 +96,8 @@ fn shopping(lines: &str) -> bool {
 /// The first line is the file's name.
 fn file(bytes: &[u8]) -> bool {
     let mut parts = bytes.splitn(2, |byte| *byte == b'\n');
-    let (name, content) = (
-        String::from_utf8_lossy(parts.next().unwrap_or_default()),
-        parts.next().unwrap_or_default(),
-    );
+    let name = String::from_utf8_lossy(parts.next().unwrap_or_default());
+    let content = parts.next().unwrap_or_default();
     let command = |found| match found {
         Found::Backup(arguments) => Command {
             tool: tools::handles::RESTORE.name.into(),
@@ -115,10 +114,8 @@ fn file(bytes: &[u8]) -> bool {
 }
 
 fn steps(steps: &str) -> bool {
-    let (ingredients, steps) = (
-        ["2 onions", "1 cup rice"].map(String::from).into(),
-        steps.lines().map(String::from).collect(),
-    );
+    let ingredients = ["2 onions", "1 cup rice"].map(String::from).into();
+    let steps = steps.lines().map(String::from).collect();
     let draft = Draft {
         name: Some("stew".into()),
         ingredients,
@@ -178,15 +175,14 @@ pub fn fuzz(target: &str, bytes: &[u8]) -> bool {
     }
 }
 
-/// Each file starts with inputs that must be accepted, and after a line of `!!` has those that once found a fault.
+/// Each file starts with inputs that must be accepted, and after a line of `!!` has those that once
+/// found a fault.
 #[test]
 fn the_kept_inputs_find_no_fault() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fuzz/inputs")).unwrap();
     for path in files.map(|file| file.unwrap().path()) {
-        let (target, text) = (
-            path.file_stem().unwrap().to_str().unwrap(),
-            std::fs::read_to_string(&path).unwrap(),
-        );
+        let target = path.file_stem().unwrap().to_str().unwrap();
+        let text = std::fs::read_to_string(&path).unwrap();
         let (good, bad) = text
             .trim_end()
             .split_once("\n!!\n")

@@ -1,8 +1,8 @@
 //! Steward: one shared brain for a household, over MCP.
 //!
-//! The library exists for Steward's own programs, and exports only their entry points.
-//! Those are not async, since a future is compiled again, with all that it awaits, in each program that polls it.
-//! `docs/architecture.md` is the map.
+//! The library exists for Steward's own programs, and exports only their entry points. Those are
+//! not async, since a future is compiled again, with all that it awaits, in each program that polls
+//! it. `docs/architecture.md` is the map.
 
 mod auth;
 mod cli;

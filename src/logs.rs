@@ -2,7 +2,8 @@
 
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
-/// Only Steward's own events, which hold no secrets and no household text. Libraries log requests whole, so theirs stay off.
+/// Only Steward's own events, which hold no secrets and no household text. Libraries log requests
+/// whole, so theirs stay off.
 pub fn start() {
     let level = std::env::var("STEWARD_LOG")
         .ok()

@@ -57,7 +57,8 @@ impl Parameters {
         })
     }
 
-    /// Those of `offered` that are asked for, or all of them if none is named. Unknown scopes are dropped.
+    /// Those of `offered` that are asked for, or all of them if none is named. Unknown scopes are
+    /// dropped.
     pub fn scopes(&self, offered: &[&str]) -> OAuthResult<String> {
         let asked: Vec<&str> = self
             .get("scope")
@@ -76,7 +77,8 @@ impl Parameters {
         Ok(granted.join(" "))
     }
 
-    /// `resource` may be left out, as Alexa+ does on refresh. If it is given, it must be this endpoint.
+    /// `resource` may be left out, as Alexa+ does on refresh. If it is given, it must be this
+    /// endpoint.
     pub fn check_resource(&self, endpoint: &str) -> OAuthResult<()> {
         let is_ours = |resource: &str| {
             Url::parse(resource).is_ok_and(|url| url.as_str().trim_end_matches('/') == endpoint)
@@ -89,7 +91,8 @@ impl Parameters {
     }
 }
 
-/// Where the browser goes back to. It exists only once the client and its redirect URI have been verified.
+/// Where the browser goes back to. It exists only once the client and its redirect URI have been
+/// verified.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct WayBack {
     pub uri: String,
@@ -221,7 +224,8 @@ impl Code {
     }
 }
 
-/// A consent page takes one decision. The very same one may come again at once, as it does after a double click.
+/// A consent page takes one decision. The very same one may come again at once, as it does after a
+/// double click.
 pub async fn decide_once(guard: &Guard, page: &str, decision: &str) -> Result<()> {
     const DOUBLE_CLICK_SECONDS: i64 = 5;
     let records = guard
@@ -257,10 +261,8 @@ pub async fn approve(
     consent: Consent,
 ) -> Result<String> {
     consent.adult.check(guard).await?;
-    let (code, expires) = (
-        keys::encode(keys::random::<32>()?),
-        guard.now().as_second() + CODE_SECONDS,
-    );
+    let code = keys::encode(keys::random::<32>()?);
+    let expires = guard.now().as_second() + CODE_SECONDS;
     let address = request.back.with(issuer, &[("code", &code)]);
     let records = code_records(guard, &code);
     let code = Code {

@@ -1,4 +1,5 @@
-//! Bearer tokens. A signature says what a token may do; the household's head says whether it still may.
+//! Bearer tokens. A signature says what a token may do; the household's head says whether it still
+//! may.
 
 use serde::{Deserialize, Serialize};
 
@@ -29,20 +30,19 @@ pub struct Claims {
     pub trusted: bool,
     #[serde(rename = "x", default, skip_serializing_if = "Option::is_none")]
     pub expires: Option<i64>,
-    /// The endpoint that an OAuth token was issued for. A token from the command line is good at any address.
+    /// The endpoint that an OAuth token was issued for. A token from the command line is good at
+    /// any address.
     #[serde(rename = "a", default, skip_serializing_if = "Option::is_none")]
     pub audience: Option<String>,
 }
 
 impl Claims {
     pub fn of(household: &str, credential: Credential, grant: &Grant) -> Self {
-        let (kind, scope, toolsets, trusted, expires) = (
-            grant.kind,
-            grant.scope,
-            grant.toolsets.clone(),
-            grant.trusted,
-            grant.expires,
-        );
+        let kind = grant.kind;
+        let scope = grant.scope;
+        let toolsets = grant.toolsets.clone();
+        let trusted = grant.trusted;
+        let expires = grant.expires;
         Self {
             household: household.to_owned(),
             credential,
@@ -62,9 +62,10 @@ impl Claims {
     pub fn caller(self) -> Caller {
         Caller {
             household: self.household,
-            actor: self.credential.grant.map_or("planner".into(), |id| {
-                format!("{}:{id}", self.kind.to_string())
-            }),
+            actor: self
+                .credential
+                .grant
+                .map_or("planner".into(), |id| format!("{}:{id}", self.kind)),
             asker: Asker {
                 scope: self.scope,
                 toolsets: self.toolsets,
@@ -110,7 +111,8 @@ pub async fn issue_once(
     Claims::of(&owner.household, credential, &grant).seal(guard)
 }
 
-/// A token that lasts minutes, with the caller's toolsets and no trust. It ends with the caller's own grant.
+/// A token that lasts minutes, with the caller's toolsets and no trust. It ends with the caller's
+/// own grant.
 pub async fn lend(
     guard: &Guard,
     caller: &Caller,

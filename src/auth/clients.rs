@@ -1,4 +1,5 @@
-//! OAuth clients: configured by the operator, registered by themselves, or described by a document at their own URL.
+//! OAuth clients: configured by the operator, registered by themselves, or described by a document
+//! at their own URL.
 
 use std::time::Duration;
 
@@ -20,7 +21,8 @@ use crate::{
 const PARTITION: &str = "clients";
 const REDIRECT_URIS: usize = 10;
 const URI_CHARS: usize = 500;
-/// Anyone on the internet can introduce a client, so there is a pace, and one that no household links is soon forgotten.
+/// Anyone on the internet can introduce a client, so there is a pace, and one that no household
+/// links is soon forgotten.
 const INTRODUCTIONS: Throttle = Throttle {
     what: "clients",
     attempts: 60,
@@ -72,7 +74,8 @@ fn records(guard: &Guard) -> Records {
     guard.store.shared_records(PARTITION)
 }
 
-/// HTTPS, loopback, or a desktop app's own scheme. Never one that a browser would run or read a file with.
+/// HTTPS, loopback, or a desktop app's own scheme. Never one that a browser would run or read a
+/// file with.
 fn is_safe_redirect(uri: &str) -> bool {
     let is_safe = |url: Url| match url.scheme() {
         "https" => true,
@@ -137,7 +140,7 @@ impl Client {
             .as_deref()
             .map_or(Ok("An unnamed app".into()), text::name);
         let secret = has_secret
-            .then(|| keys::random::<32>().map(|bytes| hex::encode(bytes)))
+            .then(|| keys::random::<32>().map(hex::encode))
             .transpose()?;
         let client = Self {
             id: format!("c{}", hex::encode(keys::random::<12>()?)),
@@ -167,7 +170,8 @@ impl Client {
         })
     }
 
-    /// Exactly, except that an app on the person's own machine cannot know its port in advance (RFC 8252).
+    /// Exactly, except that an app on the person's own machine cannot know its port in advance (RFC
+    /// 8252).
     pub fn may_redirect_to(&self, uri: &str) -> bool {
         let portless = |uri: &str| {
             let mut url = Url::parse(uri)
@@ -208,7 +212,8 @@ impl Client {
         Ok(())
     }
 
-    /// For the commit that links it: it stays from now on, and must not have been revoked meanwhile.
+    /// For the commit that links it: it stays from now on, and must not have been revoked
+    /// meanwhile.
     pub fn keep(&self, guard: &Guard, batch: &mut Batch) -> Result<()> {
         let records = records(guard);
         let kept = Self {
@@ -269,7 +274,8 @@ fn is_document_url(id: &str) -> bool {
 
 /// For an authorization request: a known client, or one whose id is the URL of its metadata.
 pub async fn introduce(guard: &Guard, id: &str) -> OAuthResult<Client> {
-    let (known, now) = (stored(guard, id).await?, guard.now().as_second());
+    let known = stored(guard, id).await?;
+    let now = guard.now().as_second();
     let unknown = || {
         Fault::InvalidClient.because(
             "Steward does not know this app. Remove the connection in the app and add it again.",

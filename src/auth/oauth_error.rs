@@ -43,7 +43,8 @@ impl Fault {
     }
 }
 
-/// A client throws its tokens away on `invalid_grant`, so trouble with the store must never look like that.
+/// A client throws its tokens away on `invalid_grant`, so trouble with the store must never look
+/// like that.
 impl From<Error> for OAuthError {
     fn from(error: Error) -> Self {
         match error.code {

@@ -86,7 +86,8 @@ pub async fn password_version(guard: &Guard, household: &str, name: &str) -> Res
     Ok(stored.map_or(0, |item| item.version))
 }
 
-/// The hash of an adult's password and its version, if there is such a household and such a password.
+/// The hash of an adult's password and its version, if there is such a household and such a
+/// password.
 async fn stored_password(
     guard: &Guard,
     household: &str,
@@ -103,10 +104,8 @@ async fn stored_password(
 }
 
 pub async fn new_link(guard: &Guard, owner: &Caller, origin: &str, name: &str) -> Result<String> {
-    let (credential, version) = (
-        guard.credentials().passing_credential(owner).await?,
-        password_version(guard, &owner.household, name).await?,
-    );
+    let credential = guard.credentials().passing_credential(owner).await?;
+    let version = password_version(guard, &owner.household, name).await?;
     let adult = Adult {
         household: owner.household.clone(),
         name: name.to_owned(),
@@ -179,7 +178,8 @@ pub async fn set(guard: &Guard, link: &Link, password: &str) -> Result<()> {
         .await
 }
 
-/// One answer for a wrong household, name or password. Where there is only one household, it need not be named.
+/// One answer for a wrong household, name or password. Where there is only one household, it need
+/// not be named.
 pub async fn sign_in(guard: &Guard, household: &str, name: &str, password: &str) -> Result<Adult> {
     let household = match household.trim() {
         "" => guard

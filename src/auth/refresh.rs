@@ -1,8 +1,9 @@
 //! Rotating refresh tokens, which survive a lost reply and end their link on real reuse.
 //!
-//! A link remembers its current token and the one before. The one before stays good until its successor is used,
-//! because until then the reply that carried the successor may have been lost. Any other token of the link has been
-//! replaced by one that somebody received, so two parties hold the link, and it ends.
+//! A link remembers its current token and the one before. The one before stays good until its
+//! successor is used, because until then the reply that carried the successor may have been lost.
+//! Any other token of the link has been replaced by one that somebody received, so two parties hold
+//! the link, and it ends.
 
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +23,8 @@ use crate::{
 };
 
 const PURPOSE: &str = "rft";
-/// Retries this close together may all get their replies, in any order, so they are all given the same successor.
+/// Retries this close together may all get their replies, in any order, so they are all given the
+/// same successor.
 const SAME_SUCCESSOR_SECONDS: i64 = 60;
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -88,7 +88,8 @@ pub struct Session {
     credential: Credential,
     pub holder: Holder,
     pub expires: i64,
-    /// For a member's own device: the version of their password record, which changes when they leave.
+    /// For a member's own device: the version of their password record, which changes when they
+    /// leave.
     tenure: u64,
 }
 
@@ -142,7 +143,8 @@ impl Session {
         }
     }
 
-    /// `visit` names the page that asked, so that a double click there is answered with the same session.
+    /// `visit` names the page that asked, so that a double click there is answered with the same
+    /// session.
     async fn start(
         guard: &Guard,
         caller: &Caller,

@@ -2,6 +2,7 @@ fn main() -> Result<(), lambda_runtime::Error> {
     steward::serve_mcp()
 }
 
-// Reading a large recipe library is mostly small allocations, which the system's allocator makes slow.
+// Reading a large recipe library is mostly small allocations, which the system's allocator makes
+// slow.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -1,4 +1,5 @@
-//! `steward alexa-package`: fills in the Alexa+ add-on package from a stack's outputs, and checks it against the published limits.
+//! `steward alexa-package`: fills in the Alexa+ add-on package from a stack's outputs, and checks
+//! it against the published limits.
 
 use std::{
     fs,
@@ -189,10 +190,8 @@ pub fn run(package: Package) -> Result<()> {
         ));
     }
     let mut manifest: Value = serde_json::from_str(addon::MANIFEST).map_err(Error::internal)?;
-    let (privacy, terms) = (
-        package.privacy_url.unwrap_or_default(),
-        package.terms_url.unwrap_or_default(),
-    );
+    let privacy = package.privacy_url.unwrap_or_default();
+    let terms = package.terms_url.unwrap_or_default();
     fill(
         &mut manifest,
         &[

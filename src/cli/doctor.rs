@@ -225,7 +225,8 @@ impl Examination {
         if !self.handshake("user", token).await? {
             return Ok(());
         }
-        let (mut times, mut answer) = (Vec::new(), None);
+        let mut times = Vec::new();
+        let mut answer = None;
         for _ in 0..TIMED_READS {
             let started = Instant::now();
             answer = Some(self.read(Some(token)).await?);

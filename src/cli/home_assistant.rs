@@ -50,11 +50,9 @@ pub enum Action {
 }
 
 fn entities(home: &Household) -> Result<String> {
-    let (readings, devices, circuits) = (
-        home.readings()?,
-        home.all::<Device>()?,
-        home.all::<Circuit>()?,
-    );
+    let readings = home.readings()?;
+    let devices = home.all::<Device>()?;
+    let circuits = home.all::<Circuit>()?;
     let line = |(entity, reading): (&String, &crate::home::world::state::Reading)| {
         let is_exposed = devices.iter().any(|device| device.entity == *entity)
             || circuits.iter().any(|circuit| circuit.meter == *entity);

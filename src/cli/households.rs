@@ -46,7 +46,8 @@ async fn create(guard: &Guard, id: &str, settings: NewHousehold) -> Result<bool>
 }
 
 pub async fn init(place: &Place, init: Init) -> Result<()> {
-    // Checked before anything is made, so that a typing mistake leaves no empty folder or table behind.
+    // Checked before anything is made, so that a typing mistake leaves no empty folder or table
+    // behind.
     init.timezone
         .as_deref()
         .map(settings::zone_named)
@@ -99,7 +100,8 @@ pub struct Delete {
 }
 
 pub async fn delete(place: &Place, Delete { id, yes }: Delete) -> Result<()> {
-    let (guard, id) = (place.guard().await?, id.trim());
+    let guard = place.guard().await?;
+    let id = id.trim();
     if place.household.as_ref().is_some_and(|chosen| chosen != id) {
         return Err(Error::invalid(
             "That is not the household that --household or STEWARD_HOUSEHOLD names. Name only one.",

@@ -148,7 +148,8 @@ pub async fn secret(place: &Place, action: Secret) -> Result<()> {
             "This secret comes from the environment. To rotate, set STEWARD_SECRET to the new one and STEWARD_SECRET_PREVIOUS to the old; to retire the old, unset it.",
         ));
     }
-    // Both ways drop a secret from the folder, so first every household is put under the one that stays.
+    // Both ways drop a secret from the folder, so first every household is put under the one that
+    // stays.
     let households = sign_every_head(place).await?;
     if is_ours {
         DataFolder::existing(&place.folder()?)?.change_secret(matches!(action, Secret::Rotate))?;

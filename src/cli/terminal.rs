@@ -23,7 +23,8 @@ pub fn say(text: impl std::fmt::Display) -> Result<()> {
     }
 }
 
-/// A line from standard input, for what must not stand among a command's arguments. Only a terminal is shown the prompt.
+/// A line from standard input, for what must not stand among a command's arguments. Only a terminal
+/// is shown the prompt.
 pub fn read_secret(prompt: &str) -> Result<String> {
     if io::stdin().is_terminal() {
         eprint!("{prompt}: ");

@@ -1,4 +1,5 @@
-//! Numbers and dates as spreadsheets and people write them. The whole file decides its conventions; nothing is guessed.
+//! Numbers and dates as spreadsheets and people write them. The whole file decides its conventions;
+//! nothing is guessed.
 
 use clap::{Args, ValueEnum};
 use jiff::civil::Date;

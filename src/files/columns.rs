@@ -1,4 +1,5 @@
-//! A pantry or a shopping list from a sheet's columns, under the many headers that people give them.
+//! A pantry or a shopping list from a sheet's columns, under the many headers that people give
+//! them.
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
@@ -89,11 +90,9 @@ fn in_unit(number: f64, own: Option<&str>, row_unit: &str) -> Result<f64> {
     let (Some(own), foods) = (own, Foods::default()) else {
         return Ok(number);
     };
-    let (amount, into, food) = (
-        Amount::given(Quantity::stock(number)?, own)?,
-        Amount::given(1.into(), row_unit)?,
-        foods.food(""),
-    );
+    let amount = Amount::given(Quantity::stock(number)?, own)?;
+    let into = Amount::given(1.into(), row_unit)?;
+    let food = foods.food("");
     let converted = foods
         .measure(&food, &amount.unit, None)
         .convert(&amount.quantity, &foods.measure(&food, &into.unit, None));
@@ -105,7 +104,8 @@ fn in_unit(number: f64, own: Option<&str>, row_unit: &str) -> Result<f64> {
 
 impl Layout {
     fn of(header: &Row, dialect: &Dialect, warnings: &mut Vec<String>) -> Result<Self> {
-        let (mut positions, mut unused) = (BTreeMap::new(), Vec::new());
+        let mut positions = BTreeMap::new();
+        let mut unused = Vec::new();
         for (position, cell) in header
             .cells
             .iter()
@@ -321,13 +321,11 @@ pub fn read(
     let is_list = kind.map_or(looks_like_list, |kind| kind == Kind::Groceries);
     let mut unmeasured = Vec::new();
     for row in body.iter().filter(|row| row.cells != header.cells) {
-        let (place, name) = (
-            format!("Line {}", row.line),
-            layout
-                .cell(row, Column::Name)
-                .unwrap_or_default()
-                .to_lowercase(),
-        );
+        let place = format!("Line {}", row.line);
+        let name = layout
+            .cell(row, Column::Name)
+            .unwrap_or_default()
+            .to_lowercase();
         let is_alone = header.cells.len() > 1 && row.cells.len() == 1;
         let is_remark = name.starts_with(['#', '`'])
             || (is_alone

@@ -121,7 +121,8 @@ impl Gathering {
         }
     }
 
-    /// A file that holds no recipe is reported and passed over. Damage and limits stop the whole import.
+    /// A file that holds no recipe is reported and passed over. Damage and limits stop the whole
+    /// import.
     pub fn member(&mut self, name: &str, reader: &mut dyn Read, depth: usize) -> Result<()> {
         let extension = name.rsplit_once('.').unwrap_or_default().1.to_lowercase();
         if name

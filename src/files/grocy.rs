@@ -1,4 +1,5 @@
-//! Grocy has no export, so this reads what its API returns: stock, and beside it quantity units, products and the shopping list.
+//! Grocy has no export, so this reads what its API returns: stock, and beside it quantity units,
+//! products and the shopping list.
 
 use std::collections::HashMap;
 
@@ -94,7 +95,8 @@ impl Grocy {
                 name,
                 quantity: Some(quantity),
                 unit: Some(row.get("product").and_then(unit).unwrap_or_default()),
-                // Grocy warns below its minimum and Steward at it, which is as near as the two come.
+                // Grocy warns below its minimum and Steward at it, which is as near as the two
+                // come.
                 low_at: number(row, "/product/min_stock_amount").filter(|least| *least > 0.0),
                 expires: word(row, "/best_before_date").filter(|date| date != NEVER),
                 ..PantryEdit::default()
@@ -102,10 +104,8 @@ impl Grocy {
             contents.pantry.push((place, edit));
         }
         for (index, row) in self.list.iter().enumerate() {
-            let (place, id) = (
-                format!("List entry {}", index + 1),
-                word(row, "/product_id"),
-            );
+            let place = format!("List entry {}", index + 1);
+            let id = word(row, "/product_id");
             let in_stock = || {
                 self.stock
                     .iter()

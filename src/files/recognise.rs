@@ -40,7 +40,8 @@ pub fn too_large() -> Error {
 
 /// `source` is a path or a web address.
 pub async fn read(source: &str, hints: &Hints, shows_progress: bool) -> Result<Found> {
-    let (path, mut gathering) = (Path::new(source), Gathering::new(shows_progress));
+    let path = Path::new(source);
+    let mut gathering = Gathering::new(shows_progress);
     let name = path
         .file_name()
         .unwrap_or(path.as_os_str())
@@ -90,10 +91,8 @@ fn folder(gathering: &mut Gathering, root: &Path, path: &Path, depth: usize) -> 
         .iter()
         .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
     {
-        let (path, is_folder) = (
-            entry.path(),
-            entry.file_type().is_ok_and(|kind| kind.is_dir()),
-        );
+        let path = entry.path();
+        let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
         let name = path
             .strip_prefix(root)
             .unwrap_or(&path)

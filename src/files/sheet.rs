@@ -3,7 +3,8 @@
 use super::{columns, statement};
 use crate::values::{Error, Result, limits, text};
 
-/// Far more than a pantry's items with all their lots, so that a wrong file is refused before it fills memory.
+/// Far more than a pantry's items with all their lots, so that a wrong file is refused before it
+/// fills memory.
 pub const ROWS: usize = 10 * limits::PANTRY_ITEMS;
 /// How far down a header is looked for.
 pub const TITLE_ROWS: usize = 25;
@@ -23,7 +24,8 @@ pub struct Sheet {
 
 pub fn cell(raw: &str) -> String {
     let cell = text::squeeze(raw);
-    // A leading apostrophe is how a spreadsheet, and Steward's own export, keeps text from being a formula.
+    // A leading apostrophe is how a spreadsheet, and Steward's own export, keeps text from being a
+    // formula.
     cell.strip_prefix('\'')
         .filter(|rest| rest.starts_with(['=', '+', '-', '@']))
         .map_or_else(|| cell.clone(), str::to_owned)

@@ -1,15 +1,19 @@
-//! Reading a text file without the pictures that are embedded in it, which are most of any large one.
+//! Reading a text file without the pictures that are embedded in it, which are most of any large
+//! one.
 
 use std::io::{self, BufReader, Read};
 
 use crate::values::limits;
 
-/// Longer than any text that Steward keeps, so cutting a run there changes nothing that would have been imported.
+/// Longer than any text that Steward keeps, so cutting a run there changes nothing that would have
+/// been imported.
 const LONGEST_RUN: usize = limits::STEP_CHARS + 1;
 
 /// All of `reader`, but for the rest of any run of base64 characters that is too long to be words.
 pub fn without_pictures(reader: impl Read) -> io::Result<Vec<u8>> {
-    let (mut kept, mut run, mut is_escape_held) = (Vec::new(), 0, false);
+    let mut kept = Vec::new();
+    let mut run = 0;
+    let mut is_escape_held = false;
     for byte in BufReader::new(reader).bytes() {
         let byte = byte?;
         let is_base64 = byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/');

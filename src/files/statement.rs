@@ -46,7 +46,8 @@ pub fn header_score(cells: &[String]) -> usize {
     }
 }
 
-/// Splitwise translates its header, so it is known by its shape: a currency fifth, then people whose cells sum to zero.
+/// Splitwise translates its header, so it is known by its shape: a currency fifth, then people
+/// whose cells sum to zero.
 pub fn is_splitwise_row(cells: &[String]) -> bool {
     let nets = || {
         cells
@@ -62,7 +63,8 @@ pub fn is_splitwise_row(cells: &[String]) -> bool {
         && nets().is_some_and(|sum| sum.abs() < 0.05)
 }
 
-/// A pantry sheet may have a date, a name and an amount too, but it also has units, quantities or expiry dates.
+/// A pantry sheet may have a date, a name and an amount too, but it also has units, quantities or
+/// expiry dates.
 pub fn is_statement(sheet: &Sheet) -> bool {
     let is_header = |row: &Row| {
         header_score(&row.cells) > 0
@@ -97,12 +99,10 @@ pub fn read(sheet: &Sheet, dialect: &Dialect) -> Result<Contents> {
             position(&header.cells, headers)
         }
     };
-    let (date, note, category, currency) = (
-        column(DATE, 0),
-        column(NOTE, 1),
-        column("category|kategorie", 2),
-        column("currency|währung", 4),
-    );
+    let date = column(DATE, 0);
+    let note = column(NOTE, 1);
+    let category = column("category|kategorie", 2);
+    let currency = column("currency|währung", 4);
     let debit = position(&header.cells, DEBIT);
     let amount = debit.or(column(AMOUNT, 3));
     let cells = |at| body.iter().filter_map(move |row| cell(row, at));
@@ -128,7 +128,8 @@ pub fn read(sheet: &Sheet, dialect: &Dialect) -> Result<Contents> {
                 Sign::Positive
             }
         }
-        // A card's statement with a repayment looks just like a bank's with more income than spending.
+        // A card's statement with a repayment looks just like a bank's with more income than
+        // spending.
         None if negatives > 0 && !is_mostly_negative => {
             return Err(Error::invalid(
                 "I can't tell which amounts are spending. Add --spending positive, as on most card statements, or --spending negative, as on a bank's.").about("--spending"));

@@ -1,4 +1,5 @@
-//! An xlsx workbook's first sheet that has a header, read cell by cell so that a stray far-off cell costs nothing.
+//! An xlsx workbook's first sheet that has a header, read cell by cell so that a stray far-off cell
+//! costs nothing.
 
 use std::io::{BufReader, Seek};
 
@@ -17,7 +18,8 @@ fn text_of(value: &DataRef) -> String {
         DataRef::String(text) | DataRef::DateTimeIso(text) => sheet::cell(text),
         DataRef::SharedString(text) => sheet::cell(text),
         DataRef::Int(number) => number.to_string(),
-        // The exponent says that this is a typed number, whatever decimal mark the sheet's text cells use.
+        // The exponent says that this is a typed number, whatever decimal mark the sheet's text
+        // cells use.
         DataRef::Float(number) if number.fract() != 0.0 => {
             format!("{}e0", (number * 1e9).round() / 1e9)
         }

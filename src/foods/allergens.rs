@@ -87,7 +87,8 @@ impl Contents {
         self.words.extend(words);
     }
 
-    /// `allergy` is whatever a household wrote: "dairy", "nut allergy", or any food such as "strawberries".
+    /// `allergy` is whatever a household wrote: "dairy", "nut allergy", or any food such as
+    /// "strawberries".
     pub fn has(&self, foods: &Foods, allergy: &str) -> bool {
         let is_filler = |word: &String| {
             matches!(

@@ -204,7 +204,8 @@ fn range_top(text: &str) -> Option<(Quantity, &str)> {
 /// The longest run of up to three words that is a unit, with what it multiplies the number by.
 fn unit(text: &str) -> Option<(Unit, Quantity, &str)> {
     let start = text.trim_start_matches([' ', '-']);
-    let (mut rest, mut found) = (start, None);
+    let mut rest = start;
+    let mut found = None;
     for _ in 0..3 {
         let (next, after) = word(rest);
         if next.is_empty() {
@@ -302,11 +303,10 @@ fn size(text: &str) -> Option<(Amount, &str)> {
 fn add_remainder<'a>(amount: &mut Stated, text: &'a str) -> Option<&'a str> {
     let joined = after_word(text, &["plus", "and"]).or_else(|| after_sign(text, '+'));
     let (part, rest) = measured(joined.unwrap_or(text))?;
-    let (unit, quantity) = (amount.unit.as_ref()?, amount.quantity.as_ref()?);
-    let (whole, small) = (
-        unit.size(Default::default()),
-        part.unit.size(Default::default()),
-    );
+    let unit = amount.unit.as_ref()?;
+    let quantity = amount.quantity.as_ref()?;
+    let whole = unit.size(Default::default());
+    let small = part.unit.size(Default::default());
     let extra = &(&part.quantity * &small) / &whole;
     let is_same_system =
         part.unit.dimension() == unit.dimension() && part.unit.is_metric() == unit.is_metric();
@@ -523,7 +523,8 @@ pub fn leading(text: &str) -> Option<(Stated, &str)> {
     ))
 }
 
-/// An amount at the end, as in "milk 0.5 l", "eggs x6" or "flour (200 g)": the text before it, and the amount.
+/// An amount at the end, as in "milk 0.5 l", "eggs x6" or "flour (200 g)": the text before it, and
+/// the amount.
 pub fn trailing(text: &str) -> Option<(&str, Stated)> {
     let starts = text
         .char_indices()

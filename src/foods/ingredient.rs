@@ -1,4 +1,5 @@
-//! Ingredient lines as cooks write them. The line is always kept; what cannot be measured has no quantity.
+//! Ingredient lines as cooks write them. The line is always kept; what cannot be measured has no
+//! quantity.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -387,7 +388,8 @@ fn completed(words: &[&str], last: &[&str]) -> String {
         .filter_map(|from| last.get(from..))
         .map(|ending| format!("{own} {}", ending.join(" ")));
     let mut endings = endings.filter(|_| words.last() != last.last());
-    // "Palm or brown sugar": a lone word that is no food, or anything before a stock, only says which sort.
+    // "Palm or brown sugar": a lone word that is no food, or anything before a stock, only says
+    // which sort.
     let is_stock = last
         .last()
         .is_some_and(|word| ["stock", "broth", "bouillon"].contains(&word.to_lowercase().as_str()))

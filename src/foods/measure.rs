@@ -1,4 +1,5 @@
-//! Converting an amount of one food between units: exactly within mass and within volume, and by estimate across them.
+//! Converting an amount of one food between units: exactly within mass and within volume, and by
+//! estimate across them.
 
 use serde::{Deserialize, Serialize};
 
@@ -88,7 +89,8 @@ impl Measure {
             return scaled(&self.size, &to.size, false);
         }
         match (&self.grams, &to.grams) {
-            // A can of unstated size is taken for the can that the other side means, unless the food's usual can is far from it.
+            // A can of unstated size is taken for the can that the other side means, unless the
+            // food's usual can is far from it.
             (from, into)
                 if self.unit == to.unit
                     && self.is_sized != to.is_sized

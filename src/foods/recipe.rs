@@ -79,7 +79,8 @@ impl Recipe {
 
     /// The ingredients as they were written, under their headings.
     pub fn lines(&self) -> Vec<String> {
-        let (mut lines, mut section) = (Vec::new(), &None);
+        let mut lines = Vec::new();
+        let mut section = &None;
         for ingredient in &self.ingredients {
             lines.extend(
                 ingredient

@@ -45,7 +45,8 @@ pub struct Facts {
     aliases: String,
     /// Kept and listed apart, but any of them will do in a recipe for another.
     varieties: String,
-    /// Kinds that a cook tells apart, each with its other names: `whole milk=full-fat milk|skim milk`.
+    /// Kinds that a cook tells apart, each with its other names: `whole milk=full-fat milk|skim
+    /// milk`.
     kinds: String,
 }
 
@@ -141,7 +142,8 @@ pub fn comes_in_pieces(name: &str) -> bool {
         .is_some_and(|facts| facts.grams_in(&Unit::default()).is_some())
 }
 
-/// "2 onions" for a recipe's "onion", and "1 egg" for "eggs". Only foods that are known to come in pieces are changed.
+/// "2 onions" for a recipe's "onion", and "1 egg" for "eggs". Only foods that are known to come in
+/// pieces are changed.
 pub fn counted_name(name: &str, quantity: &Quantity) -> String {
     const UNCHANGING: [&str; 13] = [
         "broccoli",
@@ -183,7 +185,8 @@ pub fn counted_name(name: &str, quantity: &Quantity) -> String {
 
 #[derive(Clone, Debug)]
 pub struct Food {
-    /// Equal for names of the same thing: scallions and spring onions. One pantry item, one list line.
+    /// Equal for names of the same thing: scallions and spring onions. One pantry item, one list
+    /// line.
     pub identity: String,
     /// Equal for every sort of one food: butter, salted butter and unsalted butter.
     pub family: String,
@@ -238,7 +241,8 @@ impl Food {
         }
     }
 
-    /// Whether one will do for the other. Plain "butter" goes with either kind, but the kinds not with each other.
+    /// Whether one will do for the other. Plain "butter" goes with either kind, but the kinds not
+    /// with each other.
     pub fn suits(&self, other: &Self) -> bool {
         self.family == other.family
             && self
@@ -306,7 +310,8 @@ impl Foods {
         }
     }
 
-    /// The unit can say which food is meant: tomatoes by the can are not fresh ones, and 1 pepper is no spice.
+    /// The unit can say which food is meant: tomatoes by the can are not fresh ones, and 1 pepper
+    /// is no spice.
     pub fn sold_as(&self, name: &str, unit: &Unit) -> String {
         let has_canned_form = || {
             Food::named(&format!("canned {name}"))

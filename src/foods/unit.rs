@@ -217,10 +217,8 @@ impl Amount {
                 Unit(unit.into()),
             )
         };
-        let (is_below, is_from) = (
-            |n: u32| self.quantity < n.into(),
-            |n: u32| self.quantity >= n.into(),
-        );
+        let is_below = |n: u32| self.quantity < n.into();
+        let is_from = |n: u32| self.quantity >= n.into();
         let is_tidy = self.quantity.as_fraction().is_some() || self.quantity.whole().is_some();
         let (quantity, unit) = match self.unit.as_str() {
             "g" if is_from(1000) => rescaled("kg", 1, 1000),

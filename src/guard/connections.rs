@@ -1,6 +1,7 @@
-//! Outside services that an adult has connected: Home Assistant, a shop, and where notifications go.
-//! No tool reaches the methods that change them, since an assistant that could choose an address could
-//! send the household's business anywhere. Tokens are kept encrypted, and never come back out.
+//! Outside services that an adult has connected: Home Assistant, a shop, and where notifications
+//! go. No tool reaches the methods that change them, since an assistant that could choose an
+//! address could send the household's business anywhere. Tokens are kept encrypted, and never come
+//! back out.
 
 use std::collections::BTreeMap;
 

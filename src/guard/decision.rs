@@ -20,7 +20,8 @@ pub struct Situation {
 #[derive(Clone, Copy, Debug)]
 pub enum Request {
     Call {
-        /// The caller can approve anything itself, so a gated plan is shown to it and not left waiting.
+        /// The caller can approve anything itself, so a gated plan is shown to it and not left
+        /// waiting.
         shows_first: bool,
         /// The caller gave a request id, and so may come back for this very result.
         may_repeat: bool,

@@ -1,7 +1,7 @@
 //! The record of what an action owes the outside world, and of what came of it.
 //!
-//! Effects are written in the transaction that agrees to them, and `jobs/effects.rs` carries them out
-//! afterwards. Until it has, the action's report says that their outcome is not known.
+//! Effects are written in the transaction that agrees to them, and `jobs/effects.rs` carries them
+//! out afterwards. Until it has, the action's report says that their outcome is not known.
 
 use std::collections::BTreeMap;
 
@@ -132,7 +132,8 @@ impl UnfinishedEffects {
     }
 }
 
-/// Adds the plan's effects to its commit, and makes `report` say that their outcome is not known yet.
+/// Adds the plan's effects to its commit, and makes `report` say that their outcome is not known
+/// yet.
 pub(super) fn enqueue(
     commit: &mut Commit,
     planning: &Planning,
@@ -179,8 +180,8 @@ pub struct Tried {
 }
 
 impl Guard {
-    /// Stores what came of a try at an action's effects, for any replay, and ends their job unless some
-    /// are to be tried again. Returns the action's new report.
+    /// Stores what came of a try at an action's effects, for any replay, and ends their job unless
+    /// some are to be tried again. Returns the action's new report.
     pub async fn record_effects(
         &self,
         household: &str,
@@ -230,8 +231,8 @@ impl Guard {
         let will_retry = owed.finished.len() < owed.effects.len();
         owed.describe(&mut action.report, &results, will_retry);
 
-        // The row of the execution says what was to be done. Another is needed only where that turned
-        // out otherwise, and once more if it then came right.
+        // The row of the execution says what was to be done. Another is needed only where that
+        // turned out otherwise, and once more if it then came right.
         let is_delivered = results
             .iter()
             .all(|result| result.verdict == Verdict::Delivered);

@@ -99,12 +99,7 @@ impl Households<'_> {
             )?;
             Ok(Step::Commit(commit.seal()?, true))
         };
-        if !self
-            .0
-            .until_committed(id, |may_have_landed| attempt(may_have_landed))
-            .await
-            .result?
-        {
+        if !self.0.until_committed(id, attempt).await.result? {
             return Ok(None);
         }
         Ok(Some(Outcome::new(
@@ -147,9 +142,9 @@ impl Households<'_> {
         Ok(self.0.store.table.one(&listing(id)).await?.is_some())
     }
 
-    /// Removes all that is stored of a household. None of it is decoded, so a damaged one can go too.
-    /// The head and the documents go first, which ends every token and write. The listing goes last,
-    /// so that a second try can finish.
+    /// Removes all that is stored of a household. None of it is decoded, so a damaged one can go
+    /// too. The head and the documents go first, which ends every token and write. The listing goes
+    /// last, so that a second try can finish.
     pub async fn delete(&self, id: &str) -> Result<()> {
         let table = &self.0.store.table;
         let partition = head::partition(id);

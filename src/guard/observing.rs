@@ -1,5 +1,5 @@
-//! Web pages and look-ups that a plan reads. They are saved under the plan's digest, so that a commit
-//! sees what its preview saw.
+//! Web pages and look-ups that a plan reads. They are saved under the plan's digest, so that a
+//! commit sees what its preview saw.
 
 use futures_util::future::join_all;
 use jiff::Timestamp;
@@ -74,7 +74,8 @@ pub async fn add_findings(
     let mut batch = Batch::default();
     for (inquiry, (observed, fresh_seconds)) in inquiries.iter().zip(answers) {
         let key = inquiry.question.key();
-        // Questions that differ only in capitals share a key, and a transaction takes each key once.
+        // Questions that differ only in capitals share a key, and a transaction takes each key
+        // once.
         if fresh_seconds > 0 && !findings.contains_key(&key) {
             let item = records.item_expiring(&LOOK_UP, &key, Some(now + fresh_seconds));
             records.put(&mut batch, item, &observed, Condition::Always)?;

@@ -31,7 +31,8 @@ pub enum Work {
         epoch: String,
         view: Box<ActionView>,
     },
-    /// Take forgotten texts out of the guard's records. `reached` is the last sort key that is done.
+    /// Take forgotten texts out of the guard's records. `reached` is the last sort key that is
+    /// done.
     Erase {
         #[serde(default)]
         action_id: String,

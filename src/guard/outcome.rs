@@ -100,7 +100,8 @@ pub enum Status {
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub status: Status,
-    /// `None` if no action is stored: for a preview of a new call, or where there was nothing to do.
+    /// `None` if no action is stored: for a preview of a new call, or where there was nothing to
+    /// do.
     pub action_id: Option<String>,
     pub report: Report,
     /// It is the stored outcome of an earlier request.

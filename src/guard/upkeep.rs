@@ -1,5 +1,6 @@
-//! Commits that keep a household's storage in order. They change nothing that a person could see, so
-//! they have no audit row. They do move the head on, so that a write which raced them starts again.
+//! Commits that keep a household's storage in order. They change nothing that a person could see,
+//! so they have no audit row. They do move the head on, so that a write which raced them starts
+//! again.
 
 use std::{collections::BTreeSet, sync::Arc};
 
@@ -41,8 +42,8 @@ pub struct Swept {
 impl Upkeep<'_> {
     /// Deletes rows that have been retired for long enough, if nothing points to them.
     ///
-    /// If `at_once` names documents, only their rows are swept, however lately they were retired: they
-    /// may hold a text that is being forgotten. No other document may share rows with those.
+    /// If `at_once` names documents, only their rows are swept, however lately they were retired:
+    /// they may hold a text that is being forgotten. No other document may share rows with those.
     pub async fn sweep_rows(&self, household: &str, at_once: &[Doc]) -> Result<Swept> {
         self.0
             .until_committed(household, |_| self.try_sweeping(household, at_once))
@@ -87,7 +88,8 @@ impl Upkeep<'_> {
         let has_more = deleted < unneeded.len();
         let left: BTreeSet<&RowId> = unneeded.into_iter().skip(deleted).collect();
 
-        // A row that is still needed leaves the list too. It is retired again with its next pointer.
+        // A row that is still needed leaves the list too. It is retired again with its next
+        // pointer.
         let mut documents = Vec::new();
         for (doc, old) in docs {
             let mut document = Document::clone(old);
@@ -106,7 +108,8 @@ impl Upkeep<'_> {
         Ok(Step::Commit(commit.seal()?, Swept { has_more, next_at }))
     }
 
-    /// Ends a household's upgrade from format 1. From now on a record without a MAC is not believed.
+    /// Ends a household's upgrade from format 1. From now on a record without a MAC is not
+    /// believed.
     pub async fn refuse_unsigned_records(&self, household: &str) -> Result<()> {
         let attempt = |_| async {
             let loaded = self.0.admit(&Caller::clock(household), &[]).await?;

@@ -1,8 +1,9 @@
 //! The one way to write: replay, expiry, a fresh plan, the gate, the commit.
 //!
-//! Every commit marks its request id and its preview token as used, on condition that they were not.
-//! A request without an id is given one. So when a commit gets no answer, the next attempt either finds
-//! the mark and knows that it landed, or commits again, and at most one of the two can land.
+//! Every commit marks its request id and its preview token as used, on condition that they were
+//! not. A request without an id is given one. So when a commit gets no answer, the next attempt
+//! either finds the mark and knows that it landed, or commits again, and at most one of the two can
+//! land.
 
 use std::collections::BTreeSet;
 
@@ -327,7 +328,8 @@ impl<'a> Call<'a> {
         };
         let attempt = attempt.unwrap_or_else(|error| Step::Done(Err(error)));
 
-        // The read was no snapshot. It may show what this very request did, yet miss the mark that says so.
+        // The read was no snapshot. It may show what this very request did, yet miss the mark that
+        // says so.
         let could_be_a_repeat =
             self.may_repeat || may_have_landed || !matches!(self.intent, Intent::Run(_));
         if matches!(attempt, Step::Done(_)) && could_be_a_repeat && !watched.is_empty() {

@@ -1,5 +1,6 @@
 //! The household, pure: no I/O, clock, async or protocol. There is one folder a subject, and each
-//! uses only those before it in `docs/architecture.md`. This file is the one place that knows them all.
+//! uses only those before it in `docs/architecture.md`. This file is the one place that knows them
+//! all.
 
 pub mod assistant;
 pub mod backup;
@@ -53,9 +54,9 @@ pub const KINDS: Kinds = Kinds(&[
     Kind::of::<backup::Archive>(),
 ]);
 
-/// Makes the edits that follow from a command's own: a planned meal follows its recipe, and a member
-/// who leaves takes no more turns. It runs after every command, an undo or an import too, so the
-/// next step of a routine starts from a household that holds together.
+/// Makes the edits that follow from a command's own: a planned meal follows its recipe, and a
+/// member who leaves takes no more turns. It runs after every command, an undo or an import too, so
+/// the next step of a routine starts from a household that holds together.
 pub fn follow_edits(home: &mut Household) -> Result<()> {
     let touched = home.take_touched_kinds();
     if touched.contains(Settings::KIND) {

@@ -1,9 +1,10 @@
 //! Commanding devices and sending orders.
 //!
-//! The first try follows the commit at once, and whoever asked hears how it went. There is a later try
-//! only if the first was cut short, or if the effect is a timer's and failed. Nobody is listening then,
-//! so a later try is careful: it never opens a door for a command given minutes ago, it leaves a
-//! device that someone has since set, and it tells a person of whatever it gives up.
+//! The first try follows the commit at once, and whoever asked hears how it went. There is a later
+//! try only if the first was cut short, or if the effect is a timer's and failed. Nobody is
+//! listening then, so a later try is careful: it never opens a door for a command given minutes
+//! ago, it leaves a device that someone has since set, and it tells a person of whatever it gives
+//! up.
 
 use std::time::Duration;
 

@@ -1,8 +1,8 @@
 //! Taking a forgotten text out of the guard's own records.
 //!
-//! The commit that forgets removes the entry, and leaves this job. The text may have been spoken of at
-//! any time, so the job reads every record that could quote it, a page at a time, and keeps its place.
-//! Last it deletes the retired rows that may still hold the entry itself.
+//! The commit that forgets removes the entry, and leaves this job. The text may have been spoken of
+//! at any time, so the job reads every record that could quote it, a page at a time, and keeps its
+//! place. Last it deletes the retired rows that may still hold the entry itself.
 
 use serde_json::Value;
 use tokio::time::Instant;

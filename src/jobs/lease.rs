@@ -235,7 +235,8 @@ async fn perform(leased: &Leased<'_>, work: Work) -> Result<Ran> {
 }
 
 /// For a job that could not even be leased, since it or its household cannot be read. It is kept,
-/// because a restore or a newer release may yet read it, but it must not be first in line every minute.
+/// because a restore or a newer release may yet read it, but it must not be first in line every
+/// minute.
 pub async fn postpone_unreadable(guard: &Guard, key: &Key) -> Result<()> {
     let now = guard.now().as_second();
     let table = &guard.store.table;

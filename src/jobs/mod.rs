@@ -1,18 +1,19 @@
 //! One runner for all work that is left for later.
 //!
-//! A job is a record that the guard writes in the commit which makes it necessary (`guard/outbox.rs`).
-//! It has a time at which it is due, a count of attempts, and often a deadline. To run one is to
+//! A job is a record that the guard writes in the commit which makes it necessary
+//! (`guard/outbox.rs`). It has a time at which it is due, a count of attempts, and often a
+//! deadline. To run one is to
 //!
 //! 1. take a lease, by moving its due time on, on condition that nobody else has;
 //! 2. do the work;
 //! 3. delete it, or store how far it got.
 //!
-//! The lease is also the back-off. If the work fails, or the process dies, nothing more is written, and
-//! the job comes due again when the lease ends. So all work must be safe to do twice. Work that is
-//! given up at its deadline is told to a person, as a `FailedJob`.
+//! The lease is also the back-off. If the work fails, or the process dies, nothing more is written,
+//! and the job comes due again when the lease ends. So all work must be safe to do twice. Work that
+//! is given up at its deadline is told to a person, as a `FailedJob`.
 //!
-//! The tick runs whatever is due (`runner.rs`). A request runs its own effects and erasure before it
-//! replies ([`submit`]), through the same three steps.
+//! The tick runs whatever is due (`runner.rs`). A request runs its own effects and erasure before
+//! it replies ([`submit`]), through the same three steps.
 
 mod effects;
 mod erasure;
@@ -35,8 +36,8 @@ pub use runner::tick;
 pub const FIRE_TIMERS: &str = "timers_fire";
 pub const RECORD_FAILURE: &str = "failure_record";
 
-/// Submits a write, and runs the jobs that its reply should be able to report on. If that fails, the
-/// reply says that the outcome is not known, and the tick takes over.
+/// Submits a write, and runs the jobs that its reply should be able to report on. If that fails,
+/// the reply says that the outcome is not known, and the tick takes over.
 pub async fn submit(
     guard: &Guard,
     caller: &Caller,
@@ -82,7 +83,8 @@ pub async fn submit(
     Ok(outcome)
 }
 
-/// Puts work that has been given up where a person will meet it. Telling the same twice is harmless.
+/// Puts work that has been given up where a person will meet it. Telling the same twice is
+/// harmless.
 async fn tell_of_failure(guard: &Guard, household: &str, text: String) -> Result<()> {
     let command = Command {
         tool: RECORD_FAILURE.into(),

@@ -32,8 +32,9 @@ pub async fn sweep_rows(leased: &Leased<'_>) -> Result<Ran> {
     Ok(Ran::again_at(Work::SweepRows, due_at))
 }
 
-/// Writes every record of format 1 that needs a MAC again, as format 2, and then stops the household
-/// believing any that has none. Documents, rows and audit rows need none, since the head vouches for them.
+/// Writes every record of format 1 that needs a MAC again, as format 2, and then stops the
+/// household believing any that has none. Documents, rows and audit rows need none, since the head
+/// vouches for them.
 pub async fn sign_records(leased: &Leased<'_>, reached: Option<String>) -> Result<Ran> {
     let started = Instant::now();
     let records = &leased.loaded.records;

@@ -1,5 +1,5 @@
-//! The Lambda functions. Each builds its clients once and then only answers.
-//! An instance serves one request at a time, so each has one thread: more would only slow its start.
+//! The Lambda functions. Each builds its clients once and then only answers. An instance serves one
+//! request at a time, so each has one thread: more would only slow its start.
 
 mod mcp;
 mod planner;
@@ -19,7 +19,8 @@ pub use mcp::serve_mcp;
 pub use planner::serve_planner;
 pub use tick::serve_tick;
 
-/// The table from `STEWARD_TABLE`. Under `cargo lambda watch`, `STEWARD_DATA` can name a local data folder instead.
+/// The table from `STEWARD_TABLE`. Under `cargo lambda watch`, `STEWARD_DATA` can name a local data
+/// folder instead.
 async fn guard() -> Result<Guard> {
     let (table, keys): (Arc<dyn Table>, _) =
         match (net::setting("STEWARD_TABLE"), net::setting("STEWARD_DATA")) {

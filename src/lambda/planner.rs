@@ -11,7 +11,8 @@ use crate::{
 #[tokio::main(flavor = "current_thread")]
 pub async fn serve_planner() -> Result<(), lambda_runtime::Error> {
     logs::start();
-    let (mode, bounds) = (Mode::from_environment()?, &Bounds::from_environment()?);
+    let mode = Mode::from_environment()?;
+    let bounds = &Bounds::from_environment()?;
     let handle = |event: LambdaEvent<Task>| async move {
         Ok::<_, lambda_runtime::Error>(planner::run(mode, bounds, &event.payload).await)
     };

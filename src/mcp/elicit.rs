@@ -1,5 +1,6 @@
-//! Asking the client's person, where the client can. The question is a result and the answer is a second call,
-//! so no connection stays open. The state that travels between them names a pending action, which makes it single-use.
+//! Asking the client's person, where the client can. The question is a result and the answer is a
+//! second call, so no connection stays open. The state that travels between them names a pending
+//! action, which makes it single-use.
 
 use rmcp::model::{CallToolRequestParams, ClientCapabilities, InputRequiredResult};
 use serde::{Deserialize, Serialize};
@@ -126,7 +127,8 @@ fn question(
     ))
 }
 
-/// The second call, with the person's answer. Anything but accept closes the action, so the state cannot be tried again.
+/// The second call, with the person's answer. Anything but accept closes the action, so the state
+/// cannot be tried again.
 pub async fn resume(
     guard: &Guard,
     caller: &Caller,

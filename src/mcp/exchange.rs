@@ -1,4 +1,5 @@
-//! One POST to the endpoint: the limits, batches and older clients' habits that rmcp leaves out, then rmcp itself.
+//! One POST to the endpoint: the limits, batches and older clients' habits that rmcp leaves out,
+//! then rmcp itself.
 
 use std::sync::Arc;
 
@@ -82,7 +83,10 @@ pub fn refusal(status: StatusCode, error: &Error) -> Response {
 }
 
 fn depth(json: &str) -> usize {
-    let (mut depth, mut deepest, mut in_string, mut is_escaped) = (0_usize, 0, false, false);
+    let mut depth = 0_usize;
+    let mut deepest = 0;
+    let mut in_string = false;
+    let mut is_escaped = false;
     for byte in json.bytes() {
         match byte {
             _ if is_escaped => is_escaped = false,
@@ -222,7 +226,8 @@ async fn answer(handler: &Handler, parts: &Parts, message: &RawValue) -> Respons
         )
         .into_response();
     }
-    // A request that names its revision in `_meta` gets rmcp's own answer, which lists the supported ones too.
+    // A request that names its revision in `_meta` gets rmcp's own answer, which lists the
+    // supported ones too.
     let is_unserved = parts
         .headers
         .get(VERSION_HEADER)
@@ -257,7 +262,8 @@ async fn answer(handler: &Handler, parts: &Parts, message: &RawValue) -> Respons
             Body::from(message.get().to_owned()),
         ))
         .await;
-    // The media type was checked above, so this is how rmcp says that the JSON is no message that it knows.
+    // The media type was checked above, so this is how rmcp says that the JSON is no message that
+    // it knows.
     if response.status() == StatusCode::UNSUPPORTED_MEDIA_TYPE {
         return bad_request(&Error::invalid(
             "That is not a valid JSON-RPC request. Check its version, id, method and params.",

@@ -75,7 +75,8 @@ impl Handler {
         }
     }
 
-    /// A tool call learns of a revocation from its own read of the household, after HTTP has let it through.
+    /// A tool call learns of a revocation from its own read of the household, after HTTP has let it
+    /// through.
     pub(super) fn was_revoked(&self) -> bool {
         self.was_revoked.load(Ordering::Relaxed)
     }
@@ -102,8 +103,8 @@ fn describe(tool: &tools::Tool) -> Tool {
     described
 }
 
-/// Many hosts show their model only `content`, so the fields go there too, less what would only repeat them:
-/// the spoken sentence, and the two sides of each change, which its `text` tells.
+/// Many hosts show their model only `content`, so the fields go there too, less what would only
+/// repeat them: the spoken sentence, and the two sides of each change, which its `text` tells.
 fn fields_as_text(fields: &Fields) -> String {
     let mut fields = fields.clone();
     fields.remove("spoken");

@@ -1,4 +1,5 @@
-//! The Model Context Protocol: an rmcp handler over the catalogue, the layer that HTTP needs in front of it, and a client.
+//! The Model Context Protocol: an rmcp handler over the catalogue, the layer that HTTP needs in
+//! front of it, and a client.
 
 pub mod cards;
 pub mod client;

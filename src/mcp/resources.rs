@@ -1,4 +1,5 @@
-//! Resources that are the household's own data. Each is what a reading tool returns, under that tool's rights.
+//! Resources that are the household's own data. Each is what a reading tool returns, under that
+//! tool's rights.
 
 use rmcp::model::{Resource, ResourceContents};
 

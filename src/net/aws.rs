@@ -32,7 +32,8 @@ impl Transport {
             .execute(request.try_into().map_err(io)?)
             .await
             .map_err(io)?;
-        let (status, headers) = (reply.status(), reply.headers().clone());
+        let status = reply.status();
+        let headers = reply.headers().clone();
         let mut response = HttpResponse::new(
             status.into(),
             SdkBody::from(reply.bytes().await.map_err(io)?),
@@ -61,7 +62,8 @@ impl HttpClient for Transport {
 }
 
 pub fn loader() -> Result<ConfigLoader> {
-    // The SDK's connect timeout does not reach a custom client, and looking for credentials must not hang.
+    // The SDK's connect timeout does not reach a custom client, and looking for credentials must
+    // not hang.
     let client = super::client_builder()?
         .connect_timeout(std::time::Duration::from_secs(2))
         .build()

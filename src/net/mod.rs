@@ -18,7 +18,8 @@ pub fn setting(name: &str) -> Option<String> {
         .filter(|value| !value.trim().is_empty())
 }
 
-/// The trusted roots are compiled in: reading the system's would take longer than the rest of a cold start.
+/// The trusted roots are compiled in: reading the system's would take longer than the rest of a
+/// cold start.
 #[expect(
     deprecated,
     reason = "ring has no post-quantum key exchange, but unlike aws-lc it adds nothing to a cold start"
@@ -49,7 +50,8 @@ pub fn is_loopback(url: &url::Url) -> bool {
     }
 }
 
-/// A client for an address that the operator chose. This machine is never reached through a proxy, and is not outside.
+/// A client for an address that the operator chose. This machine is never reached through a proxy,
+/// and is not outside.
 pub fn client_for(url: &str) -> Result<reqwest::Client> {
     let is_local = url::Url::parse(url).is_ok_and(|url| is_loopback(&url));
     if !is_local && is_offline() {

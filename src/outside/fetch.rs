@@ -1,4 +1,5 @@
-//! Fetching an address that someone else chose: bounded in size, time and redirects, and never a private one.
+//! Fetching an address that someone else chose: bounded in size, time and redirects, and never a
+//! private one.
 
 use std::{
     net::{IpAddr, Ipv4Addr, SocketAddr},
@@ -61,7 +62,8 @@ fn is_public(address: IpAddr) -> bool {
 #[error("a private address")]
 struct Refused;
 
-/// Checks the very addresses that are then connected to, so a name cannot change its answer in between.
+/// Checks the very addresses that are then connected to, so a name cannot change its answer in
+/// between.
 struct Resolver(fn(IpAddr) -> bool);
 
 impl Resolve for Resolver {

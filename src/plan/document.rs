@@ -4,9 +4,9 @@
 //! named by a hash of what it holds. There are two sorts: one that an entry points to, such as a
 //! recipe, and one that holds a past month of dated entries.
 //!
-//! When an edit drops a pointer, the document lists that row as retired. That deletes nothing, since
-//! another entry may point to it too, or an undo may want it back. A job later deletes the rows that
-//! have been retired for long enough and that nothing in the household points to.
+//! When an edit drops a pointer, the document lists that row as retired. That deletes nothing,
+//! since another entry may point to it too, or an undo may want it back. A job later deletes the
+//! rows that have been retired for long enough and that nothing in the household points to.
 
 use std::{
     collections::{BTreeMap, BTreeSet},

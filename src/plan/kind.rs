@@ -73,7 +73,8 @@ impl Kinds {
         self.iter().map(|kind| kind.doc).collect()
     }
 
-    /// Stored entries are authenticated, so a kind that is not known here comes from a later release.
+    /// Stored entries are authenticated, so a kind that is not known here comes from a later
+    /// release.
     pub fn of(self, path: &str) -> Result<&'static Kind> {
         let (name, _) = entry::split_path(path);
         self.iter()

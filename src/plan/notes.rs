@@ -50,8 +50,8 @@ impl PlanNotes {
 }
 
 impl Workspace<'_> {
-    /// Raises the plan's gate for something that its edits do not show, such as a household's policy
-    /// for the tool. The edits themselves are gated by [`Entry::gate`](super::Entry::gate).
+    /// Raises the plan's gate for something that its edits do not show, such as a household's
+    /// policy for the tool. The edits themselves are gated by [`Entry::gate`](super::Entry::gate).
     pub fn require(&mut self, gate: Gate, rule: &str) {
         self.notes.raise_gate(gate, rule);
     }

@@ -50,8 +50,9 @@ pub(super) fn review<T: Entry>(edit: &Edit, plan: &Workspace) -> Result<Review> 
 }
 
 impl Workspace<'_> {
-    /// Gates what the commands so far have done, before the next one builds on it. Otherwise a routine
-    /// could drop an allergy, order the food and put the allergy back, and show only the order.
+    /// Gates what the commands so far have done, before the next one builds on it. Otherwise a
+    /// routine could drop an allergy, order the food and put the allergy back, and show only the
+    /// order.
     pub fn check_earlier_commands(&mut self) -> Result<()> {
         for edit in self.edits()? {
             let Review {

@@ -81,7 +81,8 @@ impl Snapshot {
             for (doc, old) in &self.docs {
                 documents.insert(*doc, old.emptied(self.kinds, now)?);
             }
-            // Entries of past months are in no document, so only the edits show what they pointed to.
+            // Entries of past months are in no document, so only the edits show what they pointed
+            // to.
             for edit in &plan.edits {
                 let kind = self.kinds.of(&edit.path)?;
                 let document: &mut Document = documents.entry(kind.doc).or_default();

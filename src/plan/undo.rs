@@ -77,8 +77,8 @@ fn reverse(plan: &mut Workspace, edit: &Edit) -> Result<()> {
     }
 }
 
-/// Puts back the fields that an edit changed, and keeps the others as they are now. `None` if one of
-/// those fields, or one in the same group, has been changed again.
+/// Puts back the fields that an edit changed, and keeps the others as they are now. `None` if one
+/// of those fields, or one in the same group, has been changed again.
 fn revert_fields(
     before: &Object,
     after: &Object,

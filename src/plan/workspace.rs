@@ -325,8 +325,8 @@ impl Workspace<'_> {
         self.set_raw(entry::path(T::KIND, key), None)
     }
 
-    /// Takes out an entry that has served its purpose or lives on elsewhere, as when a meal moves to
-    /// another day. Its kind decides whether that needs less than deleting it.
+    /// Takes out an entry that has served its purpose or lives on elsewhere, as when a meal moves
+    /// to another day. Its kind decides whether that needs less than deleting it.
     pub fn take<T: Entry>(&mut self, key: &str) -> Result<()> {
         self.delete::<T>(key)?;
         self.used_up.insert(entry::path(T::KIND, key));

@@ -243,7 +243,8 @@ impl Bedrock {
         if net::is_offline() && !is_local {
             return Err(net::offline());
         }
-        // The SDK would retry a spent daily quota like any other throttling, so retrying is done here.
+        // The SDK would retry a spent daily quota like any other throttling, so retrying is done
+        // here.
         let config = aws_sdk_bedrockruntime::config::Builder::from(&net::aws::config().await?)
             .retry_config(RetryConfig::disabled());
         Ok(Self {

@@ -21,10 +21,8 @@ fn unreachable(cause: impl ToString) -> Error {
 
 /// With the credentials that Lambda puts in the environment.
 fn signed_headers(url: &str, region: &str, body: &[u8]) -> Result<Vec<(String, String)>> {
-    let (id, secret) = (
-        net::setting("AWS_ACCESS_KEY_ID").unwrap_or_default(),
-        net::setting("AWS_SECRET_ACCESS_KEY").unwrap_or_default(),
-    );
+    let id = net::setting("AWS_ACCESS_KEY_ID").unwrap_or_default();
+    let secret = net::setting("AWS_SECRET_ACCESS_KEY").unwrap_or_default();
     let identity = Credentials::new(
         id,
         secret,

@@ -1,5 +1,6 @@
-//! The planner: one tool-use loop over a model. It reaches the household only as an MCP client with a token that
-//! cannot commit, and all that it hands back is a list of calls for its caller to plan afresh.
+//! The planner: one tool-use loop over a model. It reaches the household only as an MCP client with
+//! a token that cannot commit, and all that it hands back is a list of calls for its caller to plan
+//! afresh.
 
 mod bedrock;
 mod conversation;
@@ -115,7 +116,8 @@ pub struct Usage {
     pub request_ids: Vec<String>,
 }
 
-/// The planner function's result. A run that failed proposes nothing, and still reports what it used.
+/// The planner function's result. A run that failed proposes nothing, and still reports what it
+/// used.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {

@@ -141,7 +141,8 @@ impl Run<'_> {
         let mut last_input_tokens = 0;
         for _ in 0..self.bounds.turns {
             let usage = &mut self.report.usage;
-            // A turn's input is never smaller than the last one's, so a turn that would pass the bound is not paid for.
+            // A turn's input is never smaller than the last one's, so a turn that would pass the
+            // bound is not paid for.
             if usage.input_tokens.saturating_add(last_input_tokens) > self.bounds.input_tokens {
                 return Err(past(self.bounds.input_tokens, "input tokens"));
             } else if usage.output_tokens >= self.bounds.output_tokens {
@@ -171,10 +172,8 @@ impl Run<'_> {
             let mut calls = Vec::new();
             for tool_use in said.uses {
                 let reply = self.call(&tool_use).await?;
-                let (error, spoken) = (
-                    reply.error.as_ref().map(|error| error.code),
-                    reply.spoken().to_owned(),
-                );
+                let error = reply.error.as_ref().map(|error| error.code);
+                let spoken = reply.spoken().to_owned();
                 let tool = text::shorten(&tool_use.name.replace(text::is_refused, ""), 64);
                 let seen = fitted(reply.fields, self.bounds.result_bytes as usize);
                 let result = task.keeps_results.then(|| seen.clone());

@@ -1,5 +1,6 @@
 //! Documents that this process has decoded lately. Each is still read from the table, and is found
-//! here by the hash of what was read. So nothing stale is served: only inflating and parsing are saved.
+//! here by the hash of what was read. So nothing stale is served: only inflating and parsing are
+//! saved.
 
 use std::sync::Arc;
 
@@ -35,8 +36,8 @@ impl Weighter<Key, Cached> for Bytes {
 pub struct Decoded(Cache<Key, Cached, Bytes>);
 
 impl Default for Decoded {
-    /// The cache makes a shard for every 32 items that it is told to expect, and gives each an equal
-    /// share of the room. It is told to expect few, so that the largest document fits.
+    /// The cache makes a shard for every 32 items that it is told to expect, and gives each an
+    /// equal share of the room. It is told to expect few, so that the largest document fits.
     fn default() -> Self {
         Self(Cache::with_weighter(1, MOST_BYTES, Bytes))
     }
@@ -45,7 +46,10 @@ impl Default for Decoded {
 impl Decoded {
     pub fn get(&self, key: &Key, hash: &str) -> Option<Arc<Document>> {
         let cached = self.0.get(key)?;
-        (cached.hash == hash).then_some(cached.document)
+        if cached.hash != hash {
+            return None;
+        }
+        Some(cached.document)
     }
 
     pub fn keep(&self, key: &Key, hash: &str, document: Document) -> Arc<Document> {
@@ -66,9 +70,8 @@ mod tests {
 
     #[test]
     fn only_the_same_bytes_of_the_same_household_are_found_and_room_is_bounded() {
-        let (decoded, key) = (Decoded::default(), |household: usize| {
-            Key::new(&household.to_string(), "doc#list")
-        });
+        let decoded = Decoded::default();
+        let key = |household: usize| Key::new(&household.to_string(), "doc#list");
         let mut megabyte = Document::default();
         megabyte.entries.insert(
             "line/tea".into(),
@@ -81,7 +84,9 @@ mod tests {
         let found = [(0, "new"), (1, "kept"), (0, "old"), (1, "new")]
             .map(|(of, hash)| decoded.get(&key(of), hash).is_some());
         assert_eq!(found, [true, true, false, false]);
-        (2..30).for_each(|household| drop(decoded.keep(&key(household), "any", megabyte.clone())));
+        for household in 2..30 {
+            decoded.keep(&key(household), "any", megabyte.clone());
+        }
         assert!(
             (2..30)
                 .filter(|household| decoded.get(&key(*household), "any").is_some())

@@ -168,7 +168,8 @@ impl Dynamo {
         }
     }
 
-    /// Makes the table that `template.yaml` describes, if it is missing, and waits until it can be used.
+    /// Makes the table that `template.yaml` describes, if it is missing, and waits until it can be
+    /// used.
     pub async fn create(&self) -> Result<()> {
         let schema = |partition: &str, sort_key: &str| {
             let element = |(name, kind)| {
@@ -380,7 +381,8 @@ impl Table for Dynamo {
             .map(|write| self.action(write))
             .collect::<Result<_, _>>();
         let actions = actions.map_err(|error| CommitError::Failed(Error::internal(error)))?;
-        // The SDK must not retry: after a lost reply its second attempt could be refused, which would hide that the first landed.
+        // The SDK must not retry: after a lost reply its second attempt could be refused, which
+        // would hide that the first landed.
         let once = aws_sdk_dynamodb::config::Builder::new().retry_config(RetryConfig::disabled());
         let request = self
             .client

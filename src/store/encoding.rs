@@ -1,7 +1,8 @@
 //! Writing a value as an item's body, and believing it when it is read.
 //!
-//! A body is the format byte, `z`, zlib-compressed JSON, the record's version, and a MAC. The MAC also
-//! covers the item's key and version, so a record cannot be moved to another place or household.
+//! A body is the format byte, `z`, zlib-compressed JSON, the record's version, and a MAC. The MAC
+//! also covers the item's key and version, so a record cannot be moved to another place or
+//! household.
 //!
 //! A body that is too long is cut into parts. The record then holds `p` and the parts' sort keys in
 //! place of the JSON. Those keys hold a hash of the whole, so the record vouches for its parts.
@@ -170,7 +171,8 @@ impl Records {
         }
     }
 
-    /// Gives `item` its body. Any parts are staged in `batch`, and those of its old body are deleted.
+    /// Gives `item` its body. Any parts are staged in `batch`, and those of its old body are
+    /// deleted.
     pub fn seal(&self, batch: &mut Batch, mut item: Item, value: &impl Serialize) -> Result<Item> {
         let kind = RecordKind::of(&item.key.sort_key)?;
         let json = serde_json::to_vec(value).map_err(Error::internal)?;

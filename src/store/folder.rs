@@ -26,7 +26,8 @@ impl DataFolder {
             .map_err(|error| folder.unusable(error))?;
         if !folder.database().exists() {
             if net::setting("STEWARD_SECRET").is_none() {
-                // Linking fails if the name is taken, so of two first starts at once one secret wins whole.
+                // Linking fails if the name is taken, so of two first starts at once one secret
+                // wins whole.
                 let draft = folder.write_private(&keys::encode(keys::random::<32>()?))?;
                 let linked =
                     fs::hard_link(&draft, folder.secret_file()).or_else(|error| {
@@ -58,8 +59,9 @@ impl DataFolder {
         Ok(folder)
     }
 
-    /// Renames a database that SQLite cannot read, so that a new one can be made, and returns where it
-    /// now is. It is not deleted, since it may hold other households, and a repair tool may save some.
+    /// Renames a database that SQLite cannot read, so that a new one can be made, and returns where
+    /// it now is. It is not deleted, since it may hold other households, and a repair tool may save
+    /// some.
     pub fn set_database_aside(&self) -> Result<PathBuf> {
         let name = format!("steward.damaged-{}.db", hex::encode(keys::random::<4>()?));
         for suffix in ["-wal", "-shm", ""] {
@@ -108,15 +110,14 @@ impl DataFolder {
         Ok(text.split_whitespace().map(str::to_owned).collect())
     }
 
-    /// Keeps the current secret and drops the previous one. With `is_rotating`, a new one goes in front.
+    /// Keeps the current secret and drops the previous one. With `is_rotating`, a new one goes in
+    /// front.
     pub fn change_secret(&self, is_rotating: bool) -> Result<()> {
-        let new = is_rotating
-            .then(|| keys::random::<32>().map(keys::encode))
-            .transpose()?;
-        let secrets: Vec<String> = new
-            .into_iter()
-            .chain(self.secrets()?.into_iter().take(1))
-            .collect();
+        let mut secrets = self.secrets()?;
+        secrets.truncate(1);
+        if is_rotating {
+            secrets.insert(0, keys::encode(keys::random::<32>()?));
+        }
         let replaced = fs::rename(self.write_private(&secrets.join("\n"))?, self.secret_file());
         // Heads are about to be signed with the new secret, so it must be on the disk first.
         #[cfg(unix)]

@@ -159,7 +159,8 @@ impl Keyring {
             .any(|root| signature.split('.').next() == Some(&root.id))
     }
 
-    /// `purpose.claims.keyid.signature`. Anyone can read the claims; nobody else can make or alter them.
+    /// `purpose.claims.keyid.signature`. Anyone can read the claims; nobody else can make or alter
+    /// them.
     pub fn seal(&self, purpose: &str, claims: &impl Serialize) -> Result<String> {
         let claims = encode(serde_json::to_vec(claims).map_err(Error::internal)?);
         Ok(format!(
@@ -196,7 +197,8 @@ mod tests {
 
     #[test]
     fn a_seal_opens_only_unaltered_for_its_purpose_and_under_a_known_secret() {
-        let (old, new) = ("o".repeat(32), "n".repeat(32));
+        let old = "o".repeat(32);
+        let new = "n".repeat(32);
         let token = Keyring::new(&old, None).unwrap().seal("one", &7).unwrap();
         let rotating = Keyring::new(&new, Some(&old)).unwrap();
         assert_eq!(rotating.open("one", &token), Some(7));

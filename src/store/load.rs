@@ -2,7 +2,8 @@
 //!
 //! DynamoDB reads each item of a batch at its own moment, so a read can meet a commit halfway. The
 //! head holds a hash of each document, which shows that. Such a torn read is simply made again. If
-//! the same head keeps disagreeing with a document, no commit is to blame, and the document is damaged.
+//! the same head keeps disagreeing with a document, no commit is to blame, and the document is
+//! damaged.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -206,7 +207,8 @@ impl Loaded {
         self.snapshot.replace_documents(fresh.snapshot.docs);
     }
 
-    /// Those of these rows that are whole. A row is checked against its own name, which is its hash.
+    /// Those of these rows that are whole. A row is checked against its own name, which is its
+    /// hash.
     pub async fn read_rows<'r>(
         &self,
         rows: impl IntoIterator<Item = &'r RowId>,

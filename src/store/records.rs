@@ -1,5 +1,6 @@
 //! Every kind of record in the table: its key, version, lifetime, proof and upgrade. Nothing can be
-//! written or read without a line here. The head alone is apart, since it holds the key to the rest.
+//! written or read without a line here. The head alone is apart, since it holds the key to the
+//! rest.
 //!
 //! To change what a record holds in a way that an older release would misread or drop, raise its
 //! version and give it an upgrade. The older release then says that the record is newer.

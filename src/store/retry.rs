@@ -30,8 +30,8 @@ pub struct Retried<T> {
     pub may_have_landed: bool,
 }
 
-/// `attempt` is told whether an earlier commit may have landed. Its conditions must be such that two
-/// of its commits cannot both land, or that it does no harm if they do.
+/// `attempt` is told whether an earlier commit may have landed. Its conditions must be such that
+/// two of its commits cannot both land, or that it does no harm if they do.
 pub async fn until_committed<T, F>(table: &dyn Table, attempt: impl Fn(bool) -> F) -> Retried<T>
 where
     F: Future<Output = Result<Step<T>>>,

@@ -65,7 +65,8 @@ impl Sqlite {
     pub fn open(path: &Path) -> Result<Self> {
         let connection = Connection::open(path).map_err(explain)?;
         connection.busy_timeout(LOCK_WAIT).map_err(explain)?;
-        // Switching a new file to WAL does not wait for the lock, so two first starts at once need a retry.
+        // Switching a new file to WAL does not wait for the lock, so two first starts at once need
+        // a retry.
         let mut prepared = connection.execute_batch(SCHEMA);
         for _ in 0..50 {
             if prepared

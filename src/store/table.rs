@@ -6,7 +6,8 @@ use async_trait::async_trait;
 
 use crate::values::{Error, Result};
 
-/// DynamoDB's limits on a transaction, less a margin for attribute names. SQLite is held to them too.
+/// DynamoDB's limits on a transaction, less a margin for attribute names. SQLite is held to them
+/// too.
 pub const TRANSACTION_ITEMS: usize = 100;
 pub const TRANSACTION_BYTES: usize = 3_800_000;
 
@@ -177,7 +178,8 @@ pub trait Table: Send + Sync {
 pub struct Batch {
     /// Atomic.
     pub writes: Vec<Write>,
-    /// Immutable items that nobody sees until `writes` point to them, so they can go first if there are too many.
+    /// Immutable items that nobody sees until `writes` point to them, so they can go first if there
+    /// are too many.
     pub staged: Vec<Item>,
 }
 

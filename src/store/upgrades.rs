@@ -1,5 +1,5 @@
-//! Records of older versions, as the present ones. These work on JSON and use no types of Steward's,
-//! so that they stay true of what was stored however those types change.
+//! Records of older versions, as the present ones. These work on JSON and use no types of
+//! Steward's, so that they stay true of what was stored however those types change.
 
 use serde_json::{Value, json};
 
@@ -28,7 +28,8 @@ fn field(record: &Value, name: &str) -> Value {
     record.get(name).cloned().unwrap_or_default()
 }
 
-/// Version 1 kept the whole reply as a client saw it. Version 2 keeps a report, from which that is made.
+/// Version 1 kept the whole reply as a client saw it. Version 2 keeps a report, from which that is
+/// made.
 pub fn action(_: u8, _: &Item, mut action: Value) -> Value {
     let reply = field(&action, "reply");
     let mut fields = reply.as_object().cloned().unwrap_or_default();

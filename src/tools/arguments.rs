@@ -1,4 +1,5 @@
-//! Turns a client's JSON arguments into a tool's typed input, or into a sentence that says what is wrong.
+//! Turns a client's JSON arguments into a tool's typed input, or into a sentence that says what is
+//! wrong.
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;

@@ -73,7 +73,7 @@ pub fn set_policy(home: &mut Household, input: Setting) -> Result<NoFields> {
     if input.gate.is_some_and(|gate| gate < floor) {
         return Err(Error::invalid(format!(
             "That can't go below {}. Choose that gate or a stricter one.",
-            floor.to_string()
+            floor
         )));
     }
     home.did(

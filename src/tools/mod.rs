@@ -81,10 +81,9 @@ impl Tool {
     fn admits(&self, asker: &Asker, is_dry_run: bool) -> Result<()> {
         let is_decision = matches!(self.handler, Handler::Confirm | Handler::Reject);
         let refusal = match asker.scope {
-            _ if !asker.may_use(self.set) => format!(
-                "This connection may not use the {} tools.",
-                self.set.to_string()
-            ),
+            _ if !asker.may_use(self.set) => {
+                format!("This connection may not use the {} tools.", self.set)
+            }
             Scope::Read if self.writes() => "This connection may only read.".to_owned(),
             Scope::Preview if is_decision || (self.writes() && !is_dry_run) => {
                 "This connection may only read and preview.".to_owned()

@@ -1,5 +1,5 @@
-//! Which arguments belong to each `op`. One schema serves all of a tool's ops, so it cannot say, and a
-//! model that gives a date where it means nothing would otherwise believe that it was kept.
+//! Which arguments belong to each `op`. One schema serves all of a tool's ops, so it cannot say,
+//! and a model that gives a date where it means nothing would otherwise believe that it was kept.
 
 use serde_json::Value;
 

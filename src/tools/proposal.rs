@@ -23,7 +23,8 @@ pub fn plan(home: &mut Household, proposal: Proposal) -> Result<Fields> {
     limits::at_most(proposal.steps.len(), STEPS, "calls in a proposal")?;
     home.require(Gate::Person, "proposed by the planner");
     home.can_wait();
-    // The steps were chosen by a model, so they are planned with a model's rights: no address of its choosing is fetched.
+    // The steps were chosen by a model, so they are planned with a model's rights: no address of
+    // its choosing is fetched.
     home.asker.scope = Scope::Preview;
     let mut fields = Fields::new();
     for Command { tool, arguments } in proposal.steps {

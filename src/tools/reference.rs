@@ -65,7 +65,7 @@ fn section(tool: &Tool) -> String {
         false => (Fields::new(), schema::read_output::<NoFields>()),
     };
     let kind = if tool.writes() {
-        format!("writes; least gate `{}`", tool.gate.to_string())
+        format!("writes; least gate `{}`", tool.gate)
     } else {
         "reads".to_owned()
     };
@@ -80,7 +80,7 @@ fn section(tool: &Tool) -> String {
         "\n## {}\n\n{}\n\n- Toolset `{}`; {kind}\n{}{}",
         tool.name,
         tool.description,
-        tool.set.to_string(),
+        tool.set,
         row(
             "Arguments",
             describe(&(tool.input_schema)(), &shared_input, true)

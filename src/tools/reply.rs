@@ -1,5 +1,6 @@
-//! What a client sees: one envelope for every write, and one shape for every failure. This is the edge
-//! at which outcomes and errors become JSON. Steward's own code decides nothing by reading it back.
+//! What a client sees: one envelope for every write, and one shape for every failure. This is the
+//! edge at which outcomes and errors become JSON. Steward's own code decides nothing by reading it
+//! back.
 
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -1,4 +1,5 @@
-//! `routines_update` and `routine_run`. Each step is planned as the call that it is, so it brings its own gate and policies.
+//! `routines_update` and `routine_run`. Each step is planned as the call that it is, so it brings
+//! its own gate and policies.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -234,16 +235,14 @@ fn run_saved(home: &mut Household, routine: Routine) -> Result<Vec<Traced>> {
 }
 
 pub fn run(home: &mut Household, input: Running) -> Result<Ran> {
-    let (mut ran, mut outcome) = (
-        Ran {
-            routine: String::new(),
-            trace: Vec::new(),
-            picks: Vec::new(),
-            data_sources: Vec::new(),
-            link: None,
-        },
-        Vec::new(),
-    );
+    let mut ran = Ran {
+        routine: String::new(),
+        trace: Vec::new(),
+        picks: Vec::new(),
+        data_sources: Vec::new(),
+        link: None,
+    };
+    let mut outcome = Vec::new();
     match (
         saved(home, &input.routine)?,
         built_in::named(input.routine.trim().trim_end_matches(" routine")),

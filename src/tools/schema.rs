@@ -1,4 +1,5 @@
-//! JSON Schemas from the tools' own types, cut down to what a model needs to read and every host accepts.
+//! JSON Schemas from the tools' own types, cut down to what a model needs to read and every host
+//! accepts.
 
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::{Value, json};
@@ -74,7 +75,8 @@ fn simplify(schema: &mut Value, is_input: bool) {
     {
         simplify(child, is_input);
     }
-    // A list of types is valid JSON Schema that several hosts refuse. An input that may be null is simply optional.
+    // A list of types is valid JSON Schema that several hosts refuse. An input that may be null is
+    // simply optional.
     if let Some(kind) = object
         .get("type")
         .and_then(Value::as_array)

@@ -1,4 +1,5 @@
-//! The Agent Skill that teaches an assistant to use Steward, and `skill_load` for a host that knows nothing of skills.
+//! The Agent Skill that teaches an assistant to use Steward, and `skill_load` for a host that knows
+//! nothing of skills.
 
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -15,7 +15,8 @@ pub fn days_between(from: Date, to: Date) -> i64 {
     from.duration_until(to).as_hours() / 24
 }
 
-/// `YYYY-MM-DD`, or a word such as "tomorrow" or "Friday": an assistant may not know the household's date.
+/// `YYYY-MM-DD`, or a word such as "tomorrow" or "Friday": an assistant may not know the
+/// household's date.
 pub fn parse(given: &str, today: Date) -> Result<Date> {
     let word = given.trim().to_lowercase();
     let named = match word.as_str() {

@@ -5,8 +5,8 @@ use serde_json::Value;
 
 pub const GONE: &str = "(forgotten)";
 
-/// How every sentence names a memory. Only text in these marks is ever erased, so remembering and then forgetting
-/// "the front door" cannot blot out the record of a door.
+/// How every sentence names a memory. Only text in these marks is ever erased, so remembering and
+/// then forgetting "the front door" cannot blot out the record of a door.
 pub fn marked(text: &str) -> String {
     format!("“{}”", text.replace(['“', '”'], "\""))
 }
@@ -48,7 +48,8 @@ fn each_view(value: &mut Value, visit: &mut impl FnMut(&mut String)) {
 impl Forgotten {
     /// Returns whether the record named it.
     fn erase_from(&self, record: &mut Value) -> bool {
-        let (named, mut was_named) = (marked(&self.text), false);
+        let named = marked(&self.text);
+        let mut was_named = false;
         each_text(record, &mut |text| {
             if text.contains(&named) {
                 (*text, was_named) = (text.replace(&named, GONE), true);

@@ -1,4 +1,5 @@
-//! Exact, non-negative fractions of any size. Nearly all fit in two machine words, where arithmetic is many times quicker.
+//! Exact, non-negative fractions of any size. Nearly all fit in two machine words, where arithmetic
+//! is many times quicker.
 
 use std::{cmp::Ordering, fmt};
 
@@ -166,8 +167,10 @@ mod tests {
             Fraction::of_digits(&part().to_string(), &(part() + 1).to_string()).unwrap()
         };
         for _ in 0..2_000 {
-            let (one, other) = (any(), any());
-            let (a, b) = (one.large(), other.large());
+            let one = any();
+            let other = any();
+            let a = one.large();
+            let b = other.large();
             assert_eq!(one.cmp(&other), a.cmp(&b));
             assert_eq!(one.plus(&other), (&a + &b).into());
             assert_eq!(one.times(&other), (&a * &b).into());

@@ -8,7 +8,8 @@ use super::{Error, Quantity, Result, text};
 
 /// ISO 4217 has withdrawn the Antillean guilder, and a household may still have amounts in it.
 const WITHDRAWN: &str = "ANG";
-/// A trillion minor units: room for any currency's house price, and exact as a JSON number when thousands are added.
+/// A trillion minor units: room for any currency's house price, and exact as a JSON number when
+/// thousands are added.
 const MOST_MINOR_UNITS: i64 = 1_000_000_000_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -124,10 +125,8 @@ impl fmt::Display for Money {
         } else {
             self.currency.decimals().into()
         };
-        let (sign, figure) = (
-            if self.minor < 0 { "-" } else { "" },
-            format!("{:.places$}", self.number().abs()),
-        );
+        let sign = if self.minor < 0 { "-" } else { "" };
+        let figure = format!("{:.places$}", self.number().abs());
         match self.currency.0.as_str() {
             "USD" => write!(f, "{sign}${figure}"),
             "EUR" => write!(f, "{sign}€{figure}"),

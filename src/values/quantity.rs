@@ -39,7 +39,8 @@ impl Quantity {
 
     /// The decimal that a client wrote: 0.1 is a tenth, not the nearest binary fraction.
     pub fn exactly(number: f64) -> Result<Self> {
-        // Thirds have no decimal form, so one that a program computed arrives as 0.3333333333333333.
+        // Thirds have no decimal form, so one that a program computed arrives as
+        // 0.3333333333333333.
         let twelfths = number * 12.0;
         if (1.0..1e9).contains(&twelfths) && (twelfths - twelfths.round()).abs() < 1e-9 {
             return Ok(Self::ratio(twelfths.round() as u32, 12));
@@ -193,7 +194,8 @@ impl ops::Mul for &Quantity {
     }
 }
 
-/// Divisors are checked when they come in; a zero from an edited backup gives zero rather than a crash.
+/// Divisors are checked when they come in; a zero from an edited backup gives zero rather than a
+/// crash.
 impl ops::Div for &Quantity {
     type Output = Quantity;
 

@@ -1,4 +1,5 @@
-//! Repeats, in wall-clock time. A zone is applied to each occurrence afterwards, so seven o'clock stays seven o'clock.
+//! Repeats, in wall-clock time. A zone is applied to each occurrence afterwards, so seven o'clock
+//! stays seven o'clock.
 
 use chrono::{Datelike, TimeZone as _, Timelike};
 use jiff::{
@@ -39,7 +40,8 @@ fn period(word: &str) -> Option<Span> {
     }
 }
 
-/// The RRULE crate works in zones. UTC has no clock changes, so there it computes plain wall-clock times.
+/// The RRULE crate works in zones. UTC has no clock changes, so there it computes plain wall-clock
+/// times.
 fn floating(time: DateTime) -> Option<chrono::DateTime<Tz>> {
     let part = |part: i8| u32::from(part.unsigned_abs());
     Tz::UTC
@@ -178,7 +180,8 @@ impl Repeat {
         )
     }
 
-    /// The due day and repeat of a chore or bill after an edit. Only a new day or rule moves the day that it counts from.
+    /// The due day and repeat of a chore or bill after an edit. Only a new day or rule moves the
+    /// day that it counts from.
     pub fn by_day(
         now: &ZonedDateTime,
         old: (Option<Date>, Option<Self>),
@@ -200,10 +203,8 @@ impl Repeat {
             .filter(|_| is_same_rule)
             .map(|(repeat, due)| repeat.left_from(due));
         let rule = left.as_deref().or(rule);
-        let (due, rule) = (
-            due.or(old.0),
-            rule.or(old.1.as_ref().map(|repeat| repeat.rule.as_str())),
-        );
+        let due = due.or(old.0);
+        let rule = rule.or(old.1.as_ref().map(|repeat| repeat.rule.as_str()));
         let from = due.unwrap_or(now.date()).into();
         let repeat = rule
             .filter(|rule| !Self::is_never(rule))
@@ -246,7 +247,8 @@ impl Repeat {
         self.rule.split(';').map(part).collect::<Vec<_>>().join(";")
     }
 
-    /// What is left of it once an occurrence is done on `day`, counting from that day, and when that is first due.
+    /// What is left of it once an occurrence is done on `day`, counting from that day, and when
+    /// that is first due.
     pub fn restarted(&self, day: Date) -> Option<(Date, Self)> {
         let parts = || self.rule.split(';');
         if parts().any(|part| part == "COUNT=1") {
@@ -256,7 +258,8 @@ impl Repeat {
             rule: rule.join(";"),
             from: day.into(),
         };
-        // "Every other Saturday" rests for all but the last period, or this very week's Saturday would come next.
+        // "Every other Saturday" rests for all but the last period, or this very week's Saturday
+        // would come next.
         let unit = self
             .part("FREQ=")
             .and_then(|frequency| period(&frequency.to_lowercase()));
@@ -295,8 +298,8 @@ impl Repeat {
         rule.build(floating(self.from)?).ok().map(RRuleSet::limit)
     }
 
-    /// The same rule, counted from a whole number of its periods later, so that it is not walked through all its past.
-    /// A COUNT depends on its start, so that stays.
+    /// The same rule, counted from a whole number of its periods later, so that it is not walked
+    /// through all its past. A COUNT depends on its start, so that stays.
     fn moved_up_to(&self, start: DateTime) -> Self {
         let unit_minutes = match self.part("FREQ=").filter(|_| self.part("COUNT=").is_none()) {
             Some("MINUTELY") => 1,
@@ -348,7 +351,8 @@ impl Repeat {
                 .map_while(civil);
             return Box::new(all.skip_while(move |time| *time < start));
         };
-        let (from, skips_weekends) = (self.from, self.rule == "weekdays");
+        let from = self.from;
+        let skips_weekends = self.rule == "weekdays";
         let longest_period_hours = 24 * i64::from(period.get_days() + period.get_months() * 31);
         let passed = (from.duration_until(start).as_hours() / longest_period_hours).max(0);
         let all = (passed..)

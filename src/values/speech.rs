@@ -82,7 +82,9 @@ pub fn tell(actions: &[SpokenAction], past: bool) -> String {
             None => groups.push((action, vec![&action.object])),
         }
     }
-    let (mut clauses, mut room, mut untold) = (Vec::new(), SPOKEN_ITEMS, 0);
+    let mut clauses = Vec::new();
+    let mut room = SPOKEN_ITEMS;
+    let mut untold = 0;
     for (action, objects) in groups {
         if room == 0 {
             untold += objects.len();

@@ -55,7 +55,8 @@ pub fn name(raw: &str) -> Result<String> {
     checked(cleaned, limits::NAME_CHARS, "name")
 }
 
-/// A line of prose. Unlike a name it keeps characters such as ½, which NFKC would run into a digit before it.
+/// A line of prose. Unlike a name it keeps characters such as ½, which NFKC would run into a digit
+/// before it.
 pub fn line(raw: &str, most_chars: usize, what: &str) -> Result<String> {
     checked(squeeze(raw).nfc().collect(), most_chars, what)
 }
@@ -103,7 +104,8 @@ fn push_stem(word: &str, out: &mut String) {
         ("us", "us"),
         ("s", ""),
     ];
-    // These are the last letters of the endings, and of the rule below. Most words have none of them.
+    // These are the last letters of the endings, and of the rule below. Most words have none of
+    // them.
     if word.len() <= 2 || !word.ends_with(['s', 'e', 'i']) {
         return out.push_str(word);
     }
@@ -119,7 +121,8 @@ fn push_stem(word: &str, out: &mut String) {
     }
 }
 
-/// The stems of the words between breaks, with a space between each two. Apostrophes neither break nor stay.
+/// The stems of the words between breaks, with a space between each two. Apostrophes neither break
+/// nor stay.
 fn stems(lower: &str, is_break: impl Fn(char) -> bool) -> String {
     const APOSTROPHES: [char; 2] = ['\'', '’'];
     let plain = if lower.contains(APOSTROPHES) {
@@ -207,7 +210,8 @@ pub fn find<T>(
     things: impl IntoIterator<Item = T>,
     name_of: impl Fn(&T) -> &str,
 ) -> Result<Option<T>> {
-    let (wanted_key, wanted_words) = (key(wanted), words(wanted));
+    let wanted_key = key(wanted);
+    let wanted_words = words(wanted);
     let (mut exact, others): (Vec<T>, Vec<T>) = things
         .into_iter()
         .partition(|thing| key(name_of(thing)) == wanted_key);

@@ -1,4 +1,5 @@
-//! The Alexa+ add-on's manifest, and its pictures, which the store fetches from the endpoint itself.
+//! The Alexa+ add-on's manifest, and its pictures, which the store fetches from the endpoint
+//! itself.
 
 use axum::{Router, http::header, routing::get};
 

@@ -1,4 +1,5 @@
-//! The iCalendar feed. Calendar apps send no headers, so its token is in its address, and is good for nothing else.
+//! The iCalendar feed. Calendar apps send no headers, so its token is in its address, and is good
+//! for nothing else.
 
 use std::sync::Arc;
 

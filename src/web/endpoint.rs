@@ -53,10 +53,12 @@ pub async fn bounded_body(request: Request) -> Result<(Parts, Bytes), Response> 
     }
 }
 
-/// A body somewhat over the limit is read to its end, so that a client still sending it hears the refusal, not a reset.
+/// A body somewhat over the limit is read to its end, so that a client still sending it hears the
+/// refusal, not a reset.
 const DRAINED_BYTES: usize = 6 * limits::REQUEST_BYTES;
 
-/// Alexa+ speaks the first revision, which has no challenge, and must not be sent one. Later revisions require it.
+/// Alexa+ speaks the first revision, which has no challenge, and must not be sent one. Later
+/// revisions require it.
 pub fn unauthorized(origin: &Origin, parts: &Parts, body: &[u8]) -> Response {
     let error = Error::forbidden(
         "This needs a valid bearer token. Link a household, or make a token with `steward token`.",
@@ -88,10 +90,8 @@ pub async fn mcp(
     request: Request,
 ) -> Result<Response, Response> {
     let (parts, body) = bounded_body(request).await?;
-    let (token, endpoint) = (
-        bearer_token(&parts.headers).unwrap_or_default(),
-        origin.endpoint(),
-    );
+    let token = bearer_token(&parts.headers).unwrap_or_default();
+    let endpoint = origin.endpoint();
     let access = match bearer::open(&app.guard, token, &endpoint) {
         Some(claims) => Access::User(claims.caller()),
         None => match auth::exchange::is_service_token(&app.guard, token, &endpoint).await {

@@ -1,4 +1,5 @@
-//! What every page shares, and the plain frame of those that stand outside the console. Nothing is loaded from elsewhere.
+//! What every page shares, and the plain frame of those that stand outside the console. Nothing is
+//! loaded from elsewhere.
 
 use axum::{
     http::{StatusCode, header},
@@ -9,7 +10,8 @@ use maud::{DOCTYPE, Markup, html};
 use super::assets;
 use crate::values::{Code, Error};
 
-/// No `form-action`: browsers apply it to the redirect that follows consent, which goes to the client.
+/// No `form-action`: browsers apply it to the redirect that follows consent, which goes to the
+/// client.
 const POLICY: &str =
     "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'";
 

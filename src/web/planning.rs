@@ -1,4 +1,5 @@
-//! The planner's caller: it lends a token that cannot commit, and plans what comes back into one action for a person.
+//! The planner's caller: it lends a token that cannot commit, and plans what comes back into one
+//! action for a person.
 
 use std::sync::Arc;
 
@@ -57,7 +58,8 @@ impl Planner {
         })
     }
 
-    /// For one sentence said to the simulated device. That works with the planner off too, since the mock costs nothing.
+    /// For one sentence said to the simulated device. That works with the planner off too, since
+    /// the mock costs nothing.
     pub fn for_simulator(&self, request_id: &str) -> Self {
         let (mode, function) = if self.mode == Mode::Off {
             (Mode::Mock, None)
@@ -189,8 +191,8 @@ impl Proposed {
             model_text,
             ..
         } = &self.report;
-        // The mock's words are Steward's own. A real model's are shown apart, and never spoken as if
-        // they were the record.
+        // The mock's words are Steward's own. A real model's are shown apart, and never spoken as
+        // if they were the record.
         let is_mock = *mode == Mode::Mock;
         let saying = |spoken: &str| Reply::new(spoken.to_owned(), Fields::new());
         let mut reply = match (self.outcome.clone(), trace.last()) {

@@ -1,4 +1,5 @@
-//! Which address Steward is being reached at, and refusing requests that come by another name or from another site.
+//! Which address Steward is being reached at, and refusing requests that come by another name or
+//! from another site.
 
 use std::sync::Arc;
 

@@ -7,7 +7,8 @@ fn tools(home: &TestHome, token: &str) -> Vec<Value> {
         .clone()
 }
 
-/// One good call for each tool, in an order in which they work on the demo household. `ID` stands for a pending action.
+/// One good call for each tool, in an order in which they work on the demo household. `ID` stands
+/// for a pending action.
 pub fn examples() -> Vec<(&'static str, Value)> {
     let many: Vec<String> = ('a'..='h')
         .map(|letter| format!("2 kg {letter}-grade flour"))
@@ -126,7 +127,8 @@ pub fn examples() -> Vec<(&'static str, Value)> {
     ]
 }
 
-/// `TestHome::call` checks each result's voice and schema; this makes sure that every tool goes through it, well and badly.
+/// `TestHome::call` checks each result's voice and schema; this makes sure that every tool goes
+/// through it, well and badly.
 #[test]
 fn every_tool_is_fit_to_be_heard_and_keeps_to_its_output_schema() {
     let home = TestHome::demo();
@@ -164,10 +166,8 @@ fn every_tool_is_fit_to_be_heard_and_keeps_to_its_output_schema() {
             "no next step: {refusal}"
         );
 
-        let (description, writes) = (
-            text(&tool["description"]),
-            tool["inputSchema"]["properties"]["dry_run"].is_object(),
-        );
+        let description = text(&tool["description"]);
+        let writes = tool["inputSchema"]["properties"]["dry_run"].is_object();
         assert!(
             description.starts_with("Use ")
                 && ["Does not", "nothing", "Cannot", "does not", "Never"]
@@ -202,11 +202,9 @@ fn a_model_reads_at_most_50_tools_and_36_kb() {
 #[test]
 fn a_token_lists_and_uses_only_its_scope_and_toolsets() {
     let home = TestHome::demo();
-    let (reader, family, core) = (
-        home.ok("token --scope read"),
-        home.ok("token --toolsets family"),
-        home.ok("token --toolsets core"),
-    );
+    let reader = home.ok("token --scope read");
+    let family = home.ok("token --toolsets family");
+    let core = home.ok("token --toolsets core");
     assert!(
         tools(&home, &reader)
             .iter()
@@ -267,10 +265,8 @@ fn the_skill_is_one_text_by_every_route_and_names_only_what_the_catalogue_has() 
         skill
     );
     assert_eq!(home.call("skill_load", json!({}))["markdown"], skill);
-    let (tools, calls) = (
-        tools(&home, home.token()),
-        skill.split('`').skip(1).step_by(2).collect::<Vec<_>>(),
-    );
+    let tools = tools(&home, home.token());
+    let calls = skill.split('`').skip(1).step_by(2).collect::<Vec<_>>();
     assert!(calls.len() > 20);
     for call in calls {
         let (name, arguments) = call

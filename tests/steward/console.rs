@@ -337,7 +337,8 @@ fn every_form_does_what_it_says_and_does_it_once() {
         ),
     ];
     for (address, holding, typed, said) in steps {
-        let (before, mut posted) = (rows(&home), browser.get(address).form(holding, typed));
+        let before = rows(&home);
+        let mut posted = browser.get(address).form(holding, typed);
         let mut page = browser.post(address, &posted);
         if !page.text("#review").is_empty() {
             assert_eq!(rows(&home), before, "{holding:?}");
@@ -362,7 +363,8 @@ fn every_form_does_what_it_says_and_does_it_once() {
 #[test]
 fn a_refused_form_keeps_what_was_typed_and_marks_its_field() {
     let home = TestHome::demo();
-    let (browser, before) = (Browser::signed_in(&home), home.ok("export"));
+    let browser = Browser::signed_in(&home);
+    let before = home.ok("export");
     type Step<'a> = (&'a str, &'a str, &'a [(&'a str, &'a str)], &'a str);
     let steps: &[Step] = &[
         (
@@ -452,11 +454,9 @@ fn a_refused_form_keeps_what_was_typed_and_marks_its_field() {
 #[test]
 fn forged_and_cross_site_posts_change_nothing() {
     let home = TestHome::demo();
-    let (browser, other, before) = (
-        Browser::signed_in(&home),
-        Browser::signed_in(&home),
-        home.ok("export"),
-    );
+    let browser = Browser::signed_in(&home);
+    let other = Browser::signed_in(&home);
+    let before = home.ok("export");
     let genuine = browser
         .get("/shopping")
         .form(&["list-add"], &[("things", "caviar")]);
@@ -503,12 +503,12 @@ fn forged_and_cross_site_posts_change_nothing() {
 #[test]
 fn a_link_signs_in_one_browser_and_a_session_ends() {
     let mut home = TestHome::demo();
-    let (link, late) = (
-        home.ok("sign-in").replace("http://127.0.0.1:8787", ""),
-        home.ok("sign-in").replace("http://127.0.0.1:8787", ""),
-    );
-    let (mut first, second) = (Browser::new(&home), Browser::new(&home));
-    let (clicked, seen_too) = (first.get(&link).form(&["link"], &[]), second.get(&link));
+    let link = home.ok("sign-in").replace("http://127.0.0.1:8787", "");
+    let late = home.ok("sign-in").replace("http://127.0.0.1:8787", "");
+    let mut first = Browser::new(&home);
+    let second = Browser::new(&home);
+    let clicked = first.get(&link).form(&["link"], &[]);
+    let seen_too = second.get(&link);
     first.post("/welcome", &clicked).says("Good evening");
     first.post("/welcome", &clicked).says("Good evening");
     second
@@ -613,11 +613,9 @@ fn a_paired_device_ticks_and_nothing_more() {
 fn a_button_on_an_old_page_never_acts_on_something_else() {
     let mut home = TestHome::demo();
     let mut browser = Browser::signed_in(&home);
-    let (chores, list, check) = (
-        browser.get("/chores"),
-        browser.get("/shopping"),
-        browser.get("/meals/check?days=1"),
-    );
+    let chores = browser.get("/chores");
+    let list = browser.get("/shopping");
+    let check = browser.get("/meals/check?days=1");
     home.write("chore_log", json!({ "chore": "dog bowl" }));
     assert_eq!(
         browser
@@ -650,25 +648,21 @@ fn a_button_on_an_old_page_never_acts_on_something_else() {
 #[test]
 fn nothing_that_a_member_or_a_session_held_outlives_them() {
     let home = TestHome::demo();
-    let (owner, revoked, sam) = (
-        Browser::signed_in(&home),
-        Browser::signed_in(&home),
-        Browser::new(&home),
-    );
+    let owner = Browser::signed_in(&home);
+    let revoked = Browser::signed_in(&home);
+    let sam = Browser::new(&home);
     let link = |maker: &Browser| {
         maker
             .see_through("/settings/people", &["\"password\"", "Sam"], &[])
             .text("#secret")
             .replace(home.origin(), "")
     };
-    let (kept, password) = (
-        link(&revoked),
-        [
-            ("password", "plums in the icebox"),
-            ("again", "plums in the icebox"),
-            ("name", "Sam"),
-        ],
-    );
+    let kept = link(&revoked);
+    let password = [
+        ("password", "plums in the icebox"),
+        ("again", "plums in the icebox"),
+        ("name", "Sam"),
+    ];
     owner.see_through("/settings/access", &["\"revoke\"", "value=\"2\""], &[]);
     revoked.get(&kept).says("has been used or has expired");
     sam.submit(&sam.get(&link(&owner)), &["link"], &password);

@@ -211,10 +211,8 @@ fn hot_food_comes_last_and_an_oven_has_one_temperature() {
             json!({ "serve_at": serve_at, "steps": steps, "dry_run": true }),
         )
     };
-    let (fry, toss) = (
-        step("fry", 10, &[], json!({ "cook": 1, "hob": 1 })),
-        step("toss", 10, &[], json!({ "cook": 1 })),
-    );
+    let fry = step("fry", 10, &[], json!({ "cook": 1, "hob": 1 }));
+    let toss = step("toss", 10, &[], json!({ "cook": 1 }));
     assert_eq!(
         timeline(&plan("19:00", json!([fry, toss]))),
         ["toss 18:40-18:50", "fry 18:50-19:00"]

@@ -2,14 +2,14 @@ use crate::support::{table::*, *};
 
 /// Forty clients at once, spread over four server processes.
 fn race(home: &TestHome, tool: &str, arguments: impl Fn(usize) -> Value + Sync) -> Vec<Value> {
-    let (servers, token, start) = (
-        [(); 4].map(|()| home.start_server()),
-        home.token(),
-        std::sync::Barrier::new(40),
-    );
+    let servers = [(); 4].map(|()| home.start_server());
+    let token = home.token();
+    let start = std::sync::Barrier::new(40);
     std::thread::scope(|scope| {
         let client = |n: usize| {
-            let (origin, arguments, start) = (&servers[n % 4].origin, arguments(n), &start);
+            let origin = &servers[n % 4].origin;
+            let arguments = arguments(n);
+            let start = &start;
             scope.spawn(move || {
                 start.wait();
                 http::call(origin, token, tool, arguments)
@@ -203,7 +203,8 @@ fn households_in_one_table_see_nothing_of_each_other() {
 #[test]
 fn a_table_that_hangs_is_given_up_on_and_a_retry_lands_once() {
     let table = Table::start();
-    let (home, adding) = (table.demo(), json!({ "name": "tea", "request_id": "mine" }));
+    let home = table.demo();
+    let adding = json!({ "name": "tea", "request_id": "mine" });
     home.call("health", json!({}));
     table.inject(|_| Some(Fault::Hang));
     expect(

@@ -33,7 +33,8 @@ fn call(
 
 #[test]
 fn only_an_accept_of_the_plan_that_was_shown_runs_it_and_only_once() {
-    let (home, clear) = (TestHome::demo(), json!({ "edits": [{ "op": "clear" }] }));
+    let home = TestHome::demo();
+    let clear = json!({ "edits": [{ "op": "clear" }] });
     let clearing = |token: &str, answer: Option<(&Value, &str)>| {
         call(&home, token, "groceries_update", &clear, answer)
     };
@@ -82,10 +83,8 @@ fn the_person_gate_fails_closed_unless_the_client_is_trusted_and_really_asks() {
     let home = TestHome::demo();
     let action =
         json!({ "action_id": crate::planner::plan(&home, "put tea on the list")["actionId"] });
-    let (trusted, needs_person) = (
-        home.ok("token --trusted"),
-        json!({ "error": { "code": "needs_person" }, "spoken": "~approve" }),
-    );
+    let trusted = home.ok("token --trusted");
+    let needs_person = json!({ "error": { "code": "needs_person" }, "spoken": "~approve" });
     expect(
         &call(&home, home.token(), "action_confirm", &action, None),
         needs_person.clone(),

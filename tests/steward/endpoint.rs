@@ -41,10 +41,8 @@ fn every_revision_is_served_and_any_other_gets_a_supported_one() {
 fn the_transport_answers_with_the_specified_status_codes() {
     let home = TestHome::demo();
     let to = |method| request(method, home.origin(), home.token());
-    let (post, ping) = (
-        || to(Method::POST).header("content-type", "application/json"),
-        rpc("ping", json!({})),
-    );
+    let post = || to(Method::POST).header("content-type", "application/json");
+    let ping = rpc("ping", json!({}));
     let bare = || {
         http::CLIENT
             .post(format!(
@@ -166,10 +164,8 @@ fn a_batch_is_answered_in_order_at_the_one_revision_that_has_them() {
 #[test]
 fn a_revoked_or_expired_token_gets_401_whatever_it_asks() {
     let mut home = TestHome::demo();
-    let (revoked, brief) = (
-        home.ok("token --label kitchen"),
-        home.ok("token --expires 1h"),
-    );
+    let revoked = home.ok("token --label kitchen");
+    let brief = home.ok("token --expires 1h");
     assert!(home.ok("token list").starts_with("1  kitchen: full"));
     home.ok("token revoke 1");
     assert_eq!(home.post(&brief, &rpc("ping", json!({}))).status, 200);
@@ -232,10 +228,8 @@ fn stdio_serves_the_same_tools_behind_the_same_gates() {
             .spawn()
             .unwrap(),
     );
-    let (mut input, mut output) = (
-        server.0.stdin.take().unwrap(),
-        BufReader::new(server.0.stdout.take().unwrap()).lines(),
-    );
+    let mut input = server.0.stdin.take().unwrap();
+    let mut output = BufReader::new(server.0.stdout.take().unwrap()).lines();
     writeln!(input, "{}", initialize("2025-06-18")).unwrap();
     assert!(output.next().unwrap().unwrap().contains("serverInfo"));
     writeln!(

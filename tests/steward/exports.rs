@@ -75,7 +75,8 @@ fn every_format_gives_the_same_recipe_and_importing_twice_adds_nothing() {
 #[test]
 fn a_folder_reports_what_it_skipped_and_a_bad_archive_imports_nothing() {
     let home = TestHome::empty();
-    let (before, whole) = (home.ok("export"), porridges().remove(0).1);
+    let before = home.ok("export");
+    let whole = porridges().remove(0).1;
     home.file("cut.zip", &whole[..whole.len() / 2]);
     home.file(
         "bomb.zip",
@@ -172,7 +173,8 @@ fn a_workbook_and_grocy_give_the_same_pantry_as_csv() {
 
 #[test]
 fn exports_are_safe_in_a_spreadsheet_and_import_again() {
-    let (home, other) = (TestHome::demo(), TestHome::empty());
+    let home = TestHome::demo();
+    let other = TestHome::empty();
     home.stock(json!([{ "name": "=cmd()", "level": "low" }, { "name": "tea", "quantity": 0.125, "unit": "kg", "price": 4.5, "location": "@shelf", "pack": { "name": "tin", "quantity": 250, "unit": "g" } }]));
     home.write(
         "groceries_add",

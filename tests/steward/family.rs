@@ -148,14 +148,12 @@ fn a_pin_passes_the_person_gate_on_a_trusted_token_leaves_no_trace_and_locks() {
             json!({ "action_id": id, "member": "Noor", "pin": pin }),
         )
     };
-    let (tea, policy) = (
-        crate::planner::plan(&home, "put tea on the list")["actionId"].take(),
-        home.call(
-            "policy_set",
-            json!({ "tool": "chore_log", "gate": "person" }),
-        )["actionId"]
-            .take(),
-    );
+    let tea = crate::planner::plan(&home, "put tea on the list")["actionId"].take();
+    let policy = home.call(
+        "policy_set",
+        json!({ "tool": "chore_log", "gate": "person" }),
+    )["actionId"]
+        .take();
     expect(
         &confirm(&home, home.token(), &tea, "7391046285"),
         json!({ "spoken": "~not trusted" }),

@@ -96,7 +96,8 @@ fn forgetting_reaches_the_parts_of_a_large_archive() {
         "memory_update",
         json!([{ "op": "remember", "text": "the safe is behind the clock" }]),
     );
-    let (mut backup, mut random) = (home.json("export"), fastrand::Rng::with_seed(1));
+    let mut backup = home.json("export");
+    let mut random = fastrand::Rng::with_seed(1);
     backup["audit"][0]["reason"] = (0..700_000)
         .map(|_| random.alphanumeric())
         .collect::<String>()
@@ -141,7 +142,8 @@ fn an_erasure_that_is_cut_short_goes_on_from_where_it_was() {
         "memory_update",
         json!([{ "op": "remember", "text": "the safe is behind the clock" }]),
     );
-    // One look for unfinished work, two pages of actions, four other kinds of record, and the log's first page.
+    // One look for unfinished work, two pages of actions, four other kinds of record, and the log's
+    // first page.
     let mut queries = 0;
     table.inject(move |operation| {
         queries += u32::from(operation == "Query");

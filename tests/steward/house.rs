@@ -134,10 +134,8 @@ fn opening_anything_needs_a_person_by_every_route() {
             .unwrap()
             .success()
     );
-    let (pending, trusted) = (
-        home.call("device_set", unlock.clone()),
-        home.ok("token --trusted"),
-    );
+    let pending = home.call("device_set", unlock.clone());
+    let trusted = home.ok("token --trusted");
     let by_pin = json!({ "action_id": pending["actionId"], "member": "Ana", "pin": "4321" });
     expect(
         &home.call_as(&trusted, "action_confirm", by_pin.clone()),

@@ -113,10 +113,8 @@ fn a_saved_page_becomes_a_recipe_by_json_ld_or_microdata() {
 
 #[test]
 fn pictures_embedded_in_markdown_are_neither_steps_nor_a_reason_to_refuse() {
-    let (home, picture) = (
-        TestHome::empty(),
-        format!("data:image/png;base64,{}=", "iVBORw0K".repeat(50_000)),
-    );
+    let home = TestHome::empty();
+    let picture = format!("data:image/png;base64,{}=", "iVBORw0K".repeat(50_000));
     let steps =
         format!("1. Toast it.\n\n![done]({picture})\n\n[image1]: <data:image/gif;base64,R0lGOD==>");
     home.file(

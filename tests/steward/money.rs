@@ -133,7 +133,8 @@ fn editing_a_bill_keeps_its_day_of_the_month_and_its_number_of_instalments() {
             json!([]),
         ),
     ] {
-        let (home, pay) = (TestHome::empty(), json!([{ "op": "pay", "name": "rent" }]));
+        let home = TestHome::empty();
+        let pay = json!([{ "op": "pay", "name": "rent" }]);
         home.edit(
             "bills_update",
             json!([{ "op": "add", "name": "rent", "amount": 1000, "due": due, "repeat": repeat }]),

@@ -432,7 +432,8 @@ fn a_forged_form_gets_no_code() {
 #[test]
 fn a_code_is_good_once_for_its_own_client_verifier_and_address() {
     let mut alexa = Linking::new(TestHome::demo());
-    let (code, late) = (alexa.code(&ALLOW), alexa.code(&ALLOW));
+    let code = alexa.code(&ALLOW);
+    let late = alexa.code(&ALLOW);
     refused(
         alexa.redeem(&code, &[("code_verifier", &VERIFIER.replace('d', "e"))]),
         400,
@@ -507,7 +508,8 @@ fn a_code_is_good_once_for_its_own_client_verifier_and_address() {
 #[test]
 fn refreshing_survives_a_lost_reply_and_real_reuse_ends_the_link() {
     let mut alexa = Linking::new(TestHome::demo());
-    let (first, other) = (alexa.link(), alexa.link());
+    let first = alexa.link();
+    let other = alexa.link();
     let lost = alexa.refresh(&first);
     assert_eq!(
         alexa.refresh(&first)["refresh_token"],
@@ -546,7 +548,8 @@ fn a_link_keeps_to_its_consent_its_household_and_its_audience_until_revoked() {
             json!({ "error": { "code": "forbidden" } }),
         );
     }
-    let (by_owner, with_client) = (alexa.link(), alexa.link());
+    let by_owner = alexa.link();
+    let with_client = alexa.link();
     assert_eq!(
         alexa
             .post(
@@ -674,7 +677,8 @@ fn a_client_can_register_itself_within_bounds_and_its_name_stays_text() {
 #[test]
 fn the_root_secret_rotates_with_the_chain_whole_and_links_alive() {
     let mut alexa = Linking::new(TestHome::demo());
-    let (old_token, tokens) = (alexa.home.ok("token"), alexa.link());
+    let old_token = alexa.home.ok("token");
+    let tokens = alexa.link();
     let status = |home: &TestHome| home.post(&old_token, &rpc("ping", json!({}))).status;
     alexa.home.ok("secret rotate");
     alexa.home.at(TUESDAY);

@@ -405,12 +405,14 @@ fn a_hostile_model_changes_nothing() {
             says("All done!"),
         ],
     );
-    let (before, preview) = (home.ok("export"), home.ok("token --scope preview"));
+    let before = home.ok("export");
+    let preview = home.ok("token --scope preview");
     expect(
         &plan(&home, "what is in Trap?"),
         json!({ "status": "needs_confirmation", "writeApplied": false, "spoken": "~I would" }),
     );
-    // The loop is not what stops it: the server refuses the same calls made straight with such a token.
+    // The loop is not what stops it: the server refuses the same calls made straight with such a
+    // token.
     for (tool, arguments) in attacks {
         assert!(
             home.call_as(&preview, tool, arguments)["error"].is_object(),

@@ -1,6 +1,6 @@
 //! A program that was written against a release keeps working. `fixtures/released.txt` has one line
-//! for each tool, argument, choice, field, command and flag that was ever released. Before a release,
-//! run this test with `RECORD_RELEASE=1` to add the new ones. Never remove a line.
+//! for each tool, argument, choice, field, command and flag that was ever released. Before a
+//! release, run this test with `RECORD_RELEASE=1` to add the new ones. Never remove a line.
 
 use std::collections::BTreeSet;
 

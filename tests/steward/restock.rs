@@ -206,7 +206,8 @@ fn conflicts_and_estimates_say_so() {
     expect(&restock(&home), want);
 }
 
-/// Seeded: whatever the stock, shopping for the meals and putting it away leaves enough to cook every one.
+/// Seeded: whatever the stock, shopping for the meals and putting it away leaves enough to cook
+/// every one.
 #[test]
 fn shopping_for_any_plan_is_enough_to_cook_it() {
     let mut random = fastrand::Rng::with_seed(11);

@@ -133,7 +133,8 @@ fn a_backup_moves_a_household_and_its_past_months_between_stores() {
 
 #[test]
 fn a_bad_backup_restores_nothing_and_a_good_one_needs_no_household_first() {
-    let (backup, home) = (TestHome::demo().ok("export"), TestHome::bare());
+    let backup = TestHome::demo().ok("export");
+    let home = TestHome::bare();
     for (bad, why) in [
         (backup.chars().take(5_000).collect(), "cut short"),
         (
@@ -161,14 +162,15 @@ fn a_bad_backup_restores_nothing_and_a_good_one_needs_no_household_first() {
 #[test]
 fn a_server_that_is_killed_in_mid_write_loses_nothing_and_repeats_nothing() {
     let rounds: usize = std::env::var("KILLS").map_or(8, |rounds| rounds.parse().unwrap());
-    let (home, mut random, mut sent) = (TestHome::empty(), fastrand::Rng::with_seed(1), 0_u32);
+    let home = TestHome::empty();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut sent = 0_u32;
     let adding = |number: u32| json!({ "name": "tea", "request_id": format!("r{number}") });
     for _ in 0..rounds {
-        let (token, server) = (home.token(), home.start_server());
-        let (origin, life) = (
-            server.origin.clone(),
-            std::time::Duration::from_millis(random.u64(20..120)),
-        );
+        let token = home.token();
+        let server = home.start_server();
+        let origin = server.origin.clone();
+        let life = std::time::Duration::from_millis(random.u64(20..120));
         std::thread::scope(|threads| {
             threads.spawn(move || {
                 std::thread::sleep(life);
@@ -197,12 +199,14 @@ fn a_server_that_is_killed_in_mid_write_loses_nothing_and_repeats_nothing() {
 #[cfg(unix)]
 #[test]
 fn a_disk_that_takes_no_more_loses_nothing_and_a_retry_lands_once() {
-    let (home, mut random) = (TestHome::demo(), fastrand::Rng::with_seed(1));
+    let home = TestHome::demo();
+    let mut random = fastrand::Rng::with_seed(1);
     let steps: Vec<String> = (0..10)
         .map(|_| (0..9_000).map(|_| random.alphabetic()).collect())
         .collect();
     let saving = json!({ "request_id": "r1", "edits": [{ "op": "save", "name": "Tome", "ingredients": ["1 egg"], "steps": steps }] });
-    let (before, saving) = (home.ok("export"), saving.to_string());
+    let before = home.ok("export");
+    let saving = saving.to_string();
     let limited = [
         "-c",
         "trap '' XFSZ; ulimit -f 80; exec \"$@\"",

@@ -4,7 +4,8 @@ fn entries(home: &TestHome) -> Value {
     home.json("export")["entries"].take()
 }
 
-/// Seeded: after any run of edits, undoing them one by one passes back through every state that the household was in.
+/// Seeded: after any run of edits, undoing them one by one passes back through every state that the
+/// household was in.
 #[test]
 fn any_edits_followed_by_their_undos_restore_the_household() {
     let edit = |tool: &'static str, edit: Value| (tool, json!({ "edits": [edit] }));
@@ -51,7 +52,8 @@ fn any_edits_followed_by_their_undos_restore_the_household() {
     ];
     let mut random = fastrand::Rng::with_seed(2);
     for _ in 0..3 {
-        let (home, mut states) = (TestHome::demo(), Vec::new());
+        let home = TestHome::demo();
+        let mut states = Vec::new();
         home.write("groceries_add", json!({ "name": "blueberries" }));
         random.shuffle(&mut all);
         for (tool, arguments) in &all {
@@ -73,10 +75,8 @@ fn any_edits_followed_by_their_undos_restore_the_household() {
 fn undo_keeps_later_unrelated_edits_refuses_conflicts_and_happens_once() {
     let home = TestHome::demo();
     let id = |result: Value| json!({ "action_id": result["actionId"] });
-    let (more, tea) = (
-        id(home.write("groceries_add", json!({ "name": "blueberries" }))),
-        id(home.write("groceries_add", json!({ "name": "tea" }))),
-    );
+    let more = id(home.write("groceries_add", json!({ "name": "blueberries" })));
+    let tea = id(home.write("groceries_add", json!({ "name": "tea" })));
     home.edit(
         "groceries_update",
         json!([{ "op": "check", "name": "blueberries" }, { "op": "set", "name": "tea", "quantity": 4 }]),

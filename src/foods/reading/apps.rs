@@ -64,7 +64,8 @@ fn ingredient_line(
     note: Option<String>,
 ) -> String {
     let unit = unit.filter(|_| amount.is_some());
-    let (named, is_noted) = (food.clone().or(note.clone()), food.is_some());
+    let named = food.clone().or(note.clone());
+    let is_noted = food.is_some();
     let line = [amount, unit, named]
         .into_iter()
         .flatten()
@@ -159,11 +160,10 @@ fn mealie_backup(database: &Value) -> Vec<Draft> {
             .for_each(|row| rows.entry(word(row, "recipe_id")).or_default().push(row));
         rows
     };
-    let (foods, units) = (names("ingredient_foods"), names("ingredient_units"));
-    let (ingredients, steps) = (
-        by_recipe("recipes_ingredients"),
-        by_recipe("recipe_instructions"),
-    );
+    let foods = names("ingredient_foods");
+    let units = names("ingredient_units");
+    let ingredients = by_recipe("recipes_ingredients");
+    let steps = by_recipe("recipe_instructions");
     let line = |row: &&Value| {
         let named = |names: &HashMap<String, String>, id| names.get(&word(row, id)?).cloned();
         mealie_lines(row, named(&units, "unit_id"), named(&foods, "food_id"))
@@ -262,10 +262,8 @@ fn kitchenowl_text(line: &str) -> String {
 
 fn kitchenowl(node: &Value) -> Draft {
     let line = |item: &Value| {
-        let (name, about) = (
-            word(item, "name").unwrap_or_default(),
-            word(item, "description").unwrap_or_default(),
-        );
+        let name = word(item, "name").unwrap_or_default();
+        let about = word(item, "description").unwrap_or_default();
         let (first, rest) = about.split_once(", ").unwrap_or((&about, ""));
         let is_amount = crate::foods::amounts::leading(&format!(
             "{} it",

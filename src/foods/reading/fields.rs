@@ -1,4 +1,5 @@
-//! The loosely typed fields that recipe formats share: text with markup in it, yields and durations.
+//! The loosely typed fields that recipe formats share: text with markup in it, yields and
+//! durations.
 
 use serde_json::Value;
 
@@ -16,7 +17,8 @@ pub fn lines(marked_up: &str) -> Vec<String> {
     while let Some((before, after)) = rest.split_once('<') {
         plain.push_str(before);
         let is_tag = after.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/' || c == '!');
-        // A tag ends before the next one starts, which also keeps this from searching the same text twice.
+        // A tag ends before the next one starts, which also keeps this from searching the same text
+        // twice.
         let end = after
             .find(['<', '>'])
             .filter(|_| is_tag)
@@ -79,7 +81,8 @@ pub fn title(raw: &str) -> Option<String> {
 /// Every number in a text, each with what follows it.
 fn numbers(text: &str) -> Vec<(Quantity, String)> {
     let plain = amounts::normalize(&text::shorten(text, 200)).to_lowercase();
-    let (mut found, mut rest) = (Vec::new(), plain.as_str());
+    let mut found = Vec::new();
+    let mut rest = plain.as_str();
     while let Some(at) = rest.find(|c: char| c.is_ascii_digit()) {
         let from_digit = rest.split_at(at).1;
         rest = from_digit.trim_start_matches(|c: char| c.is_ascii_digit());

@@ -1,4 +1,5 @@
-//! Reads recipes from the forms that they come in. Every reader makes a [`Draft`], which is checked in one place.
+//! Reads recipes from the forms that they come in. Every reader makes a [`Draft`], which is checked
+//! in one place.
 
 mod apps;
 mod cook;

@@ -14,7 +14,8 @@ pub fn read(html: &str) -> Vec<Draft> {
     found.or_else(|| microdata(html)).into_iter().collect()
 }
 
-/// A script's content is raw text up to its closing tag, so finding these needs no parse of the whole page.
+/// A script's content is raw text up to its closing tag, so finding these needs no parse of the
+/// whole page.
 fn scripts(html: &str) -> impl Iterator<Item = &str> {
     let lower = html.to_ascii_lowercase();
     let mut from = 0;
@@ -31,7 +32,8 @@ fn scripts(html: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The HTML parser's time grows with the square of the nesting, which only a page built to stall it has.
+/// The HTML parser's time grows with the square of the nesting, which only a page built to stall it
+/// has.
 fn is_nested_too_deep(html: &str) -> bool {
     const UNCLOSED_TAGS: usize = 8_000;
     html.matches('<')
@@ -59,7 +61,8 @@ fn microdata(html: &str) -> Option<Draft> {
                 .iter()
                 .find_map(|attribute| element.attr(attribute))
                 .map(str::to_owned);
-            // Markup keeps the breaks between steps; elsewhere a line break in the source means nothing.
+            // Markup keeps the breaks between steps; elsewhere a line break in the source means
+            // nothing.
             let value = value.unwrap_or_else(|| element.inner_html().replace(['\n', '\r'], " "));
             if let Value::Array(values) = properties
                 .entry(name)

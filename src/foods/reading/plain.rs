@@ -84,13 +84,16 @@ fn is_measured(line: &str) -> bool {
         && amounts::number(&amounts::normalize(ingredient::without_bullet(line))).is_some()
 }
 
-/// A text may hold several recipes: a list of ingredients after a method starts the next, with the line before as its title.
+/// A text may hold several recipes: a list of ingredients after a method starts the next, with the
+/// line before as its title.
 pub fn read(content: &str) -> Vec<Draft> {
     let lines: Vec<String> = content
         .split(['\n', '\r'])
         .map(|line| text::squeeze(&text::squeeze(line).replace(text::is_refused, "")))
         .collect();
-    let (mut drafts, mut start, mut method_at) = (Vec::new(), 0, None);
+    let mut drafts = Vec::new();
+    let mut start = 0;
+    let mut method_at = None;
     for (at, line) in lines.iter().enumerate() {
         match (part_headed(line), method_at) {
             (Some(Part::Steps), _) => method_at = Some(at),
@@ -121,7 +124,9 @@ fn read_one(lines: &[String]) -> Option<Draft> {
     let has_step_heading = lines
         .iter()
         .any(|line| part_headed(line) == Some(Part::Steps));
-    let (mut draft, mut times, mut part) = (Draft::default(), [None, None, None], Part::Top);
+    let mut draft = Draft::default();
+    let mut times = [None, None, None];
+    let mut part = Part::Top;
     let mut is_step_open = false;
     for (at, line) in lines.iter().map(String::as_str).enumerate() {
         if line.trim_matches(['-', '=', '_', '*', ' ']).is_empty() {
@@ -159,7 +164,8 @@ fn read_one(lines: &[String]) -> Option<Draft> {
             }
             continue;
         }
-        let (unbulleted, unnumbered) = (ingredient::without_bullet(line), without_number(line));
+        let unbulleted = ingredient::without_bullet(line);
+        let unnumbered = without_number(line);
         let has_amount = is_measured(line);
         let is_prose = !has_amount
             && (line.split(' ').count() > 12
@@ -178,7 +184,8 @@ fn read_one(lines: &[String]) -> Option<Draft> {
             Part::Top if !has_headings && (has_amount || line.starts_with(['-', '•'])) => {
                 Part::Ingredients
             }
-            // Whatever starts with a measured amount before the method is an ingredient, under any heading.
+            // Whatever starts with a measured amount before the method is an ingredient, under any
+            // heading.
             Part::Notes if is_measured(line) && draft.steps.is_empty() => Part::Ingredients,
             Part::Ingredients
                 if starts_steps && !draft.ingredients.is_empty() && !has_step_heading =>

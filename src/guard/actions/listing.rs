@@ -98,7 +98,10 @@ impl Action {
             asked_by: self.actor.clone(),
             member: self.asker.member.clone(),
             created_at: times::utc(self.created),
-            expires_at: (status == State::Pending).then(|| times::utc(self.expires)),
+            expires_at: match status {
+                State::Pending => Some(times::utc(self.expires)),
+                _ => None,
+            },
         }
     }
 }
@@ -122,7 +125,7 @@ async fn view_of(loaded: &Loaded, which: Which, item: &Item) -> Result<Option<Ac
         .and_then(|at| at.parse::<Timestamp>().ok());
     let is_waiting = epoch == loaded.head.epoch
         && expires.is_some_and(|at| loaded.records.now <= at.as_second());
-    Ok(is_waiting.then_some(*view))
+    Ok(if is_waiting { Some(*view) } else { None })
 }
 
 impl Actions<'_> {

@@ -1,5 +1,6 @@
-//! Actions: every write is one. A pending action holds what was shown, and runs only if a fresh plan
-//! still matches it. A decided one holds its result, for replays, and what it takes to undo it.
+//! Actions: every write is one. A pending action holds what was shown, and runs only if a fresh
+//! plan still matches it. A decided one holds its result, for replays, and what it takes to undo
+//! it.
 
 mod deciding;
 mod listing;

@@ -118,8 +118,9 @@ impl Credentials<'_> {
         live_grants(&loaded.records, &loaded.head).await
     }
 
-    /// Numbers the grant and records it. `with` is given that number, and adds writes that must land
-    /// with the grant. If a condition of theirs is false, nothing lands and the result is `None`.
+    /// Numbers the grant and records it. `with` is given that number, and adds writes that must
+    /// land with the grant. If a condition of theirs is false, nothing lands and the result is
+    /// `None`.
     pub async fn grant(
         &self,
         caller: &Caller,
@@ -172,8 +173,8 @@ impl Credentials<'_> {
         Ok(self.0.store.table.one(&key).await?.is_some())
     }
 
-    /// One grant for each `request`. Whoever repeats it with the same `proof` gets that grant again,
-    /// and anyone else gets `None`.
+    /// One grant for each `request`. Whoever repeats it with the same `proof` gets that grant
+    /// again, and anyone else gets `None`.
     pub async fn grant_once(
         &self,
         caller: &Caller,

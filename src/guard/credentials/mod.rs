@@ -1,5 +1,6 @@
 //! Who may reach a household: grants, passwords and PINs. A change to them is a commit like any
-//! other, with an audit row, but it has no plan and no gate. Only an adult's own commands come here.
+//! other, with an audit row, but it has no plan and no gate. Only an adult's own commands come
+//! here.
 
 pub mod grants;
 mod pins;
@@ -86,8 +87,9 @@ async fn conditions_hold(commit: &Commit) -> Result<bool> {
 }
 
 impl Credentials<'_> {
-    /// Commits what `change` makes, once. The commit leaves a receipt with its result. So if its answer
-    /// is lost, the next attempt returns that result, and neither fails nor does it a second time.
+    /// Commits what `change` makes, once. The commit leaves a receipt with its result. So if its
+    /// answer is lost, the next attempt returns that result, and neither fails nor does it a second
+    /// time.
     async fn administer<T, F>(
         &self,
         caller: &Caller,
@@ -101,7 +103,9 @@ impl Credentials<'_> {
         let receipt = keys::random_id()?;
         let watched = [RECEIPT.sort_key(&receipt)];
         let attempt = |may_have_landed: bool| {
-            let (receipt, watched, change) = (&receipt, &watched, &change);
+            let receipt = &receipt;
+            let watched = &watched;
+            let change = &change;
             async move {
                 let loaded = store
                     .load(&caller.household, &BTreeSet::new(), watched, OnDamage::Fail)
@@ -176,7 +180,8 @@ impl Credentials<'_> {
         self.administer(caller, change).await
     }
 
-    /// Any commit signs the head with the current root secret. This makes one if that is still needed.
+    /// Any commit signs the head with the current root secret. This makes one if that is still
+    /// needed.
     pub async fn adopt_secret(&self, caller: &Caller) -> Result<()> {
         if self
             .0

@@ -23,7 +23,8 @@ const MISSES: Throttle = Throttle {
 };
 const DIGITS: std::ops::RangeInclusive<usize> = 4..=12;
 
-/// So few digits would fall to a search of a stolen table, unless it also needs the household's key.
+/// So few digits would fall to a search of a stolen table, unless it also needs the household's
+/// key.
 fn peppered(loaded: &Loaded, pin: &str) -> String {
     let digits = pin.replace([' ', '-'], "");
     hex::encode(loaded.derive(format!("steward/pin/{digits}").as_bytes()))

@@ -134,14 +134,12 @@ pub struct Explained {
 
 pub fn explain(home: &Household, input: Which) -> Result<Answer<Explained>> {
     const SAID: usize = 3;
-    let (day, today) = (
-        input
-            .date
-            .as_deref()
-            .map(|date| home.date(date))
-            .transpose()?,
-        home.today(),
-    );
+    let day = input
+        .date
+        .as_deref()
+        .map(|date| home.date(date))
+        .transpose()?;
+    let today = home.today();
     let runs = home.dated::<Decision>(
         day.unwrap_or(dates::plus_days(today, -RUN_DAYS)),
         day.unwrap_or(today),

@@ -167,10 +167,8 @@ fn convert(home: &Household, input: Request) -> Result<Answer<LookedUp>> {
         input.from.as_ref().or(input.to.as_ref()),
         "a currency to convert from or to",
     )?;
-    let (amount, to) = (
-        Money::new(input.amount.unwrap_or(1.0), &currency(&input.from)?)?,
-        currency(&input.to)?,
-    );
+    let amount = Money::new(input.amount.unwrap_or(1.0), &currency(&input.from)?)?;
+    let to = currency(&input.to)?;
     let rates = home.ask(&Question::Rates(amount.currency.to_string()), |found| {
         if let Finding::Rates(rates) = found {
             Some(rates)

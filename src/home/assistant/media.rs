@@ -63,7 +63,8 @@ pub fn titles(home: &Household, medium: Medium, term: &str) -> Result<Sourced<Ve
 }
 
 pub fn search(home: &Household, input: Search) -> Result<Answer<Titles>> {
-    let (medium, term) = (input.media.unwrap_or_default(), text::name(&input.term)?);
+    let medium = input.media.unwrap_or_default();
+    let term = text::name(&input.term)?;
     let found = titles(home, medium, &term)?;
     let (mut items, unsafe_ones): (Vec<Title>, Vec<Title>) = found
         .value

@@ -223,8 +223,10 @@ pub fn unchecked_for(home: &Household, foods: &Foods, name: &str) -> Result<Vec<
 }
 
 pub fn place(home: &mut Household, input: Request) -> Result<Placed> {
-    let (foods, mut lines, mut vetoed, mut is_known) =
-        (Foods::of(home)?, Vec::new(), Vec::new(), true);
+    let foods = Foods::of(home)?;
+    let mut lines = Vec::new();
+    let mut vetoed = Vec::new();
+    let mut is_known = true;
     for line in lines_of(required(
         Some(input.items).filter(|items| !items.is_empty()),
         "at least one item",
@@ -267,23 +269,19 @@ pub fn place(home: &mut Household, input: Request) -> Result<Placed> {
     let minor = lines
         .iter()
         .fold(0_i64, |sum, line| sum.saturating_add(line.cost()));
-    let (date, total) = (
-        home.today(),
-        Money {
-            minor,
-            currency: home.settings.currency.clone(),
-        },
-    );
-    let (order, earlier) = (
-        Order {
-            date,
-            lines,
-            total,
-            is_known,
-            shop: home.shop()?,
-        },
-        home.dated::<Order>(date, date)?,
-    );
+    let date = home.today();
+    let total = Money {
+        minor,
+        currency: home.settings.currency.clone(),
+    };
+    let order = Order {
+        date,
+        lines,
+        total,
+        is_known,
+        shop: home.shop()?,
+    };
+    let earlier = home.dated::<Order>(date, date)?;
     home.remark(format!("The basket comes to {}.", order.sum()));
 
     match order.shop.clone() {

@@ -4,7 +4,8 @@ use rust_stemmers::{Algorithm, Stemmer};
 
 use crate::values::text;
 
-/// BM25's usual constants: how soon repeating a word stops counting, and how much length counts against a text.
+/// BM25's usual constants: how soon repeating a word stops counting, and how much length counts
+/// against a text.
 const SATURATION: f64 = 1.2;
 const LENGTH_WEIGHT: f64 = 0.75;
 const EMPTY_WORDS: &str = "a about an and any anything are at be did do does for from had has have how i in is it me my of on or our \
@@ -19,7 +20,8 @@ fn stems(sentence: &str, empty: &[String]) -> Vec<String> {
         .collect()
 }
 
-/// One score for each text, 0 where it has none of the words. `None` if the question has no words that could tell texts apart.
+/// One score for each text, 0 where it has none of the words. `None` if the question has no words
+/// that could tell texts apart.
 pub fn scores(question: &str, texts: &[String]) -> Option<Vec<f64>> {
     let empty = text::words(EMPTY_WORDS);
     let wanted = Some(stems(question, &empty)).filter(|wanted| !wanted.is_empty())?;

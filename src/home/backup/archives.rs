@@ -1,5 +1,5 @@
-//! The audit rows that came with a backup. They were signed with another key, so they are kept beside
-//! the chain, and the row that records the restore anchors them by their hash.
+//! The audit rows that came with a backup. They were signed with another key, so they are kept
+//! beside the chain, and the row that records the restore anchors them by their hash.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

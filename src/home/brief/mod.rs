@@ -91,7 +91,7 @@ pub fn preferences(home: &Household, _: NoFields) -> Result<Answer<Preferences>>
     let topics = speech::list(&Source::ALL.map(|value| value.to_string()));
     let spoken = format!(
         "Your brief is at the {} level of detail, and can cover {topics}.",
-        home.settings.brief.to_string()
+        home.settings.brief
     );
     Ok(Answer {
         spoken,
@@ -121,7 +121,8 @@ pub struct Summary {
 }
 
 pub fn summary(home: &Household, _: NoFields) -> Result<Answer<Summary>> {
-    let (today, pantry) = (home.today(), home.all::<PantryItem>()?);
+    let today = home.today();
+    let pantry = home.all::<PantryItem>()?;
     let mut problems = FailedJob::recent(home)?;
     problems.truncate(limits::PAGE);
     let fields = Summary {

@@ -152,12 +152,12 @@ fn meals(home: &Household, days_ahead: i64) -> Result<Report> {
 }
 
 fn pantry(home: &Household) -> Result<Report> {
-    let (all, today) = (home.all::<PantryItem>()?, home.today());
-    let (low, expiring) = (
-        pantry_query::low(home, &Foods::of(home)?, &all),
-        pantry_query::expiring(&all, today),
-    );
-    let (mut headlines, mut sentences) = (Vec::new(), Vec::new());
+    let all = home.all::<PantryItem>()?;
+    let today = home.today();
+    let low = pantry_query::low(home, &Foods::of(home)?, &all);
+    let expiring = pantry_query::expiring(&all, today);
+    let mut headlines = Vec::new();
+    let mut sentences = Vec::new();
     if !expiring.is_empty() {
         headlines.push(format!(
             "{} to use soon",
@@ -194,10 +194,8 @@ fn pantry(home: &Household) -> Result<Report> {
 
 fn groceries(home: &Household) -> Result<Report> {
     let lines = List::of(home, &Foods::of(home)?)?.in_shop_order();
-    let (items, full) = (
-        lines.iter().filter(|listed| !listed.line.checked).count(),
-        groceries::say_list(&lines),
-    );
+    let items = lines.iter().filter(|listed| !listed.line.checked).count();
+    let full = groceries::say_list(&lines);
     if items == 0 {
         return Ok(Report::quiet(full));
     }
@@ -210,7 +208,8 @@ fn groceries(home: &Household) -> Result<Report> {
 }
 
 fn chores(home: &Household, days_ahead: i64) -> Result<Report> {
-    let (open, today) = (Chore::open(home)?, home.today());
+    let open = Chore::open(home)?;
+    let today = home.today();
     let due: Vec<&Chore> = open
         .iter()
         .filter(|chore| chore.is_due(dates::plus_days(today, days_ahead)))
@@ -261,7 +260,8 @@ fn reminders(home: &Household, days_ahead: i64) -> Result<Report> {
 }
 
 fn bills(home: &Household) -> Result<Report> {
-    let (bills, today) = (Bill::pressing(home)?, home.today());
+    let bills = Bill::pressing(home)?;
+    let today = home.today();
     let Some(first) = bills.first() else {
         return Ok(Report::quiet("No bills are due this week."));
     };

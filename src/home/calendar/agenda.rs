@@ -28,7 +28,8 @@ pub struct Event {
     pub when: When,
 }
 
-/// The day that it is due, however overdue, then its repeats. Each is spelled out, since no RRULE clamps to a month's end as Steward does.
+/// The day that it is due, however overdue, then its repeats. Each is spelled out, since no RRULE
+/// clamps to a month's end as Steward does.
 fn days(due: Date, repeat: Option<&Repeat>, after: Date, last: Date) -> Vec<Date> {
     let later = repeat
         .into_iter()
@@ -44,7 +45,8 @@ fn days(due: Date, repeat: Option<&Repeat>, after: Date, last: Date) -> Vec<Date
 }
 
 pub fn events(home: &Household) -> Result<Vec<Event>> {
-    let (today, mut events) = (home.today(), Vec::new());
+    let today = home.today();
+    let mut events = Vec::new();
     let last = dates::plus_days(today, DAYS_AHEAD);
     let mut add = |id: String, title: String, when| {
         events.push(Event {
@@ -69,7 +71,8 @@ pub fn events(home: &Household) -> Result<Vec<Event>> {
         .iter()
         .filter_map(|chore| Some((chore, chore.due?)))
     {
-        // Only the present turn is settled, and a chore that repeats from when it is done has no later dates yet.
+        // Only the present turn is settled, and a chore that repeats from when it is done has no
+        // later dates yet.
         for day in days(
             due,
             chore

@@ -50,7 +50,9 @@ pub struct Upcoming {
 }
 
 pub fn update(home: &mut Household, input: Edits<ReminderEdit>) -> Result<Upcoming> {
-    let (now, zone, mut last) = (home.now.timestamp(), home.now.time_zone().clone(), None);
+    let now = home.now.timestamp();
+    let zone = home.now.time_zone().clone();
+    let mut last = None;
     limits::each_edit(input.edits, |edit| {
         apply(home, &edit).map(|reminder| last = reminder)
     })?;
@@ -84,7 +86,8 @@ fn pick(
     if let Some(reminder) = home.pointed_at()? {
         return Ok(reminder);
     }
-    let (mut all, zone) = (home.all::<Reminder>()?, home.now.time_zone());
+    let mut all = home.all::<Reminder>()?;
+    let zone = home.now.time_zone();
     let mut narrow = |keep: &dyn Fn(&Reminder) -> bool| {
         if all.iter().any(|reminder| {
             keep(reminder)
@@ -110,11 +113,9 @@ fn pick(
 }
 
 fn apply(home: &mut Household, edit: &ReminderEdit) -> Result<Option<Reminder>> {
-    let (words, now, zone) = (
-        text::line(&edit.text, TEXT_CHARS, "reminder")?,
-        home.now.timestamp(),
-        home.now.time_zone().clone(),
-    );
+    let words = text::line(&edit.text, TEXT_CHARS, "reminder")?;
+    let now = home.now.timestamp();
+    let zone = home.now.time_zone().clone();
     let is_for_all = edit
         .for_member
         .as_deref()
@@ -211,7 +212,8 @@ fn apply(home: &mut Household, edit: &ReminderEdit) -> Result<Option<Reminder>> 
                 .take_while(|time| *time < now)
                 .last();
             reminder.snoozed_until = still_held.map(|time| time.timestamp());
-            // The second pass through an hour that occurs twice has no wall-clock time of its own, so it is kept as an instant.
+            // The second pass through an hour that occurs twice has no wall-clock time of its own,
+            // so it is kept as an instant.
             if instant != by_the_clock && instant >= Some(now) {
                 (reminder.done_through, reminder.snoozed_until) = (by_the_clock, instant);
             }

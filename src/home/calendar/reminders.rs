@@ -60,11 +60,13 @@ impl Reminder {
             || Box::new([self.at].into_iter()) as Box<dyn Iterator<Item = _>>,
             |repeat| repeat.starting(from),
         );
-        let (zone, mut last) = (zone.clone(), self.done_through);
+        let zone = zone.clone();
+        let mut last = self.done_through;
         times
             .filter_map(move |time| times::in_zone(time, &zone))
             .filter(move |time| {
-                // A time that moved forward out of a gap can land on the next one, and then they are one.
+                // A time that moved forward out of a gap can land on the next one, and then they
+                // are one.
                 let is_new = Some(time.timestamp()) > last;
                 last = last.max(Some(time.timestamp()));
                 is_new && time.timestamp() >= start
@@ -235,7 +237,8 @@ pub fn ringing(
     home: &Household,
     rung: Option<Rung>,
 ) -> Result<(Vec<Ringing>, Rung, Option<Timestamp>)> {
-    let (now, zone) = (home.now.timestamp(), home.now.time_zone());
+    let now = home.now.timestamp();
+    let zone = home.now.time_zone();
     let earlier = |time: Timestamp| time.checked_sub(STALE).unwrap_or(time);
     let quiet_hours = home.settings.quiet_hours;
     let mut marks = rung.unwrap_or_default().0;
@@ -252,9 +255,11 @@ pub fn ringing(
         })
     };
     let rings_at = |at: &ZonedDateTime| released(quiet_hours, at);
-    let (mut due, mut waiting) = (Vec::new(), Vec::new());
+    let mut due = Vec::new();
+    let mut waiting = Vec::new();
     for reminder in home.all::<Reminder>()? {
-        // With a clock that was set back, `since` is still to come. What falls on the very moment is found twice, harmlessly.
+        // With a clock that was set back, `since` is still to come. What falls on the very moment
+        // is found twice, harmlessly.
         let mut all = reminder.occurrences(earlier(since), now.max(since), zone, LISTED);
         all.extend(reminder.occurrences(now.max(since), Timestamp::MAX, zone, 2));
         all.retain(|at| {

@@ -1,4 +1,5 @@
-//! The dinner conductor: one timeline over the cooks, the oven and the hob, kept true while people cook.
+//! The dinner conductor: one timeline over the cooks, the oven and the hob, kept true while people
+//! cook.
 
 pub mod adjust;
 mod checks;

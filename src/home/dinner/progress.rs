@@ -58,10 +58,8 @@ pub fn report(home: &mut Household, input: Report) -> Result<Status> {
     let is_up = |step: &Step| {
         step.standing() == State::Pending && cooking.inputs_owed(step).next().is_none()
     };
-    let (is_running, is_pending) = (
-        |step: &Step| step.standing() == State::Running,
-        |step: &Step| step.standing() == State::Pending,
-    );
+    let is_running = |step: &Step| step.standing() == State::Running;
+    let is_pending = |step: &Step| step.standing() == State::Pending;
     // Saying the same thing twice must not finish the next step too.
     let latest = cooking
         .steps

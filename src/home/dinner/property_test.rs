@@ -93,7 +93,8 @@ fn check(cooking: &Cooking, Timeline { spans, .. }: &Timeline, now: Minute) {
 fn no_run_of_reports_breaks_an_order_or_a_capacity_or_moves_a_running_step() {
     let mut accepted = 0;
     for seed in 0..25 {
-        let (mut random, mut now) = (Rng::with_seed(seed), 30_000_000);
+        let mut random = Rng::with_seed(seed);
+        let mut now = 30_000_000;
         let mut snapshot = Snapshot::blank(KINDS);
         let at = |minute: Minute| Timestamp::from_second(minute * 60).unwrap().to_string();
         let dinner = json!({ "serve_at": at(now + 70), "kitchen": { "hob": 2 }, "cooks": ["A", "B"], "steps": random_steps(&mut random) });

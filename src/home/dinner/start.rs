@@ -69,13 +69,11 @@ pub(super) fn serving_time(home: &Household, given: &str) -> Result<ZonedDateTim
 
 fn given_steps(home: &mut Household, given: &[GivenStep]) -> Result<Vec<Step>> {
     limits::at_most(given.len(), limits::DINNER_STEPS, "steps in a dinner")?;
-    let (ids, mut steps) = (
-        given
-            .iter()
-            .map(|step| text::name(&step.id))
-            .collect::<Result<Vec<_>>>()?,
-        Vec::<Step>::new(),
-    );
+    let ids = given
+        .iter()
+        .map(|step| text::name(&step.id))
+        .collect::<Result<Vec<_>>>()?;
+    let mut steps = Vec::<Step>::new();
     for (step, id) in given.iter().zip(&ids) {
         let name = step.name.as_deref().map_or(Ok(id.clone()), text::name)?;
         if steps.iter().any(|earlier| earlier.id == *id) {

@@ -1,4 +1,5 @@
-//! `dinner_status`, whose fields every dinner tool returns, and the sentences about where dinner stands.
+//! `dinner_status`, whose fields every dinner tool returns, and the sentences about where dinner
+//! stands.
 
 use jiff::{Timestamp, ZonedDateTime};
 use schemars::JsonSchema;
@@ -131,11 +132,10 @@ impl<'a> Standing<'a> {
     }
 
     pub fn fields(&self) -> Status {
-        let (cooking, instant) = (self.cooking, |minute| times::rfc3339(&self.time(minute)));
-        let (cooks, first) = (
-            cooking.assignments(&self.timeline),
-            self.timeline.spans.iter().map(|(start, _)| *start).min(),
-        );
+        let cooking = self.cooking;
+        let instant = |minute| times::rfc3339(&self.time(minute));
+        let cooks = cooking.assignments(&self.timeline);
+        let first = self.timeline.spans.iter().map(|(start, _)| *start).min();
         let view = |(position, step, (start, end)): (usize, &Step, _)| StepView {
             id: step.id.clone(),
             name: step.name.clone(),
@@ -172,10 +172,8 @@ impl<'a> Standing<'a> {
 
     /// Whether it is on time, and if not, why not.
     pub fn say_outlook(&self) -> String {
-        let (ready, late) = (
-            self.at(self.timeline.ready),
-            speech::duration(self.timeline.late),
-        );
+        let ready = self.at(self.timeline.ready);
+        let late = speech::duration(self.timeline.late);
         match (self.bottleneck().map(String::as_str), &self.uncooked) {
             (_, Some(meal)) => {
                 let day = Some(meal.date)
@@ -254,7 +252,8 @@ impl<'a> Standing<'a> {
 
     /// A question about an overdue step, or else what to do next.
     pub fn say_next(&self) -> Option<String> {
-        let (steps, now) = (self.in_order(), minute_of(&self.now));
+        let steps = self.in_order();
+        let now = minute_of(&self.now);
         if let Some((_, step, _)) = steps.iter().find(|(_, step, _)| self.is_overdue(step)) {
             return Some(format!(
                 "{} should have ended {} ago. Is it done, or does it need longer?",

@@ -1,4 +1,5 @@
-//! When each step happens: searching for a plan when something is said, and carrying it up to the present without searching.
+//! When each step happens: searching for a plan when something is said, and carrying it up to the
+//! present without searching.
 
 use super::{
     Cooking, Minute, State, Step, minute_of,
@@ -129,7 +130,8 @@ impl Cooking {
         }
     }
 
-    /// Searches for the best plan as of the last start or finish. Not reading the clock keeps a preview good as minutes pass.
+    /// Searches for the best plan as of the last start or finish. Not reading the clock keeps a
+    /// preview good as minutes pass.
     pub(super) fn replan(&mut self) {
         let serve = minute_of(&self.dinner.serve_at);
         let last_word = self
@@ -148,7 +150,8 @@ impl Cooking {
         );
     }
 
-    /// The plan as it stands at `now`. If the cooks have fallen behind it, the same order of work is pushed along.
+    /// The plan as it stands at `now`. If the cooks have fallen behind it, the same order of work
+    /// is pushed along.
     pub fn timeline(&self, now: Minute) -> Timeline {
         let serve = minute_of(&self.dinner.serve_at);
         let is_behind = |(step, planned): (&Step, &Minute)| match step.standing() {
@@ -158,7 +161,8 @@ impl Cooking {
         };
         let mut plan = self.dinner.plan.clone();
         let left = self.remainder(now, |_| false);
-        // An undo can put back a plan that was made around other facts, so a plan is trusted only if it fits these.
+        // An undo can put back a plan that was made around other facts, so a plan is trusted only
+        // if it fits these.
         if self.steps.iter().zip(&plan).any(is_behind) || !left.problem.allows(&left.planned(&plan))
         {
             let starts = left.problem.ending_at(
@@ -182,7 +186,8 @@ impl Cooking {
         }
     }
 
-    /// The resource of which more would help most. `None` if the steps take that long one after another anyway.
+    /// The resource of which more would help most. `None` if the steps take that long one after
+    /// another anyway.
     pub fn bottleneck(&self, now: Minute) -> Option<&String> {
         let finish = |unlimited: &dyn Fn(&str) -> bool| {
             let left = self.remainder(now, unlimited);

@@ -42,7 +42,8 @@ pub fn update(home: &mut Household, input: Edits<ChoreEdit>) -> Result<NoFields>
 }
 
 fn apply(home: &mut Household, edit: ChoreEdit) -> Result<()> {
-    let (name, today) = (text::name(&edit.name)?, home.today());
+    let name = text::name(&edit.name)?;
+    let today = home.today();
     let mut chore = match edit.op {
         Op::Add if home.get::<Chore>(&text::key(&name))?.is_some() => {
             return Err(Error::invalid(format!(

@@ -301,7 +301,8 @@ pub fn get(home: &Household, input: Whose) -> Result<Answer<Chores>> {
         .map(|name| Member::pick(home, &name))
         .transpose()?
         .map(|member| member.name);
-    let (mut chores, mut history) = (Chore::open(home)?, ChoreDone::recent(home)?);
+    let mut chores = Chore::open(home)?;
+    let mut history = ChoreDone::recent(home)?;
     let share = |Member { name, .. }| Share {
         done: history
             .iter()
@@ -339,7 +340,8 @@ pub struct Logged {
 }
 
 pub fn log(home: &mut Household, input: Doing) -> Result<Logged> {
-    let (mut chore, today) = (Chore::pick(home, &input.chore)?, home.today());
+    let mut chore = Chore::pick(home, &input.chore)?;
+    let today = home.today();
     let by = input
         .by
         .map(|name| Member::pick(home, &name))

@@ -126,12 +126,8 @@ impl Entry for Member {
 
     fn state(&self) -> String {
         match self.allergies.as_slice() {
-            [] => format!("{}, no allergies", self.role.to_string()),
-            allergies => format!(
-                "{}, allergic to {}",
-                self.role.to_string(),
-                allergies.join(", ")
-            ),
+            [] => format!("{}, no allergies", self.role),
+            allergies => format!("{}, allergic to {}", self.role, allergies.join(", ")),
         }
     }
 

@@ -71,11 +71,10 @@ impl Policy {
                 .map(|policy| policy.gate)
                 .max()
         };
-        // `member` is only a claim, so a member's policy adds to the general one and never replaces it.
-        let (general, own) = (
-            strictest(None),
-            claimed.and_then(|member| strictest(Some(&member.name))),
-        );
+        // `member` is only a claim, so a member's policy adds to the general one and never replaces
+        // it.
+        let general = strictest(None);
+        let own = claimed.and_then(|member| strictest(Some(&member.name)));
         home.require(
             general.unwrap_or(usual),
             if general.is_some() {
@@ -121,11 +120,8 @@ impl Entry for Policy {
     }
 
     fn title(&self) -> String {
-        let (scope, member) = (
-            self.scope
-                .map(|scope| format!(" at scope {}", scope.to_string())),
-            self.for_member.as_ref().map(|name| format!(" for {name}")),
-        );
+        let scope = self.scope.map(|scope| format!(" at scope {scope}"));
+        let member = self.for_member.as_ref().map(|name| format!(" for {name}"));
         format!(
             "{}{}{}",
             self.tool.replace('_', " "),
@@ -135,7 +131,7 @@ impl Entry for Policy {
     }
 
     fn state(&self) -> String {
-        format!("gate {}", self.gate.to_string())
+        format!("gate {}", self.gate)
     }
 
     fn view(&self) -> Value {

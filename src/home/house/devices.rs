@@ -55,7 +55,7 @@ impl Entry for Device {
     fn state(&self) -> String {
         format!(
             "the {} {}{}",
-            self.kind.to_string(),
+            self.kind,
             self.entity,
             if self.needs_person {
                 ", which needs a person"
@@ -145,7 +145,8 @@ impl Device {
         let reading = home.reading(&self.entity)?;
         let called = speech::capitalized(&self.called());
         let is_already_so = reading.condition == Condition::Ok && reading.state.meets(&wanted);
-        // An earlier command that is still to be sent would change that, unless this one replaces it.
+        // An earlier command that is still to be sent would change that, unless this one replaces
+        // it.
         if is_already_so && !home.readings()?.unfinished.contains(&self.entity) {
             home.remark(format!(
                 "{called} is already {}.",
@@ -186,7 +187,8 @@ pub struct Devices {
 }
 
 pub fn get(home: &Household, _: NoFields) -> Result<Answer<Devices>> {
-    let (devices, routines) = (Device::listed(home)?, home.all::<Routine>()?);
+    let devices = Device::listed(home)?;
+    let routines = home.all::<Routine>()?;
     let data_source = source_of(devices.iter().map(|device| &device.entity));
     let mut read = devices
         .iter()
@@ -277,10 +279,8 @@ pub struct Set {
 
 impl Wanted {
     fn checked(self, device: &Device, reading: &Reading) -> Result<State> {
-        let (own, name) = (
-            device.kind,
-            speech::capitalized(&format!("the {}", device.name)),
-        );
+        let own = device.kind;
+        let name = speech::capitalized(&format!("the {}", device.name));
         let is_known = reading.condition != Condition::Unavailable;
         let given = [
             (
@@ -401,7 +401,8 @@ pub fn set(home: &mut Household, input: Setting) -> Result<Set> {
     let device = Device::pick(home, &input.device)?;
     let reading = home.reading(&device.entity)?;
     let wanted = input.state.checked(&device, &reading)?;
-    // Someone has taken in hand the very thing that a timer would change, so the timer no longer has the say.
+    // Someone has taken in hand the very thing that a timer would change, so the timer no longer
+    // has the say.
     if let Some(timer) = home
         .get::<Timer>(&device.entity)?
         .filter(|_| wanted.on.is_some() || wanted.preset.is_some())

@@ -122,7 +122,8 @@ pub fn money(home: &Household, amount: f64) -> Money {
 
 /// "$0.48", with every decimal place that the tariff has.
 pub fn say_rate(home: &Household, rate: Rate) -> String {
-    let (exact, near) = (tariff::number(rate), money(home, tariff::number(rate)));
+    let exact = tariff::number(rate);
+    let near = money(home, tariff::number(rate));
     if near.number() == exact {
         near.to_string()
     } else {
@@ -168,21 +169,18 @@ pub struct Energy {
 }
 
 pub fn get(home: &Household, _: NoFields) -> Result<Answer<Energy>> {
-    let (all, tariff) = (home.all::<Circuit>()?, home.get::<Tariff>(Tariff::KEY)?);
-    let (rates, local) = (
-        tariff.as_ref().map(|tariff| tariff.now_and_next(&home.now)),
-        |time: jiff::Timestamp| time.to_zoned_datetime(home.now.time_zone().clone()),
-    );
+    let all = home.all::<Circuit>()?;
+    let tariff = home.get::<Tariff>(Tariff::KEY)?;
+    let rates = tariff.as_ref().map(|tariff| tariff.now_and_next(&home.now));
+    let local = |time: jiff::Timestamp| time.to_zoned_datetime(home.now.time_zone().clone());
     let view = |circuit: &Circuit| {
-        let (power_kw, timer) = (
-            circuit.draw_kw(home)?,
-            circuit
-                .control
-                .as_deref()
-                .map(|control| home.get::<Timer>(control))
-                .transpose()?
-                .flatten(),
-        );
+        let power_kw = circuit.draw_kw(home)?;
+        let timer = circuit
+            .control
+            .as_deref()
+            .map(|control| home.get::<Timer>(control))
+            .transpose()?
+            .flatten();
         Ok(CircuitView {
             name: circuit.name.clone(),
             power_kw,
@@ -213,10 +211,8 @@ pub fn get(home: &Household, _: NoFields) -> Result<Answer<Energy>> {
             4,
         )
     });
-    let (data_source, silent) = (
-        source_of(all.iter().map(|circuit| &circuit.meter)),
-        circuits.iter().filter(|circuit| circuit.power_kw.is_none()),
-    );
+    let data_source = source_of(all.iter().map(|circuit| &circuit.meter));
+    let silent = circuits.iter().filter(|circuit| circuit.power_kw.is_none());
     let silent: Vec<&String> = silent.map(|circuit| &circuit.name).collect();
     let cost = hourly_cost.map_or(String::new(), |cost| {
         format!(", which I estimate at {} an hour", money(home, cost))

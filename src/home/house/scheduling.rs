@@ -40,7 +40,8 @@ fn cost(stretches: &[Stretch], start: Timestamp, length: SignedDuration) -> Rate
         .sum()
 }
 
-/// Cost changes its slope only where an end of the run meets a change of rate, so the best start is one of those. Of equals, the first.
+/// Cost changes its slope only where an end of the run meets a change of rate, so the best start is
+/// one of those. Of equals, the first.
 fn cheapest(
     stretches: &[Stretch],
     first: Timestamp,
@@ -64,17 +65,16 @@ pub fn schedule(
     minutes: Option<u32>,
     result: &mut Shifted,
 ) -> Result<()> {
-    let (tariff, now) = (energy::tariff(home)?, times::whole_minute(&home.now));
+    let tariff = energy::tariff(home)?;
+    let now = times::whole_minute(&home.now);
     let minutes = required(
         minutes
             .or(circuit.run_minutes)
             .filter(|minutes| *minutes > 0),
         "how many minutes it runs",
     )?;
-    let (length, ready) = (
-        SignedDuration::from_mins(minutes.into()),
-        times::next(ready_by, &home.now)?,
-    );
+    let length = SignedDuration::from_mins(minutes.into());
+    let ready = times::next(ready_by, &home.now)?;
     if dates::days_between(now.date(), ready.date()) > DAYS_AHEAD {
         return Err(Error::limit(
             "I can schedule a week ahead at most. Check the date.",

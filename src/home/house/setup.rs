@@ -1,4 +1,5 @@
-//! Choosing which entities Steward may see, and what each circuit can do. Only an adult's own commands come here.
+//! Choosing which entities Steward may see, and what each circuit can do. Only an adult's own
+//! commands come here.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -32,12 +33,11 @@ pub fn expose(home: &mut Household, input: Edits<Exposure>) -> Result<NoFields> 
 }
 
 fn apply(home: &mut Household, edit: Exposure) -> Result<()> {
-    let (device, circuit) = (
-        Device::with_entity(home, &edit.entity)?,
-        home.all::<Circuit>()?
-            .into_iter()
-            .find(|circuit| circuit.meter == edit.entity),
-    );
+    let device = Device::with_entity(home, &edit.entity)?;
+    let circuit = home
+        .all::<Circuit>()?
+        .into_iter()
+        .find(|circuit| circuit.meter == edit.entity);
     let known = device
         .as_ref()
         .map(|device| (device.name.clone(), device.kind))

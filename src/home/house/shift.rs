@@ -86,16 +86,14 @@ fn relief(
     device: &Device,
 ) -> Result<Option<(&'static str, State, State, f64)>> {
     let reading = home.reading(&device.entity)?;
-    let (switched, preset) = (
-        |on| State {
-            on: Some(on),
-            ..State::default()
-        },
-        |preset| State {
-            preset: Some(preset),
-            ..State::default()
-        },
-    );
+    let switched = |on| State {
+        on: Some(on),
+        ..State::default()
+    };
+    let preset = |preset| State {
+        preset: Some(preset),
+        ..State::default()
+    };
     Ok(match (device.kind, circuit.eco_kw, reading.state.preset) {
         _ if reading.condition != Condition::Ok => None,
         (Kind::Switch, ..) if reading.state.on == Some(true) => {
@@ -161,10 +159,8 @@ fn shift(home: &mut Household, circuits: &[Circuit], result: &mut Shifted) -> Re
             .sum(),
         3,
     );
-    let (hours, gap) = (
-        rounded(tariff.hours_a_month(rate, home.today()), 1),
-        tariff::number(rate - cheaper.rate),
-    );
+    let hours = rounded(tariff.hours_a_month(rate, home.today()), 1);
+    let gap = tariff::number(rate - cheaper.rate);
     let savings = energy::money(home, kw * hours * gap);
     (
         result.projected_reduction_kw,

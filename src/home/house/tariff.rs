@@ -121,10 +121,8 @@ impl Period {
             && self.from < other.to
             && other.from < self.to;
         // The morning after is the next weekday, in the same month or the next.
-        let (next_days, next_months) = (
-            self.days << 1 | self.days >> 6,
-            self.months | self.months << 1 | self.months >> 11,
-        );
+        let next_days = self.days << 1 | self.days >> 6;
+        let next_months = self.months | self.months << 1 | self.months >> 11;
         on_one_day
             || (next_days & other.days != 0
                 && next_months & other.months != 0
@@ -189,7 +187,9 @@ impl Tariff {
             })
             .collect();
         timed.sort_by_key(|stretch| stretch.start);
-        let (mut reached, end, mut all) = (midnight(0), midnight(days), Vec::<Stretch>::new());
+        let mut reached = midnight(0);
+        let end = midnight(days);
+        let mut all = Vec::<Stretch>::new();
         let edges = timed
             .iter()
             .flat_map(|stretch| [(stretch.start, self.rate), (stretch.end, stretch.rate)]);
@@ -230,10 +230,8 @@ impl Tariff {
 
     /// At the day's highest rate, where the day has a lower one: the cheaper stretch that follows.
     pub fn after_peak(&self, now: &ZonedDateTime) -> Option<Stretch> {
-        let (rate, today) = (
-            self.now_and_next(now).0,
-            self.stretches(now.date(), 1, now.time_zone()),
-        );
+        let rate = self.now_and_next(now).0;
+        let today = self.stretches(now.date(), 1, now.time_zone());
         let is_peak = today.iter().all(|stretch| stretch.rate <= rate)
             && today.iter().any(|stretch| stretch.rate < rate);
         let cheaper = |stretch: &Stretch| stretch.start > now.timestamp() && stretch.rate < rate;
@@ -352,7 +350,8 @@ impl GivenPeriod {
                 time.hour().unsigned_abs() as u16 * 60 + time.minute().unsigned_abs() as u16
             })
         };
-        let (from, to) = (minutes(&self.from)?, minutes(&self.to)?);
+        let from = minutes(&self.from)?;
+        let to = minutes(&self.to)?;
         let day = |given: &String| {
             let bit = DAYS
                 .iter()

@@ -30,7 +30,8 @@ pub struct Timer {
     /// How Steward left it. If it is otherwise by then, someone has changed it.
     pub expected: State,
     pub wanted: State,
-    /// Set if it starts a run, rather than resuming a load: the last start that has it ready in time.
+    /// Set if it starts a run, rather than resuming a load: the last start that has it ready in
+    /// time.
     pub start_by: Option<Timestamp>,
 }
 
@@ -126,7 +127,8 @@ impl Timer {
             );
             FailedJob::record(home, Failure { text })?;
         } else if is_answering {
-            // A gate's relay is off again at once, and so looks as if it had not heard. It is asked once.
+            // A gate's relay is off again at once, and so looks as if it had not heard. It is asked
+            // once.
             let is_asked_once = device.needs_person && self.start_by.is_some();
             let last_try = if is_asked_once {
                 home.now.timestamp()

@@ -1,5 +1,5 @@
-//! The household as a command sees it: the engine's [`Workspace`], which holds the entries, together
-//! with the settings and the world outside.
+//! The household as a command sees it: the engine's [`Workspace`], which holds the entries,
+//! together with the settings and the world outside.
 
 mod failed_jobs;
 pub mod kitchen;

@@ -53,7 +53,8 @@ pub fn say_list(lines: &[Listed]) -> String {
 
 pub fn get(home: &Household, input: Page) -> Result<Answer<Groceries>> {
     let lines = List::of(home, &Foods::of(home)?)?.in_shop_order();
-    let (spoken, total) = (say_list(&lines), lines.len());
+    let spoken = say_list(&lines);
+    let total = lines.len();
     let (lines, next_cursor) = paging::page(lines, input.cursor.as_deref())?;
     let items = lines
         .iter()
@@ -214,11 +215,9 @@ impl Shopping {
                         let converted = measure(&new)?
                             .convert(&more.quantity, &into)
                             .or_else(same_unit)?;
-                        let (estimated, is_whole) = (
-                            converted.estimated,
-                            into.is_counted()
-                                && (listed.unit != more.unit || old.line.size != new.line.size),
-                        );
+                        let estimated = converted.estimated;
+                        let is_whole = into.is_counted()
+                            && (listed.unit != more.unit || old.line.size != new.line.size);
                         let sum = &listed.quantity + &converted.tidy();
                         let quantity = if is_whole {
                             sum.round_up_to(&1.into())
@@ -277,7 +276,7 @@ impl Shopping {
         let stays_a_level = is_uncounted
             && (matches!(item.level, Some(Level::Plenty | Level::Low))
                 || bought.line.amount.as_ref().is_some_and(is_nominal));
-        self.shelve(
+        self.move_to_pantry(
             home,
             bought,
             bought.line.amount.clone().filter(|_| !stays_a_level),
@@ -286,10 +285,10 @@ impl Shopping {
 
     /// For a restock, which has counted on exactly the listed amount.
     pub fn put_away_as_listed(&mut self, home: &mut Household, bought: &Listed) -> Result<()> {
-        self.shelve(home, bought, bought.line.amount.clone())
+        self.move_to_pantry(home, bought, bought.line.amount.clone())
     }
 
-    fn shelve(
+    fn move_to_pantry(
         &mut self,
         home: &mut Household,
         bought: &Listed,

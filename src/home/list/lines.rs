@@ -79,7 +79,8 @@ impl Line {
         let amount = self.amount.as_ref().filter(|amount| {
             amount.unit.dimension() == Dimension::Volume && food.aisle() == "produce"
         })?;
-        let (foods, facts) = (Foods::default(), food.facts?);
+        let foods = Foods::default();
+        let facts = food.facts?;
         let sold_by = ["stalk", "each", "bunch", "bag", "pack"]
             .into_iter()
             .filter_map(Unit::known)

@@ -13,15 +13,18 @@ use crate::{
     values::{Result, speech, text},
 };
 
-/// Takes a cooked meal's ingredients out of the pantry. Optional ones stay, since nobody said that they went in.
+/// Takes a cooked meal's ingredients out of the pantry. Optional ones stay, since nobody said that
+/// they went in.
 pub fn use_up(home: &mut Household, meal: &Meal) -> Result<()> {
     let Some(recipe) = meal.read_recipe(home)? else {
         return Ok(());
     };
     let foods = Foods::of(home)?;
     let mut pantry = Pantry::of(home, &foods)?;
-    let (day, mut lacking, mut estimated, mut used) =
-        (meal.date.min(home.today()), Vec::new(), Vec::new(), false);
+    let day = meal.date.min(home.today());
+    let mut lacking = Vec::new();
+    let mut estimated = Vec::new();
+    let mut used = false;
     for ingredient in recipe
         .ingredients
         .iter()

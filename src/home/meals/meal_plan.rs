@@ -67,7 +67,7 @@ pub struct MealView {
 }
 
 fn key(date: Date, slot: Slot) -> String {
-    format!("{date}/{}", slot.to_string())
+    format!("{date}/{slot}")
 }
 
 impl Meal {
@@ -91,11 +91,7 @@ impl Meal {
         match self.slot {
             Slot::Dinner if self.date == today => "tonight".into(),
             Slot::Dinner => dates::spoken(self.date, today),
-            slot => format!(
-                "for {} {}",
-                slot.to_string(),
-                dates::spoken(self.date, today)
-            ),
+            slot => format!("for {} {}", slot, dates::spoken(self.date, today)),
         }
     }
 
@@ -175,7 +171,7 @@ impl Entry for Meal {
     }
 
     fn title(&self) -> String {
-        format!("{} on {}", self.slot.to_string(), self.date)
+        format!("{} on {}", self.slot, self.date)
     }
 
     fn state(&self) -> String {
@@ -222,7 +218,8 @@ pub fn last_day(from: Date, days: u32, most: u32) -> Result<Date> {
 }
 
 pub fn get(home: &Household, input: Span) -> Result<Answer<Planned>> {
-    let (from, today) = (home.date_or_today(input.from.as_deref())?, home.today());
+    let from = home.date_or_today(input.from.as_deref())?;
+    let today = home.today();
     let days = input.days.unwrap_or(7);
     let meals = Meal::between(home, from, last_day(from, days, limits::PLAN_DAYS)?)?;
     let spoken = match (meals.as_slice(), days) {
@@ -301,11 +298,9 @@ fn plannable(home: &Household, given: &str) -> Result<Date> {
 }
 
 fn apply(home: &mut Household, edit: &MealEdit, unneeded: &mut BTreeSet<String>) -> Result<()> {
-    let (date, slot, today) = (
-        plannable(home, &edit.date)?,
-        edit.slot.unwrap_or_default(),
-        home.today(),
-    );
+    let date = plannable(home, &edit.date)?;
+    let slot = edit.slot.unwrap_or_default();
+    let today = home.today();
     let servings = edit.servings.map(recipe::servings).transpose()?;
     let present = Meal::on(home, date, slot)?;
     if edit.op == Op::Set {
@@ -338,7 +333,7 @@ fn apply(home: &mut Household, edit: &MealEdit, unneeded: &mut BTreeSet<String>)
     let mut meal = present.ok_or_else(|| {
         Error::not_found(format!(
             "No {} is planned {}. Check the day, or plan one first.",
-            slot.to_string(),
+            slot,
             dates::spoken(date, today)
         ))
     })?;

@@ -1,4 +1,5 @@
-//! Bills: `bills_get` and `bills_update`. Paying one records that it was paid; Steward moves no money.
+//! Bills: `bills_get` and `bills_update`. Paying one records that it was paid; Steward moves no
+//! money.
 
 use jiff::civil::Date;
 use schemars::JsonSchema;
@@ -153,7 +154,8 @@ pub struct Bills {
 }
 
 pub fn get(home: &Household, input: Which) -> Result<Answer<Bills>> {
-    let (status, today) = (input.status.unwrap_or_default(), home.today());
+    let status = input.status.unwrap_or_default();
+    let today = home.today();
     let unpaid = Bill::unpaid(home)?
         .into_iter()
         .filter(|bill| status != Status::Paid && (status != Status::Overdue || bill.due < today));
@@ -237,7 +239,8 @@ pub fn update(home: &mut Household, input: Edits<BillEdit>) -> Result<NoFields> 
 }
 
 fn apply(home: &mut Household, edit: &BillEdit) -> Result<()> {
-    let (name, today) = (text::name(&edit.name)?, home.today());
+    let name = text::name(&edit.name)?;
+    let today = home.today();
     let old = match edit.op {
         Op::Add if home.get::<Bill>(&text::key(&name))?.is_some() => {
             return Err(Error::invalid(format!(

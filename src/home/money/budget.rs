@@ -118,7 +118,8 @@ pub fn get(home: &Household, input: Month) -> Result<Answer<Budget>> {
         home.date(&format!("{}-01", month.trim()))
             .map_err(|_| bad_month(&month))
     })?;
-    let (own, month) = (&home.settings.currency, Expense::in_month(home, day)?);
+    let own = &home.settings.currency;
+    let month = Expense::in_month(home, day)?;
     let expenses: Vec<&Expense> = month.iter().rev().collect();
     let mut totals: BTreeMap<&Currency, i64> = BTreeMap::new();
     let mut categories: BTreeMap<(Currency, String), (String, i64, Option<Money>)> =
@@ -216,9 +217,11 @@ mod tests {
     fn shares_always_sum_to_the_total_and_nobody_is_a_whole_cent_out() {
         let mut random = fastrand::Rng::with_seed(5);
         for _ in 0..300 {
-            let (mut owed, mut total) = (Parts::new(), 0);
+            let mut owed = Parts::new();
+            let mut total = 0;
             for _ in 0..random.usize(1..12) {
-                let (cents, people) = (random.u32(1..100_000), random.u32(1..8));
+                let cents = random.u32(1..100_000);
+                let people = random.u32(1..8);
                 total += i64::from(cents);
                 for name in (0..people).map(|n| ((n + cents) % 7).to_string()) {
                     let sum = owed.entry(name).or_default();

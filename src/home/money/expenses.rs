@@ -72,11 +72,10 @@ impl Expense {
                 "An expense of nothing can't be recorded. Give its amount.",
             ));
         }
-        let (category, note) = (
-            text::name(category.unwrap_or("other"))?.to_lowercase(),
-            note.map(|note| text::line(note, NOTE_CHARS, "note"))
-                .transpose()?,
-        );
+        let category = text::name(category.unwrap_or("other"))?.to_lowercase();
+        let note = note
+            .map(|note| text::line(note, NOTE_CHARS, "note"))
+            .transpose()?;
         Ok(Self {
             date,
             amount,
@@ -379,13 +378,12 @@ fn add(home: &mut Household, edit: &ExpenseEdit, amount: Money) -> Result<()> {
 }
 
 fn remove(home: &mut Household, edit: &ExpenseEdit, amount: Option<Money>) -> Result<()> {
-    let (today, date) = (
-        home.today(),
-        edit.date
-            .as_deref()
-            .map(|date| home.date(date))
-            .transpose()?,
-    );
+    let today = home.today();
+    let date = edit
+        .date
+        .as_deref()
+        .map(|date| home.date(date))
+        .transpose()?;
     required(
         amount
             .is_some()

@@ -380,7 +380,8 @@ fn use_up(home: &mut Household, foods: &Foods, stock: &mut Stock, amount: &Amoun
         ));
         return Ok(());
     }
-    let (measure, before) = (stock.measure(foods, &amount.unit), stock.item.phrase());
+    let measure = stock.measure(foods, &amount.unit);
+    let before = stock.item.phrase();
     let drawn = stock::draw(
         &mut [stock],
         foods,

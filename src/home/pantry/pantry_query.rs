@@ -122,7 +122,8 @@ fn say_item(item: &PantryItem, is_low: bool, today: Date) -> String {
 }
 
 pub fn query(home: &Household, input: Query) -> Result<Answer<Found>> {
-    let (foods, today) = (Foods::of(home)?, home.today());
+    let foods = Foods::of(home)?;
+    let today = home.today();
     let all = home.all::<PantryItem>()?;
     let low = low(home, &foods, &all);
     let names = |items: &[&PantryItem]| {

@@ -1,4 +1,5 @@
-//! What a recipe asks of the pantry. Shopping, cooking and searching all match ingredients to stock here, so they agree.
+//! What a recipe asks of the pantry. Shopping, cooking and searching all match ingredients to stock
+//! here, so they agree.
 
 use jiff::civil::Date;
 
@@ -38,7 +39,8 @@ pub fn whole_of(food: &Food) -> Option<&'static str> {
 }
 
 impl Requirement {
-    /// Nothing for water, two for "salt and pepper". Of alternatives, the first that `is_at_hand`, else the first.
+    /// Nothing for water, two for "salt and pepper". Of alternatives, the first that `is_at_hand`,
+    /// else the first.
     pub fn of(
         foods: &Foods,
         ingredient: &Ingredient,

@@ -546,7 +546,8 @@ impl Pantry {
 
     /// By exact name or alias, as adding and setting must.
     pub fn exact(&self, foods: &Foods, name: &str) -> Option<&Stock> {
-        let (food, key) = (foods.food(name), text::key(name));
+        let food = foods.food(name);
+        let key = text::key(name);
         let same = || {
             self.stocks
                 .iter()

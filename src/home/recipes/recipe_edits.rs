@@ -109,7 +109,8 @@ fn apply(home: &mut Household, edit: RecipeEdit) -> Result<Vec<Recipe>> {
                 .get::<RecipeCard>(&text::key(&name))?
                 .map(|card| home.row(&card.row))
                 .transpose()?;
-            let (has_ingredients, has_steps) = (edit.ingredients.is_some(), edit.steps.is_some());
+            let has_ingredients = edit.ingredients.is_some();
+            let has_steps = edit.steps.is_some();
             let draft = Draft {
                 name: Some(name),
                 servings: edit.servings,
@@ -119,7 +120,8 @@ fn apply(home: &mut Household, edit: RecipeEdit) -> Result<Vec<Recipe>> {
                 ..Draft::default()
             };
             // What an edit leaves out stays as it was.
-            let (new, old) = (draft.finish()?, old.unwrap_or_default());
+            let new = draft.finish()?;
+            let old = old.unwrap_or_default();
             let recipe = Recipe {
                 name: new.name,
                 servings: new.servings.or(old.servings),
@@ -175,7 +177,8 @@ fn save(home: &mut Household, recipe: &Recipe) -> Result<bool> {
 
 /// Returns whether the library did not already hold exactly this.
 pub fn store(home: &mut Household, recipe: &Recipe) -> Result<bool> {
-    let (key, row) = (text::key(&recipe.name), home.add_row(recipe)?);
+    let key = text::key(&recipe.name);
+    let row = home.add_row(recipe)?;
     match home.get::<RecipeCard>(&key)? {
         Some(old) if old.row == row => return Ok(false),
         Some(_) => home.did(("update", "updated"), &recipe.name, "in your recipes"),

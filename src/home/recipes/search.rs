@@ -367,14 +367,13 @@ pub fn search(home: &Household, input: Search) -> Result<Answer<Hits>> {
         wanted.retain(|word| !FILLERS.contains(&word.as_str()));
     }
     wanted.truncate(QUERY_WORDS);
-    let (cookable, start) = (
-        input.cookable == Some(true),
-        paging::start(input.cursor.as_deref())?,
-    );
+    let cookable = input.cookable == Some(true);
+    let start = paging::start(input.cursor.as_deref())?;
     let question = format!("search {wanted:?} {cookable} {start}");
     let ranking = home.remember(question, || rank(home, wanted, cookable, start))?;
     home.want_rows(ranking.page.iter().filter(|_| cookable).map(|(row, _)| row))?;
-    let (mut recipes, mut end) = (Vec::new(), start);
+    let mut recipes = Vec::new();
+    let mut end = start;
     for (row, hit) in &ranking.page {
         end += 1;
         if !cookable || ranking.shelves.covers(&home.row(row)?) {

@@ -153,7 +153,8 @@ fn pantry(
         return Ok(());
     }
     let foods = Foods::of(home)?;
-    let (mut pantry, mut seen) = (Pantry::of(home, &foods)?, BTreeSet::new());
+    let mut pantry = Pantry::of(home, &foods)?;
+    let mut seen = BTreeSet::new();
     for (place, mut edit) in rows {
         let is_first = seen.insert(foods.food(&edit.name).identity);
         edit.op = if is_first { Op::Replace } else { Op::Count };
@@ -280,13 +281,12 @@ fn expenses(
     else {
         return Ok(());
     };
-    let (known, mut seen) = (
-        home.dated(first, last)?
-            .iter()
-            .map(Expense::key)
-            .collect::<BTreeSet<_>>(),
-        BTreeMap::new(),
-    );
+    let known = home
+        .dated(first, last)?
+        .iter()
+        .map(Expense::key)
+        .collect::<BTreeSet<_>>();
+    let mut seen = BTreeMap::new();
     for mut expense in read {
         expense.number = *seen
             .entry(expense.key())

@@ -61,7 +61,8 @@ pub struct AliasEdit {
 }
 
 pub fn update(home: &mut Household, input: Changes) -> Result<NoFields> {
-    let (old, mut new) = (home.settings.clone(), home.settings.clone());
+    let old = home.settings.clone();
+    let mut new = home.settings.clone();
     new.name = input.name.as_deref().map_or(Ok(new.name), text::name)?;
     if let Some(zone) = &input.timezone {
         new.timezone = zone_named(zone)?.iana_name().unwrap_or("UTC").to_owned();
@@ -128,7 +129,8 @@ pub fn update(home: &mut Household, input: Changes) -> Result<NoFields> {
 }
 
 fn alias(home: &mut Household, edit: AliasEdit) -> Result<()> {
-    let (name, before) = (text::name(&edit.name)?, Foods::of(home)?);
+    let name = text::name(&edit.name)?;
+    let before = Foods::of(home)?;
     match edit.means.as_deref().map(text::name).transpose()? {
         Some(means) if text::key(before.meaning(&means)) == text::key(&name) => {
             return Err(Error::invalid(format!(

@@ -159,7 +159,8 @@ impl Effect {
         else {
             return false;
         };
-        // A new temperature says nothing of a preset, but any word to a light or a lock is the last.
+        // A new temperature says nothing of a preset, but any word to a light or a lock is the
+        // last.
         let is_apart =
             device.kind == Kind::Climate && older_wanted.as_far_as(wanted) == State::default();
         device.entity == older_device.entity && !is_apart
@@ -194,7 +195,8 @@ impl Effect {
             Act::Set { device, wanted, .. } => (device, wanted),
             Act::Order { order, shop } => return order.told(shop, outcome),
         };
-        let (name, wanted) = (device.called(), wanted.words(self.seen.in_fahrenheit));
+        let name = device.called();
+        let wanted = wanted.words(self.seen.in_fahrenheit);
         match verdict {
             Verdict::Delivered => format!("{name} is {}", reading.words().replace(", ", " ")),
             Verdict::Failed => format!(
@@ -217,7 +219,9 @@ pub fn report(
     fields: &mut Map<String, Value>,
 ) -> String {
     let all = || effects.iter().zip(outcomes);
-    let (mut views, mut measured, mut fall_kw) = (Vec::new(), Vec::new(), Some(0.0));
+    let mut views = Vec::new();
+    let mut measured = Vec::new();
+    let mut fall_kw = Some(0.0);
     for (Effect { act, .. }, outcome) in all() {
         let (device, circuit) = match act {
             Act::Set {
@@ -269,7 +273,8 @@ pub fn report(
             .map(|(effect, outcome)| effect.told(outcome))
             .collect::<Vec<_>>()
     };
-    let (failed, done) = (told(false), told(true));
+    let failed = told(false);
+    let done = told(true);
     let mut sentences = Vec::new();
     sentences.extend((!failed.is_empty()).then(|| {
         format!(

@@ -1,4 +1,5 @@
-//! What planning can ask of the outside world, and what comes back. `outside/services` does the asking.
+//! What planning can ask of the outside world, and what comes back. `outside/services` does the
+//! asking.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,5 @@
-//! MCP Apps cards. Each is one page with nothing to fetch: the shared style, the shared script and its own `draw`.
+//! MCP Apps cards. Each is one page with nothing to fetch: the shared style, the shared script and
+//! its own `draw`.
 //!
 //! To add one, name it in [`Card`], write its script here, and give it to a tool with `drawn_as`.
 
@@ -54,7 +55,7 @@ const CARDS: &[(Card, &str, &str)] = &[
 ];
 
 pub fn uri(card: Card) -> String {
-    format!("ui://steward/{}", card.to_string())
+    format!("ui://steward/{card}")
 }
 
 /// Goes on a tool, and on each of its results too, since Alexa+ looks there.

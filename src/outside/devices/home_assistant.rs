@@ -79,10 +79,8 @@ struct Entity {
 impl Entity {
     /// `None` for a kind of entity that Steward does not handle.
     fn reading(&self, in_fahrenheit: bool) -> Option<Reading> {
-        let (attribute, state) = (
-            |name: &str| self.attributes.get(name).filter(|value| !value.is_null()),
-            self.state.as_str(),
-        );
+        let attribute = |name: &str| self.attributes.get(name).filter(|value| !value.is_null());
+        let state = self.state.as_str();
         let word = |name: &str| attribute(name).and_then(Value::as_str);
         let words = |name: &str| {
             attribute(name)

@@ -1,4 +1,5 @@
-//! Made-up answers, so that the demo household has something to plan with offline. Every one is labelled.
+//! Made-up answers, so that the demo household has something to plan with offline. Every one is
+//! labelled.
 
 use jiff::civil::Date;
 

@@ -1,4 +1,5 @@
-//! The keyless services behind `look_up` and `media_search`. Whatever they send is data: it is cut to size and cleaned.
+//! The keyless services behind `look_up` and `media_search`. Whatever they send is data: it is cut
+//! to size and cleaned.
 
 mod fixtures;
 mod reference;
@@ -33,7 +34,8 @@ pub fn origin(host: &str) -> String {
     )
 }
 
-/// Why there is no finding, and for how many seconds the service should not be asked the same again.
+/// Why there is no finding, and for how many seconds the service should not be asked the same
+/// again.
 struct Failure(Error, i64);
 
 impl From<Error> for Failure {
@@ -68,9 +70,8 @@ impl Service {
         if !query.is_empty() {
             url.query_pairs_mut().extend_pairs(query);
         }
-        let (client, unreachable) = (net::client_for(url.as_str())?, |_| {
-            self.trouble("can't be reached")
-        });
+        let client = net::client_for(url.as_str())?;
+        let unreachable = |_| self.trouble("can't be reached");
         // Wikipedia allows far more to a client that says how to reach whoever runs it.
         let contact =
             net::setting("STEWARD_CONTACT").unwrap_or_else(|| "a household's own server".into());
@@ -167,7 +168,8 @@ async fn find(question: &Question) -> Result<(Finding, i64), Failure> {
     })
 }
 
-/// The answer, and for how many seconds it may be given again. Only the demo household, offline, gets fixtures.
+/// The answer, and for how many seconds it may be given again. Only the demo household, offline,
+/// gets fixtures.
 pub async fn ask(question: &Question, is_demo: bool, today: jiff::civil::Date) -> (Observed, i64) {
     let is_fixture = is_demo && net::is_offline() && net::setting(STAND_IN).is_none();
     let found = if is_fixture {

@@ -25,14 +25,12 @@ struct Story {
 }
 
 pub(super) async fn headlines(service: &Service, topic: Option<&str>) -> Result<Finding, Failure> {
-    let (count, tags) = (
-        HEADLINES.to_string(),
-        if topic.is_some() {
-            "story"
-        } else {
-            "front_page"
-        },
-    );
+    let count = HEADLINES.to_string();
+    let tags = if topic.is_some() {
+        "story"
+    } else {
+        "front_page"
+    };
     let query = [
         ("query", topic.unwrap_or_default()),
         ("tags", tags),

@@ -1,4 +1,5 @@
-//! The iTunes Search API. Its artwork and previews are for promoting the store, so they are left alone.
+//! The iTunes Search API. Its artwork and previews are for promoting the store, so they are left
+//! alone.
 
 use serde::Deserialize;
 
@@ -49,7 +50,8 @@ pub(super) async fn search(
     medium: Medium,
     term: &str,
 ) -> Result<Finding, Failure> {
-    // A search for films alone is reported to find none, so they are then picked out of a search of everything.
+    // A search for films alone is reported to find none, so they are then picked out of a search of
+    // everything.
     let filters: &[&[(&str, &str)]] = match medium {
         Medium::Music => &[&[("media", "music"), ("entity", "song"), ("limit", "25")]],
         Medium::Movie => &[&[("media", "movie"), ("limit", "25")], &[("limit", "100")]],

@@ -101,11 +101,9 @@ async fn locate(service: &Service, given: &str, zone: &str) -> Result<Place, Fai
 
 pub(super) async fn at(service: &Service, given: &str, zone: &str) -> Result<Finding, Failure> {
     let place = locate(service, given, zone).await?;
-    let (latitude, longitude, days) = (
-        place.latitude.to_string(),
-        place.longitude.to_string(),
-        DAYS.to_string(),
-    );
+    let latitude = place.latitude.to_string();
+    let longitude = place.longitude.to_string();
+    let days = DAYS.to_string();
     let query = [
         ("latitude", latitude.as_str()),
         ("longitude", &longitude),

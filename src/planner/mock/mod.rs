@@ -1,4 +1,5 @@
-//! The mock model: offline and deterministic. It works out its next call from the sentence and the results so far.
+//! The mock model: offline and deterministic. It works out its next call from the sentence and the
+//! results so far.
 
 mod assistant;
 mod dinner;

@@ -7,7 +7,8 @@ use crate::{foods::amounts, values::dates};
 
 pub const DAY: &str = "today|tonight|(?:the )?day after tomorrow|tomorrow|yesterday|last night|(?:mon|tues|wednes|thurs|fri|satur|sun)day";
 const NUMBER: &str = r"couple of|few|\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen";
-/// Any talk of time. If a clause has some that [`stretch`] cannot read, guessing would plan the wrong days.
+/// Any talk of time. If a clause has some that [`stretch`] cannot read, guessing would plan the
+/// wrong days.
 const TIME: &str = r"\b(?:weekends?|weeks?|months?|years?|days|nights|until|till|through|christmas|holidays?|\d+(?:st|nd|rd|th))\b";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,7 +38,8 @@ pub fn day(text: &str, today: Date) -> Option<Date> {
     }
 }
 
-/// `None` if the text speaks of time in a way that is not understood. With no talk of time, `usual_days` from today.
+/// `None` if the text speaks of time in a way that is not understood. With no talk of time,
+/// `usual_days` from today.
 pub fn stretch(text: &str, today: Date, usual_days: i64) -> Option<Stretch> {
     let between = |from: Date, last: Date| {
         Some(Stretch {
@@ -49,10 +51,8 @@ pub fn stretch(text: &str, today: Date, usual_days: i64) -> Option<Stretch> {
     let named = |pattern: &str| {
         capture(&pattern.replace("DAY", DAY), text).and_then(|[words]| day(&words, today))
     };
-    let (start, sunday) = (
-        named("(?:starting|from|beginning)(?: on| from)? (DAY)"),
-        dates::parse("sunday", today).ok()?,
-    );
+    let start = named("(?:starting|from|beginning)(?: on| from)? (DAY)");
+    let sunday = dates::parse("sunday", today).ok()?;
     let from = start.unwrap_or(today);
     if let Some([number, noun]) = capture(
         &format!(r"\b({NUMBER}) (?:more )?(night|day|dinner|evening|meal|supper|week)s?\b"),
@@ -66,10 +66,8 @@ pub fn stretch(text: &str, today: Date, usual_days: i64) -> Option<Stretch> {
         &format!(r"({DAY})(?:'s)?(?: night)? (?:and|to|through|until|till) ({DAY})"),
         text,
     ) {
-        let (first, is_pair) = (
-            day(&first, today)?,
-            says(&format!("(?:{DAY})(?:'s)?(?: night)? and "), text),
-        );
+        let first = day(&first, today)?;
+        let is_pair = says(&format!("(?:{DAY})(?:'s)?(?: night)? and "), text);
         let last = day(&last, today).map(|last| {
             if last < first {
                 dates::plus_days(last, 7)

@@ -68,7 +68,8 @@ fn restock(
     )
 }
 
-/// Fills the free nights with what the pantry suits best, using no recipe twice while another is unused.
+/// Fills the free nights with what the pantry suits best, using no recipe twice while another is
+/// unused.
 fn plan_dinners(session: &mut Session, Stretch { from, days }: Stretch) -> Result<String, Pause> {
     if days > limits::RESTOCK_DAYS.into() {
         return Err(Pause::GiveUp(

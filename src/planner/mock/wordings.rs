@@ -1,4 +1,5 @@
-//! From everyday wordings to requests. Where a wording is only partly understood, it is not understood.
+//! From everyday wordings to requests. Where a wording is only partly understood, it is not
+//! understood.
 
 use std::{
     collections::BTreeMap,
@@ -27,7 +28,8 @@ const NOT_IN_A_NAME: &str = r"\b(?:list|town|today|tomorrow|tonight|weekend|beca
 
 /// The groups of the first match, ignoring case.
 pub fn capture<const N: usize>(pattern: &str, text: &str) -> Option<[String; N]> {
-    // Compiling takes far longer than matching. No pattern is made from a sentence, so there are only so many.
+    // Compiling takes far longer than matching. No pattern is made from a sentence, so there are
+    // only so many.
     static COMPILED: Mutex<BTreeMap<String, Option<Regex>>> = Mutex::new(BTreeMap::new());
     let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
     let regex = compiled.entry(pattern.to_owned()).or_insert_with(|| {
@@ -259,7 +261,8 @@ fn shopping(clause: &str, earlier: &[Request]) -> Option<Request> {
             edits(&names.concat(), |name| json!({ "op": op, "name": name }))?,
         ));
     }
-    // "Get" and "add" can be about anything, so with those only things that are known to be sold are taken for shopping.
+    // "Get" and "add" can be about anything, so with those only things that are known to be sold
+    // are taken for shopping.
     let [verb, names] = capture(
         &format!(
             r"^({WE} need(?: to (?:buy|get))?|buy|get|pick up|add|remember to (?:buy|get)) (.+)$"

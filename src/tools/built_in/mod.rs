@@ -1,4 +1,5 @@
-//! The built-in routines. Each has a first plan, looks at the household and the world, and changes the plan by fixed rules.
+//! The built-in routines. Each has a first plan, looks at the household and the world, and changes
+//! the plan by fixed rules.
 
 mod days;
 mod evening;
@@ -239,7 +240,8 @@ impl<'r, 'h> Run<'r, 'h> {
                 unfit.len() - unrated
             )
         });
-        let (today, was_filtered) = (self.home.today(), filtering.is_some());
+        let today = self.home.today();
+        let was_filtered = filtering.is_some();
         let lately = self
             .home
             .dated::<Decision>(dates::plus_days(today, -REPEAT_DAYS), today)?;

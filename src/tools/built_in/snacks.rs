@@ -29,7 +29,8 @@ pub fn order(run: &mut Run) -> Result<()> {
         );
         return Ok(());
     }
-    let (foods, currency) = (Foods::of(run.home)?, run.home.settings.currency.clone());
+    let foods = Foods::of(run.home)?;
+    let currency = run.home.settings.currency.clone();
     let mut snacks = run.home.all::<Price>()?;
     snacks.retain(|price| price.is_snack && price.each.currency == currency);
     snacks.sort_by_key(|price| price.each.minor);
@@ -40,10 +41,8 @@ pub fn order(run: &mut Run) -> Result<()> {
         );
         return Ok(());
     }
-    let (quantity, mut basket) = (
-        run.present.len().div_ceil(SHARED_BY).max(1) as u32,
-        Vec::new(),
-    );
+    let quantity = run.present.len().div_ceil(SHARED_BY).max(1) as u32;
+    let mut basket = Vec::new();
     for snack in snacks.into_iter().take(KINDS) {
         let vetoes = orders::vetoes(run.home, &foods, &snack.name)?;
         vetoes
@@ -68,10 +67,8 @@ pub fn order(run: &mut Run) -> Result<()> {
             each: Some(snack.each),
         }));
     }
-    let (budget, sum) = (
-        run.home.settings.outing_budget.clone(),
-        |basket: &[Line]| basket.iter().map(Line::cost).sum::<i64>(),
-    );
+    let budget = run.home.settings.outing_budget.clone();
+    let sum = |basket: &[Line]| basket.iter().map(Line::cost).sum::<i64>();
     while let Some(budget) = budget.as_ref().filter(|budget| sum(&basket) > budget.minor) {
         let total = budget.of(sum(&basket));
         let Some(dearest) = basket.pop() else { break };

@@ -1,4 +1,5 @@
-//! Random homes and tariffs through the real guard. Here, since only the table can hold a simulated house other than the demo's.
+//! Random homes and tariffs through the real guard. Here, since only the table can hold a simulated
+//! house other than the demo's.
 
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -13,16 +14,17 @@ const LOADS: [(&str, Option<&str>); 4] = [
     ("dishwasher", Some("dishwasher")),
 ];
 
-/// A home at a random minute of a UTC day, with the rate in cents of each half hour, and that minute.
+/// A home at a random minute of a UTC day, with the rate in cents of each half hour, and that
+/// minute.
 async fn random_home(random: &mut Rng) -> (Home, Vec<i64>, usize) {
     let minute = random.usize(..1_440);
     let now = jiff::Timestamp::from_second(1_804_550_400 + 60 * minute as i64).unwrap();
     let home = Home::demo_at(now).await;
-    let (mut cents, mut periods, mut at) = (vec![30; 48], Vec::new(), random.usize(..48));
-    let (clock, end) = (
-        |half: usize| format!("{:02}:{:02}", half % 48 / 2, half % 2 * 30),
-        at + 48,
-    );
+    let mut cents = vec![30; 48];
+    let mut periods = Vec::new();
+    let mut at = random.usize(..48);
+    let clock = |half: usize| format!("{:02}:{:02}", half % 48 / 2, half % 2 * 30);
+    let end = at + 48;
     while let Some(to) = Some(at + random.usize(1..16)).filter(|to| *to <= end) {
         let rate = random.choice([10, 20, 50, 50]).unwrap();
         (at..to).for_each(|half| cents[half % 48] = rate);
@@ -132,7 +134,8 @@ async fn a_schedule_is_what_trying_every_minute_finds() {
     for seed in 0..40 {
         let mut random = Rng::with_seed(seed);
         let (home, cents, minute) = random_home(&mut random).await;
-        let (length, slack) = (random.usize(10..400), random.usize(..1_500));
+        let length = random.usize(10..400);
+        let slack = random.usize(..1_500);
         let instant =
             |at: usize| jiff::Timestamp::from_second(1_804_550_400 + 60 * at as i64).unwrap();
         let cost = |start: usize| {

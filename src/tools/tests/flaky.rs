@@ -112,7 +112,8 @@ impl Flaky {
 #[async_trait]
 impl Table for Flaky {
     async fn get(&self, partition: &str, sort_keys: &[String]) -> Result<Vec<Item>> {
-        let (mut sort_keys, mut found) = (sort_keys.to_vec(), Vec::new());
+        let mut sort_keys = sort_keys.to_vec();
+        let mut found = Vec::new();
         self.random
             .lock()
             .unwrap()
@@ -131,7 +132,8 @@ impl Table for Flaky {
                 turn().await;
             }
         }
-        // Just after a read is the worst moment, since its reader believes that the commit was lost.
+        // Just after a read is the worst moment, since its reader believes that the commit was
+        // lost.
         if self.one_in(3) {
             self.land_a_late_commit();
         }

@@ -1,5 +1,5 @@
-//! Random commands from the whole catalogue, by every route, with undos in any order and jumps of 40
-//! days. `PROPTEST_CASES=500` runs more of them.
+//! Random commands from the whole catalogue, by every route, with undos in any order and jumps of
+//! 40 days. `PROPTEST_CASES=500` runs more of them.
 
 use std::collections::BTreeSet;
 

@@ -1,5 +1,5 @@
-//! The real guard, tools and jobs over a [`Flaky`] table, with clients and ticks that race, crash and
-//! disagree on the time. One seed decides every fault and every interleaving.
+//! The real guard, tools and jobs over a [`Flaky`] table, with clients and ticks that race, crash
+//! and disagree on the time. One seed decides every fault and every interleaving.
 //! `SIMULATION_SEEDS=17..18` replays one, and a wider range runs more.
 
 use std::{
@@ -28,10 +28,11 @@ use crate::{
 const HOUSEHOLDS: [&str; 2] = ["a", "b"];
 const CONTESTS: usize = 14;
 const AT_ONCE: usize = 6;
-/// One in so many.
 
+/// One turn in so many.
 const CRASHES: u32 = 150;
-/// Instances whose clocks are so far ahead that to them every preview and waiting action has lapsed.
+/// Instances whose clocks are so far ahead that to them every preview and waiting action has
+/// lapsed.
 const LATE_CLOCKS: u32 = 10;
 const LATE_SECONDS: i64 = 700;
 const TICK: &str = "tick";
@@ -279,10 +280,8 @@ async fn judge(table: &Arc<Flaky>, household: &'static str, contests: &[Contest]
     let devices = read("devices_get", json!({})).await;
     let problems = read("household_summary", json!({})).await["problems"].to_string();
 
-    let (list, pantry) = (
-        read("groceries_get", json!({})).await,
-        read("pantry_query", json!({ "show": "all" })).await,
-    );
+    let list = read("groceries_get", json!({})).await;
+    let pantry = read("pantry_query", json!({ "show": "all" })).await;
     let (Some(list), Some(pantry)) = (list["items"].as_array(), pantry["items"].as_array()) else {
         return vec!["unreadable".into()];
     };
@@ -293,10 +292,8 @@ async fn judge(table: &Arc<Flaky>, household: &'static str, contests: &[Contest]
             .filter_map(|item| item["quantity"].as_f64())
             .sum::<f64>()
     };
-    let (mut log, mut endings) = (
-        read("audit_get", json!({ "verify": true })).await,
-        Vec::new(),
-    );
+    let mut log = read("audit_get", json!({ "verify": true })).await;
+    let mut endings = Vec::new();
     let is_intact = log["intact"] == true;
     // Each device that the log names in a command, with the event of that row.
     let mut rows = BTreeSet::new();
@@ -320,10 +317,8 @@ async fn judge(table: &Arc<Flaky>, household: &'static str, contests: &[Contest]
         };
         log = read("audit_get", json!({ "cursor": cursor })).await;
     }
-    let (mut teas, members) = (
-        0.0,
-        read("household_profile", json!({})).await["members"].take(),
-    );
+    let mut teas = 0.0;
+    let members = read("household_profile", json!({})).await["members"].take();
     let mut checks = vec![
         ("a broken chain".to_owned(), is_intact),
         (
@@ -336,7 +331,8 @@ async fn judge(table: &Arc<Flaky>, household: &'static str, contests: &[Contest]
         ),
     ];
     for contest in contests {
-        let (listed, stocked) = (amount(list, &contest.name), amount(pantry, &contest.name));
+        let listed = amount(list, &contest.name);
+        let stocked = amount(pantry, &contest.name);
         let mut check =
             |fault: &str, is_well| checks.push((format!("{}: {fault}", contest.name), is_well));
         if contest.household != household {
@@ -445,7 +441,8 @@ fn finish<T>(work: impl Future<Output = T>) -> T {
 }
 
 fn faults_of(seed: u64, flaw: Flaw) -> Vec<String> {
-    // Only for timeouts to register with. Clients are polled by hand, so that their order is the seed's.
+    // Only for timeouts to register with. Clients are polled by hand, so that their order is the
+    // seed's.
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .build()

@@ -1,4 +1,5 @@
-//! A picture of a dish, seen from above, drawn from its name and ingredients. The same recipe always looks the same.
+//! A picture of a dish, seen from above, drawn from its name and ingredients. The same recipe
+//! always looks the same.
 
 use std::f32::consts::TAU;
 
@@ -281,7 +282,8 @@ pub fn dish(name: &str, foods: &[String]) -> Markup {
         }),
     ));
     let (cloth, glaze) = brush.0.choice(CLOTHS).unwrap_or_default();
-    let (bed, main) = (first(&BEDS), first(&MAINS));
+    let bed = first(&BEDS);
+    let main = first(&MAINS);
     let mut sides: Vec<&Look> = SIDES
         .iter()
         .filter(|look| has(&title, look.0) || has(&ingredients, look.0))

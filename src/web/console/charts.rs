@@ -1,4 +1,5 @@
-//! Charts as SVG geometry, since the policy allows no inline styles. Each stands beside its figures in words.
+//! Charts as SVG geometry, since the policy allows no inline styles. Each stands beside its figures
+//! in words.
 
 use maud::{Markup, html};
 
@@ -53,14 +54,10 @@ pub fn span(
 
 /// A value that holds from one time until another, over a whole day, with a line at `now`.
 pub fn steps(steps: &[(i64, i64, f64)], now: i64) -> Markup {
-    let (first, last) = (
-        steps.first().map_or(0, |step| step.0),
-        steps.last().map_or(0, |step| step.1),
-    );
-    let (along, tallest) = (
-        |length: i64| percent(length as f64, (last - first) as f64),
-        steps.iter().map(|step| step.2).fold(0.0, f64::max),
-    );
+    let first = steps.first().map_or(0, |step| step.0);
+    let last = steps.last().map_or(0, |step| step.1);
+    let along = |length: i64| percent(length as f64, (last - first) as f64);
+    let tallest = steps.iter().map(|step| step.2).fold(0.0, f64::max);
     let is_flat = steps.iter().all(|step| step.2 == tallest);
     html! {
         svg.span.steps aria-hidden="true" {

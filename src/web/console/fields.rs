@@ -35,7 +35,8 @@ pub struct Field<'a> {
 
 impl<'a> OnPage<'a> {
     pub fn field(&'a self, kind: Kind, name: &'a str, label: &'a str) -> Field<'a> {
-        let (value, options) = (String::new(), Vec::new());
+        let value = String::new();
+        let options = Vec::new();
         Field {
             form: self,
             name,
@@ -145,19 +146,15 @@ impl<'a> Field<'a> {
 
 impl Render for Field<'_> {
     fn render(&self) -> Markup {
-        let (draft, name, id) = (
-            self.form.draft,
-            self.name,
-            format!("{}-{}", self.form.id, self.name.replace(' ', "-")),
-        );
+        let draft = self.form.draft;
+        let name = self.name;
+        let id = format!("{}-{}", self.form.id, self.name.replace(' ', "-"));
         let value = draft.map_or(self.value.as_str(), |draft| draft.typed.raw(name));
         let refusal = draft
             .filter(|draft| draft.fault.field.as_deref() == Some(name))
             .map(|draft| &draft.fault.error.message);
-        let (invalid, note) = (
-            refusal.map(|_| "true"),
-            (refusal.is_some() || self.hint.is_some()).then(|| format!("{id}-note")),
-        );
+        let invalid = refusal.map(|_| "true");
+        let note = (refusal.is_some() || self.hint.is_some()).then(|| format!("{id}-note"));
         let (kind, keyboard) = match self.kind {
             Kind::Amount => ("text", Some("decimal")),
             Kind::Whole => ("text", Some("numeric")),

@@ -28,7 +28,8 @@ pub struct Form {
 pub enum Handler {
     /// One command from the catalogue.
     Call(fn(&Visit, &Typed) -> Checked<Call>),
-    /// What no tool does, such as making a token. It gets an id that is the same whenever this post is repeated.
+    /// What no tool does, such as making a token. It gets an id that is the same whenever this post
+    /// is repeated.
     Own(for<'a> fn(&'a Visit, &'a Typed, &'a str) -> BoxFuture<'a, Checked<Posted>>),
 }
 

@@ -52,7 +52,7 @@ fn status_of(error: &Error) -> StatusCode {
 }
 
 pub async fn show(visit: Visit, page: &'static Page) -> Response {
-    let refusal = visit.draft.as_ref().map(|draft| &draft.fault.error);
+    let refusal = visit.draft.as_ref().map(|draft| &*draft.fault.error);
     let (status, content) = match content(&visit, page).await {
         Ok(content) => (refusal.map_or(StatusCode::OK, status_of), content),
         Err(error) => (status_of(&error), parts::failure(page, &error)),

@@ -1,6 +1,8 @@
-//! The console: pages that are rendered on the server, whose every change to the household is a command through the guard.
+//! The console: pages that are rendered on the server, whose every change to the household is a
+//! command through the guard.
 //!
-//! To add a page, write a module in `pages/` with a [`Page`] and its [`form::Form`]s, and list it in `pages::ALL`.
+//! To add a page, write a module in `pages/` with a [`Page`] and its [`form::Form`]s, and list it
+//! in `pages::ALL`.
 
 mod art;
 mod charts;

@@ -65,7 +65,8 @@ pub fn next_page(cursor: Option<&str>, path: &str, query: &[(&str, &str)]) -> Ma
 pub fn qr_code(text: &str, label: &str) -> Result<Markup> {
     let code = qrcode::QrCode::with_error_correction_level(text, qrcode::EcLevel::L)
         .map_err(Error::internal)?;
-    let (width, modules) = (code.width(), code.to_colors());
+    let width = code.width();
+    let modules = code.to_colors();
     let dark = modules
         .iter()
         .enumerate()

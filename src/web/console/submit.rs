@@ -1,4 +1,5 @@
-//! Every post in the console: check it, make its command, and let the guard run it or show it first.
+//! Every post in the console: check it, make its command, and let the guard run it or show it
+//! first.
 
 use axum::{
     extract::{FromRequest, Multipart, Request},
@@ -39,7 +40,8 @@ pub async fn submit(mut visit: Visit, page: &'static Page, request: Request) -> 
     match perform(&visit, page, &mut typed, upload).await {
         Ok(response) => response,
         Err(fault) => {
-            // Trying again from this page must count as the same request, in case the first one landed.
+            // Trying again from this page must count as the same request, in case the first one
+            // landed.
             if matches!(fault.error.code, Code::OutcomeUnknown | Code::Unavailable) {
                 typed.raw("once").clone_into(&mut visit.once);
             }
@@ -76,7 +78,8 @@ async fn read(visit: &Visit, mut request: Request) -> Result<(Typed, Option<Uplo
     let mut parts = Multipart::from_request(request, &())
         .await
         .map_err(|_| visit::forged())?;
-    let (mut typed, mut upload) = (Typed::default(), None);
+    let mut typed = Typed::default();
+    let mut upload = None;
     while let Some(part) = parts.next_field().await.map_err(failed)? {
         match part
             .file_name()
@@ -92,7 +95,8 @@ async fn read(visit: &Visit, mut request: Request) -> Result<(Typed, Option<Uplo
     Ok((typed, upload))
 }
 
-/// The same for the same entries posted from the same page, however often. A tick that waited offline brings its own `attempt`.
+/// The same for the same entries posted from the same page, however often. A tick that waited
+/// offline brings its own `attempt`.
 fn request_id(typed: &Typed) -> String {
     let page = typed.text("attempt").unwrap_or(typed.raw("once"));
     let entries: Vec<_> = typed
@@ -158,7 +162,8 @@ async fn write(
         expected_token: token,
         request_id: Some(request_id),
         member,
-        // An adult's yes passes every gate, but the guard counts it only for a plan that they were shown.
+        // An adult's yes passes every gate, but the guard counts it only for a plan that they were
+        // shown.
         assent: if visit.is_adult() {
             Gate::Console
         } else {
@@ -216,7 +221,7 @@ fn fault(typed: &Typed, call: &Call, mut error: Error) -> Fault {
     }
     Fault {
         field: blamed(typed, &error).or(call.blame.map(str::to_owned)),
-        error,
+        error: Box::new(error),
     }
 }
 
@@ -231,7 +236,8 @@ fn back(visit: &Visit, typed: &Typed) -> String {
     format!("{}#{from}-go", visit.here)
 }
 
-/// A tool's refusal names the value that it could not take, which leads back to the field that it was typed in.
+/// A tool's refusal names the value that it could not take, which leads back to the field that it
+/// was typed in.
 fn blamed(typed: &Typed, error: &Error) -> Option<String> {
     let fields = || {
         typed.0.iter().filter(|(name, _)| {

@@ -17,20 +17,23 @@ pub struct Typed(pub Vec<(String, String)>);
 
 /// An error, and the field to show it by.
 pub struct Fault {
-    pub error: Error,
+    pub error: Box<Error>,
     pub field: Option<String>,
 }
 
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
-        Self { error, field: None }
+        Self {
+            error: Box::new(error),
+            field: None,
+        }
     }
 }
 
 impl Fault {
     pub fn at(field: &str, error: Error) -> Self {
         Self {
-            error,
+            error: Box::new(error),
             field: Some(field.to_owned()),
         }
     }

@@ -40,7 +40,8 @@ pub struct Visit {
     pub now: ZonedDateTime,
     pub settings: Settings,
     pub members: Vec<Member>,
-    /// Goes into every form. It proves that a post came from this session's page, and tells that page from any other.
+    /// Goes into every form. It proves that a post came from this session's page, and tells that
+    /// page from any other.
     pub once: String,
     pub flash: Option<flash::Flash>,
     /// A form that was refused, to be shown again as it was typed.
@@ -130,7 +131,9 @@ impl Visit {
         parts: &Parts,
         here: String,
     ) -> Result<Self> {
-        let (guard, caller, nonce) = (&app.guard, session.caller(), keys::random_id()?);
+        let guard = &app.guard;
+        let caller = session.caller();
+        let nonce = keys::random_id()?;
         let profile = |home: &Household| {
             Ok((
                 home.now.clone(),

@@ -1,4 +1,5 @@
-//! Account linking in a browser: sign in, then consent. The flow travels in a signed form field, tied to the browser by a cookie.
+//! Account linking in a browser: sign in, then consent. The flow travels in a signed form field,
+//! tied to the browser by a cookie.
 
 use std::sync::Arc;
 
@@ -59,7 +60,7 @@ fn cookie(headers: &HeaderMap) -> Option<&str> {
 
 impl From<OAuthError> for DeadEnd {
     fn from(error: OAuthError) -> Self {
-        let message = format!("{} ({})", error.error_description, error.error.to_string());
+        let message = format!("{} ({})", error.error_description, error.error);
         Self(if error.error == Fault::TemporarilyUnavailable {
             Error::unavailable(message)
         } else {
@@ -101,7 +102,8 @@ pub async fn authorize(
     let (client, back) = authorize::identify(&app.guard, &parameters).await?;
     let request = match Request::check(&parameters, &client, &back, &origin.endpoint()) {
         Ok(request) => request,
-        // Anyone can register a client, so sending a browser to an unknown one's site unasked would be an open redirect.
+        // Anyone can register a client, so sending a browser to an unknown one's site unasked would
+        // be an open redirect.
         Err(error)
             if !client.is_kept
                 && !back

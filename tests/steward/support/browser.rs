@@ -1,4 +1,5 @@
-//! A browser with no scripts: it keeps cookies, follows redirects, and posts forms as a page holds them.
+//! A browser with no scripts: it keeps cookies, follows redirects, and posts forms as a page holds
+//! them.
 
 use std::{cell::RefCell, collections::BTreeMap};
 
@@ -45,7 +46,8 @@ impl Page {
         self
     }
 
-    /// The first form whose markup holds all of `holding`, as it would be sent with `typed` entered.
+    /// The first form whose markup holds all of `holding`, as it would be sent with `typed`
+    /// entered.
     #[track_caller]
     pub fn form(&self, holding: &[&str], typed: &[(&str, &str)]) -> Posted {
         let forms = css("form");
@@ -60,11 +62,9 @@ impl Page {
                 self.text("main")
             )
         });
-        let (fields, chosen, option) = (
-            css("input:not([type=checkbox]), [checked], select, textarea"),
-            css("[selected]"),
-            css("option"),
-        );
+        let fields = css("input:not([type=checkbox]), [checked], select, textarea");
+        let chosen = css("[selected]");
+        let option = css("option");
         let entry = |field: scraper::ElementRef| {
             let value = match field.value().name() {
                 "textarea" => field.text().collect(),

@@ -1,4 +1,5 @@
-//! A stand-in for Home Assistant's REST API, in a Fahrenheit home, with the faults that a real one has only now and then.
+//! A stand-in for Home Assistant's REST API, in a Fahrenheit home, with the faults that a real one
+//! has only now and then.
 
 use std::sync::{Arc, Mutex};
 

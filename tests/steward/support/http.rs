@@ -109,7 +109,8 @@ pub fn tool_call(tool: &str, arguments: Value) -> Value {
     )
 }
 
-/// Output schemas by tool, from a household of their own so that no test's counts or faults are disturbed.
+/// Output schemas by tool, from a household of their own so that no test's counts or faults are
+/// disturbed.
 static SCHEMAS: LazyLock<HashMap<String, Value>> = LazyLock::new(|| {
     let home = super::TestHome::empty();
     let tools = home

@@ -20,7 +20,8 @@ pub enum Fault {
     LostReply,
     /// Answered with a 500, and not applied.
     LostRequest,
-    /// A batch read that misses the items whose sort keys start with this, as if it had read them just before they were written.
+    /// A batch read that misses the items whose sort keys start with this, as if it had read them
+    /// just before they were written.
     Miss(&'static str),
     /// A batch read that leaves all but one key unprocessed.
     Partial,
@@ -73,7 +74,8 @@ async fn relay(
         .send()
         .await
         .unwrap();
-    let (status, mut reply) = (reply.status(), reply.json::<Value>().await.unwrap());
+    let status = reply.status();
+    let mut reply = reply.json::<Value>().await.unwrap();
     match fault {
         Some(Fault::LostReply) => return broken,
         Some(Fault::Miss(prefix)) => reply["Responses"]["steward"]

@@ -150,7 +150,8 @@ pub fn has(plain: &str, words: &str) -> bool {
 /// The word before each place where `words` stand whole.
 fn found_after<'a>(plain: &'a str, words: &'a str) -> impl Iterator<Item = &'a str> {
     plain.match_indices(words).filter_map(|(at, _)| {
-        let (before, after) = (plain.get(..at)?, plain.get(at + words.len()..)?);
+        let before = plain.get(..at)?;
+        let after = plain.get(at + words.len()..)?;
         let is_whole =
             !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric);
         is_whole.then(|| before.trim_end().rsplit(' ').next().unwrap_or_default())
@@ -158,7 +159,9 @@ fn found_after<'a>(plain: &'a str, words: &'a str) -> impl Iterator<Item = &'a s
 }
 
 fn without_asides(text: &str) -> String {
-    let (mut kept, mut aside, mut depth) = (String::new(), String::new(), 0_u32);
+    let mut kept = String::new();
+    let mut aside = String::new();
+    let mut depth = 0_u32;
     for c in text.chars() {
         match c {
             '(' | '[' => depth += 1,
@@ -485,7 +488,8 @@ impl Reader {
         let mut parts: Vec<Part> = Vec::new();
         for clause in clauses(step) {
             let plain = plain(&clause);
-            let (stated, is_remark) = (figures::minutes(&plain), is_remark(&plain));
+            let stated = figures::minutes(&plain);
+            let is_remark = is_remark(&plain);
             let is_about_last = is_description(&plain);
             if is_remark || is_about_last {
                 if let Some(last) = parts.last_mut() {
@@ -505,7 +509,8 @@ impl Reader {
             }
             let temperature = figures::temperature(&plain)
                 .filter(|_| matches!(work, Work::Preheating | Work::Baking));
-            let (name, text) = (name_of(&clause), speech::capitalized(&clause));
+            let name = name_of(&clause);
+            let text = speech::capitalized(&clause);
             let part = Part {
                 name,
                 text,
@@ -531,7 +536,8 @@ impl Part {
         matches!(self.work, Work::Hands | Work::Frying | Work::Grilling)
     }
 
-    /// A cook should not have to report every stir, so runs of work are one part. Gives `next` back if it is another.
+    /// A cook should not have to report every stir, so runs of work are one part. Gives `next` back
+    /// if it is another.
     fn absorb(&mut self, next: Self) -> Option<Self> {
         let is_brief = |part: &Self| part.work == Work::Hands && part.stated + part.guessed <= 1.0;
         let is_new_strand = ["meanwhile", "in the meantime", "while "]
@@ -550,7 +556,8 @@ impl Part {
                 if self.work == Work::Hands && next.work != Work::Hands {
                     self.work = next.work.clone();
                 }
-                // Several things in one breath are done together, and mostly within any time that is stated.
+                // Several things in one breath are done together, and mostly within any time that
+                // is stated.
                 let guessed = self.guessed.max(next.guessed) + self.guessed.min(next.guessed) / 2.0;
                 (self.stated, self.guessed) = (self.stated + next.stated, guessed);
             }

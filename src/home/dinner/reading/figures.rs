@@ -31,18 +31,18 @@ fn number(text: &str) -> Option<f64> {
     }
 }
 
-/// The time that a clause in lower case states. Of a range it is the top, and of alternatives the first.
+/// The time that a clause in lower case states. Of a range it is the top, and of alternatives the
+/// first.
 pub fn minutes(clause: &str) -> Option<f64> {
     const ASIDES: [&str; 9] = [
         "every", "last", "final", "first", "within", "halfway", "after", "before", "than",
     ];
-    let (mut total, mut read_to) = (None, 0);
+    let mut total = None;
+    let mut read_to = 0;
     for found in TIME.as_ref()?.captures_iter(clause) {
         let whole = found.get(0)?;
-        let (before, after) = (
-            clause.get(read_to..whole.start())?,
-            clause.get(whole.end()..)?,
-        );
+        let before = clause.get(read_to..whole.start())?;
+        let after = clause.get(whole.end()..)?;
         read_to = whole.end();
         let leading: Vec<&str> = before
             .split([' ', ','])
@@ -95,7 +95,8 @@ impl std::fmt::Display for Temperature {
     }
 }
 
-/// The first oven setting in a clause that is about the oven. What a thermometer should read is not one.
+/// The first oven setting in a clause that is about the oven. What a thermometer should read is not
+/// one.
 pub fn temperature(clause: &str) -> Option<Temperature> {
     const GAS_MARKS: [u16; 9] = [140, 150, 170, 180, 190, 200, 220, 230, 240];
     let setting = [

@@ -1,4 +1,5 @@
-//! From recipes' words to steps that can be scheduled: times, hands, appliances, order and the oven.
+//! From recipes' words to steps that can be scheduled: times, hands, appliances, order and the
+//! oven.
 
 mod clauses;
 mod figures;
@@ -22,7 +23,8 @@ use crate::{
 use clauses::{Part, Reader, Work, has};
 use figures::Temperature;
 
-/// How much food minds waiting: straight off the heat, later in a hot dish, and before it has been heated.
+/// How much food minds waiting: straight off the heat, later in a hot dish, and before it has been
+/// heated.
 pub const HOT: u8 = 10;
 /// A dish whose recipe says to serve it at once.
 const FRAGILE: u8 = 30;
@@ -39,7 +41,8 @@ type Placed = (usize, u8, Part);
 
 /// Whatever follows "Serve" near the end is advice: other ways to cook it, or how to keep it.
 fn parts_of(recipe: &Recipe) -> Vec<Placed> {
-    let (mut reader, mut placed) = (Reader::default(), Vec::new());
+    let mut reader = Reader::default();
+    let mut placed = Vec::new();
     for (number, step) in recipe.steps.iter().enumerate() {
         let parts = reader.parts(&step.text);
         let is_served = parts
@@ -63,7 +66,8 @@ fn parts_of(recipe: &Recipe) -> Vec<Placed> {
     placed
 }
 
-/// Authors are optimists, but their total still says more about the unstated times than a table of verbs does.
+/// Authors are optimists, but their total still says more about the unstated times than a table of
+/// verbs does.
 fn fit_guesses(placed: &mut [Placed], total_minutes: Option<u32>) {
     const LEAST_SHARE: f64 = 0.6;
     let work = || {
@@ -156,7 +160,8 @@ fn add(
     recipe: &Recipe,
 ) -> Result<oven::Bakes> {
     let placed = parts_of(recipe);
-    // Heating the oven is planned for the whole dinner, so here it only says which temperature is meant.
+    // Heating the oven is planned for the whole dinner, so here it only says which temperature is
+    // meant.
     let mut setting = placed.iter().find_map(|(.., part)| part.temperature);
     let mut work: Vec<(&Placed, Option<Temperature>)> = Vec::new();
     for placed in &placed {
@@ -182,11 +187,9 @@ fn add(
             .map(|((_, index, part), _)| (part, *index == 0))
             .collect::<Vec<_>>(),
     );
-    let (first, is_hot, mut bakes) = (
-        steps.len(),
-        is_served_hot(recipe, &parts),
-        oven::Bakes::new(),
-    );
+    let first = steps.len();
+    let is_hot = is_served_hot(recipe, &parts);
+    let mut bakes = oven::Bakes::new();
     let hurries = |part: &&Part| {
         ["immediately", "at once", "straight away", "right away"]
             .iter()
@@ -269,7 +272,8 @@ pub fn steps_of(home: &mut Household, recipes: &[Recipe]) -> Result<Vec<Step>> {
     Ok(steps)
 }
 
-/// Writes a correction into the recipe that the step came from, if it came from one that still has it.
+/// Writes a correction into the recipe that the step came from, if it came from one that still has
+/// it.
 pub fn keep_correction(
     home: &mut Household,
     step: &Step,

@@ -1,4 +1,5 @@
-//! Which parts of one recipe wait for which. Each follows the last, unless the words show that it need not.
+//! Which parts of one recipe wait for which. Each follows the last, unless the words show that it
+//! need not.
 
 use std::collections::BTreeSet;
 
@@ -50,7 +51,8 @@ fn foods_in(part: &Part, ingredients: &BTreeSet<String>) -> BTreeSet<String> {
         .collect()
 }
 
-/// For each part, the earlier ones that it comes after. `parts` come with whether each opens a step of the recipe.
+/// For each part, the earlier ones that it comes after. `parts` come with whether each opens a step
+/// of the recipe.
 pub fn inputs(recipe: &Recipe, parts: &[(&Part, bool)]) -> Vec<Vec<usize>> {
     let words = recipe
         .ingredients
@@ -82,7 +84,8 @@ pub fn inputs(recipe: &Recipe, parts: &[(&Part, bool)]) -> Vec<Vec<usize>> {
                 .iter()
                 .all(|strand| strand.foods.is_disjoint(&foods));
         let is_meanwhile = MEANWHILE.iter().any(|lead| part.plain.starts_with(lead)) && !is_last;
-        // Cold work on fresh ingredients can be done at any time, which keeps a cook free while things fry.
+        // Cold work on fresh ingredients can be done at any time, which keeps a cook free while
+        // things fry.
         let is_preparation = part.work == Work::Hands
             && !is_last
             && *opens_step

@@ -11,7 +11,8 @@ const CHANGE_C_A_MINUTE: u16 = 8;
 /// A recipe's steps in the oven, in order: each one's position and setting.
 pub type Bakes = Vec<(usize, Temperature)>;
 
-/// How long a dish still takes once this step is over. A dish that goes on cooking needs the oven before one that is served from it.
+/// How long a dish still takes once this step is over. A dish that goes on cooking needs the oven
+/// before one that is served from it.
 fn work_after(steps: &[Step], position: usize) -> u32 {
     let mut ends: Vec<Option<u32>> = Vec::new();
     for (own, step) in steps.iter().enumerate() {
@@ -62,9 +63,8 @@ pub fn share(steps: &mut Vec<Step>, mut recipes: Vec<Bakes>) {
             .flat_map(alike)
             .map(|(position, _)| position)
             .collect();
-        let (heating, dish_of) = (steps.len(), |position: &usize| {
-            steps.get(*position).map(|step| step.dish.clone())
-        });
+        let heating = steps.len();
+        let dish_of = |position: &usize| steps.get(*position).map(|step| step.dish.clone());
         // "Lower the heat and bake on" leaves the dish where it is.
         let carries_on = baking.iter().all(|position| {
             steps.get(*position).is_some_and(|step| {

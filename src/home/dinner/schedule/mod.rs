@@ -1,4 +1,5 @@
-//! Scheduling under precedence and limited resources, in whole minutes from 0. It knows nothing of food.
+//! Scheduling under precedence and limited resources, in whole minutes from 0. It knows nothing of
+//! food.
 
 #![expect(
     clippy::indexing_slicing,
@@ -41,7 +42,8 @@ pub struct Task {
 pub struct Problem {
     tasks: Vec<Task>,
     followers: Vec<Vec<usize>>,
-    /// Each task's place in an order that keeps precedence, for breaking ties among tasks that take no time.
+    /// Each task's place in an order that keeps precedence, for breaking ties among tasks that take
+    /// no time.
     depth: Vec<usize>,
     capacity: Load,
     /// What is under way at 0, and until when.
@@ -118,10 +120,8 @@ impl Problem {
 
     /// Each task in turn, as early as it fits.
     fn forwards(&self, order: &[usize]) -> Starts {
-        let (mut profile, mut starts) = (
-            Profile::new(self.capacity, order.len()),
-            vec![0; order.len()],
-        );
+        let mut profile = Profile::new(self.capacity, order.len());
+        let mut starts = vec![0; order.len()];
         self.held
             .iter()
             .for_each(|(claim, until)| profile.hold(claim, 0, *until));
@@ -141,13 +141,11 @@ impl Problem {
         starts
     }
 
-    /// Each task in turn, as late as it fits. Some may come out earlier than they can be, unless `order` is the
-    /// `last_first` of a schedule that meets the deadline.
+    /// Each task in turn, as late as it fits. Some may come out earlier than they can be, unless
+    /// `order` is the `last_first` of a schedule that meets the deadline.
     fn backwards(&self, order: &[usize], deadline: Minutes) -> Starts {
-        let (mut mirror, mut starts) = (
-            Profile::new(self.capacity, order.len()),
-            vec![0; order.len()],
-        );
+        let mut mirror = Profile::new(self.capacity, order.len());
+        let mut starts = vec![0; order.len()];
         self.held
             .iter()
             .for_each(|(claim, until)| mirror.hold(claim, deadline - until, *until));
@@ -181,7 +179,8 @@ impl Problem {
         self.forwards(&self.order_by(|task| planned[task].into()))
     }
 
-    /// The same schedule with each task as late as it can be, to end at `wanted` or as soon after as it can.
+    /// The same schedule with each task as late as it can be, to end at `wanted` or as soon after
+    /// as it can.
     pub fn ending_at(&self, starts: &[Minutes], wanted: Minutes) -> Starts {
         self.backwards(&self.last_first(starts), self.finish(starts).max(wanted))
     }

@@ -1,4 +1,5 @@
-//! Among schedules of one length, finding one in which impatient tasks wait least for what follows them.
+//! Among schedules of one length, finding one in which impatient tasks wait least for what follows
+//! them.
 
 use fastrand::Rng;
 
@@ -19,17 +20,14 @@ impl Problem {
         (0..starts.len()).map(wait).sum()
     }
 
-    /// As [`Self::ending_at`], and then reordered where that neither starts it sooner nor ends it later.
+    /// As [`Self::ending_at`], and then reordered where that neither starts it sooner nor ends it
+    /// later.
     pub fn placed(&self, starts: &[Minutes], wanted: Minutes) -> Starts {
-        let (deadline, mut best, mut random) = (
-            self.finish(starts).max(wanted),
-            self.ending_at(starts, wanted),
-            Rng::with_seed(2),
-        );
-        let (opening, mut least) = (
-            best.iter().copied().min().unwrap_or(0),
-            self.waiting(&best, deadline),
-        );
+        let deadline = self.finish(starts).max(wanted);
+        let mut best = self.ending_at(starts, wanted);
+        let mut random = Rng::with_seed(2);
+        let opening = best.iter().copied().min().unwrap_or(0);
+        let mut least = self.waiting(&best, deadline);
         let mut current = self.last_first(&best);
         for _ in 0..TRIES_A_TASK * starts.len() {
             if least == 0 {
@@ -45,7 +43,8 @@ impl Problem {
                     .zip(&self.tasks)
                     .all(|(start, task)| *start >= opening.max(task.earliest))
             {
-                // An equal one is walked on from, and does not replace a plan that people may have seen.
+                // An equal one is walked on from, and does not replace a plan that people may have
+                // seen.
                 if waiting < least {
                     (best, least) = (tried, waiting);
                 }

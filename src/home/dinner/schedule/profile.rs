@@ -8,7 +8,8 @@ const LANES: usize = 8;
 /// The top bit of each lane. A subtraction clears it exactly where there was too little.
 const GUARDS: u128 = u128::MAX / 0xFFFF * 0x8000;
 
-/// An amount of each resource, packed so that all are compared at once. That comparison is most of a search's time.
+/// An amount of each resource, packed so that all are compared at once. That comparison is most of
+/// a search's time.
 #[derive(Clone, Copy, Default)]
 pub struct Load([u128; 2]);
 
@@ -86,7 +87,8 @@ impl Profile {
     }
 
     fn take(&mut self, claim: &Claim, within: usize, start: Minutes, minutes: Minutes) {
-        let (first, end) = (self.split(within, start), start + minutes);
+        let first = self.split(within, start);
+        let end = start + minutes;
         let last = self.split(self.at(end), end);
         for Stretch { free, marks, .. } in &mut self.0[first..last] {
             *free = [
@@ -103,7 +105,8 @@ impl Profile {
             return earliest;
         }
         let first = self.at(earliest);
-        let (mut start, mut within) = (earliest, first);
+        let mut start = earliest;
+        let mut within = first;
         for index in first..self.0.len() - 1 {
             if self.0[index].start >= start + minutes {
                 break;

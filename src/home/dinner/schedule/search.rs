@@ -1,5 +1,6 @@
-//! The search for a shortest schedule: a genetic algorithm over orders of tasks, each child tightened by packing it to
-//! the right and then to the left. Its seed and its amount of work are fixed, so the same problem gives the same answer.
+//! The search for a shortest schedule: a genetic algorithm over orders of tasks, each child
+//! tightened by packing it to the right and then to the left. Its seed and its amount of work are
+//! fixed, so the same problem gives the same answer.
 
 use fastrand::Rng;
 
@@ -32,7 +33,8 @@ impl Problem {
         tails
     }
 
-    /// No schedule ends before the longest chain does, or before the busiest resource has done its work.
+    /// No schedule ends before the longest chain does, or before the busiest resource has done its
+    /// work.
     fn lower_bound(&self, tails: &[Minutes]) -> Minutes {
         let busy = |resource: usize| {
             let claims = self
@@ -87,13 +89,14 @@ impl Problem {
 
     /// `planned` is kept unless something ends sooner.
     pub fn shortest(&self, planned: &[Minutes]) -> Starts {
-        let (count, tails, mut random) = (self.tasks.len(), self.tails(), Rng::with_seed(1));
+        let count = self.tasks.len();
+        let tails = self.tails();
+        let mut random = Rng::with_seed(1);
         let goal = self.lower_bound(&tails);
-        let (mut best, mut population) = (self.repeat(planned), Vec::<Candidate>::new());
-        let (mut best_finish, spread) = (
-            self.finish(&best),
-            i64::from(tails.iter().copied().max().unwrap_or(0)) + 1,
-        );
+        let mut best = self.repeat(planned);
+        let mut population = Vec::<Candidate>::new();
+        let mut best_finish = self.finish(&best);
+        let spread = i64::from(tails.iter().copied().max().unwrap_or(0)) + 1;
         for child in 0..(PLACEMENTS / 3 / count.max(1)).min(4 * count * count) {
             if best_finish <= goal {
                 break;
@@ -119,10 +122,13 @@ impl Problem {
     }
 }
 
-/// The mother's order up to one cut, the father's up to a second, then the mother's again. That keeps precedence.
+/// The mother's order up to one cut, the father's up to a second, then the mother's again. That
+/// keeps precedence.
 fn crossed(mother: &[usize], father: &[usize], random: &mut Rng) -> Vec<usize> {
-    let (one, other) = (random.usize(..=mother.len()), random.usize(..=mother.len()));
-    let (mut child, mut is_taken) = (Vec::with_capacity(mother.len()), vec![false; mother.len()]);
+    let one = random.usize(..=mother.len());
+    let other = random.usize(..=mother.len());
+    let mut child = Vec::with_capacity(mother.len());
+    let mut is_taken = vec![false; mother.len()];
     for (parent, until) in [
         (mother, one.min(other)),
         (father, one.max(other)),
@@ -137,7 +143,8 @@ fn crossed(mother: &[usize], father: &[usize], random: &mut Rng) -> Vec<usize> {
     child
 }
 
-/// A child competes with its near twin if it has one, and otherwise with the worst, so that one family cannot take over.
+/// A child competes with its near twin if it has one, and otherwise with the worst, so that one
+/// family cannot take over.
 fn admit(population: &mut Vec<Candidate>, child: Candidate) {
     let distance = |other: &Candidate| {
         other
@@ -166,5 +173,6 @@ fn admit(population: &mut Vec<Candidate>, child: Candidate) {
     }
 }
 
-/// Two schedules are twins if their tasks' starts differ on average by less than this part of their length.
+/// Two schedules are twins if their tasks' starts differ on average by less than this part of their
+/// length.
 const NEARNESS: i64 = 30;

@@ -13,7 +13,8 @@ use crate::{
     values::Quantity,
 };
 
-/// A pack if one is known, else 1 of a counted unit, else the low mark. With none of those, no particular amount.
+/// A pack if one is known, else 1 of a counted unit, else the low mark. With none of those, no
+/// particular amount.
 fn shopping_unit(item: &PantryItem) -> Option<Amount> {
     let unit = item.low_at.as_ref().map_or(&item.unit, |low| &low.unit);
     let is_counted =
@@ -29,7 +30,8 @@ fn shopping_unit(item: &PantryItem) -> Option<Amount> {
         .or_else(|| item.low_at.clone().filter(|low| !low.quantity.is_zero()))
 }
 
-/// A staple that is low, or will be after the meals, adds one shopping unit unless it is listed or its shortfall is larger.
+/// A staple that is low, or will be after the meals, adds one shopping unit unless it is listed or
+/// its shortfall is larger.
 pub fn add_staples(
     foods: &Foods,
     family: &Family,
@@ -50,7 +52,8 @@ pub fn add_staples(
             .iter()
             .enumerate()
             .filter(|(_, tally)| tally.food.suits(&stock.food));
-        // A shortfall always stands. A covered need shares its row only if it is this food, in a unit that converts.
+        // A shortfall always stands. A covered need shares its row only if it is this food, in a
+        // unit that converts.
         let shares_row = |tally: &Tally| {
             tally.is_short()
                 || is_listed
@@ -91,7 +94,8 @@ pub fn add_staples(
     }
 }
 
-/// Rounds a shortfall up to whole packs, in the pantry item's unit unless a line is being topped up, and then to whole pieces.
+/// Rounds a shortfall up to whole packs, in the pantry item's unit unless a line is being topped
+/// up, and then to whole pieces.
 pub fn round_up(foods: &Foods, family: &Family, tally: &mut Tally) {
     let Some(own) = tally.measure.clone() else {
         return;
@@ -101,10 +105,8 @@ pub fn round_up(foods: &Foods, family: &Family, tally: &mut Tally) {
         .any(|listed| !listed.line.checked && listed.line.amount.is_some());
     let packed = family.stocks_for(&tally.food).find_map(|stock| {
         let holds = &stock.item.pack.as_ref()?.holds;
-        let (of_pack, of_pantry) = (
-            stock.measure(foods, &holds.unit),
-            stock.measure(foods, &stock.item.unit),
-        );
+        let of_pack = stock.measure(foods, &holds.unit);
+        let of_pantry = stock.measure(foods, &stock.item.unit);
         let in_own = of_pack.convert(&holds.quantity, &own)?;
         Some(
             match of_pack

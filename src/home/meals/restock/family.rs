@@ -106,7 +106,8 @@ impl Family<'_> {
         self.stocks.iter().filter(|stock| stock.food.suits(food))
     }
 
-    /// What to write on the list: the line that is there, else the pantry's name, else the recipes' if they agree.
+    /// What to write on the list: the line that is there, else the pantry's name, else the recipes'
+    /// if they agree.
     pub fn name_for(&self, need: &Requirement) -> String {
         let listed = self
             .lines

@@ -70,7 +70,7 @@ pub fn restock(home: &mut Household, input: Request) -> Result<Restocked> {
         let (mut tallies, left) = tally::serve(&shopping.foods, family);
         buying::add_staples(&shopping.foods, family, &left, last, &mut tallies);
         for tally in tallies {
-            settle(
+            list_shortfall(
                 home,
                 &mut shopping,
                 family,
@@ -95,7 +95,7 @@ pub fn restock(home: &mut Household, input: Request) -> Result<Restocked> {
 }
 
 /// Reports one tally, and puts what it lacks on the list.
-fn settle(
+fn list_shortfall(
     home: &mut Household,
     shopping: &mut Shopping,
     family: &Family,

@@ -1,4 +1,5 @@
-//! Serving each meal in turn from the pantry and then from the list, and adding up what is left wanting.
+//! Serving each meal in turn from the pantry and then from the list, and adding up what is left
+//! wanting.
 
 use std::collections::BTreeMap;
 
@@ -39,7 +40,8 @@ pub struct Tally {
 
 impl Tally {
     pub fn new(foods: &Foods, name: String, measure: Option<Measure>) -> Self {
-        let (food, nothing) = (foods.food(&name), Quantity::default);
+        let food = foods.food(&name);
+        let nothing = Quantity::default;
         Self {
             name,
             kind: food.kind.clone(),
@@ -103,7 +105,8 @@ impl Tally {
     }
 }
 
-/// The recipe's unit, as it applies to the name that the line will have: 2 "garlic cloves" are 2 cloves of "garlic".
+/// The recipe's unit, as it applies to the name that the line will have: 2 "garlic cloves" are 2
+/// cloves of "garlic".
 fn recipe_measure(foods: &Foods, listed_as: &Food, need: &Requirement) -> Option<Measure> {
     let unit = &need.amount.as_ref()?.unit;
     let whole = Unit::known("head").map(|(head, _)| head).filter(|head| {
@@ -126,17 +129,16 @@ fn recipe_measure(foods: &Foods, listed_as: &Food, need: &Requirement) -> Option
 
 /// Returns the tallies, and the stock that is left after the meals.
 pub fn serve(foods: &Foods, family: &Family) -> (Vec<Tally>, Vec<Stock>) {
-    let (mut left, mut lines, mut tallies) = (
-        family.stocks.clone(),
-        family.lines.clone(),
-        Vec::<Tally>::new(),
-    );
+    let mut left = family.stocks.clone();
+    let mut lines = family.lines.clone();
+    let mut tallies = Vec::<Tally>::new();
     let mut needs: Vec<_> = family
         .needs
         .iter()
         .filter(|(_, need)| !need.optional)
         .collect();
-    // An unmeasured need rides on a measured one, and a need for any kind can make do with what the particular ones leave.
+    // An unmeasured need rides on a measured one, and a need for any kind can make do with what the
+    // particular ones leave.
     needs.sort_by_key(|(meal, need)| (need.amount.is_none(), need.food.kind.is_none(), meal.date));
     for (meal, need) in needs {
         let own = need.measure(foods);
@@ -169,7 +171,8 @@ pub fn serve(foods: &Foods, family: &Family) -> (Vec<Tally>, Vec<Stock>) {
         let (Some(own), Some(amount), Some(factor)) = (own, &need.amount, factor) else {
             continue;
         };
-        let (mut short, mut unconvertible) = (drawn.short, drawn.unconvertible);
+        let mut short = drawn.short;
+        let mut unconvertible = drawn.unconvertible;
         for listed in lines
             .iter_mut()
             .filter(|listed| listed.food.suits(&need.food))

@@ -198,10 +198,8 @@ fn token_form(visit: &Visit) -> Markup {
 }
 
 async fn show(visit: &Visit) -> Result<Markup> {
-    let (all, pair) = (
-        visit.guard().credentials().grants(&visit.caller).await?,
-        visit.form(&PAIR, ""),
-    );
+    let all = visit.guard().credentials().grants(&visit.caller).await?;
+    let pair = visit.form(&PAIR, "");
     // A session ends when its member leaves, though its grant is only tidied when it expires.
     let is_here = |grant: &&Grant| {
         grant.kind == grants::Kind::Link

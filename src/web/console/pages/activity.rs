@@ -41,7 +41,8 @@ fn standing(log: &Log) -> Markup {
 }
 
 async fn show(visit: &Visit) -> Result<Markup> {
-    let (guard, cursor) = (visit.guard(), visit.query.text("cursor").map(str::to_owned));
+    let guard = visit.guard();
+    let cursor = visit.query.text("cursor").map(str::to_owned);
     let mut log = guard
         .audit_log()
         .get(

@@ -49,7 +49,8 @@ pub fn actor(actor: &str, grants: &[Grant]) -> String {
     }
 }
 
-/// Nobody approves what they were not shown, so a plan too long for its card is opened in full first.
+/// Nobody approves what they were not shown, so a plan too long for its card is opened in full
+/// first.
 pub fn buttons(visit: &Visit, action: &ActionView, token: Option<&str>) -> Markup {
     let form = visit
         .form(&DECIDE, &action.action_id)

@@ -72,11 +72,9 @@ fn row(visit: &Visit, bill: &Bill) -> Markup {
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
-    let (open, today, add) = (
-        Bill::unpaid(home)?,
-        home.today(),
-        visit.form(&CHANGE, "/").with("op", "add"),
-    );
+    let open = Bill::unpaid(home)?;
+    let today = home.today();
+    let add = visit.form(&CHANGE, "/").with("op", "add");
     let paid: Vec<Expense> = home
         .dated::<Expense>(dates::plus_days(today, -PAID_DAYS), today)?
         .into_iter()

@@ -154,17 +154,13 @@ fn categories(visit: &Visit, budget: &Budget) -> Result<Markup> {
 }
 
 fn balances(visit: &Visit, budget: &Budget) -> Result<Markup> {
-    let (form, open) = (
-        visit.form(&SETTLE, ""),
-        budget
-            .balances
-            .iter()
-            .filter(|balance| balance.amount != 0.0),
-    );
-    let (owing, owed) = (
-        open.clone().find(|balance| balance.amount < 0.0),
-        open.clone().filter(|balance| balance.amount > 0.0),
-    );
+    let form = visit.form(&SETTLE, "");
+    let open = budget
+        .balances
+        .iter()
+        .filter(|balance| balance.amount != 0.0);
+    let owing = open.clone().find(|balance| balance.amount < 0.0);
+    let owed = open.clone().filter(|balance| balance.amount > 0.0);
     let owed = owed
         .into_iter()
         .find(|owed| owing.is_some_and(|owing| owing.currency == owed.currency));
@@ -191,7 +187,8 @@ fn balances(visit: &Visit, budget: &Budget) -> Result<Markup> {
 }
 
 fn row(visit: &Visit, expense: &Expense) -> Markup {
-    let (note, view) = (expense.note.as_deref().unwrap_or_default(), expense.shown());
+    let note = expense.note.as_deref().unwrap_or_default();
+    let view = expense.shown();
     let form = (visit
         .form(&REMOVE, &expense.key())
         .about::<Expense>(&expense.key())

@@ -1,4 +1,5 @@
-//! A simulated Alexa+ device. It has an assistant's rights and no more; `assets/device.js` is its MCP Apps host.
+//! A simulated Alexa+ device. It has an assistant's rights and no more; `assets/device.js` is its
+//! MCP Apps host.
 
 use axum::response::{IntoResponse, Redirect};
 use serde::{Deserialize, Serialize};
@@ -45,7 +46,8 @@ const SUGGESTIONS: [&str; 8] = [
     "Give me the brief",
 ];
 
-/// A turn as it is kept, so that a reload or a second click shows it without running the model again.
+/// A turn as it is kept, so that a reload or a second click shows it without running the model
+/// again.
 #[derive(Serialize, Deserialize)]
 struct KeptTurn {
     sentence: String,
@@ -169,7 +171,8 @@ impl Turn {
             .iter()
             .filter_map(|call| tools::public(&call.tool).ok());
         let writes: Vec<_> = called.filter(|tool| tool.writes()).collect();
-        // A proposal of one call is drawn as that tool's result. Several have only their changes in common.
+        // A proposal of one call is drawn as that tool's result. Several have only their changes in
+        // common.
         let card = match writes.as_slice() {
             [tool] => tool.card.unwrap_or(Card::Approval),
             _ => Card::Approval,

@@ -174,11 +174,9 @@ fn card(visit: &Visit, device: &Device, reading: &Reading) -> Markup {
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
-    let (devices, routines, add) = (
-        Device::listed(home)?,
-        home.all::<Routine>()?,
-        visit.form(&SAVE, "/").with("op", "save"),
-    );
+    let devices = Device::listed(home)?;
+    let routines = home.all::<Routine>()?;
+    let add = visit.form(&SAVE, "/").with("op", "save");
     let trouble = if devices.is_empty() {
         None
     } else {

@@ -97,10 +97,8 @@ fn arithmetic(report: &Report) -> Markup {
 }
 
 fn rates(home: &Household, tariff: &Tariff) -> Markup {
-    let (zone, day) = (
-        home.now.time_zone(),
-        tariff.stretches(home.today(), 1, home.now.time_zone()),
-    );
+    let zone = home.now.time_zone();
+    let day = tariff.stretches(home.today(), 1, home.now.time_zone());
     let steps: Vec<_> = day
         .iter()
         .map(|stretch| {
@@ -138,21 +136,17 @@ fn entering(visit: &Visit) -> Markup {
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
-    let (now, tariff, timers) = (
-        energy::get(home, NoFields {})?.fields,
-        home.get::<Tariff>(Tariff::KEY)?,
-        home.all::<Timer>()?,
-    );
+    let now = energy::get(home, NoFields {})?.fields;
+    let tariff = home.get::<Tariff>(Tariff::KEY)?;
+    let timers = home.all::<Timer>()?;
     let runnable: Vec<String> = home
         .all::<Circuit>()?
         .into_iter()
         .filter(|circuit| circuit.run_minutes.is_some())
         .map(|circuit| circuit.name)
         .collect();
-    let (is_peak, later) = (
-        now.tariff.as_ref().is_some_and(|tariff| tariff.is_peak),
-        visit.form(&SHIFT, "later").with("op", "schedule"),
-    );
+    let is_peak = now.tariff.as_ref().is_some_and(|tariff| tariff.is_peak);
+    let later = visit.form(&SHIFT, "later").with("op", "schedule");
     Ok(html! {
         div data-live {
             (heading("Energy", "Costs are modelled from the present draw and your tariff. They are not your bill.", html! {}))

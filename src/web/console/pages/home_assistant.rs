@@ -97,11 +97,9 @@ fn exposed(visit: &Visit, name: &str, entity: &str, more: impl Fn(&OnPage) -> Ma
 }
 
 fn entities(visit: &Visit, home: &Household, is_connected: bool) -> Result<Markup> {
-    let (devices, circuits, words) = (
-        home.all::<Device>()?,
-        home.all::<Circuit>()?,
-        visit.query.raw("q"),
-    );
+    let devices = home.all::<Device>()?;
+    let circuits = home.all::<Circuit>()?;
+    let words = visit.query.raw("q");
     let readings = if is_connected {
         home.readings()?.clone()
     } else {
@@ -166,14 +164,12 @@ fn entities(visit: &Visit, home: &Household, is_connected: bool) -> Result<Marku
 }
 
 async fn show(visit: &Visit) -> Result<Markup> {
-    let (address, form) = (
-        visit
-            .guard()
-            .connections()
-            .home_assistant_address(&visit.caller)
-            .await?,
-        visit.form(&CONNECT, ""),
-    );
+    let address = visit
+        .guard()
+        .connections()
+        .home_assistant_address(&visit.caller)
+        .await?;
+    let form = visit.form(&CONNECT, "");
     let fields = html! {
         (form.field(Kind::Url, "url", "Its address").maybe(address.as_ref()).example("http://homeassistant.local:8123").hint("On AWS this must be a public HTTPS address.").needed())
         (form.field(Kind::Secret, "secret", "Long-lived access token").hint("From your profile in Home Assistant, under Security. It is stored encrypted, and never shown again.").needed())

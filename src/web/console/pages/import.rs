@@ -57,14 +57,14 @@ const KINDS: [(&str, &str); 5] = [
 
 fn recipe(edit: RecipeEdit) -> Call {
     Call {
-        detail: Some(found),
+        detail: Some(contents_table),
         ..Call::edit(handles::RECIPES_UPDATE, edit)
             .previewed()
             .then(recipes::PAGE.path)
     }
 }
 
-fn found(report: &Report) -> Markup {
+fn contents_table(report: &Report) -> Markup {
     let text = |value: &serde_json::Value, field: &str| {
         value
             .get(field)
@@ -175,7 +175,7 @@ async fn file(visit: &Visit, typed: &Typed) -> Checked<Posted> {
         .find(|(rows, _)| *rows > 0)
         .map_or(super::energy::PAGE.path, |(_, page)| page.path);
     Ok(Posted::Call(Call {
-        detail: Some(found),
+        detail: Some(contents_table),
         ..Call::new(handles::IMPORT, contents)
             .previewed()
             .then(then)
@@ -184,11 +184,9 @@ async fn file(visit: &Visit, typed: &Typed) -> Checked<Posted> {
 }
 
 fn show(visit: &Visit, _: &Household) -> Result<Markup> {
-    let (link, paste, file) = (
-        visit.form(&LINK, ""),
-        visit.form(&PASTE, ""),
-        visit.form(&FILE, ""),
-    );
+    let link = visit.form(&LINK, "");
+    let paste = visit.form(&PASTE, "");
+    let file = visit.form(&FILE, "");
     let unsaid = ("", "Work it out");
     Ok(html! {
         (parts::back(recipes::PAGE.path, "Recipes"))

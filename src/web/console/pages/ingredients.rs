@@ -105,22 +105,19 @@ fn table(report: &Report, here: Option<&str>) -> Markup {
 }
 
 async fn show(visit: &Visit) -> Result<Markup> {
-    let (query, call) = (
-        &visit.query,
-        call(&visit.query).map_err(|fault| fault.error)?,
-    );
+    let query = &visit.query;
+    let call = call(&visit.query).map_err(|fault| *fault.error)?;
     let member = visit.session.holder.member().cloned();
     let shown = visit
         .guard()
         .preview(&visit.caller, &call.intent, member)
         .await?;
     let report = &shown.report;
-    let (form, skipped, changes) = (
-        visit.form(&RESTOCK, ""),
-        query.all("skip"),
-        report.change_lines(),
-    );
-    let (days, from) = (query.text("days").unwrap_or("2"), query.raw("from"));
+    let form = visit.form(&RESTOCK, "");
+    let skipped = query.all("skip");
+    let changes = report.change_lines();
+    let days = query.text("days").unwrap_or("2");
+    let from = query.raw("from");
     let starting = dates::spoken(
         dates::parse(query.text("from").unwrap_or("today"), visit.today())?,
         visit.today(),

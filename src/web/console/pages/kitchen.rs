@@ -91,11 +91,9 @@ fn instant(text: &str) -> Timestamp {
 }
 
 fn starting(visit: &Visit, home: &Household) -> Result<Markup> {
-    let (form, tonight) = (
-        visit.form(&START, ""),
-        Meal::on(home, home.today(), Slot::Dinner)?
-            .filter(|meal| meal.recipe.is_some() && !meal.cooked),
-    );
+    let form = visit.form(&START, "");
+    let tonight = Meal::on(home, home.today(), Slot::Dinner)?
+        .filter(|meal| meal.recipe.is_some() && !meal.cooked);
     Ok(html! {
         section.card.plan {
             (empty(Icon::Flame, "No dinner is under way", "Say when you eat. Steward puts the recipes on one timeline, so that everything is ready at once."))
@@ -228,11 +226,9 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
         return Ok(html! { (heading("Kitchen", "", html! {})) (starting(visit, home)?) });
     };
     let standing = Standing::of(home, &cooking)?;
-    let (status, time, cooks) = (
-        standing.fields(),
-        cooking.dinner.serve_at.strftime("%H:%M").to_string(),
-        cooking.dinner.cooks.join(", "),
-    );
+    let status = standing.fields();
+    let time = cooking.dinner.serve_at.strftime("%H:%M").to_string();
+    let cooks = cooking.dinner.cooks.join(", ");
     let with = |state| status.steps.iter().filter(move |step| step.state == state);
     let form = visit
         .form(&ADJUST, "")

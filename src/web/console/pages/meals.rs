@@ -118,7 +118,8 @@ pub fn cooked(visit: &Visit, meal: &Meal) -> Markup {
 }
 
 fn card(visit: &Visit, home: &Household, meal: &Meal) -> Result<Markup> {
-    let (recipe, form) = (meal.read_recipe(home)?, changing(visit, meal));
+    let recipe = meal.read_recipe(home)?;
+    let form = changing(visit, meal);
     let fields = html! {
         (form.field(Kind::Date, "to", "Day").value(meal.date).needed())
         (form.field(Kind::Whole, "servings", "Servings").maybe(meal.servings))
@@ -157,7 +158,8 @@ fn planning(visit: &Visit, day: Date, has_dinner: bool) -> Markup {
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
-    let (first, today) = (home.date_or_today(visit.query.text("from"))?, home.today());
+    let first = home.date_or_today(visit.query.text("from"))?;
+    let today = home.today();
     let last = dates::plus_days(first, 6);
     let meals = Meal::between(home, first, last)?;
     home.want_rows(meals.iter().filter_map(|meal| meal.recipe.as_ref()))?;

@@ -52,10 +52,8 @@ fn row(visit: &Visit, home: &Household, one: &Recalled) -> Result<Markup> {
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
-    let (words, add) = (
-        visit.query.raw("q"),
-        visit.form(&CHANGE, "/").with("op", "remember"),
-    );
+    let words = visit.query.raw("q");
+    let add = visit.form(&CHANGE, "/").with("op", "remember");
     let found = memory::matching(
         home,
         &Query {

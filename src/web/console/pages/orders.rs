@@ -66,11 +66,11 @@ fn fields(form: &OnPage, price: Option<&Price>) -> Markup {
 }
 
 fn records(visit: &Visit, home: &Household) -> Result<Markup> {
-    let (today, words, add) = (home.today(), visit.query.raw("q"), visit.form(&PRICE, "/"));
-    let (orders, mut prices) = (
-        home.dated::<Order>(dates::plus_days(today, -RECENT_DAYS), today)?,
-        home.all::<Price>()?,
-    );
+    let today = home.today();
+    let words = visit.query.raw("q");
+    let add = visit.form(&PRICE, "/");
+    let orders = home.dated::<Order>(dates::plus_days(today, -RECENT_DAYS), today)?;
+    let mut prices = home.all::<Price>()?;
     let is_long = prices.len() > SHOWN;
     prices.retain(|price| {
         price
@@ -113,10 +113,8 @@ fn records(visit: &Visit, home: &Household) -> Result<Markup> {
 }
 
 async fn show(visit: &Visit) -> Result<Markup> {
-    let (shop, form) = (
-        visit.guard().connections().shop(&visit.caller).await?,
-        visit.form(&CONNECT, ""),
-    );
+    let shop = visit.guard().connections().shop(&visit.caller).await?;
+    let form = visit.form(&CONNECT, "");
     let lead = shop.as_ref().map_or(
         "No shop is connected, so orders go on the shopping list.".into(),
         |shop| format!("Orders go to {}.", shop.name),

@@ -109,7 +109,8 @@ fn summary(visit: &Visit, item: &PantryItem) -> Markup {
 }
 
 fn row(visit: &Visit, item: &PantryItem) -> Markup {
-    let (key, view) = (text::key(&item.name), item.shown());
+    let key = text::key(&item.name);
+    let view = item.shown();
     let level = item
         .level
         .map(|value| value.to_string())
@@ -119,10 +120,8 @@ fn row(visit: &Visit, item: &PantryItem) -> Markup {
         .filter(|_| level.is_empty())
         .map(|quantity| quantity.to_string())
         .unwrap_or_default();
-    let (expires, location) = (
-        view.expires.unwrap_or_default(),
-        view.location.unwrap_or_default(),
-    );
+    let expires = view.expires.unwrap_or_default();
+    let location = view.location.unwrap_or_default();
     // One date would go on every lot.
     let is_one_lot = item.lots.len() < 2;
     let form = (visit
@@ -152,7 +151,9 @@ fn row(visit: &Visit, item: &PantryItem) -> Markup {
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
-    let (all, foods, today) = (home.all::<PantryItem>()?, Foods::of(home)?, home.today());
+    let all = home.all::<PantryItem>()?;
+    let foods = Foods::of(home)?;
+    let today = home.today();
     let mut pressing: Vec<&PantryItem> = all
         .iter()
         .filter(|item| item.first_expiry().is_some_and(|day| day < today))
@@ -164,10 +165,8 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
             .filter(|item| item.first_expiry().is_none_or(|day| day >= today)),
     );
     let low = pantry_query::low(home, &foods, &all);
-    let (words, start) = (
-        visit.query.raw("q"),
-        crate::values::paging::start(visit.query.text("cursor"))?,
-    );
+    let words = visit.query.raw("q");
+    let start = crate::values::paging::start(visit.query.text("cursor"))?;
     let mut found: Vec<_> = all
         .iter()
         .filter(|item| text::key(&item.name).contains(text::key(words).trim()))

@@ -56,7 +56,8 @@ const GATES: [(&str, &str, &str); 5] = [
 ];
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
-    let (policies, form) = (home.all::<Policy>()?, visit.form(&SET, "/"));
+    let policies = home.all::<Policy>()?;
+    let form = visit.form(&SET, "/");
     let tools: Vec<(&str, String)> = tools::all()
         .iter()
         .filter(|tool| tool.takes_policies())

@@ -48,7 +48,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
     let wanted = visit
         .query
         .whole("servings")
-        .map_err(|fault| fault.error)?
+        .map_err(|fault| *fault.error)?
         .map(recipe::servings)
         .transpose()?;
     let recipe = written.clone().for_servings(wanted);

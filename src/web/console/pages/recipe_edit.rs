@@ -36,7 +36,8 @@ async fn save(visit: &Visit, typed: &Typed) -> Checked<Posted> {
     typed.needed("ingredients")?;
     limits::at_most(typed.lines("steps").len(), limits::RECIPE_STEPS, "steps")
         .map_err(|error| Fault::at("steps", error))?;
-    // Only what was touched is sent, which keeps someone else's edit of the rest, and what an author marked in the lines.
+    // Only what was touched is sent, which keeps someone else's edit of the rest, and what an
+    // author marked in the lines.
     let touched = |field: &str| {
         let lines = typed.lines(field);
         let is_touched = fingerprint(&lines) != typed.raw(&format!("was-{field}"));

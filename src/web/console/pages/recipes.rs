@@ -42,7 +42,8 @@ fn card(home: &Household, hit: &Hit) -> Result<Markup> {
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
-    let (words, cookable) = (visit.query.raw("q"), visit.query.raw("cookable"));
+    let words = visit.query.raw("q");
+    let cookable = visit.query.raw("cookable");
     let wanted = Search {
         query: Some(words.to_owned()),
         cookable: Some(!cookable.is_empty()),

@@ -72,7 +72,8 @@ static CHANGE: Form = Form::for_adults("line", |_, typed| {
     Ok(Call::edit(handles::GROCERIES_UPDATE, edit))
 });
 
-/// What is ticked by now may be more than this page showed, so putting away is previewed as clearing is.
+/// What is ticked by now may be more than this page showed, so putting away is previewed as
+/// clearing is.
 static WHOLE: Form = Form::for_adults("list", |_, typed| {
     let edit = ListEdit {
         op: typed.needed_choice("op")?,
@@ -82,7 +83,8 @@ static WHOLE: Form = Form::for_adults("list", |_, typed| {
 });
 
 fn row(visit: &Visit, Listed { line, food }: &Listed) -> Markup {
-    let (view, key) = (line.shown(food), line.key());
+    let view = line.shown(food);
+    let key = line.key();
     let unit = line
         .amount
         .as_ref()
@@ -93,21 +95,19 @@ fn row(visit: &Visit, Listed { line, food }: &Listed) -> Markup {
             .with("name", &line.name)
             .with("own", unit)
     };
-    let (tick, change) = (
-        about(&TICK)
-            .about_any(
-                &key,
-                &[
-                    line,
-                    &Line {
-                        checked: !line.checked,
-                        ..line.clone()
-                    },
-                ],
-            )
-            .with("to", !line.checked),
-        about(&CHANGE).about_this(&key, line),
-    );
+    let tick = about(&TICK)
+        .about_any(
+            &key,
+            &[
+                line,
+                &Line {
+                    checked: !line.checked,
+                    ..line.clone()
+                },
+            ],
+        )
+        .with("to", !line.checked);
+    let change = about(&CHANGE).about_this(&key, line);
     html! {
         li.row {
             (tick.tick(line.checked, html! {
@@ -128,7 +128,8 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
     // A ticked line stays where it was, so that nothing moves under a thumb.
     lines.sort_by_cached_key(|listed| (listed.food.aisle_rank(), listed.line.key()));
     let ticked = lines.iter().filter(|listed| listed.line.checked).count();
-    let (add, whole) = (visit.form(&ADD, ""), visit.form(&WHOLE, ""));
+    let add = visit.form(&ADD, "");
+    let whole = visit.form(&WHOLE, "");
     Ok(html! {
         #shopping data-live {
             (heading("Shopping", "", html! {
