@@ -23,8 +23,8 @@ async function mount({ html, input, result, theme }) {
   await host.sendToolResult(result);
 }
 
-async function host(t) {
-  const home = await served(t);
+async function host(t, flags) {
+  const home = await served(t, ["--demo"], flags);
   const client = new Client({ name: "host", version: "1" });
   const requestInit = { headers: { authorization: `Bearer ${home.steward("token")}` } };
   await client.connect(new StreamableHTTPClientTransport(new URL(home.url), { requestInit }));
@@ -99,7 +99,8 @@ test("the dinner card starts a step and then offers to finish it", async (t) => 
 });
 
 test("the cards for titles, a plan and a decision show their reasons and their source", async (t) => {
-  const { draw } = await host(t);
+  // After the demo's curfew there would be no film.
+  const { draw } = await host(t, ["--now", "2027-03-09T17:00:00-08:00"]);
   const titles = await draw("media_search", { term: "otter" });
   await see(titles, "Source: demo fixture");
   await see(titles, "Rating not reported");

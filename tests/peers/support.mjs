@@ -35,21 +35,21 @@ export function start(t, program, args, env) {
   };
 }
 
-export function household(t, settings = {}, founding = ["--demo"]) {
+export function household(t, settings = {}, founding = ["--demo"], flags = []) {
   const folder = mkdtempSync(join(tmpdir(), "steward-peer-"));
   t.after(() => rmSync(folder, { recursive: true, force: true }));
   const inherited = Object.entries(process.env).filter(([name]) => !/^(STEWARD|AWS)_/.test(name));
   const env = { ...Object.fromEntries(inherited), STEWARD_DATA: join(folder, "data"), STEWARD_OFFLINE: "1", ...settings };
-  const steward = (...args) => execFileSync(binary, args, { env, encoding: "utf8", stdio: "pipe" }).trim();
+  const steward = (...args) => execFileSync(binary, [...flags, ...args], { env, encoding: "utf8", stdio: "pipe" }).trim();
   steward("init", ...founding, "--create-table");
   return { folder, env, steward };
 }
 
-export async function served(t, founding) {
-  const home = household(t, {}, founding);
+export async function served(t, founding, flags = []) {
+  const home = household(t, {}, founding, flags);
   const port = await freePort();
   const origin = `http://127.0.0.1:${port}`;
-  await start(t, binary, ["serve", "--port", `${port}`], home.env)(`${origin}/healthz`);
+  await start(t, binary, [...flags, "serve", "--port", `${port}`], home.env)(`${origin}/healthz`);
   return { ...home, origin, url: `${origin}/mcp` };
 }
 
