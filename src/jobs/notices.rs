@@ -88,7 +88,9 @@ pub async fn deliver(leased: &Leased<'_>, notice: &Notice) -> Result<Ran> {
     };
     if has_an_address {
         let message = notice.message.trim_end_matches('.');
-        let text = format!("I couldn't deliver {what} “{message}”. Check where notifications go.");
+        let text = format!(
+            "I tried for a day to deliver {what} “{message}”. Check where notifications go."
+        );
         super::tell_of_failure(guard, household, text).await?;
         ran.tally.given_up = 1;
     }

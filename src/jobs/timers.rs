@@ -8,8 +8,8 @@ use super::{
 };
 use crate::{
     guard::{Caller, Command, Fields, Guard, outbox::Work},
-    home::house::timers,
-    plan::Doc,
+    home::{house::timers, household::FailedJob},
+    plan::{Doc, Entry},
     store::records::EFFECTS_JOB,
     values::Result,
 };
@@ -41,6 +41,10 @@ pub async fn fire(leased: &Leased<'_>) -> Result<Ran> {
     };
     // That commit changed the timers, and so has put a new job in this one's place.
     let mut ran = Ran::then(super::lease::Next::Leave);
+    let changes = outcome.report.changes.iter();
+    ran.tally.given_up = changes
+        .filter(|change| change.kind == FailedJob::KIND)
+        .count();
     if outcome.report.has_effects {
         ran.made.push(EFFECTS_JOB.sort_key(&action_id));
     }

@@ -73,7 +73,7 @@ impl Workspace<'_> {
 fn interim_changes(plan: &mut Workspace) -> Result<Vec<Change>> {
     let mut changes: Vec<Change> = Vec::new();
     for (edit, mut change) in std::mem::take(&mut plan.notes.interim) {
-        change.text.push_str(", until a later step");
+        change.text.push_str(", partway through");
         let has_lasted = entry::is_same(&plan.raw(&edit.path)?, &edit.after);
         if !has_lasted && changes.iter().all(|earlier| earlier.text != change.text) {
             plan.assume(change.text.clone());

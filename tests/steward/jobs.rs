@@ -226,3 +226,15 @@ fn a_switch_that_may_open_something_is_started_once_however_that_goes() {
     assert_eq!(house.lock().unwrap().calls, ["turn_on switch.garage"]);
     expect(&problems(&home), json!([{ "text": "~garage" }]));
 }
+
+#[test]
+fn loads_that_were_missed_while_steward_was_down_are_each_named() {
+    let mut home = TestHome::demo();
+    home.write("energy_shift", json!({}));
+    expect(&tick(&mut home, "10T17:00"), json!({ "givenUp": 2 }));
+    let spoken = home.call("brief_get", json!({}))["spoken"].take();
+    for load in ["HVAC", "EV charger"] {
+        let sentence = format!("I couldn't resume the {load} at 9 PM on Tuesday.");
+        assert!(text(&spoken).contains(&sentence), "{spoken}");
+    }
+}

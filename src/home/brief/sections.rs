@@ -299,24 +299,37 @@ fn bills(home: &Household) -> Result<Report> {
     })
 }
 
-/// Even a headline says what failed, since nothing else may have told anyone.
+/// A shift usually pauses a charger and a thermostat, which then fail together.
+const PROBLEMS_TOLD: usize = 2;
+
 fn problems(home: &Household) -> Result<Report> {
     let failed = FailedJob::recent(home)?;
-    let Some(latest) = failed.first() else {
+    if failed.is_empty() {
         return Ok(Report::quiet("Nothing has failed lately."));
-    };
-    let day = speech::capitalized(&dates::spoken(latest.date, home.today()));
-    let mut text = format!("{day}: {}", latest.text);
-    if failed.len() > 1 {
-        text.push_str(&format!(
-            " {} also failed.",
-            speech::count(failed.len() - 1, "other thing")
-        ));
     }
+    let telling = |most: usize| {
+        let mut sentences = Vec::new();
+        let mut day = home.today();
+        for job in failed.iter().take(most) {
+            if job.date != day {
+                day = job.date;
+                sentences.push(format!(
+                    "{}:",
+                    speech::capitalized(&dates::spoken(day, home.today()))
+                ));
+            }
+            sentences.push(job.text.clone());
+        }
+        if failed.len() > most {
+            let others = speech::count(failed.len() - most, "other thing");
+            sentences.push(format!("{others} also failed."));
+        }
+        sentences.join(" ")
+    };
     Ok(Report {
         urgency: Urgency::Failed,
-        headline: text.clone(),
-        full: text,
-        items: 1,
+        headline: telling(1),
+        full: telling(PROBLEMS_TOLD),
+        items: failed.len().min(PROBLEMS_TOLD),
     })
 }

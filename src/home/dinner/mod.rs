@@ -11,7 +11,7 @@ pub mod reading;
 mod schedule;
 pub mod start;
 pub mod status;
-pub mod timeline;
+mod timeline;
 
 use jiff::{ZonedDateTime, civil::Date};
 use kitchen::Kitchen;

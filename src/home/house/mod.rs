@@ -3,10 +3,9 @@
 pub mod devices;
 pub mod energy;
 pub mod routine;
-pub mod scheduling;
+mod scheduling;
 pub mod setup;
 pub mod shift;
-
 pub mod tariff;
 pub mod timers;
 pub mod urdb;

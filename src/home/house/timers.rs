@@ -121,9 +121,10 @@ impl Timer {
                 "resume"
             };
             let text = format!(
-                "I couldn't {verb} the {} at {}, and have stopped trying. Please check it.",
+                "I couldn't {verb} the {} at {} on {}. Please check it.",
                 self.circuit,
-                times::clock(&self.at)
+                times::clock(&self.at),
+                self.at.date().strftime("%A")
             );
             FailedJob::record(home, Failure { text })?;
         } else if is_answering {

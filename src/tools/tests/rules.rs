@@ -220,7 +220,7 @@ async fn a_routine_cannot_relax_a_rule_for_one_step_and_put_it_back_unseen() {
         assert_eq!(report.gate, Gate::Console);
         let first = report.change_lines()[0];
         assert!(
-            first.contains(words) && first.ends_with("until a later step"),
+            first.contains(words) && first.ends_with("partway through"),
             "{first}"
         );
     }
