@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { root } from "./steward.mjs";
 
-const table = readFileSync(join(root, "src/home/food/data/foods.csv"), "utf8").trim().split("\n");
+const table = readFileSync(join(root, "src/foods/data/foods.csv"), "utf8").trim().split("\n");
 export const foods = table.slice(1).map((row) => row.split(",")[0]);
 export const DAY_MS = 86_400_000;
 export const dateOf = (instant) => new Date(instant).toISOString().slice(0, 10);
