@@ -8,15 +8,11 @@ use super::{households, place::Place, serve, terminal::say};
 use crate::{
     auth::bearer,
     guard::{
-        Caller, DEMO, Guard,
+        Caller, DEMO,
         credentials::grants::{Grant, Kind},
     },
     mcp::client::Client,
-    store::{
-        keys::{self, Keyring},
-        sqlite::Sqlite,
-    },
-    tools::{Catalogue, Reply, fields_of},
+    tools::{Reply, fields_of},
     values::Result,
 };
 
@@ -44,13 +40,7 @@ fn show(reply: &Reply, list: &str, [first, second]: [&str; 2], width: usize) -> 
 }
 
 pub async fn run(place: &Place) -> Result<()> {
-    let keys = Keyring::new(&keys::encode(keys::random::<32>()?), None)?;
-    let guard = Arc::new(Guard::new(
-        Arc::new(Sqlite::open(":memory:".as_ref())?),
-        keys,
-        place.clock(),
-        &Catalogue,
-    ));
+    let guard = Arc::new(place.guard_in_memory()?);
     households::create_demo(&guard, DEMO).await?;
     let token = bearer::issue(
         &guard,

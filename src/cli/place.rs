@@ -8,7 +8,13 @@ use jiff::Timestamp;
 use crate::{
     guard::{Caller, Guard},
     net,
-    store::{Clock, Table, dynamo::Dynamo, folder::DataFolder, keys::Keyring, sqlite::Sqlite},
+    store::{
+        Clock, Table,
+        dynamo::Dynamo,
+        folder::DataFolder,
+        keys::{self, Keyring},
+        sqlite::Sqlite,
+    },
     tools::Catalogue,
     values::{Error, Result},
 };
@@ -31,6 +37,13 @@ pub struct Place {
 }
 
 impl Place {
+    /// An empty store under a random secret, which is gone when the guard is.
+    pub fn guard_in_memory(&self) -> Result<Guard> {
+        let table = Arc::new(Sqlite::open(":memory:".as_ref())?);
+        let keys = Keyring::new(&keys::encode(keys::random::<32>()?), None)?;
+        Ok(Guard::new(table, keys, self.clock(), &Catalogue))
+    }
+
     /// A flag beats the environment, whichever kind of store each names.
     pub fn table_name(&self) -> Option<String> {
         self.table

@@ -4,17 +4,10 @@
 //! passwords and connections carry on. Otherwise the household is made anew from the backup alone.
 //! Nothing is touched until the backup has been checked and a person has agreed.
 
-use std::sync::Arc;
-
 use super::{households, import::Import, place::Place};
 use crate::{
     guard::{Caller, Command, Guard, Intent, Outcome},
-    store::{
-        folder::DataFolder,
-        keys::{self, Keyring},
-        sqlite::Sqlite,
-    },
-    tools::Catalogue,
+    store::folder::DataFolder,
     values::{Code, Error, ErrorKind, Result},
 };
 
@@ -74,13 +67,7 @@ async fn make_anew(
     command: &Command,
     loss: Loss,
 ) -> Result<Outcome> {
-    let nowhere = Arc::new(Sqlite::open(":memory:".as_ref())?);
-    let trial = Guard::new(
-        nowhere,
-        Keyring::new(&keys::encode(keys::random::<32>()?), None)?,
-        place.clock(),
-        &Catalogue,
-    );
+    let trial = place.guard_in_memory()?;
     let mut preview = trial.households().preview_creation(id, command).await?;
     let mut warning = match loss {
         Loss::NoHousehold => None,

@@ -61,11 +61,14 @@ impl Upkeep<'_> {
             .load(&Caller::clock(household), &wanted, &[], OnDamage::Fail)
             .await?;
         let docs = &loaded.snapshot.docs;
+        let is_due = |doc: &Doc, since: &i64| {
+            at_once.contains(doc) || loaded.records.now - since > RETIRED_ROW_SECONDS
+        };
         let mut due = BTreeSet::new();
         let mut needed = BTreeSet::new();
         for (doc, document) in docs {
             for (row, since) in &document.retired {
-                if at_once.contains(doc) || loaded.records.now - since > RETIRED_ROW_SECONDS {
+                if is_due(doc, since) {
                     due.insert(row.clone());
                 } else {
                     // An undo could still want it.
@@ -93,12 +96,10 @@ impl Upkeep<'_> {
         let mut documents = Vec::new();
         for (doc, old) in docs {
             let mut document = Document::clone(old);
-            let is_recent = |since: i64| {
-                !at_once.contains(doc) && loaded.records.now - since <= RETIRED_ROW_SECONDS
-            };
+
             document
                 .retired
-                .retain(|row, since| is_recent(*since) || left.contains(row));
+                .retain(|row, since| !is_due(doc, since) || left.contains(row));
             if document.retired != old.retired {
                 loaded.write_document(&mut commit.batch, &mut commit.head, *doc, &document)?;
             }

@@ -3,9 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Gate;
-
-use super::{Change, Edit, Entry, Limit, Requirement, RowId, Transition, Workspace, entry};
+use super::{Change, Edit, Entry, Gate, Limit, Requirement, RowId, Transition, Workspace, entry};
 use crate::values::{Error, Result, error, limits, text};
 
 /// What the rules make of one valid edit.
