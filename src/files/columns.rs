@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     foods::{
-        table::Foods,
+        food::Foods,
         unit::{Amount, Unit},
     },
     home::{

@@ -4,7 +4,7 @@ use clap::ValueEnum;
 use serde_json::{Value, json};
 
 use crate::{
-    foods::{recipe::Recipe, table::Foods, unit::Amount},
+    foods::{food::Foods, recipe::Recipe, unit::Amount},
     guard::{Caller, Guard},
     home::{household::Household, list::lines::List, pantry::PantryItem, recipes::RecipeCard},
     plan::Doc,
@@ -24,6 +24,11 @@ pub enum Part {
 }
 
 fn schema_org(recipe: Recipe) -> Value {
+    let yields = match (recipe.servings, &recipe.makes) {
+        (Some(servings), Some(makes)) => json!([format!("{servings} servings"), makes.to_string()]),
+        (servings, None) => json!(servings.map(|servings| servings.to_string())),
+        (None, Some(makes)) => json!(makes.to_string()),
+    };
     let mut node = crate::tools::fields_of(json!({
         "@context": "https://schema.org",
         "@type": "Recipe",
@@ -31,7 +36,7 @@ fn schema_org(recipe: Recipe) -> Value {
         "description": recipe.description,
         "url": recipe.source,
         "keywords": Some(recipe.tags.join(", ")).filter(|tags| !tags.is_empty()),
-        "recipeYield": recipe.servings.map(|servings| servings.to_string()),
+        "recipeYield": yields,
         "totalTime": recipe.total_minutes.map(|minutes| format!("PT{minutes}M")),
         "recipeIngredient": recipe.lines(),
         "recipeInstructions": recipe.steps.iter().map(|step| json!({ "@type": "HowToStep", "text": step.text })).collect::<Vec<_>>(),
@@ -130,7 +135,7 @@ fn groceries(home: &Household) -> Result<Vec<Vec<String>>> {
                 quantity,
                 unit,
                 listed.line.checked.to_string(),
-                listed.food.aisle().to_owned(),
+                listed.food.aisle.to_owned(),
             ]
         });
     Ok([["name", "quantity", "unit", "checked", "aisle"]

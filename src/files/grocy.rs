@@ -86,7 +86,11 @@ impl Grocy {
         }
         for (index, row) in self.stock.iter().enumerate() {
             let place = format!("Stock entry {}", index + 1);
-            let (name, quantity) = (word(row, "/product/name").zip(number(row, "/amount")))
+            // A parent product has no stock of its own, only that of its children together.
+            let own = number(row, "/amount");
+            let with_children =
+                number(row, "/amount_aggregated").filter(|_| own.is_none_or(|own| own == 0.0));
+            let (name, quantity) = (word(row, "/product/name").zip(with_children.or(own)))
                 .ok_or_else(|| {
                     Error::invalid("It has no product name or no amount. Save Grocy's stock again.")
                         .within(&place)

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    table::{Food, Foods},
+    food::{Food, Foods},
     unit::{Amount, Dimension, Measures, Unit},
 };
 use crate::values::Quantity;
@@ -49,11 +49,11 @@ impl Foods {
         let size = &times * &means.size(self.measures);
         let grams_per_size = match means.dimension() {
             Dimension::Mass => Some(1.into()),
-            Dimension::Volume => food.facts.and_then(|facts| facts.cup).and_then(|grams| {
+            Dimension::Volume => food.grams_in("cup").and_then(|grams| {
                 let (cup, _) = Unit::known("cup")?;
-                Some(&Quantity::from(grams) / &cup.size(Measures::Us))
+                Some(&grams / &cup.size(Measures::Us))
             }),
-            _ => food.facts.and_then(|facts| facts.grams_in(&means)),
+            _ => food.grams_in(means.as_str()),
         };
         let grams = grams_per_size.map(|grams| &grams * &size);
         Measure {
@@ -104,6 +104,10 @@ impl Measure {
             (Some(from), Some(into)) => scaled(from, into, true),
             _ => None,
         }
+    }
+
+    pub fn grams(&self, quantity: &Quantity) -> Option<Quantity> {
+        Some(self.grams.as_ref()? * quantity)
     }
 
     pub fn converts_to(&self, other: &Self) -> bool {

@@ -1,12 +1,19 @@
 //! What is true of food anywhere: the food table, units, ingredient lines and recipe formats.
 //! Nothing here knows of any household.
 
-pub mod allergens;
+pub mod allergy;
 pub mod amounts;
+pub mod contents;
+pub mod food;
+mod grammar;
 pub mod ingredient;
 pub mod measure;
+pub mod nutrition;
+pub mod parts;
+pub mod plurals;
 pub mod reading;
 pub mod recipe;
+pub mod sources;
 pub mod table;
 pub mod unit;
 mod vocabulary;

@@ -3,25 +3,55 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::ingredient::{Ingredient, IngredientView};
+use super::{
+    food::Foods,
+    ingredient::{self, Ingredient, IngredientView},
+    nutrition::Nutrition,
+    unit::Amount,
+};
 use crate::values::{Error, Quantity, Result, limits};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+/// Raised whenever lines come to be read differently, so that stored recipes are read again.
+pub const READING: u32 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase", remote = "Self")]
 pub struct Recipe {
     pub name: String,
     pub servings: Option<u32>,
+    /// Its yield, where that is a measure such as 750 ml.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub makes: Option<Amount>,
     pub total_minutes: Option<u32>,
     pub ingredients: Vec<Ingredient>,
     pub steps: Vec<Step>,
     pub tags: Vec<String>,
     pub description: Option<String>,
     pub source: Option<String>,
+    /// The [`READING`] that made its ingredients.
+    pub reading: u32,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+impl Serialize for Recipe {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, serializer)
+    }
+}
+
+/// A row never changes, so an older recipe gets today's reading each time that it is decoded.
+impl<'de> Deserialize<'de> for Recipe {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut recipe = Self::deserialize(deserializer)?;
+        if recipe.reading < READING {
+            recipe.read_again();
+        }
+        Ok(recipe)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Step {
     pub text: String,
     /// The household's own, by the part of this step that each is about.
@@ -48,6 +78,11 @@ pub struct RecipeView {
     tags: Vec<String>,
     description: Option<String>,
     source: Option<String>,
+    /// Its yield, where that is a measure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    makes: Option<String>,
+    /// Null with no servings, or no line that could be counted.
+    nutrition: Option<Nutrition>,
 }
 
 pub fn servings(given: u32) -> Result<u32> {
@@ -73,8 +108,33 @@ impl Recipe {
                 .map(|ingredient| ingredient.scaled(&factor))
                 .collect();
             self.servings = Some(wanted);
+            if let Some(makes) = &mut self.makes {
+                makes.quantity = &makes.quantity * &factor;
+            }
         }
         self
+    }
+
+    fn read_again(&mut self) {
+        let mut ingredients = ingredient::read_lines(&self.lines());
+        for new in &mut ingredients {
+            let Some(old) = self.ingredients.iter().find(|old| old.text == new.text) else {
+                continue;
+            };
+            new.fixed = old.fixed;
+            // Only an author's own marks, as in Cooklang, give a unit that lines are not read in.
+            if old.unit.as_ref().is_some_and(|unit| !unit.is_known()) {
+                new.clone_from(old);
+            }
+        }
+        self.ingredients = ingredients;
+        self.reading = READING;
+    }
+
+    /// Each food that it cannot be cooked without.
+    pub fn needed(&self) -> impl Iterator<Item = &Ingredient> {
+        let foods = self.ingredients.iter().flat_map(Ingredient::foods);
+        foods.filter(|ingredient| !ingredient.optional)
     }
 
     /// The ingredients as they were written, under their headings.
@@ -95,8 +155,11 @@ impl Recipe {
         lines
     }
 
-    pub fn view(self) -> RecipeView {
+    /// `whole` is this recipe with the lines of the recipes that it uses.
+    pub fn view(self, foods: &Foods, whole: &Self) -> RecipeView {
         RecipeView {
+            nutrition: Nutrition::of(foods, whole),
+            makes: self.makes.map(|makes| makes.to_string()),
             name: self.name,
             servings: self.servings,
             total_minutes: self.total_minutes,

@@ -1,14 +1,11 @@
-//! What Steward knows about foods, from `data/foods.csv`, and which names mean the same one.
+//! The food table, `data/table/*.csv`, as `build.rs` has indexed it. `docs/foods.md` describes the
+//! columns. A [`Facts`] is only a row's number: its cells are read when they are asked for.
 
-use std::{borrow::Cow, collections::BTreeMap, sync::LazyLock};
+use std::{fmt, iter, sync::LazyLock};
 
-use rustc_hash::FxHashMap;
-use serde::Deserialize;
+use serde::Serialize;
 
-use super::{
-    unit::{Dimension, Measures, Unit},
-    vocabulary::{Role, roles_of},
-};
+use super::unit::Unit;
 use crate::values::{Quantity, text};
 
 /// Aisles in the order of a walk through a shop. Foods in the aisle `tap` are never bought.
@@ -29,369 +26,327 @@ pub const AISLES: [&str; 14] = [
     "household",
 ];
 
-#[derive(Debug, Deserialize)]
-pub struct Facts {
-    pub name: String,
-    pub aisle: String,
-    /// How long it keeps once bought.
-    pub days: Option<u16>,
-    /// Grams in a US cup.
-    pub cup: Option<u32>,
-    /// Grams in counted units: `each=50|clove=3`.
-    pieces: String,
-    /// `label` means that brands differ.
-    allergens: String,
-    /// Other names for the very same thing.
-    aliases: String,
-    /// Kept and listed apart, but any of them will do in a recipe for another.
-    varieties: String,
-    /// Kinds that a cook tells apart, each with its other names: `whole milk=full-fat milk|skim
-    /// milk`.
-    kinds: String,
+static ROWS: &str = include_str!(concat!(env!("OUT_DIR"), "/foods.tsv"));
+static ROW_STARTS: &[u32] = &include!(concat!(env!("OUT_DIR"), "/food_rows.rs"));
+static NAMES: LazyLock<Option<fst::Map<&[u8]>>> = LazyLock::new(|| {
+    fst::Map::new(include_bytes!(concat!(env!("OUT_DIR"), "/food_names.fst")).as_slice()).ok()
+});
+
+/// In the order in which `build.rs` writes them.
+#[derive(Clone, Copy)]
+enum Column {
+    Names,
+    Aisle,
+    KindOf,
+    StandsIn,
+    HasDistinctKinds,
+    MadeFrom,
+    Allergens,
+    Diet,
+    Staple,
+    Sold,
+    Grams,
+    Days,
+    Usda = 13,
+    Nutrients,
+    Waste,
 }
 
+/// How a food and its first parent do for each other in a recipe.
+#[derive(Clone, Copy, PartialEq)]
+pub enum StandsIn {
+    /// Either way, and so do its siblings: kosher salt and sea salt.
+    Any,
+    /// Either way, but its siblings do not: salted and unsalted butter.
+    Plain,
+    /// It does for the parent, and not the reverse: cheddar for cheese.
+    Upward,
+    /// The parent only classifies it: bacon is pork.
+    Never,
+}
+
+/// Whether every brand of a food has something, or only some.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    Maybe,
+    Certain,
+}
+
+/// From the strictest to the loosest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Diet {
+    Vegan,
+    Vegetarian,
+    Pescatarian,
+    None,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, strum::EnumString, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Place {
+    Cupboard,
+    Fridge,
+    Freezer,
+}
+
+/// Kilocalories and grams.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Nutrients {
+    pub calories: f64,
+    pub protein: f64,
+    pub fat: f64,
+    pub carbohydrate: f64,
+}
+
+/// One row.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Facts(usize);
+
+impl fmt::Debug for Facts {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+/// `phrase` as [`text::phrase`] gives it.
+pub fn lookup(phrase: &str) -> Option<Facts> {
+    let number = NAMES.as_ref()?.get(phrase)?;
+    Some(Facts(number.try_into().ok()?))
+}
+
+pub fn named(name: &str) -> Option<Facts> {
+    lookup(&text::phrase(name))
+}
+
+#[cfg(test)]
+fn all() -> impl ExactSizeIterator<Item = Facts> {
+    (0..ROW_STARTS.len() - 1).map(Facts)
+}
+
+fn with_certainty(item: &str) -> (&str, Certainty) {
+    match item.strip_prefix('?') {
+        Some(doubtful) => (doubtful, Certainty::Maybe),
+        None => (item, Certainty::Certain),
+    }
+}
+
+/// `cup=~120|each=50`, without the marks of estimates.
+fn figures(cell: &str) -> impl Iterator<Item = (&str, &str)> {
+    let pairs = cell.split('|').filter_map(|pair| pair.split_once('='));
+    pairs.map(|(label, figure)| (label, figure.trim_start_matches('~')))
+}
+
+/// What a row says itself.
 impl Facts {
-    pub fn grams_in(&self, unit: &Unit) -> Option<Quantity> {
-        let (_, grams) = self
-            .pieces
-            .split('|')
-            .filter_map(|piece| piece.split_once('='))
-            .find(|piece| piece.0 == unit.as_str())?;
+    fn row(self) -> Option<&'static str> {
+        let start = *ROW_STARTS.get(self.0)? as usize;
+        let end = *ROW_STARTS.get(self.0 + 1)? as usize;
+        ROWS.get(start..end)
+    }
+
+    fn cell(self, column: Column) -> &'static str {
+        let mut cells = self.row().unwrap_or_default().split('\t');
+        cells.nth(column as usize).unwrap_or_default()
+    }
+
+    fn items(self, column: Column) -> impl Iterator<Item = &'static str> {
+        self.cell(column).split_terminator('|')
+    }
+
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        self.items(Column::Names)
+    }
+
+    pub fn name(self) -> &'static str {
+        self.names().next().unwrap_or_default()
+    }
+
+    pub fn aisle(self) -> &'static str {
+        self.cell(Column::Aisle)
+    }
+
+    /// What it is a kind of.
+    pub fn parents(self) -> impl Iterator<Item = Self> {
+        self.items(Column::KindOf)
+            .filter_map(|number| number.parse().ok().map(Self))
+    }
+
+    pub fn stands_in(self) -> StandsIn {
+        match self.cell(Column::StandsIn) {
+            "any" => StandsIn::Any,
+            "plain" => StandsIn::Plain,
+            "upward" => StandsIn::Upward,
+            _ => StandsIn::Never,
+        }
+    }
+
+    /// The table has kinds of it that a cook tells apart, so an unknown word may name another.
+    pub fn has_distinct_kinds(self) -> bool {
+        self.cell(Column::HasDistinctKinds) == "true"
+    }
+
+    pub fn made_from(self) -> impl Iterator<Item = (Self, Certainty)> {
+        let origins = self.items(Column::MadeFrom).map(with_certainty);
+        origins.filter_map(|(number, certainty)| Some((Self(number.parse().ok()?), certainty)))
+    }
+
+    /// Besides those of its parents and of what it is made from.
+    pub fn own_allergens(self) -> impl Iterator<Item = (&'static str, Certainty)> {
+        self.items(Column::Allergens).map(with_certainty)
+    }
+
+    /// The strictest diet that allows it, as far as this row alone says.
+    pub fn own_diet(self) -> Diet {
+        self.cell(Column::Diet).parse().unwrap_or(Diet::Vegan)
+    }
+}
+
+/// What a row says, or takes from its parents.
+impl Facts {
+    /// Itself, then each row that it takes missing figures from. Dried thyme is a kind of herb, but
+    /// keeps and weighs nothing like one, so a mere classification counts only within an aisle.
+    pub fn lineage(self) -> impl Iterator<Item = Self> {
+        iter::successors(Some(self), |facts| {
+            let parent = facts.parents().next()?;
+            let is_alike = facts.stands_in() != StandsIn::Never || parent.aisle() == facts.aisle();
+            is_alike.then_some(parent)
+        })
+    }
+
+    fn first_with(self, column: Column) -> Option<Self> {
+        self.lineage().find(|facts| !facts.cell(column).is_empty())
+    }
+
+    fn inherited(self, column: Column) -> &'static str {
+        self.first_with(column)
+            .map_or("", |facts| facts.cell(column))
+    }
+
+    pub fn is_kind_of(self, other: Self) -> bool {
+        self == other || self.parents().any(|parent| parent.is_kind_of(other))
+    }
+
+    /// As [`Facts::is_kind_of`], for a general food that code names: `is_a("herbs")`.
+    pub fn is_a(self, general: &str) -> bool {
+        self.name() == general || self.parents().any(|parent| parent.is_a(general))
+    }
+
+    /// Most cupboards hold it.
+    pub fn is_staple(self) -> bool {
+        let is_as_good = self.stands_in() == StandsIn::Any;
+        !self.cell(Column::Staple).is_empty()
+            || (is_as_good && self.parents().next().is_some_and(Self::is_staple))
+    }
+
+    /// What one takes off the shelf. `None` for what is sold by weight.
+    pub fn sold_by(self) -> Option<Unit> {
+        Unit::known(self.inherited(Column::Sold)).map(|(unit, _)| unit)
+    }
+
+    /// In a counted unit, or in a US cup.
+    pub fn grams_in(self, unit: &str) -> Option<Quantity> {
+        let mut weights = self
+            .lineage()
+            .flat_map(|facts| figures(facts.cell(Column::Grams)));
+        let (_, grams) = weights.find(|(label, _)| *label == unit)?;
         Quantity::parse(grams)
     }
 
-    /// Every name, with what it is a name of.
-    fn names(&self) -> impl Iterator<Item = (&str, Sense<'_>)> {
-        let same = self
-            .aliases
-            .split('|')
-            .chain([self.name.as_str()])
-            .map(|name| (name, Sense::Itself));
-        let kinds = self.kinds.split('|').flat_map(|kind| {
-            kind.split('=')
-                .map(|name| (name, Sense::Kind(kind.split('=').next().unwrap_or(name))))
-        });
-        same.chain(self.varieties.split('|').map(|name| (name, Sense::Variety)))
-            .chain(kinds)
-            .filter(|(name, _)| !name.is_empty())
+    /// Days from buying, in each place that suits it. The first is where it is usually kept.
+    pub fn keeps(self) -> impl Iterator<Item = (Place, u16)> {
+        figures(self.inherited(Column::Days))
+            .filter_map(|(place, days)| Some((place.parse().ok()?, days.parse().ok()?)))
     }
 
-    pub fn allergens(&self) -> impl Iterator<Item = &str> {
-        self.allergens
-            .split('|')
-            .filter(|allergen| !allergen.is_empty())
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Sense<'a> {
-    Itself,
-    Variety,
-    Kind(&'a str),
-}
-
-static FACTS: LazyLock<Vec<Facts>> =
-    LazyLock::new(|| crate::foods::data_rows(include_str!("data/foods.csv")).collect());
-
-static BY_NAME: LazyLock<FxHashMap<String, (&Facts, Sense)>> = LazyLock::new(|| {
-    FACTS
-        .iter()
-        .flat_map(|facts| {
-            facts
-                .names()
-                .map(move |(name, sense)| (text::phrase(name), (facts, sense)))
+    /// In 100 g.
+    pub fn nutrients(self) -> Option<Nutrients> {
+        let cell = self.inherited(Column::Nutrients);
+        let mut figures = cell.split('|').map(|figure| figure.parse().ok());
+        Some(Nutrients {
+            calories: figures.next()??,
+            protein: figures.next()??,
+            fat: figures.next()??,
+            carbohydrate: figures.next()??,
         })
-        .collect()
-});
-
-/// `words` as [`text::words`] gives them.
-pub fn lookup(words: &[String]) -> Option<(&'static Facts, Sense<'static>)> {
-    BY_NAME.get(&words.join(" ")).copied()
-}
-
-/// Looks again without the words that do not change what a food is, dropping as few as it can:
-/// "fresh ginger root" is found as it stands, and "large ripe tomatoes" as tomatoes.
-fn lookup_plainly(phrase: &str) -> (Cow<'_, str>, Option<(&'static Facts, Sense<'static>)>) {
-    let is_plain = |word: &str| {
-        roles_of(word)
-            .iter()
-            .any(|role| matches!(role, Role::Neutral | Role::Size | Role::Prep))
-    };
-    let mut phrase = Cow::Borrowed(phrase);
-    loop {
-        let found = BY_NAME.get(&*phrase).copied();
-        let words = || phrase.split_ascii_whitespace();
-        let Some(dropped) = (found.is_none() && words().nth(1).is_some())
-            .then(|| words().position(is_plain))
-            .flatten()
-        else {
-            return (phrase, found);
-        };
-        phrase = words()
-            .take(dropped)
-            .chain(words().skip(dropped + 1))
-            .collect::<Vec<_>>()
-            .join(" ")
-            .into();
-    }
-}
-
-pub fn comes_in_pieces(name: &str) -> bool {
-    Food::named(name)
-        .facts
-        .is_some_and(|facts| facts.grams_in(&Unit::default()).is_some())
-}
-
-/// "2 onions" for a recipe's "onion", and "1 egg" for "eggs". Only foods that are known to come in
-/// pieces are changed.
-pub fn counted_name(name: &str, quantity: &Quantity) -> String {
-    const UNCHANGING: [&str; 13] = [
-        "broccoli",
-        "choy",
-        "choi",
-        "cob",
-        "fennel",
-        "fish",
-        "garlic",
-        "ginger",
-        "asparagus",
-        "salmon",
-        "shrimp",
-        "zucchini",
-        "ss",
-    ];
-    const ENDINGS: [(&str, &str); 7] = [
-        ("leaf", "leaves"),
-        ("ry", "ries"),
-        ("ato", "atoes"),
-        ("ch", "ches"),
-        ("sh", "shes"),
-        ("li", "lies"),
-        ("", "s"),
-    ];
-    let is_many = *quantity > 1.into();
-    let is_wrong = name.ends_with(|c: char| c.is_ascii_lowercase() && (c == 's') != is_many);
-    if !is_wrong || UNCHANGING.iter().any(|word| name.ends_with(word)) || !comes_in_pieces(name) {
-        return name.to_owned();
-    }
-    let endings = ENDINGS
-        .iter()
-        .map(|(one, many)| if is_many { (one, many) } else { (many, one) });
-    endings
-        .filter_map(|(old, new)| Some(format!("{}{new}", name.strip_suffix(old)?)))
-        .next()
-        .unwrap_or_else(|| name.to_owned())
-}
-
-#[derive(Clone, Debug)]
-pub struct Food {
-    /// Equal for names of the same thing: scallions and spring onions. One pantry item, one list
-    /// line.
-    pub identity: String,
-    /// Equal for every sort of one food: butter, salted butter and unsalted butter.
-    pub family: String,
-    /// Set for a sort that another will not do for: unsalted butter.
-    pub kind: Option<String>,
-    pub facts: Option<&'static Facts>,
-    /// What "each" counts when the name says so: two "garlic cloves" are two cloves of garlic.
-    pub counted_in: Option<Unit>,
-}
-
-impl Food {
-    fn named(name: &str) -> Self {
-        let key = text::key(name);
-        let phrase = text::phrase(if key == text::PEPPERS {
-            "bell peppers"
-        } else {
-            name
-        });
-        let identity = match BY_NAME.get(&phrase) {
-            Some((facts, Sense::Itself)) => text::key(&facts.name),
-            Some((_, Sense::Kind(kind))) => text::key(kind),
-            _ => key,
-        };
-        let (plain, found) = lookup_plainly(&phrase);
-        let kind = if let Some((_, Sense::Kind(kind))) = found {
-            Some(kind.to_owned())
-        } else {
-            None
-        };
-        let mut facts = found.map(|(facts, _)| facts);
-        let mut counted_in = None;
-        if let Some((before, last)) = plain.rsplit_once([' '])
-            && let Some((whole, _)) = lookup_plainly(before).1
-            && let Some((unit, _)) =
-                Unit::known(last).filter(|(unit, _)| unit.dimension() == Dimension::Count)
-            && whole.grams_in(&unit).is_some()
-            && facts.is_none_or(|facts| facts.name == whole.name)
-        {
-            (facts, counted_in) = (Some(whole), Some(unit));
-        }
-        let family = match facts {
-            Some(facts) => text::key(&facts.name),
-            None if plain.is_empty() => identity.clone(),
-            None => plain.into_owned(),
-        };
-        Self {
-            identity,
-            family,
-            kind,
-            facts,
-            counted_in,
-        }
     }
 
-    /// Whether one will do for the other. Plain "butter" goes with either kind, but the kinds not
-    /// with each other.
-    pub fn suits(&self, other: &Self) -> bool {
-        self.family == other.family
-            && self
-                .kind
-                .as_ref()
-                .zip(other.kind.as_ref())
-                .is_none_or(|(one, other)| one == other)
+    /// The number of the USDA food whose nutrients these are, unless they are an estimate.
+    pub fn usda_number(self) -> Option<&'static str> {
+        let number = self.cell(Column::Usda);
+        (!number.is_empty() && !number.starts_with('~')).then_some(number)
     }
 
-    pub fn aisle(&self) -> &'static str {
-        self.facts.map_or("other", |facts| &facts.aisle)
-    }
-
-    /// Its aisle's place on a walk through the shop.
-    pub fn aisle_rank(&self) -> usize {
-        AISLES
-            .iter()
-            .position(|aisle| *aisle == self.aisle())
-            .unwrap_or(AISLES.len())
-    }
-
-    pub fn is_on_tap(&self) -> bool {
-        self.aisle() == "tap"
-    }
-}
-
-/// The built-in knowledge together with a household's own.
-#[derive(Default)]
-pub struct Foods {
-    aliases: BTreeMap<String, String>,
-    pub measures: Measures,
-}
-
-impl Foods {
-    /// Each alias is a name and what it means.
-    pub fn new(aliases: impl Iterator<Item = (String, String)>, measures: Measures) -> Self {
-        let aliases = aliases
-            .map(|(name, means)| (text::key(&name), means))
-            .collect();
-        Self { aliases, measures }
-    }
-
-    pub fn meaning<'a>(&'a self, name: &'a str) -> &'a str {
-        if self.aliases.is_empty() {
-            name
-        } else {
-            self.aliases
-                .get(&text::key(name))
-                .map_or(name, String::as_str)
-        }
-    }
-
-    pub fn food(&self, name: &str) -> Food {
-        Food::named(self.meaning(name))
-    }
-
-    /// "Salt and pepper" is two foods; "half and half" is one.
-    pub fn parts_of(&self, name: &str) -> Vec<String> {
-        let is_known = |name: &str| self.food(name).facts.is_some();
-        match name.split_once(" and ").or_else(|| name.split_once(" & ")) {
-            Some((one, other)) if !is_known(name) && is_known(one) && is_known(other) => {
-                vec![one.into(), other.into()]
-            }
-            _ => vec![name.to_owned()],
-        }
-    }
-
-    /// The unit can say which food is meant: tomatoes by the can are not fresh ones, and 1 pepper
-    /// is no spice.
-    pub fn sold_as(&self, name: &str, unit: &Unit) -> String {
-        let has_canned_form = || {
-            Food::named(&format!("canned {name}"))
-                .facts
-                .is_some_and(|facts| text::key(&facts.name) != self.food(name).family)
-        };
-        match unit.as_str() {
-            "each" if text::key(name) == "pepper" => "bell pepper".into(),
-            "can" if has_canned_form() => format!("canned {name}"),
-            _ => name.to_owned(),
-        }
+    /// The share of its weight as bought that is bone, shell, peel or stone.
+    pub fn waste(self) -> f64 {
+        let source = self.first_with(Column::Nutrients).unwrap_or(self);
+        source.cell(Column::Waste).parse().unwrap_or(0.0) / 100.0
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::foods::{allergy::Allergen, unit::Dimension};
 
-    #[test]
-    fn the_data_file_is_whole_and_no_name_means_two_foods() {
-        assert_eq!(
-            FACTS.len(),
-            include_str!("data/foods.csv").lines().count() - 1
-        );
-        let mut clashes = Vec::new();
-        for food in &*FACTS {
-            assert!(
-                AISLES.contains(&food.aisle.as_str()) || food.aisle == "tap",
-                "{food:?}"
-            );
-            assert!(
-                food.allergens()
-                    .all(|tag| tag == "label" || crate::foods::allergens::is_allergen(tag)),
-                "{food:?}"
-            );
-            for piece in food.pieces.split('|').filter(|piece| !piece.is_empty()) {
-                let (unit, _) = Unit::known(piece.split('=').next().unwrap()).unwrap();
-                assert!(food.grams_in(&unit).is_some(), "{food:?}");
-            }
-            clashes.extend(
-                food.names()
-                    .map(|(name, _)| name)
-                    .filter(|name| lookup(&text::words(name)).unwrap().0.name != food.name),
-            );
-        }
-        assert_eq!(clashes, [""; 0]);
+    fn depth(facts: Facts, so_far: usize) -> usize {
+        assert!(so_far < 20, "{facts:?} comes from itself");
+        let origins = facts.made_from().map(|(origin, _)| origin);
+        let deeper = facts.parents().chain(origins);
+        deeper
+            .map(|next| depth(next, so_far + 1))
+            .max()
+            .unwrap_or(so_far)
     }
 
     #[test]
-    fn a_food_is_itself_under_other_names_and_nothing_that_only_sounds_like_it() {
-        let suits = |one, other| Food::named(one).suits(&Food::named(other));
-        for (one, other) in [
-            ("scallions", "Spring Onion"),
-            ("fresh flat-leaf parsley", "parsley"),
-            ("large ripe tomatoes", "tomato"),
-            ("unsalted butter", "butter"),
-            ("kosher salt", "sea salt"),
-            ("garlic cloves", "garlic"),
-            ("creme fraiche", "crème fraîche"),
-            ("organic purslane", "purslane"),
-        ] {
-            assert!(suits(one, other), "{one}");
+    fn every_row_is_whole_and_none_comes_from_itself() {
+        assert!(all().len() >= 2_000);
+        for food in all() {
+            depth(food, 0);
+            assert!(
+                AISLES.contains(&food.aisle()) || food.aisle() == "tap",
+                "{food:?}"
+            );
+            for (allergen, _) in food.own_allergens() {
+                assert!(
+                    allergen == "any" || allergen.parse::<Allergen>().is_ok(),
+                    "{food:?}"
+                );
+            }
+            let diet = food.cell(Column::Diet);
+            assert!(diet.is_empty() || diet.parse::<Diet>().is_ok(), "{food:?}");
+            let is_related = food.stands_in() != StandsIn::Never;
+            assert_eq!(is_related, !food.cell(Column::StandsIn).is_empty());
+            for (label, _) in figures(food.cell(Column::Grams)) {
+                let (unit, _) = Unit::known(label).unwrap();
+                assert!(label == "cup" || unit.dimension() == Dimension::Count);
+                assert!(!food.grams_in(unit.as_str()).unwrap().is_zero(), "{food:?}");
+            }
+            if matches!(food.aisle(), "household" | "tap") {
+                continue;
+            }
+            let places = figures(food.inherited(Column::Days)).count();
+            assert!(places > 0 && food.keeps().count() == places, "{food:?}");
+            match food.sold_by() {
+                Some(unit) => assert!(food.grams_in(unit.as_str()).is_some(), "{food:?}"),
+                None => assert_eq!(food.inherited(Column::Sold), "weight", "{food:?}"),
+            }
+            let nutrients = food.nutrients().unwrap_or_else(|| panic!("{food:?}"));
+            let grams = nutrients.protein + nutrients.fat + nutrients.carbohydrate;
+            assert!(nutrients.calories <= 902.0 && grams <= 101.0, "{food:?}");
         }
-        for (one, other) in [
-            ("peanut butter", "butter"),
-            ("garlic powder", "garlic"),
-            ("cooked rice", "rice"),
-            ("coconut milk", "milk"),
-            ("ground ginger", "ginger"),
-            ("dried thyme", "fresh thyme"),
-            ("cloves", "garlic cloves"),
-            ("peppers", "pepper"),
-            ("unsalted butter", "salted butter"),
-            ("egg whites", "eggs"),
-        ] {
-            assert!(!suits(one, other), "{one}");
-        }
-        assert_ne!(
-            Food::named("whole milk").identity,
-            Food::named("skim milk").identity
-        );
+    }
+
+    #[test]
+    fn a_row_takes_what_it_lacks_from_its_parents() {
+        let sharp = named("mature Cheddar").unwrap();
+        assert!(sharp.is_a("cheddar") && sharp.is_a("cheese") && sharp.is_a("dairy"));
+        assert_eq!(sharp.grams_in("cup"), Some(113.into()));
+        assert_eq!(sharp.keeps().next(), Some((Place::Fridge, 28)));
+        assert_eq!(sharp.usda_number(), None);
+        assert_eq!(named("cheddar").unwrap().usda_number(), Some("01009"));
+        assert!(named("bacon").unwrap().is_a("pork"));
+        assert!(named("kosher salt").unwrap().is_staple());
     }
 }

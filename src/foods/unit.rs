@@ -130,6 +130,10 @@ impl Unit {
         &self.0
     }
 
+    pub fn is_known(&self) -> bool {
+        self.row().is_some()
+    }
+
     pub fn is_each(&self) -> bool {
         self.0 == "each"
     }
@@ -195,7 +199,7 @@ impl Amount {
                 format!(
                     "{} {}",
                     self.figure(),
-                    crate::foods::table::counted_name(name, &self.quantity)
+                    super::plurals::counted_name(name, &self.quantity)
                 )
             }
             _ => format!("{self} of {name}"),
@@ -266,7 +270,7 @@ pub fn phrase(amount: Option<&Amount>, name: &str) -> String {
     let is_idle = |amount: &&Amount| {
         amount.unit.is_each()
             && amount.quantity == 1.into()
-            && !crate::foods::table::comes_in_pieces(name)
+            && !super::plurals::comes_in_pieces(name)
     };
     amount
         .filter(|amount| !is_idle(amount))

@@ -1,4 +1,5 @@
-//! The parts that words play in an ingredient line, from `data/words.csv`.
+//! The parts that words play in a food's name or an ingredient line, from `data/words.csv`, and the
+//! claims that a name can make, from `data/claims.csv`.
 
 use std::sync::LazyLock;
 
@@ -7,7 +8,10 @@ use serde::Deserialize;
 
 use crate::values::text;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+/// No term of the vocabulary has more words.
+pub const TERM_WORDS: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     /// "large": left out of the name.
@@ -20,30 +24,152 @@ pub enum Role {
     Fill,
     /// "about": stands before an amount.
     Roughly,
-    /// "fresh": stays in the name, but the food is the same without it.
+    /// "good-quality": tells a shopper nothing, so it is left off the list.
+    Filler,
+    /// "Heinz": any other brand will do.
+    Brand,
+    /// "boneless": worth telling a shopper, but the food is the same without it.
     Neutral,
-    /// "dried": stays in the name and makes another food, but is no food by itself.
+    /// "red": the plain food will do for it, but another sort will not.
     Sort,
+    /// "Spanish": makes no difference to brandy, and all the difference to sausage.
+    Origin,
+    /// "candied": makes another purchase.
+    Distinct,
+    /// "florets": follows any food, and is still that food.
+    Piece,
+    /// "fillets": the same, after meat or fish.
+    Cut,
+    /// "leaves": the same, after herbs or greens. Lime leaves are no limes.
+    Greenery,
+    /// "milk": names a use, so that hemp milk need have no milk in it.
+    Swappable,
+}
+
+/// A word that says how a food has been preserved or processed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Form {
+    #[strum(to_string = "canned", serialize = "tinned", serialize = "jarred")]
+    Canned,
+    #[strum(to_string = "dried", serialize = "dry", serialize = "dehydrated")]
+    Dried,
+    #[strum(to_string = "frozen", serialize = "fresh frozen")]
+    Frozen,
+    #[strum(to_string = "ground", serialize = "milled", serialize = "mince")]
+    Ground,
+    #[strum(to_string = "powdered", serialize = "powder", serialize = "granule")]
+    Powdered,
+    #[strum(to_string = "pickled", serialize = "brined")]
+    Pickled,
+    Smoked,
+    #[strum(
+        to_string = "cooked",
+        serialize = "precooked",
+        serialize = "boiled",
+        serialize = "steamed",
+        serialize = "grilled",
+        serialize = "poached",
+        serialize = "baked",
+        serialize = "fried",
+        serialize = "pan fried",
+        serialize = "sauteed",
+        serialize = "scrambled",
+        serialize = "browned",
+        serialize = "caramelized",
+        serialize = "caramelised",
+        serialize = "charred",
+        serialize = "brewed"
+    )]
+    Cooked,
+}
+
+/// "Gluten-free" or "vegan".
+#[derive(Debug, Deserialize)]
+pub struct Claim {
+    words: String,
+    /// The allergens and foods that it rules out.
+    without: String,
+    /// The allergens that often replace them, as soy and nuts do milk.
+    instead: String,
+}
+
+impl Claim {
+    pub fn name(&self) -> &str {
+        self.words.split('|').next().unwrap_or_default()
+    }
+
+    pub fn without(&self) -> impl Iterator<Item = &str> {
+        self.without.split('|')
+    }
+
+    pub fn instead(&self) -> impl Iterator<Item = &str> {
+        self.instead.split_terminator('|')
+    }
 }
 
 static WORDS: LazyLock<FxHashMap<String, Vec<Role>>> = LazyLock::new(|| {
     let mut roles = FxHashMap::<String, Vec<Role>>::default();
-    for (role, words) in crate::foods::data_rows::<(Role, String)>(include_str!("data/words.csv")) {
-        for spelling in words
-            .split('|')
-            .flat_map(|word| [word.to_owned(), text::key(word)])
-        {
-            roles.entry(spelling).or_default().push(role);
+    for (role, words) in super::data_rows::<(Role, String)>(include_str!("data/words.csv")) {
+        for term in words.split('|') {
+            roles.entry(text::phrase(term)).or_default().push(role);
         }
     }
     roles
 });
 
+static CLAIMS: LazyLock<Vec<Claim>> =
+    LazyLock::new(|| super::data_rows(include_str!("data/claims.csv")).collect());
+
+static CLAIMS_BY_PHRASE: LazyLock<FxHashMap<String, &Claim>> = LazyLock::new(|| {
+    let mut claims = FxHashMap::default();
+    for claim in &*CLAIMS {
+        claims.extend(
+            claim
+                .words
+                .split('|')
+                .map(|term| (text::phrase(term), claim)),
+        );
+    }
+    claims
+});
+
+/// For a word as it was written.
 pub fn has_role(word: &str, role: Role) -> bool {
-    roles_of(&word.trim_matches(['.', ',']).to_lowercase()).contains(&role)
+    roles_of(&text::phrase(word)).contains(&role)
 }
 
-/// For a word that is already bare and in lower case.
-pub fn roles_of(word: &str) -> &'static [Role] {
-    WORDS.get(word).map_or(&[], Vec::as_slice)
+/// `phrase` as [`text::phrase`] gives it.
+pub fn roles_of(phrase: &str) -> &'static [Role] {
+    WORDS.get(phrase).map_or(&[], Vec::as_slice)
+}
+
+pub fn claim(phrase: &str) -> Option<&'static Claim> {
+    CLAIMS_BY_PHRASE.get(phrase).copied()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::foods::{allergy::Allergen, table};
+
+    #[test]
+    fn the_data_files_are_whole() {
+        let words = include_str!("data/words.csv");
+        let rows = crate::foods::data_rows::<(Role, String)>(words).count();
+        assert_eq!(rows, words.lines().count() - 1);
+        assert_eq!(
+            CLAIMS.len(),
+            include_str!("data/claims.csv").lines().count() - 1
+        );
+        for term in WORDS.keys().chain(CLAIMS_BY_PHRASE.keys()) {
+            assert!(term.split(' ').count() <= TERM_WORDS, "{term}");
+        }
+        for claim in &*CLAIMS {
+            for name in claim.without().chain(claim.instead()) {
+                let is_known = name.parse::<Allergen>().is_ok() || table::named(name).is_some();
+                assert!(is_known || name == "lactose", "{name}");
+            }
+        }
+    }
 }

@@ -32,6 +32,7 @@ pub const KINDS: Kinds = Kinds(&[
     Kind::of::<family::ChoreDone>(),
     Kind::of::<family::Policy>(),
     Kind::of::<family::Alias>(),
+    Kind::of::<family::FoodNote>(),
     Kind::of::<calendar::Reminder>(),
     Kind::of::<money::Bill>(),
     Kind::of::<money::Expense>(),
@@ -70,13 +71,17 @@ pub fn follow_edits(home: &mut Household) -> Result<()> {
     }
     // A restore brings its meals as they were, and forgets nothing.
     if !home.notes().replaces_everything {
-        if touched.contains(family::Member::KIND) {
+        if touched.contains(family::Member::KIND) || touched.contains(family::FoodNote::KIND) {
             meals::warn_of_new_allergies(home)?;
+        }
+        if touched.contains(list::Line::KIND) {
+            list::lines::warn_of_new_lines(home)?;
+        }
+        if touched.contains(pantry::PantryItem::KIND) {
+            pantry::pantry_edits::warn_of_new_stock(home)?;
         }
         if touched.contains(recipes::RecipeCard::KIND) || touched.contains(meals::Meal::KIND) {
             meals::follow_recipes(home)?;
-        }
-        if touched.contains(meals::Meal::KIND) {
             meals::warn_of_new_meals(home)?;
         }
         if touched.contains(assistant::Memory::KIND) || touched.contains(assistant::Decision::KIND)

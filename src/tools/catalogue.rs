@@ -17,7 +17,7 @@ use crate::{
         backup, brief,
         calendar::{reminder_edits, reminders},
         dinner::{adjust, progress, start, status},
-        family::{chore_edits, chores, member_edits, members},
+        family::{chore_edits, chores, food_notes, member_edits, members},
         house::{devices, energy, setup, shift, timers},
         household::{FailedJob, Household, NoFields},
         list::groceries,
@@ -241,6 +241,14 @@ fn food() -> Vec<Tool> {
         .writes(&[Recipes, Meals], recipe_edits::update)
         .destructive()
         .open_world(),
+        Named(
+            Food,
+            handles::FOODS_UPDATE,
+            "Use to correct what Steward believes about a food, or settle an allergy doubt. \
+             Cannot silence a known allergen.",
+        )
+        .writes(&[], food_notes::update)
+        .destructive(),
     ]
 }
 

@@ -18,7 +18,8 @@ use crate::{
         calendar::reminder_edits::ReminderEdit,
         dinner::{adjust::Adjustment, progress, start::Starting},
         family::{
-            chore_edits::ChoreEdit, chores::Doing, member_edits::MemberEdit, members::Enrolling,
+            chore_edits::ChoreEdit, chores::Doing, food_notes::FoodEdit, member_edits::MemberEdit,
+            members::Enrolling,
         },
         house::{devices, setup::Exposure, shift},
         household::{Edits, NoFields},
@@ -65,6 +66,7 @@ pub const GROCERIES_UPDATE: Handle<Edits<ListEdit>> = handle("groceries_update")
 pub const MEALPLAN_UPDATE: Handle<Edits<MealEdit>> = handle("mealplan_update");
 pub const RESTOCK_FOR_MEALS: Handle<restock::Request> = handle("restock_for_meals");
 pub const RECIPES_UPDATE: Handle<Edits<RecipeEdit>> = handle("recipes_update");
+pub const FOODS_UPDATE: Handle<Edits<FoodEdit>> = handle("foods_update");
 pub const DINNER_START: Handle<Starting> = handle("dinner_start");
 pub const DINNER_STEP: Handle<progress::Report> = handle("dinner_step");
 pub const DINNER_ADJUST: Handle<Adjustment> = handle("dinner_adjust");

@@ -21,11 +21,15 @@ mod tool;
 
 use crate::{
     guard::{Caller, Command, Commands, Fields, Guard, Intent, Options, Outcome},
-    home::{self, family::Policy, household::Household},
+    home::{
+        self,
+        family::Policy,
+        household::{AllergyFindings, Household},
+    },
     jobs,
     plan::{
         Doc, Gate,
-        asker::{Asker, Scope},
+        asker::{Asker, Scope, Toolset},
     },
     store::OnDamage,
     values::{Error, Result, hash, text},
@@ -128,6 +132,9 @@ impl Commands for Catalogue {
         home.uses(tool.name);
         for warning in ops::unused_arguments(tool.name, &command.arguments) {
             home.warn(warning);
+        }
+        if tool.set == Toolset::Food {
+            home.warn_of_allergies(AllergyFindings::default());
         }
         let fields = plan(home, &command.arguments)?;
         home::follow_edits(home)?;

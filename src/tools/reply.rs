@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::{
     guard::{self, Fields, Outcome, WhyShown},
-    home::world::effect::EffectView,
+    home::{household::AllergyWarning, world::effect::EffectView},
     plan::{Change, Gate},
     values::{Answer, Code, Error, Result, times},
 };
@@ -49,6 +49,9 @@ pub struct Envelope<'a> {
     // Here for the schema. The values come with the tool's own fields.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     effects: Vec<EffectView>,
+    // Also here only for the schema.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    allergy_warnings: Vec<AllergyWarning>,
 }
 
 impl<'a> Envelope<'a> {
@@ -83,6 +86,7 @@ impl<'a> Envelope<'a> {
             action_id: outcome.action_id.as_deref(),
             expires_at,
             effects: Vec::new(),
+            allergy_warnings: Vec::new(),
         }
     }
 }

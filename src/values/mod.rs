@@ -11,6 +11,7 @@ pub mod paging;
 pub mod quantity;
 pub mod repeat;
 pub mod speech;
+mod spelling;
 pub mod text;
 pub mod times;
 

@@ -1,17 +1,17 @@
 //! Names as people say them: cleaning, comparing and finding.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+use unicode_normalization::UnicodeNormalization;
 
-use super::{Error, Result, limits, speech};
+pub use super::spelling::{PEPPERS, is_word_break, key, phrase, without_accents, words};
+use super::{
+    Error, Result, limits, speech,
+    spelling::{is_blank, lowered},
+};
 
 /// Control and direction-override characters can make a preview read differently from what runs.
 pub fn is_refused(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{E0001}')
-}
-
-fn is_blank(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{200B}' | '\u{FEFF}')
 }
 
 pub fn squeeze(text: &str) -> String {
@@ -84,124 +84,9 @@ pub fn quoted(raw: &str) -> String {
     format!("“{}”", shorten(&squeeze(raw).replace(is_refused, ""), 60))
 }
 
-/// One spelling for a word's singular and plural. It is only ever compared, never shown.
-fn push_stem(word: &str, out: &mut String) {
-    const ENDINGS: [(&str, &str); 16] = [
-        ("leaves", "leaf"),
-        ("loaves", "loaf"),
-        ("halves", "half"),
-        ("ies", "y"),
-        ("ie", "y"),
-        ("oes", "o"),
-        ("oe", "o"),
-        ("ches", "ch"),
-        ("che", "ch"),
-        ("shes", "sh"),
-        ("sses", "ss"),
-        ("sse", "ss"),
-        ("xes", "x"),
-        ("ss", "ss"),
-        ("us", "us"),
-        ("s", ""),
-    ];
-    // These are the last letters of the endings, and of the rule below. Most words have none of
-    // them.
-    if word.len() <= 2 || !word.ends_with(['s', 'e', 'i']) {
-        return out.push_str(word);
-    }
-    let begins = out.len();
-    let ended = ENDINGS
-        .iter()
-        .find_map(|(ending, instead)| Some([word.strip_suffix(ending)?, instead]));
-    out.extend(ended.unwrap_or([word, ""]));
-    // Chili and chilies, kiwi and kiwis.
-    if out.len() - begins > 3 && out.ends_with('i') {
-        out.pop();
-        out.push('y');
-    }
-}
-
-/// The stems of the words between breaks, with a space between each two. Apostrophes neither break
-/// nor stay.
-fn stems(lower: &str, is_break: impl Fn(char) -> bool) -> String {
-    const APOSTROPHES: [char; 2] = ['\'', '’'];
-    let plain = if lower.contains(APOSTROPHES) {
-        &lower.replace(APOSTROPHES, "")
-    } else {
-        lower
-    };
-    let mut out = String::with_capacity(plain.len() + 1);
-    for word in plain.split(is_break).filter(|word| !word.is_empty()) {
-        push_stem(word, &mut out);
-        out.push(' ');
-    }
-    out.pop();
-    out
-}
-
-fn lowered(name: &str) -> String {
-    if name.is_ascii() {
-        name.to_ascii_lowercase()
-    } else {
-        name.nfkc().collect::<String>().to_lowercase()
-    }
-}
-
-/// The one plural in a kitchen that is another thing than its singular.
-pub const PEPPERS: &str = "peppers";
-
-/// Equal for names that differ only in case, the encoding of accents, spacing or plural.
-/// Entries are stored under it, so changing it needs a migration.
-pub fn key(name: &str) -> String {
-    let lower = lowered(name);
-    let key = stems(&lower, |c| is_blank(c) || c == '-');
-    match key.as_str() {
-        "pepper" if lower.replace(['\'', '’'], "").trim() == PEPPERS => PEPPERS.to_owned(),
-        "" => lower.replace(['\'', '’'], ""),
-        _ => key,
-    }
-}
-
 /// Like [`key`] for people, whose names have no plural: Jame is not James.
 pub fn person_key(name: &str) -> String {
     squeeze(&lowered(name))
-}
-
-pub fn without_accents(text: &str) -> String {
-    if text.is_ascii() {
-        return text.to_owned();
-    }
-    // Only Latin accents go: in other scripts a mark can make another word.
-    text.nfd()
-        .filter(|c| !(is_combining_mark(*c) && *c <= '\u{036F}'))
-        .nfc()
-        .collect()
-}
-
-/// A name for searching: like [`key`], and also blind to accents and punctuation.
-pub fn phrase(name: &str) -> String {
-    let lower = lowered(name);
-    let is_break = |c: char| {
-        is_blank(c)
-            || c.is_ascii_punctuation()
-            || matches!(c, '“' | '”' | '‘' | '–' | '—' | '…' | '®' | '™')
-    };
-    stems(
-        &if lower.is_ascii() {
-            lower
-        } else {
-            without_accents(&lower)
-        },
-        is_break,
-    )
-}
-
-/// The words of its [`phrase`].
-pub fn words(name: &str) -> Vec<String> {
-    phrase(name)
-        .split_ascii_whitespace()
-        .map(str::to_owned)
-        .collect()
 }
 
 /// The one thing that `wanted` names: an exact match, else the only name that holds all its words.
@@ -209,6 +94,17 @@ pub fn find<T>(
     wanted: &str,
     things: impl IntoIterator<Item = T>,
     name_of: impl Fn(&T) -> &str,
+) -> Result<Option<T>> {
+    find_or_other_name(wanted, things, name_of, |_| false)
+}
+
+/// As [`find`], where a thing may also go by another name. That is no better a match than holding the
+/// words: "coriander" may be the cilantro or the ground coriander.
+pub fn find_or_other_name<T>(
+    wanted: &str,
+    things: impl IntoIterator<Item = T>,
+    name_of: impl Fn(&T) -> &str,
+    has_that_name: impl Fn(&T) -> bool,
 ) -> Result<Option<T>> {
     let wanted_key = key(wanted);
     let wanted_words = words(wanted);
@@ -223,7 +119,7 @@ pub fn find<T>(
                 held.iter()
                     .any(|h| h == word || (word.as_str() >= "\u{2E80}" && h.contains(word)))
             };
-            wanted_words.iter().all(holds)
+            has_that_name(thing) || wanted_words.iter().all(holds)
         };
         exact = others.into_iter().filter(holding).collect();
     }
@@ -249,12 +145,14 @@ pub fn pick<T>(
     name_of: impl Fn(&T) -> &str,
     place: &str,
 ) -> Result<T> {
-    find(wanted, things, name_of)?.ok_or_else(|| {
-        Error::not_found(format!(
-            "I can't find {} {place}. Check the name and ask again.",
-            quoted(wanted)
-        ))
-    })
+    find(wanted, things, name_of)?.ok_or_else(|| missing(wanted, place))
+}
+
+pub fn missing(wanted: &str, place: &str) -> Error {
+    Error::not_found(format!(
+        "I can't find {} {place}. Check the name and ask again.",
+        quoted(wanted)
+    ))
 }
 
 /// For text that is about to be stored, and may have come from a backup without being typed.

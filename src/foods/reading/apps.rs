@@ -5,7 +5,10 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::{Draft, fields};
-use crate::values::{Quantity, text};
+use crate::{
+    foods::ingredient::{self, SEE_RECIPE},
+    values::{Quantity, text},
+};
 
 /// Mealie's exports are in snake_case and its API in camelCase.
 fn get<'a>(node: &'a Value, name: &str) -> &'a Value {
@@ -77,11 +80,10 @@ fn ingredient_line(
 
 /// What all four name alike.
 fn common(node: &Value, tag_lists: &[&str]) -> Draft {
+    let yields = ["recipe_servings", "recipe_yield", "servings", "yields"];
     Draft {
         name: word(node, "name").as_deref().and_then(fields::title),
-        servings: ["recipe_servings", "recipe_yield", "servings", "yields"]
-            .iter()
-            .find_map(|name| fields::servings(&word(node, name)?)),
+
         total_minutes: fields::total_minutes(
             word(node, "total_time").or_else(|| word(node, "time")),
             [
@@ -102,6 +104,7 @@ fn common(node: &Value, tag_lists: &[&str]) -> Draft {
             .find_map(|name| word(node, name)),
         ..Draft::default()
     }
+    .with_yields(yields.into_iter().filter_map(|name| word(node, name)))
 }
 
 fn paprika(node: &Value) -> Draft {
@@ -112,7 +115,18 @@ fn paprika(node: &Value) -> Draft {
     }
 }
 
-fn mealie_lines(row: &Value, unit: Option<String>, food: Option<String>) -> Vec<String> {
+/// `recipe` is the name of another recipe, where the row calls for one in place of a food.
+fn mealie_lines(
+    row: &Value,
+    unit: Option<String>,
+    food: Option<String>,
+    recipe: Option<String>,
+) -> Vec<String> {
+    let heading = word(row, "title").map(|title| format!("{title}:"));
+    if let Some(recipe) = recipe {
+        let line = ingredient_line(amount(row, "quantity"), unit, Some(recipe), None);
+        return heading.into_iter().chain([line + SEE_RECIPE]).collect();
+    }
     let note = word(row, "note")
         .or_else(|| word(row, "display"))
         .or_else(|| row.as_str().and_then(fields::line));
@@ -125,8 +139,7 @@ fn mealie_lines(row: &Value, unit: Option<String>, food: Option<String>) -> Vec<
     } else {
         note
     };
-    word(row, "title")
-        .map(|title| format!("{title}:"))
+    heading
         .into_iter()
         .chain([ingredient_line(amount, unit, food, note)])
         .collect()
@@ -136,7 +149,14 @@ fn mealie(node: &Value) -> Draft {
     Draft {
         ingredients: list(node, "recipe_ingredient")
             .iter()
-            .flat_map(|row| mealie_lines(row, word(row, "unit"), word(row, "food")))
+            .flat_map(|row| {
+                mealie_lines(
+                    row,
+                    word(row, "unit"),
+                    word(row, "food"),
+                    word(row, "referenced_recipe"),
+                )
+            })
             .collect(),
         steps: list(node, "recipe_instructions")
             .iter()
@@ -162,11 +182,17 @@ fn mealie_backup(database: &Value) -> Vec<Draft> {
     };
     let foods = names("ingredient_foods");
     let units = names("ingredient_units");
+    let recipes = names("recipes");
     let ingredients = by_recipe("recipes_ingredients");
     let steps = by_recipe("recipe_instructions");
     let line = |row: &&Value| {
         let named = |names: &HashMap<String, String>, id| names.get(&word(row, id)?).cloned();
-        mealie_lines(row, named(&units, "unit_id"), named(&foods, "food_id"))
+        mealie_lines(
+            row,
+            named(&units, "unit_id"),
+            named(&foods, "food_id"),
+            named(&recipes, "referenced_recipe_id"),
+        )
     };
     let draft = |recipe: &Value| Draft {
         ingredients: ingredients
@@ -186,47 +212,55 @@ fn mealie_backup(database: &Value) -> Vec<Draft> {
     list(database, "recipes").iter().map(draft).collect()
 }
 
-/// Fills in `{{ ingredients[0] }}` and `{{ scale(200) }}`.
-fn tandoor_text(instruction: &str, ingredients: &[String]) -> String {
+fn tandoor_amount(row: &Value) -> Option<String> {
+    amount(row, "amount").filter(|_| get(row, "no_amount") != true)
+}
+
+fn tandoor_line(row: &Value) -> String {
+    if get(row, "is_header") == true {
+        let title = word(row, "note").or_else(|| word(row, "food"));
+        return format!("{}:", title.unwrap_or_default());
+    }
+    ingredient_line(
+        tandoor_amount(row),
+        word(row, "unit"),
+        word(row, "food"),
+        word(row, "note"),
+    )
+}
+
+/// Fills in `{{ ingredients[0] }}`, `{{ ingredients[0].food }}` and `{{ scale(200) }}`.
+fn tandoor_text(instruction: &str, ingredients: &[&Value]) -> String {
     let mut parts = instruction.split("{{");
-    let start = parts.next().unwrap_or_default().to_owned();
-    parts.fold(start, |text, part| {
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
         let (template, after) = part.split_once("}}").unwrap_or(("", part));
         let inside = template
             .split(['[', ']', '(', ')'])
             .nth(1)
             .unwrap_or_default()
             .trim();
-        let listed = inside
+        let row = inside
             .parse::<usize>()
             .ok()
-            .and_then(|at| ingredients.get(at))
-            .filter(|_| template.contains("ingredients"));
-        text + listed.map_or(inside, String::as_str) + after
-    })
+            .and_then(|at| ingredients.get(at));
+        let field = template.split_once("].").map(|(_, field)| field.trim());
+        let filled = match (row.filter(|_| template.contains("ingredients")), field) {
+            (Some(row), Some("amount" | "numeric_amount")) => tandoor_amount(row),
+            (Some(row), Some(field)) => word(row, field),
+            (Some(row), None) => Some(tandoor_line(row)),
+            (None, _) => Some(inside.to_owned()),
+        };
+        text.extend(filled);
+        text.push_str(after);
+    }
+    text
 }
 
 fn tandoor(node: &Value) -> Draft {
     let mut draft = common(node, &["keywords"]);
     for step in sorted_by(list(node, "steps"), "order") {
-        let line = |row: &Value| match get(row, "is_header") == true {
-            true => format!(
-                "{}:",
-                word(row, "note")
-                    .or_else(|| word(row, "food"))
-                    .unwrap_or_default()
-            ),
-            false => ingredient_line(
-                amount(row, "amount").filter(|_| get(row, "no_amount") != true),
-                word(row, "unit"),
-                word(row, "food"),
-                word(row, "note"),
-            ),
-        };
-        let ingredients: Vec<String> = sorted_by(list(step, "ingredients"), "order")
-            .into_iter()
-            .map(line)
-            .collect();
+        let ingredients = sorted_by(list(step, "ingredients"), "order");
         let instruction = tandoor_text(
             get(step, "instruction").as_str().unwrap_or_default(),
             &ingredients,
@@ -236,16 +270,16 @@ fn tandoor(node: &Value) -> Draft {
                 .into_iter()
                 .filter(|line| !line.starts_with('#')),
         );
-        draft.ingredients.extend(ingredients);
+        draft
+            .ingredients
+            .extend(ingredients.into_iter().map(tandoor_line));
     }
     draft
 }
 
 /// `@olive_oil{300g}` is "olive oil".
 fn kitchenowl_text(line: &str) -> String {
-    let mut parts = line
-        .trim_start_matches(|c: char| c.is_ascii_digit() || ".-* ".contains(c))
-        .split('@');
+    let mut parts = ingredient::without_bullet(line).split('@');
     let start = parts.next().unwrap_or_default().to_owned();
     parts.fold(start, |text, part| {
         let (name, after) = part.split_at(

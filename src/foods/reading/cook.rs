@@ -4,7 +4,7 @@ use cooklang::{Content, CooklangParser, Item, Value};
 
 use super::{Draft, Marked, fields};
 use crate::{
-    foods::amounts,
+    foods::{amounts, ingredient::SEE_RECIPE},
     values::{Error, Quantity, Result},
 };
 
@@ -77,13 +77,15 @@ pub fn read(text: &str) -> Result<Vec<Draft>> {
             .note
             .as_ref()
             .map_or(String::new(), |note| format!(", {note}"));
+        let reference = ingredient.reference.as_ref().map_or("", |_| SEE_RECIPE);
         let written = amount.map_or(String::new(), |amount| format!("{amount} "));
         // `{100g}` is text to Cooklang, and plain enough to a cook.
         let joined = amount
             .filter(|amount| amount.value().is_text() && amount.unit().is_none())
             .and_then(|amount| amounts::measured(&amount.to_string()).map(|found| found.0));
         Marked {
-            text: format!("{written}{}{note}", ingredient.name),
+            text: format!("{written}{}{note}{reference}", ingredient.name),
+            is_recipe: ingredient.reference.is_some(),
             name: ingredient.name.clone(),
             quantity: amount
                 .and_then(|amount| quantity(amount.value()))
@@ -100,11 +102,9 @@ pub fn read(text: &str) -> Result<Vec<Draft>> {
         keys.iter()
             .find_map(|key| fields::scalar(&serde_json::to_value(recipe.metadata.get(*key)?).ok()?))
     };
-    let draft = Draft {
+    let mut draft = Draft {
         name: about(&["title"]).as_deref().and_then(fields::title),
-        servings: about(&["servings", "serves", "yield"])
-            .and_then(|text| fields::servings(&text))
-            .or(Some(1)),
+
         total_minutes: fields::total_minutes(
             about(&["time", "time required", "duration"]),
             [about(&["prep time"]), about(&["cook time"])],
@@ -121,6 +121,15 @@ pub fn read(text: &str) -> Result<Vec<Draft>> {
         description: about(&["description"]),
         source: about(&["source"]),
         ..Draft::default()
-    };
+    }
+    .with_yields(
+        ["servings", "serves", "yield"]
+            .into_iter()
+            .filter_map(|key| about(&[key])),
+    );
+    // Cooklang's own default.
+    if draft.makes.is_none() {
+        draft.servings.get_or_insert(1);
+    }
     Ok(Vec::from_iter((!draft.marked.is_empty()).then_some(draft)))
 }

@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use crate::{
-    foods::amounts,
+    foods::{amounts, unit::Amount},
     values::{Quantity, limits, text},
 };
 
@@ -92,12 +92,12 @@ fn numbers(text: &str) -> Vec<(Quantity, String)> {
         }
     }
     if found.is_empty() {
-        found.extend(
-            plain
-                .split(' ')
-                .find_map(amounts::number)
-                .map(|(number, _)| (number, String::new())),
-        );
+        let word_starts = plain.match_indices(' ').map(|(at, _)| at);
+        let spelled = [0]
+            .into_iter()
+            .chain(word_starts)
+            .find_map(|at| amounts::number(plain.get(at..)?));
+        found.extend(spelled.map(|(number, after)| (number, after.trim_start().to_owned())));
     }
     found
 }
@@ -106,9 +106,31 @@ fn rounded(quantity: &Quantity) -> Option<u32> {
     quantity.round_to(&1.into()).whole()?.try_into().ok()
 }
 
+/// Whether a number that has `after` after it gives a size, as in "750 ml" or "9-inch", and no count.
+fn is_a_size(after: &str) -> bool {
+    let unit = after.trim_start_matches(['-', ' ']);
+    ["inch", "cm", "\"", "x"]
+        .iter()
+        .any(|length| unit.starts_with(length))
+        || amounts::measured(&format!("1 {after}")).is_some()
+}
+
+/// A yield that is a measure: "750 ml", "makes about 2 cups".
+pub fn measure(text: &str) -> Option<Amount> {
+    let (number, after) = numbers(text).into_iter().next()?;
+    let (one, _) = amounts::measured(&format!("1 {after}"))?;
+    let quantity = (&one.quantity * &number).checked().ok()?;
+    Some(Amount { quantity, ..one })
+}
+
 /// "4", "Serves 4-6", "1 loaf (8 servings)". Of a range, the first number.
 pub fn servings(text: &str) -> Option<u32> {
-    let found = numbers(text);
+    let text = text
+        .to_lowercase()
+        .replace("half a dozen", "6")
+        .replace("a dozen", "12");
+    let mut found = numbers(&text);
+    found.retain(|(_, after)| !is_a_size(after));
     let is_people = |after: &str| {
         ["serving", "portion", "people", "person"]
             .iter()
@@ -210,6 +232,19 @@ mod tests {
             assert_eq!(servings(text), Some(4), "{text}");
         }
         assert_eq!((minutes("PT0M"), servings("plenty")), (None, None));
+        assert_eq!(
+            (servings("two dozen"), servings("a dozen buns")),
+            (Some(24), Some(12))
+        );
+        for text in ["750 ml", "Makes about 2 cups", "2-3 quarts", "800g"] {
+            assert!(
+                servings(text).is_none() && measure(text).is_some(),
+                "{text}"
+            );
+        }
+        assert_eq!(servings("2 cups (8 servings)"), Some(8));
+        assert_eq!(servings("24 cupcakes"), Some(24));
+        assert_eq!(servings("9-inch pie"), None);
     }
 
     #[test]

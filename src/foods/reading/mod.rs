@@ -38,6 +38,8 @@ pub enum Format {
 pub struct Draft {
     pub name: Option<String>,
     pub servings: Option<u32>,
+    /// Its yield, where that is a measure.
+    pub makes: Option<String>,
     pub total_minutes: Option<u32>,
     pub ingredients: Vec<String>,
     pub marked: Vec<Marked>,
@@ -55,6 +57,8 @@ pub struct Marked {
     quantity: Option<String>,
     unit: Option<String>,
     fixed: bool,
+    #[serde(default)]
+    is_recipe: bool,
 }
 
 impl Marked {
@@ -69,10 +73,12 @@ impl Marked {
         });
         let (quantity, unit) = amount.map(|amount| (amount.quantity, amount.unit)).unzip();
         let text = text::line(&self.text, limits::INGREDIENT_CHARS, "ingredient line")?;
+        let name = text::name(&self.name)?;
         Ok(Ingredient {
-            optional: text.contains("optional"),
+            optional: Ingredient::parse(&text).optional,
             text,
-            name: text::name(&self.name)?,
+            recipe: self.is_recipe.then(|| name.clone()),
+            name,
             quantity,
             unit,
             fixed: self.fixed,
@@ -82,40 +88,75 @@ impl Marked {
 }
 
 impl Draft {
+    /// Takes what it still lacks from one way of stating the yield: "Serves 4", "750 ml".
+    fn read_yield(&mut self, text: &str) {
+        self.servings = self.servings.or(fields::servings(text));
+        if self.makes.is_none() && fields::measure(text).is_some() {
+            self.makes = Some(text.to_owned());
+        }
+    }
+
+    fn with_yields(mut self, texts: impl Iterator<Item = String>) -> Self {
+        let texts: Vec<String> = texts.collect();
+        // Sites give `["750", "750 ml"]`, where the bare number is the measure's.
+        let measure = texts.iter().find_map(|text| fields::measure(text));
+        for text in &texts {
+            let is_its_number = measure
+                .as_ref()
+                .is_some_and(|measure| Quantity::parse(text).as_ref() == Some(&measure.quantity));
+            if !is_its_number {
+                self.read_yield(text);
+            }
+        }
+        self
+    }
+
     pub fn finish(self) -> Result<Recipe> {
         let name = text::name(&required(self.name, "the recipe's name")?)?;
-        let mut section = None;
+
         limits::at_most(
             self.marked.len(),
             limits::INGREDIENTS,
             "ingredients in a recipe",
         )?;
+        let marked_count = self.marked.len();
         let mut ingredients = self
             .marked
             .into_iter()
             .map(Marked::finish)
             .collect::<Result<Vec<_>>>()?;
+        let mut lines = Vec::new();
         for line in self
             .ingredients
             .iter()
             .filter(|line| !text::squeeze(line).is_empty())
         {
-            let line = text::line(line, limits::INGREDIENT_CHARS, "ingredient line")?;
-            match ingredient::heading(&line) {
-                Some(heading) => section = Some(heading).filter(|heading| !heading.is_empty()),
-                None => ingredients.push(Ingredient {
-                    section: section.clone(),
-                    ..Ingredient::parse(&line)
-                }),
-            }
+            lines.push(text::line(
+                line,
+                limits::INGREDIENT_CHARS,
+                "ingredient line",
+            )?);
+            // Headings are not counted, so this only stops a huge list from being read at all.
             limits::at_most(
-                ingredients.len(),
+                lines.len().div_ceil(2),
                 limits::INGREDIENTS,
                 "ingredients in a recipe",
             )?;
         }
+        ingredients.extend(ingredient::read_lines(&lines));
+        limits::at_most(
+            ingredients.len(),
+            limits::INGREDIENTS,
+            "ingredients in a recipe",
+        )?;
+        // "Pesto (see recipe)", in the recipe for pesto, points to its steps.
+        for line in ingredients.iter_mut().skip(marked_count) {
+            line.recipe
+                .take_if(|other| text::key(other) == text::key(&name));
+        }
         for quantity in ingredients
             .iter()
+            .flat_map(Ingredient::foods)
             .filter_map(Ingredient::amount)
             .map(|amount| amount.quantity)
         {
@@ -141,6 +182,8 @@ impl Draft {
         Ok(Recipe {
             name,
             servings: self.servings.map(recipe::servings).transpose()?,
+            makes: self.makes.as_deref().and_then(fields::measure),
+            reading: recipe::READING,
             total_minutes: self.total_minutes.filter(|minutes| *minutes > 0),
             ingredients,
             steps: steps

@@ -59,7 +59,8 @@ fn take_facts(line: &str, draft: &mut Draft, times: &mut [Option<String>; 3]) ->
             || fact.ends_with("servings")
             || fact.ends_with("portions")
         {
-            (draft.servings, is_fact) = (draft.servings.or(fields::servings(fact)), true);
+            draft.read_yield(fact);
+            is_fact = true;
         } else if let Some((time, _)) = [
             (total, &["total", "time", "ready in"][..]),
             (preparing, &["prep"]),
@@ -145,7 +146,7 @@ fn read_one(lines: &[String]) -> Option<Draft> {
             }
             part = headed;
             if headed == Part::Ingredients && line.contains('(') {
-                draft.servings = draft.servings.or(fields::servings(line));
+                draft.read_yield(line);
             }
             // "Ingredients: 2 eggs, flour".
             let inline = line

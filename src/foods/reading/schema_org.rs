@@ -134,10 +134,7 @@ pub fn draft(node: &Value) -> Draft {
             .or_else(|| text("headline"))
             .as_deref()
             .and_then(fields::title),
-        servings: yields
-            .iter()
-            .filter_map(fields::scalar)
-            .find_map(|text| fields::servings(&text)),
+
         total_minutes: fields::total_minutes(
             text("totalTime"),
             [text("prepTime"), text("cookTime")],
@@ -153,8 +150,9 @@ pub fn draft(node: &Value) -> Draft {
             .filter_map(fields::scalar)
             .flat_map(|tags| tags.split(',').filter_map(fields::line).collect::<Vec<_>>())
             .collect(),
-        marked: Vec::new(),
         description: text("description"),
         source: text("url").filter(|url| url.starts_with("http")),
+        ..Draft::default()
     }
+    .with_yields(yields.iter().filter_map(fields::scalar))
 }

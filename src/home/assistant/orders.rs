@@ -5,10 +5,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::{
-    foods::{allergens::Contents, table::Foods},
     home::{
-        family::{Member, allergy},
-        household::{Household, Settings},
+        family::allergy::Checker,
+        household::{AllergyFindings, FoundIn, Household, Settings},
         list::groceries::{Shopping, Wish},
         pantry::prices,
         world::{
@@ -135,24 +134,18 @@ impl Veto {
 }
 
 /// Whatever is ordered ends up in the house, so every member counts, present or not.
-pub fn vetoes(home: &Household, foods: &Foods, name: &str) -> Result<Vec<Veto>> {
-    let contents = Contents::of(foods, name);
-    let of_member = |member: Member| {
-        let allergy = member
-            .allergies
-            .into_iter()
-            .find(|allergy| contents.has(foods, allergy))?;
-        Some(Veto {
-            name: name.to_owned(),
-            member: member.name,
-            allergy,
-        })
-    };
-    Ok(home
-        .all::<Member>()?
-        .into_iter()
-        .filter_map(of_member)
-        .collect())
+pub fn vetoes(findings: &AllergyFindings) -> Vec<Veto> {
+    let mut vetoes: Vec<Veto> = Vec::new();
+    for warning in findings.warnings.iter().filter(|warning| warning.certain) {
+        if vetoes.iter().all(|veto| veto.member != warning.member) {
+            vetoes.push(Veto {
+                name: warning.food.clone(),
+                member: warning.member.clone(),
+                allergy: warning.allergy.clone(),
+            });
+        }
+    }
+    vetoes
 }
 
 fn lines_of(items: Vec<Item>) -> Result<Vec<Line>> {
@@ -212,18 +205,8 @@ fn why_over_the_cap(order: &Order, plan: &Workspace) -> Result<Option<String>> {
     )))
 }
 
-/// The members with an allergy, if it can't be told what is in the food.
-pub fn unchecked_for(home: &Household, foods: &Foods, name: &str) -> Result<Vec<String>> {
-    let members = if Contents::of(foods, name).is_certain {
-        Vec::new()
-    } else {
-        allergy::members_with_allergies(home)?
-    };
-    Ok(members.into_iter().map(|member| member.name).collect())
-}
-
 pub fn place(home: &mut Household, input: Request) -> Result<Placed> {
-    let foods = Foods::of(home)?;
+    let checker = Checker::of(home)?;
     let mut lines = Vec::new();
     let mut vetoed = Vec::new();
     let mut is_known = true;
@@ -231,7 +214,13 @@ pub fn place(home: &mut Household, input: Request) -> Result<Placed> {
         Some(input.items).filter(|items| !items.is_empty()),
         "at least one item",
     )?)? {
-        let against = vetoes(home, &foods, &line.name)?;
+        let findings = checker.foods([&line.name], &FoundIn::Order);
+        let against = vetoes(&findings);
+        home.warn_of_allergies(if against.is_empty() {
+            findings
+        } else {
+            findings.only_certain()
+        });
         if against.is_empty() {
             let price = prices::of(home, &line.name)?;
             is_known &= price
@@ -256,16 +245,7 @@ pub fn place(home: &mut Household, input: Request) -> Result<Placed> {
         ));
     }
     vetoed.iter().for_each(|veto| home.alert(veto.said()));
-    let unsure: Vec<&String> = lines
-        .iter()
-        .map(|line| &line.name)
-        .filter(|name| !Contents::of(&foods, name).is_certain)
-        .collect();
-    let allergic: Vec<String> = allergy::members_with_allergies(home)?
-        .into_iter()
-        .map(|member| member.name)
-        .collect();
-    allergy::warn_of_unchecked(home, &unsure, &allergic);
+
     let minor = lines
         .iter()
         .fold(0_i64, |sum, line| sum.saturating_add(line.cost()));

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    foods::table::Foods,
+    foods::food::Foods,
     home::{
         calendar::reminders::{self, Occurrence},
         family::{Chore, chores::ChoreView},

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    foods::table::Foods,
+    foods::food::Foods,
     home::{
         calendar::reminders,
         family::{Chore, chores},

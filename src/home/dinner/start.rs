@@ -11,7 +11,7 @@ use super::{
 use crate::{
     foods::recipe::Recipe,
     home::{
-        family::allergy,
+        family::allergy::Checker,
         household::{
             Household,
             kitchen::{self, Amounts, COOK},
@@ -156,6 +156,8 @@ fn recipes(
                 meal.title
             ))
         };
+        let findings = Meal::allergies(home, std::slice::from_ref(meal))?;
+        home.warn_of_allergies(findings);
         return Ok(vec![meal.read_recipe(home)?.ok_or_else(no_recipe)?]);
     };
     limits::at_most(names.len(), DISHES, "recipes in a dinner")?;
@@ -170,16 +172,12 @@ fn recipes(
         );
     }
     home.want_rows(cards.iter().map(|card| &card.row))?;
-    let recipes = cards
-        .iter()
-        .map(|card| home.row(&card.row))
-        .collect::<Result<Vec<Recipe>>>()?;
-    // A planned meal had its warning when it was planned.
-    for recipe in recipes
-        .iter()
-        .filter(|recipe| planned.is_none_or(|meal| meal.title != recipe.name))
-    {
-        allergy::check(home, &recipe.name, &recipe.ingredients)?;
+    let checker = Checker::of(home)?;
+    let mut recipes = Vec::new();
+    for card in &cards {
+        let (recipe, whole) = card.read(home, &checker.foods, None)?;
+        home.warn_of_allergies(checker.dish(&recipe.name, &whole.ingredients));
+        recipes.push(recipe);
     }
     Ok(recipes)
 }

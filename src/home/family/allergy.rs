@@ -1,120 +1,217 @@
-//! Whether a food is unsafe for someone. What is not known is never called safe.
+//! The one check of foods against the household's allergies, for every tool and page. It warns of
+//! what is known, doubts what is not, and never calls anything safe.
 
-use super::Member;
+use super::{FoodNote, Member};
 use crate::{
-    foods::{allergens::Contents, ingredient::Ingredient, table::Foods},
-    home::household::Household,
-    values::{Result, speech, text},
+    foods::{
+        allergy::{Allergy, Verdict},
+        contents::Contents,
+        food::{Food, Foods},
+        ingredient::Ingredient,
+        table::Certainty,
+    },
+    home::household::{AllergyFindings, AllergyWarning, FoundIn},
+    plan::Workspace,
+    values::{Result, text},
 };
 
-/// Warns, by name, everyone whom a dish could harm, and says what could not be checked.
-pub fn check(home: &mut Household, dish: &str, ingredients: &[Ingredient]) -> Result<()> {
-    let members = members_with_allergies(home)?;
-    if members.is_empty() {
-        return Ok(());
+/// One allergy of one member.
+pub struct Risk {
+    pub member: String,
+    pub written: String,
+    allergy: Allergy,
+}
+
+pub struct Checker {
+    pub foods: Foods,
+    pub risks: Vec<Risk>,
+    settled: Vec<(Food, FoodNote)>,
+}
+
+impl Checker {
+    pub fn of(home: &Workspace) -> Result<Self> {
+        Self::knowing(home, Foods::of(home)?)
     }
-    let foods = Foods::of(home)?;
-    let names = ingredients.iter().flat_map(|ingredient| {
-        [&ingredient.name]
+
+    pub(super) fn knowing(home: &Workspace, foods: Foods) -> Result<Self> {
+        let mut risks = Vec::new();
+        for member in home.all::<Member>()? {
+            for written in member.allergies {
+                risks.push(Risk {
+                    member: member.name.clone(),
+                    allergy: Allergy::named(&foods, &written),
+                    written,
+                });
+            }
+        }
+        let mut notes = home.all::<FoodNote>()?;
+        notes.retain(|note| !note.safe_for.is_empty());
+        let built_in = Foods::default();
+        let settled = notes
             .into_iter()
-            .chain(&ingredient.alternatives)
-    });
-    let asides = ingredients.iter().filter_map(|ingredient| {
-        Some(Ingredient::parse(ingredient.text.split_once("(or ")?.1.split(')').next()?).name)
-    });
-    let mut found: Vec<(String, Contents)> = Vec::new();
-    for name in names
-        .cloned()
-        .chain(asides)
-        .flat_map(|name| foods.parts_of(&name))
-    {
-        if found.iter().all(|(seen, _)| *seen != name) {
-            found.push((name.clone(), Contents::of(&foods, &name)));
-        }
+            .map(|note| (built_in.food(&note.name), note));
+        Ok(Self {
+            settled: settled.collect(),
+            foods,
+            risks,
+        })
     }
-    // A note can hide an allergen too: "oil (or melted butter)", "noodles, tossed with peanuts".
-    let lines: Vec<(&String, Contents)> = ingredients
-        .iter()
-        .map(|i| (&i.text, Contents::of(&foods, &i.text)))
-        .collect();
-    let mut unwarned = Vec::new();
-    for member in &members {
-        let mut is_warned = false;
-        for allergy in &member.allergies {
-            let mut risky: Vec<&String> = found
-                .iter()
-                .filter(|(_, contents)| contents.has(&foods, allergy))
-                .map(|f| &f.0)
-                .collect();
-            if risky.is_empty() {
-                risky = lines
-                    .iter()
-                    .filter(|(_, contents)| contents.has(&foods, allergy))
-                    .map(|line| line.0)
-                    .collect();
-            }
-            if !risky.is_empty() {
-                home.alert(format!(
-                    "Careful: {} is allergic to {allergy}, and {dish} has {}.",
-                    member.name,
-                    speech::list(&risky)
-                ));
-                is_warned = true;
-            }
-        }
-        unwarned.extend((!is_warned).then_some(&member.name));
+
+    /// Whether anyone has an allergy. If not, nothing need be read for a check.
+    pub fn is_needed(&self) -> bool {
+        !self.risks.is_empty()
     }
-    let unsure: Vec<&String> = found
-        .iter()
-        .filter(|(_, contents)| !contents.is_certain)
-        .map(|(name, _)| name)
-        .collect();
-    warn_of_unchecked(home, &unsure, &unwarned);
-    Ok(())
-}
 
-/// Says which foods could not be checked, and for whom, if there are both.
-pub fn warn_of_unchecked(home: &mut Household, unsure: &[&String], members: &[impl AsRef<str>]) {
-    if !unsure.is_empty() && !members.is_empty() {
-        home.alert(format!(
-            "I can't tell what is in {}, so check for {}.",
-            speech::list(unsure),
-            speech::list(members)
-        ));
-    }
-}
-
-pub fn members_with_allergies(home: &Household) -> Result<Vec<Member>> {
-    Ok(home
-        .all::<Member>()?
-        .into_iter()
-        .filter(|member| !member.allergies.is_empty())
-        .collect())
-}
-
-/// For a meal with no recipe, whose title is all there is to go on.
-pub fn check_title(home: &mut Household, title: &str) -> Result<()> {
-    let foods = Foods::of(home)?;
-    let contents = Contents::of(&foods, title);
-    let mut unchecked = Vec::new();
-    for member in members_with_allergies(home)? {
-        match member
-            .allergies
+    fn is_settled(&self, name: &str, risk: &Risk) -> bool {
+        let mut notes = self
+            .settled
             .iter()
-            .find(|allergy| contents.has(&foods, allergy))
-        {
-            Some(allergy) => home.alert(format!(
-                "Careful: {} is allergic to {allergy}, which {title} may have.",
-                member.name
-            )),
-            None => unchecked.push(member.name),
+            .filter(|(_, note)| note.settles(&risk.member, &risk.written));
+        notes.any(|(settled, _)| self.foods.food(name).is_described_by(settled))
+    }
+
+    /// An adult's word ends a doubt, and nothing more.
+    fn after_settling(&self, name: &str, risk: &Risk, verdict: Verdict) -> Verdict {
+        if matches!(verdict, Verdict::Doubtful | Verdict::FreeFrom) && self.is_settled(name, risk) {
+            return Verdict::NothingKnown;
+        }
+        verdict
+    }
+
+    /// One for each of the risks, in their order.
+    pub fn verdicts(&self, name: &str) -> Vec<Verdict> {
+        if !self.is_needed() {
+            return Vec::new();
+        }
+        let contents = Contents::of(&self.foods, name);
+        let verdict =
+            |risk: &Risk| self.after_settling(name, risk, risk.allergy.verdict(&contents));
+        self.risks.iter().map(verdict).collect()
+    }
+
+    fn note(
+        &self,
+        findings: &mut AllergyFindings,
+        food: &str,
+        verdicts: &[Verdict],
+        found_in: &FoundIn,
+    ) {
+        for (risk, verdict) in self.risks.iter().zip(verdicts) {
+            match verdict {
+                Verdict::NothingKnown => {}
+                Verdict::FreeFrom => findings
+                    .free_from
+                    .push((food.to_owned(), risk.member.clone())),
+                Verdict::Doubtful | Verdict::Certain => findings.warnings.push(AllergyWarning {
+                    member: risk.member.clone(),
+                    allergy: risk.written.clone(),
+                    food: food.to_owned(),
+                    certain: *verdict == Verdict::Certain,
+                    found_in: found_in.clone(),
+                }),
+            }
         }
     }
-    if !unchecked.is_empty() && text::key(title) != "leftover" {
-        home.alert(format!(
-            "With no recipe I can't tell what is in {title}, so check for {}.",
-            speech::list(&unchecked)
-        ));
+
+    pub fn foods(
+        &self,
+        names: impl IntoIterator<Item = impl AsRef<str>>,
+        found_in: &FoundIn,
+    ) -> AllergyFindings {
+        let mut findings = AllergyFindings::default();
+        for name in names {
+            self.note(
+                &mut findings,
+                name.as_ref(),
+                &self.verdicts(name.as_ref()),
+                found_in,
+            );
+        }
+        findings
     }
-    Ok(())
+
+    /// Optional foods and alternatives count, since nobody knows which the cook will use.
+    pub fn dish(&self, title: &str, ingredients: &[Ingredient]) -> AllergyFindings {
+        let mut findings = AllergyFindings::default();
+        if !self.is_needed() {
+            return findings;
+        }
+        let found_in = FoundIn::Dish(title.to_owned());
+        for line in ingredients {
+            let mut worst = vec![Verdict::NothingKnown; self.risks.len()];
+            let names = line
+                .foods()
+                .flat_map(|food| [&food.name].into_iter().chain(&food.alternatives));
+            for name in names.flat_map(|name| self.foods.parts_of(name)) {
+                let verdicts = self.verdicts(&name);
+                self.note(&mut findings, &name, &verdicts, &found_in);
+                for (worst, verdict) in worst.iter_mut().zip(verdicts) {
+                    *worst = verdict.max(*worst);
+                }
+            }
+            self.note_remarks(&mut findings, line, &worst, &found_in);
+        }
+        // Once a dish is known to have someone's allergen, doubts about the same one add nothing.
+        let certain = findings.only_certain().warnings;
+        findings.warnings.retain(|warning| {
+            let is_same = |other: &AllergyWarning| {
+                (&other.member, &other.allergy) == (&warning.member, &warning.allergy)
+            };
+            warning.certain || !certain.iter().any(is_same)
+        });
+        findings
+    }
+
+    /// A remark can hide an allergen too: "oil (or melted butter)", "noodles, tossed with peanuts".
+    /// `known` is what the line's own foods came to.
+    fn note_remarks(
+        &self,
+        findings: &mut AllergyFindings,
+        line: &Ingredient,
+        known: &[Verdict],
+        found_in: &FoundIn,
+    ) {
+        for (remark, certainty) in line.remarks() {
+            let contents = Contents::mentioned_in(&self.foods, &remark);
+            let (food, at_most) = match certainty {
+                Certainty::Certain => (format!("{} {remark}", line.name), Verdict::Certain),
+                Certainty::Maybe => (line.name.clone(), Verdict::Doubtful),
+            };
+            let mut verdicts = Vec::new();
+            for (risk, known) in self.risks.iter().zip(known) {
+                let is_news =
+                    risk.allergy.verdict(&contents) == Verdict::Certain && at_most > *known;
+                let verdict = if is_news {
+                    at_most
+                } else {
+                    Verdict::NothingKnown
+                };
+                verdicts.push(self.after_settling(&food, risk, verdict));
+            }
+            self.note(findings, &food, &verdicts, found_in);
+        }
+    }
+
+    /// For a meal with no recipe, whose title is all there is to go on.
+    pub fn title(&self, title: &str) -> AllergyFindings {
+        let mut findings = AllergyFindings::default();
+        if !self.is_needed() || text::key(title) == "leftover" {
+            return findings;
+        }
+        let mentioned = Contents::mentioned_in(&self.foods, title);
+        let mut verdicts = Vec::new();
+        for (risk, as_food) in self.risks.iter().zip(self.verdicts(title)) {
+            let verdict = as_food
+                .max(risk.allergy.verdict(&mentioned))
+                .max(Verdict::Doubtful);
+            verdicts.push(self.after_settling(title, risk, verdict));
+        }
+        self.note(
+            &mut findings,
+            title,
+            &verdicts,
+            &FoundIn::Dish(title.to_owned()),
+        );
+        findings
+    }
 }

@@ -1,6 +1,7 @@
 //! The household as a command sees it: the engine's [`Workspace`], which holds the entries,
 //! together with the settings and the world outside.
 
+mod allergy_findings;
 mod failed_jobs;
 pub mod kitchen;
 mod observations;
@@ -15,7 +16,7 @@ use std::{
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::{
     home::world::{
@@ -26,6 +27,7 @@ use crate::{
     values::Result,
 };
 
+pub use allergy_findings::{AllergyFindings, AllergyWarning, FoundIn};
 pub use failed_jobs::{FailedJob, Failure};
 pub use observations::{Inquiry, Observation, Observations, Pages};
 pub use settings::Settings;
@@ -55,6 +57,8 @@ pub struct Household<'a> {
     pub settings: Settings,
     workspace: Workspace<'a>,
     effects: Vec<Effect>,
+    /// `None` for a command that has nothing to do with food.
+    allergy_findings: Option<AllergyFindings>,
     observations: &'a Observations,
     unobserved: &'a RefCell<BTreeSet<Observation>>,
 }
@@ -89,6 +93,7 @@ impl Household<'_> {
             settings: Settings::default(),
             workspace: Workspace::new(snapshot, &unloaded, now, asker),
             effects: Vec::new(),
+            allergy_findings: None,
             observations,
             unobserved: &unobserved,
         };
@@ -170,7 +175,20 @@ impl Household<'_> {
         }
     }
 
-    pub fn into_plan(mut self, fields: Map<String, Value>) -> Result<Plan> {
+    /// The result then has `allergyWarnings`, and any that there are will be spoken.
+    pub fn warn_of_allergies(&mut self, findings: AllergyFindings) {
+        self.allergy_findings
+            .get_or_insert_default()
+            .extend(findings);
+    }
+
+    pub fn into_plan(mut self, mut fields: Map<String, Value>) -> Result<Plan> {
+        if let Some(findings) = self.allergy_findings.take() {
+            fields.insert("allergyWarnings".into(), json!(findings.listed()));
+            for sentence in findings.sentences() {
+                self.alert(sentence);
+            }
+        }
         // The setting as it stood, so that a plan cannot allow itself.
         let mut was_allowed = self.settings.unlock_by_pin;
         for transition in self.transitions::<Settings>()? {

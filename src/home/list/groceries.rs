@@ -1,14 +1,19 @@
 //! `groceries_get`, `groceries_add` and `groceries_update`.
 
+use crate::home::{
+    family::allergy::Checker,
+    household::{AllergyWarning, FoundIn},
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::lines::{Line, LineView, List, Listed};
 use crate::{
     foods::{
+        food::Foods,
         ingredient::Ingredient,
         measure::{Converted, estimate_warning},
-        table::{self, Foods},
+        plurals,
         unit::{Amount, Dimension, Unit},
     },
     home::{
@@ -32,6 +37,7 @@ pub struct Groceries {
     /// Lines on every page together.
     total: usize,
     next_cursor: Option<String>,
+    allergy_warnings: Vec<AllergyWarning>,
 }
 
 pub fn say_list(lines: &[Listed]) -> String {
@@ -52,7 +58,8 @@ pub fn say_list(lines: &[Listed]) -> String {
 }
 
 pub fn get(home: &Household, input: Page) -> Result<Answer<Groceries>> {
-    let lines = List::of(home, &Foods::of(home)?)?.in_shop_order();
+    let checker = Checker::of(home)?;
+    let lines = List::of(home, &checker.foods)?.in_shop_order();
     let spoken = say_list(&lines);
     let total = lines.len();
     let (lines, next_cursor) = paging::page(lines, input.cursor.as_deref())?;
@@ -60,9 +67,11 @@ pub fn get(home: &Household, input: Page) -> Result<Answer<Groceries>> {
         .iter()
         .map(|listed| listed.line.shown(&listed.food))
         .collect();
+    let findings = checker.foods(lines.iter().map(|listed| &listed.line.name), &FoundIn::List);
     Ok(Answer {
-        spoken,
+        spoken: findings.spoken_after(spoken),
         fields: Groceries {
+            allergy_warnings: findings.listed(),
             items,
             total,
             next_cursor,
@@ -119,7 +128,7 @@ impl Wish {
             .map(Quantity::checked)
             .transpose()?;
         // "Eggs" does not mean one egg.
-        let is_plural = name.ends_with('s') && table::comes_in_pieces(&name);
+        let is_plural = name.ends_with('s') && plurals::comes_in_pieces(&name);
         let is_hedged = quantity.is_none()
             && (stated.unit.is_some() || is_plural || line.to_lowercase().starts_with("some "));
         let is_vague = is_hedged
@@ -263,14 +272,12 @@ impl Shopping {
             .pantry
             .exact_or_new(&self.foods, &bought.line.name)
             .item;
-        let keeps_long = bought
-            .food
-            .facts
-            .is_some_and(|facts| facts.days.is_none_or(|days| days > 90) && facts.cup.is_some());
+        let keeps_long = bought.food.days().is_some_and(|days| days > 90)
+            && bought.food.grams_in("cup").is_some();
         // Nobody buys a spoonful of cumin or "1 salt": what came home is a jar of unknown size.
         let is_nominal = |amount: &Amount| {
             matches!(amount.unit.as_str(), "tsp" | "tbsp")
-                || (amount.unit.is_each() && keeps_long && !table::comes_in_pieces(&item.name))
+                || (amount.unit.is_each() && keeps_long && !plurals::comes_in_pieces(&item.name))
         };
         let is_uncounted = item.lots.is_empty() && item.low_at.is_none();
         let stays_a_level = is_uncounted

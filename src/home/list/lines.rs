@@ -1,5 +1,6 @@
 //! The shopping list. A food has one line, or one for each unit that cannot be converted.
 
+use crate::home::{family::allergy::Checker, household::FoundIn};
 use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
@@ -8,8 +9,8 @@ use serde_json::Value;
 
 use crate::{
     foods::{
+        food::{Food, Foods},
         measure::{Measure, Pack},
-        table::{Food, Foods},
         unit::{self, Amount, Dimension, Unit},
     },
     home::household::Household,
@@ -77,15 +78,15 @@ impl Line {
     /// Produce is not sold by the cup, so a shopper is told how many that comes to.
     fn in_pieces(&self, food: &Food) -> Option<Amount> {
         let amount = self.amount.as_ref().filter(|amount| {
-            amount.unit.dimension() == Dimension::Volume && food.aisle() == "produce"
+            amount.unit.dimension() == Dimension::Volume && food.aisle == "produce"
         })?;
         let foods = Foods::default();
-        let facts = food.facts?;
+
         let sold_by = ["stalk", "each", "bunch", "bag", "pack"]
             .into_iter()
             .filter_map(Unit::known)
             .map(|(unit, _)| unit)
-            .find(|unit| facts.grams_in(unit).is_some())?;
+            .find(|unit| food.grams_in(unit.as_str()).is_some())?;
         let pieces = foods
             .measure(food, &amount.unit, None)
             .convert(&amount.quantity, &foods.measure(food, &sold_by, None))?;
@@ -109,7 +110,7 @@ impl Line {
                     .map_or(String::new(), |pieces| format!(" (about {pieces})"))
             ),
             checked: self.checked,
-            aisle: food.aisle(),
+            aisle: food.aisle,
             meals,
         }
     }
@@ -221,31 +222,26 @@ impl List {
 
     /// Every line of the one food that `name` means, found by part of its name if need be.
     pub fn pick(&self, foods: &Foods, name: &str) -> Result<Vec<Listed>> {
-        let mut identity = foods.food(name).identity;
-        if self
-            .lines
-            .iter()
-            .all(|listed| listed.food.identity != identity)
-        {
-            let distinct: BTreeMap<&String, &Listed> = self
-                .lines
-                .iter()
-                .map(|listed| (&listed.food.identity, listed))
-                .collect();
-            identity = text::pick(
-                name,
-                distinct.into_values(),
-                |listed| &listed.line.name,
-                "on the list",
-            )?
-            .food
-            .identity
-            .clone();
+        let meant = foods.food(name).identity;
+        let mut distinct = BTreeMap::new();
+        for listed in &self.lines {
+            distinct.insert(&listed.food.identity, listed);
         }
+        let is_meant = |listed: &&Listed| listed.food.identity == meant;
+        let found = text::find_or_other_name(
+            name,
+            distinct.into_values(),
+            |listed| &listed.line.name,
+            is_meant,
+        )?;
+        let identity = &found
+            .ok_or_else(|| text::missing(name, "on the list"))?
+            .food
+            .identity;
         Ok(self
             .lines
             .iter()
-            .filter(|listed| listed.food.identity == identity)
+            .filter(|listed| listed.food.identity == *identity)
             .cloned()
             .collect())
     }
@@ -277,4 +273,29 @@ impl List {
             Ok(())
         }
     }
+}
+
+/// Checks whatever the plan puts on the list or buys more of, by whatever route.
+pub fn warn_of_new_lines(home: &mut Household) -> Result<()> {
+    let checker = Checker::of(home)?;
+    if !checker.is_needed() {
+        return Ok(());
+    }
+    let quantity = |line: &Line| line.amount.as_ref().map(|amount| amount.quantity.clone());
+    let mut names = Vec::new();
+    for transition in home.transitions::<Line>()? {
+        let is_more = |after: &&Line| {
+            transition
+                .before()
+                .is_none_or(|before| quantity(after) > quantity(before))
+        };
+        names.extend(
+            transition
+                .after()
+                .filter(is_more)
+                .map(|line| line.name.clone()),
+        );
+    }
+    home.warn_of_allergies(checker.foods(names, &FoundIn::List));
+    Ok(())
 }

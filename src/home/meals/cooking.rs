@@ -1,8 +1,9 @@
 //! What cooking a meal takes out of the pantry.
 
 use super::Meal;
+use crate::home::pantry::at_hand::AtHand;
 use crate::{
-    foods::{measure::estimate_warning, table::Foods},
+    foods::{food::Foods, measure::estimate_warning},
     home::{
         household::Household,
         pantry::{
@@ -16,21 +17,18 @@ use crate::{
 /// Takes a cooked meal's ingredients out of the pantry. Optional ones stay, since nobody said that
 /// they went in.
 pub fn use_up(home: &mut Household, meal: &Meal) -> Result<()> {
-    let Some(recipe) = meal.read_recipe(home)? else {
+    let foods = Foods::of(home)?;
+    let Some(recipe) = meal.read_whole(home, &foods)? else {
         return Ok(());
     };
-    let foods = Foods::of(home)?;
     let mut pantry = Pantry::of(home, &foods)?;
     let day = meal.date.min(home.today());
     let mut lacking = Vec::new();
     let mut estimated = Vec::new();
     let mut used = false;
-    for ingredient in recipe
-        .ingredients
-        .iter()
-        .filter(|ingredient| !ingredient.optional)
-    {
-        for requirement in Requirement::of(&foods, ingredient, |food| pantry.has_some(food, day)) {
+    let at_hand = AtHand::new(pantry.stocks.iter().cloned());
+    for ingredient in recipe.needed() {
+        for requirement in Requirement::of(&foods, ingredient, &at_hand, day) {
             let (shortage, drawn) = requirement.draw(&foods, pantry.stocks.iter_mut(), day);
             let stocks: Vec<&Stock> = pantry
                 .stocks

@@ -1,13 +1,13 @@
-//! What the meal plan does when recipes or members change.
+//! What the meal plan does when recipes, members or foods change.
 
 use jiff::civil::Date;
 
 use super::{Meal, meal_plan::LOOK_BACK_DAYS};
 use crate::{
     home::{
-        family::{Member, allergy},
+        family::{FoodNote, Member},
         household::Household,
-        recipes::RecipeCard,
+        recipes::{RecipeCard, parts},
     },
     plan::Transition,
     values::{Result, dates, speech, text},
@@ -16,69 +16,69 @@ use crate::{
 /// How far ahead a new allergy is checked against what is planned.
 const DAYS_CHECKED: i64 = 2;
 
-/// Points every meal that is still to be cooked at its recipe as it now stands.
+/// Points every meal that is still to be cooked at its recipe, and those it uses, as they now stand.
 pub fn follow_recipes(home: &mut Household) -> Result<()> {
     let today = home.today();
     for mut meal in Meal::between(home, dates::plus_days(today, -LOOK_BACK_DAYS), Date::MAX)? {
-        let current = home
-            .get::<RecipeCard>(&text::key(&meal.title))?
-            .map(|card| card.row);
-        if meal.cooked || meal.recipe.is_none() || meal.recipe == current {
+        if meal.cooked || meal.recipe.is_none() {
             continue;
         }
-        meal.recipe = current;
-        match meal.read_recipe(home)? {
-            _ if meal.date < today => {}
-            Some(recipe) => allergy::check(home, &meal.title, &recipe.ingredients)?,
-            None => home.remark(format!(
+        let card = home.get::<RecipeCard>(&text::key(&meal.title))?;
+        let parts = card.as_ref().map(|card| parts::rows_of(home, card));
+        let parts = parts.transpose()?.unwrap_or_default();
+        let recipe = card.map(|card| card.row);
+        if meal.recipe == recipe && meal.parts == parts {
+            continue;
+        }
+        if recipe.is_none() && meal.date >= today {
+            home.remark(format!(
                 "{} stays on the plan, with nothing to shop for.",
                 speech::capitalized(&meal.phrase(today))
-            )),
+            ));
         }
+        meal.recipe = recipe;
+        meal.parts = parts;
         home.put(&meal.key(), &meal)?;
     }
     Ok(())
 }
 
-pub fn warn_of_new_allergies(home: &mut Household) -> Result<()> {
-    let gains_one = |member: &Transition<Member>| {
-        let had = |allergy| {
-            member
-                .before()
-                .is_some_and(|before| before.allergies.contains(allergy))
-        };
-        member
-            .after()
-            .is_some_and(|after| !after.allergies.iter().all(had))
-    };
-    if !home.transitions()?.iter().any(gains_one) {
-        return Ok(());
-    }
-    let today = home.today();
-    for meal in Meal::between(home, today, dates::plus_days(today, DAYS_CHECKED))? {
-        if !meal.cooked {
-            let recipe = meal.read_recipe(home)?.unwrap_or_default();
-            allergy::check(home, &meal.title, &recipe.ingredients)?;
-        }
-    }
+pub fn warn_of_meals(home: &mut Household, meals: &[Meal]) -> Result<()> {
+    let findings = Meal::allergies(home, meals)?;
+    home.warn_of_allergies(findings);
     Ok(())
 }
 
-/// Checks each dish that the plan puts on the menu, as an undo can without naming it.
+/// Whether an edit adds to the list that `list_of` takes from an entry.
+fn gains<T: crate::plan::Entry>(transition: &Transition<T>, list_of: fn(&T) -> &[String]) -> bool {
+    let before = transition.before().map_or(&[][..], list_of);
+    let after = transition.after().map_or(&[][..], list_of);
+    !after.iter().all(|item| before.contains(item))
+}
+
+/// Checks the next meals when a member gains an allergy, or a food turns out to have more in it.
+pub fn warn_of_new_allergies(home: &mut Household) -> Result<()> {
+    let members = home.transitions::<Member>()?;
+    let notes = home.transitions::<FoodNote>()?;
+    if !members
+        .iter()
+        .any(|edit| gains(edit, |member| &member.allergies))
+        && !notes.iter().any(|edit| gains(edit, |note| &note.contains))
+    {
+        return Ok(());
+    }
+    let today = home.today();
+    let meals = Meal::between(home, today, dates::plus_days(today, DAYS_CHECKED))?;
+    warn_of_meals(home, &meals)
+}
+
+/// Checks each meal that the plan adds or changes, by whatever route.
 pub fn warn_of_new_meals(home: &mut Household) -> Result<()> {
     let transitions = home.transitions::<Meal>()?;
-    let was_planned = |meal: &Meal| {
-        let mut earlier = transitions.iter().filter_map(Transition::before);
-        earlier.any(|old| old.title == meal.title && old.recipe == meal.recipe)
-    };
-    for meal in transitions.iter().filter_map(Transition::after) {
-        if meal.cooked || meal.date < home.today() || was_planned(meal) {
-            continue;
-        }
-        match meal.read_recipe(home)? {
-            Some(recipe) => allergy::check(home, &meal.title, &recipe.ingredients)?,
-            None => allergy::check_title(home, &meal.title)?,
-        }
-    }
-    Ok(())
+    let meals: Vec<Meal> = transitions
+        .iter()
+        .filter_map(Transition::after)
+        .cloned()
+        .collect();
+    warn_of_meals(home, &meals)
 }

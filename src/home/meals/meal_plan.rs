@@ -7,11 +7,19 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::cooking;
+use super::{cooking, following};
+use crate::{
+    foods::food::Foods,
+    home::{
+        household::{AllergyFindings, AllergyWarning},
+        recipes::parts::{self, PartRows},
+    },
+    values::error,
+};
 use crate::{
     foods::recipe::{self, Recipe},
     home::{
-        family::allergy,
+        family::allergy::Checker,
         household::{Edits, Household},
         list::lines::Line,
         recipes::cards::RecipeCard,
@@ -44,13 +52,16 @@ pub enum Slot {
     Dinner,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Meal {
     pub date: Date,
     pub slot: Slot,
     pub title: String,
     /// The recipe's row, so that shopping never reads the whole library. [`follow_recipes`](super::follow_recipes) keeps it current.
     pub recipe: Option<RowId>,
+    /// The same for the recipes that it uses.
+    #[serde(default, skip_serializing_if = "PartRows::is_empty")]
+    pub parts: PartRows,
     pub servings: Option<u32>,
     pub cooked: bool,
 }
@@ -118,6 +129,35 @@ impl Meal {
         Ok(recipe.map(|recipe| recipe.for_servings(self.servings)))
     }
 
+    /// As [`Meal::read_recipe`], with the lines of the recipes that it uses.
+    pub fn read_whole(&self, home: &Household, foods: &Foods) -> Result<Option<Recipe>> {
+        home.want_rows(self.rows())?;
+        let recipe = self.read_recipe(home)?;
+        let whole = recipe.map(|recipe| parts::whole(home, foods, &recipe, &self.parts));
+        whole.transpose()
+    }
+
+    /// Checks those of `meals` that are still to come.
+    pub fn allergies(home: &Household, meals: &[Self]) -> Result<AllergyFindings> {
+        let checker = Checker::of(home)?;
+        let mut findings = AllergyFindings::default();
+        if !checker.is_needed() {
+            return Ok(findings);
+        }
+        let mut seen = BTreeSet::new();
+        let coming = meals
+            .iter()
+            .filter(|meal| !meal.cooked && meal.date >= home.today());
+        error::each(coming.filter(|meal| seen.insert(&meal.title)), |meal| {
+            findings.extend(match meal.read_whole(home, &checker.foods)? {
+                Some(whole) => checker.dish(&meal.title, &whole.ingredients),
+                None => checker.title(&meal.title),
+            });
+            Ok(())
+        })?;
+        Ok(findings)
+    }
+
     pub fn shown(&self) -> MealView {
         MealView {
             date: self.date.to_string(),
@@ -148,19 +188,20 @@ impl Entry for Meal {
     }
 
     fn rows(&self) -> Vec<&RowId> {
-        self.recipe.iter().collect()
+        self.recipe.iter().chain(self.parts.values()).collect()
     }
 
     /// Storage format 1 could delete the row of a meal that had been cooked.
     fn without_rows(self) -> Option<Self> {
         Some(Self {
             recipe: None,
+            parts: PartRows::new(),
             ..self
         })
     }
 
     fn differences(before: &Self, after: &Self, _: &Workspace) -> Result<Vec<String>> {
-        if before.title != after.title || before.recipe == after.recipe {
+        if before.title != after.title || before.rows() == after.rows() {
             return Ok(Vec::new());
         }
         let difference = match after.recipe {
@@ -201,10 +242,12 @@ pub struct Span {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Planned {
     /// The household's date today.
     today: String,
     plan: Vec<MealView>,
+    allergy_warnings: Vec<AllergyWarning>,
 }
 
 /// The last day of `days` days that start on `from`.
@@ -235,9 +278,11 @@ pub fn get(home: &Household, input: Span) -> Result<Answer<Planned>> {
             )
         ),
     };
+    let findings = Meal::allergies(home, &meals)?;
     Ok(Answer {
-        spoken,
+        spoken: findings.spoken_after(spoken),
         fields: Planned {
+            allergy_warnings: findings.listed(),
             today: today.to_string(),
             plan: meals.iter().map(Meal::shown).collect(),
         },
@@ -312,6 +357,7 @@ fn apply(home: &mut Household, edit: &MealEdit, unneeded: &mut BTreeSet<String>)
                 slot,
                 title: String::new(),
                 recipe: None,
+                parts: PartRows::new(),
                 servings,
                 cooked: false,
             },
@@ -322,6 +368,10 @@ fn apply(home: &mut Household, edit: &MealEdit, unneeded: &mut BTreeSet<String>)
             .is_some_and(|old| old.cooked && old.title == meal.title && !meal.cooked)
         {
             home.remark("It was marked as cooked, and now counts as still to cook.");
+        }
+        // With no edit, nothing else would check it.
+        if present.as_ref() == Some(&meal) {
+            following::warn_of_meals(home, std::slice::from_ref(&meal))?;
         }
         if let Some(old) = present.filter(|old| old.title != meal.title) {
             home.remark(format!("That replaces {}.", old.title));
@@ -393,10 +443,7 @@ fn new_meal(
             let title = text::name(title)?;
             match home.get::<RecipeCard>(&text::key(&title))? {
                 Some(card) => card,
-                None => {
-                    allergy::check_title(home, &title)?;
-                    return Ok(Meal { title, ..blank });
-                }
+                None => return Ok(Meal { title, ..blank }),
             }
         }
         (None, None, Some(present)) if blank.servings.is_some() => {
@@ -413,9 +460,8 @@ fn new_meal(
             speech::capitalized(&card.name)
         ));
     }
-    let recipe: Recipe = home.row(&card.row)?;
-    allergy::check(home, &card.name, &recipe.ingredients)?;
     Ok(Meal {
+        parts: parts::rows_of(home, &card)?,
         title: card.name,
         recipe: Some(card.row),
         servings: blank.servings.or(card.servings),

@@ -1,5 +1,6 @@
 //! `pantry_update`.
 
+use crate::home::{family::allergy::Checker, household::FoundIn};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -9,8 +10,8 @@ use super::{
 };
 use crate::{
     foods::{
+        food::Foods,
         measure::{Pack, estimate_warning},
-        table::Foods,
         unit::{Amount, Dimension, Unit},
     },
     home::household::{Edits, Household, NoFields},
@@ -409,5 +410,24 @@ fn use_up(home: &mut Household, foods: &Foods, stock: &mut Stock, amount: &Amoun
         home.warn(estimate_warning(&name));
     }
     home.did(("take", "took"), amount.of(&name), "out of the pantry");
+    Ok(())
+}
+
+/// Checks whatever the plan brings into the pantry, by whatever route.
+pub fn warn_of_new_stock(home: &mut Household) -> Result<()> {
+    let checker = Checker::of(home)?;
+    if !checker.is_needed() {
+        return Ok(());
+    }
+    let none = PantryItem::default();
+    let mut names = Vec::new();
+    for transition in home.transitions::<PantryItem>()? {
+        let before = transition.before().unwrap_or(&none);
+        let gained = transition
+            .after()
+            .filter(|after| after.has_more_than(before));
+        names.extend(gained.map(|item| item.name.clone()));
+    }
+    home.warn_of_allergies(checker.foods(names, &FoundIn::Pantry));
     Ok(())
 }

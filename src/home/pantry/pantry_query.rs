@@ -1,12 +1,16 @@
 //! `pantry_query`.
 
+use crate::home::{
+    family::allergy::Checker,
+    household::{AllergyWarning, FoundIn},
+};
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::stock::{Level, Lot, Pantry, PantryItem, PantryView, Stock};
 use crate::{
-    foods::table::Foods,
+    foods::food::Foods,
     home::household::Household,
     values::{Answer, Result, dates, limits, paging, speech, text},
 };
@@ -37,6 +41,7 @@ pub struct Found {
     low: Vec<PantryView>,
     items: Vec<PantryView>,
     next_cursor: Option<String>,
+    allergy_warnings: Vec<AllergyWarning>,
 }
 
 pub fn low(home: &Household, foods: &Foods, items: &[PantryItem]) -> Vec<PantryItem> {
@@ -121,15 +126,33 @@ fn say_item(item: &PantryItem, is_low: bool, today: Date) -> String {
     format!("You have {}{low}.{expiry}", item.phrase())
 }
 
+/// What is there of the kinds of a food: cheddar and feta, for cheese.
+fn kinds_of<'a>(
+    foods: &Foods,
+    name: &str,
+    items: &'a [PantryItem],
+    today: Date,
+) -> Vec<&'a PantryItem> {
+    let Some(general) = foods.food(name).facts else {
+        return Vec::new();
+    };
+    let is_kind = |item: &&PantryItem| {
+        let head = foods.food(&item.name).head;
+        item.has_some(today) && head.is_some_and(|head| head.is_kind_of(general))
+    };
+    items.iter().filter(is_kind).collect()
+}
+
 pub fn query(home: &Household, input: Query) -> Result<Answer<Found>> {
-    let foods = Foods::of(home)?;
+    let checker = Checker::of(home)?;
+    let foods = &checker.foods;
     let today = home.today();
     let all = home.all::<PantryItem>()?;
-    let low = low(home, &foods, &all);
+    let low = low(home, foods, &all);
     let names = |items: &[&PantryItem]| {
         speech::list(&items.iter().map(|item| &item.name).collect::<Vec<_>>())
     };
-    let (mut spoken, listed): (String, Vec<&PantryItem>) = match input.show {
+    let (mut spoken, mut listed): (String, Vec<&PantryItem>) = match input.show {
         None if input.item.is_some() => (String::new(), Vec::new()),
         _ if all.is_empty() => (
             "The pantry is empty so far. Tell me what you have, or import a pantry file.".into(),
@@ -171,17 +194,34 @@ pub fn query(home: &Household, input: Query) -> Result<Answer<Found>> {
     if let Some(name) = input.item.as_deref().map(text::name).transpose()? {
         item = match home.get::<PantryItem>(&text::key(&name))? {
             Some(exact) => Some(exact),
-            None => Pantry::of(home, &foods)?
-                .find(&foods, &name)?
+            None => Pantry::of(home, foods)?
+                .find(foods, &name)?
                 .map(|stock| stock.item.clone()),
         };
+        let mut kinds = kinds_of(foods, &name, &all, today);
+        kinds.retain(|kind| item.as_ref().is_none_or(|item| item.name != kind.name));
+        let of_kinds = speech::list(&kinds.iter().map(|kind| kind.phrase()).collect::<Vec<_>>());
         spoken = match &item {
             Some(item) => say_item(item, low.iter().any(|low| low.name == item.name), today),
-            None => format!("I don't have {name} in the pantry."),
+            None if kinds.is_empty() => format!("I don't have {name} in the pantry."),
+            None => format!("You have {of_kinds}."),
         };
+        if item.is_some() && !kinds.is_empty() {
+            spoken.push_str(&format!(" You also have {of_kinds}."));
+        }
+        if input.show.is_none() {
+            listed = kinds;
+        }
     }
     let (listed, next_cursor) = paging::page(listed, input.cursor.as_deref())?;
+    let names = item
+        .iter()
+        .chain(listed.iter().copied())
+        .filter(|item| item.has_some(Date::MIN));
+    let findings = checker.foods(names.map(|item| &item.name), &FoundIn::Pantry);
+    let spoken = findings.spoken_after(spoken);
     let fields = Found {
+        allergy_warnings: findings.listed(),
         item: item.as_ref().map(PantryItem::shown),
         low: low
             .iter()

@@ -3,12 +3,16 @@
 
 use jiff::civil::Date;
 
-use super::stock::{self, Drawn, Level, Pantry, Stock};
+use super::{
+    at_hand::AtHand,
+    stock::{self, Drawn, Level, Stock},
+};
 use crate::foods::{
+    food::{Food, Foods},
     ingredient::Ingredient,
     measure::Measure,
-    table::{Food, Foods},
-    unit::{Amount, Unit},
+    sources::Source,
+    unit::Amount,
 };
 
 /// One food that a recipe needs.
@@ -22,85 +26,84 @@ pub struct Requirement {
     pub estimated: bool,
 }
 
-/// Parts that are bought as the whole, unless the household keeps the part itself.
-const PARTS: [(&str, &str); 5] = [
-    ("egg whites", "eggs"),
-    ("egg yolks", "eggs"),
-    ("lemon zest", "lemons"),
-    ("lime zest", "limes"),
-    ("orange zest", "oranges"),
-];
-
-pub fn whole_of(food: &Food) -> Option<&'static str> {
-    PARTS
-        .iter()
-        .find(|(part, _)| food.facts.is_some_and(|facts| facts.name == *part))
-        .map(|(_, whole)| *whole)
-}
-
 impl Requirement {
-    /// Nothing for water, two for "salt and pepper". Of alternatives, the first that `is_at_hand`,
-    /// else the first.
-    pub fn of(
-        foods: &Foods,
-        ingredient: &Ingredient,
-        is_at_hand: impl Fn(&Food) -> bool,
-    ) -> Vec<Self> {
-        let amount = ingredient.amount();
-        let sold_as = |name: &String| {
-            amount
-                .as_ref()
-                .map_or_else(|| name.clone(), |amount| foods.sold_as(name, &amount.unit))
-        };
-        let options = || {
-            [&ingredient.name]
-                .into_iter()
-                .chain(&ingredient.alternatives)
-                .map(sold_as)
-        };
-        let at_hand = options()
-            .take_while(|_| !ingredient.alternatives.is_empty())
-            .find(|name| is_at_hand(&foods.food(name)));
-        let parts = foods.parts_of(&at_hand.unwrap_or_else(|| sold_as(&ingredient.name)));
-        let required = |name: String| Self {
-            food: foods.food(&name),
-            name,
-            amount: amount.clone(),
-            size: ingredient.size.clone(),
-            optional: ingredient.optional,
-            estimated: false,
-        };
-        parts
-            .into_iter()
-            .map(required)
-            .filter(|need| !need.food.is_on_tap())
-            .map(|need| need.into_bought(foods, &is_at_hand))
-            .collect()
+    /// For one of a line's [foods](Ingredient::foods): nothing for water, two for "salt and pepper".
+    /// Of alternatives, the first that is at hand on `day`, else the first.
+    pub fn of(foods: &Foods, ingredient: &Ingredient, at_hand: &AtHand, day: Date) -> Vec<Self> {
+        Self::of_options(foods, &ingredient.options(foods), ingredient, at_hand, day)
     }
 
-    fn into_bought(self, foods: &Foods, is_at_hand: impl Fn(&Food) -> bool) -> Self {
-        let Some(whole) = whole_of(&self.food).filter(|_| !is_at_hand(&self.food)) else {
-            return self;
-        };
-        let each = foods.measure(&self.food, &Unit::default(), None);
-        let pieces = self
-            .amount
-            .as_ref()
-            .zip(self.measure(foods))
-            .and_then(|(amount, measure)| measure.convert(&amount.quantity, &each));
-        let estimated = pieces.as_ref().is_some_and(|pieces| pieces.estimated);
-        let amount = pieces.map(|pieces| Amount {
-            quantity: pieces.tidy(),
-            unit: Unit::default(),
-        });
-        Self {
-            name: whole.to_owned(),
-            food: foods.food(whole),
-            amount,
-            size: None,
-            estimated,
-            ..self
+    /// As [`Requirement::of`], where the names of the alternatives are known already.
+    pub fn of_options(
+        foods: &Foods,
+        options: &[impl AsRef<str>],
+        ingredient: &Ingredient,
+        at_hand: &AtHand,
+        day: Date,
+    ) -> Vec<Self> {
+        let mut first = None;
+        for option in options {
+            let mut needs = Vec::new();
+            for name in foods.parts_of(option.as_ref()) {
+                let need = Self {
+                    food: foods.food(&name),
+                    name,
+                    amount: ingredient.amount(),
+                    size: ingredient.size.clone(),
+                    optional: ingredient.optional,
+                    estimated: false,
+                };
+                if !foods.is_never_bought(&need.food) {
+                    needs.push(need.resolved(foods, at_hand, day));
+                }
+            }
+            needs.retain(|need| !foods.is_never_bought(&need.food));
+            if !needs.is_empty() && needs.iter().all(|need| at_hand.has(&need.food, day)) {
+                return needs;
+            }
+            first.get_or_insert(needs);
         }
+        first.unwrap_or_default()
+    }
+
+    /// Itself if it is in the house. Else what it is made from, or a particular food that will do.
+    fn resolved(self, foods: &Foods, at_hand: &AtHand, day: Date) -> Self {
+        let Some(source) = Source::of(&self.name, &self.food) else {
+            return self.or_stand_in(at_hand, day);
+        };
+        let mut stocks = at_hand.family(&self.food).to_vec();
+        let (shortage, _) = self.draw(foods, stocks.iter_mut(), day);
+        if shortage.is_none() || at_hand.is_listed(&self.food) {
+            return self;
+        }
+        let amount = self.amount.as_ref();
+        let needed = amount.and_then(|amount| source.amount_for(foods, amount, self.size.as_ref()));
+        let of_source = Self {
+            food: foods.food(&source.name),
+            name: source.name,
+            estimated: needed.as_ref().is_some_and(|(_, estimated)| *estimated),
+            amount: needed.map(|(amount, _)| amount),
+            size: None,
+            optional: self.optional,
+        };
+        let of_source = of_source.or_stand_in(at_hand, day);
+        if source.is_usual_purchase || at_hand.has(&of_source.food, day) {
+            return of_source;
+        }
+        self
+    }
+
+    fn or_stand_in(mut self, at_hand: &AtHand, day: Date) -> Self {
+        if !at_hand.has(&self.food, day)
+            && let Some((name, food)) = at_hand.stand_in_for(&self.food, day)
+        {
+            self.name.clone_from(name);
+            self.food = Food {
+                counted_in: self.food.counted_in,
+                ..food.clone()
+            };
+        }
+        self
     }
 
     pub fn measure(&self, foods: &Foods) -> Option<Measure> {
@@ -125,7 +128,7 @@ impl Requirement {
                 .any(|stock| stock.item.level_on(day) == Some(level))
         };
         let (Some(amount), Some(measure)) = (&self.amount, self.measure(foods)) else {
-            let is_stocked = stocks.iter().any(|stock| has_some(stock, day));
+            let is_stocked = stocks.iter().any(|stock| stock.item.has_some(day));
             return ((!is_stocked).then_some(Shortage::Some), Drawn::default());
         };
         if has(Level::Plenty) {
@@ -144,17 +147,4 @@ pub enum Shortage {
     /// An unmeasured ingredient is not in the house at all.
     Some,
     Measured,
-}
-
-pub fn has_some(stock: &Stock, day: Date) -> bool {
-    matches!(stock.item.level_on(day), Some(Level::Plenty | Level::Low))
-        || stock.item.lots.iter().any(|lot| lot.is_good_on(day))
-}
-
-impl Pantry {
-    pub fn has_some(&self, food: &Food, day: Date) -> bool {
-        self.stocks
-            .iter()
-            .any(|stock| stock.food.suits(food) && has_some(stock, day))
-    }
 }

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use crate::{
     foods::{
+        food::{Food, Foods},
         measure::{Measure, Pack, estimate_warning},
-        table::{Food, Foods},
         unit::{Amount, Unit},
     },
     home::household::Household,
@@ -185,6 +185,19 @@ impl PantryItem {
                 level
             }
         })
+    }
+
+    pub fn has_some(&self, day: Date) -> bool {
+        matches!(self.level_on(day), Some(Level::Plenty | Level::Low))
+            || self.lots.iter().any(|lot| lot.is_good_on(day))
+    }
+
+    /// Whether anything has come into the house since it was `before`.
+    pub fn has_more_than(&self, before: &Self) -> bool {
+        let is_refilled = self.level == Some(Level::Plenty) && before.level != self.level;
+        is_refilled
+            || self.lots.len() > before.lots.len()
+            || self.total().quantity > before.total().quantity
     }
 
     /// `None` where telling takes a conversion, and so knowledge of the food.
@@ -452,8 +465,7 @@ impl Stock {
             || self.item.name.to_lowercase().contains("frozen");
         let days = self
             .food
-            .facts
-            .and_then(|facts| facts.days)
+            .days()
             .filter(|days| *days <= WORTH_A_REMINDER_DAYS);
         lot.use_by = days
             .filter(|_| lot.expires.is_none() && !is_frozen)
@@ -571,10 +583,9 @@ impl Pantry {
 
     /// Also by part of a name, for reading, changing and removing.
     pub fn find(&self, foods: &Foods, name: &str) -> Result<Option<&Stock>> {
-        match self.exact(foods, name) {
-            Some(stock) => Ok(Some(stock)),
-            None => text::find(name, &self.stocks, |stock| &stock.item.name),
-        }
+        let same = self.exact(foods, name);
+        let is_same = |stock: &&Stock| same.is_some_and(|same| same.item.name == stock.item.name);
+        text::find_or_other_name(name, &self.stocks, |stock| &stock.item.name, is_same)
     }
 
     pub fn save(&mut self, home: &mut Household, stock: Stock) -> Result<()> {

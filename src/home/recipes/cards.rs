@@ -4,7 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::comparing;
+use super::{comparing, parts};
+use crate::{
+    foods::food::Foods,
+    home::{family::allergy::Checker, household::AllergyWarning},
+};
 use crate::{
     foods::{
         ingredient::Ingredient,
@@ -29,15 +33,25 @@ pub struct RecipeCard {
     /// Its steps have corrections, which importing it again must read and keep.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_corrected: bool,
+    /// The other recipes that its lines are marked as calling for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub uses: Vec<String>,
+    /// The [reading](recipe::READING) that its foods are from.
+    #[serde(default)]
+    pub reading: u32,
 }
 
 const BETWEEN_FOODS: char = '|';
 
-pub fn joined_foods(names: impl Iterator<Item = String>) -> String {
-    names
-        .map(|name| name.replace(BETWEEN_FOODS, "/"))
-        .collect::<Vec<_>>()
-        .join(&BETWEEN_FOODS.to_string())
+/// For [`RecipeCard::foods`].
+pub fn foods_of(recipe: &Recipe) -> String {
+    let own = recipe
+        .needed()
+        .filter(|ingredient| ingredient.recipe.is_none());
+    let names: Vec<String> = own
+        .map(|ingredient| ingredient.shopping_name().replace(BETWEEN_FOODS, "/"))
+        .collect();
+    names.join(&BETWEEN_FOODS.to_string())
 }
 
 pub fn each_food(joined: &str) -> impl Iterator<Item = &str> {
@@ -56,6 +70,36 @@ pub fn each_food(joined: &str) -> impl Iterator<Item = &str> {
 }
 
 impl RecipeCard {
+    pub fn of(recipe: &Recipe, row: RowId) -> Self {
+        Self {
+            name: recipe.name.clone(),
+            row,
+            servings: recipe.servings,
+            minutes: recipe.total_minutes,
+            foods: foods_of(recipe),
+            tags: recipe.tags.clone(),
+            is_corrected: recipe.steps.iter().any(|step| !step.corrections.is_empty()),
+            uses: recipe
+                .ingredients
+                .iter()
+                .filter_map(|line| line.recipe.clone())
+                .collect(),
+            reading: recipe.reading,
+        }
+    }
+
+    /// Its recipe at these servings, as written and with the lines of the recipes that it uses.
+    pub fn read(
+        &self,
+        home: &Workspace,
+        foods: &Foods,
+        servings: Option<u32>,
+    ) -> Result<(Recipe, Recipe)> {
+        let recipe = home.row::<Recipe>(&self.row)?.for_servings(servings);
+        let whole = parts::whole(home, foods, &recipe, &parts::rows_of(home, self)?)?;
+        Ok((recipe, whole))
+    }
+
     pub fn food_names(&self) -> Vec<String> {
         each_food(&self.foods).map(str::to_owned).collect()
     }
@@ -100,6 +144,7 @@ impl Entry for RecipeCard {
         for ingredient in &recipe.ingredients {
             text::check_stored(&ingredient.name, limits::FOOD_NAME_CHARS)?;
         }
+        parts::refuse_cycle(plan, self)?;
         text::name(&self.name)?;
         entry::check_key(key, &text::key(&self.name))
     }
@@ -143,19 +188,27 @@ pub struct Wanted {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Found {
     recipe: RecipeView,
+    allergy_warnings: Vec<AllergyWarning>,
 }
 
 pub fn get(home: &Household, input: Wanted) -> Result<Answer<Found>> {
     let wanted = input.servings.map(recipe::servings).transpose()?;
-    let recipe = home
-        .row::<Recipe>(&RecipeCard::pick(home, &input.recipe)?.row)?
-        .for_servings(wanted);
+    let checker = Checker::of(home)?;
+    let card = RecipeCard::pick(home, &input.recipe)?;
+    let (recipe, whole) = card.read(home, &checker.foods, wanted)?;
+    let findings = checker.dish(&recipe.name, &whole.ingredients);
     let say = |ingredient: &Ingredient| {
         crate::foods::unit::phrase(ingredient.amount().as_ref(), &ingredient.name)
     };
-    let needs: Vec<String> = recipe.ingredients.iter().map(say).collect();
+    let needs: Vec<String> = recipe
+        .ingredients
+        .iter()
+        .flat_map(Ingredient::foods)
+        .map(say)
+        .collect();
     let serves = recipe
         .servings
         .map_or(String::new(), |servings| format!(" for {servings}"));
@@ -176,9 +229,10 @@ pub fn get(home: &Household, input: Wanted) -> Result<Answer<Found>> {
         spoken.push_str(" It doesn't say how many it serves, so I haven't scaled it.");
     }
     Ok(Answer {
-        spoken,
+        spoken: findings.spoken_after(spoken),
         fields: Found {
-            recipe: recipe.view(),
+            recipe: recipe.view(&checker.foods, &whole),
+            allergy_warnings: findings.listed(),
         },
     })
 }

@@ -51,6 +51,13 @@ pub fn differences(old: &Recipe, new: &Recipe) -> Vec<String> {
         };
         differences.push(format!("{} → {}", time(old), time(new)));
     }
+    if old.makes != new.makes {
+        let makes = new
+            .makes
+            .as_ref()
+            .map_or("no stated amount".into(), ToString::to_string);
+        differences.push(format!("now makes {makes}"));
+    }
     if old.description != new.description {
         differences.push("another description".to_owned());
     }

@@ -2,6 +2,7 @@
 
 pub mod cards;
 mod comparing;
+pub mod parts;
 pub mod recipe_edits;
 pub mod search;
 

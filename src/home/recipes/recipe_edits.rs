@@ -3,16 +3,22 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::cards::RecipeCard;
+use super::{cards::RecipeCard, parts};
 use crate::{
     foods::{
-        ingredient::Ingredient,
         reading::{self, Draft, Format},
-        recipe::{Recipe, RecipeView},
+        recipe::{READING, Recipe, RecipeView},
     },
-    home::household::{Edits, Household},
-    plan::Gate,
-    values::{Error, Result, error::required, limits, text},
+    home::{
+        family::allergy::Checker,
+        household::{Edits, Household},
+    },
+    plan::{Gate, RowId},
+    values::{
+        Error, Result,
+        error::{self, required},
+        limits, text,
+    },
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -50,20 +56,32 @@ pub fn update(home: &mut Household, input: Edits<RecipeEdit>) -> Result<Saved> {
         limits::ADDRESSES,
         "web addresses in one call",
     )?;
-    let mut recipes = Vec::new();
+    let mut saved = Vec::new();
     limits::each_edit(input.edits, |edit| {
         let is_import = edit.op == Op::Import;
-        for recipe in apply(home, edit)? {
+        let recipes = apply(home, edit)?;
+        want_older_readings(home, &recipes)?;
+        for recipe in recipes {
             if is_import {
                 import(home, &recipe)?
             } else {
                 save(home, &recipe)?
             };
-            recipes.push(recipe.view());
+            saved.push(recipe);
         }
         Ok(())
     })?;
 
+    // Only now, since one of them may use another.
+    let checker = Checker::of(home)?;
+    let mut recipes = Vec::new();
+    error::each(saved, |recipe| {
+        let card = RecipeCard::of(&recipe, RowId::new());
+        let whole = parts::whole(home, &checker.foods, &recipe, &parts::rows_of(home, &card)?)?;
+        home.warn_of_allergies(checker.dish(&recipe.name, &whole.ingredients));
+        recipes.push(recipe.view(&checker.foods, &whole));
+        Ok(())
+    })?;
     Ok(Saved { recipes })
 }
 
@@ -134,6 +152,7 @@ fn apply(home: &mut Household, edit: RecipeEdit) -> Result<Vec<Recipe>> {
                     old.ingredients
                 },
                 steps: if has_steps { new.steps } else { old.steps },
+                reading: new.reading,
                 ..old
             };
             required(
@@ -181,21 +200,31 @@ pub fn store(home: &mut Household, recipe: &Recipe) -> Result<bool> {
     let row = home.add_row(recipe)?;
     match home.get::<RecipeCard>(&key)? {
         Some(old) if old.row == row => return Ok(false),
+        Some(old)
+            if old.reading < READING
+                && home.row_unless_lost(&old.row)?.as_ref() == Some(recipe) =>
+        {
+            return Ok(false);
+        }
         Some(_) => home.did(("update", "updated"), &recipe.name, "in your recipes"),
         None => home.did(("save", "saved"), &recipe.name, "to your recipes"),
     }
-    let needed = recipe
-        .ingredients
-        .iter()
-        .filter(|ingredient| !ingredient.optional);
-    let card = RecipeCard {
-        name: recipe.name.clone(),
-        row,
-        servings: recipe.servings,
-        minutes: recipe.total_minutes,
-        foods: crate::home::recipes::cards::joined_foods(needed.map(Ingredient::shopping_name)),
-        tags: recipe.tags.clone(),
-        is_corrected: recipe.steps.iter().any(|step| !step.corrections.is_empty()),
-    };
-    home.put(&key, &card).map(|()| true)
+    home.put(&key, &RecipeCard::of(recipe, row)).map(|()| true)
+}
+
+/// A recipe that was stored with an older reading has another hash, so telling whether it is the same
+/// takes its row. This asks for all of those in one round trip.
+pub fn want_older_readings<'a>(
+    home: &Household,
+    recipes: impl IntoIterator<Item = &'a Recipe>,
+) -> Result<()> {
+    let mut rows = Vec::new();
+    for recipe in recipes {
+        let card = home.get::<RecipeCard>(&text::key(&recipe.name))?;
+        rows.extend(
+            card.filter(|card| card.reading < READING)
+                .map(|card| card.row),
+        );
+    }
+    home.want_rows(&rows)
 }

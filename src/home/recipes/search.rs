@@ -9,17 +9,23 @@ use serde::{Deserialize, Serialize};
 
 use super::cards::{RecipeCard, each_food};
 use crate::{
-    foods::{recipe::Recipe, table::Foods},
+    foods::{
+        food::Foods,
+        ingredient::Ingredient,
+        recipe::{READING, Recipe},
+    },
     home::{
-        household::Household,
+        family::allergy::Checker,
+        household::{AllergyFindings, AllergyWarning, Household},
         pantry::{
+            at_hand::AtHand,
             pantry_query,
-            requirements::{self, Requirement},
+            requirements::Requirement,
             stock::{Pantry, Stock},
         },
     },
-    plan::{RowId, entry},
-    values::{Answer, Result, paging, speech, text},
+    plan::entry,
+    values::{Answer, Result, error, paging, speech, text},
 };
 
 const SHOWN: usize = 20;
@@ -65,6 +71,7 @@ pub struct Hit {
 pub struct Hits {
     pub recipes: Vec<Hit>,
     pub next_cursor: Option<String>,
+    pub allergy_warnings: Vec<AllergyWarning>,
 }
 
 /// A [`RecipeCard`] read in place. Copying every name in a large library would take longer than searching it.
@@ -72,9 +79,8 @@ pub struct Hits {
 struct Card<'a> {
     #[serde(borrow)]
     name: Cow<'a, str>,
-    row: &'a str,
-    servings: Option<u32>,
-    minutes: Option<u32>,
+    #[serde(default)]
+    reading: u32,
     #[serde(borrow)]
     foods: Cow<'a, str>,
     #[serde(default)]
@@ -186,115 +192,101 @@ enum Standing {
 struct Shelves {
     today: Date,
     foods: Foods,
-    by_family: FxHashMap<String, Vec<Stock>>,
+    at_hand: AtHand,
     known: FxHashMap<String, Standing>,
 }
 
 impl Shelves {
+    fn judge(&self, name: &str) -> Standing {
+        let options: Vec<&str> = name.split(" or ").collect();
+        let unmeasured = Ingredient::default();
+        let needs = Requirement::of_options(
+            &self.foods,
+            &options,
+            &unmeasured,
+            &self.at_hand,
+            self.today,
+        );
+        let mut standing = Standing::Stocked;
+        for need in needs {
+            if !self.at_hand.has(&need.food, self.today) {
+                return Standing::Missing;
+            }
+            let mut stocks = self.at_hand.stocks_for(&need.food);
+            if stocks.any(|stock| pantry_query::use_soon(&stock.item, self.today).is_some()) {
+                standing = Standing::Expiring;
+            }
+        }
+        standing
+    }
+
     fn standing(&mut self, name: &str) -> Standing {
         if let Some(known) = self.known.get(name) {
             return *known;
         }
-        let today = self.today;
-        let of_part = |part: &String| {
-            let is_kept =
-                |food: &crate::foods::table::Food| self.by_family.contains_key(&food.family);
-            let food = self.foods.food(part);
-            let food = requirements::whole_of(&food)
-                .filter(|_| !is_kept(&food))
-                .map_or(food, |whole| self.foods.food(whole));
-            let stocks: Vec<&Stock> = self
-                .by_family
-                .get(&food.family)
-                .into_iter()
-                .flatten()
-                .filter(|stock| stock.food.suits(&food))
-                .collect();
-            match stocks
-                .iter()
-                .any(|stock| requirements::has_some(stock, today))
-            {
-                true if stocks
-                    .iter()
-                    .any(|stock| pantry_query::use_soon(&stock.item, today).is_some()) =>
-                {
-                    Standing::Expiring
-                }
-                false if !food.is_on_tap() => Standing::Missing,
-                _ => Standing::Stocked,
-            }
-        };
-        let of_option = |option: &str| {
-            let parts: Vec<Standing> = self.foods.parts_of(option).iter().map(of_part).collect();
-            [Standing::Missing, Standing::Expiring]
-                .into_iter()
-                .find(|standing| parts.contains(standing))
-                .unwrap_or(Standing::Stocked)
-        };
-        let standing = name
-            .split(" or ")
-            .map(of_option)
-            .find(|standing| *standing != Standing::Missing)
-            .unwrap_or(Standing::Missing);
+        let standing = self.judge(name);
         self.known.insert(name.to_owned(), standing);
         standing
     }
 
     fn missing_and_expiring(&mut self, card: &Card) -> (usize, usize) {
-        each_food(&card.foods).fold((0, 0), |(missing, expiring), name| {
+        let mut missing = 0;
+        let mut expiring = 0;
+        for name in each_food(&card.foods) {
             match self.standing(name) {
-                Standing::Missing => (missing + 1, expiring),
-                Standing::Expiring => (missing, expiring + 1),
-                Standing::Stocked => (missing, expiring),
+                // An older reading may have taken a remark for a food. The recipe's row decides.
+                Standing::Missing
+                    if card.reading < READING && self.foods.food(name).facts.is_none() => {}
+                Standing::Missing => missing += 1,
+                Standing::Expiring => expiring += 1,
+                Standing::Stocked => {}
             }
-        })
-    }
-
-    /// By amounts, as a restock would judge it.
-    fn covers(&self, recipe: &Recipe) -> bool {
-        let (today, mut left) = (self.today, FxHashMap::<String, Vec<Stock>>::default());
-        let is_at_hand = |food: &crate::foods::table::Food| {
-            self.by_family
-                .get(&food.family)
-                .is_some_and(|all| all.iter().any(|s| requirements::has_some(s, today)))
-        };
-        let needs = recipe
-            .ingredients
-            .iter()
-            .filter(|i| !i.optional)
-            .flat_map(|ingredient| Requirement::of(&self.foods, ingredient, is_at_hand));
-        needs.into_iter().all(|need| {
-            let stocks = left.entry(need.food.family.clone()).or_insert_with(|| {
-                self.by_family
-                    .get(&need.food.family)
-                    .cloned()
-                    .unwrap_or_default()
-            });
-            need.draw(&self.foods, stocks.iter_mut(), today).0.is_none()
-        })
-    }
-
-    fn hit(&mut self, card: &Card) -> Hit {
-        let mut named = |standing| {
-            each_food(&card.foods)
-                .filter(|name| self.standing(name) == standing)
-                .map(str::to_owned)
-                .collect()
-        };
-        Hit {
-            name: card.name.to_string(),
-            servings: card.servings,
-            total_minutes: card.minutes,
-            missing: named(Standing::Missing),
-            uses_expiring: named(Standing::Expiring),
         }
+        (missing, expiring)
+    }
+
+    fn covers(&self, recipe: &Recipe) -> bool {
+        let mut left = FxHashMap::<String, Vec<Stock>>::default();
+        let mut needs = recipe.needed().flat_map(|ingredient| {
+            Requirement::of(&self.foods, ingredient, &self.at_hand, self.today)
+        });
+        needs.all(|need| {
+            let stocks = left
+                .entry(need.food.family.clone())
+                .or_insert_with(|| self.at_hand.family(&need.food).to_vec());
+            let (shortage, _) = need.draw(&self.foods, stocks.iter_mut(), self.today);
+            shortage.is_none()
+        })
+    }
+
+    /// `whole` is a recipe with the lines of those that it uses.
+    fn hit(&self, whole: &Recipe) -> Hit {
+        let mut hit = Hit {
+            name: whole.name.clone(),
+            servings: whole.servings,
+            total_minutes: whole.total_minutes,
+            missing: Vec::new(),
+            uses_expiring: Vec::new(),
+        };
+        for name in whole.needed().map(Ingredient::shopping_name) {
+            let names = match self.judge(&name) {
+                Standing::Missing => &mut hit.missing,
+                Standing::Expiring => &mut hit.uses_expiring,
+                Standing::Stocked => continue,
+            };
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        hit
     }
 }
 
 /// All that can be told without reading a recipe's own row.
 struct Ranking {
-    page: Vec<(RowId, Hit)>,
-    nearest: Option<Hit>,
+    /// Names, as is `nearest`.
+    page: Vec<String>,
+    nearest: Option<String>,
     total: usize,
     has_no_recipes: bool,
     shelves: Shelves,
@@ -307,17 +299,11 @@ fn rank(home: &Household, wanted: Vec<String>, cookable: bool, start: usize) -> 
         .map(entry::decode)
         .collect::<Result<Vec<Card>>>()?;
     let foods = Foods::of(home)?;
-    let mut by_family: FxHashMap<String, Vec<Stock>> = FxHashMap::default();
-    for stock in Pantry::of(home, &foods)?.stocks {
-        by_family
-            .entry(stock.food.family.clone())
-            .or_insert_with(|| Vec::with_capacity(1))
-            .push(stock);
-    }
+    let at_hand = AtHand::new(Pantry::of(home, &foods)?.stocks);
     let mut shelves = Shelves {
         today: home.today(),
         foods,
-        by_family,
+        at_hand,
         known: FxHashMap::default(),
     };
     let mut matcher = Matcher {
@@ -338,15 +324,13 @@ fn rank(home: &Household, wanted: Vec<String>, cookable: bool, start: usize) -> 
     let nearest = ranked
         .iter()
         .min_by_key(|(_, missing, _)| *missing)
-        .map(|(.., card)| shelves.hit(card));
+        .map(|(.., card)| card.name.to_string());
     ranked.retain(|(_, missing, _)| !cookable || *missing == 0);
     let page = ranked
         .iter()
         .skip(start)
         .take(if cookable { WEIGHED } else { SHOWN });
-    let page = page
-        .map(|(.., card)| (card.row.to_owned(), shelves.hit(card)))
-        .collect();
+    let page = page.map(|(.., card)| card.name.to_string()).collect();
     Ok(Ranking {
         page,
         nearest,
@@ -371,29 +355,39 @@ pub fn search(home: &Household, input: Search) -> Result<Answer<Hits>> {
     let start = paging::start(input.cursor.as_deref())?;
     let question = format!("search {wanted:?} {cookable} {start}");
     let ranking = home.remember(question, || rank(home, wanted, cookable, start))?;
-    home.want_rows(ranking.page.iter().filter(|_| cookable).map(|(row, _)| row))?;
+    let checker = Checker::of(home)?;
+    let nearest = ranking.nearest.iter().filter(|_| cookable);
+    let mut wholes = Vec::new();
+    // Each failure here asks for a row, so going on through them makes one round trip of it.
+    error::each(ranking.page.iter().chain(nearest), |name| {
+        let (_, whole) = RecipeCard::pick(home, name)?.read(home, &checker.foods, None)?;
+        wholes.push(whole);
+        Ok(())
+    })?;
+    let nearest = wholes
+        .get(ranking.page.len())
+        .map(|whole| ranking.shelves.hit(whole));
     let mut recipes = Vec::new();
+    let mut findings = AllergyFindings::default();
     let mut end = start;
-    for (row, hit) in &ranking.page {
+    for whole in wholes.iter().take(ranking.page.len()) {
         end += 1;
-        if !cookable || ranking.shelves.covers(&home.row(row)?) {
-            recipes.push(hit.clone());
+        if !cookable || ranking.shelves.covers(whole) {
+            recipes.push(ranking.shelves.hit(whole));
+            findings.extend(checker.dish(&whole.name, &whole.ingredients));
         }
         if recipes.len() == SHOWN {
             break;
         }
     }
-    let spoken = say(
-        &recipes,
-        ranking.nearest.clone(),
-        ranking.has_no_recipes,
-        cookable,
-    );
+    // The doubts of twenty recipes would drown the answer. They are said when one is read or planned.
+    let spoken = say(&recipes, nearest, ranking.has_no_recipes, cookable);
     Ok(Answer {
-        spoken,
+        spoken: findings.only_certain().spoken_after(spoken),
         fields: Hits {
             recipes,
             next_cursor: (end < ranking.total).then(|| end.to_string()),
+            allergy_warnings: findings.listed(),
         },
     })
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    foods::{reading::Draft, table::Foods},
+    foods::{food::Foods, reading::Draft},
     home::{
         family::Member,
         house::Tariff,
@@ -120,18 +120,19 @@ fn recipes(home: &mut Household, drafts: Vec<Placed<Draft>>, result: &mut Import
     }
     let is_alone = drafts.len() == 1;
     let mut seen = std::collections::BTreeMap::<String, usize>::new();
+    let mut recipes = Vec::new();
     for (place, draft) in drafts {
-        let mut recipe = match draft.finish() {
-            Ok(recipe) => recipe,
+        match draft.finish() {
+            Ok(recipe) => recipes.push(recipe),
             Err(error) if is_alone => return Err(error),
-            Err(error) => {
-                result.skipped.push(Skipped {
-                    place,
-                    why: error.message,
-                });
-                continue;
-            }
-        };
+            Err(error) => result.skipped.push(Skipped {
+                place,
+                why: error.message,
+            }),
+        }
+    }
+    recipe_edits::want_older_readings(home, &recipes)?;
+    for mut recipe in recipes {
         // Other programs allow two recipes of one name; here the second becomes "Pancakes (2)".
         let count = seen.entry(text::key(&recipe.name)).or_default();
         *count += 1;

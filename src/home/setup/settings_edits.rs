@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    foods::{table::Foods, unit::Measures},
+    foods::{food::Foods, unit::Measures},
     home::{
         family::Alias,
         house::tariff::GivenTariff,

@@ -15,7 +15,10 @@ use super::{
     requests::Request,
 };
 use crate::{
-    foods::{ingredient::Ingredient, table::Foods},
+    foods::{
+        food::Foods,
+        ingredient::{self, Ingredient},
+    },
     values::text,
 };
 
@@ -66,7 +69,8 @@ pub fn things(text: &str) -> Option<Vec<String>> {
         text,
     )?;
     let mut things = Vec::new();
-    for part in text.split(", ").map(|part| part.trim_start_matches("and ")) {
+    let parts = ingredient::split_list(&text);
+    for part in parts.iter().map(|part| part.trim_start_matches("and ")) {
         let is_one = Foods::default().food(part).facts.is_some()
             || says(
                 r"and a half|mac(?:aroni)? and cheese|salt and vinegar",

@@ -4,9 +4,10 @@ use serde_json::{Value, json};
 
 use super::Run;
 use crate::{
-    foods::table::Foods,
     home::{
         assistant::{decisions::StepStatus, orders},
+        family::allergy::Checker,
+        household::FoundIn,
         pantry::Price,
         world::order::Line,
     },
@@ -29,7 +30,7 @@ pub fn order(run: &mut Run) -> Result<()> {
         );
         return Ok(());
     }
-    let foods = Foods::of(run.home)?;
+    let checker = Checker::of(run.home)?;
     let currency = run.home.settings.currency.clone();
     let mut snacks = run.home.all::<Price>()?;
     snacks.retain(|price| price.is_snack && price.each.currency == currency);
@@ -44,16 +45,18 @@ pub fn order(run: &mut Run) -> Result<()> {
     let quantity = run.present.len().div_ceil(SHARED_BY).max(1) as u32;
     let mut basket = Vec::new();
     for snack in snacks.into_iter().take(KINDS) {
-        let vetoes = orders::vetoes(run.home, &foods, &snack.name)?;
+        let findings = checker.foods([&snack.name], &FoundIn::Order);
+        let vetoes = orders::vetoes(&findings);
         vetoes
             .iter()
             .for_each(|veto| run.note(ORDER_PLACE.name, StepStatus::Skipped, veto.said()));
-        let at_risk = if vetoes.is_empty() {
-            orders::unchecked_for(run.home, &foods, &snack.name)?
-        } else {
-            Vec::new()
-        };
-        if !at_risk.is_empty() {
+        let mut at_risk: Vec<&String> = findings
+            .warnings
+            .iter()
+            .map(|warning| &warning.member)
+            .collect();
+        at_risk.dedup();
+        if vetoes.is_empty() && !at_risk.is_empty() {
             let why = format!(
                 "I left out {}, since I can't tell that it is safe for {}.",
                 snack.name,
@@ -61,7 +64,7 @@ pub fn order(run: &mut Run) -> Result<()> {
             );
             run.note(ORDER_PLACE.name, StepStatus::Skipped, why);
         }
-        basket.extend((vetoes.is_empty() && at_risk.is_empty()).then_some(Line {
+        basket.extend(at_risk.is_empty().then_some(Line {
             name: snack.name,
             quantity,
             each: Some(snack.each),

@@ -1,5 +1,6 @@
 //! Small pieces that pages share.
 
+use crate::home::household::{AllergyFindings, AllergyWarning, FoundIn};
 use jiff::civil::Date;
 use maud::{Markup, html};
 
@@ -102,6 +103,38 @@ pub fn due(date: Date, today: Date) -> Markup {
     html! {
         @if date < today { span.pill.late { "Overdue since " (dates::spoken(date, today).trim_start_matches("on ")) } }
         @else { span.pill.soon[date == today] { (day(date, today)) } }
+    }
+}
+
+/// A mark for each warning about one food or dish.
+pub fn allergy_pills(warnings: &[AllergyWarning], name: &str) -> Markup {
+    let is_about_it = |warning: &&AllergyWarning| match &warning.found_in {
+        FoundIn::Dish(title) => title == name,
+        _ => warning.food == name,
+    };
+    let mut marks: Vec<_> = warnings
+        .iter()
+        .filter(is_about_it)
+        .map(|warning| (!warning.certain, &warning.member, &warning.allergy))
+        .collect();
+    marks.sort();
+    marks.dedup();
+    html! {
+        @for (is_doubt, member, allergy) in marks {
+            @if is_doubt { span.pill.soon { "Check for " (member) ": " (allergy) } } @else { span.pill.late { "Not for " (member) ": " (allergy) } }
+            " "
+        }
+    }
+}
+
+/// The warnings in full, and for an adult the way to settle each doubt.
+pub fn allergy_warnings(visit: &Visit, findings: &AllergyFindings) -> Markup {
+    let doubted = findings.doubted();
+    html! {
+        @for sentence in findings.sentences() { p.warning { (sentence) } }
+        @if visit.is_adult() && !doubted.is_empty() {
+            .chips { @for food in doubted { a href=(super::pages::foods::address_of(food)) { "Settle " (food) } } }
+        }
     }
 }
 

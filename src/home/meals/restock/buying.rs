@@ -5,8 +5,8 @@ use jiff::civil::Date;
 use super::{family::Family, tally::Tally};
 use crate::{
     foods::{
+        food::Foods,
         measure::Measure,
-        table::Foods,
         unit::{Amount, Dimension},
     },
     home::pantry::stock::{PantryItem, Stock},

@@ -1,11 +1,13 @@
 //! Needs, stock and list lines, grouped by the foods that can stand in for each other.
 
+use crate::foods::table::Facts;
+use crate::{foods::ingredient::Ingredient, home::pantry::at_hand::AtHand};
 use std::collections::BTreeMap;
 
 use crate::{
     foods::{
+        food::{Food, Foods},
         measure::Measure,
-        table::{Food, Foods},
     },
     home::{
         household::Household,
@@ -52,25 +54,17 @@ pub fn gather<'a>(
     meals: &'a [Meal],
 ) -> Result<Vec<Family<'a>>> {
     let mut families = Families::default();
+    let mut at_hand = AtHand::new(shopping.pantry.stocks.iter().cloned());
+    for listed in &shopping.list.lines {
+        at_hand.add_listed(&listed.line.name, &listed.food);
+    }
     for meal in meals {
-        let is_at_hand = |food: &Food| {
-            shopping.pantry.has_some(food, meal.date)
-                || shopping
-                    .list
-                    .lines
-                    .iter()
-                    .any(|listed| listed.food.suits(food))
-        };
-        for ingredient in meal
-            .read_recipe(home)?
-            .iter()
-            .flat_map(|recipe| &recipe.ingredients)
-        {
-            for need in Requirement::of(&shopping.foods, ingredient, is_at_hand) {
-                families
-                    .get(&need.food, true)
-                    .into_iter()
-                    .for_each(|family| family.needs.push((meal, need.clone())));
+        let recipe = meal.read_whole(home, &shopping.foods)?.unwrap_or_default();
+        for ingredient in recipe.ingredients.iter().flat_map(Ingredient::foods) {
+            for need in Requirement::of(&shopping.foods, ingredient, &at_hand, meal.date) {
+                if let Some(family) = families.get(&need.food, true) {
+                    family.needs.push((meal, need));
+                }
             }
         }
     }
@@ -112,32 +106,32 @@ impl Family<'_> {
         let listed = self
             .lines
             .iter()
-            .find(|listed| listed.food.kind == need.food.kind)
+            .find(|listed| listed.food.sorts == need.food.sorts)
             .or_else(|| self.lines_for(&need.food).next());
         let alike = || {
             self.needs
                 .iter()
                 .map(|(_, other)| &other.food)
-                .filter(|other| other.kind == need.food.kind)
+                .filter(|other| other.sorts == need.food.sorts)
         };
         let own = self
             .stocks
             .iter()
             .find(|stock| alike().any(|food| food.identity == stock.food.identity));
-        let common = need.food.facts.filter(|_| {
-            need.food.kind.is_none() && alike().any(|food| food.identity != need.food.identity)
-        });
+        let is_mixed =
+            need.food.sorts.is_empty() && alike().any(|food| food.identity != need.food.identity);
+        let has_one_row = alike().all(|food| food.facts == need.food.facts);
+        let row_name = need.food.facts.map(Facts::name);
+        let common = match (is_mixed, has_one_row) {
+            (true, true) => row_name,
+            (true, false) => need.food.general_name(),
+            (false, _) => row_name.filter(|name| name.eq_ignore_ascii_case(&need.name)),
+        };
         let name = listed
-            .map(|listed| &listed.line.name)
-            .or(own.map(|stock| &stock.item.name))
-            .or(common.map(|facts| &facts.name));
-        name.cloned().unwrap_or_else(|| {
-            need.food
-                .facts
-                .filter(|facts| facts.name.eq_ignore_ascii_case(&need.name))
-                .map_or(&need.name, |facts| &facts.name)
-                .clone()
-        })
+            .map(|listed| listed.line.name.as_str())
+            .or(own.map(|stock| stock.item.name.as_str()))
+            .or(common);
+        name.unwrap_or(&need.name).to_owned()
     }
 
     fn names(&self) -> impl Iterator<Item = &String> {
@@ -174,7 +168,7 @@ pub fn skip(
             )? {
                 Some(found) => {
                     food = Food {
-                        kind: None,
+                        sorts: Vec::new(),
                         ..foods.food(found)
                     }
                 }
@@ -183,7 +177,7 @@ pub fn skip(
                 )),
             }
         }
-        let is_skipped = |other: &Food| food.kind.is_none() || other.kind == food.kind;
+        let is_skipped = |other: &Food| food.sorts.is_empty() || other.sorts == food.sorts;
         for family in families
             .iter_mut()
             .filter(|family| family.key == food.family)

@@ -5,6 +5,7 @@ mod family;
 mod report;
 mod tally;
 
+use crate::plan::Entry;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -56,7 +57,7 @@ pub fn restock(home: &mut Household, input: Request) -> Result<Restocked> {
         .into_iter()
         .filter(|meal| !meal.cooked)
         .collect();
-    home.want_rows(meals.iter().filter_map(|meal| meal.recipe.as_ref()))?;
+    home.want_rows(meals.iter().flat_map(Entry::rows))?;
     let mut shopping = Shopping::of(home)?;
     let mut families = family::gather(home, &shopping, &meals)?;
     family::skip(

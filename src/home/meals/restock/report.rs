@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::{Restocked, family::Family, tally::Tally};
 use crate::{
     foods::{
+        food::Foods,
         measure::{Measure, estimate_warning},
-        table::Foods,
         unit::{Amount, Unit},
     },
     home::{household::Household, meals::meal_plan::Meal, pantry::stock::Level},

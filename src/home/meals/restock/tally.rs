@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use super::family::Family;
 use crate::{
     foods::{
+        food::{Food, Foods},
         measure::Measure,
-        table::{Food, Foods},
         unit::{Amount, Unit},
     },
     home::pantry::{
@@ -21,8 +21,8 @@ use crate::{
 pub struct Tally {
     pub name: String,
     pub food: Food,
-    /// The kind that the recipes asked for, if they asked for one.
-    kind: Option<String>,
+    /// The sort that the recipes asked for, if they asked for one.
+    sorts: Vec<String>,
     /// The listed line's, else the first recipe's. `None` when nothing is measured.
     pub measure: Option<Measure>,
     pub size: Option<Amount>,
@@ -44,7 +44,7 @@ impl Tally {
         let nothing = Quantity::default;
         Self {
             name,
-            kind: food.kind.clone(),
+            sorts: food.sorts.clone(),
             food,
             measure,
             size: None,
@@ -61,7 +61,7 @@ impl Tally {
 
     fn starting_with(foods: &Foods, family: &Family, need: &Requirement) -> Self {
         let mut tally = Self {
-            kind: need.food.kind.clone(),
+            sorts: need.food.sorts.clone(),
             ..Self::new(foods, family.name_for(need), None)
         };
         let own = need.measure(foods);
@@ -109,11 +109,9 @@ impl Tally {
 /// cloves of "garlic".
 fn recipe_measure(foods: &Foods, listed_as: &Food, need: &Requirement) -> Option<Measure> {
     let unit = &need.amount.as_ref()?.unit;
-    let whole = Unit::known("head").map(|(head, _)| head).filter(|head| {
-        listed_as
-            .facts
-            .is_some_and(|facts| facts.grams_in(head).is_some())
-    });
+    let whole = Unit::known("head")
+        .map(|(head, _)| head)
+        .filter(|head| listed_as.grams_in(head.as_str()).is_some());
     let renamed = need
         .food
         .counted_in
@@ -139,12 +137,15 @@ pub fn serve(foods: &Foods, family: &Family) -> (Vec<Tally>, Vec<Stock>) {
         .collect();
     // An unmeasured need rides on a measured one, and a need for any kind can make do with what the
     // particular ones leave.
-    needs.sort_by_key(|(meal, need)| (need.amount.is_none(), need.food.kind.is_none(), meal.date));
+    needs
+        .sort_by_key(|(meal, need)| (need.amount.is_none(), need.food.sorts.is_empty(), meal.date));
     for (meal, need) in needs {
         let own = need.measure(foods);
         let takes = |tally: &Tally| match (&own, &tally.measure) {
-            (Some(own), Some(measure)) => tally.kind == need.food.kind && own.converts_to(measure),
-            _ => tally.kind == need.food.kind || (own.is_none() && need.food.kind.is_none()),
+            (Some(own), Some(measure)) => {
+                tally.sorts == need.food.sorts && own.converts_to(measure)
+            }
+            _ => tally.sorts == need.food.sorts || (own.is_none() && need.food.sorts.is_empty()),
         };
         if !tallies.iter().any(takes) {
             tallies.push(Tally::starting_with(foods, family, need));

@@ -12,7 +12,7 @@ use crate::{
         },
         recipes::RecipeCard,
     },
-    plan::entry,
+    plan::{Entry, entry},
     web::console::art,
 };
 
@@ -68,10 +68,7 @@ pub const SLOTS: [(&str, &str); 4] = [
 pub const SUGGESTED: usize = 400;
 
 pub fn picture(meal: &Meal, recipe: Option<&Recipe>) -> Markup {
-    let needed = recipe
-        .iter()
-        .flat_map(|recipe| &recipe.ingredients)
-        .filter(|ingredient| !ingredient.optional);
+    let needed = recipe.into_iter().flat_map(Recipe::needed);
     art::dish(
         &meal.title,
         &needed.map(Ingredient::shopping_name).collect::<Vec<_>>(),
@@ -119,6 +116,7 @@ pub fn cooked(visit: &Visit, meal: &Meal) -> Markup {
 
 fn card(visit: &Visit, home: &Household, meal: &Meal) -> Result<Markup> {
     let recipe = meal.read_recipe(home)?;
+    let findings = Meal::allergies(home, std::slice::from_ref(meal))?;
     let form = changing(visit, meal);
     let fields = html! {
         (form.field(Kind::Date, "to", "Day").value(meal.date).needed())
@@ -132,7 +130,7 @@ fn card(visit: &Visit, home: &Household, meal: &Meal) -> Result<Markup> {
     Ok(html! {
         article.card.meal.done[meal.cooked] {
             (picture(meal, recipe.as_ref()))
-            .row { .grow { h3 { (title(meal)) } small { (facts(meal, recipe.as_ref())) } } (form.editor(&meal.title, fields)) }
+            .row { .grow { h3 { (title(meal)) } small { (facts(meal, recipe.as_ref())) } (parts::allergy_pills(&findings.warnings, &meal.title)) } (form.editor(&meal.title, fields)) }
         }
     })
 }
@@ -162,7 +160,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
     let today = home.today();
     let last = dates::plus_days(first, 6);
     let meals = Meal::between(home, first, last)?;
-    home.want_rows(meals.iter().filter_map(|meal| meal.recipe.as_ref()))?;
+    home.want_rows(meals.iter().flat_map(Entry::rows))?;
     let week = |days| {
         address(
             PAGE.path,

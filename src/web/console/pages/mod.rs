@@ -9,6 +9,7 @@ mod chores;
 mod device;
 mod devices;
 mod energy;
+pub mod foods;
 mod home_assistant;
 pub mod import;
 mod ingredients;
@@ -55,6 +56,7 @@ pub const ALL: &[&super::Page] = &[
     &device::PAGE,
     &settings::PAGE,
     &people::PAGE,
+    &foods::PAGE,
     &policies::PAGE,
     &access::PAGE,
     &home_assistant::PAGE,

@@ -1,8 +1,8 @@
 //! What is in the house, with what expires soon and what is low first.
 
 use super::prelude::*;
+use crate::home::{family::allergy::Checker, household::FoundIn};
 use crate::{
-    foods::table::Foods,
     home::{
         list::groceries::Addition,
         pantry::{
@@ -96,19 +96,20 @@ const LEVELS: [(&str, &str); 4] = [
 ];
 const SHOWN: usize = 60;
 
-fn summary(visit: &Visit, item: &PantryItem) -> Markup {
+fn summary(visit: &Visit, checker: &Checker, item: &PantryItem) -> Markup {
+    let findings = checker.foods([&item.name], &FoundIn::Pantry);
     let today = visit.today();
     let amounts = item.state();
     let passed = item.first_expiry().filter(|day| *day < today);
     let soon = pantry_query::use_soon(item, today);
     html! {
-        .grow { b { (speech::capitalized(&item.name)) } small { (speech::capitalized(&amounts)) } }
+        .grow { b { (speech::capitalized(&item.name)) } small { (speech::capitalized(&amounts)) } (parts::allergy_pills(&findings.warnings, &item.name)) }
         @if passed.is_some() { span.pill.late { "Date passed" } }
         @else if let Some(day) = soon { span.pill.soon { @if item.first_expiry() != Some(day) { "About " } (parts::day(day, today)) } }
     }
 }
 
-fn row(visit: &Visit, item: &PantryItem) -> Markup {
+fn row(visit: &Visit, checker: &Checker, item: &PantryItem) -> Markup {
     let key = text::key(&item.name);
     let view = item.shown();
     let level = item
@@ -136,7 +137,7 @@ fn row(visit: &Visit, item: &PantryItem) -> Markup {
     .held("location", Some(&location));
     html! {
         li.row {
-            (summary(visit, item))
+            (summary(visit, checker, item))
             (form.editor(&item.name, html! {
                 (form.field(Kind::Amount, "quantity", "Amount").value(quantity))
                 (form.text("unit", "Unit").value(item.unit.as_str()).short())
@@ -152,7 +153,8 @@ fn row(visit: &Visit, item: &PantryItem) -> Markup {
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
     let all = home.all::<PantryItem>()?;
-    let foods = Foods::of(home)?;
+    let checker = &Checker::of(home)?;
+    let foods = &checker.foods;
     let today = home.today();
     let mut pressing: Vec<&PantryItem> = all
         .iter()
@@ -164,7 +166,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
             .map(|(_, item)| item)
             .filter(|item| item.first_expiry().is_none_or(|day| day >= today)),
     );
-    let low = pantry_query::low(home, &foods, &all);
+    let low = pantry_query::low(home, foods, &all);
     let words = visit.query.raw("q");
     let start = crate::values::paging::start(visit.query.text("cursor"))?;
     let mut found: Vec<_> = all
@@ -194,13 +196,13 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
                 section.card {
                     h2 { "Use soon" }
                     @if pressing.is_empty() { p.soft { "Nothing expires in the next three days." } }
-                    ul.rows { @for item in pressing.iter().take(SHOWN) { li.row { (summary(visit, item)) } } }
+                    ul.rows { @for item in pressing.iter().take(SHOWN) { li.row { (summary(visit, checker, item)) } } }
                 }
                 section.card {
                     h2 { "Running low" }
                     @if low.is_empty() { p.soft { "Nothing is running low." } }
                     ul.rows { @for item in low.iter().take(SHOWN) {
-                        li.row { (summary(visit, item)) (visit.form(&TO_LIST, &item.name).with("name", &item.name).button("quiet", "To the list", &item.name)) }
+                        li.row { (summary(visit, checker, item)) (visit.form(&TO_LIST, &item.name).with("name", &item.name).button("quiet", "To the list", &item.name)) }
                     } }
                 }
             } }
@@ -209,8 +211,8 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
             .aisles {
                 @for aisle in found.chunk_by(|(one, _), (other, _)| one.aisle_rank() == other.aisle_rank()) {
                     section.card {
-                        h2.eyebrow { (aisle.first().map_or("", |(food, _)| food.aisle())) }
-                        ul.rows { @for (_, item) in aisle { (row(visit, item)) } }
+                        h2.eyebrow { (aisle.first().map_or("", |(food, _)| food.aisle)) }
+                        ul.rows { @for (_, item) in aisle { (row(visit, checker, item)) } }
                     }
                 }
             }

@@ -1,11 +1,14 @@
 //! One recipe, at any number of servings.
 
 use super::{meals, prelude::*, recipe_edit, recipes};
+use crate::home::family::allergy::Checker;
+use crate::home::recipes::parts::used_by;
 use crate::{
     foods::{
         ingredient::Ingredient,
+        nutrition::Nutrition,
         recipe::{self, Recipe},
-        unit::Amount,
+        unit::{self, Amount},
     },
     home::recipes::RecipeCard,
     web::console::art,
@@ -31,13 +34,33 @@ fn line(scaled: &Ingredient, written: &Ingredient) -> Markup {
         unit: Default::default(),
     });
     html! {
-        @match scaled.amount().filter(|_| scaled.quantity != written.quantity) {
+        @match scaled.amount().filter(|_| scaled.quantity != written.quantity && scaled.also.is_empty()) {
             Some(amount) => {
                 @if let Some(least) = at_least { (least) " to " }
                 (amount.of(&scaled.name)) @if let Some(size) = &scaled.size { " (" (size) " each)" }
                 small { "As written: " (written.text) }
             }
+            None if scaled.also.iter().ne(&written.also) => {
+                (speech::some(&scaled.foods().map(|food| unit::phrase(food.amount().as_ref(), &food.name)).collect::<Vec<_>>(), usize::MAX))
+                small { "As written: " (written.text) }
+            }
             None => (written.text),
+        }
+    }
+}
+
+fn nutrition(estimate: &Nutrition) -> Markup {
+    html! {
+        h3 { "A serving, estimated" }
+        p {
+            span.pill { (estimate.calories) " kcal" } " "
+            span.pill { (estimate.protein) " g protein" } " "
+            span.pill { (estimate.fat) " g fat" } " "
+            span.pill { (estimate.carbohydrate) " g carbohydrate" }
+        }
+        p.soft {
+            "Worked out from the lines, with typical figures, mostly USDA's."
+            @if !estimate.left_out.is_empty() { " It leaves out " (speech::some(&estimate.left_out, usize::MAX)) "." }
         }
     }
 }
@@ -51,7 +74,10 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
         .map_err(|fault| *fault.error)?
         .map(recipe::servings)
         .transpose()?;
-    let recipe = written.clone().for_servings(wanted);
+    let checker = Checker::of(home)?;
+    let (recipe, whole) = card.read(home, &checker.foods, wanted)?;
+    let findings = checker.dish(&recipe.name, &whole.ingredients);
+    let used = used_by(home, &card)?;
     let scaled_to = |servings: u32| {
         address(
             PAGE.path,
@@ -81,6 +107,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
                 @if let Some(description) = &recipe.description { p.soft { (description) } }
                 p.soft {
                     @if let Some(minutes) = recipe.total_minutes { span.pill { (minutes) " min" } " " }
+                    @if let Some(makes) = &recipe.makes { span.pill { "Makes " (makes) } " " }
                     @for tag in &recipe.tags { span.pill { (tag) } " " }
                     @if let Some(url) = source { a href=(url) rel="noreferrer" { "From " (url.host_str().unwrap_or_default()) } }
                 }
@@ -92,6 +119,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
                 }))
             }
         }
+        (parts::allergy_warnings(visit, &findings))
         .two.narrow-first {
             section.card {
                 h2 { "Ingredients" }
@@ -106,6 +134,11 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
                     @if let Some(title) = section.first().and_then(|(first, _)| first.section.as_ref()) { h3 { (title) } }
                     ul.rows.plain { @for (scaled, written) in section { li { (line(scaled, written)) } } }
                 }
+                @if !used.is_empty() {
+                    h3 { "Recipes that it uses" }
+                    .chips { @for part in &used { a href=(address(PAGE.path, &[("name", &part.name)])) { (speech::capitalized(&part.name)) } } }
+                }
+                @if let Some(estimate) = Nutrition::of(&checker.foods, &whole) { (nutrition(&estimate)) }
             }
             section.card {
                 h2 { "Method" }

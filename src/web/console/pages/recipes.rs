@@ -1,6 +1,7 @@
 //! The recipe library, with its search.
 
 use super::{import, prelude::*, recipe, recipe_edit};
+use crate::home::household::AllergyWarning;
 use crate::{
     home::recipes::{
         RecipeCard,
@@ -18,7 +19,7 @@ pub static PAGE: Page = Page {
     forms: &[],
 };
 
-fn card(home: &Household, hit: &Hit) -> Result<Markup> {
+fn card(home: &Household, hit: &Hit, warnings: &[AllergyWarning]) -> Result<Markup> {
     let foods = home
         .get::<RecipeCard>(&text::key(&hit.name))?
         .map(|card| card.food_names())
@@ -33,6 +34,7 @@ fn card(home: &Household, hit: &Hit) -> Result<Markup> {
             .row { .grow {
                 h2 { (speech::capitalized(&hit.name)) }
                 small { (facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")) }
+                (parts::allergy_pills(warnings, &hit.name))
                 @if !hit.uses_expiring.is_empty() { span.pill.soon { "Uses up " (speech::list(&hit.uses_expiring)) } }
                 @else if hit.missing.is_empty() { span.pill.add { "You have some of everything" } }
                 @else { span.pill { (speech::count(hit.missing.len(), "ingredient")) " to buy" } }
@@ -64,7 +66,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
                 a href=(filtered("1")) aria-current=[(!cookable.is_empty()).then_some("true")] { "Can cook now" }
             }
             @if answer.fields.recipes.is_empty() { section.card { (empty(Icon::Search, "Nothing found", &answer.spoken)) } }
-            ul.gallery { @for hit in &answer.fields.recipes { (card(home, hit)?) } }
+            ul.gallery { @for hit in &answer.fields.recipes { (card(home, hit, &answer.fields.allergy_warnings)?) } }
             (parts::next_page(answer.fields.next_cursor.as_deref(), PAGE.path, &[("q", words), ("cookable", cookable)]))
         }
     })

@@ -116,6 +116,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
             div {
                 ul.card.rows {
                     (parts::link_row(people::PAGE.path, Icon::People, "People", "Members, allergies, passwords and PINs"))
+                    (parts::link_row(super::foods::PAGE.path, Icon::Jar, "Foods", "What is in them, where they are sold, and your corrections"))
                     (parts::link_row(policies::PAGE.path, Icon::Shield, "Policies", "What needs a yes, and from whom"))
                     (parts::link_row(access::PAGE.path, Icon::Key, "Access", "Assistants, tokens, paired devices and sign-ins"))
                     (parts::link_row(super::home_assistant::PAGE.path, Icon::Bulb, "Home Assistant", "Which devices and meters Steward sees"))

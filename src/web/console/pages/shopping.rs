@@ -1,8 +1,9 @@
 //! The shopping list, by aisle. `assets/shopping.js` keeps it working with no signal.
 
 use super::prelude::*;
+use crate::home::{family::allergy::Checker, household::FoundIn};
 use crate::{
-    foods::table::Foods,
+    foods::ingredient,
     home::list::{
         Line,
         groceries::{Addition, ListEdit, Op},
@@ -21,19 +22,9 @@ pub static PAGE: Page = Page {
 
 static ADD: Form = Form::for_adults("list-add", |_, typed| {
     typed.needed("things")?;
-    // A comma between digits is a decimal mark.
-    let letters: Vec<char> = [' ']
-        .into_iter()
-        .chain(typed.raw("things").chars())
-        .chain([' '])
-        .collect();
-    let unlisted = |around: &[char]| match around {
-        [before, ',', after] if !(before.is_ascii_digit() && after.is_ascii_digit()) => Some('\n'),
-        _ => around.get(1).copied(),
-    };
-    let things: String = letters.windows(3).filter_map(unlisted).collect();
+    let things = typed.raw("things").lines().flat_map(ingredient::split_list);
     let addition = Addition {
-        lines: Some(vec![things]),
+        lines: Some(things.collect()),
         ..Addition::default()
     };
     Ok(Call::new(handles::GROCERIES_ADD, addition).blaming("things"))
@@ -82,7 +73,8 @@ static WHOLE: Form = Form::for_adults("list", |_, typed| {
     Ok(Call::edit(handles::GROCERIES_UPDATE, edit).previewed())
 });
 
-fn row(visit: &Visit, Listed { line, food }: &Listed) -> Markup {
+fn row(visit: &Visit, checker: &Checker, Listed { line, food }: &Listed) -> Markup {
+    let findings = checker.foods([&line.name], &FoundIn::List);
     let view = line.shown(food);
     let key = line.key();
     let unit = line
@@ -112,19 +104,21 @@ fn row(visit: &Visit, Listed { line, food }: &Listed) -> Markup {
         li.row {
             (tick.tick(line.checked, html! {
                 b { (speech::capitalized(&view.text)) }
+                (parts::allergy_pills(&findings.warnings, &line.name))
                 @if !view.meals.is_empty() { small.clipped { "For " (view.meals.join(", ")) } }
             }))
             (change.editor(&line.name, html! {
                 (change.field(Kind::Amount, "quantity", "Amount").maybe(view.quantity))
                 (change.text("unit", "Unit").value(unit).short())
-                .buttons { (change.op("set", "main", "Save")) (change.op("remove", "danger", "Remove")) }
+                .buttons { (change.op("set", "main", "Save")) (change.op("remove", "danger", "Remove")) a.button.quiet href=(super::foods::address_of(&line.name)) { "About this food" } }
             }))
         }
     }
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
-    let mut lines = List::of(home, &Foods::of(home)?)?.in_shop_order();
+    let checker = Checker::of(home)?;
+    let mut lines = List::of(home, &checker.foods)?.in_shop_order();
     // A ticked line stays where it was, so that nothing moves under a thumb.
     lines.sort_by_cached_key(|listed| (listed.food.aisle_rank(), listed.line.key()));
     let ticked = lines.iter().filter(|listed| listed.line.checked).count();
@@ -143,8 +137,8 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
             .aisles {
                 @for aisle in lines.chunk_by(|one, other| one.food.aisle_rank() == other.food.aisle_rank()) {
                     section.card {
-                        h2.eyebrow { (aisle.first().map_or("", |listed| listed.food.aisle())) }
-                        ul.rows { @for listed in aisle { (row(visit, listed)) } }
+                        h2.eyebrow { (aisle.first().map_or("", |listed| listed.food.aisle)) }
+                        ul.rows { @for listed in aisle { (row(visit, &checker, listed)) } }
                     }
                 }
             }

@@ -72,6 +72,7 @@ fn tonight(visit: &Visit, home: &Household) -> Result<Markup> {
                 p.eyebrow { "Tonight" }
                 h2 { (meals::title(&meal)) }
                 p.soft { (meals::facts(&meal, recipe.as_ref())) }
+                (parts::allergy_warnings(visit, &Meal::allergies(home, std::slice::from_ref(&meal))?))
                 @if visit.is_adult() && !meal.cooked {
                     .buttons {
                         @if recipe.is_some() { a.button.quiet href=(super::kitchen::PAGE.path) { (Icon::Flame) "Cook" } }

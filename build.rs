@@ -1,0 +1,119 @@
+//! Checks the food table and builds its index, so that a cold start reads only the rows it asks for.
+//!
+//! `foods.tsv` has every row, with its aisle in front and each reference to another food replaced by
+//! that food's row number. `food_rows.rs` says where each row starts, and `food_names.fst` maps every
+//! name to its row. None of them holds a pointer, which the loader would have to adjust at each start.
+
+#[expect(dead_code, reason = "only `phrase` is needed here")]
+#[path = "src/values/spelling.rs"]
+mod spelling;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    env, fs,
+    path::PathBuf,
+};
+
+const TABLE: &str = "src/foods/data/table";
+const HEADER: &str = "names,kind_of,stands_in,made_from,allergens,diet,staple,sold,grams,days,foodkeeper,usda,nutrients,waste";
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+struct Row {
+    aisle: String,
+    names: String,
+    kind_of: String,
+    stands_in: String,
+    made_from: String,
+    /// The columns that are passed on as they are.
+    rest: Vec<String>,
+}
+
+fn read_rows() -> Result<Vec<Row>> {
+    let mut paths = BTreeSet::new();
+    for entry in fs::read_dir(TABLE)? {
+        paths.insert(entry?.path());
+    }
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "csv"));
+    let mut rows = Vec::new();
+    for path in paths {
+        let file_name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let mut reader = csv::Reader::from_path(&path)?;
+        if !reader.headers()?.iter().eq(HEADER.split(',')) {
+            return Err(format!("{} must begin with {HEADER}", path.display()).into());
+        }
+        for record in reader.records() {
+            let record = record.map_err(|error| format!("{}: {error}", path.display()))?;
+            let mut cells = record.iter().map(str::to_owned);
+            rows.push(Row {
+                aisle: file_name.replace('-', " "),
+                names: cells.next().unwrap_or_default(),
+                kind_of: cells.next().unwrap_or_default(),
+                stands_in: cells.next().unwrap_or_default(),
+                made_from: cells.next().unwrap_or_default(),
+                rest: cells.collect(),
+            });
+        }
+    }
+    Ok(rows)
+}
+
+fn index_names(rows: &[Row]) -> Result<BTreeMap<String, u64>> {
+    let mut index = BTreeMap::new();
+    for (number, row) in (0..).zip(rows) {
+        for name in row.names.split('|') {
+            if *index.entry(spelling::phrase(name)).or_insert(number) != number {
+                return Err(format!("two foods are called {name}").into());
+            }
+        }
+    }
+    Ok(index)
+}
+
+/// `pork|?beef` as `812|?790`.
+fn numbered(references: &str, index: &BTreeMap<String, u64>) -> Result<String> {
+    let mut numbers = Vec::new();
+    for reference in references.split_terminator('|') {
+        let doubt = if reference.starts_with('?') { "?" } else { "" };
+        let Some(number) = index.get(&spelling::phrase(reference)) else {
+            return Err(format!("a row refers to {reference}, which has no row").into());
+        };
+        numbers.push(format!("{doubt}{number}"));
+    }
+    Ok(numbers.join("|"))
+}
+
+fn main() -> Result<()> {
+    println!("cargo::rerun-if-changed={TABLE}");
+    let rows = read_rows()?;
+    let index = index_names(&rows)?;
+
+    let mut has_distinct_kinds = BTreeSet::new();
+    for row in rows.iter().filter(|row| row.stands_in != "any") {
+        for parent in row.kind_of.split_terminator('|') {
+            has_distinct_kinds.extend(index.get(&spelling::phrase(parent)).copied());
+        }
+    }
+    let mut table = String::new();
+    let mut starts = vec![0];
+    for (number, row) in (0..).zip(rows) {
+        let mut cells = vec![
+            row.names,
+            row.aisle,
+            numbered(&row.kind_of, &index)?,
+            row.stands_in,
+            has_distinct_kinds.contains(&number).to_string(),
+            numbered(&row.made_from, &index)?,
+        ];
+        cells.extend(row.rest);
+        table.push_str(&cells.join("\t"));
+        starts.push(table.len());
+    }
+
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("foods.tsv"), table)?;
+    fs::write(out.join("food_rows.rs"), format!("{starts:?}"))?;
+    let names = fst::Map::from_iter(index)?;
+    fs::write(out.join("food_names.fst"), names.as_fst().as_bytes())?;
+    Ok(())
+}

@@ -1,0 +1,263 @@
+//! An allergy as a household words it, and whether a food's contents meet it.
+
+use std::sync::LazyLock;
+
+use super::{
+    contents::{Contents, Substance},
+    food::{Food, Foods},
+    table::{self, Certainty, Facts, StandsIn},
+};
+use crate::values::text;
+
+/// What labels must declare in the US, Britain or Australia.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Allergen {
+    Milk,
+    Egg,
+    Peanut,
+    #[strum(serialize = "tree nut")]
+    TreeNut,
+    Soy,
+    Wheat,
+    Gluten,
+    Fish,
+    Shellfish,
+    Sesame,
+    Mustard,
+    Celery,
+    Sulphite,
+    Lupin,
+}
+
+/// Ways to name an allergy, as phrases, and what each means.
+static NAMES: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
+    let mut names = Vec::new();
+    for (words, means) in super::data_rows::<(String, String)>(include_str!("data/allergens.csv")) {
+        names.extend(
+            words
+                .split('|')
+                .map(|name| (text::phrase(name), means.clone())),
+        );
+    }
+    names
+});
+
+/// What a word such as "nuts" or "dairy" stands for, if it is a name for an allergy.
+pub(super) fn substances_named(phrase: &str) -> Vec<Substance> {
+    let rows = NAMES.iter().filter(|(name, _)| name == phrase);
+    rows.flat_map(|(_, means)| means.split('|'))
+        .filter_map(Substance::named)
+        .collect()
+}
+
+const FILLERS: [&str; 17] = [
+    "allergy",
+    "allergic",
+    "to",
+    "intolerance",
+    "intolerant",
+    "sensitivity",
+    "sensitive",
+    "anaphylaxy",
+    "free",
+    "no",
+    "severe",
+    "severely",
+    "mild",
+    "all",
+    "any",
+    "raw",
+    "family",
+];
+
+/// How a food stands with one allergy, from the least to the most alarming.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    /// Nothing is known against it, which is not to say that it is safe.
+    NothingKnown,
+    /// It would have the allergen, but its name says that it is free from it.
+    FreeFrom,
+    Doubtful,
+    Certain,
+}
+
+#[derive(Default)]
+pub struct Allergy {
+    /// Each with the certainty that it is a danger.
+    substances: Vec<(Substance, Certainty)>,
+    /// The foods that were named, whose more general names may mean them.
+    rows: Vec<Facts>,
+    /// The words of each thing named, for a food that the table lacks.
+    names: Vec<Vec<String>>,
+    is_only_lactose: bool,
+}
+
+impl Allergy {
+    /// `written` is whatever a household wrote: "dairy", "nut allergy", "strawberries and kiwi".
+    pub fn named(foods: &Foods, written: &str) -> Self {
+        let mut allergy = Self::default();
+        // An alias can add to what an allergy means, and never takes from it.
+        for whole in [written, foods.meaning(written)] {
+            let listed = whole.replace(" and ", ",").replace(" or ", ",");
+            for part in listed.split([',', '/', '&', ';', '+', '(', ')']) {
+                let mut words = text::words(part);
+                words.retain(|word| !FILLERS.contains(&word.as_str()));
+                let name = words.join(" ");
+                allergy.add(&name);
+                allergy.add(foods.meaning(&name));
+            }
+        }
+        allergy.is_only_lactose = allergy.names.iter().all(|words| *words == ["lactose"]);
+        allergy
+    }
+
+    fn add(&mut self, name: &str) {
+        let words = text::words(name);
+        if words.is_empty() || self.names.contains(&words) {
+            return;
+        }
+        let mut named = substances_named(&words.join(" "));
+        if named.is_empty() {
+            match Food::named(name).facts {
+                Some(facts) => self.add_food(facts),
+                // "Peanut dust", "milk proteins": each word that names something counts.
+                None => named.extend(words.iter().flat_map(|word| {
+                    let food = table::lookup(word).map(Substance::Food);
+                    substances_named(word).into_iter().chain(food)
+                })),
+            }
+        }
+        let certain = named.into_iter().map(|found| (found, Certainty::Certain));
+        self.substances.extend(certain);
+        self.names.push(words);
+    }
+
+    fn add_food(&mut self, facts: Facts) {
+        // An allergy to Roma tomatoes is one to tomatoes.
+        for row in facts.lineage() {
+            self.substances
+                .push((Substance::Food(row), Certainty::Certain));
+            if !matches!(row.stands_in(), StandsIn::Any | StandsIn::Plain) {
+                break;
+            }
+        }
+        self.rows.push(facts);
+        // Someone allergic to shrimp or walnuts is warned of their whole group. Of a food with
+        // several allergens, such as pesto, any one may be the cause.
+        let contents = Contents::of_row(facts);
+        let group: Vec<Allergen> = contents
+            .allergens(Certainty::Certain)
+            .filter(|allergen| !matches!(allergen, Allergen::Gluten | Allergen::Sulphite))
+            .collect();
+        let certainty = match group.len() {
+            1 => Certainty::Certain,
+            _ => Certainty::Maybe,
+        };
+        let group = group.into_iter().map(Substance::Allergen);
+        self.substances.extend(group.map(|one| (one, certainty)));
+    }
+
+    pub fn verdict(&self, contents: &Contents) -> Verdict {
+        if self.is_only_lactose && contents.is_free_of_lactose {
+            return Verdict::FreeFrom;
+        }
+        let mut verdict = Verdict::NothingKnown;
+        for (substance, danger) in &self.substances {
+            verdict = verdict.max(match contents.has(*substance).map(|has| has.min(*danger)) {
+                Some(Certainty::Certain) => Verdict::Certain,
+                Some(Certainty::Maybe) => Verdict::Doubtful,
+                None if contents.is_ruled_out(*substance) => Verdict::FreeFrom,
+                None => Verdict::NothingKnown,
+            });
+        }
+        if verdict == Verdict::FreeFrom {
+            return verdict;
+        }
+        let is_spelled_out = |words: &Vec<String>| {
+            substances_named(&words.join(" ")).is_empty()
+                && table::lookup(&words.join(" ")).is_none()
+                && contents.mentions(words)
+        };
+        if self.names.iter().any(is_spelled_out) {
+            return Verdict::Certain;
+        }
+        let could_be_meant = self.rows.iter().any(|row| contents.could_be(*row));
+        if could_be_meant || contents.is_unknown {
+            verdict = verdict.max(Verdict::Doubtful);
+        }
+        verdict
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each case is `food : allergy`.
+    fn check(wanted: Verdict, cases: &str) {
+        let foods = Foods::default();
+        let mut wrong = Vec::new();
+        for case in cases.split([';', '\n']) {
+            let (food, allergy) = case.trim().split_once(" : ").unwrap();
+            let verdict = Allergy::named(&foods, allergy).verdict(&Contents::of(&foods, food));
+            if verdict != wanted {
+                wrong.push(format!("{case}: {verdict:?}"));
+            }
+        }
+        assert_eq!(wrong, [""; 0]);
+    }
+
+    #[test]
+    fn allergens_are_found_by_what_a_food_is_and_what_it_is_made_from() {
+        check(
+            Verdict::Certain,
+            "peanut brittle : peanuts; Parmesan : dairy; soy sauce : gluten; pesto : nut allergy
+            strawberry jam : strawberries; prawns : shrimp; garlic butter : milk; Nutella : tree nuts
+            polenta : corn; bacon : pork; flank steak : beef; shiitake : mushrooms; lemon : citrus
+            passata : tomato; aubergine : nightshades; crab : shrimp; cashews : walnuts; hummus : legumes
+            lactose-free milk : milk; dairy-free pesto : tree nuts; zorblat crumble : zorblat
+            tuna in peanut oil : peanuts; not gluten-free pasta : gluten; tahini : sesame and soy
+            goat's cheese : cow's milk; brownies : chocolate; gluten-free almond cake : nuts",
+        );
+    }
+
+    #[test]
+    fn a_food_that_only_sounds_like_an_allergen_raises_nothing() {
+        check(
+            Verdict::NothingKnown,
+            "peanut butter : milk; coconut milk : milk; eggplant : eggs; nutmeg : nuts; walnuts : peanuts
+            buckwheat : wheat; buckwheat flour : gluten; cocoa butter : milk; oyster mushrooms : shellfish
+            orzo : tree nuts; butter : tree nuts; cola : tree nuts; butternut squash : milk
+            cream of tartar : dairy; butter beans : milk; water chestnuts : nuts; almond soap : nuts
+            zorblat tomatoes : peanuts; corn-fed chicken : corn; eggs : chicken; rice noodles : wheat",
+        );
+    }
+
+    #[test]
+    fn free_from_is_believed_about_what_it_names() {
+        check(
+            Verdict::FreeFrom,
+            "gluten-free flour : gluten; gluten free spaghetti : wheat; dairy-free chocolate : milk
+            nut-free pesto : tree nuts; vegan mayonnaise : egg; lactose-free milk : lactose intolerance
+            vegetarian sausages : pork; eggless egg noodles : egg; nut-free zorblat : peanuts",
+        );
+    }
+
+    #[test]
+    fn a_doubt_is_about_an_allergen_that_the_food_may_have() {
+        check(
+            Verdict::Doubtful,
+            "zorblat : tree nuts; grandma's sauce : milk; dark chocolate : milk; vegan cheddar : cashews
+            berries : strawberries; zorblat cheese : peanuts; gluten-free zorblat : egg; pecan yogurt : milk",
+        );
+    }
+
+    #[test]
+    fn every_name_of_an_allergy_means_something() {
+        for (name, means) in &*NAMES {
+            let count = means.split('|').count();
+            assert_eq!(substances_named(name).len(), count, "{name}");
+        }
+    }
+}
