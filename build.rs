@@ -83,17 +83,27 @@ fn numbered(references: &str, index: &BTreeMap<String, u64>) -> Result<String> {
     Ok(numbers.join("|"))
 }
 
+/// The rows that have kinds which will not do for them: as their children, as cheddar is of cheese,
+/// or only by name, as almond flour is of flour.
+fn rows_with_distinct_kinds(rows: &[Row], index: &BTreeMap<String, u64>) -> BTreeSet<u64> {
+    let mut found = BTreeSet::new();
+    for (number, row) in (0..).zip(rows).filter(|(_, row)| row.stands_in != "any") {
+        let mut general: Vec<String> = row.kind_of.split('|').map(spelling::phrase).collect();
+        for name in row.names.split('|').map(spelling::phrase) {
+            general.extend(name.split_once(' ').map(|(_, ending)| ending.to_owned()));
+        }
+        let numbers = general.iter().filter_map(|name| index.get(name));
+        found.extend(numbers.filter(|other| **other != number));
+    }
+    found
+}
+
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed={TABLE}");
     let rows = read_rows()?;
     let index = index_names(&rows)?;
 
-    let mut has_distinct_kinds = BTreeSet::new();
-    for row in rows.iter().filter(|row| row.stands_in != "any") {
-        for parent in row.kind_of.split_terminator('|') {
-            has_distinct_kinds.extend(index.get(&spelling::phrase(parent)).copied());
-        }
-    }
+    let has_distinct_kinds = rows_with_distinct_kinds(&rows, &index);
     let mut table = String::new();
     let mut starts = vec![0];
     for (number, row) in (0..).zip(rows) {

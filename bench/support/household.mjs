@@ -1,11 +1,17 @@
 // Made-up recipes, stock and list lines, the same on every run.
-import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { root } from "./steward.mjs";
 
-const table = readFileSync(join(root, "src/foods/data/foods.csv"), "utf8").trim().split("\n");
-export const foods = table.slice(1).map((row) => row.split(",")[0]);
+const table = join(root, "src/foods/data/table");
+const rowsOf = (file) => readFileSync(join(table, file), "utf8").trim().split("\n").slice(1);
+/** Every seventh food of the table, so that a library's recipes share their foods as real ones do. */
+export const foods = readdirSync(table)
+  .sort()
+  .flatMap(rowsOf)
+  .filter((_, number) => number % 7 === 0)
+  .map((row) => row.split(/[,|]/)[0]);
 export const DAY_MS = 86_400_000;
 export const dateOf = (instant) => new Date(instant).toISOString().slice(0, 10);
 

@@ -218,7 +218,7 @@ mod tests {
             passata : tomato; aubergine : nightshades; crab : shrimp; cashews : walnuts; hummus : legumes
             lactose-free milk : milk; dairy-free pesto : tree nuts; zorblat crumble : zorblat
             tuna in peanut oil : peanuts; not gluten-free pasta : gluten; tahini : sesame and soy
-            goat's cheese : cow's milk; brownies : chocolate; gluten-free almond cake : nuts",
+            gluten-free pasta with breadcrumbs : wheat; goat's cheese : cow's milk; brownies : chocolate; gluten-free almond cake : nuts",
         );
     }
 
@@ -240,7 +240,7 @@ mod tests {
             Verdict::FreeFrom,
             "gluten-free flour : gluten; gluten free spaghetti : wheat; dairy-free chocolate : milk
             nut-free pesto : tree nuts; vegan mayonnaise : egg; lactose-free milk : lactose intolerance
-            vegetarian sausages : pork; eggless egg noodles : egg; nut-free zorblat : peanuts",
+            egg and gluten free noodles : egg; vegetarian sausages : pork; eggless egg noodles : egg; nut-free zorblat : peanuts",
         );
     }
 

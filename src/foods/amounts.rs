@@ -45,7 +45,7 @@ pub fn normalize(text: &str) -> String {
             '”' | '″' if plain.ends_with(|c: char| c.is_ascii_digit()) && !plain.contains('“') => {
                 plain.push('"')
             }
-            '®' | '™' | '*' => {}
+            '®' | '™' | '*' | '\u{2060}'..='\u{2064}' => {}
             c => plain.push(c),
         }
     }
@@ -172,8 +172,12 @@ fn spelled(text: &str) -> Option<(Quantity, &str)> {
 
 pub fn number(text: &str) -> Option<(Quantity, &str)> {
     let text = text.trim_start();
-    if let Some(found) = fraction(text) {
-        return Some(found);
+    if let Some((part, rest)) = fraction(text) {
+        // "1/4 + 1/8 tsp" is one amount.
+        let more = after_sign(rest, '+')
+            .or_else(|| after_word(rest, &["plus"]))
+            .and_then(fraction);
+        return Some(more.map_or((part.clone(), rest), |(more, rest)| (&part + &more, rest)));
     }
     let (whole, rest) = decimal(text).or_else(|| spelled(text))?;
     let joined = after_word(rest, &["and"])
@@ -201,6 +205,21 @@ fn range_top(text: &str) -> Option<(Quantity, &str)> {
     number(worded.map(|rest| rest.trim_start_matches('-')).or(dashed)?)
 }
 
+/// "Teasoons" and "tableaspoons" can be nothing else.
+fn known_or_mistyped(spelling: &str) -> Option<(Unit, Quantity)> {
+    let is_meant = |spoon: &&str| {
+        spelling.len() >= 7
+            && strsim::osa_distance(spelling.to_lowercase().trim_end_matches('s'), spoon) == 1
+    };
+    Unit::known(spelling)
+        .or_else(|| Unit::known(["teaspoon", "tablespoon"].into_iter().find(is_meant)?))
+}
+
+/// German recipes write "Zehe/n" and "Scheibe/n" for either number.
+fn after_slashed_plural(text: &str) -> Option<&str> {
+    after_word(text.strip_prefix('/')?, &["n", "en", "e", "s"])
+}
+
 /// The longest run of up to three words that is a unit, with what it multiplies the number by.
 fn unit(text: &str) -> Option<(Unit, Quantity, &str)> {
     let start = text.trim_start_matches([' ', '-']);
@@ -214,11 +233,12 @@ fn unit(text: &str) -> Option<(Unit, Quantity, &str)> {
         rest = after
             .strip_prefix("(s)")
             .or_else(|| after.strip_prefix("(n)"))
+            .or_else(|| after_slashed_plural(after))
             .unwrap_or(after)
             .trim_start_matches('.');
         let spelling = start.get(..start.len() - after.len())?;
         if let Some((unit, times)) =
-            Unit::known(spelling).filter(|_| !after.starts_with(['\'', '’']))
+            known_or_mistyped(spelling).filter(|_| !after.starts_with(['\'', '’']))
         {
             found = Some((unit, times, rest));
         }
@@ -385,6 +405,16 @@ fn counted(quantity: Quantity, text: &str) -> Option<(Stated, &str)> {
         (amount.size, rest) = (Some(size), after);
     }
     rest = after_word(rest, &["x"]).unwrap_or(rest);
+    // "1 (4-ounce can) chilies" has its unit inside the brackets.
+    if let Some((inside, after)) = bracketed(text)
+        && let Some((size, container)) = measured(inside)
+        && let Some((container, _, "")) =
+            unit(container).filter(|(unit, ..)| !is_measured(unit) && !unit.is_each())
+    {
+        amount.size = Some(size);
+        amount.unit = Some(container);
+        return Some((amount, after));
+    }
     let before_unit = skip_roles(
         bracketed(rest).map_or(rest, |(_, after)| after),
         &[Role::Size, Role::Fill, Role::Manner],
@@ -448,6 +478,15 @@ fn after_unit<'a>(amount: &mut Stated, mut rest: &'a str) -> &'a str {
         }
         return skip_equivalents(rest);
     }
+    // "A pound and a half".
+    let half = after_word(rest, &["and"]).and_then(|rest| after_word(rest, &["a"]));
+    if let Some(after) = half.and_then(|rest| after_word(rest, &["half"])) {
+        amount.quantity = amount
+            .quantity
+            .take()
+            .map(|whole| &whole + &Quantity::ratio(1, 2));
+        return after;
+    }
     // "200g-250g", "500 g to 1 kg".
     if let Some((top, after)) = range_top(rest).filter(|_| after_word(rest, &["or"]).is_none())
         && let Some((other, times, after)) =
@@ -466,6 +505,13 @@ fn after_unit<'a>(amount: &mut Stated, mut rest: &'a str) -> &'a str {
     }
     rest = skip_equivalents(rest);
     rest = skip_equivalents(add_remainder(amount, rest).unwrap_or(rest));
+    // "1/2 cup 1 stick butter" and "3 tbsp tablespoon milk" say their amounts again.
+    let after_number = number(rest).map_or(rest, |(_, after)| after);
+    if let Some((again, _, after)) = unit(after_number)
+        && (again == own || (again.as_str() == "stick" && after_number.len() < rest.len()))
+    {
+        rest = after;
+    }
     // "400g can of tomatoes" is one can of that size.
     match unit(rest) {
         Some((container, _, after))
@@ -498,6 +544,12 @@ fn after_unit<'a>(amount: &mut Stated, mut rest: &'a str) -> &'a str {
     }
 }
 
+/// "1000 Island dressing" and "7 Up" are no amounts.
+fn begins_a_name(text: &str) -> bool {
+    let name = text.split([',', '(']).next().unwrap_or(text);
+    super::table::named(name).is_some()
+}
+
 /// The amount that `text` starts with, and the rest. `text` has been through [`normalize`].
 pub fn leading(text: &str) -> Option<(Stated, &str)> {
     let text = text.trim_start_matches(['~', '+', ' ']);
@@ -509,6 +561,7 @@ pub fn leading(text: &str) -> Option<(Stated, &str)> {
         .unwrap_or(text);
     let (amount, rest) = match number(skip_roles(hedged, &[Role::Roughly])) {
         Some((quantity, _)) if quantity.is_zero() && text.starts_with("00") => return None,
+        Some(_) if begins_a_name(text) => return None,
         Some((quantity, rest)) => counted(quantity, rest)?,
         None => unnumbered(text)?,
     };

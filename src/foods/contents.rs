@@ -79,7 +79,7 @@ impl Contents {
         let modifiers = grammar::modifiers_in(&grammar::words_of(prose), None);
         contents.add_modifiers(&modifiers);
         contents.found.retain(|_, has| *has == Certainty::Certain);
-        contents.apply_claims();
+        contents.apply_claims(prose);
         contents.is_unknown = false;
         contents.correct(foods, &foods.food(prose));
         contents
@@ -110,20 +110,20 @@ impl Contents {
             Some(head) => contents.add_head(head, &parsed),
             None => contents.is_unknown = true,
         }
-        contents.add_modifiers(&parsed.served_with);
+
         // "Soy/milk" reads as one food and may be two.
         if name.contains('/') {
             for part in name.split('/') {
                 contents.include(Self::of_name(part), Certainty::Maybe);
             }
         }
-        // The table has rows such as "gluten-free flour", whose claim is part of the head.
-        for modifier in grammar::modifiers_in(&grammar::words_of(name), None) {
-            if let Meaning::Claim(claim) = modifier.meaning {
-                contents.claims.push(claim);
-            }
-        }
-        contents.apply_claims();
+        contents.apply_claims(name);
+        // "Gluten-free pasta with breadcrumbs" claims nothing of the breadcrumbs.
+        let mut beside = Self::default();
+        beside.add_modifiers(&parsed.served_with);
+        beside.apply_claims(name.split_once(" with ").map_or("", |(_, after)| after));
+        contents.is_unknown |= beside.is_unknown;
+        contents.include(beside, Certainty::Certain);
         contents
     }
 
@@ -156,10 +156,10 @@ impl Contents {
             match modifier.meaning {
                 Meaning::Food(facts) if facts.aisle() == "household" => {}
                 Meaning::Food(facts) => self.add_row(facts, Certainty::Certain, true),
-                Meaning::Claim(claim) => self.claims.push(claim),
+
                 Meaning::Unknown | Meaning::LikelyBrand => self.is_unknown = true,
                 Meaning::Distinct => self.add_coating(&modifier.phrase),
-                Meaning::Neutral | Meaning::Sort | Meaning::Form(_) => continue,
+                Meaning::Neutral | Meaning::Sort | Meaning::Form(_) | Meaning::Claim(_) => continue,
             }
             if matches!(modifier.meaning, Meaning::Unknown | Meaning::LikelyBrand)
                 || matches!(modifier.phrase.as_str(), "nut" | "praline" | "nougat")
@@ -229,7 +229,8 @@ impl Contents {
         self.words.extend(other.words);
     }
 
-    fn apply_claims(&mut self) {
+    fn apply_claims(&mut self, name: &str) {
+        self.claims = grammar::claims_in(&grammar::words_of(name));
         for claim in self.claims.clone() {
             let is_covered =
                 |found: &Substance| claim.without().any(|name| found.falls_under(name));

@@ -69,26 +69,13 @@ fn processed(form: Form, head: Facts) -> (&'static str, Option<Facts>) {
     }
 }
 
-/// The most general row that will do for `facts`, and the sorts on the way there.
-fn family_of(facts: Facts) -> (Facts, Vec<String>) {
-    let mut sorts = Vec::new();
-    for row in facts.lineage() {
-        match row.stands_in() {
-            StandsIn::Any => {}
-            StandsIn::Plain => sorts.push(row.name().to_owned()),
-            StandsIn::Upward | StandsIn::Never => return (row, sorts),
-        }
-    }
-    (facts, sorts)
-}
-
 impl Food {
     pub(super) fn named(name: &str) -> Self {
         let parsed = grammar::parse(name);
         let Some(head) = parsed.head else {
             return Self::unknown(name, &parsed);
         };
-        let (general, sorts) = family_of(head);
+        let (general, sorts) = head.general();
         let is_rows_own_name = table::named(name) == Some(head) || text::key(name) == text::PEPPERS;
         let mut food = Self {
             identity: text::key(if is_rows_own_name { head.name() } else { name }),
@@ -111,6 +98,10 @@ impl Food {
         for modifier in &parsed.modifiers {
             match modifier.meaning {
                 Meaning::Neutral => continue,
+                // A guess at the aisle costs little: fig leaves are sought near the figs.
+                Meaning::Food(facts) if aisle == "other" && facts.aisle() != "tap" => {
+                    aisle = facts.aisle()
+                }
                 Meaning::Form(Form::Frozen) => aisle = "frozen",
                 Meaning::Form(Form::Canned | Form::Pickled) => aisle = "cans and jars",
                 Meaning::Form(Form::Powdered) => aisle = "spices",
@@ -162,12 +153,6 @@ impl Food {
                     form = Some(given);
                 }
                 Meaning::Claim(claim) => differences.push(claim.name().to_owned()),
-                Meaning::Food(other) if head.is_kind_of(other) || other.is_kind_of(head) => {
-                    // "Parmesan cheese" says one thing twice, and so does "basmati rice".
-                    if !head.is_kind_of(other) {
-                        differences.push(text::key(other.name()));
-                    }
-                }
                 Meaning::Food(other) => differences.push(text::key(other.name())),
                 Meaning::Distinct | Meaning::Unknown => differences.push(modifier.phrase.clone()),
             }
@@ -216,9 +201,9 @@ impl Food {
         let Some(head) = self.head.filter(|_| self.facts.is_some() || is_frozen) else {
             return families;
         };
-        let wider = iter::successors(Some(family_of(head).0), |row| {
+        let wider = iter::successors(Some(head.general().0), |row| {
             let parent = row.parents().next()?;
-            (row.stands_in() == StandsIn::Upward).then(|| family_of(parent).0)
+            (row.stands_in() == StandsIn::Upward).then(|| parent.general().0)
         });
         families.extend(wider.map(|row| text::key(row.name())));
         families.retain(|family| *family != self.family);
@@ -227,7 +212,7 @@ impl Food {
 
     /// What its whole family is called: salt, for kosher salt.
     pub fn general_name(&self) -> Option<&'static str> {
-        Some(family_of(self.facts?).0.name())
+        Some(self.facts?.general().0.name())
     }
 
     /// Whether `plain` names this food with fewer words, as "eggs" does "large free-range eggs".

@@ -16,8 +16,12 @@ use crate::values::text;
 
 /// How many of the words before the noun may be part of the head. Each doubles the look-ups.
 const HEAD_WORDS_BEFORE_NOUN: usize = 5;
+/// Of a row's names, the first few are those that other rows are named after.
+const NAMES_TRIED: usize = 3;
 /// A longer text is a sentence, and no food's name.
 const NAME_WORDS: usize = 16;
+
+const DENIALS: [&str; 2] = ["not", "non"];
 
 #[derive(Clone, Debug)]
 pub struct Word {
@@ -96,13 +100,13 @@ fn meaning_of(phrase: &str, head: Option<Facts>) -> Option<Meaning> {
     if let Ok(form) = phrase.parse() {
         return Some(Meaning::Form(form));
     }
-    let has_kinds = head.is_none_or(Facts::has_distinct_kinds);
+    let is_vague = head.is_none_or(|head| head.own_allergens().any(|(name, _)| name == "any"));
     let is_produce = head.is_some_and(|head| head.aisle() == "produce");
     let is_number = phrase.starts_with(|c: char| c.is_ascii_digit());
     // Orange is a colour before a carrot, and a fruit before a marmalade.
     if has_any(phrase, &[Sort]) && (is_produce || phrase != "orange") {
         Some(Meaning::Sort)
-    } else if has_any(phrase, &[Distinct]) || (has_any(phrase, &[Origin]) && has_kinds) {
+    } else if has_any(phrase, &[Distinct]) || (has_any(phrase, &[Origin]) && is_vague) {
         Some(Meaning::Distinct)
     } else if is_number
         || has_any(
@@ -142,17 +146,45 @@ fn first_modifier(words: &[Word], head: Option<Facts>) -> Option<(Modifier, usiz
 /// Reads words from the start, with no regard to grammar.
 pub fn modifiers_in(mut words: &[Word], head: Option<Facts>) -> Vec<Modifier> {
     let mut modifiers: Vec<Modifier> = Vec::new();
-    while let Some((mut modifier, length)) = first_modifier(words, head) {
-        let is_denied = modifiers
-            .last()
-            .is_some_and(|last| matches!(last.phrase.as_str(), "not" | "non"));
-        if is_denied && matches!(modifier.meaning, Meaning::Claim(_)) {
-            modifier.meaning = Meaning::Distinct;
-        }
+    while let Some((modifier, length)) = first_modifier(words, head) {
         modifiers.push(modifier);
         words = words.get(length..).unwrap_or_default();
     }
     modifiers
+}
+
+/// "Egg and dairy free" is free of both. `before` ends where the second claim begins. With no "and",
+/// as in "almond milk gluten free", only a word that is no food can share it.
+fn shared_claim(before: &[Word]) -> Option<&'static Claim> {
+    let word = match before {
+        [.., word, and] if and.stem == "and" => word,
+        [.., word] if matches!(word.stem.as_str(), "gluten" | "dairy" | "lactose") => word,
+        _ => return None,
+    };
+    vocabulary::claim(&format!("{} free", word.stem))
+}
+
+/// Every claim that the words make, whether or not it is part of a row's name.
+pub fn claims_in(words: &[Word]) -> Vec<&'static Claim> {
+    let mut claims = Vec::new();
+    let mut start = 0;
+    while start < words.len() {
+        let is_denied = start > 0
+            && words
+                .get(start - 1)
+                .is_some_and(|word| DENIALS.contains(&word.stem.as_str()));
+        let mut lengths = (1..=TERM_WORDS).rev();
+        let found = lengths.find_map(|length| {
+            let claim = vocabulary::claim(&phrase_of(words.get(start..start + length)?))?;
+            Some((claim, length))
+        });
+        if let Some((claim, _)) = found.filter(|_| !is_denied) {
+            claims.push(claim);
+            claims.extend(shared_claim(words.get(..start).unwrap_or_default()));
+        }
+        start += found.map_or(1, |(_, length)| length);
+    }
+    claims
 }
 
 /// The positions of words that belong to a term of several words, such as "gluten free" or "cage
@@ -170,49 +202,49 @@ fn positions_in_terms(words: &[Word]) -> Vec<usize> {
     positions
 }
 
-/// The longest name in the table that ends with the last word, and the words that it leaves.
-fn find_head(words: &[Word]) -> Option<(Facts, Vec<Word>)> {
+/// Every name in the table that ends with the last word, each with the words that it leaves.
+fn possible_heads(words: &[Word]) -> Vec<(Facts, Vec<Word>)> {
     if let Some(facts) = table::lookup(&phrase_of(words)) {
-        return Some((facts, Vec::new()));
+        return vec![(facts, Vec::new())];
     }
-    let (noun, before) = words.split_last()?;
+    // "Garlic chili paste" is chili garlic paste.
+    if let [first, second, noun] = words
+        && let Some(facts) = table::lookup(&format!("{} {} {}", second.stem, first.stem, noun.stem))
+    {
+        return vec![(facts, Vec::new())];
+    }
+    let mut heads = Vec::new();
     let in_terms = positions_in_terms(words);
-    if in_terms.contains(&before.len()) {
-        return None;
-    }
-    // Nearest to the noun first, so that of two heads of one length the closer is found first.
+    let Some((noun, before)) = words
+        .split_last()
+        .filter(|(_, before)| !in_terms.contains(&before.len()))
+    else {
+        return heads;
+    };
+    // Nearest to the noun first, so that of two equal heads the closer is found first.
     let candidates: Vec<usize> = (0..before.len())
         .rev()
         .filter(|position| !in_terms.contains(position))
         .take(HEAD_WORDS_BEFORE_NOUN)
         .collect();
-    let mut best: Option<(Facts, Vec<usize>)> = None;
+    // Each bit of `choice` says whether one of the candidates is taken.
     for choice in 0_u32..1 << candidates.len() {
-        let is_longer =
-            |(_, taken): &(Facts, Vec<usize>)| choice.count_ones() as usize > taken.len();
-        if !best.as_ref().is_none_or(is_longer) {
-            continue;
-        }
-        let chosen = (0..)
-            .zip(&candidates)
-            .filter(|(bit, _)| choice >> bit & 1 == 1);
-        let taken: Vec<usize> = chosen.map(|(_, position)| *position).collect();
+        let is_taken = |position: usize| {
+            let bit = candidates.iter().position(|own| *own == position);
+            bit.is_some_and(|bit| choice >> bit & 1 == 1)
+        };
         let mut phrase = String::new();
-        for word in taken.iter().rev().filter_map(|at| before.get(*at)) {
+        for (_, word) in before.iter().enumerate().filter(|(at, _)| is_taken(*at)) {
             phrase.push_str(&word.stem);
             phrase.push(' ');
         }
         phrase.push_str(&noun.stem);
         if let Some(facts) = table::lookup(&phrase) {
-            best = Some((facts, taken));
+            let left = before.iter().enumerate().filter(|(at, _)| !is_taken(*at));
+            heads.push((facts, left.map(|(_, word)| word.clone()).collect()));
         }
     }
-    let (facts, taken) = best?;
-    let left = before
-        .iter()
-        .enumerate()
-        .filter(|(at, _)| !taken.contains(at));
-    Some((facts, left.map(|(_, word)| word.clone()).collect()))
+    heads
 }
 
 fn counted_unit(word: &str, of: Facts) -> Option<Unit> {
@@ -232,27 +264,83 @@ fn is_piece_of(word: &str, food: Facts) -> bool {
         || counted_unit(word, food).is_some()
 }
 
-fn with_head(words: &[Word], head: Facts, left: &[Word]) -> Parsed {
+/// The row that a modifier and the head name together, perhaps in other words than were given:
+/// "tinned peaches" are canned peaches, and "Velveeta cheese" is Velveeta.
+fn joined(modifier: &Modifier, head: Facts) -> Option<Facts> {
+    let pattern = match &modifier.meaning {
+        Meaning::Food(other) if other.is_kind_of(head) => return Some(*other),
+        Meaning::Food(other) if head.is_kind_of(*other) => return Some(head),
+        Meaning::Food(other) if head.is_always_made_from(other.general().0) => return Some(head),
+        Meaning::Form(Form::Powdered) => "* powder".to_owned(),
+        Meaning::Form(form) => format!("{form} *"),
+        Meaning::Claim(claim) => format!("{} *", claim.name()),
+        Meaning::Neutral | Meaning::LikelyBrand if modifier.phrase != "fresh" => return None,
+        _ => format!("{} *", modifier.phrase),
+    };
+    let mut names = head.names().take(NAMES_TRIED);
+    names.find_map(|name| table::named(&pattern.replace('*', name)))
+}
+
+/// Words such as "Farms" end a brand's name, and so do two capitals before a noun that has none.
+fn mark_brands(modifiers: &mut [Modifier], left: &[Word], noun: &Word) {
+    let capitals = left.iter().take_while(|word| word.is_capitalized).count();
+    let is_ending = |word: &Word| has_any(&word.stem, &[Role::BrandEnding]);
+    let ending = left.iter().take(capitals).rposition(is_ending);
+    let mut brand_words = match ending {
+        _ if capitals >= 2 && !noun.is_capitalized => capitals,
+        Some(at) if at > 0 => at + 1,
+        _ => 0,
+    };
+    let has_unknown = modifiers
+        .iter()
+        .take(brand_words)
+        .any(|one| matches!(one.meaning, Meaning::Unknown | Meaning::LikelyBrand));
+    for modifier in modifiers {
+        let Some(rest) = brand_words.checked_sub(modifier.phrase.split(' ').count()) else {
+            return;
+        };
+        brand_words = rest;
+        if has_unknown && matches!(modifier.meaning, Meaning::Unknown | Meaning::Sort) {
+            modifier.meaning = Meaning::LikelyBrand;
+        }
+    }
+}
+
+fn with_head(noun: &Word, mut head: Facts, left: &[Word]) -> Parsed {
+    let mut given = modifiers_in(left, Some(head));
+    mark_brands(&mut given, left, noun);
+    let mut modifiers = Vec::new();
+    for modifier in given.into_iter().rev() {
+        match joined(&modifier, head) {
+            Some(together) => head = together,
+            None => modifiers.insert(0, modifier),
+        }
+    }
     Parsed {
         head: Some(head),
-        noun: words
-            .last()
-            .map(|word| word.stem.clone())
-            .unwrap_or_default(),
-        modifiers: modifiers_in(left, Some(head)),
+        noun: noun.stem.clone(),
+        modifiers,
         ..Parsed::default()
     }
 }
 
+/// How far the modifiers take a name from its head. The best reading leaves the least unexplained.
 fn changes(parsed: &Parsed) -> usize {
-    let changes_it = |modifier: &&Modifier| !matches!(modifier.meaning, Meaning::Neutral);
-    parsed.modifiers.iter().filter(changes_it).count()
+    let weight = |modifier: &Modifier| match modifier.meaning {
+        Meaning::Neutral => 0,
+        Meaning::Sort | Meaning::Form(_) | Meaning::Claim(_) => 2,
+        Meaning::Food(_) | Meaning::Distinct | Meaning::LikelyBrand | Meaning::Unknown => 3,
+    };
+    parsed.modifiers.iter().map(weight).sum()
 }
 
 /// A name with nothing after its noun but perhaps words for pieces: "chicken breast fillet strips".
 fn parse_noun_phrase(words: &[Word]) -> Option<Parsed> {
-    let whole = find_head(words).map(|(head, left)| with_head(words, head, &left));
     let (last, before) = words.split_last()?;
+    let heads = possible_heads(words).into_iter();
+    let readings = heads.map(|(head, left)| (with_head(last, head, &left), left.len()));
+    let best = readings.min_by_key(|(parsed, words_left)| (changes(parsed), *words_left));
+    let whole = best.map(|(parsed, _)| parsed);
     let could_be_a_piece = has_any(&last.stem, &[Role::Piece, Role::Cut, Role::Greenery])
         || Unit::known(&last.stem).is_some();
     let in_pieces = could_be_a_piece

@@ -3,14 +3,34 @@
 use super::food::Food;
 use crate::values::Quantity;
 
+/// Whether people count it: eggs and onions, but not tea or caviar, whatever one piece weighs.
 pub fn comes_in_pieces(name: &str) -> bool {
-    Food::named(name).grams_in("each").is_some()
+    let food = Food::named(name);
+    let Some(facts) = food.facts.or(food.head) else {
+        return false;
+    };
+    let is_counted = matches!(facts.aisle(), "produce" | "meat")
+        || facts.name().ends_with('s')
+        || facts.is_a("egg")
+        || (facts.aisle() == "bakery"
+            && facts.sold_by().is_some_and(|unit| unit.as_str() == "pack"));
+    is_counted && food.grams_in("each").is_some()
 }
 
 /// "2 onions" for a recipe's "onion", and "1 egg" for "eggs". Only foods that are known to come in
 /// pieces are changed.
 pub fn counted_name(name: &str, quantity: &Quantity) -> String {
-    const UNCHANGING: [&str; 13] = [
+    const UNCHANGING: &[&str] = &[
+        "bacon",
+        "chorizo",
+        "bread",
+        "meat",
+        "beef",
+        "pork",
+        "lamb",
+        "fruit",
+        "grass",
+        "corn",
         "broccoli",
         "choy",
         "choi",

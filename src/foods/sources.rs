@@ -129,6 +129,11 @@ impl Source {
                 unit = amount.unit.clone();
             }
         }
+        // A lime that gives a drop too little is no reason for another.
+        if unit.is_each() {
+            let quarter = Quantity::ratio(1, 4);
+            quantity = quantity.round_to(&quarter).max(quarter);
+        }
         let estimate = Converted {
             quantity,
             estimated: true,

@@ -232,6 +232,27 @@ impl Facts {
         self.name() == general || self.parents().any(|parent| parent.is_a(general))
     }
 
+    /// The most general row that will do for it, and the sorts on the way there.
+    pub fn general(self) -> (Self, Vec<String>) {
+        let mut sorts = Vec::new();
+        for row in self.lineage() {
+            match row.stands_in() {
+                StandsIn::Any => {}
+                StandsIn::Plain => sorts.push(row.name().to_owned()),
+                StandsIn::Upward | StandsIn::Never => return (row, sorts),
+            }
+        }
+        (self, sorts)
+    }
+
+    pub fn is_always_made_from(self, other: Self) -> bool {
+        self.made_from()
+            .any(|origin| origin == (other, Certainty::Certain))
+            || self
+                .parents()
+                .any(|parent| parent.is_always_made_from(other))
+    }
+
     /// Most cupboards hold it.
     pub fn is_staple(self) -> bool {
         let is_as_good = self.stands_in() == StandsIn::Any;

@@ -28,11 +28,13 @@ pub enum Role {
     Filler,
     /// "Heinz": any other brand will do.
     Brand,
+    /// "Farms": the words before it are a brand.
+    BrandEnding,
     /// "boneless": worth telling a shopper, but the food is the same without it.
     Neutral,
     /// "red": the plain food will do for it, but another sort will not.
     Sort,
-    /// "Spanish": makes no difference to brandy, and all the difference to sausage.
+    /// "Spanish": makes no difference to brandy, and all the difference to a sauce.
     Origin,
     /// "candied": makes another purchase.
     Distinct,

@@ -132,7 +132,7 @@ fn planning_warns_by_name_and_never_calls_the_unknown_safe() {
     );
     assert!(
         spoken("Stew", &["2 carrots", "1 jar grandma's sauce"])
-            .contains("I can't tell what is in grandma's sauce, so check for Leo and Sam")
+            .contains("whether grandma's sauce has milk or peanuts, so check it for Leo and Sam")
     );
     assert!(!spoken("Salad", &["2 carrots"]).contains("allergic"));
     let edited = home.edit(

@@ -173,10 +173,10 @@ const PURPOSES: [&str; 12] = [
     "optional",
 ];
 /// How a line begins that instructs or refers.
-const INSTRUCTIONS: [&str; 24] = [
+const INSTRUCTIONS: &[&str] = &[
     "to", "for", "see", "note", "notes", "tip", "preheat", "combine", "stir", "pour", "place",
-    "bake", "click", "please", "if", "this", "these", "it", "adapted", "makes", "serves", "yield",
-    "step", "you",
+    "bake", "click", "please", "if", "this", "these", "it", "adapted", "not", "makes", "serves",
+    "yield", "step", "you",
 ];
 
 /// Drops "Optional:", "For the sauce:" and "Serve with".
@@ -364,7 +364,15 @@ pub fn remarks(line: &str, name: Option<&str>) -> Vec<(String, Certainty)> {
             "" | "for" | "to" | "if" | "not" | "no" | "see" | "instead" => continue,
             _ => Certainty::Maybe,
         };
-        remarks.push((lower, certainty));
+        // In "plus more to grease the dough", the dough is no ingredient.
+        let purpose = [" to ", " for "]
+            .iter()
+            .filter_map(|word| lower.find(word))
+            .min();
+        let end = purpose
+            .filter(|_| !lower.contains(" with "))
+            .unwrap_or(lower.len());
+        remarks.push((lower.get(..end).unwrap_or_default().to_owned(), certainty));
     }
     remarks
 }

@@ -366,6 +366,17 @@ mod tests {
         1. 2 cups flour => 2 cup | flour
         3 cups rice, cooked => 3 cup | cooked rice
         1 cup mashed potatoes => 1 cup | mashed potatoes
+        a pound and a half of salmon => 1.5 lb | salmon
+        1000 Island dressing => - - | 1000 Island dressing
+        2 Zehe/n Knoblauch => 2 clove | Knoblauch
+        2 gehäufte Teelöffel Backpulver => 2 tsp | Backpulver
+        1/4 + 1/8 teaspoon salt => 0.375 tsp | salt
+        1 (4-ounce can) green chilies => 1 can of 4 oz | green chilies
+        ½ cup 1 stick butter => 0.5 cup | butter
+        2 teasoons vanilla => 2 tsp | vanilla
+        1 thumb-size piece fresh ginger => 1 piece | fresh ginger
+        1 large orange, juice only => 1 each | orange
+        Sesame seeds and sliced green onions => - - | Sesame seeds and green onions
         1/0 cup rice => - - | 1/0 cup rice";
 
     #[test]

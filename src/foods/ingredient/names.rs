@@ -172,7 +172,7 @@ pub fn names_in(rest: &str, unit: Option<&Unit>) -> Vec<String> {
         .split([';', ':'])
     {
         head = format!("{head} {part}");
-        if !head.split_whitespace().all(is_describing) {
+        if !head.split_whitespace().all(is_describing) || Food::named(&head).facts.is_some() {
             break;
         }
     }
@@ -316,7 +316,8 @@ fn name_words<'a>(option: &'a str, unit: Option<&Unit>) -> Vec<&'a str> {
         let drops = match lower.as_str() {
             "extra" => has_role(next, Role::Size),
             "and" | "&" | "to" => {
-                (dropped_last || next.is_empty() || has_role(next, Role::Prep))
+                let follows_a_food = kept.last().is_some_and(|last: &&str| !is_describing(last));
+                (dropped_last || next.is_empty() || (has_role(next, Role::Prep) && !follows_a_food))
                     && (kept.is_empty() || is_process(next))
             }
             "of" | "a" => kept.is_empty(),

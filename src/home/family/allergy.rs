@@ -28,6 +28,12 @@ pub struct Checker {
     settled: Vec<(Food, FoodNote)>,
 }
 
+fn raise(worst: &mut [Verdict], verdicts: Vec<Verdict>) {
+    for (worst, verdict) in worst.iter_mut().zip(verdicts) {
+        *worst = verdict.max(*worst);
+    }
+}
+
 impl Checker {
     pub fn of(home: &Workspace) -> Result<Self> {
         Self::knowing(home, Foods::of(home)?)
@@ -119,13 +125,15 @@ impl Checker {
         found_in: &FoundIn,
     ) -> AllergyFindings {
         let mut findings = AllergyFindings::default();
+        if !self.is_needed() {
+            return findings;
+        }
         for name in names {
-            self.note(
-                &mut findings,
-                name.as_ref(),
-                &self.verdicts(name.as_ref()),
-                found_in,
-            );
+            let mut worst = vec![Verdict::NothingKnown; self.risks.len()];
+            for part in self.foods.parts_of(name.as_ref()) {
+                raise(&mut worst, self.verdicts(&part));
+            }
+            self.note(&mut findings, name.as_ref(), &worst, found_in);
         }
         findings
     }
@@ -145,9 +153,7 @@ impl Checker {
             for name in names.flat_map(|name| self.foods.parts_of(name)) {
                 let verdicts = self.verdicts(&name);
                 self.note(&mut findings, &name, &verdicts, &found_in);
-                for (worst, verdict) in worst.iter_mut().zip(verdicts) {
-                    *worst = verdict.max(*worst);
-                }
+                raise(&mut worst, verdicts);
             }
             self.note_remarks(&mut findings, line, &worst, &found_in);
         }

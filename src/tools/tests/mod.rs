@@ -3,6 +3,7 @@
 
 mod energy;
 mod flaky;
+mod foods;
 mod home;
 mod pinning;
 mod property;
