@@ -1,8 +1,9 @@
 //! Checks the food table and builds its index, so that a cold start reads only the rows it asks for.
 //!
-//! `foods.tsv` has every row, with its aisle in front and each reference to another food replaced by
-//! that food's row number. `food_rows.rs` says where each row starts, and `food_names.fst` maps every
-//! name to its row. None of them holds a pointer, which the loader would have to adjust at each start.
+//! `food_cells.txt` has every cell, a column at a time, so that asking for names touches no page of
+//! nutrients. Each reference to another food is replaced by that food's row number. `food_cells.rs`
+//! says where each cell starts, `food_names.fst` maps every name to its row, and `words.fst` is the
+//! vocabulary. None of them holds a pointer, which the loader would have to adjust at each start.
 
 #[expect(dead_code, reason = "only `phrase` is needed here")]
 #[path = "src/values/spelling.rs"]
@@ -15,6 +16,7 @@ use std::{
 };
 
 const TABLE: &str = "src/foods/data/table";
+const WORDS: &str = "src/foods/data/words.csv";
 const HEADER: &str = "names,kind_of,stands_in,made_from,allergens,diet,staple,sold,grams,days,foodkeeper,usda,nutrients,waste";
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -98,31 +100,56 @@ fn rows_with_distinct_kinds(rows: &[Row], index: &BTreeMap<String, u64>) -> BTre
     found
 }
 
+/// Maps each term of the vocabulary to a bit for every row of the file that it is in.
+fn index_words() -> Result<Vec<u8>> {
+    let mut roles = BTreeMap::<String, u64>::new();
+    for (bit, record) in csv::Reader::from_path(WORDS)?.records().enumerate() {
+        for term in record?.get(1).unwrap_or_default().split('|') {
+            *roles.entry(spelling::phrase(term)).or_default() |= 1 << bit;
+        }
+    }
+    Ok(fst::Map::from_iter(roles)?.into_fst().into_inner())
+}
+
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed={TABLE}");
+    println!("cargo::rerun-if-changed={WORDS}");
     let rows = read_rows()?;
     let index = index_names(&rows)?;
 
     let has_distinct_kinds = rows_with_distinct_kinds(&rows, &index);
-    let mut table = String::new();
-    let mut starts = vec![0];
+    let mut cells_by_row = Vec::new();
     for (number, row) in (0..).zip(rows) {
+        let (name, other_names) = row.names.split_once('|').unwrap_or((&row.names, ""));
         let mut cells = vec![
-            row.names,
+            name.to_owned(),
+            other_names.to_owned(),
             row.aisle,
             numbered(&row.kind_of, &index)?,
             row.stands_in,
-            has_distinct_kinds.contains(&number).to_string(),
+            String::from(if has_distinct_kinds.contains(&number) {
+                "y"
+            } else {
+                ""
+            }),
             numbered(&row.made_from, &index)?,
         ];
         cells.extend(row.rest);
-        table.push_str(&cells.join("\t"));
-        starts.push(table.len());
+        cells_by_row.push(cells);
+    }
+    let mut table = String::new();
+    let mut starts = vec![0];
+    for column in 0..cells_by_row.first().map_or(0, Vec::len) {
+        for cell in cells_by_row.iter().filter_map(|cells| cells.get(column)) {
+            table.push_str(cell);
+            starts.push(table.len());
+        }
     }
 
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    fs::write(out.join("foods.tsv"), table)?;
-    fs::write(out.join("food_rows.rs"), format!("{starts:?}"))?;
+    fs::write(out.join("food_cells.txt"), table)?;
+    fs::write(out.join("food_cells.rs"), format!("{starts:?}"))?;
+    fs::write(out.join("words.fst"), index_words()?)?;
     let names = fst::Map::from_iter(index)?;
     fs::write(out.join("food_names.fst"), names.as_fst().as_bytes())?;
     Ok(())

@@ -51,7 +51,8 @@ pub(super) fn substances_named(phrase: &str) -> Vec<Substance> {
         .collect()
 }
 
-const FILLERS: [&str; 17] = [
+/// Words that say that something is an allergy, and not what to. As stems.
+const FILLERS: &[&str] = &[
     "allergy",
     "allergic",
     "to",
@@ -69,7 +70,32 @@ const FILLERS: [&str; 17] = [
     "any",
     "raw",
     "family",
+    "syndrome",
+    "disease",
+    "protein",
 ];
+
+/// What follows "is allergic to": "peanut", for "severe peanut allergy".
+pub fn spoken_name(written: &str) -> String {
+    let words = written.split_whitespace();
+    let kept: Vec<&str> = words
+        .filter(|word| !FILLERS.contains(&text::phrase(word).as_str()))
+        .collect();
+    match kept.join(" ") {
+        name if name.is_empty() => written.to_owned(),
+        name if ["celiac", "coeliac"].contains(&name.to_lowercase().as_str()) => {
+            "gluten".to_owned()
+        }
+        name => name,
+    }
+}
+
+/// "Penuts" is no food, and is one slip away from an allergen.
+fn substances_mistyped(phrase: &str) -> Vec<Substance> {
+    let is_near = |name: &&String| name.len() >= 5 && strsim::osa_distance(name, phrase) == 1;
+    let meant = NAMES.iter().map(|(name, _)| name).find(is_near);
+    meant.map(|name| substances_named(name)).unwrap_or_default()
+}
 
 /// How a food stands with one allergy, from the least to the most alarming.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -88,8 +114,10 @@ pub struct Allergy {
     substances: Vec<(Substance, Certainty)>,
     /// The foods that were named, whose more general names may mean them.
     rows: Vec<Facts>,
-    /// The words of each thing named, for a food that the table lacks.
+    /// The words of each thing named.
     names: Vec<Vec<String>>,
+    /// Those of them that the table lacks.
+    unknown_names: Vec<Vec<String>>,
     is_only_lactose: bool,
 }
 
@@ -119,12 +147,23 @@ impl Allergy {
         }
         let mut named = substances_named(&words.join(" "));
         if named.is_empty() {
+            if table::named(name).is_none() {
+                self.unknown_names.push(words.clone());
+            }
             match Food::named(name).facts {
                 Some(facts) => self.add_food(facts),
                 // "Peanut dust", "milk proteins": each word that names something counts.
                 None => named.extend(words.iter().flat_map(|word| {
                     let food = table::lookup(word).map(Substance::Food);
-                    substances_named(word).into_iter().chain(food)
+                    let mistyped = if food.is_none() {
+                        substances_mistyped(word)
+                    } else {
+                        Vec::new()
+                    };
+                    substances_named(word)
+                        .into_iter()
+                        .chain(food)
+                        .chain(mistyped)
                 })),
             }
         }
@@ -158,6 +197,11 @@ impl Allergy {
         self.substances.extend(group.map(|one| (one, certainty)));
     }
 
+    /// Whether it names anything that Steward knows. If not, only its very words are looked for.
+    pub fn is_understood(&self) -> bool {
+        !self.substances.is_empty()
+    }
+
     pub fn verdict(&self, contents: &Contents) -> Verdict {
         if self.is_only_lactose && contents.is_free_of_lactose {
             return Verdict::FreeFrom;
@@ -174,16 +218,15 @@ impl Allergy {
         if verdict == Verdict::FreeFrom {
             return verdict;
         }
-        let is_spelled_out = |words: &Vec<String>| {
-            substances_named(&words.join(" ")).is_empty()
-                && table::lookup(&words.join(" ")).is_none()
-                && contents.mentions(words)
-        };
-        if self.names.iter().any(is_spelled_out) {
+        if self
+            .unknown_names
+            .iter()
+            .any(|words| contents.mentions(words))
+        {
             return Verdict::Certain;
         }
         let could_be_meant = self.rows.iter().any(|row| contents.could_be(*row));
-        if could_be_meant || contents.is_unknown {
+        if could_be_meant || (contents.is_unknown && self.is_understood()) {
             verdict = verdict.max(Verdict::Doubtful);
         }
         verdict
@@ -218,6 +261,8 @@ mod tests {
             passata : tomato; aubergine : nightshades; crab : shrimp; cashews : walnuts; hummus : legumes
             lactose-free milk : milk; dairy-free pesto : tree nuts; zorblat crumble : zorblat
             tuna in peanut oil : peanuts; not gluten-free pasta : gluten; tahini : sesame and soy
+            shrimp : shell fish; peanut butter : penuts; beef : alpha-gal syndrome; peas : pea protein
+            walnut sponge : nuts; vegan cheese and eggs : egg; rice with vegan cheese and eggs : egg
             gluten-free pasta with breadcrumbs : wheat; goat's cheese : cow's milk; brownies : chocolate; gluten-free almond cake : nuts",
         );
     }
@@ -229,7 +274,7 @@ mod tests {
             "peanut butter : milk; coconut milk : milk; eggplant : eggs; nutmeg : nuts; walnuts : peanuts
             buckwheat : wheat; buckwheat flour : gluten; cocoa butter : milk; oyster mushrooms : shellfish
             orzo : tree nuts; butter : tree nuts; cola : tree nuts; butternut squash : milk
-            cream of tartar : dairy; butter beans : milk; water chestnuts : nuts; almond soap : nuts
+            cream of tartar : dairy; butter beans : milk; water chestnuts : nuts; zorblat soap : nuts; salmon : shell fish; flax egg : egg; zorblat : bee stings
             zorblat tomatoes : peanuts; corn-fed chicken : corn; eggs : chicken; rice noodles : wheat",
         );
     }
@@ -240,7 +285,7 @@ mod tests {
             Verdict::FreeFrom,
             "gluten-free flour : gluten; gluten free spaghetti : wheat; dairy-free chocolate : milk
             nut-free pesto : tree nuts; vegan mayonnaise : egg; lactose-free milk : lactose intolerance
-            egg and gluten free noodles : egg; vegetarian sausages : pork; eggless egg noodles : egg; nut-free zorblat : peanuts",
+            vegan mac and cheese : milk; egg and gluten free noodles : egg; vegetarian sausages : pork; eggless egg noodles : egg; nut-free zorblat : peanuts",
         );
     }
 
@@ -249,6 +294,7 @@ mod tests {
         check(
             Verdict::Doubtful,
             "zorblat : tree nuts; grandma's sauce : milk; dark chocolate : milk; vegan cheddar : cashews
+            fried chicken : wheat; scalloped potatoes : milk; non-dairy creamer : milk
             berries : strawberries; zorblat cheese : peanuts; gluten-free zorblat : egg; pecan yogurt : milk",
         );
     }

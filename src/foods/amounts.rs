@@ -208,7 +208,8 @@ fn range_top(text: &str) -> Option<(Quantity, &str)> {
 /// "Teasoons" and "tableaspoons" can be nothing else.
 fn known_or_mistyped(spelling: &str) -> Option<(Unit, Quantity)> {
     let is_meant = |spoon: &&str| {
-        spelling.len() >= 7
+        spelling.starts_with(['t', 'T'])
+            && (7..=13).contains(&spelling.len())
             && strsim::osa_distance(spelling.to_lowercase().trim_end_matches('s'), spoon) == 1
     };
     Unit::known(spelling)
@@ -535,6 +536,11 @@ fn after_unit<'a>(amount: &mut Stated, mut rest: &'a str) -> &'a str {
                     | "block"
                     | "piece"
                     | "pot"
+                    | "ball"
+                    | "bar"
+                    | "punnet"
+                    | "pouch"
+                    | "sachet"
             ) {
                 return rest;
             }
@@ -595,14 +601,17 @@ pub fn trailing(text: &str) -> Option<(&str, Stated)> {
         let padded = format!("{tail} it");
         let (amount, rest) =
             leading(&padded).filter(|_| tail.starts_with(|c: char| c.is_ascii_digit()))?;
+        let is_set_apart = name.trim_end().ends_with([':', '-']);
         let name = name
             .trim_end_matches([' ', '(', ':', ',', '-'])
             .trim_end_matches(" x");
         let is_bare_name = !name.is_empty()
-            && !name.contains([',', '('])
+            && (is_set_apart || !name.contains([',', '(']))
             && !name.contains(" for ")
             && !name.ends_with(" plus");
-        (rest == "it" && is_bare_name && amount.quantity.as_ref().is_some_and(|q| !q.is_zero()))
-            .then_some((name, amount))
+        (skip_roles(rest, &[Role::Size]).trim() == "it"
+            && is_bare_name
+            && amount.quantity.as_ref().is_some_and(|q| !q.is_zero()))
+        .then_some((name, amount))
     })
 }

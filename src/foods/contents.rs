@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     allergy::{self, Allergen},
-    food::{Food, Foods},
+    food::Foods,
     grammar::{self, Meaning, Modifier, Parsed},
     table::{self, Certainty, Diet, Facts},
     vocabulary::{self, Claim, Role},
@@ -40,6 +40,30 @@ impl Substance {
     }
 }
 
+fn names_a_dish(modifier: &Modifier) -> bool {
+    let word = modifier.phrase.as_str();
+    let is_an_adjective = word.ends_with("ed") || word.ends_with('y');
+    matches!(
+        word,
+        "fried" | "creamy" | "crispy" | "stuffed" | "marinated" | "seasoned" | "glazed"
+    ) || (matches!(modifier.meaning, Meaning::Unknown) && is_an_adjective)
+}
+
+/// The parts of a name that its first claim is not about: what it is served with, or listed beside.
+fn beyond_the_claim(name: &str) -> Vec<String> {
+    let has_claim = |part: &str| !grammar::claims_in(&grammar::words_of(part)).is_empty();
+    let mut beyond = Vec::new();
+    for dish in name.split(" with ") {
+        let listed = dish.replace(" and ", ",").replace(" or ", ",");
+        let mut parts: Vec<&str> = listed.split([',', '&', '/', '+']).collect();
+        // In "egg and gluten free noodles", what comes before the claim shares it.
+        let claimed = parts.iter().position(|part| has_claim(part));
+        parts.drain(..claimed.map_or(0, |at| at + 1));
+        beyond.extend(parts.into_iter().map(str::to_owned));
+    }
+    beyond
+}
+
 #[derive(Default)]
 pub struct Contents {
     found: BTreeMap<Substance, Certainty>,
@@ -66,7 +90,7 @@ impl Contents {
             contents.is_unknown = meant.is_unknown;
             contents.include(meant, Certainty::Certain);
         }
-        contents.correct(foods, &foods.food(name));
+        contents.correct(foods, name);
         contents
     }
 
@@ -81,7 +105,7 @@ impl Contents {
         contents.found.retain(|_, has| *has == Certainty::Certain);
         contents.apply_claims(prose);
         contents.is_unknown = false;
-        contents.correct(foods, &foods.food(prose));
+        contents.correct(foods, prose);
         contents
     }
 
@@ -97,20 +121,21 @@ impl Contents {
             words: text::words(name),
             ..Self::default()
         };
-        // "Almond soap" and "dog food" are not eaten.
-        if parsed.head.is_some_and(|head| head.aisle() == "household") {
-            return contents;
-        }
+
         contents.add_modifiers(&parsed.modifiers);
-        // An unknown kind of tomato is still a tomato, where an unknown sauce may be anything.
-        if parsed.head.is_some_and(|head| head.aisle() == "produce") {
-            contents.is_unknown = false;
+        // An unknown kind of tomato or soap is still only that, where an unknown sauce may be anything.
+        let aisle = parsed.head.map_or("", Facts::aisle);
+        contents.is_unknown &= !matches!(aisle, "produce" | "household");
+        // But "scalloped potatoes" and "creamy chicken" are dishes.
+        if matches!(aisle, "produce" | "meat" | "fish") {
+            contents.is_unknown |= parsed.modifiers.iter().any(names_a_dish);
         }
         match parsed.head {
             Some(head) => contents.add_head(head, &parsed),
             None => contents.is_unknown = true,
         }
 
+        contents.add_modifiers(&parsed.served_with);
         // "Soy/milk" reads as one food and may be two.
         if name.contains('/') {
             for part in name.split('/') {
@@ -118,12 +143,17 @@ impl Contents {
             }
         }
         contents.apply_claims(name);
-        // "Gluten-free pasta with breadcrumbs" claims nothing of the breadcrumbs.
-        let mut beside = Self::default();
-        beside.add_modifiers(&parsed.served_with);
-        beside.apply_claims(name.split_once(" with ").map_or("", |(_, after)| after));
-        contents.is_unknown |= beside.is_unknown;
-        contents.include(beside, Certainty::Certain);
+        // "Vegan cheese and eggs" claims nothing of the eggs, unlike "vegan mac and cheese".
+        let names_several = parsed
+            .modifiers
+            .iter()
+            .any(|one| matches!(one.meaning, Meaning::Food(_)));
+        if !contents.claims.is_empty() && (names_several || !parsed.served_with.is_empty()) {
+            for part in beyond_the_claim(name) {
+                let beside = Self::mentioned_in(&Foods::default(), &part);
+                contents.include(beside, Certainty::Certain);
+            }
+        }
         contents
     }
 
@@ -134,7 +164,7 @@ impl Contents {
                 .any(|base| other.is_a(base)),
             _ => false,
         };
-        let names_a_use = vocabulary::roles_of(&parsed.noun).contains(&Role::Swappable);
+        let names_a_use = vocabulary::has_any_role(&parsed.noun, &[Role::Swappable]);
         // Pecan yogurt may be made of pecans, or only have them in it.
         let certainty = if names_a_use && parsed.modifiers.iter().any(is_a_base) {
             Certainty::Maybe
@@ -258,7 +288,7 @@ impl Contents {
     }
 
     /// Adds what the household says is in this food, or in any food that is in it.
-    fn correct(&mut self, foods: &Foods, food: &Food) {
+    fn correct(&mut self, foods: &Foods, name: &str) {
         for (corrected, correction) in &foods.corrections {
             if correction.contains.is_empty() {
                 continue;
@@ -266,8 +296,8 @@ impl Contents {
             let as_row = corrected
                 .facts
                 .filter(|row| text::key(row.name()) == corrected.identity);
-            let is_it =
-                food.is_described_by(corrected) || self.mentions(&text::words(&correction.name));
+            let is_it = foods.food(name).is_described_by(corrected)
+                || self.mentions(&text::words(&correction.name));
             let certainty = match as_row.and_then(|row| self.has(Substance::Food(row))) {
                 _ if is_it => Certainty::Certain,
                 Some(certainty) => certainty,

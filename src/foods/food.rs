@@ -2,7 +2,7 @@
 //! sold. A name that is not in the table is still a food. It takes the aisle of its head noun if it
 //! has one, and only its own name covers it.
 
-use std::{collections::BTreeMap, iter};
+use std::{collections::BTreeMap, iter, sync::LazyLock};
 
 use super::{
     grammar::{self, Meaning, Parsed},
@@ -10,7 +10,10 @@ use super::{
     unit::{Measures, Unit},
     vocabulary::Form,
 };
-use crate::values::{Quantity, text};
+use crate::values::{Quantity, limits, text};
+
+/// Enough for the pantry and the recipes of a household at its limits.
+const NAMES_REMEMBERED: usize = 8_192;
 
 #[derive(Clone, Debug)]
 pub struct Food {
@@ -71,6 +74,20 @@ fn processed(form: Form, head: Facts) -> (&'static str, Option<Facts>) {
 
 impl Food {
     pub(super) fn named(name: &str) -> Self {
+        // Every request reads the same few thousand names, and an odd one takes many look-ups.
+        static READ: LazyLock<quick_cache::sync::Cache<String, Food>> =
+            LazyLock::new(|| quick_cache::sync::Cache::new(NAMES_REMEMBERED));
+        if let Some(food) = READ.get(name) {
+            return food;
+        }
+        let food = Self::read(name);
+        if name.len() <= limits::NAME_CHARS {
+            READ.insert(name.to_owned(), food.clone());
+        }
+        food
+    }
+
+    fn read(name: &str) -> Self {
         let parsed = grammar::parse(name);
         let Some(head) = parsed.head else {
             return Self::unknown(name, &parsed);
@@ -160,7 +177,10 @@ impl Food {
         // What a food is packed in does not change it, unlike what is mixed into it.
         for modifier in &parsed.served_with {
             let is_packing = |other: Facts| {
-                other.aisle() == "tap" || ["oil", "juice", "syrup"].iter().any(|a| other.is_a(a))
+                other.aisle() == "tap"
+                    || ["oil", "juice", "syrup", "herbs"]
+                        .iter()
+                        .any(|a| other.is_a(a))
             };
             match modifier.meaning {
                 Meaning::Food(other) if !is_packing(other) && other != head => {
@@ -338,6 +358,7 @@ impl Foods {
             other.head.is_some() && other.family != own.family && other.aisle != own.aisle
         };
         match unit.as_str() {
+            "ear" if self.food(name).family == "corn" => "corn on the cob".into(),
             "each" if text::key(name) == "pepper" => "bell pepper".into(),
             "can" if !self.is_sold_in_cans(name) && is_another_food("canned") => {
                 format!("canned {name}")

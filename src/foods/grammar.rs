@@ -10,7 +10,7 @@
 use super::{
     table::{self, Facts},
     unit::{Dimension, Unit},
-    vocabulary::{self, Claim, Form, Role, TERM_WORDS},
+    vocabulary::{self, Claim, Form, Role, TERM_WORDS, has_any_role},
 };
 use crate::values::text;
 
@@ -86,11 +86,6 @@ fn phrase_of(words: &[Word]) -> String {
     stems.join(" ")
 }
 
-fn has_any(phrase: &str, wanted: &[Role]) -> bool {
-    let roles = vocabulary::roles_of(phrase);
-    roles.iter().any(|role| wanted.contains(role))
-}
-
 /// What a term of the vocabulary means beside `head`.
 fn meaning_of(phrase: &str, head: Option<Facts>) -> Option<Meaning> {
     use Role::*;
@@ -104,12 +99,12 @@ fn meaning_of(phrase: &str, head: Option<Facts>) -> Option<Meaning> {
     let is_produce = head.is_some_and(|head| head.aisle() == "produce");
     let is_number = phrase.starts_with(|c: char| c.is_ascii_digit());
     // Orange is a colour before a carrot, and a fruit before a marmalade.
-    if has_any(phrase, &[Sort]) && (is_produce || phrase != "orange") {
+    if has_any_role(phrase, &[Sort]) && (is_produce || phrase != "orange") {
         Some(Meaning::Sort)
-    } else if has_any(phrase, &[Distinct]) || (has_any(phrase, &[Origin]) && is_vague) {
+    } else if has_any_role(phrase, &[Distinct]) || (has_any_role(phrase, &[Origin]) && is_vague) {
         Some(Meaning::Distinct)
     } else if is_number
-        || has_any(
+        || has_any_role(
             phrase,
             &[Size, Prep, Manner, Filler, Brand, Neutral, Origin],
         )
@@ -194,7 +189,7 @@ fn positions_in_terms(words: &[Word]) -> Vec<usize> {
     for length in 2..=TERM_WORDS {
         for (start, run) in words.windows(length).enumerate() {
             let phrase = phrase_of(run);
-            if vocabulary::claim(&phrase).is_some() || has_any(&phrase, &[Role::Brand]) {
+            if vocabulary::claim(&phrase).is_some() || has_any_role(&phrase, &[Role::Brand]) {
                 positions.extend(start..start + length);
             }
         }
@@ -258,9 +253,9 @@ fn is_piece_of(word: &str, food: Facts) -> bool {
     let is_green = ["herbs", "dried herbs", "leafy greens"]
         .iter()
         .any(|general| food.is_a(general));
-    has_any(word, &[Role::Piece])
-        || (has_any(word, &[Role::Cut]) && matches!(food.aisle(), "meat" | "fish"))
-        || (has_any(word, &[Role::Greenery]) && is_green)
+    has_any_role(word, &[Role::Piece])
+        || (has_any_role(word, &[Role::Cut]) && matches!(food.aisle(), "meat" | "fish"))
+        || (has_any_role(word, &[Role::Greenery]) && is_green)
         || counted_unit(word, food).is_some()
 }
 
@@ -272,7 +267,8 @@ fn joined(modifier: &Modifier, head: Facts) -> Option<Facts> {
         Meaning::Food(other) if head.is_kind_of(*other) => return Some(head),
         Meaning::Food(other) if head.is_always_made_from(other.general().0) => return Some(head),
         Meaning::Form(Form::Powdered) => "* powder".to_owned(),
-        Meaning::Form(form) => format!("{form} *"),
+        // Fried chicken has more in it than cooked chicken has.
+        Meaning::Form(form) if modifier.phrase != "fried" => format!("{form} *"),
         Meaning::Claim(claim) => format!("{} *", claim.name()),
         Meaning::Neutral | Meaning::LikelyBrand if modifier.phrase != "fresh" => return None,
         _ => format!("{} *", modifier.phrase),
@@ -284,7 +280,7 @@ fn joined(modifier: &Modifier, head: Facts) -> Option<Facts> {
 /// Words such as "Farms" end a brand's name, and so do two capitals before a noun that has none.
 fn mark_brands(modifiers: &mut [Modifier], left: &[Word], noun: &Word) {
     let capitals = left.iter().take_while(|word| word.is_capitalized).count();
-    let is_ending = |word: &Word| has_any(&word.stem, &[Role::BrandEnding]);
+    let is_ending = |word: &Word| has_any_role(&word.stem, &[Role::BrandEnding]);
     let ending = left.iter().take(capitals).rposition(is_ending);
     let mut brand_words = match ending {
         _ if capitals >= 2 && !noun.is_capitalized => capitals,
@@ -341,7 +337,7 @@ fn parse_noun_phrase(words: &[Word]) -> Option<Parsed> {
     let readings = heads.map(|(head, left)| (with_head(last, head, &left), left.len()));
     let best = readings.min_by_key(|(parsed, words_left)| (changes(parsed), *words_left));
     let whole = best.map(|(parsed, _)| parsed);
-    let could_be_a_piece = has_any(&last.stem, &[Role::Piece, Role::Cut, Role::Greenery])
+    let could_be_a_piece = has_any_role(&last.stem, &[Role::Piece, Role::Cut, Role::Greenery])
         || Unit::known(&last.stem).is_some();
     let in_pieces = could_be_a_piece
         .then(|| parse_noun_phrase(before))
@@ -397,6 +393,13 @@ fn split_at_word<'a>(words: &'a [Word], wanted: &[&str]) -> Option<(&'a [Word], 
 }
 
 fn parse_words(words: &[Word]) -> Option<Parsed> {
+    // Most names are a row's own. One that ends in a unit, as "garlic cloves" does, says more.
+    if let Some(last) = words.last()
+        && let Some(head) = table::lookup(&phrase_of(words))
+        && (words.len() == 1 || head.grams_in(&last.stem).is_none())
+    {
+        return Some(with_head(last, head, &[]));
+    }
     let whole = parse_in_any_order(words);
     if whole.as_ref().is_some_and(|whole| changes(whole) == 0) {
         return whole;

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::{food::Foods, ingredient::Ingredient, recipe::Recipe};
-use crate::values::{Quantity, Result, limits, text};
+use crate::values::{Quantity, limits, text};
 
 /// The recipes that one recipe uses, at any depth, by the keys of their names.
 pub type Parts = BTreeMap<String, Recipe>;
 
-/// With its parts. Recipes that each use the next twice would otherwise double at every step.
+/// Past this many lines no more parts are followed. Recipes that each use the next twice would
+/// otherwise double at every step.
 const WHOLE_INGREDIENTS: usize = 5 * limits::INGREDIENTS;
 
 /// Whether a line that is not marked as a recipe is taken for the saved recipe of its name. "Pesto"
@@ -52,18 +53,21 @@ fn unfold(
     parts: &Parts,
     open: &mut Vec<String>,
     whole: &mut Vec<Ingredient>,
-) -> Result<()> {
+) {
     for line in lines {
-        let key = key_of_part(line, parts).filter(|key| !open.contains(key));
+        let key = key_of_part(line, parts)
+            .filter(|key| !open.contains(key) && whole.len() < WHOLE_INGREDIENTS);
         let Some((key, part)) = key.and_then(|key| parts.get_key_value(&key)) else {
             whole.push(line.clone());
-            limits::at_most(
-                whole.len(),
-                WHOLE_INGREDIENTS,
-                "ingredients in a recipe and those that it uses",
-            )?;
+
             continue;
         };
+        // The line's other foods and its remarks still count.
+        whole.push(Ingredient {
+            is_note: true,
+            recipe: Some(part.name.clone()),
+            ..line.clone()
+        });
         let factor = batches(foods, line, part);
         let mut scaled: Vec<Ingredient> = part
             .ingredients
@@ -74,15 +78,14 @@ fn unfold(
             scaled.iter_mut().for_each(Ingredient::make_optional);
         }
         open.push(key.clone());
-        unfold(foods, &scaled, parts, open, whole)?;
+        unfold(foods, &scaled, parts, open, whole);
         open.pop();
     }
-    Ok(())
 }
 
 impl Recipe {
     /// With each line that calls for one of `parts` replaced by that recipe's lines.
-    pub fn with_parts(&self, foods: &Foods, parts: &Parts) -> Result<Self> {
+    pub fn with_parts(&self, foods: &Foods, parts: &Parts) -> Self {
         let mut whole = self.clone();
         if !parts.is_empty() {
             whole.ingredients.clear();
@@ -93,8 +96,8 @@ impl Recipe {
                 parts,
                 &mut open,
                 &mut whole.ingredients,
-            )?;
+            );
         }
-        Ok(whole)
+        whole
     }
 }

@@ -56,7 +56,12 @@ pub fn counted_name(name: &str, quantity: &Quantity) -> String {
     ];
     let is_many = *quantity > 1.into();
     let is_wrong = name.ends_with(|c: char| c.is_ascii_lowercase() && (c == 's') != is_many);
-    if !is_wrong || UNCHANGING.iter().any(|word| name.ends_with(word)) || !comes_in_pieces(name) {
+    if !is_wrong
+        || name.contains(" in ")
+        || name.contains(" with ")
+        || UNCHANGING.iter().any(|word| name.ends_with(word))
+        || !comes_in_pieces(name)
+    {
         return name.to_owned();
     }
     let endings = ENDINGS

@@ -8,7 +8,6 @@ use serde::Deserialize;
 use super::{
     amounts,
     food::{Food, Foods},
-    grammar::{self, Meaning},
     measure::{Converted, Measure},
     unit::{Amount, Dimension, Unit},
     vocabulary::Form,
@@ -43,12 +42,7 @@ pub struct Source {
 
 /// "Cooked and cooled basmati rice" without its word for cooking.
 fn uncooked(name: &str) -> String {
-    let is_cooking = |word: &&str| {
-        let modifiers = grammar::modifiers_in(&grammar::words_of(word), None);
-        modifiers
-            .iter()
-            .any(|modifier| matches!(modifier.meaning, Meaning::Form(Form::Cooked)))
-    };
+    let is_cooking = |word: &&str| text::phrase(word).parse() == Ok(Form::Cooked);
     let words = name.split_whitespace().filter(|word| !is_cooking(word));
     let kept: Vec<&str> = words.skip_while(|word| *word == "and").collect();
     kept.join(" ")
@@ -80,17 +74,19 @@ impl Source {
             });
         };
         let (quantity, unit) = amounts::number(&row.from)?;
+        // Cooked brown rice comes from brown rice.
+        let plain = uncooked(name);
         // Fresh orange juice is squeezed at home.
         let is_fresh =
             made.family.ends_with("juice") && text::words(name).iter().any(|word| word == "fresh");
         Some(Self {
-            name: if is_cooked {
-                uncooked(name)
-            } else {
+            name: if Food::named(&plain).family == food.family {
                 row.source.clone()
+            } else {
+                plain
             },
             is_usual_purchase: is_cooked || is_fresh || row.listed_as == "source",
-            made: made.clone(),
+            made: if is_cooked { made } else { food }.clone(),
             grams: row.grams.clone(),
             from: Amount::given(quantity, unit).ok()?,
         })

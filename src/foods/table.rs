@@ -26,8 +26,8 @@ pub const AISLES: [&str; 14] = [
     "household",
 ];
 
-static ROWS: &str = include_str!(concat!(env!("OUT_DIR"), "/foods.tsv"));
-static ROW_STARTS: &[u32] = &include!(concat!(env!("OUT_DIR"), "/food_rows.rs"));
+static CELLS: &str = include_str!(concat!(env!("OUT_DIR"), "/food_cells.txt"));
+static CELL_STARTS: &[u32] = &include!(concat!(env!("OUT_DIR"), "/food_cells.rs"));
 static NAMES: LazyLock<Option<fst::Map<&[u8]>>> = LazyLock::new(|| {
     fst::Map::new(include_bytes!(concat!(env!("OUT_DIR"), "/food_names.fst")).as_slice()).ok()
 });
@@ -35,7 +35,8 @@ static NAMES: LazyLock<Option<fst::Map<&[u8]>>> = LazyLock::new(|| {
 /// In the order in which `build.rs` writes them.
 #[derive(Clone, Copy)]
 enum Column {
-    Names,
+    Name,
+    OtherNames,
     Aisle,
     KindOf,
     StandsIn,
@@ -47,9 +48,13 @@ enum Column {
     Sold,
     Grams,
     Days,
-    Usda = 13,
+    Usda = 14,
     Nutrients,
     Waste,
+}
+
+fn row_count() -> usize {
+    (CELL_STARTS.len() - 1) / (Column::Waste as usize + 1)
 }
 
 /// How a food and its first parent do for each other in a recipe.
@@ -121,7 +126,7 @@ pub fn named(name: &str) -> Option<Facts> {
 
 #[cfg(test)]
 fn all() -> impl ExactSizeIterator<Item = Facts> {
-    (0..ROW_STARTS.len() - 1).map(Facts)
+    (0..row_count()).map(Facts)
 }
 
 fn with_certainty(item: &str) -> (&str, Certainty) {
@@ -139,15 +144,12 @@ fn figures(cell: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// What a row says itself.
 impl Facts {
-    fn row(self) -> Option<&'static str> {
-        let start = *ROW_STARTS.get(self.0)? as usize;
-        let end = *ROW_STARTS.get(self.0 + 1)? as usize;
-        ROWS.get(start..end)
-    }
-
     fn cell(self, column: Column) -> &'static str {
-        let mut cells = self.row().unwrap_or_default().split('\t');
-        cells.nth(column as usize).unwrap_or_default()
+        let number = column as usize * row_count() + self.0;
+        let Some(&[start, end]) = CELL_STARTS.get(number..=number + 1) else {
+            return "";
+        };
+        CELLS.get(start as usize..end as usize).unwrap_or_default()
     }
 
     fn items(self, column: Column) -> impl Iterator<Item = &'static str> {
@@ -155,11 +157,11 @@ impl Facts {
     }
 
     pub fn names(self) -> impl Iterator<Item = &'static str> {
-        self.items(Column::Names)
+        iter::once(self.name()).chain(self.items(Column::OtherNames))
     }
 
     pub fn name(self) -> &'static str {
-        self.names().next().unwrap_or_default()
+        self.cell(Column::Name)
     }
 
     pub fn aisle(self) -> &'static str {
@@ -183,7 +185,7 @@ impl Facts {
 
     /// The table has kinds of it that a cook tells apart, so an unknown word may name another.
     pub fn has_distinct_kinds(self) -> bool {
-        self.cell(Column::HasDistinctKinds) == "true"
+        !self.cell(Column::HasDistinctKinds).is_empty()
     }
 
     pub fn made_from(self) -> impl Iterator<Item = (Self, Certainty)> {
@@ -267,11 +269,21 @@ impl Facts {
 
     /// In a counted unit, or in a US cup.
     pub fn grams_in(self, unit: &str) -> Option<Quantity> {
-        let mut weights = self
-            .lineage()
-            .flat_map(|facts| figures(facts.cell(Column::Grams)));
-        let (_, grams) = weights.find(|(label, _)| *label == unit)?;
-        Quantity::parse(grams)
+        for facts in self.lineage() {
+            let mut weights = figures(facts.cell(Column::Grams));
+            if let Some((_, grams)) = weights.find(|(label, _)| *label == unit) {
+                return Quantity::parse(grams);
+            }
+            // That greens come in bags says nothing of a green that is sold by the bunch.
+            let is_package = matches!(unit, "bag" | "box" | "pack" | "punnet" | "tub" | "carton");
+            if is_package
+                && facts.stands_in() == StandsIn::Never
+                && self.inherited(Column::Sold) != unit
+            {
+                return None;
+            }
+        }
+        None
     }
 
     /// Days from buying, in each place that suits it. The first is where it is usually kept.

@@ -11,6 +11,7 @@ use crate::values::text;
 /// No term of the vocabulary has more words.
 pub const TERM_WORDS: usize = 3;
 
+/// In the order of the rows of `words.csv`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
@@ -110,14 +111,8 @@ impl Claim {
     }
 }
 
-static WORDS: LazyLock<FxHashMap<String, Vec<Role>>> = LazyLock::new(|| {
-    let mut roles = FxHashMap::<String, Vec<Role>>::default();
-    for (role, words) in super::data_rows::<(Role, String)>(include_str!("data/words.csv")) {
-        for term in words.split('|') {
-            roles.entry(text::phrase(term)).or_default().push(role);
-        }
-    }
-    roles
+static WORDS: LazyLock<Option<fst::Map<&[u8]>>> = LazyLock::new(|| {
+    fst::Map::new(include_bytes!(concat!(env!("OUT_DIR"), "/words.fst")).as_slice()).ok()
 });
 
 static CLAIMS: LazyLock<Vec<Claim>> =
@@ -138,12 +133,16 @@ static CLAIMS_BY_PHRASE: LazyLock<FxHashMap<String, &Claim>> = LazyLock::new(|| 
 
 /// For a word as it was written.
 pub fn has_role(word: &str, role: Role) -> bool {
-    roles_of(&text::phrase(word)).contains(&role)
+    has_any_role(&text::phrase(word), &[role])
 }
 
 /// `phrase` as [`text::phrase`] gives it.
-pub fn roles_of(phrase: &str) -> &'static [Role] {
-    WORDS.get(phrase).map_or(&[], Vec::as_slice)
+pub fn has_any_role(phrase: &str, roles: &[Role]) -> bool {
+    let rows = WORDS
+        .as_ref()
+        .and_then(|words| words.get(phrase))
+        .unwrap_or(0);
+    roles.iter().any(|role| rows >> (*role as u32) & 1 == 1)
 }
 
 pub fn claim(phrase: &str) -> Option<&'static Claim> {
@@ -158,13 +157,21 @@ mod tests {
     #[test]
     fn the_data_files_are_whole() {
         let words = include_str!("data/words.csv");
-        let rows = crate::foods::data_rows::<(Role, String)>(words).count();
-        assert_eq!(rows, words.lines().count() - 1);
+        let rows: Vec<(Role, String)> = crate::foods::data_rows(words).collect();
+        assert_eq!(rows.len(), words.lines().count() - 1);
+        for (role, terms) in rows {
+            for term in terms.split('|') {
+                assert!(
+                    has_role(term, role) && text::words(term).len() <= TERM_WORDS,
+                    "{term}"
+                );
+            }
+        }
         assert_eq!(
             CLAIMS.len(),
             include_str!("data/claims.csv").lines().count() - 1
         );
-        for term in WORDS.keys().chain(CLAIMS_BY_PHRASE.keys()) {
+        for term in CLAIMS_BY_PHRASE.keys() {
             assert!(term.split(' ').count() <= TERM_WORDS, "{term}");
         }
         for claim in &*CLAIMS {

@@ -87,9 +87,9 @@ fn the_list_is_what_a_careful_person_would_write() {
             vec!["100 g of butter"],
         ),
         (
-            json!([item("purslane", 1.0, "bag")]),
-            vec!["100 g purslane", "1 bunch purslane"],
-            vec!["2 bunches of purslane", "200 g of purslane"],
+            json!([item("zorblat", 1.0, "bag")]),
+            vec!["100 g zorblat", "1 bunch zorblat"],
+            vec!["2 bunches of zorblat", "200 g of zorblat"],
         ),
         (
             json!([item("salt", 1.0, "g")]),
@@ -196,11 +196,11 @@ fn the_list_is_what_a_careful_person_would_write() {
 #[test]
 fn conflicts_and_estimates_say_so() {
     let home = TestHome::empty();
-    home.stock(json!([{ "name": "zorblat", "quantity": 1, "unit": "bag" }, { "name": "sugar", "quantity": 100, "unit": "g" }]));
-    home.plan("Odd", &["200 g zorblat", "1 cup sugar"], &["today"]);
+    home.stock(json!([{ "name": "purslane", "quantity": 1, "unit": "bag" }, { "name": "sugar", "quantity": 100, "unit": "g" }]));
+    home.plan("Odd", &["200 g purslane", "1 cup sugar"], &["today"]);
     let want = json!({
-        "added": [{ "name": "zorblat", "quantity": 200, "estimated": false }, { "name": "sugar", "quantity": 0.5, "estimated": true }],
-        "unitConflicts": [{ "name": "zorblat", "reason": "~1 bag" }],
+        "added": [{ "name": "purslane", "quantity": 200, "estimated": false }, { "name": "sugar", "quantity": 0.5, "estimated": true }],
+        "unitConflicts": [{ "name": "purslane", "reason": "~1 bag" }],
         "warnings": ["~can't convert", "~estimate"],
     });
     expect(&restock(&home), want);

@@ -145,13 +145,19 @@ pub fn with_afterthought(name: String, line: &str) -> String {
         [only] => match only.meaning {
             Meaning::Claim(_) | Meaning::Form(Form::Canned) => true,
             // "Rice, cooked" and "walnuts, ground" are what the cook does to what was bought.
-            Meaning::Form(Form::Cooked | Form::Ground) => false,
-            Meaning::Form(_) => crate::foods::table::named(&longer).is_some(),
+            Meaning::Form(Form::Cooked) => false,
+            Meaning::Form(Form::Ground) => Food::named(&longer)
+                .facts
+                .is_some_and(|facts| facts.aisle() == "spices"),
+            Meaning::Form(_) => Food::named(&longer).facts.is_some(),
             _ => false,
         },
         _ => false,
     };
-    if is_a_change && Food::named(&longer).family != Food::named(&name).family {
+    let is_conditional = clauses.get(2).is_some_and(|after| {
+        ["if", "when", "as", "or", "optional", "for"].contains(&after.first_word().as_str())
+    });
+    if is_a_change && !is_conditional && Food::named(&longer).family != Food::named(&name).family {
         return longer;
     }
     name
@@ -211,27 +217,52 @@ pub fn without_label(line: &str) -> &str {
 /// line without its bullet and label.
 pub fn is_no_purchase(body: &str, has_amount: bool) -> bool {
     let lower = body.to_lowercase();
-    let is_made_here = ["from above", "from step", "reserved from", "made above"]
+    // "Shrimp, shells reserved from peeling" is still bought.
+    let is_made_here = clauses(&lower)
         .iter()
-        .any(|sign| lower.contains(sign));
+        .take(2)
+        .enumerate()
+        .any(|(at, clause)| {
+            let mut signs = ["from above", "from step", "reserved from", "made above"].iter();
+            signs.any(|sign| {
+                clause.text.starts_with(sign) || (at == 0 && clause.text.contains(sign))
+            })
+        });
+    let is_equipment = [" dish", " pan", " tin", " tray"]
+        .iter()
+        .any(|ending| lower.ends_with(ending))
+        && Food::named(body).aisle == "household";
     let first = lower.split([' ', ':']).next().unwrap_or_default();
     let is_instruction = INSTRUCTIONS.contains(&first) && Food::named(body).facts.is_none();
     let has_no_words = !lower.contains(char::is_alphanumeric);
-    is_made_here || has_no_words || (!has_amount && (is_instruction || lower.starts_with("http")))
+    is_made_here
+        || is_equipment
+        || has_no_words
+        || (!has_amount && (is_instruction || lower.starts_with("http")))
 }
+
+const FOODS_ON_A_LINE: usize = 30;
 
 /// The foods after the first, in "rice, sliced scallions and lime wedges" or "1 onion, 2 carrots".
 pub fn further_foods(body: &str, first: &Ingredient) -> Vec<Ingredient> {
     let unbracketed = names::without_brackets(body)
         .replace(" + ", ", ")
         .replace(" plus ", ", ");
+    // "1 egg, beaten with 2 tbsp milk" needs the milk too.
+    let unbracketed = match unbracketed.split_once(" with ") {
+        Some((before, after)) if amounts::measured(after).is_some() => format!("{before}, {after}"),
+        _ => unbracketed,
+    };
+    if !unbracketed.contains([',', ';']) {
+        return Vec::new();
+    }
     let first_food = Food::named(&first.name);
     let shares_amount = first.quantity.is_none()
         || text::words(body).iter().take(5).any(|word| word == "each") && !body.contains('(');
     let mut further = Vec::new();
     let mut is_a_list = false;
     let mut has_passed_first = false;
-    for clause in clauses(&unbracketed) {
+    for clause in clauses(&unbracketed).into_iter().take(FOODS_ON_A_LINE) {
         if !has_passed_first {
             let after_amount = amounts::leading(clause.text).map_or(clause.text, |(_, rest)| rest);
             has_passed_first = !after_amount.split_whitespace().all(names::is_describing);
@@ -271,11 +302,12 @@ pub fn further_foods(body: &str, first: &Ingredient) -> Vec<Ingredient> {
         if is_remark(&clause.first_word()) {
             break;
         }
+        if text.split_whitespace().all(names::is_describing) && Food::named(text).facts.is_none() {
+            continue;
+        }
         let mut other = Ingredient::single(text);
         let has_own_amount = other.quantity.is_some();
-        if other.name.split_whitespace().all(names::is_describing)
-            || !(has_own_amount || shares_amount)
-        {
+        if !has_own_amount && !shares_amount {
             continue;
         }
         let parts = Foods::default().parts_of(&other.name);
@@ -285,7 +317,10 @@ pub fn further_foods(body: &str, first: &Ingredient) -> Vec<Ingredient> {
             one != other && (one.is_kind_of(other) || other.is_kind_of(one))
         });
         if is_related && !has_own_amount
-            || (has_own_amount && food.facts.is_none_or(|facts| facts.name() == "juice"))
+            || (has_own_amount
+                && food.facts.is_none_or(|facts| {
+                    matches!(facts.name(), "juice" | "sauce" | "syrup" | "oil")
+                }))
         {
             continue;
         }
@@ -320,10 +355,12 @@ pub fn recipe_named(rest: &str) -> Option<(String, bool)> {
     ]
     .iter()
     .any(|sign| lower.contains(sign));
-    if !is_batch && !is_marked && !lower.ends_with(" recipe") {
+    let is_homemade =
+        matches!(counter.as_str(), "homemade" | "home made") && !lower.contains(" or ");
+    if !is_batch && !is_homemade && !is_marked && !lower.ends_with(" recipe") {
         return None;
     }
-    let named = if is_batch || is_servings {
+    let named = if is_batch || is_servings || is_homemade {
         after.trim_start_matches("of ")
     } else {
         rest

@@ -104,7 +104,8 @@ impl Ingredient {
         ingredient.is_note = clauses::is_no_purchase(body, ingredient.quantity.is_some());
         if let Some((name, is_in_servings)) = clauses::recipe_named(amount_and_rest(body).1) {
             ingredient.call_for_recipe(&name, is_in_servings);
-        } else if !ingredient.is_note {
+        }
+        if !ingredient.is_note {
             ingredient.also = clauses::further_foods(body, &ingredient);
         }
         ingredient
@@ -197,8 +198,15 @@ impl Ingredient {
 
     /// What the line says besides its foods, and how sure it is that a food mentioned there goes in.
     pub fn remarks(&self) -> Vec<(String, Certainty)> {
-        let name = (!self.is_note).then_some(self.name.as_str());
-        clauses::remarks(&amounts::normalize(&self.text), name)
+        let name = (!self.is_note || self.recipe.is_some()).then_some(self.name.as_str());
+        let mut remarks = clauses::remarks(&amounts::normalize(&self.text), name);
+        // "Peanut topping" may have been taken for a heading, and be something to buy.
+        remarks.extend(
+            self.section
+                .iter()
+                .flat_map(|heading| clauses::remarks(heading, None)),
+        );
+        remarks
     }
 
     pub fn scaled(&self, factor: &Quantity) -> Self {
@@ -244,6 +252,9 @@ impl Ingredient {
             if let Some(unit) = &self.unit {
                 name = foods.sold_as(&name, unit);
             }
+            if self.is_drained(foods, &name) {
+                name = format!("canned {name}");
+            }
             let from_the_rack = self.dried_counterpart(&foods.food(&name), &name);
             let is_teaspoons = self
                 .unit
@@ -256,6 +267,18 @@ impl Ingredient {
             }
         }
         options
+    }
+
+    /// A vegetable that is drained, and was not washed or cooked first, comes from a can or a jar.
+    fn is_drained(&self, foods: &Foods, name: &str) -> bool {
+        let line = self.text.to_lowercase();
+        let wetted = [
+            "wash", "soak", "cook", "boil", "blanch", "thaw", "fresh", "salt", "grate",
+        ];
+        line.contains("drained")
+            && !wetted.iter().any(|word| line.contains(word))
+            && foods.food(name).aisle == "produce"
+            && foods.food(&format!("canned {name}")).facts.is_some()
     }
 
     /// A spoonful of plain "thyme" or "ginger" may be the fresh or the dried.
@@ -377,6 +400,9 @@ mod tests {
         1 thumb-size piece fresh ginger => 1 piece | fresh ginger
         1 large orange, juice only => 1 each | orange
         Sesame seeds and sliced green onions => - - | Sesame seeds and green onions
+        125g ball mozzarella => 125 g | mozzarella
+        Chicken thighs, bone-in - 1.5 kg => 1.5 kg | Chicken thighs
+        Onions: 2 large => 2 each | Onions
         1/0 cup rice => - - | 1/0 cup rice";
 
     #[test]
@@ -455,6 +481,18 @@ mod tests {
         1 tsp chopped thyme => thyme
         1 can peaches => canned peaches
         2 sprigs oregano => fresh oregano
+        1 pint cherry or grape tomatoes => cherry tomatoes or grape tomatoes
+        5 tbsp vegetable or sunflower oil => vegetable oil or sunflower oil
+        1 tbsp fresh dill or 1 tsp dried => fresh dill or dried dill
+        1 tsp McCormick Coriander, Ground => ground Coriander
+        1 cup flour (gluten-free, if needed) => flour
+        1 lb shrimp, shells reserved from peeling => shrimp
+        1 egg, beaten with 2 tbsp milk => egg; milk
+        2 chipotles in adobo + 1 tbsp sauce => chipotles in adobo
+        2 cups stock (see recipe), 2 eggs => stock; eggs
+        4 oz diced jalapeños (drained) => canned jalapeños
+        4 ears corn => corn on the cob
+        9x13-inch baking dish => nothing
         1 cup zorblat à la blorp => zorblat à la blorp";
 
     #[test]

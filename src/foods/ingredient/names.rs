@@ -8,7 +8,7 @@ use crate::{
         unit::Unit,
         vocabulary::{self, Form, Role, has_role},
     },
-    values::text,
+    values::{limits, text},
 };
 
 /// Where a name ends and a note begins.
@@ -144,26 +144,22 @@ pub fn without_brackets(text: &str) -> String {
 }
 
 pub fn is_describing(word: &str) -> bool {
-    [
-        Role::Size,
-        Role::Prep,
-        Role::Manner,
-        Role::Neutral,
-        Role::Sort,
-        Role::Filler,
-        Role::Origin,
-        Role::Distinct,
-    ]
-    .iter()
-    .any(|role| has_role(word, *role))
-        || word.to_lowercase().parse::<Form>().is_ok()
-        || vocabulary::claim(&text::phrase(word)).is_some()
-        || matches!(word, "and" | "or")
+    use Role::*;
+    let phrase = text::phrase(word);
+    vocabulary::has_any_role(
+        &phrase,
+        &[Size, Prep, Manner, Neutral, Sort, Filler, Origin, Distinct],
+    ) || phrase.parse::<Form>().is_ok()
+        || vocabulary::claim(&phrase).is_some()
 }
 
 /// The food that the text names, then any alternatives to it.
 pub fn names_in(rest: &str, unit: Option<&Unit>) -> Vec<String> {
-    let plain = without_brackets(rest);
+    // A name is cut at its limit anyway, and reading one takes more than linear time.
+    let plain: String = without_brackets(rest)
+        .chars()
+        .take(2 * limits::NAME_CHARS)
+        .collect();
     // A comma ends the name, unless only "boneless" or the like has come so far.
     let mut head = String::new();
     for part in plain
@@ -172,19 +168,18 @@ pub fn names_in(rest: &str, unit: Option<&Unit>) -> Vec<String> {
         .split([';', ':'])
     {
         head = format!("{head} {part}");
-        if !head.split_whitespace().all(is_describing) || Food::named(&head).facts.is_some() {
+        if !part.split_whitespace().all(is_describing) || Food::named(part).facts.is_some() {
             break;
         }
     }
     let mut head = format!("{} ", text::squeeze(&head));
     let lower = head.to_ascii_lowercase();
-    head.truncate(
-        NOTE_OPENERS
-            .iter()
-            .filter_map(|opener| lower.find(opener))
-            .min()
-            .unwrap_or(head.len()),
-    );
+    let opens_a_note = |at: &usize| {
+        let rest = lower.get(*at..).unwrap_or_default();
+        NOTE_OPENERS.iter().any(|opener| rest.starts_with(opener))
+    };
+    let mut spaces = lower.match_indices(' ').map(|(at, _)| at);
+    head.truncate(spaces.find(opens_a_note).unwrap_or(head.len()));
     let head = split_slashes(before_instruction(&head));
     let options: Vec<Vec<&str>> = head
         .split(" or ")
@@ -272,17 +267,19 @@ fn completed(words: &[&str], last: &[&str]) -> String {
     // "Palm or brown sugar": a word that is no food, or a meat before a stock, only says which sort.
     let only_says_which = (food.head.is_none() && other.head.is_some() && words.len() == 1)
         || (is_stock && matches!(food.aisle, "meat" | "fish" | "produce"));
-    let is_another_food = |name: &String| {
-        let longer = Food::named(name);
-        longer.facts.is_some() && longer.family != other.family && longer.aisle == other.aisle
-    };
+    let is_another_food =
+        |name: &String| table::named(name).is_some_and(|longer| longer.aisle() == other.aisle);
     let found = with_endings.clone().find(is_another_food);
     let guessed = only_says_which.then(|| with_endings.next()).flatten();
     found.or(guessed).unwrap_or(own)
 }
 
-/// Alternatives can share their first word too: "ground beef or turkey".
+/// Alternatives can share other words too: "ground beef or turkey".
 fn with_shared_form(first: &str, alternative: String) -> String {
+    // "Fresh dill or dried".
+    if alternative.to_lowercase().parse::<Form>().is_ok() {
+        return format!("{alternative} {}", first.trim_start_matches("fresh "));
+    }
     let Some((word, _)) = first.split_once(' ') else {
         return alternative;
     };

@@ -2,6 +2,7 @@
 
 mod sections;
 
+use crate::home::household::{AllergyFindings, AllergyWarning};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -32,7 +33,9 @@ pub struct Wanted {
 }
 
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Brief {
+    allergy_warnings: Vec<AllergyWarning>,
     detail: Detail,
     /// Most urgent first.
     sections: Vec<Section>,
@@ -71,12 +74,30 @@ fn say(sections: &[Section]) -> String {
     }
 }
 
+/// Only what is certain. Doubts were raised when the meals were planned.
+fn allergies_today(home: &Household) -> Result<AllergyFindings> {
+    let meals = Meal::between(home, home.today(), home.today())?;
+    Ok(Meal::allergies(home, &meals)?.only_certain())
+}
+
 pub fn get(home: &Household, input: Wanted) -> Result<Answer<Brief>> {
     let detail = input.detail.unwrap_or(home.settings.brief);
     let sections = sections(home, detail, &input.topics.unwrap_or_default())?;
+    let has_meals = sections
+        .iter()
+        .any(|section| section.source == Source::Meals);
+    let findings = if has_meals {
+        allergies_today(home)?
+    } else {
+        AllergyFindings::default()
+    };
     Ok(Answer {
-        spoken: say(&sections),
-        fields: Brief { detail, sections },
+        spoken: findings.spoken_after(say(&sections)),
+        fields: Brief {
+            detail,
+            sections,
+            allergy_warnings: findings.listed(),
+        },
     })
 }
 
@@ -118,6 +139,8 @@ pub struct Summary {
     bills: Vec<BillView>,
     /// Work that Steward gave up on in the last three days.
     problems: Vec<FailedJob>,
+    /// Of today's meals.
+    allergy_warnings: Vec<AllergyWarning>,
 }
 
 pub fn summary(home: &Household, _: NoFields) -> Result<Answer<Summary>> {
@@ -125,7 +148,9 @@ pub fn summary(home: &Household, _: NoFields) -> Result<Answer<Summary>> {
     let pantry = home.all::<PantryItem>()?;
     let mut problems = FailedJob::recent(home)?;
     problems.truncate(limits::PAGE);
+    let findings = allergies_today(home)?;
     let fields = Summary {
+        allergy_warnings: findings.listed(),
         problems,
         today: today.to_string(),
         low: pantry_query::low(home, &Foods::of(home)?, &pantry)
@@ -162,7 +187,7 @@ pub fn summary(home: &Household, _: NoFields) -> Result<Answer<Summary>> {
             .collect(),
     };
     Ok(Answer {
-        spoken: say(&sections(home, Detail::Headline, &[])?),
+        spoken: findings.spoken_after(say(&sections(home, Detail::Headline, &[])?)),
         fields,
     })
 }

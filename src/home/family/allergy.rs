@@ -119,6 +119,55 @@ impl Checker {
         }
     }
 
+    /// A name on the list or in the pantry is as someone typed it, so it may be a whole line:
+    /// "milk (dairy-free if needed)", "oat or whole milk".
+    fn worst_in(&self, name: &str) -> Vec<Verdict> {
+        let mut worst = vec![Verdict::NothingKnown; self.risks.len()];
+
+        let is_a_line = name.contains([',', '(']) || name.contains(" or ");
+        if !name.contains('(') {
+            for part in self.foods.parts_of(name) {
+                raise(&mut worst, self.verdicts(&part));
+            }
+        }
+        if is_a_line {
+            let mut as_a_line = AllergyFindings::default();
+            let line = Ingredient::parse(name);
+            let line = Ingredient {
+                is_note: false,
+                ..line
+            };
+            raise(
+                &mut worst,
+                self.note_line(&mut as_a_line, &line, &FoundIn::List),
+            );
+        }
+        let settled = self.risks.iter().zip(worst);
+        settled
+            .map(|(risk, verdict)| self.after_settling(name, risk, verdict))
+            .collect()
+    }
+
+    /// Notes each food of a line, and returns the worst that any came to.
+    fn note_line(
+        &self,
+        findings: &mut AllergyFindings,
+        line: &Ingredient,
+        found_in: &FoundIn,
+    ) -> Vec<Verdict> {
+        let mut worst = vec![Verdict::NothingKnown; self.risks.len()];
+        let names = line
+            .foods()
+            .flat_map(|food| [&food.name].into_iter().chain(&food.alternatives));
+        for name in names.flat_map(|name| self.foods.parts_of(name)) {
+            let verdicts = self.verdicts(&name);
+            self.note(findings, &name, &verdicts, found_in);
+            raise(&mut worst, verdicts);
+        }
+        self.note_remarks(findings, line, &mut worst, found_in);
+        worst
+    }
+
     pub fn foods(
         &self,
         names: impl IntoIterator<Item = impl AsRef<str>>,
@@ -129,11 +178,12 @@ impl Checker {
             return findings;
         }
         for name in names {
-            let mut worst = vec![Verdict::NothingKnown; self.risks.len()];
-            for part in self.foods.parts_of(name.as_ref()) {
-                raise(&mut worst, self.verdicts(&part));
-            }
-            self.note(&mut findings, name.as_ref(), &worst, found_in);
+            self.note(
+                &mut findings,
+                name.as_ref(),
+                &self.worst_in(name.as_ref()),
+                found_in,
+            );
         }
         findings
     }
@@ -146,16 +196,7 @@ impl Checker {
         }
         let found_in = FoundIn::Dish(title.to_owned());
         for line in ingredients {
-            let mut worst = vec![Verdict::NothingKnown; self.risks.len()];
-            let names = line
-                .foods()
-                .flat_map(|food| [&food.name].into_iter().chain(&food.alternatives));
-            for name in names.flat_map(|name| self.foods.parts_of(name)) {
-                let verdicts = self.verdicts(&name);
-                self.note(&mut findings, &name, &verdicts, &found_in);
-                raise(&mut worst, verdicts);
-            }
-            self.note_remarks(&mut findings, line, &worst, &found_in);
+            self.note_line(&mut findings, line, &found_in);
         }
         // Once a dish is known to have someone's allergen, doubts about the same one add nothing.
         let certain = findings.only_certain().warnings;
@@ -169,22 +210,30 @@ impl Checker {
     }
 
     /// A remark can hide an allergen too: "oil (or melted butter)", "noodles, tossed with peanuts".
-    /// `known` is what the line's own foods came to.
+    /// `known` is the worst that the line has come to so far.
     fn note_remarks(
         &self,
         findings: &mut AllergyFindings,
         line: &Ingredient,
-        known: &[Verdict],
+        known: &mut [Verdict],
         found_in: &FoundIn,
     ) {
         for (remark, certainty) in line.remarks() {
             let contents = Contents::mentioned_in(&self.foods, &remark);
             let (food, at_most) = match certainty {
                 Certainty::Certain => (format!("{} {remark}", line.name), Verdict::Certain),
+                Certainty::Maybe
+                    if line
+                        .section
+                        .as_ref()
+                        .is_some_and(|heading| heading.to_lowercase() == remark) =>
+                {
+                    (remark.clone(), Verdict::Doubtful)
+                }
                 Certainty::Maybe => (line.name.clone(), Verdict::Doubtful),
             };
             let mut verdicts = Vec::new();
-            for (risk, known) in self.risks.iter().zip(known) {
+            for (risk, known) in self.risks.iter().zip(&*known) {
                 let is_news =
                     risk.allergy.verdict(&contents) == Verdict::Certain && at_most > *known;
                 let verdict = if is_news {
@@ -195,6 +244,7 @@ impl Checker {
                 verdicts.push(self.after_settling(&food, risk, verdict));
             }
             self.note(findings, &food, &verdicts, found_in);
+            raise(known, verdicts);
         }
     }
 

@@ -49,7 +49,6 @@ fn aisle_named(given: &str) -> Result<&'static str> {
 }
 
 impl FoodNote {
-    /// A food's other names share its note.
     pub fn key_for(name: &str) -> String {
         text::key(name)
     }
@@ -208,7 +207,7 @@ pub struct FoodEdit {
     pub name: String,
     /// All members for whom an adult checked it
     pub safe_for: Option<Vec<String>>,
-    /// All allergens or foods to add
+    /// Allergens or foods in it; replaces the last list
     pub contains: Option<Vec<String>>,
     pub aisle: Option<String>,
     pub never_buy: Option<bool>,

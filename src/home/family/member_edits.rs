@@ -1,5 +1,6 @@
 //! `members_update` and `household_profile`.
 
+use crate::foods::{allergy::Allergy, food::Foods};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -60,6 +61,12 @@ fn apply(home: &mut Household, edit: MemberEdit) -> Result<()> {
             .iter()
             .map(|allergy| text::name(allergy))
             .collect::<Result<_>>()?;
+        let foods = Foods::of(home)?;
+        for allergy in &member.allergies {
+            if !Allergy::named(&foods, allergy).is_understood() {
+                home.alert(format!("I don't know {allergy} as a food, so I can warn only where a name has those very words."));
+            }
+        }
     }
     home.did(
         if edit.op == Op::Add {

@@ -4,7 +4,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::values::speech;
+use crate::{foods::allergy::spoken_name, values::speech};
 
 /// Warnings in one result. Certain ones come first.
 const WARNINGS_KEPT: usize = 200;
@@ -85,15 +85,24 @@ fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<&'a String> {
         .collect()
 }
 
-fn say_certain(member: &str, allergy: &str, warnings: Vec<&AllergyWarning>) -> String {
+fn allergies_in(warnings: &[&AllergyWarning]) -> Vec<String> {
+    let written = distinct(warnings.iter().map(|warning| &warning.allergy));
+    written
+        .into_iter()
+        .map(|allergy| spoken_name(allergy))
+        .collect()
+}
+
+fn say_certain(member: &str, warnings: Vec<&AllergyWarning>) -> String {
+    let allergy = speech::some(&allergies_in(&warnings), usize::MAX);
     let places = grouped(warnings, |warning| warning.found_in.name());
     let mut clauses = Vec::new();
     for (place, warnings) in places.iter().take(2) {
         let foods = distinct(warnings.iter().map(|warning| &warning.food));
         // A meal with no recipe has only its title to go on.
         clauses.push(match foods.as_slice() {
-            [only] if only == place => format!("{place} may have that"),
-            _ => format!("{place} has {}", speech::some(&foods, FOODS_NAMED)),
+            [only] if only == place => format!("{place} most likely has that"),
+            _ => format!("{place} has {}", speech::list(&foods)),
         });
     }
     let others: Vec<&str> = places.iter().skip(2).map(|(place, _)| *place).collect();
@@ -110,7 +119,6 @@ fn say_certain(member: &str, allergy: &str, warnings: Vec<&AllergyWarning>) -> S
 }
 
 fn say_doubt(foods: &[&String], warnings: &[&AllergyWarning]) -> String {
-    let allergies = distinct(warnings.iter().map(|warning| &warning.allergy));
     let members = distinct(warnings.iter().map(|warning| &warning.member));
     let (verb, them) = if foods.len() == 1 {
         ("has", "it")
@@ -120,7 +128,7 @@ fn say_doubt(foods: &[&String], warnings: &[&AllergyWarning]) -> String {
     format!(
         "I can't tell whether {} {verb} {}, so check {them} for {}.",
         speech::some(foods, FOODS_NAMED),
-        speech::choices(&allergies),
+        allergies_in(warnings).join(" or "),
         speech::list(&members)
     )
 }
@@ -176,16 +184,22 @@ impl AllergyFindings {
     }
 
     fn certain_sentences(&self) -> Vec<String> {
-        let mut groups = self.by_allergy(true);
-        let rest = groups.split_off(groups.len().min(SENTENCES));
-        let mut sentences: Vec<String> = groups
+        let certain = self
+            .by_allergy(true)
             .into_iter()
-            .map(|((member, allergy), warnings)| say_certain(member, allergy, warnings))
+            .flat_map(|(_, warnings)| warnings);
+        let mut members = grouped(certain, |warning| warning.member.as_str());
+        let rest = members.split_off(members.len().min(SENTENCES));
+        let mut sentences: Vec<String> = members
+            .into_iter()
+            .map(|(member, warnings)| say_certain(member, warnings))
             .collect();
         // Nobody who is at risk goes unnamed.
         let others: Vec<String> = rest
             .iter()
-            .map(|((member, allergy), _)| format!("{allergy} for {member}"))
+            .map(|(member, warnings)| {
+                format!("{} for {member}", allergies_in(warnings).join(" and "))
+            })
             .collect();
         if !others.is_empty() {
             sentences.push(format!(

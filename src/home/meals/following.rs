@@ -10,7 +10,7 @@ use crate::{
         recipes::{RecipeCard, parts},
     },
     plan::Transition,
-    values::{Result, dates, speech, text},
+    values::{Result, dates, error, speech, text},
 };
 
 /// How far ahead a new allergy is checked against what is planned.
@@ -19,16 +19,16 @@ const DAYS_CHECKED: i64 = 2;
 /// Points every meal that is still to be cooked at its recipe, and those it uses, as they now stand.
 pub fn follow_recipes(home: &mut Household) -> Result<()> {
     let today = home.today();
-    for mut meal in Meal::between(home, dates::plus_days(today, -LOOK_BACK_DAYS), Date::MAX)? {
-        if meal.cooked || meal.recipe.is_none() {
-            continue;
-        }
+    let mut meals = Meal::between(home, dates::plus_days(today, -LOOK_BACK_DAYS), Date::MAX)?;
+    meals.retain(|meal| !meal.cooked && meal.recipe.is_some());
+    // Finding the parts of an older recipe takes its row, and this asks for all such rows at once.
+    error::each(meals, |mut meal| {
         let card = home.get::<RecipeCard>(&text::key(&meal.title))?;
         let parts = card.as_ref().map(|card| parts::rows_of(home, card));
         let parts = parts.transpose()?.unwrap_or_default();
         let recipe = card.map(|card| card.row);
         if meal.recipe == recipe && meal.parts == parts {
-            continue;
+            return Ok(());
         }
         if recipe.is_none() && meal.date >= today {
             home.remark(format!(
@@ -38,9 +38,8 @@ pub fn follow_recipes(home: &mut Household) -> Result<()> {
         }
         meal.recipe = recipe;
         meal.parts = parts;
-        home.put(&meal.key(), &meal)?;
-    }
-    Ok(())
+        home.put(&meal.key(), &meal)
+    })
 }
 
 pub fn warn_of_meals(home: &mut Household, meals: &[Meal]) -> Result<()> {

@@ -7,7 +7,7 @@ use crate::{
     foods::{
         food::Foods,
         parts::{self, Parts},
-        recipe::Recipe,
+        recipe::{READING, Recipe},
     },
     plan::{RowId, Workspace},
     values::{Error, Result, limits, speech, text},
@@ -21,6 +21,14 @@ pub type PartRows = BTreeMap<String, RowId>;
 
 /// Those that it calls for itself.
 pub fn used_by(home: &Workspace, card: &RecipeCard) -> Result<Vec<RecipeCard>> {
+    let reread;
+    let mut card = card;
+    if card.reading < READING
+        && let Some(recipe) = home.row_unless_lost(&card.row)?
+    {
+        reread = RecipeCard::of(&recipe, card.row.clone());
+        card = &reread;
+    }
     let mut used = Vec::new();
     for name in &card.uses {
         used.extend(home.get::<RecipeCard>(&text::key(name))?);
@@ -58,10 +66,11 @@ pub fn whole(home: &Workspace, foods: &Foods, recipe: &Recipe, rows: &PartRows) 
             parts.insert(key.clone(), part);
         }
     }
-    recipe.with_parts(foods, &parts)
+    Ok(recipe.with_parts(foods, &parts))
 }
 
-/// Refuses a recipe that calls for itself, directly or by way of others.
+/// Refuses a recipe that is marked as calling for itself, directly or by way of others. A name that
+/// only happens to be a recipe's is no such claim, and is just not followed a second time.
 pub(super) fn refuse_cycle(home: &Workspace, card: &RecipeCard) -> Result<()> {
     let own_key = text::key(&card.name);
     let mut seen = BTreeSet::new();

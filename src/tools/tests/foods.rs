@@ -206,6 +206,18 @@ async fn free_from_is_believed_and_a_remark_is_read() {
         warned(&hidden),
         ["flour!", "rice noodles tossed with peanuts!"]
     );
+    let typed = json!({ "lines": ["flour (gluten-free works too)", "gluten-free or regular pasta", "rice (not bread)"] });
+    assert_eq!(
+        warned(&home.call("groceries_add", typed).await),
+        [
+            "flour (gluten-free works too)!",
+            "gluten-free or regular pasta!"
+        ]
+    );
+    let headed = home
+        .plan_dinner("tomorrow", "Sundae", &["Peanut topping", "2 bananas"])
+        .await;
+    assert_eq!(warned(&headed), ["peanut topping?"]);
     let lines = ["1 tbsp oil (peanut works best)", "salt, for the pasta"];
     assert_eq!(
         warned(&home.plan_dinner("tomorrow", "Fry", &lines).await),
@@ -335,7 +347,7 @@ async fn a_recipe_that_uses_another_is_followed_as_that_one_changes() {
     home.save_recipe("Pesto", &["1 bunch basil"]).await;
     let lines = [
         "400 g dough (see recipe)",
-        "Nana's red stuff",
+        "Nana's red stuff, limes",
         "1 tbsp pesto",
     ];
     home.plan_dinner("today", "Tart", &lines).await;
@@ -344,6 +356,7 @@ async fn a_recipe_that_uses_another_is_followed_as_that_one_changes() {
         [
             "250 g flour",
             "150 g lard",
+            "limes",
             "4 each tomatoes",
             "1 tbsp pesto"
         ]

@@ -142,8 +142,10 @@ pub fn serve(foods: &Foods, family: &Family) -> (Vec<Tally>, Vec<Stock>) {
     for (meal, need) in needs {
         let own = need.measure(foods);
         let takes = |tally: &Tally| match (&own, &tally.measure) {
+            // Plain "butter" joins the unsalted butter, so that one block is bought and not two.
             (Some(own), Some(measure)) => {
-                tally.sorts == need.food.sorts && own.converts_to(measure)
+                (tally.sorts == need.food.sorts || need.food.sorts.is_empty())
+                    && own.converts_to(measure)
             }
             _ => tally.sorts == need.food.sorts || (own.is_none() && need.food.sorts.is_empty()),
         };
