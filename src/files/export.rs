@@ -6,7 +6,10 @@ use serde_json::{Value, json};
 use crate::{
     foods::{food::Foods, recipe::Recipe, unit::Amount},
     guard::{Caller, Guard},
-    home::{household::Household, list::lines::List, pantry::PantryItem, recipes::RecipeCard},
+    home::{
+        PANTRY_NOW, household::Household, list::lines::List, pantry::PantryItem,
+        recipes::RecipeCard,
+    },
     plan::Doc,
     values::{Error, Result},
 };
@@ -73,7 +76,7 @@ fn pantry(home: &Household) -> Result<Vec<Vec<String>>> {
             .map(String::from)
             .collect(),
     ];
-    for item in home.all::<PantryItem>()? {
+    for item in PantryItem::all(home, &Foods::of(home)?)? {
         let none = Amount {
             quantity: Default::default(),
             unit: item.unit.clone(),
@@ -125,19 +128,18 @@ fn pantry(home: &Household) -> Result<Vec<Vec<String>>> {
 }
 
 fn groceries(home: &Household) -> Result<Vec<Vec<String>>> {
-    let lines = List::of(home, &Foods::of(home)?)?
-        .in_shop_order()
-        .into_iter()
-        .map(|listed| {
-            let [quantity, unit] = figures(listed.line.amount.as_ref());
-            vec![
-                listed.line.name,
-                quantity,
-                unit,
-                listed.line.checked.to_string(),
-                listed.food.aisle.to_owned(),
-            ]
-        });
+    let mut lines = List::of(home, &Foods::of(home)?)?.lines;
+    lines.sort_by_key(|listed| (listed.line.checked, listed.food.aisle_rank()));
+    let lines = lines.into_iter().map(|listed| {
+        let [quantity, unit] = figures(listed.line.amount.as_ref());
+        vec![
+            listed.line.name,
+            quantity,
+            unit,
+            listed.line.checked.to_string(),
+            listed.food.aisle.to_owned(),
+        ]
+    });
     Ok([["name", "quantity", "unit", "checked", "aisle"]
         .map(String::from)
         .into()]
@@ -187,7 +189,7 @@ impl Part {
                 serde_json::to_string_pretty(&guard.read(caller, &[Doc::Recipes], recipes).await?)
                     .map_err(Error::internal)
             }
-            Self::Pantry => csv_text(guard.read(caller, &[Doc::Pantry], pantry).await?),
+            Self::Pantry => csv_text(guard.read(caller, &PANTRY_NOW, pantry).await?),
             Self::Groceries => csv_text(guard.read(caller, &[Doc::List], groceries).await?),
         }
     }

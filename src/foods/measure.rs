@@ -10,7 +10,7 @@ use super::{
 use crate::values::Quantity;
 
 /// How a household buys a food: a box of 12 each.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pack {
     pub name: Unit,
     pub holds: Amount,

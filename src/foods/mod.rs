@@ -12,6 +12,7 @@ pub mod nutrition;
 pub mod parts;
 pub mod plurals;
 pub mod reading;
+pub mod receipt;
 pub mod recipe;
 pub mod sources;
 pub mod table;

@@ -6,7 +6,7 @@ use std::{fmt, iter, sync::LazyLock};
 use serde::Serialize;
 
 use super::unit::Unit;
-use crate::values::{Quantity, text};
+use crate::values::{Error, Quantity, Result, text};
 
 /// Aisles in the order of a walk through a shop. Foods in the aisle `tap` are never bought.
 pub const AISLES: [&str; 14] = [
@@ -315,6 +315,17 @@ impl Facts {
         let source = self.first_with(Column::Nutrients).unwrap_or(self);
         source.cell(Column::Waste).parse().unwrap_or(0.0) / 100.0
     }
+}
+
+pub fn aisle_named(given: &str) -> Result<&'static str> {
+    let missing = || {
+        Error::invalid(format!(
+            "There is no aisle called {}. Choose one of {}.",
+            text::quoted(given),
+            AISLES.join(", ")
+        ))
+    };
+    text::find(given, AISLES, |aisle| aisle)?.ok_or_else(missing)
 }
 
 #[cfg(test)]

@@ -277,6 +277,18 @@ pub fn phrase(amount: Option<&Amount>, name: &str) -> String {
         .map_or_else(|| name.to_owned(), |amount| amount.for_shopping().of(name))
 }
 
+/// As [`phrase`], with what each one holds: "2 cans of chickpeas (14 oz each)".
+pub fn sized_phrase(amount: Option<&Amount>, size: Option<&Amount>, name: &str) -> String {
+    let phrase = phrase(amount, name);
+    match size {
+        Some(size) if amount.is_some_and(|amount| amount.quantity > 1.into()) => {
+            format!("{phrase} ({size} each)")
+        }
+        Some(size) => format!("{phrase} ({size})"),
+        None => phrase,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

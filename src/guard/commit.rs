@@ -96,6 +96,7 @@ impl Commit {
         self.audit(event)?;
         if !plan.is_empty() {
             self.head.last_change = self.head.audit_len;
+            self.head.upgraded_at.get_or_insert(plan.now.timestamp());
         }
         for action_id in &plan.notes.undoes {
             self.put(
@@ -110,6 +111,7 @@ impl Commit {
         if plan.notes.replaces_everything {
             self.head.epoch = head::new_epoch()?;
             self.head.grants.clear();
+            self.head.upgraded_at = Some(plan.now.timestamp());
         }
         self.enqueue_for_edits(plan)
     }

@@ -187,12 +187,14 @@ impl Guard {
         docs: &[Doc],
         work: impl Fn(&Household) -> Result<T> + Sync,
     ) -> Result<T> {
-        let docs = docs.iter().copied().chain([Doc::Profile]).collect();
-        let loaded = self.load(caller, &docs, &[], OnDamage::Fail).await?;
+        let wanted = docs.iter().copied().chain([Doc::Profile]).collect();
+        let loaded = self.load(caller, &wanted, &[], OnDamage::Fail).await?;
         let mut planning = planning::Planning::new(self, caller, loaded);
-        planning
-            .plan_until_loaded(&caller.asker, &|home| work(&home))
-            .await?
+        let read = |mut home: Household| {
+            crate::home::catch_up(&mut home, docs)?;
+            work(&home)
+        };
+        planning.plan_until_loaded(&caller.asker, &read).await?
     }
 
     /// What a command would do at another time. Nothing can be committed from it.

@@ -19,7 +19,7 @@ pub mod setup;
 pub mod world;
 
 use crate::{
-    plan::{Entry, Kind, Kinds},
+    plan::{Doc, Entry, Kind, Kinds},
     values::Result,
 };
 use household::{Household, Settings};
@@ -40,6 +40,10 @@ pub const KINDS: Kinds = Kinds(&[
     Kind::of::<pantry::PantryItem>(),
     Kind::of::<pantry::Price>(),
     Kind::of::<list::Line>(),
+    Kind::of::<list::habits::Habit>(),
+    Kind::of::<list::stores::Store>(),
+    Kind::of::<list::struck::Struck>(),
+    Kind::of::<list::trips::Trip>(),
     Kind::of::<meals::Meal>(),
     Kind::of::<recipes::RecipeCard>(),
     Kind::of::<dinner::Dinner>(),
@@ -55,11 +59,32 @@ pub const KINDS: Kinds = Kinds(&[
     Kind::of::<backup::Archive>(),
 ]);
 
+/// A tool or page that lists all of these among its documents sees the pantry as it is now, with past meals eaten.
+pub const PANTRY_NOW: [Doc; 3] = [Doc::Pantry, Doc::Meals, Doc::Habits];
+
+/// Runs before each command and each read. See [`meals::eating`].
+pub fn catch_up(home: &mut Household, docs: &[Doc]) -> Result<()> {
+    if PANTRY_NOW.iter().all(|doc| docs.contains(doc)) {
+        let checkpoint = home.checkpoint();
+        meals::eating::eat_past_meals(home)?;
+        home.mark_provisional_since(checkpoint);
+    }
+    Ok(())
+}
+
 /// Makes the edits that follow from a command's own: a planned meal follows its recipe, and a
 /// member who leaves takes no more turns. It runs after every command, an undo or an import too, so
 /// the next step of a routine starts from a household that holds together.
 pub fn follow_edits(home: &mut Household) -> Result<()> {
     let touched = home.take_touched_kinds();
+    if touched.contains(pantry::PantryItem::KIND) || touched.contains(meals::Meal::KIND) {
+        home.keep_provisional();
+    } else {
+        home.drop_provisional();
+    }
+    if let Some(day) = home.take_earliest_arrival() {
+        meals::eating::eat_again_since(home, day)?;
+    }
     if touched.contains(Settings::KIND) {
         household::settings::drop_amounts_in_other_currencies(home)?;
     }

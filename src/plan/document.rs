@@ -52,6 +52,7 @@ pub enum Doc {
     Memory,
     Orders,
     Archives,
+    Habits,
 }
 
 /// By path.

@@ -24,6 +24,10 @@ pub struct Snapshot {
     pub lost_rows: BTreeSet<RowId>,
     /// By the id that was asked for. `None` asks for the latest.
     pub undoables: BTreeMap<Option<String>, Undoable>,
+    /// Rises with every commit.
+    pub revision: u64,
+    /// See [`Workspace::upgraded_on`](super::Workspace::upgraded_on).
+    pub upgraded_at: Option<jiff::Timestamp>,
     /// See [`Workspace::remember`](super::Workspace::remember).
     pub(super) remembered: Mutex<BTreeMap<String, Arc<dyn Any + Send + Sync>>>,
 }
@@ -56,6 +60,8 @@ impl Snapshot {
             rows: Rows::new(),
             lost_rows: BTreeSet::new(),
             undoables: BTreeMap::new(),
+            revision: 0,
+            upgraded_at: None,
             remembered: Mutex::default(),
         }
     }

@@ -31,6 +31,8 @@ pub struct Workspace<'a> {
     needs: &'a RefCell<Needs>,
     /// By path. `None` is an entry that is gone.
     edited: BTreeMap<String, Option<Raw>>,
+    /// See [`Workspace::mark_provisional_since`]. By path, what `edited` had before.
+    provisional: BTreeMap<String, Option<Option<Raw>>>,
     /// The paths of entries that are gone because they were used up.
     used_up: BTreeSet<String>,
     /// See [`Workspace::take_touched_kinds`].
@@ -38,6 +40,8 @@ pub struct Workspace<'a> {
     /// Past months that have been decoded, since edits come back to them entry by entry.
     months: RefCell<BTreeMap<RowId, Rc<Entries>>>,
 }
+
+pub struct Checkpoint(BTreeMap<String, Option<Raw>>);
 
 impl<'a> Workspace<'a> {
     /// Whatever is read and not loaded is noted in `needs`.
@@ -55,6 +59,7 @@ impl<'a> Workspace<'a> {
             snapshot,
             needs,
             edited: BTreeMap::new(),
+            provisional: BTreeMap::new(),
             used_up: BTreeSet::new(),
             touched_kinds: BTreeSet::new(),
             months: RefCell::default(),
@@ -65,8 +70,22 @@ impl<'a> Workspace<'a> {
         self.snapshot.kinds
     }
 
+    /// For a page that asks whether anything has changed. No plan may depend on it.
+    pub fn revision(&self) -> u64 {
+        self.snapshot.revision
+    }
+
     pub fn today(&self) -> Date {
         self.now.date()
+    }
+
+    /// The day of the household's first change under a release that ages its stock, or of its last
+    /// restore. Until there has been one, today.
+    pub fn upgraded_on(&self) -> Date {
+        let zone = self.now.time_zone().clone();
+        self.snapshot
+            .upgraded_at
+            .map_or(self.today(), |at| at.to_zoned_datetime(zone).date())
     }
 
     pub fn date(&self, given: &str) -> Result<Date> {
@@ -84,8 +103,8 @@ impl<'a> Workspace<'a> {
         question: String,
         work: impl FnOnce() -> Result<T>,
     ) -> Result<Arc<T>> {
-        // An answer holds only for the documents as they are stored.
-        if !self.edited.is_empty() {
+        // An answer holds only for the documents as they are stored, and what follows from them alone.
+        if self.edited.len() > self.provisional.len() || !self.touched_kinds.is_empty() {
             return work().map(Arc::new);
         }
         let remembered = || {
@@ -298,6 +317,12 @@ impl Workspace<'_> {
         raw.as_deref().map(entry::decode).transpose()
     }
 
+    /// The entry without the plan's edits, provisional or not.
+    pub fn get_as_stored<T: Entry>(&self, key: &str) -> Result<Option<T>> {
+        let raw = self.stored(&entry::path(T::KIND, key))?;
+        raw.as_deref().map(entry::decode).transpose()
+    }
+
     /// See [`Asker::pointing_at`].
     pub fn pointed_at<T: Entry>(&self) -> Result<Option<T>> {
         match self.asker.pointing_at.as_deref().map(entry::split_path) {
@@ -331,6 +356,39 @@ impl Workspace<'_> {
         self.delete::<T>(key)?;
         self.used_up.insert(entry::path(T::KIND, key));
         Ok(())
+    }
+
+    /// The edits as they stand, for [`Workspace::mark_provisional_since`].
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint(self.edited.clone())
+    }
+
+    /// Edits that only bring the entries up to the present can be made again at any time. A command
+    /// sees them like any others, and ends by keeping or dropping them.
+    pub fn mark_provisional_since(&mut self, Checkpoint(mut earlier): Checkpoint) {
+        for (path, raw) in &self.edited {
+            let before = earlier.remove(path);
+            if before
+                .as_ref()
+                .is_none_or(|before| !entry::is_same(before, raw))
+            {
+                self.provisional.insert(path.clone(), before);
+            }
+        }
+        self.touched_kinds.clear();
+    }
+
+    pub fn keep_provisional(&mut self) {
+        self.provisional.clear();
+    }
+
+    pub fn drop_provisional(&mut self) {
+        for (path, before) in std::mem::take(&mut self.provisional) {
+            match before {
+                Some(raw) => self.edited.insert(path, raw),
+                None => self.edited.remove(&path),
+            };
+        }
     }
 
     /// Starts a restore: removes every entry that can still be read.

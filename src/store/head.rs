@@ -35,6 +35,9 @@ pub struct Head {
     /// Records of format 1, which have no MAC, are still believed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_unsigned_records: bool,
+    /// When it was first changed by a release that ages its stock, or last restored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub upgraded_at: Option<jiff::Timestamp>,
     /// The household's own key, wrapped by the root secret. Rotating that secret changes only this.
     key: String,
     #[serde(skip)]

@@ -156,9 +156,12 @@ impl Store {
             keys: vec![hmac::Key::new(hmac::HMAC_SHA256, record_key.as_ref())],
             has_unsigned_records: head.has_unsigned_records,
         };
+        let mut snapshot = Snapshot::new(KINDS, BTreeMap::new());
+        snapshot.revision = head.revision;
+        snapshot.upgraded_at = head.upgraded_at;
         Ok(Loaded {
             head,
-            snapshot: Snapshot::new(KINDS, BTreeMap::new()),
+            snapshot,
             records,
             items: BTreeMap::new(),
             on_damage: OnDamage::Fail,
@@ -201,6 +204,8 @@ impl Loaded {
 
     /// Takes a later read's head and documents, and keeps the rows and the other items.
     pub fn replace_documents(&mut self, fresh: Self) {
+        self.snapshot.revision = fresh.head.revision;
+        self.snapshot.upgraded_at = fresh.head.upgraded_at;
         self.head = fresh.head;
         self.records = fresh.records;
         self.parted_documents = fresh.parted_documents;

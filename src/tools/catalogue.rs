@@ -17,10 +17,10 @@ use crate::{
         backup, brief,
         calendar::{reminder_edits, reminders},
         dinner::{adjust, progress, start, status},
-        family::{chore_edits, chores, food_notes, member_edits, members},
+        family::{chore_edits, chores, member_edits, members},
         house::{devices, energy, setup, shift, timers},
         household::{FailedJob, Household, NoFields},
-        list::groceries,
+        list::{food_edits, groceries, habits, list_edits, trips},
         meals::{meal_plan, restock},
         money::{bills, budget, expenses},
         pantry::{pantry_edits, pantry_query, prices},
@@ -30,8 +30,8 @@ use crate::{
     jobs::{FIRE_TIMERS, RECORD_FAILURE},
     plan::{
         Doc::{
-            Bills, Chores, Dinner, Expenses, House, List, Meals, Memory, Orders, Pantry, Recipes,
-            Reminders,
+            Bills, Chores, Dinner, Expenses, Habits, House, List, Meals, Memory, Orders, Pantry,
+            Recipes, Reminders,
         },
         Gate,
         asker::Toolset::{self, Core, Family, Food, Money, Outside},
@@ -91,7 +91,7 @@ fn health(_: &Household, _: NoFields) -> Result<Answer<Health>> {
 }
 
 fn core() -> Vec<Tool> {
-    const DAILY: &[crate::plan::Doc] = &[Pantry, List, Meals, Chores, Reminders, Bills];
+    const DAILY: &[crate::plan::Doc] = &[Pantry, List, Meals, Habits, Chores, Reminders, Bills];
     vec![
         Named(
             Core,
@@ -162,21 +162,21 @@ fn food() -> Vec<Tool> {
             "Use for how much of an item is in the house, or what is low or expiring. Does not \
              read the shopping list.",
         )
-        .reads(&[Pantry], pantry_query::query),
+        .reads(&[Pantry, Meals, Habits], pantry_query::query),
         Named(
             Food,
             handles::PANTRY_UPDATE,
             "Use to record stock, as a quantity or just a level. Does not add to the shopping \
              list.",
         )
-        .writes(&[Pantry], pantry_edits::update)
+        .writes(&[Pantry, Meals, Habits], pantry_edits::update)
         .destructive(),
         Named(
             Food,
             "groceries_get",
             "Use to read the shopping list, in aisle order. Changes nothing.",
         )
-        .reads(&[List], groceries::get)
+        .reads(&[List, Pantry, Habits], groceries::get)
         .drawn_as(Card::List),
         Named(
             Food,
@@ -184,15 +184,23 @@ fn food() -> Vec<Tool> {
             "Use to put things on the shopping list; a listed thing is topped up. Does not \
              order anything.",
         )
-        .writes(&[List, Pantry], groceries::add),
+        .writes(&[List, Pantry, Meals, Habits], groceries::add),
         Named(
             Food,
             handles::GROCERIES_UPDATE,
             "Use to check off, change or remove list lines. Checking does not fill the pantry; \
              put_away does, for all checked lines.",
         )
-        .writes(&[List, Pantry], groceries::update)
-        .destructive(),
+        .writes(&[List, Pantry, Meals, Habits], list_edits::update).destructive(),
+        Named(Food, "groceries_suggest", "Use for what the household usually buys and has not listed. Adds nothing.")
+        .reads(&[List, Habits], habits::suggest),
+        Named(
+            Food,
+            handles::SHOPPING_RECORD,
+            "Use when someone is back from shopping: clears those lines, fills the pantry, records the cost. \
+             For a photo of a receipt, give items. Does not order anything.",
+        )
+        .writes(&[List, Pantry, Meals, Habits, Expenses], trips::record),
         Named(
             Food,
             "mealplan_get",
@@ -203,19 +211,19 @@ fn food() -> Vec<Tool> {
         Named(
             Food,
             handles::MEALPLAN_UPDATE,
-            "Use to plan, move or drop meals; cooked uses up a meal's ingredients. Does not \
+            "Use to plan, move or drop meals. A past meal counts as eaten unless skipped. Does not \
              shop for them.",
         )
-        .writes(&[Meals, Recipes, List, Pantry], meal_plan::update)
+        .writes(&[Meals, Recipes, List, Pantry, Habits], meal_plan::update)
         .destructive(),
         Named(
             Food,
             handles::RESTOCK_FOR_MEALS,
             "Use to make sure there is everything for the planned meals: lists what is missing, \
-             and low staples. Preview with dry_run, then repeat with expected_token. Does not \
+             low staples and regular buys. Preview with dry_run, then repeat with expected_token. Does not \
              order anything.",
         )
-        .writes(&[Meals, Pantry, List], restock::restock)
+        .writes(&[Meals, Pantry, List, Habits], restock::restock)
         .gated(Gate::Preview)
         .drawn_as(Card::Restock),
         Named(
@@ -224,7 +232,7 @@ fn food() -> Vec<Tool> {
             "Use to find saved recipes by words, or by what can be cooked now. Does not search \
              the web.",
         )
-        .reads(&[Recipes, Pantry], search::search)
+        .reads(&[Recipes, Pantry, Meals, Habits], search::search)
         .drawn_as(Card::Meals),
         Named(
             Food,
@@ -244,10 +252,10 @@ fn food() -> Vec<Tool> {
         Named(
             Food,
             handles::FOODS_UPDATE,
-            "Use to correct what Steward believes about a food, or settle an allergy doubt. \
+            "Use to correct a food, make it a regular buy, or settle an allergy doubt. \
              Cannot silence a known allergen.",
         )
-        .writes(&[], food_notes::update)
+        .writes(&[Habits], food_edits::update)
         .destructive(),
     ]
 }
@@ -454,7 +462,7 @@ fn assistant() -> Vec<Tool> {
             "Use to order food from the connected shop, or else list it. Cannot set prices or \
              pass the spend cap.",
         )
-        .writes(&[Orders, Pantry, List], orders::place)
+        .writes(&[Orders, Pantry, List, Meals, Habits], orders::place)
         .gated(Gate::Confirm)
         .open_world(),
         Named(
@@ -499,13 +507,16 @@ fn unlisted() -> Vec<Tool> {
         Named(Core, handles::CREATE, "").writes(&[], creation::create),
         Named(Core, handles::CREATE_DEMO, "").writes(&[], demo::create),
         Named(Family, handles::ENROLL, "").writes(&[], members::enroll_adult),
-        Named(Core, handles::PROPOSAL, "")
-            .writes(&[Recipes, Meals, Pantry, List], super::proposal::plan),
+        Named(Core, handles::PROPOSAL, "").writes(
+            &[Recipes, Meals, Pantry, List, Habits],
+            super::proposal::plan,
+        ),
         Named(Toolset::House, handles::EXPOSE, "").writes(&[House], setup::expose),
         Named(Toolset::House, FIRE_TIMERS, "").writes(&[House], timers::fire_due),
         Named(Core, RECORD_FAILURE, "").writes(&[Reminders], FailedJob::record),
         Named(Food, handles::PRICES, "").writes(&[Orders], prices::update),
-        Named(Food, handles::IMPORT, "").writes(&[Recipes, Meals, Pantry, List], import::plan),
+        Named(Food, handles::IMPORT, "")
+            .writes(&[Recipes, Meals, Pantry, List, Habits], import::plan),
         Named(Core, handles::RESTORE, "").writes(&[], backup::restore),
     ];
     commands.map(Tool::unlisted).into()

@@ -1,6 +1,7 @@
 //! The commands that Steward's own code gives, each with the type of its input. The catalogue lists
 //! a command under its handle, so the compiler checks that both sides mean the same input.
 
+use crate::home::list::{food_edits::FoodEdit, list_edits::ListEdit, trips::Homecoming};
 use std::marker::PhantomData;
 
 use serde::Serialize;
@@ -18,12 +19,11 @@ use crate::{
         calendar::reminder_edits::ReminderEdit,
         dinner::{adjust::Adjustment, progress, start::Starting},
         family::{
-            chore_edits::ChoreEdit, chores::Doing, food_notes::FoodEdit, member_edits::MemberEdit,
-            members::Enrolling,
+            chore_edits::ChoreEdit, chores::Doing, member_edits::MemberEdit, members::Enrolling,
         },
         house::{devices, setup::Exposure, shift},
         household::{Edits, NoFields},
-        list::groceries::{Addition, ListEdit},
+        list::groceries::Addition,
         meals::{meal_plan::MealEdit, restock},
         money::{bills::BillEdit, expenses::ExpenseEdit},
         pantry::{pantry_edits::PantryEdit, prices::PriceEdit},
@@ -67,6 +67,7 @@ pub const MEALPLAN_UPDATE: Handle<Edits<MealEdit>> = handle("mealplan_update");
 pub const RESTOCK_FOR_MEALS: Handle<restock::Request> = handle("restock_for_meals");
 pub const RECIPES_UPDATE: Handle<Edits<RecipeEdit>> = handle("recipes_update");
 pub const FOODS_UPDATE: Handle<Edits<FoodEdit>> = handle("foods_update");
+pub const SHOPPING_RECORD: Handle<Homecoming> = handle("shopping_record");
 pub const DINNER_START: Handle<Starting> = handle("dinner_start");
 pub const DINNER_STEP: Handle<progress::Report> = handle("dinner_step");
 pub const DINNER_ADJUST: Handle<Adjustment> = handle("dinner_adjust");

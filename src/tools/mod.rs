@@ -133,6 +133,7 @@ impl Commands for Catalogue {
         for warning in ops::unused_arguments(tool.name, &command.arguments) {
             home.warn(warning);
         }
+        home::catch_up(home, tool.reads)?;
         if tool.set == Toolset::Food {
             home.warn_of_allergies(AllergyFindings::default());
         }

@@ -46,21 +46,29 @@ pub fn at_most(count: usize, most: usize, what: &str) -> Result<()> {
 }
 
 /// Applies every edit of a batch, or stops at the first bad one and says which it was.
-pub fn each_edit<T>(edits: Vec<T>, mut apply: impl FnMut(T) -> Result<()>) -> Result<()> {
+pub fn each_edit<T>(edits: Vec<T>, apply: impl FnMut(T) -> Result<()>) -> Result<()> {
+    each_named_edit(edits, |_| None, apply)
+}
+
+/// As [`each_edit`], for edits that a person knows by the thing that each is about.
+pub fn each_named_edit<T>(
+    edits: Vec<T>,
+    name_of: impl Fn(&T) -> Option<&String>,
+    mut apply: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
     at_most(edits.len(), EDITS, "edits in one call")?;
     if edits.is_empty() {
         return Err(Error::invalid(
             "There is nothing to change. Give at least one edit.",
         ));
     }
-    let several = edits.len() > 1;
-    crate::values::error::each(edits.into_iter().enumerate(), |(index, edit)| {
-        apply(edit).map_err(|error| {
-            if several {
-                error.within(format!("Edit {}", index + 1))
-            } else {
-                error
-            }
-        })
+    if edits.len() == 1 {
+        return edits.into_iter().try_for_each(apply);
+    }
+    super::error::each((1..).zip(edits), |(number, edit)| {
+        let about = name_of(&edit).map_or(String::new(), |name| {
+            format!(", for {}", super::text::quoted(name))
+        });
+        apply(edit).map_err(|error| error.within(format!("Nothing was done. Edit {number}{about}")))
     })
 }

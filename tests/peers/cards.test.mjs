@@ -77,6 +77,19 @@ test("the restock card commits its preview, and says what is not reported", asyn
   assert.equal(tool(home, "groceries_get").items.length, 7);
 });
 
+test("the restock card takes an answer, and commits the preview that follows it", async (t) => {
+  const { home, draw } = await host(t);
+  tool(home, "recipes_update", { edits: [{ op: "save", name: "Rub", ingredients: ["1 tsp turmeric", "2 leeks"] }] });
+  tool(home, "mealplan_update", { edits: [{ op: "set", date: "today", slot: "lunch", recipe: "Rub" }] });
+  const card = await draw("restock_for_meals", { days: 1, dry_run: true });
+  await press(card, "We have turmeric");
+  await see(card, "Pantry, turmeric");
+  await press(card, "Add these to the list");
+  await see(card, "Done");
+  const names = tool(home, "groceries_get").items.map((line) => line.name);
+  assert.ok(names.includes("leeks") && !names.includes("turmeric"));
+});
+
 test("the list card ticks a line, and keeps markup as text", async (t) => {
   const { home, draw } = await host(t);
   tool(home, "groceries_add", { name: "<b>tea</b>" });

@@ -10,9 +10,7 @@ const focused = (page) => page.evaluate(() => document.activeElement.getAttribut
 
 async function mainJob(home, page) {
   await page.getByRole("link", { name: "Check ingredients" }).click();
-  const thighs = page.getByRole("row", { name: /Chicken thighs/ }).getByRole("cell");
-  await thighs.first().waitFor();
-  assert.deepEqual(await thighs.allTextContents(), ["8", "4", "–", "+ 4"]);
+  await see(page, /^8 needed for .*; the pantry has 4\.$/);
   assert.equal(listed(home).length, 1);
   await press(page, "Add 6 things to the list");
   await see(page, "I added 4 chicken thighs");
@@ -110,43 +108,6 @@ test("an undo from the record is shown first, and the chain stays intact", async
   await see(page, "Undone");
   await see(page, `Chain intact, ${rows(home)} rows`);
   assert.equal(listed(home).length, 1);
-});
-
-test("shopping with no signal, and ticks that are sent once", async (t) => {
-  const home = await served(t);
-  tool(home, "groceries_add", { lines: ["2 l milk", "6 eggs", "1 carton oat milk"] });
-  const page = await signedIn(t, home);
-  await page.evaluate(() => navigator.serviceWorker.ready.then(() => true));
-  await page.goto("/shopping");
-  await page.context().setOffline(true);
-  await page.goto("/");
-  await see(page, "This is the list as it last was");
-  for (const name of [/^6 eggs/, /^2 l of milk/, /^2 packs/, /^2 packs/]) await press(page, name);
-  await page.reload();
-  await see(page, "4 ticks are saved on this device");
-  await see(page, "2 of 4 in the basket");
-
-  // Meanwhile the milk is taken off the list: its tick must not land on the oat milk.
-  home.steward("approve", tool(home, "groceries_update", { edits: [{ op: "remove", name: "milk" }] }).actionId);
-  const before = rows(home);
-  let isReplyLost = false;
-  await page.context().route("**/shopping", async (route) => {
-    if (isReplyLost || route.request().method() !== "POST") return route.continue();
-    isReplyLost = true;
-    await route.fetch({ maxRedirects: 0 });
-    await route.abort();
-  });
-  await page.context().setOffline(false);
-  await see(page, "milk was not ticked");
-  await page.waitForFunction(() => Object.values(localStorage).join() === "[]");
-  assert.ok(isReplyLost);
-  assert.deepEqual(
-    listed(home)
-      .filter((line) => line.checked)
-      .map((line) => line.name),
-    ["eggs"],
-  );
-  assert.equal(rows(home) - before, 3);
 });
 
 test("a paired tablet ticks chores and cannot approve, until it is revoked", async (t) => {

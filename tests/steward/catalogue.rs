@@ -32,6 +32,11 @@ pub fn examples() -> Vec<(&'static str, Value)> {
             "groceries_update",
             edit(json!({ "op": "check", "name": "blueberries" })),
         ),
+        (
+            "shopping_record",
+            json!({ "items": [{ "name": "bananas", "quantity": 6 }], "total": 2.5 }),
+        ),
+        ("groceries_suggest", json!({})),
         ("mealplan_get", json!({})),
         (
             "mealplan_update",

@@ -8,7 +8,7 @@ use crate::{
     home::{
         family::allergy::Checker,
         household::{AllergyFindings, FoundIn, Household, Settings},
-        list::groceries::{Shopping, Wish},
+        list::{groceries::Wish, shopping::Shopping},
         pantry::prices,
         world::{
             effect::{Act, Effect},

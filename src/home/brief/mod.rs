@@ -145,7 +145,7 @@ pub struct Summary {
 
 pub fn summary(home: &Household, _: NoFields) -> Result<Answer<Summary>> {
     let today = home.today();
-    let pantry = home.all::<PantryItem>()?;
+    let pantry = PantryItem::all(home, &Foods::of(home)?)?;
     let mut problems = FailedJob::recent(home)?;
     problems.truncate(limits::PAGE);
     let findings = allergies_today(home)?;
@@ -156,12 +156,12 @@ pub fn summary(home: &Household, _: NoFields) -> Result<Answer<Summary>> {
         low: pantry_query::low(home, &Foods::of(home)?, &pantry)
             .iter()
             .take(limits::PAGE)
-            .map(PantryItem::shown)
+            .map(|item| item.shown(today))
             .collect(),
         expiring: pantry_query::expiring(&pantry, today)
             .iter()
             .take(limits::PAGE)
-            .map(|(_, item)| item.shown())
+            .map(|(_, item)| item.shown(today))
             .collect(),
         grocery_count: home
             .all::<Line>()?

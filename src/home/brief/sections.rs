@@ -1,5 +1,6 @@
 //! One section of the brief for each part of the household.
 
+use crate::home::list::shopping::Shopping;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +10,7 @@ use crate::{
         calendar::reminders,
         family::{Chore, chores},
         household::{FailedJob, Household, settings::Detail},
-        list::{groceries, lines::List},
+        list::groceries,
         meals::{Meal, meal_plan::Slot},
         money::Bill,
         pantry::{PantryItem, pantry_query},
@@ -152,7 +153,7 @@ fn meals(home: &Household, days_ahead: i64) -> Result<Report> {
 }
 
 fn pantry(home: &Household) -> Result<Report> {
-    let all = home.all::<PantryItem>()?;
+    let all = PantryItem::all(home, &Foods::of(home)?)?;
     let today = home.today();
     let low = pantry_query::low(home, &Foods::of(home)?, &all);
     let expiring = pantry_query::expiring(&all, today);
@@ -193,9 +194,14 @@ fn pantry(home: &Household) -> Result<Report> {
 }
 
 fn groceries(home: &Household) -> Result<Report> {
-    let lines = List::of(home, &Foods::of(home)?)?.in_shop_order();
-    let items = lines.iter().filter(|listed| !listed.line.checked).count();
-    let full = groceries::say_list(&lines);
+    let shopping = Shopping::of(home)?;
+    let items = shopping
+        .list
+        .lines
+        .iter()
+        .filter(|listed| !listed.line.checked)
+        .count();
+    let full = groceries::say_list(&shopping, None);
     if items == 0 {
         return Ok(Report::quiet(full));
     }

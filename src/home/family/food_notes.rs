@@ -1,8 +1,7 @@
-//! `foods_update`: where a household corrects what Steward believes about a food.
+//! A household's corrections to what Steward believes about a food.
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -11,11 +10,11 @@ use crate::{
     foods::{
         allergy::Verdict,
         food::{Correction, Foods},
-        table::AISLES,
+        table::aisle_named,
     },
-    home::household::{Edits, Household, NoFields, Settings},
+    home::household::{Household, Settings},
     plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
-    values::{Error, Result, limits, speech, text},
+    values::{Result, limits, speech, text},
 };
 
 const CONTENTS: usize = 30;
@@ -35,17 +34,6 @@ pub struct FoodNote {
     pub aisle: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub never_buy: bool,
-}
-
-fn aisle_named(given: &str) -> Result<&'static str> {
-    let missing = || {
-        Error::invalid(format!(
-            "There is no aisle called {}. Choose one of {}.",
-            text::quoted(given),
-            AISLES.join(", ")
-        ))
-    };
-    text::find(given, AISLES, |aisle| aisle)?.ok_or_else(missing)
 }
 
 impl FoodNote {
@@ -201,21 +189,12 @@ impl Foods {
     }
 }
 
-#[derive(Default, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct FoodEdit {
-    pub name: String,
-    /// All members for whom an adult checked it
+/// What is `None` stays as it is.
+pub struct NoteEdit {
     pub safe_for: Option<Vec<String>>,
-    /// Allergens or foods in it; replaces the last list
     pub contains: Option<Vec<String>>,
     pub aisle: Option<String>,
     pub never_buy: Option<bool>,
-}
-
-pub fn update(home: &mut Household, input: Edits<FoodEdit>) -> Result<NoFields> {
-    limits::each_edit(input.edits, |edit| apply(home, edit))?;
-    Ok(NoFields {})
 }
 
 fn settle(home: &mut Household, note: &mut FoodNote, members: &[String]) -> Result<()> {
@@ -247,11 +226,11 @@ fn say_what_stays(home: &mut Household, note: &FoodNote) -> Result<()> {
     Ok(())
 }
 
-fn apply(home: &mut Household, edit: FoodEdit) -> Result<()> {
+pub fn correct(home: &mut Household, given: &str, edit: NoteEdit) -> Result<()> {
     let foods = Foods::of(home)?;
-    let given = text::name(&edit.name)?;
-    let old = FoodNote::find(home, &foods, &given)?.unwrap_or_else(|| FoodNote {
-        name: foods.meaning(&given).to_owned(),
+
+    let old = FoodNote::find(home, &foods, given)?.unwrap_or_else(|| FoodNote {
+        name: foods.meaning(given).to_owned(),
         ..FoodNote::default()
     });
     let mut note = old.clone();
@@ -271,6 +250,9 @@ fn apply(home: &mut Household, edit: FoodEdit) -> Result<()> {
     }
     note.never_buy = edit.never_buy.unwrap_or(note.never_buy);
 
+    if note == old && edit.safe_for.as_ref().is_none_or(Vec::is_empty) {
+        return Ok(());
+    }
     let key = FoodNote::key_for(&note.name);
     if note.is_blank() {
         home.did(

@@ -18,6 +18,7 @@ pub enum FoundIn {
     Dish(String),
     List,
     Pantry,
+    Usuals,
     /// An order names what it leaves out in its own words.
     Order,
 }
@@ -44,6 +45,7 @@ impl FoundIn {
             Self::Dish(title) => title,
             Self::List => "the list",
             Self::Pantry => "the pantry",
+            Self::Usuals => "your usual shopping",
             Self::Order => "the order",
         }
     }

@@ -13,7 +13,7 @@ use std::{
     ops::{Deref, DerefMut},
 };
 
-use jiff::Timestamp;
+use jiff::{Timestamp, civil::Date};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -59,6 +59,8 @@ pub struct Household<'a> {
     effects: Vec<Effect>,
     /// `None` for a command that has nothing to do with food.
     allergy_findings: Option<AllergyFindings>,
+    /// The earliest day on which any of the stock that the command records came in.
+    earliest_arrival: Option<Date>,
     observations: &'a Observations,
     unobserved: &'a RefCell<BTreeSet<Observation>>,
 }
@@ -94,6 +96,7 @@ impl Household<'_> {
             workspace: Workspace::new(snapshot, &unloaded, now, asker),
             effects: Vec::new(),
             allergy_findings: None,
+            earliest_arrival: None,
             observations,
             unobserved: &unobserved,
         };
@@ -173,6 +176,14 @@ impl Household<'_> {
                 effect.retry_until = Some(last_moment);
             }
         }
+    }
+
+    pub fn note_arrival(&mut self, day: Date) {
+        self.earliest_arrival = Some(self.earliest_arrival.map_or(day, |other| other.min(day)));
+    }
+
+    pub fn take_earliest_arrival(&mut self) -> Option<Date> {
+        self.earliest_arrival.take()
     }
 
     /// The result then has `allergyWarnings`, and any that there are will be spoken.

@@ -1,5 +1,6 @@
 //! The shopping list. A food has one line, or one for each unit that cannot be converted.
 
+use super::shelf::{BuyView, Purchase};
 use crate::home::{family::allergy::Checker, household::FoundIn};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -33,6 +34,9 @@ pub struct Line {
     pub meals: BTreeMap<String, String>,
     /// Someone asked for it, or it is a staple, so it stays when its meals go.
     pub wanted: bool,
+    /// A person gave its amount, although it is for a meal.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_exact: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -45,6 +49,10 @@ pub struct LineView {
     pub checked: bool,
     pub aisle: &'static str,
     pub meals: Vec<String>,
+    /// What to take off the shelf.
+    pub buy: BuyView,
+    pub store: Option<String>,
+    pub note: Option<String>,
 }
 
 impl Line {
@@ -58,61 +66,14 @@ impl Line {
         )
     }
 
+    /// As the recipes or a person gave it.
     pub fn phrase(&self) -> String {
-        let each = if self
-            .amount
-            .as_ref()
-            .is_some_and(|amount| amount.quantity > 1.into())
-        {
-            " each"
-        } else {
-            ""
-        };
-        let size = self
-            .size
-            .as_ref()
-            .map_or(String::new(), |size| format!(" ({size}{each})"));
-        format!("{}{size}", unit::phrase(self.amount.as_ref(), &self.name))
+        unit::sized_phrase(self.amount.as_ref(), self.size.as_ref(), &self.name)
     }
 
-    /// Produce is not sold by the cup, so a shopper is told how many that comes to.
-    fn in_pieces(&self, food: &Food) -> Option<Amount> {
-        let amount = self.amount.as_ref().filter(|amount| {
-            amount.unit.dimension() == Dimension::Volume && food.aisle == "produce"
-        })?;
-        let foods = Foods::default();
-
-        let sold_by = ["stalk", "each", "bunch", "bag", "pack"]
-            .into_iter()
-            .filter_map(Unit::known)
-            .map(|(unit, _)| unit)
-            .find(|unit| food.grams_in(unit.as_str()).is_some())?;
-        let pieces = foods
-            .measure(food, &amount.unit, None)
-            .convert(&amount.quantity, &foods.measure(food, &sold_by, None))?;
-        Some(Amount {
-            quantity: pieces.quantity.round_up_to(&1.into()),
-            unit: sold_by,
-        })
-    }
-
-    pub fn shown(&self, food: &Food) -> LineView {
-        let mut meals: Vec<String> = self.meals.values().cloned().collect();
-        meals.dedup();
-        LineView {
-            name: self.name.clone(),
-            quantity: self.amount.as_ref().map(|amount| amount.quantity.number()),
-            unit: self.amount.as_ref().map(|amount| amount.unit.clone()),
-            text: format!(
-                "{}{}",
-                self.phrase(),
-                self.in_pieces(food)
-                    .map_or(String::new(), |pieces| format!(" (about {pieces})"))
-            ),
-            checked: self.checked,
-            aisle: food.aisle,
-            meals,
-        }
+    /// It is for no meal any more, and nobody asked for it.
+    pub fn is_orphaned(&self) -> bool {
+        self.meals.is_empty() && !self.wanted && !self.checked
     }
 }
 
@@ -120,7 +81,7 @@ impl Entry for Line {
     const KIND: &str = "list";
     const DOC: Doc = Doc::List;
     const LIMIT: Limit = Limit::AtMost(limits::LIST_LINES, "lines on the list");
-    const UNDO: Undo = Undo::ByField(&[&["amount", "size"]]);
+    const UNDO: Undo = Undo::ByField(&[&["amount", "size", "is_exact"]]);
 
     fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
         Ok(transition.confirm_removing())
@@ -174,7 +135,12 @@ impl Entry for Line {
     }
 
     fn view(&self) -> Value {
-        entry::view_of(self.shown(&Foods::default().food(&self.name)))
+        let foods = Foods::default();
+        let listed = Listed {
+            food: foods.food(&self.name),
+            line: self.clone(),
+        };
+        entry::view_of(listed.shown(&listed.purchase(&foods, None)))
     }
 }
 
@@ -185,6 +151,37 @@ pub struct Listed {
 }
 
 impl Listed {
+    pub(super) fn shown(&self, purchase: &Purchase) -> LineView {
+        let Self { line, food } = self;
+        let mut meals: Vec<String> = line.meals.values().cloned().collect();
+        meals.dedup();
+        let mut text = line.phrase();
+        // Produce is not sold by the cup, so a shopper is told what that comes to.
+        let is_by_volume = line
+            .amount
+            .as_ref()
+            .is_some_and(|amount| amount.unit.dimension() == Dimension::Volume);
+        if let Some(taken) = purchase
+            .taken
+            .as_ref()
+            .filter(|_| is_by_volume && food.aisle == "produce" && purchase.is_estimate)
+        {
+            text.push_str(&format!(" (about {taken})"));
+        }
+        LineView {
+            name: line.name.clone(),
+            quantity: line.amount.as_ref().map(|amount| amount.quantity.number()),
+            unit: line.amount.as_ref().map(|amount| amount.unit.clone()),
+            text,
+            checked: line.checked,
+            aisle: food.aisle,
+            meals,
+            buy: purchase.view(&line.name),
+            store: None,
+            note: None,
+        }
+    }
+
     pub fn measure(&self, foods: &Foods, pack: Option<&Pack>) -> Option<Measure> {
         let unit = &self.line.amount.as_ref()?.unit;
         Some(match &self.line.size {
@@ -211,13 +208,6 @@ impl List {
                 })
                 .collect(),
         })
-    }
-
-    /// Open lines first, each part in the order of a walk through the shop.
-    pub fn in_shop_order(mut self) -> Vec<Listed> {
-        self.lines
-            .sort_by_key(|listed| (listed.line.checked, listed.food.aisle_rank()));
-        self.lines
     }
 
     /// Every line of the one food that `name` means, found by part of its name if need be.

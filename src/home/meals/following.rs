@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use super::{Meal, meal_plan::LOOK_BACK_DAYS};
+use super::Meal;
 use crate::{
     home::{
         family::{FoodNote, Member},
@@ -19,7 +19,7 @@ const DAYS_CHECKED: i64 = 2;
 /// Points every meal that is still to be cooked at its recipe, and those it uses, as they now stand.
 pub fn follow_recipes(home: &mut Household) -> Result<()> {
     let today = home.today();
-    let mut meals = Meal::between(home, dates::plus_days(today, -LOOK_BACK_DAYS), Date::MAX)?;
+    let mut meals = Meal::between(home, today, Date::MAX)?;
     meals.retain(|meal| !meal.cooked && meal.recipe.is_some());
     // Finding the parts of an older recipe takes its row, and this asks for all such rows at once.
     error::each(meals, |mut meal| {
@@ -30,7 +30,7 @@ pub fn follow_recipes(home: &mut Household) -> Result<()> {
         if meal.recipe == recipe && meal.parts == parts {
             return Ok(());
         }
-        if recipe.is_none() && meal.date >= today {
+        if recipe.is_none() {
             home.remark(format!(
                 "{} stays on the plan, with nothing to shop for.",
                 speech::capitalized(&meal.phrase(today))

@@ -1,5 +1,6 @@
 //! The meal plan: `mealplan_get` and `mealplan_update`.
 
+use crate::home::list::shopping::Shopping;
 use std::collections::BTreeSet;
 
 use jiff::civil::Date;
@@ -7,7 +8,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{cooking, following};
+use super::{
+    eating::{self, Taken},
+    following,
+    restock::surplus,
+};
 use crate::{
     foods::food::Foods,
     home::{
@@ -64,6 +69,11 @@ pub struct Meal {
     pub parts: PartRows,
     pub servings: Option<u32>,
     pub cooked: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub skipped: bool,
+    /// What it took from the pantry, once it has been cooked or its day has passed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub taken: Option<Vec<Taken>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -75,6 +85,7 @@ pub struct MealView {
     servings: Option<u32>,
     has_recipe: bool,
     cooked: bool,
+    skipped: bool,
 }
 
 fn key(date: Date, slot: Slot) -> String {
@@ -97,6 +108,11 @@ impl Meal {
         Ok(meals)
     }
 
+    /// It still has to be shopped for and cooked.
+    pub fn is_to_come(&self, today: Date) -> bool {
+        !self.cooked && !self.skipped && self.date >= today
+    }
+
     /// "tonight", "on Friday", "for lunch tomorrow".
     pub fn when(&self, today: Date) -> String {
         match self.slot {
@@ -111,7 +127,11 @@ impl Meal {
             "{} {}{}",
             self.title,
             self.when(today),
-            if self.cooked { " (already cooked)" } else { "" }
+            match (self.cooked, self.skipped) {
+                (true, _) => " (already cooked)",
+                (_, true) => " (skipped)",
+                _ => "",
+            }
         )
     }
 
@@ -145,9 +165,7 @@ impl Meal {
             return Ok(findings);
         }
         let mut seen = BTreeSet::new();
-        let coming = meals
-            .iter()
-            .filter(|meal| !meal.cooked && meal.date >= home.today());
+        let coming = meals.iter().filter(|meal| meal.is_to_come(home.today()));
         error::each(coming.filter(|meal| seen.insert(&meal.title)), |meal| {
             findings.extend(match meal.read_whole(home, &checker.foods)? {
                 Some(whole) => checker.dish(&meal.title, &whole.ingredients),
@@ -166,6 +184,7 @@ impl Meal {
             servings: self.servings,
             has_recipe: self.recipe.is_some(),
             cooked: self.cooked,
+            skipped: self.skipped,
         }
     }
 }
@@ -222,7 +241,12 @@ impl Entry for Meal {
         format!(
             "{}{servings}{}",
             self.title,
-            if self.cooked { ", cooked" } else { "" }
+            match self {
+                Self { cooked: true, .. } => ", cooked",
+                Self { skipped: true, .. } => ", skipped",
+                Self { taken: Some(_), .. } => ", taken as eaten",
+                _ => "",
+            }
         )
     }
 
@@ -230,9 +254,6 @@ impl Entry for Meal {
         entry::view_of(self.shown())
     }
 }
-
-/// A meal can be marked cooked this long after its day; an older one no longer follows its recipe.
-pub(super) const LOOK_BACK_DAYS: i64 = 30;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -297,6 +318,7 @@ pub enum Op {
     Move,
     Remove,
     Cooked,
+    Skipped,
 }
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -320,9 +342,13 @@ pub struct Replanned {
 }
 
 pub fn update(home: &mut Household, input: Edits<MealEdit>) -> Result<Replanned> {
-    let mut unneeded = BTreeSet::new();
-    limits::each_edit(input.edits, |edit| apply(home, &edit, &mut unneeded))?;
-    let unneeded_lines: Vec<String> = unneeded.into_iter().collect();
+    let mut unlinked = BTreeSet::new();
+    limits::each_named_edit(
+        input.edits,
+        |edit| Some(&edit.date),
+        |edit| apply(home, &edit, &mut unlinked),
+    )?;
+    let unneeded_lines = follow_unlinked_lines(home, &unlinked)?;
     if !unneeded_lines.is_empty() {
         home.remark(format!(
             "The list has {} only for that meal; I can take that off too if you like.",
@@ -330,6 +356,35 @@ pub fn update(home: &mut Household, input: Edits<MealEdit>) -> Result<Replanned>
         ));
     }
     Ok(Replanned { unneeded_lines })
+}
+
+/// A line that other meals share loses the dropped meal's part. Returns the names of those that no
+/// meal needs at all.
+fn follow_unlinked_lines(home: &mut Household, keys: &BTreeSet<String>) -> Result<Vec<String>> {
+    let mut unneeded = Vec::new();
+    if keys.is_empty() {
+        return Ok(unneeded);
+    }
+    let mut shopping = Shopping::of(home)?;
+    for surplus in surplus::find(home, &shopping, &[])? {
+        match surplus.needed {
+            _ if !keys.contains(&surplus.listed.line.key()) => {}
+            Some(_) => surplus.drop(home, &mut shopping)?,
+            None => unneeded.push(surplus.listed.line.name),
+        }
+    }
+    Ok(unneeded)
+}
+
+/// A meal that was only taken as eaten, and is now said not to have been, gives its food back.
+fn give_back(home: &mut Household, meal: &mut Meal) -> Result<()> {
+    if eating::give_back(home, meal)? {
+        home.remark(format!(
+            "The ingredients of {} count as still in the pantry.",
+            meal.title
+        ));
+    }
+    Ok(())
 }
 
 fn plannable(home: &Household, given: &str) -> Result<Date> {
@@ -342,12 +397,20 @@ fn plannable(home: &Household, given: &str) -> Result<Date> {
     Ok(date)
 }
 
-fn apply(home: &mut Household, edit: &MealEdit, unneeded: &mut BTreeSet<String>) -> Result<()> {
+fn apply(home: &mut Household, edit: &MealEdit, unlinked: &mut BTreeSet<String>) -> Result<()> {
     let date = plannable(home, &edit.date)?;
     let slot = edit.slot.unwrap_or_default();
     let today = home.today();
     let servings = edit.servings.map(recipe::servings).transpose()?;
-    let present = Meal::on(home, date, slot)?;
+    let mut present = Meal::on(home, date, slot)?;
+    if let Some(meal) = present.as_mut().filter(|meal| !meal.cooked) {
+        match edit.op {
+            Op::Cooked if servings.is_none() => {}
+            // It takes its share again, as it now stands.
+            Op::Cooked | Op::Set => drop(eating::give_back(home, meal)?),
+            _ => give_back(home, meal)?,
+        }
+    }
     if edit.op == Op::Set {
         let meal = new_meal(
             home,
@@ -360,6 +423,8 @@ fn apply(home: &mut Household, edit: &MealEdit, unneeded: &mut BTreeSet<String>)
                 parts: PartRows::new(),
                 servings,
                 cooked: false,
+                skipped: false,
+                taken: None,
             },
             present.as_ref(),
         )?;
@@ -375,7 +440,7 @@ fn apply(home: &mut Household, edit: &MealEdit, unneeded: &mut BTreeSet<String>)
         }
         if let Some(old) = present.filter(|old| old.title != meal.title) {
             home.remark(format!("That replaces {}.", old.title));
-            unlink_lines(home, &old, unneeded)?;
+            unlink_lines(home, &old, unlinked)?;
         }
         home.did(("plan", "planned"), meal.phrase(today), "");
         return home.put(&meal.key(), &meal);
@@ -400,6 +465,7 @@ fn apply(home: &mut Household, edit: &MealEdit, unneeded: &mut BTreeSet<String>)
                 home,
                 Meal {
                     servings: servings.or(meal.servings),
+                    skipped: false,
                     ..meal
                 },
                 to,
@@ -415,14 +481,21 @@ fn apply(home: &mut Household, edit: &MealEdit, unneeded: &mut BTreeSet<String>)
         Op::Cooked => {
             (meal.cooked, meal.servings) = (true, servings.or(meal.servings));
             home.did(("mark", "marked"), &meal.title, "as cooked");
-            if dates::days_between(date, today) <= LOOK_BACK_DAYS {
-                cooking::use_up(home, &meal)?;
-            }
+            meal.skipped = false;
+            eating::cook(home, &mut meal)?;
+            home.put(&meal.key(), &meal)
+        }
+        Op::Skipped => {
+            give_back(home, &mut meal)?;
+            meal.cooked = false;
+            meal.skipped = true;
+            home.did(("mark", "marked"), &meal.title, "as skipped");
+            unlink_lines(home, &meal, unlinked)?;
             home.put(&meal.key(), &meal)
         }
         _ => {
             home.did(("take", "took"), meal.phrase(today), "off the plan");
-            unlink_lines(home, &meal, unneeded)?;
+            unlink_lines(home, &meal, unlinked)?;
             home.delete::<Meal>(&meal.key())
         }
     }
@@ -487,7 +560,10 @@ fn move_meal(home: &mut Household, meal: Meal, to: Date) -> Result<()> {
             home.put(&line.key(), line)?;
         }
     }
-    for (meal, date) in moves {
+    for (mut meal, date) in moves {
+        if !meal.cooked {
+            eating::give_back(home, &mut meal)?;
+        }
         let meal = Meal { date, ..meal };
         let day = meal.when(home.today());
         home.did(
@@ -504,12 +580,10 @@ fn move_meal(home: &mut Household, meal: Meal, to: Date) -> Result<()> {
     Ok(())
 }
 
-fn unlink_lines(home: &mut Household, gone: &Meal, unneeded: &mut BTreeSet<String>) -> Result<()> {
+fn unlink_lines(home: &mut Household, gone: &Meal, unlinked: &mut BTreeSet<String>) -> Result<()> {
     for mut line in home.all::<Line>()? {
         if line.meals.remove(&gone.key()).is_some() {
-            if line.meals.is_empty() && !line.wanted && !line.checked {
-                unneeded.insert(line.name.clone());
-            }
+            unlinked.insert(line.key());
             home.put(&line.key(), &line)?;
         }
     }

@@ -1,6 +1,6 @@
 //! The meal plan, and shopping for it.
 
-mod cooking;
+pub mod eating;
 mod following;
 pub mod meal_plan;
 pub mod restock;

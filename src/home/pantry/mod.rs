@@ -1,5 +1,6 @@
 //! What is in the house, and what it costs.
 
+pub mod ageing;
 pub mod at_hand;
 pub mod pantry_edits;
 pub mod pantry_query;

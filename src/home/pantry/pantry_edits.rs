@@ -1,6 +1,9 @@
 //! `pantry_update`.
 
+use super::ageing;
 use crate::home::{family::allergy::Checker, household::FoundIn};
+use crate::{foods::food::Food, values::speech};
+use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -30,7 +33,7 @@ pub enum Op {
     /// A food's first row in an imported file, where the rows that follow give its other lots.
     #[serde(skip)]
     Replace,
-    /// A further lot in an imported file. It was not bought today, so it gets no estimated date.
+    /// A further lot in an imported file.
     #[serde(skip)]
     Count,
 }
@@ -50,6 +53,8 @@ pub struct PantryEdit {
     pub price: Option<f64>,
     pub pack: Option<PackEdit>,
     pub clear: Option<Vec<Detail>>,
+    /// With set: the one lot, from 1, that expires and location are for
+    pub lot: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
@@ -68,10 +73,17 @@ pub struct PackEdit {
     pub unit: Option<String>,
 }
 
+/// Nobody adds so few grams of anything.
+const MOST_PACKS: i64 = 12;
+
 pub fn update(home: &mut Household, input: Edits<PantryEdit>) -> Result<NoFields> {
     let foods = Foods::of(home)?;
     let mut pantry = Pantry::of(home, &foods)?;
-    limits::each_edit(input.edits, |edit| apply(home, &foods, &mut pantry, &edit))?;
+    limits::each_named_edit(
+        input.edits,
+        |edit| Some(&edit.name),
+        |edit| apply(home, &foods, &mut pantry, &edit),
+    )?;
     Ok(NoFields {})
 }
 
@@ -103,18 +115,7 @@ pub fn apply(
         Op::Set | Op::Add | Op::Replace | Op::Count => pantry.exact_or_new(foods, &name),
         // Being out of milk says nothing about oat milk, so a known food stands for itself.
         Op::Out if foods.food(&name).facts.is_some() => {
-            let family = foods.food(&name).family;
-            let kin = pantry
-                .stocks
-                .iter()
-                .filter(|stock| stock.food.family == family);
-            let found = pantry.exact(foods, &name).map_or_else(
-                || text::find(&name, kin, |stock| &stock.item.name),
-                |s| Ok(Some(s)),
-            )?;
-            found
-                .cloned()
-                .unwrap_or_else(|| pantry.exact_or_new(foods, &name))
+            empty_every_sort(home, foods, pantry, &name)?
         }
         Op::Out => pantry
             .find(foods, &name)?
@@ -136,7 +137,8 @@ pub fn apply(
     describe(&mut stock, edit, &unit)?;
     let amount = quantity
         .map(|quantity| Amount::given(quantity, &unit))
-        .transpose()?;
+        .transpose()?
+        .map(|amount| as_packs(&stock, edit, amount));
     if edit.price.is_some() && amount.is_none() && matches!(edit.op, Op::Set | Op::Add) {
         home.warn(format!(
             "I ignored the price of {}, since it came with no quantity.",
@@ -165,12 +167,78 @@ pub fn apply(
         Op::Add | Op::Count if edit.level.is_none() => add(home, foods, &mut stock, edit, amount)?,
         _ => set(home, &mut stock, edit, amount)?,
     }
-    edit.clear
-        .iter()
-        .flatten()
-        .for_each(|detail| clear(&mut stock.item, *detail));
+    for detail in edit.clear.iter().flatten() {
+        clear(&mut stock, edit.lot, *detail, home.today());
+    }
     restate_low_mark(foods, &mut stock);
     pantry.save(home, stock)
+}
+
+/// "Out of milk" is out of the 2% milk too. Empties all such items but one, and returns that one.
+fn empty_every_sort(
+    home: &mut Household,
+    foods: &Foods,
+    pantry: &mut Pantry,
+    name: &str,
+) -> Result<Stock> {
+    let food = foods.food(name);
+    let is_meant = |stock: &&Stock| {
+        stock.food.suits(&food)
+            && stock.food.sorts.len() >= food.sorts.len()
+            && (food.general_name() == food.facts.map(|facts| facts.name())
+                || stock.food.facts == food.facts)
+    };
+    let kin: Vec<Stock> = pantry.stocks.iter().filter(is_meant).cloned().collect();
+    let own = pantry.exact(foods, name).or(kin.first()).cloned();
+    let own = own.unwrap_or_else(|| pantry.exact_or_new(foods, name));
+    for mut other in kin {
+        if other.item.name != own.item.name && other.item.has_some(Date::MIN) {
+            empty(&mut other.item, home.today());
+            home.did(("note", "noted"), other.item.phrase(), "in the pantry");
+            pantry.save(home, other)?;
+        }
+    }
+    Ok(own)
+}
+
+fn empty(item: &mut PantryItem, today: Date) {
+    item.location = item.place().cloned();
+    item.lots.clear();
+    item.drop_level();
+    item.noted = Some(today);
+}
+
+/// Being out of most things is a reason to buy them. But herbs or fish that were bought for a meal and
+/// are now thrown out are not wanted again until a recipe calls for them.
+fn is_only_thrown_out(stock: &Stock) -> bool {
+    let is_for_recipes = matches!(stock.food.aisle, "meat" | "fish")
+        || stock
+            .food
+            .head
+            .is_some_and(|head| head.aisle() == "produce" && !head.is_a("fruit"));
+    is_for_recipes && stock.item.low_at.is_none() && stock.item.has_some(Date::MIN)
+}
+
+/// "2 spaghetti" is two packs, although the pantry counts it in grams.
+fn as_packs(stock: &Stock, edit: &PantryEdit, amount: Amount) -> Amount {
+    let is_a_count = edit.op == Op::Add
+        && edit.unit.is_none()
+        && matches!(amount.unit.as_str(), "g" | "ml")
+        && amount
+            .quantity
+            .whole()
+            .is_some_and(|count| count <= MOST_PACKS);
+    let usual = || stock.food.figures?.sold_by();
+    let unit = stock
+        .item
+        .pack
+        .as_ref()
+        .map(|pack| pack.name.clone())
+        .or_else(usual);
+    match unit {
+        Some(unit) if is_a_count => Amount { unit, ..amount },
+        _ => amount,
+    }
 }
 
 /// What holds for the food whatever its stock: its low mark and its pack.
@@ -194,22 +262,31 @@ fn describe(stock: &mut Stock, edit: &PantryEdit, unit: &str) -> Result<()> {
     Ok(())
 }
 
-fn clear(item: &mut PantryItem, detail: Detail) {
+fn clear(stock: &mut Stock, only_lot: Option<usize>, detail: Detail, today: Date) {
+    let Stock { item, food } = stock;
+    let lots = chosen_lots(&mut item.lots, only_lot);
     match detail {
-        Detail::Expires => item
-            .lots
-            .iter_mut()
-            .map(|lot| &mut lot.expires)
-            .chain([&mut item.expires])
-            .for_each(|date| *date = None),
-        Detail::Location => item
-            .lots
-            .iter_mut()
-            .map(|lot| &mut lot.location)
-            .chain([&mut item.location])
-            .for_each(|place| *place = None),
+        Detail::Expires => {
+            for lot in lots.filter(|lot| lot.expires.is_some()) {
+                lot.expires = None;
+                lot.use_by = ageing::estimate(food, lot.location.as_ref(), today);
+            }
+            item.expires = None;
+        }
+        Detail::Location => {
+            lots.for_each(|lot| lot.location = None);
+            item.location = None;
+        }
         Detail::LowAt => item.low_at = None,
     }
+}
+
+/// The lot of that number, or all of them.
+fn chosen_lots(lots: &mut [Lot], number: Option<usize>) -> impl Iterator<Item = &mut Lot> {
+    let numbered = (1..).zip(lots);
+    numbered
+        .filter(move |(own, _)| number.is_none_or(|number| number == *own))
+        .map(|(_, lot)| lot)
 }
 
 fn restate_low_mark(foods: &Foods, stock: &mut Stock) {
@@ -251,70 +328,122 @@ fn set(
     edit: &PantryEdit,
     amount: Option<Amount>,
 ) -> Result<()> {
-    let item = &mut stock.item;
-    let is_new = home.get::<PantryItem>(&text::key(&item.name))?.is_none();
-    let level = if edit.op == Op::Out {
-        Some(Level::Out)
-    } else {
-        edit.level
-    };
+    let today = home.today();
+    let mut level = edit.level;
+    if edit.op == Op::Out && is_only_thrown_out(stock) {
+        empty(&mut stock.item, today);
+    } else if edit.op == Op::Out {
+        level = Some(Level::Out);
+    }
+    let Stock { item, food } = stock;
     if edit.op == Op::Replace && item.lots.len() > 1 && amount.is_some() {
         item.lots.clear();
     }
+    // "We have salt." A low mark or a pack alone says nothing of what is there.
+    let is_new = home.get::<PantryItem>(&text::key(&item.name))?.is_none();
+    let is_only_a_name = edit.clear.iter().flatten().next().is_none()
+        && edit.pack.is_none()
+        && (is_new || edit.location.is_none());
+    if amount.is_none()
+        && edit.op != Op::Out
+        && edit.low_at.is_none()
+        && is_only_a_name
+        && !item.trusted(today).has_some(Date::MIN)
+    {
+        level = level.or(Some(Level::Plenty));
+    }
     let place = item.place().cloned();
     match (amount, level) {
-        (Some(amount), _) => {
-            (item.level, item.expires) = (None, None);
-            recount(item, amount, home.today());
-            item.lots
-                .iter_mut()
-                .for_each(|lot| lot.location = lot.location.take().or_else(|| place.clone()));
-        }
+        (Some(amount), _) => recount(item, food, amount, today),
         (None, Some(level)) => {
-            (item.level, item.lots, item.expires) = (Some(level), Vec::new(), None)
+            empty(item, today);
+            item.level = Some(level);
         }
-        // "We have salt."
-        (None, None) if is_new => item.level = Some(Level::Plenty),
         (None, None) => {}
     }
     if let (Some(unit), true) = (&edit.unit, item.lots.is_empty()) {
         item.unit = Unit::parse(unit)?.0;
     }
-    item.lots = std::mem::take(&mut item.lots)
-        .into_iter()
-        .map(|lot| with_details(home, edit, lot))
-        .collect::<Result<_>>()?;
-    let details = with_details(
-        home,
-        edit,
-        Lot::of(Amount {
-            quantity: Quantity::default(),
-            unit: Unit::default(),
-        }),
-    )?;
-    item.location = details.location.or(place).filter(|_| item.lots.is_empty());
-    item.expires = details
-        .expires
-        .or(item.expires)
-        .filter(|_| item.level.is_some());
+    if edit
+        .lot
+        .is_some_and(|number| !(1..=item.lots.len()).contains(&number))
+    {
+        return Err(Error::not_found(format!(
+            "The pantry has {} of {}. Give one of those numbers, or none for all.",
+            speech::count(item.lots.len(), "lot"),
+            item.name
+        )));
+    }
+    let is_frozen =
+        |location: &Option<String>| location.as_deref().is_some_and(ageing::is_a_freezer);
+    for lot in chosen_lots(&mut item.lots, edit.lot) {
+        let was_frozen = is_frozen(&lot.location);
+        *lot = with_details(home, edit, lot.clone())?;
+        // Freezing stops the clock, and thawing starts it afresh.
+        if is_frozen(&lot.location) != was_frozen && lot.expires.is_none() {
+            lot.use_by = ageing::estimate(food, lot.location.as_ref(), today);
+        }
+    }
+    item.lots.sort_by_key(Lot::soonest);
+    let location = edit
+        .location
+        .as_deref()
+        .map(text::name)
+        .transpose()?
+        .or(place);
+    let is_moved = is_frozen(&location) != is_frozen(&item.location);
+    item.location = location.filter(|_| item.lots.is_empty());
+    if item.level.is_some() {
+        item.expires = edit
+            .expires
+            .as_deref()
+            .map(|date| home.date(date))
+            .transpose()?
+            .or(item.expires);
+        if level.is_some() || is_moved || edit.expires.is_some() {
+            item.date_level_from(food, today);
+        }
+    }
     home.did(("note", "noted"), item.phrase(), "in the pantry");
     Ok(())
 }
 
-/// Counting what is left does not make it fresh: the newest lots stay, with their dates. More than there was is a new lot.
-fn recount(item: &mut PantryItem, amount: Amount, today: jiff::civil::Date) {
-    item.lots
-        .retain(|lot| lot.amount.unit == amount.unit && lot.is_good_on(today));
+/// Correcting an amount or its unit does not make it fresh: the newest lots stay, with their dates.
+/// Only what was doubtful is dated afresh, since someone has now looked at it.
+fn recount(item: &mut PantryItem, food: &Food, amount: Amount, today: Date) {
+    let is_the_same = item.level.is_none()
+        && item.lots.iter().all(|lot| lot.amount.unit == amount.unit)
+        && item.total() == amount;
+    if is_the_same && !item.is_doubtful(today) {
+        return;
+    }
+    item.renew(food, today);
+    let newest = item.lots.last().cloned().unwrap_or_else(|| {
+        let mut lot = Lot {
+            expires: item.expires,
+            location: item.location.clone(),
+            ..Lot::of(amount.clone())
+        };
+        lot.date_from(food, today);
+        lot
+    });
+    item.drop_level();
+    item.lots.retain(|lot| lot.amount.unit == amount.unit);
     let mut left = amount.quantity.clone();
     for lot in item.lots.iter_mut().rev() {
         lot.amount.quantity = lot.amount.quantity.clone().min(left.clone());
         left = &left - &lot.amount.quantity;
     }
     item.unit = amount.unit.clone();
-    if !left.is_zero() {
-        item.lots = vec![Lot::of(amount)];
+    match item.lots.last_mut() {
+        Some(lot) => lot.amount.quantity = &lot.amount.quantity + &left,
+        None => item.lots.push(Lot { amount, ..newest }),
     }
     item.lots.retain(|lot| !lot.amount.quantity.is_zero());
+    for lot in &mut item.lots {
+        lot.arrived = Some(today);
+    }
+    item.noted = Some(today);
 }
 
 fn add(
@@ -355,14 +484,11 @@ fn add(
         amount.of(&stock.item.name),
         "to the pantry",
     );
-    let measure = stock.measure(foods, &amount.unit);
     let lot = with_details(home, edit, Lot::of(amount))?;
-    let lot = if edit.op == Op::Add {
-        stock.fresh_lot(lot, home.today())
-    } else {
-        lot
-    };
-    stock.receive(home, foods, lot, &measure)
+    if stock.receive(home, foods, lot, home.today())? {
+        home.warn(estimate_warning(&stock.item.name));
+    }
+    Ok(())
 }
 
 fn details_of(edit: &PantryEdit) -> PantryEdit {
@@ -383,13 +509,7 @@ fn use_up(home: &mut Household, foods: &Foods, stock: &mut Stock, amount: &Amoun
     }
     let measure = stock.measure(foods, &amount.unit);
     let before = stock.item.phrase();
-    let drawn = stock::draw(
-        &mut [stock],
-        foods,
-        &amount.quantity,
-        &measure,
-        jiff::civil::Date::MIN,
-    );
+    let drawn = stock::draw(&mut [stock], foods, &amount.quantity, &measure, |_| true);
     if let Some(held) = drawn
         .unconvertible
         .first()

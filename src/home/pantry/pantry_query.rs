@@ -23,6 +23,7 @@ enum Show {
     Low,
     Expiring,
     Expired,
+    Doubtful,
     All,
 }
 
@@ -31,6 +32,7 @@ enum Show {
 pub struct Query {
     item: Option<String>,
     show: Option<Show>,
+    location: Option<String>,
     cursor: Option<String>,
 }
 
@@ -53,8 +55,13 @@ pub fn low(home: &Household, foods: &Foods, items: &[PantryItem]) -> Vec<PantryI
         .is_low(foods, home.today())
     };
     let is_low = |item: &&PantryItem| {
-        item.is_plainly_low(home.today())
-            .unwrap_or_else(|| converted(item))
+        if item.level.is_none() && item.low_at.is_none() {
+            return false;
+        }
+        let trusted = item.trusted(home.today());
+        trusted
+            .is_plainly_low(home.today())
+            .unwrap_or_else(|| converted(&trusted))
     };
     items.iter().filter(is_low).cloned().collect()
 }
@@ -123,7 +130,31 @@ fn say_item(item: &PantryItem, is_low: bool, today: Date) -> String {
         Some(day) => format!(" It expires {}.", dates::spoken(day, today)),
         None => String::new(),
     };
-    format!("You have {}{low}.{expiry}", item.phrase())
+    if !item.is_doubtful(today) {
+        return format!("You have {}{low}.{expiry}", item.phrase());
+    }
+    match item.trusted(today) {
+        trusted if trusted.has_some(Date::MIN) => format!(
+            "You have {}{low}, and some older that may be gone.{expiry}",
+            trusted.phrase()
+        ),
+        _ => format!(
+            "You had {} a while ago, but it may be gone or too old by now.",
+            item.phrase()
+        ),
+    }
+}
+
+/// The part of an item that is in one place.
+fn kept_in(item: &PantryItem, place: &str) -> Option<PantryItem> {
+    let is_there = |location: &Option<String>| {
+        location
+            .as_ref()
+            .is_some_and(|own| text::key(own).contains(&text::key(place)))
+    };
+    let mut part = item.clone();
+    part.lots.retain(|lot| is_there(&lot.location));
+    (!part.lots.is_empty() || is_there(&part.location)).then_some(part)
 }
 
 /// What is there of the kinds of a food: cheddar and feta, for cheese.
@@ -138,7 +169,7 @@ fn kinds_of<'a>(
     };
     let is_kind = |item: &&PantryItem| {
         let head = foods.food(&item.name).head;
-        item.has_some(today) && head.is_some_and(|head| head.is_kind_of(general))
+        item.trusted(today).has_some(today) && head.is_some_and(|head| head.is_kind_of(general))
     };
     items.iter().filter(is_kind).collect()
 }
@@ -147,29 +178,63 @@ pub fn query(home: &Household, input: Query) -> Result<Answer<Found>> {
     let checker = Checker::of(home)?;
     let foods = &checker.foods;
     let today = home.today();
-    let all = home.all::<PantryItem>()?;
+    let mut all = PantryItem::all(home, foods)?;
+    let place = input.location.as_deref().map(text::name).transpose()?;
+    if let Some(place) = &place {
+        all = all.iter().filter_map(|item| kept_in(item, place)).collect();
+    }
     let low = low(home, foods, &all);
     let names = |items: &[&PantryItem]| {
         speech::list(&items.iter().map(|item| &item.name).collect::<Vec<_>>())
     };
     let (mut spoken, mut listed): (String, Vec<&PantryItem>) = match input.show {
         None if input.item.is_some() => (String::new(), Vec::new()),
-        _ if all.is_empty() => (
+        None | Some(Show::All) if place.is_some() => {
+            let place = place.as_deref().unwrap_or_default();
+            let items: Vec<_> = all.iter().filter(|item| item.has_some(Date::MIN)).collect();
+            match items.as_slice() {
+                [] => (format!("I know of nothing in the {place}."), items),
+                _ => (format!("The {place} has {}.", names(&items)), items),
+            }
+        }
+        _ if all.is_empty() && place.is_none() => (
             "The pantry is empty so far. Tell me what you have, or import a pantry file.".into(),
             Vec::new(),
         ),
         None | Some(Show::Low) => (say_low(&low), low.iter().collect()),
         Some(Show::All) => {
-            let items: Vec<_> = all.iter().collect();
-            (
-                format!(
+            let items: Vec<_> = all.iter().filter(|item| !item.is_used_up()).collect();
+            let (doubtful, sure): (Vec<_>, Vec<_>) = items
+                .iter()
+                .copied()
+                .partition(|item| item.is_doubtful(today));
+            let mut spoken = match sure.len() {
+                0 => "The pantry has nothing that I am sure of.".to_owned(),
+                count => format!(
                     "The pantry has {}: {}.",
-                    speech::count(items.len(), "item"),
-                    names(&items)
+                    speech::count(count, "item"),
+                    names(&sure)
                 ),
-                items,
-            )
+            };
+            if !doubtful.is_empty() {
+                spoken.push_str(&format!(
+                    " Another {} may be gone by now.",
+                    speech::count(doubtful.len(), "item")
+                ));
+            }
+            (spoken, items)
         }
+        Some(Show::Doubtful) => match all
+            .iter()
+            .filter(|item| item.is_doubtful(today))
+            .collect::<Vec<_>>()
+        {
+            found if found.is_empty() => ("Nothing is in doubt.".into(), found),
+            found => (
+                format!("These may be gone or too old by now: {}.", names(&found)),
+                found,
+            ),
+        },
         Some(Show::Expiring) => match expiring(&all, today) {
             found if found.is_empty() => {
                 ("Nothing expires in the next three days.".into(), Vec::new())
@@ -192,21 +257,23 @@ pub fn query(home: &Household, input: Query) -> Result<Answer<Found>> {
     };
     let mut item = None;
     if let Some(name) = input.item.as_deref().map(text::name).transpose()? {
-        item = match home.get::<PantryItem>(&text::key(&name))? {
-            Some(exact) => Some(exact),
-            None => Pantry::of(home, foods)?
-                .find(foods, &name)?
-                .map(|stock| stock.item.clone()),
-        };
+        let found = Pantry::of(home, foods)?
+            .find(foods, &name)?
+            .map(|stock| stock.item.name.clone());
+        item = all
+            .iter()
+            .find(|item| Some(&item.name) == found.as_ref())
+            .cloned();
         let mut kinds = kinds_of(foods, &name, &all, today);
         kinds.retain(|kind| item.as_ref().is_none_or(|item| item.name != kind.name));
         let of_kinds = speech::list(&kinds.iter().map(|kind| kind.phrase()).collect::<Vec<_>>());
         spoken = match &item {
+            Some(item) if item.is_used_up() && !kinds.is_empty() => format!("You have {of_kinds}."),
             Some(item) => say_item(item, low.iter().any(|low| low.name == item.name), today),
             None if kinds.is_empty() => format!("I don't have {name} in the pantry."),
             None => format!("You have {of_kinds}."),
         };
-        if item.is_some() && !kinds.is_empty() {
+        if item.as_ref().is_some_and(|item| !item.is_used_up()) && !kinds.is_empty() {
             spoken.push_str(&format!(" You also have {of_kinds}."));
         }
         if input.show.is_none() {
@@ -222,13 +289,13 @@ pub fn query(home: &Household, input: Query) -> Result<Answer<Found>> {
     let spoken = findings.spoken_after(spoken);
     let fields = Found {
         allergy_warnings: findings.listed(),
-        item: item.as_ref().map(PantryItem::shown),
+        item: item.as_ref().map(|item| item.shown(today)),
         low: low
             .iter()
             .take(limits::PAGE)
-            .map(PantryItem::shown)
+            .map(|item| item.shown(today))
             .collect(),
-        items: listed.into_iter().map(PantryItem::shown).collect(),
+        items: listed.into_iter().map(|item| item.shown(today)).collect(),
         next_cursor,
     };
     Ok(Answer { spoken, fields })

@@ -1,6 +1,8 @@
 //! What a recipe asks of the pantry. Shopping, cooking and searching all match ingredients to stock
 //! here, so they agree.
 
+use super::stock::{Lot, PantryItem};
+use crate::values::Quantity;
 use jiff::civil::Date;
 
 use super::{
@@ -122,19 +124,22 @@ impl Requirement {
         let mut stocks: Vec<&mut Stock> = stocks
             .filter(|stock| stock.food.suits(&self.food))
             .collect();
-        let has = |level| {
-            stocks
-                .iter()
-                .any(|stock| stock.item.level_on(day) == Some(level))
-        };
         let (Some(amount), Some(measure)) = (&self.amount, self.measure(foods)) else {
             let is_stocked = stocks.iter().any(|stock| stock.item.has_some(day));
             return ((!is_stocked).then_some(Shortage::Some), Drawn::default());
         };
-        if has(Level::Plenty) {
-            return (None, Drawn::default());
+        let was_there = |arrived: Option<Date>| arrived.is_none_or(|arrived| arrived <= day);
+        let is_usable = |lot: &Lot| lot.is_good_on(day) && was_there(lot.arrived);
+        let mut drawn = stock::draw(&mut stocks, foods, &amount.quantity, &measure, is_usable);
+        for stock in stocks {
+            let has_plenty =
+                stock.item.level_on(day) == Some(Level::Plenty) && was_there(stock.item.noted);
+            if has_plenty && use_some(&mut stock.item, measure.grams(&drawn.short)) {
+                drawn.short = Quantity::default();
+                drawn.unconvertible.clear();
+                drawn.estimated = false;
+            }
         }
-        let drawn = stock::draw(&mut stocks, foods, &amount.quantity, &measure, day);
         (
             (!drawn.short.is_negligible()).then_some(Shortage::Measured),
             drawn,
@@ -147,4 +152,17 @@ pub enum Shortage {
     /// An unmeasured ingredient is not in the house at all.
     Some,
     Measured,
+}
+
+/// Takes from "plenty", and returns whether it was enough. It always is, unless it is Steward's guess.
+fn use_some(item: &mut PantryItem, grams: Option<Quantity>) -> bool {
+    let Some((left, grams)) = item.grams_left.clone().zip(grams) else {
+        return true;
+    };
+    if grams < left {
+        item.grams_left = Some((&left - &grams).round_up_to(&Quantity::ratio(1, 10)));
+    } else {
+        item.drop_level();
+    }
+    grams <= left
 }

@@ -8,12 +8,12 @@ use serde_json::Value;
 use crate::{
     foods::{
         food::{Food, Foods},
-        measure::{Measure, Pack, estimate_warning},
+        measure::{Measure, Pack},
         unit::{Amount, Unit},
     },
     home::household::Household,
     plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
-    values::{Quantity, Result, dates, limits, money::Money, text},
+    values::{Quantity, Result, limits, money::Money, text},
 };
 
 #[derive(
@@ -37,18 +37,21 @@ pub enum Level {
 }
 
 /// One purchase. It has its item's unit, unless it could not be converted to that.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lot {
     pub amount: Amount,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expires: Option<Date>,
-    /// By the food's usual shelf life. It orders and reminds, but unlike `expires` never makes stock count for less.
+    /// By the food's usual shelf life. After it the lot is [doubtful](super::ageing).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub use_by: Option<Date>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub location: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub price: Option<Money>,
+    /// When it was bought or last counted. No earlier meal can have used it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub arrived: Option<Date>,
 }
 
 impl Lot {
@@ -59,6 +62,7 @@ impl Lot {
             use_by: None,
             location: None,
             price: None,
+            arrived: None,
         }
     }
 
@@ -80,14 +84,15 @@ impl Lot {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct PantryItem {
     pub name: String,
     pub unit: Unit,
     /// Soonest to expire first.
     pub lots: Vec<Lot>,
-    /// Set when nobody counts this food; there are then no lots.
+    /// Set when nobody counts this food. There are then no lots, unless more of no known amount has
+    /// been bought on top of them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub level: Option<Level>,
     /// For stock that is not counted. A lot has its own.
@@ -100,6 +105,15 @@ pub struct PantryItem {
     pub low_at: Option<Amount>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pack: Option<Pack>,
+    /// When it was last counted, or given a level.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub noted: Option<Date>,
+    /// When "plenty" of a fresh food lapses.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub use_by: Option<Date>,
+    /// How much more meals can use of a "plenty" that is Steward's own guess, and not a person's word.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grams_left: Option<Quantity>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -119,6 +133,8 @@ pub struct PantryView {
     pub location: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pack: Option<PackView>,
+    /// Past its estimated date, so it covers nothing.
+    pub doubtful: bool,
     lots: Vec<LotView>,
 }
 
@@ -146,7 +162,7 @@ struct LotView {
 }
 
 impl PantryItem {
-    fn total(&self) -> Amount {
+    pub(super) fn total(&self) -> Amount {
         let own = self.lots.iter().filter(|lot| lot.amount.unit == self.unit);
         Amount {
             quantity: own.map(|lot| lot.amount.quantity.clone()).sum(),
@@ -228,7 +244,7 @@ impl PantryItem {
         }
     }
 
-    pub fn shown(&self) -> PantryView {
+    pub fn shown(&self, today: Date) -> PantryView {
         let lot = |lot: &Lot| LotView {
             quantity: lot.amount.quantity.number(),
             unit: lot.amount.unit.clone(),
@@ -256,6 +272,7 @@ impl PantryItem {
             expires: self.first_expiry().map(|date| date.to_string()),
             location: self.place().cloned(),
             pack: self.pack.as_ref().map(pack),
+            doubtful: self.is_doubtful(today),
             lots: self.lots.iter().map(lot).collect(),
         }
     }
@@ -265,10 +282,18 @@ impl Entry for PantryItem {
     const KIND: &str = "pantry";
     const DOC: Doc = Doc::Pantry;
     const LIMIT: Limit = Limit::AtMost(limits::PANTRY_ITEMS, "pantry items");
-    const UNDO: Undo = Undo::ByField(&[&["unit", "lots", "level", "expires"]]);
+    const UNDO: Undo = Undo::ByField(&[&[
+        "unit",
+        "lots",
+        "level",
+        "expires",
+        "noted",
+        "use_by",
+        "grams_left",
+    ]]);
 
     fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
-        Ok(transition.confirm_any_loss())
+        Ok(transition.confirm_removing())
     }
 
     fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
@@ -306,8 +331,13 @@ impl Entry for PantryItem {
                 .collect::<Vec<_>>()
                 .join(" and ")
         };
-        if before.state() != after.state() || lots(before) == lots(after) {
+        if before.state() != after.state() {
             return Ok(Vec::new());
+        }
+        if lots(before) == lots(after) {
+            let is_used = after.grams_left < before.grams_left && after.grams_left.is_some();
+            let news = if is_used { "some used" } else { "as of today" };
+            return Ok(vec![format!("{}, {news}", after.state())]);
         }
         Ok(vec![format!("{} → {}", lots(before), lots(after))])
     }
@@ -341,7 +371,7 @@ impl Entry for PantryItem {
     }
 
     fn view(&self) -> Value {
-        entry::view_of(self.shown())
+        entry::view_of(self.shown(Date::MIN))
     }
 }
 
@@ -378,54 +408,37 @@ impl Stock {
         })
     }
 
-    /// Adds a purchase of what `from` measures.
+    /// Adds what came in on `day`. Returns whether putting it in the item's unit took an estimate.
     pub fn receive(
         &mut self,
         home: &mut Household,
         foods: &Foods,
         mut lot: Lot,
-        from: &Measure,
-    ) -> Result<()> {
+        day: Date,
+    ) -> Result<bool> {
+        lot.location = lot.location.or_else(|| self.item.place().cloned());
+        lot.date_from(&self.food, day);
+        // Nobody buys more of what they still have, so the doubt is over.
+        self.item.drop_doubtful(home.today());
+        self.item.drop_level();
+        let from = self.measure(foods, &lot.amount.unit);
+        let mut is_estimate = false;
         match from.convert(&lot.amount.quantity, &self.measure(foods, &self.item.unit)) {
             Some(converted) if !(converted.estimated && self.item.lots.is_empty()) => {
-                if converted.estimated {
-                    home.warn(estimate_warning(&self.item.name));
-                }
+                is_estimate = converted.estimated;
                 lot.amount = Amount {
                     quantity: converted.tidy(),
                     unit: self.item.unit.clone(),
                 };
             }
-            _ if self.item.lots.is_empty() => self.item.unit = lot.amount.unit.clone(),
+            _ if self.item.lots.is_empty() => {}
             _ => home.warn(format!(
                 "I can't convert {} to {}, so it is kept beside the rest.",
                 lot.amount.of(&self.item.name),
                 self.item.unit.as_str()
             )),
         }
-        lot.location = lot.location.or_else(|| self.item.place().cloned());
-        (self.item.level, self.item.expires) = (None, None);
-        let is_alike = |other: &&mut Lot| {
-            (
-                &other.amount.unit,
-                other.expires,
-                other.use_by,
-                &other.location,
-                &other.price,
-            ) == (
-                &lot.amount.unit,
-                lot.expires,
-                lot.use_by,
-                &lot.location,
-                &None,
-            ) && lot.price.is_none()
-        };
-        match self.item.lots.iter_mut().find(is_alike) {
-            Some(alike) => alike.amount.quantity = &alike.amount.quantity + &lot.amount.quantity,
-            None => self.item.lots.push(lot),
-        }
-        self.item.lots.sort_by_key(Lot::soonest);
-        self.merge_oldest_lots();
+        self.item.add_lot(lot, home.today());
         if self.item.total().quantity > limits::QUANTITY_MAX.into() {
             self.item.total().quantity.checked()?;
         }
@@ -433,44 +446,72 @@ impl Stock {
             self.item.lots.len(),
             limits::LOTS,
             "separately dated purchases of one food",
-        )
+        )?;
+        Ok(is_estimate)
     }
 
-    /// A food that is bought every week and never marked as used must not fill up with lots.
-    fn merge_oldest_lots(&mut self) {
-        let mut undated = self
-            .item
-            .lots
-            .iter()
-            .enumerate()
-            .filter(|(_, lot)| lot.expires.is_none() && lot.amount.unit == self.item.unit);
-        if let (Some((first, _)), Some((second, _))) = (undated.next(), undated.next())
-            && self.item.lots.len() > limits::LOTS
-        {
-            let merged = self.item.lots.remove(second);
-            if let Some(kept) = self.item.lots.get_mut(first) {
-                kept.amount.quantity = &kept.amount.quantity + &merged.amount.quantity;
+    /// Some is there, and nobody has counted it. Meals use up `grams` of it, if that is given.
+    pub fn note_plenty(&mut self, grams: Option<Quantity>, day: Date) {
+        let is_a_persons_word =
+            self.item.level == Some(Level::Plenty) && self.item.grams_left.is_none();
+        self.item.drop_level();
+        self.item.level = Some(Level::Plenty);
+        if !is_a_persons_word {
+            self.item.grams_left = grams.map(|grams| grams.round_up_to(&1.into()));
+        }
+        self.item.date_level_from(&self.food, day);
+    }
+}
+
+impl PantryItem {
+    pub fn add_lot(&mut self, lot: Lot, today: Date) {
+        if self.lots.is_empty() {
+            self.unit = lot.amount.unit.clone();
+            self.location = None;
+        }
+        let is_alike = |other: &&mut Lot| {
+            let in_the_same_amount = Lot {
+                amount: other.amount.clone(),
+                ..lot.clone()
+            };
+            other.amount.unit == lot.amount.unit && **other == in_the_same_amount
+        };
+        match self.lots.iter_mut().find(is_alike) {
+            // Two purchases at one price each would become one at that price.
+            Some(alike) if lot.price.is_none() || lot.arrived != Some(today) => {
+                alike.amount.quantity = &alike.amount.quantity + &lot.amount.quantity;
             }
+            _ => self.lots.push(lot),
+        }
+        self.lots.sort_by_key(Lot::soonest);
+        if self.lots.len() > limits::LOTS {
+            self.drop_or_merge_a_lot(today);
         }
     }
 
-    /// A lot bought today, dated by the food's usual shelf life unless it goes in the freezer.
-    pub fn fresh_lot(&self, mut lot: Lot, today: Date) -> Lot {
-        const WORTH_A_REMINDER_DAYS: u16 = 60;
-        let is_frozen = lot
-            .location
-            .as_ref()
-            .or(self.item.place())
-            .is_some_and(|place| place.to_lowercase().contains("freez"))
-            || self.item.name.to_lowercase().contains("frozen");
-        let days = self
-            .food
-            .days()
-            .filter(|days| *days <= WORTH_A_REMINDER_DAYS);
-        lot.use_by = days
-            .filter(|_| lot.expires.is_none() && !is_frozen)
-            .map(|days| dates::plus_days(today, days.into()));
-        lot
+    /// A food that is bought every week and never marked as used must not fill up with lots.
+    fn drop_or_merge_a_lot(&mut self, today: Date) {
+        if self
+            .lots
+            .first()
+            .is_some_and(|oldest| !oldest.is_good_on(today))
+        {
+            self.lots.remove(0);
+            return;
+        }
+        let can_merge = |one: &Lot, other: &Lot| {
+            one.expires.is_none() && other.expires.is_none() && one.amount.unit == other.amount.unit
+        };
+        for later in 1..self.lots.len() {
+            let (before, after) = self.lots.split_at_mut(later);
+            if let Some(merged) = after.first()
+                && let Some(kept) = before.iter_mut().find(|lot| can_merge(lot, merged))
+            {
+                kept.amount.quantity = &kept.amount.quantity + &merged.amount.quantity;
+                self.lots.remove(later);
+                return;
+            }
+        }
     }
 }
 
@@ -482,37 +523,32 @@ pub struct Drawn {
     pub estimated: bool,
     /// Stock that could not be converted, and so covered nothing.
     pub unconvertible: Vec<Amount>,
+    /// The part of each lot that was used, with its item's name.
+    pub taken: Vec<(String, Lot)>,
 }
 
-/// Takes `wanted` from these items' lots, soonest expiry first and never below zero. Lots that expire before `day` stay.
+/// Takes `wanted` from these items' lots, soonest expiry first and never below zero. Only lots that `is_usable`.
 pub fn draw(
     stocks: &mut [&mut Stock],
     foods: &Foods,
     wanted: &Quantity,
     measure: &Measure,
-    day: Date,
+    is_usable: impl Fn(&Lot) -> bool,
 ) -> Drawn {
     let mut drawn = Drawn {
         short: wanted.clone(),
         ..Drawn::default()
     };
-    let mut lots: Vec<(Measure, &mut Lot)> = Vec::new();
+    let mut lots: Vec<(Measure, &String, &mut Lot)> = Vec::new();
     for stock in stocks.iter_mut() {
-        let measures: Vec<Measure> = stock
-            .item
-            .lots
-            .iter()
-            .map(|lot| stock.measure(foods, &lot.amount.unit))
-            .collect();
-        lots.extend(
-            measures
-                .into_iter()
-                .zip(&mut stock.item.lots)
-                .filter(|(_, lot)| lot.is_good_on(day)),
-        );
+        let Stock { item, food } = &mut **stock;
+        for lot in item.lots.iter_mut().filter(|lot| is_usable(lot)) {
+            let measure = foods.measure_packed(food, &lot.amount.unit, item.pack.as_ref());
+            lots.push((measure, &item.name, lot));
+        }
     }
-    lots.sort_by_key(|(_, lot)| lot.soonest());
-    for (own, lot) in lots {
+    lots.sort_by_key(|(.., lot)| lot.soonest());
+    for (own, name, lot) in lots {
         if drawn.short.is_zero() {
             break;
         }
@@ -520,12 +556,15 @@ pub fn draw(
             drawn.unconvertible.push(lot.amount.clone());
             continue;
         };
+        let mut taken = lot.clone();
         let left = &lot.amount.quantity * &(&(&held.quantity - &drawn.short) / &held.quantity);
         lot.amount.quantity = if held.estimated {
             left.round_to(&Quantity::ratio(1, 1000))
         } else {
             left
         };
+        taken.amount.quantity = &taken.amount.quantity - &lot.amount.quantity;
+        drawn.taken.push((name.clone(), taken));
         drawn.short = &drawn.short - &held.quantity;
         drawn.estimated |= held.estimated;
     }
@@ -552,8 +591,35 @@ impl Pantry {
             item,
         };
         Ok(Self {
-            stocks: home.all()?.into_iter().map(stock).collect(),
+            stocks: PantryItem::all(home, foods)?
+                .into_iter()
+                .map(stock)
+                .collect(),
         })
+    }
+
+    /// Without what is doubtful, for working out what is covered.
+    pub fn trusted(&self, today: Date) -> impl Iterator<Item = Stock> {
+        self.stocks.iter().map(move |stock| Stock {
+            item: stock.item.trusted(today),
+            food: stock.food.clone(),
+        })
+    }
+
+    /// Years of receipts name many things once. A full pantry forgets one that is gone or doubtful.
+    pub fn make_room(&mut self, home: &mut Household) -> Result<()> {
+        if self.stocks.len() < limits::PANTRY_ITEMS {
+            return Ok(());
+        }
+        let is_gone = |stock: &Stock| {
+            stock.item.pack.is_none() && stock.item.trusted(home.today()).is_used_up()
+        };
+        match self.stocks.iter().position(is_gone) {
+            Some(position) => {
+                home.take::<PantryItem>(&text::key(&self.stocks.remove(position).item.name))
+            }
+            None => Ok(()),
+        }
     }
 
     /// By exact name or alias, as adding and setting must.

@@ -299,7 +299,7 @@ fn rank(home: &Household, wanted: Vec<String>, cookable: bool, start: usize) -> 
         .map(entry::decode)
         .collect::<Result<Vec<Card>>>()?;
     let foods = Foods::of(home)?;
-    let at_hand = AtHand::new(Pantry::of(home, &foods)?.stocks);
+    let at_hand = AtHand::new(Pantry::of(home, &foods)?.trusted(home.today()));
     let mut shelves = Shelves {
         today: home.today(),
         foods,

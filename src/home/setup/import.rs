@@ -11,7 +11,7 @@ use crate::{
         family::Member,
         house::Tariff,
         household::Household,
-        list::groceries::{Shopping, Wish},
+        list::{groceries::Wish, shopping::Shopping},
         money::Expense,
         pantry::{
             pantry_edits::{self, Op, PantryEdit},

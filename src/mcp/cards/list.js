@@ -5,8 +5,9 @@ function tick(item, checked) {
   call("groceries_update", { edits: [edit] }, (result) => {
     // The line is drawn as the server says that it now is.
     if (result.status !== "executed") return { ...card.result, note: result.spoken };
-    const after = list(result.changes).find((change) => change.after?.name === item.name)?.after;
-    const now = after ?? (list(result.changes).length ? item : { ...item, checked });
+    const after = list(result.changes).find((change) => change.kind === "list" && change.after?.name === item.name)?.after;
+    const isChecked = after?.checked ?? (list(result.changes).length ? item.checked : checked);
+    const now = { ...item, checked: isChecked };
     return { ...card.result, note: null, items: card.result.items.map((own) => (own === item ? now : own)) };
   });
 }
@@ -19,7 +20,9 @@ function line(item, index) {
     event.preventDefault();
     tick(item, !item.checked);
   });
-  return el("label", {}, box, el("span", {}, capitalized(item.text ?? `${item.name}: ${amount(item.quantity, item.unit)}`)));
+  const title = item.buy?.text ?? item.text ?? `${item.name}: ${amount(item.quantity, item.unit)}`;
+  const details = [item.note, item.store].filter(Boolean).join(", ");
+  return el("label", {}, box, el("span", {}, capitalized(title), details && el("small", {}, ` ${details}`)));
 }
 
 start((result) => {

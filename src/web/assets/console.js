@@ -1,5 +1,6 @@
 // Posts forms without leaving the page. Everything here also works without it, by plain posts and redirects.
 // Other scripts listen for `steward:page`, which follows each redraw, and ask for one with `steward:refresh` or `steward:show`.
+// One that takes over a post which got no answer cancels `steward:unanswered`.
 
 const REFRESH_MS = 60_000;
 const TOAST_MS = 9_000;
@@ -62,7 +63,7 @@ async function visit(address, options, candidates, isSamePage) {
   target?.focus({ preventScroll: target === own[0] });
 }
 
-async function exclusively(element, work) {
+async function exclusively(element, work, fields) {
   if (isBusy) return;
   isBusy = true;
   deeds++;
@@ -70,7 +71,8 @@ async function exclusively(element, work) {
   try {
     await work();
   } catch {
-    warn("Steward did not answer. Try again: it will not happen twice.");
+    const unanswered = new CustomEvent("steward:unanswered", { cancelable: true, detail: { form: element, fields } });
+    if (dispatchEvent(unanswered)) warn("Steward did not answer. Try again: it will not happen twice.");
   }
   element.removeAttribute("aria-busy");
   isBusy = false;
@@ -86,7 +88,10 @@ addEventListener("submit", (event) => {
   const body = form.enctype === "multipart/form-data" ? data : new URLSearchParams(data);
   const from = data.get("from");
   const candidates = [document.activeElement?.id, event.submitter?.id, `${from}-open`, `${from}-go`];
-  exclusively(form, () => visit(form.getAttribute("action"), { method: "POST", body }, candidates, false));
+  const giveUp = new AbortController();
+  if (form.dataset.patience) setTimeout(() => giveUp.abort(), form.dataset.patience);
+  const post = () => visit(form.getAttribute("action"), { method: "POST", body, signal: giveUp.signal }, candidates, false);
+  exclusively(form, post, Object.fromEntries(data));
 });
 
 addEventListener("click", (event) => {

@@ -11,7 +11,8 @@ async function keep(reply) {
   const html = await reply.text();
   if (!reply.ok || !html.includes('id="shopping"')) return;
   const cache = await caches.open(CACHE);
-  const assets = [...new Set(html.match(/(?<=")\/assets\/[\w.-]+\?v=\w+(?=")/g))];
+  // No look-behind, which Safari cannot parse before 16.4.
+  const assets = [...new Set([...html.matchAll(/"(\/assets\/[\w.-]+\?v=\w+)"/g)].map((found) => found[1]))];
   for (const asset of assets) if (!(await cache.match(asset))) await cache.add(asset);
   const kept = html.replace('id="app"', 'id="app" data-kept').replace('id="said"', 'id="said" hidden');
   const headers = { "content-type": "text/html; charset=utf-8", "content-security-policy": reply.headers.get("content-security-policy") };

@@ -40,6 +40,8 @@ pub struct Visit {
     pub now: ZonedDateTime,
     pub settings: Settings,
     pub members: Vec<Member>,
+    /// Of the household, when the visit began.
+    pub revision: u64,
     /// Goes into every form. It proves that a post came from this session's page, and tells that
     /// page from any other.
     pub once: String,
@@ -139,9 +141,10 @@ impl Visit {
                 home.now.clone(),
                 home.settings.clone(),
                 home.all::<Member>()?,
+                home.revision(),
             ))
         };
-        let (now, settings, members) = guard.read(&caller, &[], profile).await?;
+        let (now, settings, members, revision) = guard.read(&caller, &[], profile).await?;
         session.check(guard, &members).await?;
         Ok(Self {
             once: format!(
@@ -161,6 +164,7 @@ impl Visit {
             now,
             settings,
             members,
+            revision,
             draft: None,
         })
     }

@@ -39,7 +39,10 @@ pub fn add_staples(
     last: Date,
     tallies: &mut Vec<Tally>,
 ) {
-    for stock in left.iter().filter(|stock| stock.is_low(foods, last)) {
+    for stock in left
+        .iter()
+        .filter(|stock| stock.is_low(foods, last) && !foods.is_never_bought(&stock.food))
+    {
         let unit = shopping_unit(&stock.item)
             .map(|amount| (stock.measure(foods, &amount.unit), amount.quantity));
         let in_measure_of = |tally: &Tally| {

@@ -1,6 +1,7 @@
 //! Needs, stock and list lines, grouped by the foods that can stand in for each other.
 
 use crate::foods::table::Facts;
+use crate::home::pantry::stock::Level;
 use crate::{foods::ingredient::Ingredient, home::pantry::at_hand::AtHand};
 use std::collections::BTreeMap;
 
@@ -11,7 +12,7 @@ use crate::{
     },
     home::{
         household::Household,
-        list::{groceries::Shopping, lines::Listed},
+        list::{lines::Listed, shopping::Shopping, struck::Struck},
         meals::meal_plan::Meal,
         pantry::{requirements::Requirement, stock::Stock},
     },
@@ -21,9 +22,13 @@ use crate::{
 /// As it was before the restock.
 #[derive(Default)]
 pub struct Family<'a> {
-    key: String,
+    pub key: String,
     pub needs: Vec<(&'a Meal, Requirement)>,
+    /// Without what is doubtful.
     pub stocks: Vec<Stock>,
+    pub doubtful: Vec<Stock>,
+    /// Needs whose line a person has struck off the list.
+    pub struck: Vec<Requirement>,
     /// Open lines first.
     pub lines: Vec<Listed>,
 }
@@ -47,6 +52,15 @@ impl<'a> Families<'a> {
     }
 }
 
+/// A line that is in the basket counts for the whole pack that was taken off the shelf.
+fn as_bought(shopping: &Shopping, listed: &Listed) -> Listed {
+    let mut bought = listed.clone();
+    if listed.line.amount.is_some() && listed.line.size.is_none() {
+        bought.line.amount = shopping.purchase(listed).stocked;
+    }
+    bought
+}
+
 /// The meals' foods in the order of the recipes, then the pantry's staples.
 pub fn gather<'a>(
     home: &Household,
@@ -54,7 +68,9 @@ pub fn gather<'a>(
     meals: &'a [Meal],
 ) -> Result<Vec<Family<'a>>> {
     let mut families = Families::default();
-    let mut at_hand = AtHand::new(shopping.pantry.stocks.iter().cloned());
+    let trusted: Vec<Stock> = shopping.pantry.trusted(home.today()).collect();
+    let struck = home.all::<Struck>()?;
+    let mut at_hand = AtHand::new(trusted.iter().cloned());
     for listed in &shopping.list.lines {
         at_hand.add_listed(&listed.line.name, &listed.food);
     }
@@ -62,18 +78,26 @@ pub fn gather<'a>(
         let recipe = meal.read_whole(home, &shopping.foods)?.unwrap_or_default();
         for ingredient in recipe.ingredients.iter().flat_map(Ingredient::foods) {
             for need in Requirement::of(&shopping.foods, ingredient, &at_hand, meal.date) {
-                if let Some(family) = families.get(&need.food, true) {
-                    family.needs.push((meal, need));
+                let struck =
+                    Struck::find(&struck, &shopping.foods, &need.food, &meal.title, meal.date);
+                match (families.get(&need.food, true), struck) {
+                    (Some(family), None) => family.needs.push((meal, need)),
+                    (Some(family), Some(Struck { instead: None, .. })) => family.struck.push(need),
+                    _ => {}
                 }
             }
         }
     }
-    for stock in &shopping.pantry.stocks {
-        let could_be_low = stock.item.low_at.is_some() || stock.item.level.is_some();
-        families
-            .get(&stock.food, could_be_low)
-            .into_iter()
-            .for_each(|family| family.stocks.push(stock.clone()));
+    for (stock, whole) in trusted.into_iter().zip(&shopping.pantry.stocks) {
+        let could_be_low = stock.item.low_at.is_some()
+            || matches!(stock.item.level, Some(Level::Low | Level::Out))
+            || stock.item.expires.is_some();
+        if let Some(family) = families.get(&stock.food, could_be_low) {
+            if whole.item.is_doubtful(home.today()) {
+                family.doubtful.push(whole.clone());
+            }
+            family.stocks.push(stock);
+        }
     }
     for checked in [false, true] {
         for listed in shopping
@@ -82,10 +106,13 @@ pub fn gather<'a>(
             .iter()
             .filter(|listed| listed.line.checked == checked)
         {
-            families
-                .get(&listed.food, false)
-                .into_iter()
-                .for_each(|family| family.lines.push(listed.clone()));
+            if let Some(family) = families.get(&listed.food, false) {
+                family.lines.push(if checked {
+                    as_bought(shopping, listed)
+                } else {
+                    listed.clone()
+                });
+            }
         }
     }
     Ok(families.all)

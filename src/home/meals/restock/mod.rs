@@ -2,10 +2,17 @@
 
 mod buying;
 mod family;
+mod questions;
 mod report;
+pub mod surplus;
 mod tally;
 
 use crate::plan::Entry;
+use crate::{
+    foods::food::Food,
+    home::{list::habits::Habit, pantry::stock::Level},
+    values::speech,
+};
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,17 +23,18 @@ use crate::{
     home::{
         household::Household,
         list::{
-            groceries::Shopping,
             lines::{Line, Listed},
+            shopping::Shopping,
         },
     },
     values::{Error, Result, dates, limits},
 };
 use family::Family;
-use report::Row;
+use questions::{Question, Why};
+use report::{Addition, Row};
 use tally::Tally;
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Request {
     /// 1 to 14, default 2
@@ -34,6 +42,9 @@ pub struct Request {
     pub from: Option<String>,
     /// Names to leave out
     pub skip: Option<Vec<String>>,
+    /// Names from checkFirst that are at home
+    pub have: Option<Vec<String>>,
+    pub drop_unneeded: Option<bool>,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -43,6 +54,12 @@ pub struct Restocked {
     already_listed: Vec<Row>,
     unit_conflicts: Vec<Row>,
     coverage: Vec<Row>,
+    /// Lines of `added` that a glance at home might spare. The first five are spoken.
+    check_first: Vec<Question>,
+    /// Lines that no meal needs any more. They stay, without drop_unneeded.
+    unneeded_lines: Vec<String>,
+    #[serde(skip)]
+    additions: Vec<Addition>,
 }
 
 pub fn restock(home: &mut Household, input: Request) -> Result<Restocked> {
@@ -55,18 +72,24 @@ pub fn restock(home: &mut Household, input: Request) -> Result<Restocked> {
     let last = meal_plan::last_day(from, input.days.unwrap_or(2), limits::RESTOCK_DAYS)?;
     let meals: Vec<Meal> = Meal::between(home, from, last)?
         .into_iter()
-        .filter(|meal| !meal.cooked)
+        .filter(|meal| meal.is_to_come(from))
         .collect();
     home.want_rows(meals.iter().flat_map(Entry::rows))?;
     let mut shopping = Shopping::of(home)?;
-    let mut families = family::gather(home, &shopping, &meals)?;
-    family::skip(
-        home,
-        &shopping.foods,
-        &mut families,
-        &input.skip.unwrap_or_default(),
-    )?;
+    questions::settle(home, &mut shopping, &meals, &input.have.unwrap_or_default())?;
     let mut result = Restocked::default();
+    let drops_unneeded = input.drop_unneeded == Some(true);
+    for surplus in surplus::find(home, &shopping, &meals)? {
+        if surplus.needed.is_none() {
+            result.unneeded_lines.push(surplus.listed.line.name.clone());
+        }
+        if drops_unneeded {
+            surplus.drop(home, &mut shopping)?;
+        }
+    }
+    let skipped = input.skip.unwrap_or_default();
+    let mut families = family::gather(home, &shopping, &meals)?;
+    family::skip(home, &shopping.foods, &mut families, &skipped)?;
     for family in &families {
         let (mut tallies, left) = tally::serve(&shopping.foods, family);
         buying::add_staples(&shopping.foods, family, &left, last, &mut tallies);
@@ -81,12 +104,22 @@ pub fn restock(home: &mut Household, input: Request) -> Result<Restocked> {
             )?;
         }
     }
+    add_regular_buys(home, &mut shopping, from, &skipped, &mut result)?;
+    report::say_additions(home, std::mem::take(&mut result.additions));
     report::comment(home, &meals, &families, &result);
+    if !drops_unneeded && !result.unneeded_lines.is_empty() {
+        home.remark(format!(
+            "No meal needs {} any more; I can take that off the list.",
+            speech::some(&result.unneeded_lines, 3)
+        ));
+    }
+    questions::in_order_of_asking(&shopping, &mut result.check_first, home.today());
+    questions::ask(home, &result.check_first);
     let today = home.today();
     if from > today
         && Meal::between(home, today, dates::plus_days(from, -1))?
             .iter()
-            .any(|meal| !meal.cooked && meal.recipe.is_some())
+            .any(|meal| meal.is_to_come(today) && meal.recipe.is_some())
     {
         home.warn(
             "Earlier meals may use some of the same stock. Start from today to count them too.",
@@ -130,6 +163,7 @@ fn list_shortfall(
         result.already_listed.extend(leans_on_list.then_some(row));
         return Ok(());
     }
+    let why = questions::why_to_check(shopping, family, &tally);
     let amount = tally.measure.filter(|_| is_measured).map(|measure| Amount {
         quantity: tally.short,
         unit: measure.unit,
@@ -141,6 +175,7 @@ fn list_shortfall(
         checked: false,
         meals: tally.meals,
         wanted: tally.is_staple,
+        is_exact: false,
     };
     let same = shopping
         .list
@@ -150,16 +185,73 @@ fn list_shortfall(
         .cloned();
     let (bought, open): (Vec<_>, Vec<_>) = same.partition(|listed| listed.line.checked);
     for listed in bought {
-        shopping.put_away_as_listed(home, &listed)?;
+        shopping.put_away(home, &listed)?;
     }
-    home.did(("add", "added"), line.phrase(), "to the list");
-    result.added.push(row);
-    shopping.merge(
-        home,
-        open,
-        Listed {
-            line,
-            food: tally.food,
-        },
-    )
+    result.check_first.extend(why.map(|why| Question {
+        name: line.name.clone(),
+        why,
+    }));
+    let listed = Listed {
+        line,
+        food: tally.food,
+    };
+    result.note_addition(shopping, &listed, row, why == Some(Why::Cupboard));
+    shopping.merge(home, open, listed)
+}
+
+impl Restocked {
+    fn note_addition(
+        &mut self,
+        shopping: &Shopping,
+        listed: &Listed,
+        row: Row,
+        is_likely_there: bool,
+    ) {
+        let buy = shopping.purchase(listed).view(&listed.line.name);
+        self.additions.push(Addition {
+            phrase: buy.text.clone(),
+            food: listed.food.clone(),
+            is_likely_there,
+        });
+        self.added.push(Row {
+            buy: Some(buy),
+            ..row
+        });
+    }
+}
+
+fn add_regular_buys(
+    home: &mut Household,
+    shopping: &mut Shopping,
+    day: Date,
+    skipped: &[String],
+    result: &mut Restocked,
+) -> Result<()> {
+    let habits = shopping.habits.likeliest_first(day).into_iter();
+    let due: Vec<Habit> = habits.filter(|habit| habit.is_due(day)).cloned().collect();
+    for habit in due {
+        let food = shopping.foods.food(&habit.name);
+        let is_it = |other: &Food| other.suits(&food);
+        // Counted today, as by `have`, it has been seen to.
+        let is_seen_to = shopping.list.lines.iter().any(|listed| is_it(&listed.food))
+            || skipped.iter().any(|name| is_it(&shopping.foods.food(name)))
+            || shopping.pantry.stocks.iter().any(|stock| {
+                is_it(&stock.food)
+                    && stock.item.noted == Some(home.today())
+                    && stock.item.level == Some(Level::Plenty)
+            });
+        if is_seen_to || shopping.foods.is_never_bought(&food) {
+            continue;
+        }
+        let row = Row::of_regular_buy(&habit.name, habit.buy_every_days.unwrap_or_default());
+        let line = Line {
+            name: habit.name,
+            wanted: true,
+            ..Line::default()
+        };
+        let listed = Listed { line, food };
+        result.note_addition(shopping, &listed, row, false);
+        shopping.list.save(home, None, listed)?;
+    }
+    Ok(())
 }

@@ -1,8 +1,14 @@
 //! What a restock says: a row of figures with a reason for each food, and remarks on the whole.
 
+use crate::{
+    foods::{food::Food, table::Place},
+    home::{list::shelf::BuyView, pantry::stock::Stock},
+    values::limits::SPOKEN_ITEMS,
+};
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Serialize;
+use std::collections::BTreeSet;
 
 use super::{Restocked, family::Family, tally::Tally};
 use crate::{
@@ -30,9 +36,30 @@ pub struct Row {
     pub(super) resulting_list_quantity: Option<f64>,
     /// A typical density or piece weight went into these figures.
     pub(super) estimated: bool,
+    /// For an addition: what to take off the shelf.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) buy: Option<BuyView>,
 }
 
 impl Row {
+    pub fn of_regular_buy(name: &str, days: u32) -> Self {
+        Self {
+            name: name.to_owned(),
+            quantity: None,
+            unit: None,
+            reason: format!(
+                "You buy it every {}, and it is due.",
+                speech::count(days as usize, "day")
+            ),
+            required_quantity: Some(0.0),
+            pantry_quantity: None,
+            listed_quantity: None,
+            resulting_list_quantity: None,
+            estimated: false,
+            buy: None,
+        }
+    }
+
     pub fn of(foods: &Foods, family: &Family, tally: &Tally, (from, last): (Date, Date)) -> Self {
         let total = |amounts: Vec<(Measure, &Amount)>| {
             let into = tally.measure.as_ref()?;
@@ -81,6 +108,7 @@ impl Row {
                 quantity: quantity.clone(),
                 unit: unit.clone().unwrap_or_default(),
             }
+            .for_shopping()
             .to_string()
         };
 
@@ -111,6 +139,16 @@ impl Row {
             (lots(Date::MIN).len() > lots(last).len())
                 .then(|| "some of it expires too soon".into()),
             family
+                .doubtful
+                .iter()
+                .find(|stock| stock.food.suits(&tally.food))
+                .map(|stock| {
+                    format!(
+                        "it had {}, which may be gone or too old",
+                        stock.item.phrase()
+                    )
+                }),
+            family
                 .lines_for(&tally.food)
                 .next()
                 .map(|listed| format!("the list has {}", listed.line.phrase())),
@@ -139,8 +177,100 @@ impl Row {
                     .map(|(staying, adding)| &staying + &adding),
             ),
             estimated: tally.estimated,
+            buy: None,
         }
     }
+}
+
+/// What is good today covers its meal, but some of it will only last until then in the freezer.
+fn advise_freezing(home: &mut Household, families: &[Family]) {
+    let mut names = Vec::new();
+    for family in families {
+        for (meal, need) in family.needs.iter().filter(|(_, need)| !need.optional) {
+            let will_last = |stock: &Stock| stock.item.trusted(meal.date).has_some(meal.date);
+            let mut stocks = family
+                .stocks_for(&need.food)
+                .filter(|stock| stock.item.has_some(meal.date))
+                .peekable();
+            let can_freeze = need
+                .food
+                .figures
+                .is_some_and(|figures| figures.keeps().any(|(place, _)| place == Place::Freezer));
+            if stocks.peek().is_some()
+                && !stocks.any(will_last)
+                && !names.iter().any(|(name, _)| *name == &need.name)
+            {
+                names.push((&need.name, can_freeze));
+            }
+        }
+    }
+    let named = |can_freeze: bool| -> Vec<&String> {
+        names
+            .iter()
+            .filter(|(_, own)| *own == can_freeze)
+            .map(|(name, _)| *name)
+            .collect()
+    };
+    if !named(true).is_empty() {
+        let advice = format!(
+            "To make it last until its meal, freeze the {}.",
+            speech::some(&named(true), 3)
+        );
+        home.remark(&advice);
+        home.warn(advice);
+    }
+    if !named(false).is_empty() {
+        home.warn(format!(
+            "The {} may not last until its meal, and does not freeze well.",
+            speech::some(&named(false), 3)
+        ));
+    }
+}
+
+/// Names what matters first: the meat and vegetables, and not the paprika.
+pub fn say_additions(home: &mut Household, mut added: Vec<Addition>) {
+    const BY_IMPORTANCE: [&str; 9] = [
+        "meat",
+        "fish",
+        "produce",
+        "chilled",
+        "dairy",
+        "bakery",
+        "dry goods",
+        "frozen",
+        "cans and jars",
+    ];
+    added.sort_by_key(|one| {
+        let rank = BY_IMPORTANCE
+            .iter()
+            .position(|aisle| *aisle == one.food.aisle);
+        let is_a_seasoning = one
+            .food
+            .head
+            .is_some_and(|head| head.is_a("herbs") || head.is_a("garlic"));
+        (one.is_likely_there, rank.is_none() || is_a_seasoning, rank)
+    });
+    let sure = added.iter().filter(|one| !one.is_likely_there).count();
+    // Cupboard foods are named by the question that follows.
+    let named = if sure == 0 || sure + 1 == added.len() {
+        added.len()
+    } else {
+        sure
+    };
+    let phrases: Vec<&String> = added.iter().map(|one| &one.phrase).collect();
+    if !phrases.is_empty() {
+        home.did(
+            ("add", "added"),
+            speech::some(&phrases, named.min(SPOKEN_ITEMS)),
+            "to the list",
+        );
+    }
+}
+
+pub struct Addition {
+    pub phrase: String,
+    pub food: Food,
+    pub is_likely_there: bool,
 }
 
 pub fn comment(home: &mut Household, meals: &[Meal], families: &[Family], result: &Restocked) {
@@ -169,6 +299,18 @@ pub fn comment(home: &mut Household, meals: &[Meal], families: &[Family], result
             speech::list(&unknown)
         ));
     }
+    let struck = families
+        .iter()
+        .flat_map(|family| &family.struck)
+        .filter(|need| !need.optional);
+    let struck: BTreeSet<&String> = struck.map(|need| &need.name).collect();
+    if !struck.is_empty() {
+        home.remark(format!(
+            "I left off {}, as you did.",
+            speech::some(&Vec::from_iter(struck), 3)
+        ));
+    }
+    advise_freezing(home, families);
     let estimated: Vec<&String> = result
         .coverage
         .iter()

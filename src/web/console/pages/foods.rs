@@ -8,9 +8,13 @@ use crate::{
         table::{AISLES, Certainty, Diet, Facts},
     },
     home::{
-        family::{FoodNote, allergy::Checker, food_notes::FoodEdit},
+        family::{FoodNote, allergy::Checker},
         household::FoundIn,
-        list::Line,
+        list::{
+            Line,
+            food_edits::FoodEdit,
+            habits::{Habit, Habits},
+        },
     },
     plan::Entry,
 };
@@ -20,7 +24,7 @@ pub static PAGE: Page = Page {
     title: "Foods",
     menu: Menu::Under("/settings"),
     audience: Audience::Adults,
-    show: Show::Home(&[Doc::List], show),
+    show: Show::Home(&[Doc::List, Doc::Habits], show),
     forms: &[&CORRECT],
 };
 
@@ -33,6 +37,7 @@ static CORRECT: Form = Form::for_adults("food", |_, typed| {
             contains: Some(Vec::new()),
             aisle: Some(String::new()),
             never_buy: Some(false),
+            ..FoodEdit::default()
         }
     } else {
         FoodEdit {
@@ -41,6 +46,8 @@ static CORRECT: Form = Form::for_adults("food", |_, typed| {
             contains: strings(typed.split("contains", &[',', ';'])),
             aisle: Some(typed.raw("aisle").to_owned()),
             never_buy: Some(!typed.all("never").is_empty()),
+            store: Some(typed.raw("store").to_owned()),
+            buy_every_days: Some(typed.whole("every")?.unwrap_or(0)),
         }
     };
     Ok(Call::edit(handles::FOODS_UPDATE, edit))
@@ -144,7 +151,13 @@ fn beliefs(foods: &Foods, name: &str) -> Vec<(&'static str, String)> {
     beliefs
 }
 
-fn correcting(visit: &Visit, checker: &Checker, name: &str, note: Option<&FoodNote>) -> Markup {
+fn correcting(
+    visit: &Visit,
+    checker: &Checker,
+    name: &str,
+    note: Option<&FoodNote>,
+    habit: &Habit,
+) -> Markup {
     let blank = FoodNote::default();
     let own = note.unwrap_or(&blank);
     let key = FoodNote::key_for(note.map_or(name, |note| &note.name));
@@ -189,6 +202,8 @@ fn correcting(visit: &Visit, checker: &Checker, name: &str, note: Option<&FoodNo
         (form.checks("safe", "I have read the label, so stop asking", &labels, &checked))
         (form.text("contains", "It also contains").value(own.contains.join(", ")).hint("Allergens or foods, with commas: sesame, pork."))
         (form.select("aisle", "Aisle", [("", "As Steward has it")].into_iter().chain(AISLES.map(|aisle| (aisle, aisle)))).maybe(own.aisle.as_ref()))
+        (form.text("store", "Store").maybe(habit.store.as_ref()).short())
+        (form.field(Kind::Whole, "every", "Buy it every").maybe(habit.buy_every_days).hint("Days. A restock adds it when it is due."))
         (form.checks("never", "Shopping", &[("yes", "Never add it for a recipe: we grow it or do without")], &never))
         .buttons { (form.op("save", "main", "Save")) @if note.is_some() { (form.op("remove", "danger", "Drop corrections")) } }
     })
@@ -196,6 +211,10 @@ fn correcting(visit: &Visit, checker: &Checker, name: &str, note: Option<&FoodNo
 
 fn one_food(visit: &Visit, home: &Household, checker: &Checker, name: &str) -> Result<Markup> {
     let note = FoodNote::find(home, &checker.foods, name)?;
+    let habit = Habits::of(home, &checker.foods)?
+        .get(&checker.foods.food(name))
+        .cloned()
+        .unwrap_or_default();
     let findings = checker.foods([name], &FoundIn::Dish(name.to_owned()));
     Ok(html! { .two {
         section.card {
@@ -204,7 +223,7 @@ fn one_food(visit: &Visit, home: &Household, checker: &Checker, name: &str) -> R
             ul.rows.plain { @for (what, belief) in beliefs(&checker.foods, name) { li { b { (what) } small { (speech::capitalized(&belief)) } } } }
             p.soft { "Brands differ, and only the label can tell you that something is safe." }
         }
-        section.card { h2 { "Correct it" } (correcting(visit, checker, name, note.as_ref())) }
+        section.card { h2 { "Correct it" } (correcting(visit, checker, name, note.as_ref(), &habit)) }
     } })
 }
 
@@ -230,6 +249,8 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
     let name = visit.query.text("q").map(text::name).transpose()?;
     let notes = home.all::<FoodNote>()?;
     let unsure = unsure_lines(home, &checker)?;
+    let mut regular = home.all::<Habit>()?;
+    regular.retain(|habit| habit.buy_every_days.is_some());
     Ok(html! {
         (parts::back(settings::PAGE.path, "Settings"))
         (heading("Foods", "See what Steward believes about a food, and put it right.", html! {}))
@@ -239,6 +260,10 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
             @if !unsure.is_empty() { section.card {
                 h2 { "On the list, and worth a look" }
                 ul.rows { @for (name, why) in &unsure { (parts::link_row(&address_of(name), Icon::Search, &speech::capitalized(name), why)) } }
+            } }
+            @if !regular.is_empty() { section.card {
+                h2 { "Regular buys" }
+                ul.rows { @for habit in &regular { (parts::link_row(&address_of(&habit.name), Icon::Basket, &speech::capitalized(&habit.name), &speech::capitalized(&habit.state()))) } }
             } }
             section.card {
                 @if notes.is_empty() { (empty(Icon::Jar, "No corrections yet", "Look up a food to settle a doubt about it, or to move it to another aisle.")) }

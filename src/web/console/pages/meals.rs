@@ -21,7 +21,7 @@ pub static PAGE: Page = Page {
     title: "Meals",
     menu: Menu::Tab(Icon::Meal),
     audience: Audience::Everyone,
-    show: Show::Home(&[Doc::Meals, Doc::Recipes], show),
+    show: Show::Home(&[Doc::Meals, Doc::Recipes, Doc::List], show),
     forms: &[&PLAN, &CHANGE],
 };
 
@@ -96,6 +96,7 @@ pub fn facts(meal: &Meal, recipe: Option<&Recipe>) -> String {
             .map(|minutes| format!("{minutes} min")),
         recipe.is_none().then(|| "No recipe".into()),
         meal.cooked.then(|| "Cooked".into()),
+        meal.skipped.then(|| "Skipped".into()),
     ];
     facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
@@ -124,11 +125,12 @@ fn card(visit: &Visit, home: &Household, meal: &Meal) -> Result<Markup> {
         .buttons {
             (form.op("save", "main", "Save"))
             @if !meal.cooked { (form.op("cooked", "quiet", "Cooked")) }
+            @if !meal.skipped { (form.op("skipped", "quiet", "We skipped it")) }
             (form.op("remove", "danger", "Remove"))
         }
     };
     Ok(html! {
-        article.card.meal.done[meal.cooked] {
+        article.card.meal.done[meal.cooked || meal.skipped] {
             (picture(meal, recipe.as_ref()))
             .row { .grow { h3 { (title(meal)) } small { (facts(meal, recipe.as_ref())) } (parts::allergy_pills(&findings.warnings, &meal.title)) } (form.editor(&meal.title, fields)) }
         }
@@ -176,6 +178,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
             a.button.quiet href=(super::recipes::PAGE.path) { "Recipes" }
             @if visit.is_adult() { a.button href=(checking) { "Check ingredients" } }
         }))
+        (super::shopping::orphans(visit, home)?)
         (parts::stepper("week", &week(-7), &format!("{} to {}", first.strftime("%b %-d"), last.strftime("%b %-d")), &week(7)))
         .week {
             @for day in (0..7).map(|days| dates::plus_days(first, days)) {

@@ -6,6 +6,7 @@ pub mod approvals;
 mod bills;
 mod budget;
 mod chores;
+mod coming_home;
 mod device;
 mod devices;
 mod energy;
@@ -27,8 +28,9 @@ mod recipes;
 mod rehearsal;
 mod reminders;
 pub mod settings;
-mod shopping;
+pub mod shopping;
 pub mod start;
+mod stores;
 mod today;
 
 pub const ALL: &[&super::Page] = &[
@@ -42,6 +44,7 @@ pub const ALL: &[&super::Page] = &[
     &recipe_edit::PAGE,
     &import::PAGE,
     &shopping::PAGE,
+    &coming_home::PAGE,
     &orders::PAGE,
     &pantry::PAGE,
     &chores::PAGE,

@@ -3,6 +3,10 @@
 use super::prelude::*;
 use crate::home::{family::allergy::Checker, household::FoundIn};
 use crate::{
+    home::{household::Edits, pantry::stock::Level},
+    values::limits,
+};
+use crate::{
     home::{
         list::groceries::Addition,
         pantry::{
@@ -19,8 +23,8 @@ pub static PAGE: Page = Page {
     title: "Pantry",
     menu: Menu::Item(Icon::Jar),
     audience: Audience::Everyone,
-    show: Show::Home(&[Doc::Pantry], show),
-    forms: &[&ADD, &CHANGE, &TO_LIST],
+    show: Show::Home(&crate::home::PANTRY_NOW, show),
+    forms: &[&ADD, &CHANGE, &TO_LIST, &LOOKED],
 };
 
 static ADD: Form = Form::for_adults("pantry-add", |_, typed| {
@@ -77,6 +81,41 @@ static CHANGE: Form = Form::for_adults("pantry", |_, typed| {
         ("expires", Detail::Expires),
         ("location", Detail::Location),
     ]));
+    let mut edits = Vec::new();
+    // Before any recount, which renumbers the lots.
+    for number in 1..=limits::LOTS {
+        let field = format!("expires-{number}");
+        if typed.altered(&field).is_some() || typed.is_cleared(&field) {
+            edits.push(PantryEdit {
+                name: edit.name.clone(),
+                lot: Some(number),
+                expires: typed.string(&field),
+                clear: Some(typed.cleared(&[(&field, Detail::Expires)])),
+                ..PantryEdit::default()
+            });
+        }
+    }
+    if edits.len() > 1 {
+        return Err(Error::invalid(
+            "Change one purchase's date at a time, since a new date puts them in another order.",
+        )
+        .into());
+    }
+    edits.push(edit);
+    Ok(Call::new(handles::PANTRY_UPDATE, Edits { edits }))
+});
+
+/// The answer to a doubt. Counting it again is what says that it is still good.
+static LOOKED: Form = Form::for_adults("pantry-looked", |_, typed| {
+    let mut edit = PantryEdit {
+        name: typed.needed_string("name")?,
+        ..PantryEdit::default()
+    };
+    match (typed.raw("op"), typed.raw("quantity").parse()) {
+        ("gone", _) => edit.quantity = Some(0.0),
+        (_, Ok(quantity)) => edit.quantity = Some(quantity),
+        (_, Err(_)) => edit.level = Some(Level::Plenty),
+    }
     Ok(Call::edit(handles::PANTRY_UPDATE, edit))
 });
 
@@ -104,14 +143,33 @@ fn summary(visit: &Visit, checker: &Checker, item: &PantryItem) -> Markup {
     let soon = pantry_query::use_soon(item, today);
     html! {
         .grow { b { (speech::capitalized(&item.name)) } small { (speech::capitalized(&amounts)) } (parts::allergy_pills(&findings.warnings, &item.name)) }
-        @if passed.is_some() { span.pill.late { "Date passed" } }
+        @if item.is_doubtful(today) { span.pill { "May be gone" } }
+        @else if passed.is_some() { span.pill.late { "Date passed" } }
         @else if let Some(day) = soon { span.pill.soon { @if item.first_expiry() != Some(day) { "About " } (parts::day(day, today)) } }
     }
 }
 
-fn row(visit: &Visit, checker: &Checker, item: &PantryItem) -> Markup {
+fn doubt(visit: &Visit, item: &PantryItem) -> Markup {
+    let quantity = item
+        .shown(visit.today())
+        .quantity
+        .map(|quantity| quantity.to_string());
+    let form = visit
+        .form(&LOOKED, &item.name)
+        .with("name", &item.name)
+        .with("quantity", quantity.unwrap_or_default());
+    html! {
+        li.row {
+            .grow { b { (speech::capitalized(&item.name)) } small { (speech::capitalized(&item.state())) } }
+            (form.inline(html! { .buttons { (form.op("good", "quiet", "Still good")) (form.op("gone", "quiet", "Gone")) } }))
+        }
+    }
+}
+
+/// `stored` is the item before past meals took their share, which is what a post is checked against.
+fn row(visit: &Visit, checker: &Checker, item: &PantryItem, stored: &PantryItem) -> Markup {
     let key = text::key(&item.name);
-    let view = item.shown();
+    let view = item.shown(visit.today());
     let level = item
         .level
         .map(|value| value.to_string())
@@ -127,7 +185,7 @@ fn row(visit: &Visit, checker: &Checker, item: &PantryItem) -> Markup {
     let is_one_lot = item.lots.len() < 2;
     let form = (visit
         .form(&CHANGE, &key)
-        .about_this(&key, item)
+        .about_this(&key, stored)
         .with("name", &item.name))
     .held("quantity", Some(&quantity))
     .held("unit", Some(item.unit.as_str()))
@@ -135,6 +193,22 @@ fn row(visit: &Visit, checker: &Checker, item: &PantryItem) -> Markup {
     .held("low", view.low_at)
     .held("expires", Some(&expires).filter(|_| is_one_lot))
     .held("location", Some(&location));
+    let lots = (1..).zip(&item.lots).filter(|_| !is_one_lot);
+    let lots: Vec<_> = lots
+        .map(|(number, lot)| {
+            (
+                format!("expires-{number}"),
+                format!(
+                    "{} expires",
+                    speech::capitalized(&lot.amount.of(&item.name))
+                ),
+                lot.expires,
+            )
+        })
+        .collect();
+    let form = lots
+        .iter()
+        .fold(form, |form, (field, _, expires)| form.held(field, *expires));
     html! {
         li.row {
             (summary(visit, checker, item))
@@ -144,6 +218,7 @@ fn row(visit: &Visit, checker: &Checker, item: &PantryItem) -> Markup {
                 (form.select("level", "Or just", LEVELS).value(level))
                 (form.field(Kind::Amount, "low", "Low at").maybe(view.low_at))
                 @if is_one_lot { (form.field(Kind::Date, "expires", "Expires").value(expires)) }
+                @for (field, label, expires) in &lots { (form.field(Kind::Date, field, label).maybe(*expires)) }
                 (form.text("location", "Kept in").value(location).short())
                 .buttons { (form.op("set", "main", "Save")) (form.op("out", "quiet", "We're out")) (form.op("remove", "danger", "Remove")) }
             }))
@@ -152,9 +227,10 @@ fn row(visit: &Visit, checker: &Checker, item: &PantryItem) -> Markup {
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
-    let all = home.all::<PantryItem>()?;
     let checker = &Checker::of(home)?;
     let foods = &checker.foods;
+    let mut all = PantryItem::all(home, foods)?;
+    all.retain(|item| !item.is_used_up());
     let today = home.today();
     let mut pressing: Vec<&PantryItem> = all
         .iter()
@@ -167,10 +243,12 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
             .filter(|item| item.first_expiry().is_none_or(|day| day >= today)),
     );
     let low = pantry_query::low(home, foods, &all);
+    let doubtful: Vec<&PantryItem> = all.iter().filter(|item| item.is_doubtful(today)).collect();
     let words = visit.query.raw("q");
     let start = crate::values::paging::start(visit.query.text("cursor"))?;
     let mut found: Vec<_> = all
         .iter()
+        .filter(|item| !words.is_empty() || !item.trusted(today).is_used_up())
         .filter(|item| text::key(&item.name).contains(text::key(words).trim()))
         .map(|item| (foods.food(&item.name), item))
         .collect();
@@ -212,7 +290,16 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
                 @for aisle in found.chunk_by(|(one, _), (other, _)| one.aisle_rank() == other.aisle_rank()) {
                     section.card {
                         h2.eyebrow { (aisle.first().map_or("", |(food, _)| food.aisle)) }
-                        ul.rows { @for (_, item) in aisle { (row(visit, checker, item)) } }
+                        ul.rows { @for (_, item) in aisle { (row(visit, checker, item, &home.get_as_stored(&text::key(&item.name))?.unwrap_or_default())) } }
+                    }
+                }
+            }
+            @if words.is_empty() && !doubtful.is_empty() {
+                details.more {
+                    summary { (speech::count(doubtful.len(), "thing")) " that may be gone" }
+                    section.card {
+                        p.soft { "These are past their usual life, so no meal counts on them. You need not answer." }
+                        ul.rows { @for item in doubtful.iter().take(SHOWN) { (doubt(visit, item)) } }
                     }
                 }
             }

@@ -15,7 +15,7 @@ pub static PAGE: Page = Page {
     title: "Recipes",
     menu: Menu::Item(Icon::Book),
     audience: Audience::Everyone,
-    show: Show::Home(&[Doc::Recipes, Doc::Pantry], show),
+    show: Show::Home(&[Doc::Recipes, Doc::Pantry, Doc::Meals, Doc::Habits], show),
     forms: &[],
 };
 

@@ -1,6 +1,11 @@
 //! The guided start of a new household. Each step is ticked by what the household holds.
 
 use super::{access, import, ingredients, meals, people, prelude::*};
+use crate::home::{
+    household::Edits,
+    list::habits::Habit,
+    pantry::{pantry_edits::PantryEdit, stock::Level},
+};
 use crate::home::{list::Line, meals::Meal, pantry::PantryItem, recipes::RecipeCard};
 
 pub static PAGE: Page = Page {
@@ -8,9 +13,66 @@ pub static PAGE: Page = Page {
     title: "Getting started",
     menu: Menu::Under("/"),
     audience: Audience::Adults,
-    show: Show::Home(&[Doc::Recipes, Doc::Meals, Doc::Pantry, Doc::List], show),
-    forms: &[],
+    show: Show::Home(
+        &[
+            Doc::Recipes,
+            Doc::Meals,
+            Doc::Pantry,
+            Doc::List,
+            Doc::Habits,
+        ],
+        show,
+    ),
+    forms: &[&CUPBOARD],
 };
+
+/// What nearly every kitchen has, and uses by the spoonful.
+const USUAL_CUPBOARD: [&str; 20] = [
+    "salt",
+    "black pepper",
+    "olive oil",
+    "vegetable oil",
+    "all-purpose flour",
+    "sugar",
+    "brown sugar",
+    "baking powder",
+    "baking soda",
+    "cornstarch",
+    "vanilla extract",
+    "honey",
+    "soy sauce",
+    "ketchup",
+    "cumin",
+    "paprika",
+    "cinnamon",
+    "oregano",
+    "chili flakes",
+    "garlic powder",
+];
+
+static CUPBOARD: Form = Form::for_adults("cupboard", |_, typed| {
+    let plenty = |name: &str| PantryEdit {
+        name: name.to_owned(),
+        level: Some(Level::Plenty),
+        ..PantryEdit::default()
+    };
+    let edits = typed.all("food").into_iter().map(plenty).collect();
+    Ok(Call::new(handles::PANTRY_UPDATE, Edits { edits }))
+});
+
+fn cupboard(visit: &Visit) -> Markup {
+    let form = visit.form(&CUPBOARD, "");
+    html! {
+        section.card {
+            h2 { "Do you have the usual cupboard?" }
+            p.soft { "Say so once, and these stay off your lists. Untick what you don't have." }
+            (form.around(html! {
+                (form.checks("food", "In the cupboard", &USUAL_CUPBOARD.map(|name| (name, name)), &USUAL_CUPBOARD.map(str::to_owned)))
+                .buttons { (form.submit("We have these")) }
+            }))
+        }
+    }
+}
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
     let link = |page: &Page, label: &str| html! { a.button href=(page.path) { (label) } };
@@ -37,7 +99,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
             link(&meals::PAGE, "Plan the week"),
         ),
         (
-            home.count::<Line>()? + home.count::<PantryItem>()? > 0,
+            home.count::<Line>()? + home.count::<Habit>()? > 0,
             "Check the ingredients",
             "What is missing goes on the list. The pantry fills as you put the shopping away.",
             link(&ingredients::PAGE, "Check ingredients"),
@@ -58,6 +120,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
                 }
             }
         }
+        @if home.count::<PantryItem>()? == 0 { (cupboard(visit)) }
         h2 { "When you are ready" }
         ul.card.rows {
             (parts::link_row(people::PAGE.path, Icon::Key, "Choose a password", "So that you can sign in on your phone too."))

@@ -29,6 +29,7 @@ async fn show(visit: &Visit) -> Result<Markup> {
     let docs = [
         Doc::Meals,
         Doc::Pantry,
+        Doc::Habits,
         Doc::List,
         Doc::Chores,
         Doc::Reminders,

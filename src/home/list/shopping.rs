@@ -1,0 +1,305 @@
+//! The list and the pantry together, since a purchase moves from one to the other.
+
+use jiff::civil::Date;
+
+use super::{
+    habits::Habits,
+    lines::{Line, LineView, List, Listed},
+    shelf::Purchase,
+    stores::Store,
+};
+use crate::{
+    foods::{
+        food::{Food, Foods},
+        measure::{Converted, Pack, estimate_warning},
+        unit::Amount,
+    },
+    home::{
+        household::Household,
+        pantry::{
+            prices,
+            stock::{Level, Lot, Pantry, Stock},
+        },
+    },
+    values::{Quantity, Result, money::Money},
+};
+
+pub struct Shopping {
+    pub foods: Foods,
+    pub list: List,
+    pub pantry: Pantry,
+    pub habits: Habits,
+}
+
+/// Something that has come home.
+#[derive(Clone)]
+pub struct Bought {
+    pub listed: Listed,
+    pub date: Date,
+    pub price: Option<Money>,
+    pub location: Option<String>,
+}
+
+impl Bought {
+    pub fn as_listed(listed: Listed, date: Date) -> Self {
+        Self {
+            listed,
+            date,
+            price: None,
+            location: None,
+        }
+    }
+
+    pub fn of(foods: &Foods, name: String, amount: Option<Amount>, date: Date) -> Self {
+        let food = foods.food(&name);
+        let line = Line {
+            name,
+            amount,
+            wanted: true,
+            ..Line::default()
+        };
+        Self::as_listed(Listed { line, food }, date)
+    }
+}
+
+/// Reading.
+impl Shopping {
+    pub fn of(home: &Household) -> Result<Self> {
+        let foods = Foods::of(home)?;
+        Ok(Self {
+            list: List::of(home, &foods)?,
+            pantry: Pantry::of(home, &foods)?,
+            habits: Habits::of(home, &foods)?,
+            foods,
+        })
+    }
+
+    fn pack_of(&self, food: &Food) -> Option<&Pack> {
+        let stocks = || {
+            self.pantry
+                .stocks
+                .iter()
+                .filter(|stock| stock.item.pack.is_some())
+        };
+        let own = stocks().find(|stock| stock.food.identity == food.identity);
+        own.or_else(|| stocks().find(|stock| stock.food.suits(food)))?
+            .item
+            .pack
+            .as_ref()
+    }
+
+    pub fn purchase(&self, listed: &Listed) -> Purchase {
+        listed.purchase(&self.foods, self.pack_of(&listed.food))
+    }
+
+    /// "1 head of garlic".
+    pub fn phrase(&self, listed: &Listed) -> String {
+        self.purchase(listed).phrase(&listed.line.name)
+    }
+
+    pub fn store_of(&self, listed: &Listed) -> Option<&String> {
+        self.habits.get(&listed.food)?.store.as_ref()
+    }
+
+    pub fn shown(&self, listed: &Listed) -> LineView {
+        LineView {
+            store: self.store_of(listed).cloned(),
+            note: self
+                .habits
+                .get(&listed.food)
+                .and_then(|habit| habit.note.clone()),
+            ..listed.shown(&self.purchase(listed))
+        }
+    }
+
+    /// The lines for one store, or all of them, in the order of a walk through it.
+    pub fn walk(&self, store: Option<&Store>) -> Vec<&Listed> {
+        let is_sold_there =
+            |listed: &&Listed| store.is_none_or(|store| store.sells(self.store_of(listed)));
+        let mut lines: Vec<&Listed> = self.list.lines.iter().filter(is_sold_there).collect();
+        lines.sort_by_key(|listed| {
+            store.map_or(listed.food.aisle_rank(), |store| store.rank(&listed.food))
+        });
+        lines
+    }
+
+    /// The lines that buying this food answers: its own, else one that it will do for.
+    pub fn lines_met_by(&self, food: &Food) -> Vec<Listed> {
+        let lines = || self.list.lines.iter();
+        let wider = food.stands_in_for();
+        let met = lines()
+            .find(|listed| listed.food.identity == food.identity)
+            .or_else(|| lines().find(|listed| listed.food.suits(food)))
+            .or_else(|| {
+                lines().find(|listed| {
+                    listed.food.sorts.is_empty() && wider.contains(&listed.food.family)
+                })
+            });
+        let is_same =
+            |listed: &&Listed| met.is_some_and(|met| met.food.identity == listed.food.identity);
+        lines().filter(is_same).cloned().collect()
+    }
+
+    /// What is left of a meal's line when plainly less was bought. A pack that is a little under the
+    /// recipe's weight is near enough.
+    pub fn still_wanted(&self, listed: &Listed, bought: &Listed) -> Option<Listed> {
+        let wanted = listed
+            .line
+            .amount
+            .as_ref()
+            .filter(|_| !listed.line.meals.is_empty())?;
+        let got = self
+            .purchase(bought)
+            .stocked
+            .filter(|_| bought.line.amount.is_some())?;
+        let into = listed.measure(&self.foods, None)?;
+        let got = self
+            .foods
+            .measure(&bought.food, &got.unit, None)
+            .convert(&got.quantity, &into)?;
+        let short = &wanted.quantity - &got.quantity;
+        if got.estimated || short <= &wanted.quantity * &Quantity::ratio(1, 8) {
+            return None;
+        }
+        let mut rest = listed.clone();
+        rest.line.checked = false;
+        rest.line.amount = Some(Amount {
+            quantity: short,
+            unit: wanted.unit.clone(),
+        });
+        Some(rest)
+    }
+}
+
+/// Changing.
+impl Shopping {
+    /// Adds `new` to the best of `candidates` that can take it, in that line's unit, or else as a line of its own.
+    pub fn merge(
+        &mut self,
+        home: &mut Household,
+        candidates: Vec<Listed>,
+        new: Listed,
+    ) -> Result<()> {
+        let pack = self
+            .pantry
+            .exact(&self.foods, &new.line.name)
+            .and_then(|stock| stock.item.pack.clone());
+        let measure = |listed: &Listed| listed.measure(&self.foods, pack.as_ref());
+        let sums =
+            candidates
+                .into_iter()
+                .filter_map(|old| match (&old.line.amount, &new.line.amount) {
+                    (Some(listed), Some(more)) => {
+                        let into = measure(&old)?;
+                        let same_unit = || {
+                            (listed.unit == more.unit).then(|| Converted {
+                                quantity: more.quantity.clone(),
+                                estimated: true,
+                            })
+                        };
+                        let converted = measure(&new)?
+                            .convert(&more.quantity, &into)
+                            .or_else(same_unit)?;
+                        let estimated = converted.estimated;
+                        let is_whole = into.is_counted()
+                            && (listed.unit != more.unit || old.line.size != new.line.size);
+                        let sum = &listed.quantity + &converted.tidy();
+                        let quantity = if is_whole {
+                            sum.round_up_to(&1.into())
+                        } else {
+                            sum
+                        };
+                        Some((
+                            (estimated, listed.unit != more.unit),
+                            Some(Amount {
+                                quantity,
+                                unit: listed.unit.clone(),
+                            }),
+                            old.clone(),
+                        ))
+                    }
+                    (listed, more) => Some((
+                        (false, true),
+                        listed.clone().or_else(|| more.clone()),
+                        old.clone(),
+                    )),
+                });
+        let Some(((estimated, _), amount, old)) =
+            sums.min_by_key(|(rank, _, old)| (*rank, old.line.amount.is_none()))
+        else {
+            return self.list.save(home, None, new);
+        };
+        if estimated {
+            home.warn(estimate_warning(&old.line.name));
+        }
+        let mut merged = old.clone();
+        if old.line.amount.is_none() {
+            merged.line.size = new.line.size;
+        }
+        merged.line.amount = amount;
+        merged.line.meals.extend(new.line.meals);
+        merged.line.wanted |= new.line.wanted;
+        merged.line.is_exact &= new.line.wanted;
+        self.list.save(home, Some(&old.line), merged)
+    }
+
+    /// Moves a line that was bought today into the pantry.
+    pub fn put_away(&mut self, home: &mut Household, listed: &Listed) -> Result<()> {
+        home.did(("put", "put"), self.phrase(listed), "away in the pantry");
+        self.list.take(home, &listed.line)?;
+        self.stock(home, Bought::as_listed(listed.clone(), home.today()))
+    }
+
+    /// Adds a purchase to the pantry and to the household's habits.
+    pub fn stock(&mut self, home: &mut Household, bought: Bought) -> Result<()> {
+        let Listed { line, food } = &bought.listed;
+        let purchase = self.purchase(&bought.listed);
+        let mut stock = self.pantry.exact_or_new(&self.foods, &line.name);
+        if let Some((price, taken)) = bought.price.as_ref().zip(purchase.taken.as_ref()) {
+            prices::note_paid(home, &stock.item.name, price, taken)?;
+        }
+        // Nobody buys a spoonful: what came home is a jar of unknown size.
+        let amount = purchase
+            .stocked
+            .filter(|amount| !matches!(amount.unit.as_str(), "tsp" | "tbsp"));
+        match amount {
+            Some(amount) if !stays_a_level(&stock, home.today()) => {
+                let lot = Lot {
+                    location: bought.location,
+                    price: bought.price,
+                    ..Lot::of(amount)
+                };
+                let is_estimate = stock.receive(home, &self.foods, lot, bought.date)?;
+                // A usual pack is an estimate already, and the list has said so.
+                if is_estimate && !purchase.is_estimate {
+                    home.warn(estimate_warning(&stock.item.name));
+                }
+            }
+            amount => {
+                let grams = amount.and_then(|amount| {
+                    stock
+                        .measure(&self.foods, &amount.unit)
+                        .grams(&amount.quantity)
+                });
+                stock.item.location = bought.location.or(stock.item.location);
+                stock.item.drop_doubtful(home.today());
+                stock.note_plenty(grams, bought.date);
+            }
+        }
+        home.note_arrival(bought.date);
+        self.pantry.make_room(home)?;
+        self.pantry.save(home, stock)?;
+        self.habits.change(home, &line.name, food, |habit| {
+            habit.note_purchase(&line.name, bought.date)
+        })
+    }
+}
+
+/// A food that the household keeps without counting is not counted for having been bought again.
+fn stays_a_level(stock: &Stock, today: Date) -> bool {
+    let item = stock.item.trusted(today);
+    item.lots.is_empty()
+        && item.low_at.is_none()
+        && item.grams_left.is_none()
+        && matches!(item.level, Some(Level::Plenty | Level::Low))
+}
