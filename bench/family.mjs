@@ -101,7 +101,8 @@ class Family {
   }
 
   shop() {
-    const isLow = ([food, { everyday, snacks }]) => everyday && this.pantry.gramsOn(food, this.day + 6) < snacks[0] * snacks[1];
+    const lowAt = ({ everyday, cupboard, snacks, pack }) => (everyday ? snacks[0] * snacks[1] : cupboard ? pack / 10 : 0);
+    const isLow = ([food, facts]) => this.pantry.gramsOn(food, this.day + 6) < lowAt(facts);
     const wanted = Object.entries(FOODS).filter(isLow);
     if (wanted.length) this.call("groceries_add", { lines: wanted.map(([food, { pack, piece }]) => askFor(food, pack, piece)) });
     const ticked = new Set();
@@ -145,7 +146,7 @@ class Family {
     }
     rmSync(this.folder, { recursive: true });
     const { dinners, lacking, lines, needless, questions } = this.counts;
-    if (process.env.BY_FOOD) console.table(this.byFood);
+    if (process.env.BY_FOOD) console.table(Object.fromEntries(Object.entries(this.byFood).filter(([, own]) => own.needless + own.lacking > 0)));
     return rounded({
       "dinners lacking, %": (100 * lacking) / dinners,
       "needless lines, %": (100 * needless) / lines,

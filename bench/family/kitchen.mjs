@@ -2,8 +2,8 @@
 
 /**
  * Amounts are in grams. `pack` is the least that the shop sells, `days` how long it usually keeps, and `piece` what one
- * weighs. `snacks` is how many portions a week go outside dinner, and what one weighs. An `everyday` food is put on the
- * list by the family itself when little is left. A `cupboard` food is in the house from the start.
+ * weighs. `snacks` is how many portions a week go outside dinner, and what one weighs. The family itself lists an `everyday`
+ * food when it has less than a week's worth. A `cupboard` food is in the house from the start, and is listed at its last tenth.
  */
 export const FOODS = {
   "chicken thighs": { pack: 50, days: 2 },

@@ -65,7 +65,7 @@ fn what_was_bought_is_put_away_in_a_form_that_covers_the_meal() {
         "groceries_update",
         json!([{ "op": "check", "name": "spinach", "quantity": 300 }, { "op": "put_away" }]),
     );
-    let want = json!([{ "quantity": 28, "unit": "oz" }, { "level": "plenty" }, { "quantity": 300, "lots": [{ "estimatedUseBy": "2027-03-14" }] }]);
+    let want = json!([{ "quantity": 28, "unit": "oz" }, { "quantity": 1, "unit": "jar" }, { "quantity": 300, "lots": [{ "estimatedUseBy": "2027-03-14" }] }]);
     expect(
         &["tomatoes", "cumin", "spinach"]
             .map(|name| item(&home, name))
@@ -107,7 +107,7 @@ fn dropping_a_meal_offers_to_drop_only_the_lines_that_were_for_it() {
     );
     expect(
         &dropped,
-        json!({ "unneededLines": ["cauliflower rice", "flank steak"], "spoken": "~take that off too" }),
+        json!({ "unneededLines": ["cauliflower rice", "flank steak", "garlic cloves"], "spoken": "~take that off too" }),
     );
     assert_eq!(home.list().len(), 7);
 }

@@ -64,11 +64,14 @@ fn abbreviates(short: &str, word: &str) -> bool {
         && ((short.len() >= 4 && word.starts_with(short)) || is_squeezed)
 }
 
-fn spelled_out(word: &str, household_words: &[String]) -> String {
+fn spelled_out(word: &str, line: &[&str], household_words: &[String]) -> String {
     if let Some(whole) = WORDS.get(word) {
         return whole.clone();
     }
+    // "Roma" is a word beside "tomatoes", although it could be short for "romaine".
+    let qualifies = |other: &&str| table::named(&format!("{word} {other}")).is_some();
     let is_a_word = table::named(word).is_some()
+        || line.iter().any(qualifies)
         || [Role::Neutral, Role::Sort, Role::Brand]
             .iter()
             .any(|role| has_role(word, *role));
@@ -106,7 +109,11 @@ impl TillName {
             at += 1 + usize::from(with_next.is_some());
             match with_next.or_else(|| size_in(word)) {
                 Some(found) => size = Some(found),
-                None => words.push(spelled_out(word.trim_end_matches('.'), household_words)),
+                None => words.push(spelled_out(
+                    word.trim_end_matches('.'),
+                    &given,
+                    household_words,
+                )),
             }
         }
         let name = text::squeeze(&words.join(" "));

@@ -90,6 +90,7 @@ impl Listed {
                 .is_some_and(|amount| !is_spoons(amount))
     }
 
+    /// How many of `one` the line comes to, with any fraction.
     fn count_of(&self, foods: &Foods, one: &Amount, pack: Option<&Pack>) -> Option<Quantity> {
         if let Some(count) = self.packs_asked_for() {
             return Some(count);
@@ -99,11 +100,13 @@ impl Listed {
         let wanted = self
             .measure(foods, pack)?
             .convert(&amount.quantity, &into)?;
-        Some((&wanted.quantity / &one.quantity).round_up_to(&1.into()))
+        Some(&wanted.quantity / &one.quantity)
     }
 
     fn in_own_packs(&self, foods: &Foods, pack: &Pack) -> Option<Purchase> {
-        let count = self.count_of(foods, &pack.holds, Some(pack))?;
+        let count = self
+            .count_of(foods, &pack.holds, Some(pack))?
+            .round_up_to(&1.into());
         Some(Purchase {
             stocked: Some(times(&count, &pack.holds)),
             taken: Some(Amount {
@@ -116,7 +119,7 @@ impl Listed {
     }
 
     /// The unit that it is usually bought in, if that is not the line's own.
-    fn usual_unit(&self) -> Option<Unit> {
+    fn usual_unit(&self, foods: &Foods) -> Option<Unit> {
         let sold_by = self.food.figures?.sold_by();
         let Some(amount) = self
             .line
@@ -130,6 +133,19 @@ impl Listed {
             amount.unit.dimension() == Dimension::Mass || amount.unit.is_each();
         let is_loose = sold_by.as_ref().is_none_or(Unit::is_each);
         let is_at_a_counter = matches!(self.food.aisle, "meat" | "fish");
+        let is_part_of_one = |one: Quantity| {
+            amount.unit.dimension() == Dimension::Mass
+                && self
+                    .measure(foods, None)
+                    .and_then(|measure| measure.grams(&amount.quantity))
+                    .is_some_and(|grams| grams < one)
+        };
+        if self.food.aisle == "produce"
+            && sold_by.as_ref().is_some_and(Unit::is_each)
+            && self.food.grams_in("each").is_some_and(is_part_of_one)
+        {
+            return sold_by;
+        }
         if self.line.size.is_some()
             || SOLD_WHOLE.contains(&amount.unit.as_str())
             || (is_weighed_or_counted && (is_loose || is_at_a_counter))
@@ -147,9 +163,24 @@ impl Listed {
     fn in_usual_packs(&self, foods: &Foods) -> Option<Purchase> {
         let one = Amount {
             quantity: 1.into(),
-            unit: self.usual_unit()?,
+            unit: self.usual_unit(foods)?,
         };
-        let taken = times(&self.count_of(foods, &one, None)?, &one);
+        let count = self.count_of(foods, &one, None)?;
+        // A usual pack's size is an estimate, and 400 g of coconut milk is one can although that holds 385.
+        let is_in_pieces = self
+            .line
+            .amount
+            .as_ref()
+            .is_none_or(|amount| amount.unit.dimension() == Dimension::Count);
+        let slack = if is_in_pieces {
+            Quantity::default()
+        } else {
+            Quantity::ratio(1, 10)
+        };
+        let taken = times(
+            &(&count - &slack).round_up_to(&1.into()).max(1.into()),
+            &one,
+        );
         let is_counted = self
             .line
             .amount
@@ -166,6 +197,7 @@ impl Listed {
                 quantity: pieces.quantity.round_to(&1.into()).max(1.into()),
                 unit: Unit::default(),
             },
+            _ if taken.quantity < count => self.line.amount.clone()?,
             _ => taken.clone(),
         };
         Some(Purchase {

@@ -38,11 +38,14 @@ pub struct Bought {
     pub date: Date,
     pub price: Option<Money>,
     pub location: Option<String>,
+    /// A person put it on the list.
+    pub was_asked_for: bool,
 }
 
 impl Bought {
     pub fn as_listed(listed: Listed, date: Date) -> Self {
         Self {
+            was_asked_for: listed.line.wanted,
             listed,
             date,
             price: None,
@@ -58,7 +61,10 @@ impl Bought {
             wanted: true,
             ..Line::default()
         };
-        Self::as_listed(Listed { line, food }, date)
+        Self {
+            was_asked_for: false,
+            ..Self::as_listed(Listed { line, food }, date)
+        }
     }
 }
 
@@ -267,6 +273,7 @@ impl Shopping {
                 let lot = Lot {
                     location: bought.location,
                     price: bought.price,
+                    is_unchecked: true,
                     ..Lot::of(amount)
                 };
                 let is_estimate = stock.receive(home, &self.foods, lot, bought.date)?;
@@ -285,6 +292,13 @@ impl Shopping {
                 stock.item.drop_doubtful(home.today());
                 stock.note_plenty(grams, bought.date);
             }
+        }
+        // The restock asked whether any was left over, and it was bought all the same.
+        if stock.item.may_have_more() {
+            stock.item.assumed_meals = 0;
+        }
+        if bought.was_asked_for {
+            stock.item.note_asked_for(home.today());
         }
         home.note_arrival(bought.date);
         self.pantry.make_room(home)?;

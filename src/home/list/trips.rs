@@ -189,6 +189,7 @@ impl Unpacking {
     pub fn unpack(&mut self, home: &mut Household, mut bought: Bought) -> Result<()> {
         let lines = self.shopping.lines_met_by(&bought.listed.food);
         // With no amount given, it is what the list said to buy.
+        bought.was_asked_for = lines.iter().any(|listed| listed.line.wanted);
         let is_as_listed = bought.listed.line.amount.is_none() && !lines.is_empty();
         self.stocked.push(bought.listed.line.name.clone());
         for listed in &lines {

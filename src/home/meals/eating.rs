@@ -83,7 +83,7 @@ impl Kitchen {
                     need.food = self.foods.food(&substitute);
                     need.name = substitute;
                 }
-                self.take(home, &need, day, &mut eaten)?;
+                self.take(home, &need, meal, &mut eaten)?;
             }
         }
         Ok(eaten)
@@ -93,9 +93,10 @@ impl Kitchen {
         &mut self,
         home: &mut Household,
         need: &Requirement,
-        day: Date,
+        meal: &Meal,
         eaten: &mut Eaten,
     ) -> Result<()> {
+        let day = meal.date.min(home.today());
         let is_it = |stock: &&mut Stock| stock.food.suits(&need.food);
         let mut stocks: Vec<&mut Stock> = self.pantry.stocks.iter_mut().filter(is_it).collect();
         let before: Vec<_> = stocks.iter().map(|stock| stock.item.clone()).collect();
@@ -104,7 +105,13 @@ impl Kitchen {
             stocks.iter_mut().map(|stock| &mut **stock),
             day,
         );
-        for (stock, before) in stocks.iter().zip(before) {
+        for (stock, before) in stocks.iter_mut().zip(before) {
+            for (_, lot) in drawn.taken.iter().filter(|(item, _)| *item == before.name) {
+                stock.item.note_started_on(&stock.food, lot, day);
+            }
+            if !meal.cooked && stock.item.lots != before.lots {
+                stock.item.note_assumed_meal(&stock.food);
+            }
             if stock.item != before {
                 home.put(&text::key(&stock.item.name), &stock.item)?;
             }
@@ -217,6 +224,7 @@ pub(super) fn give_back(home: &mut Household, meal: &mut Meal) -> Result<bool> {
         let is_as_it_was = |stock: &&Stock| stock.item.noted.is_none_or(|day| day <= meal.date);
         if let Some(mut stock) = pantry.exact(&foods, &item).filter(is_as_it_was).cloned() {
             stock.item.add_lot(lot, home.today());
+            stock.item.assumed_meals = stock.item.assumed_meals.saturating_sub(1);
             pantry.save(home, stock)?;
             has_returned = true;
         }

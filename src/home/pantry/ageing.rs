@@ -45,6 +45,8 @@ impl Lot {
     /// Starts its age on `day`. A date that a person gave needs no estimate beside it.
     pub fn date_from(&mut self, food: &Food, day: Date) {
         self.arrived = Some(day);
+        self.is_unchecked = false;
+        self.sure_until = None;
         self.use_by = match self.expires {
             Some(_) => None,
             None => estimate(food, self.location.as_ref(), day),
@@ -52,7 +54,19 @@ impl Lot {
     }
 
     pub fn is_doubtful(&self, today: Date) -> bool {
-        self.use_by.is_some_and(|last_day| last_day < today)
+        self.last_trusted_day()
+            .is_some_and(|last_day| last_day < today)
+    }
+
+    /// Someone has looked at it. That does not make it keep for longer, unless its estimate has passed.
+    pub fn renew(&mut self, food: &Food, today: Date) {
+        let estimate = self.use_by.filter(|last_day| *last_day >= today);
+        self.date_from(food, today);
+        self.use_by = estimate.or(self.use_by);
+    }
+
+    pub fn last_trusted_day(&self) -> Option<Date> {
+        self.use_by.into_iter().chain(self.sure_until).min()
     }
 }
 
@@ -120,7 +134,7 @@ impl PantryItem {
     /// Someone has looked, and what was in doubt is still good.
     pub fn renew(&mut self, food: &Food, today: Date) {
         for lot in self.lots.iter_mut().filter(|lot| lot.is_doubtful(today)) {
-            lot.date_from(food, today);
+            lot.renew(food, today);
         }
         self.lots.sort_by_key(Lot::soonest);
         if self.has_lapsed(today) {

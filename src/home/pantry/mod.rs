@@ -7,6 +7,7 @@ pub mod pantry_query;
 pub mod prices;
 pub mod requirements;
 pub mod stock;
+mod trust;
 
 pub use prices::Price;
 pub use stock::PantryItem;

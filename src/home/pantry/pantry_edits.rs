@@ -205,6 +205,7 @@ fn empty(item: &mut PantryItem, today: Date) {
     item.location = item.place().cloned();
     item.lots.clear();
     item.drop_level();
+    item.assumed_meals = 0;
     item.noted = Some(today);
 }
 
@@ -382,6 +383,7 @@ fn set(
         // Freezing stops the clock, and thawing starts it afresh.
         if is_frozen(&lot.location) != was_frozen && lot.expires.is_none() {
             lot.use_by = ageing::estimate(food, lot.location.as_ref(), today);
+            lot.sure_until = None;
         }
     }
     item.lots.sort_by_key(Lot::soonest);
@@ -418,6 +420,7 @@ fn recount(item: &mut PantryItem, food: &Food, amount: Amount, today: Date) {
         return;
     }
     item.renew(food, today);
+    item.assumed_meals = 0;
     let newest = item.lots.last().cloned().unwrap_or_else(|| {
         let mut lot = Lot {
             expires: item.expires,
@@ -442,6 +445,8 @@ fn recount(item: &mut PantryItem, food: &Food, amount: Amount, today: Date) {
     item.lots.retain(|lot| !lot.amount.quantity.is_zero());
     for lot in &mut item.lots {
         lot.arrived = Some(today);
+        lot.is_unchecked = false;
+        lot.sure_until = None;
     }
     item.noted = Some(today);
 }

@@ -52,6 +52,12 @@ pub struct Lot {
     /// When it was bought or last counted. No earlier meal can have used it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub arrived: Option<Date>,
+    /// It was bought, and nobody has counted it since. See [`trust`](super::trust).
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unchecked: bool,
+    /// After this day it is doubtful, although it may keep for longer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sure_until: Option<Date>,
 }
 
 impl Lot {
@@ -63,6 +69,8 @@ impl Lot {
             location: None,
             price: None,
             arrived: None,
+            is_unchecked: false,
+            sure_until: None,
         }
     }
 
@@ -77,6 +85,16 @@ impl Lot {
         parts.extend(self.location.iter().map(|place| format!("in {place}")));
         parts.extend(self.price.iter().map(|price| format!("at {price}")));
         parts.join(" ")
+    }
+
+    /// Whatever meals have taken of either.
+    pub fn is_same_purchase(&self, other: &Self) -> bool {
+        let alike = Self {
+            amount: self.amount.clone(),
+            sure_until: self.sure_until,
+            ..other.clone()
+        };
+        self.amount.unit == other.amount.unit && *self == alike
     }
 
     pub fn soonest(&self) -> Date {
@@ -114,6 +132,13 @@ pub struct PantryItem {
     /// How much more meals can use of a "plenty" that is Steward's own guess, and not a person's word.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grams_left: Option<Quantity>,
+    /// How many meals that nobody marked have used it, since someone last found none to spare.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub assumed_meals: u8,
+}
+
+fn is_zero(count: &u8) -> bool {
+    *count == 0
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -290,6 +315,7 @@ impl Entry for PantryItem {
         "noted",
         "use_by",
         "grams_left",
+        "assumed_meals",
     ]]);
 
     fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
@@ -335,7 +361,8 @@ impl Entry for PantryItem {
             return Ok(Vec::new());
         }
         if lots(before) == lots(after) {
-            let is_used = after.grams_left < before.grams_left && after.grams_left.is_some();
+            let is_used = (after.grams_left < before.grams_left && after.grams_left.is_some())
+                || after.assumed_meals > before.assumed_meals;
             let news = if is_used { "some used" } else { "as of today" };
             return Ok(vec![format!("{}, {news}", after.state())]);
         }
@@ -417,7 +444,11 @@ impl Stock {
         day: Date,
     ) -> Result<bool> {
         lot.location = lot.location.or_else(|| self.item.place().cloned());
+        let is_bought = lot.is_unchecked;
         lot.date_from(&self.food, day);
+        if is_bought {
+            lot.note_bought(&self.food, day);
+        }
         // Nobody buys more of what they still have, so the doubt is over.
         self.item.drop_doubtful(home.today());
         self.item.drop_level();
@@ -469,17 +500,15 @@ impl PantryItem {
             self.unit = lot.amount.unit.clone();
             self.location = None;
         }
-        let is_alike = |other: &&mut Lot| {
-            let in_the_same_amount = Lot {
-                amount: other.amount.clone(),
-                ..lot.clone()
-            };
-            other.amount.unit == lot.amount.unit && **other == in_the_same_amount
-        };
-        match self.lots.iter_mut().find(is_alike) {
+        match self
+            .lots
+            .iter_mut()
+            .find(|other| other.is_same_purchase(&lot))
+        {
             // Two purchases at one price each would become one at that price.
             Some(alike) if lot.price.is_none() || lot.arrived != Some(today) => {
                 alike.amount.quantity = &alike.amount.quantity + &lot.amount.quantity;
+                alike.sure_until = lot.sure_until;
             }
             _ => self.lots.push(lot),
         }

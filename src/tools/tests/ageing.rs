@@ -2,7 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::home::{Home, START, days, edit};
+use super::{
+    home::{Home, START, days, edit},
+    shopping::column,
+};
 
 impl Home {
     pub async fn pantry(&self, change: Value) {
@@ -232,4 +235,58 @@ async fn loose_words_about_the_pantry_mean_what_a_person_means() {
         )
         .await;
     assert_eq!(again["changes"].as_array().unwrap().len(), 1);
+}
+
+#[tokio::test]
+async fn what_was_bought_and_never_counted_is_trusted_for_as_long_as_it_deserves() {
+    let mut home = Home::empty_at(START).await;
+    let lines = [
+        "2 eggs",
+        "2 tbsp sour cream",
+        "300 g penne",
+        "1 clove garlic",
+        "1 tbsp butter",
+    ];
+    home.plan_dinner("today", "Mix", &lines).await;
+    home.restock().await;
+    home.buy_everything().await;
+    let doubtful = async |home: &Home| {
+        column(
+            &home
+                .call("pantry_query", json!({ "show": "doubtful" }))
+                .await["items"],
+            "/name",
+        )
+    };
+    home.skip(days(6));
+    assert!(doubtful(&home).await.is_empty());
+    home.skip(days(1));
+    assert_eq!(doubtful(&home).await, ["eggs", "penne", "sour cream"]);
+
+    home.pantry(json!({ "op": "set", "name": "eggs", "quantity": 6 }))
+        .await;
+    home.list(&["butter"]).await;
+    home.buy_everything().await;
+    home.skip(days(8));
+    assert_eq!(doubtful(&home).await, ["butter", "penne", "sour cream"]);
+}
+
+#[tokio::test]
+async fn after_three_unmarked_meals_a_restock_asks_whether_a_can_is_left() {
+    let mut home = Home::empty_at(START).await;
+    for week in 0..5 {
+        home.plan_dinner("today", "Dal", &["1 can coconut milk"])
+            .await;
+        let preview = home
+            .call("restock_for_meals", json!({ "dry_run": true }))
+            .await;
+        assert_eq!(
+            column(&preview["checkFirst"], "/why").len(),
+            usize::from(week == 3),
+            "{week}"
+        );
+        home.restock().await;
+        home.buy_everything().await;
+        home.skip(days(7));
+    }
 }

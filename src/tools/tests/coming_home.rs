@@ -92,7 +92,7 @@ async fn a_wrong_sum_is_told_and_other_text_changes_nothing() {
     ] {
         assert_eq!(
             paste(&home, text).await["error"]["code"],
-            "invalid_input",
+            "invalid",
             "{text}"
         );
     }

@@ -95,6 +95,24 @@ async fn what_is_put_away_is_what_was_taken_off_the_shelf() {
 }
 
 #[tokio::test]
+async fn a_usual_pack_that_is_a_little_small_will_do_and_nobody_buys_part_of_a_root() {
+    let home = Home::empty_at(START).await;
+    home.plan_dinner(
+        "today",
+        "Laksa",
+        &["400 g coconut milk", "20 g ginger", "500 g onions"],
+    )
+    .await;
+    home.restock().await;
+    assert_eq!(
+        home.to_buy().await,
+        ["1 ginger", "500 g of onions", "1 can of coconut milk"]
+    );
+    home.buy_everything().await;
+    assert!(home.would_add().await.is_empty());
+}
+
+#[tokio::test]
 async fn plain_milk_adds_a_carton_to_what_is_counted() {
     let home = Home::empty_at(START).await;
     home.pantry(json!({ "op": "set", "name": "milk", "quantity": 3, "unit": "l" }))

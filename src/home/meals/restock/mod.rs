@@ -113,7 +113,7 @@ pub fn restock(home: &mut Household, input: Request) -> Result<Restocked> {
             speech::some(&result.unneeded_lines, 3)
         ));
     }
-    questions::in_order_of_asking(&shopping, &mut result.check_first, home.today());
+    questions::in_order_of_asking(&mut result.check_first);
     questions::ask(home, &result.check_first);
     let today = home.today();
     if from > today
@@ -163,7 +163,10 @@ fn list_shortfall(
         result.already_listed.extend(leans_on_list.then_some(row));
         return Ok(());
     }
-    let why = questions::why_to_check(shopping, family, &tally);
+    let question = Question::about(shopping, family, &tally, home.today());
+    let is_likely_there = question
+        .as_ref()
+        .is_some_and(|question| question.why == Why::Cupboard);
     let amount = tally.measure.filter(|_| is_measured).map(|measure| Amount {
         quantity: tally.short,
         unit: measure.unit,
@@ -175,7 +178,7 @@ fn list_shortfall(
         checked: false,
         meals: tally.meals,
         wanted: tally.is_staple,
-        is_exact: false,
+        ..Line::default()
     };
     let same = shopping
         .list
@@ -187,15 +190,12 @@ fn list_shortfall(
     for listed in bought {
         shopping.put_away(home, &listed)?;
     }
-    result.check_first.extend(why.map(|why| Question {
-        name: line.name.clone(),
-        why,
-    }));
+    result.check_first.extend(question);
     let listed = Listed {
         line,
         food: tally.food,
     };
-    result.note_addition(shopping, &listed, row, why == Some(Why::Cupboard));
+    result.note_addition(shopping, &listed, row, is_likely_there);
     shopping.merge(home, open, listed)
 }
 

@@ -14,9 +14,12 @@ use crate::{
         household::Household,
         list::{lines::Listed, shopping::Shopping},
         meals::Meal,
-        pantry::{ageing, stock::Lot},
+        pantry::{
+            ageing,
+            stock::{Lot, Stock},
+        },
     },
-    values::{Result, limits, speech, text},
+    values::{Result, dates, limits, speech, text},
 };
 
 #[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
@@ -24,7 +27,7 @@ use crate::{
 pub enum Why {
     /// Most cupboards hold it, and this pantry has never recorded it.
     Cupboard,
-    /// The pantry has it, past its estimated date.
+    /// The pantry had it, and some may be left.
     Doubtful,
 }
 
@@ -32,52 +35,75 @@ pub enum Why {
 pub struct Question {
     pub name: String,
     pub why: Why,
+    /// Roughly how likely the answer is to be yes, from 0 to 1.
+    #[serde(skip)]
+    chance: f64,
 }
 
-/// Whether a glance at home might spare this new line.
-pub fn why_to_check(shopping: &Shopping, family: &Family, tally: &Tally) -> Option<Why> {
-    if family
-        .doubtful
-        .iter()
-        .any(|stock| stock.food.suits(&tally.food))
-    {
-        return Some(Why::Doubtful);
-    }
-    let is_staple = tally.food.facts.is_some_and(|facts| facts.is_staple());
-    let is_known_here = family.stocks_for(&tally.food).next().is_some()
-        || family.lines_for(&tally.food).next().is_some()
-        || shopping
-            .habits
-            .get(&tally.food)
-            .is_some_and(|habit| habit.last_bought.is_some());
-    (is_staple && !is_known_here).then_some(Why::Cupboard)
-}
+impl Question {
+    /// `None` unless a glance at home might spare this new line.
+    pub fn about(shopping: &Shopping, family: &Family, tally: &Tally, today: Date) -> Option<Self> {
+        let question = |why: Why, chance: f64| Self {
+            name: tally.name.clone(),
+            why,
+            chance,
+        };
+        let stocks = || family.stocks_for(&tally.food);
 
-/// Cupboard foods come first, since each is asked about only once. Then the doubtful, from those that
-/// are least far past their dates and so the likeliest to be there.
-pub fn in_order_of_asking(shopping: &Shopping, questions: &mut [Question], today: Date) {
-    questions.sort_by_cached_key(|question| {
-        let food = shopping.foods.food(&question.name);
-        let stocks = shopping
-            .pantry
-            .stocks
+        let doubtful: Vec<&Stock> = family
+            .doubtful
             .iter()
-            .filter(|stock| stock.food.suits(&food));
-        let last_days = stocks.flat_map(|stock| {
-            stock
-                .item
-                .lots
+            .filter(|stock| stock.food.suits(&tally.food))
+            .collect();
+        if !doubtful.is_empty() {
+            let chances = doubtful
                 .iter()
-                .map(|lot| lot.use_by)
-                .chain([stock.item.use_by])
-        });
-        let days_past = last_days
-            .flatten()
-            .max()
-            .map_or(0, |day| crate::values::dates::days_between(day, today));
-        let per_cent_past = 100 * days_past / i64::from(food.days().unwrap_or(1));
-        (question.why == Why::Doubtful, per_cent_past)
-    });
+                .map(|stock| chance_of_enough(shopping, stock, tally, today));
+            return Some(question(Why::Doubtful, chances.fold(0.0, f64::max)));
+        }
+        let is_staple = tally.food.facts.is_some_and(|facts| facts.is_staple());
+        if !is_staple && stocks().any(|stock| stock.item.may_have_more()) {
+            return Some(question(Why::Doubtful, 0.4));
+        }
+        let is_known_here = stocks().next().is_some()
+            || family.lines_for(&tally.food).next().is_some()
+            || shopping
+                .habits
+                .get(&tally.food)
+                .is_some_and(|habit| habit.last_bought.is_some());
+        (is_staple && !is_known_here).then(|| question(Why::Cupboard, 1.0))
+    }
+}
+
+/// Likelier the more the record holds against what is wanted, and the less far that is past its estimate.
+fn chance_of_enough(shopping: &Shopping, stock: &Stock, tally: &Tally, today: Date) -> f64 {
+    let in_its_measure = |lot: &Lot| {
+        let held = stock
+            .measure(&shopping.foods, &lot.amount.unit)
+            .convert(&lot.amount.quantity, tally.measure.as_ref()?)?;
+        Some(held.quantity.number())
+    };
+    let held: f64 = stock.item.lots.iter().filter_map(in_its_measure).sum();
+    let is_enough = match stock.item.level {
+        Some(_) => 0.5,
+        None => held / (held + tally.required.number()).max(f64::MIN_POSITIVE),
+    };
+    let last_day = stock
+        .item
+        .lots
+        .iter()
+        .map(|lot| lot.use_by)
+        .chain([stock.item.use_by])
+        .flatten()
+        .max();
+    let days_past = last_day.map_or(0, |day| dates::days_between(day, today).max(0));
+    let lives_past = days_past as f64 / f64::from(stock.food.days().unwrap_or(1));
+    is_enough * (1.0 - 2.0 * lives_past).max(0.0)
+}
+
+/// Only a few are spoken, so those that are likeliest to spare a line come first.
+pub fn in_order_of_asking(questions: &mut [Question]) {
+    questions.sort_by(|one, other| other.chance.total_cmp(&one.chance));
 }
 
 pub fn ask(home: &mut Household, questions: &[Question]) {
@@ -98,8 +124,8 @@ pub fn ask(home: &mut Household, questions: &[Question]) {
     let doubtful = names(Why::Doubtful);
     if !doubtful.is_empty() {
         home.remark(format!(
-            "You had {} a while ago. Is any still good?",
-            speech::list(&doubtful)
+            "Do you still have enough {}?",
+            speech::choices(&doubtful)
         ));
     }
 }
@@ -132,29 +158,31 @@ fn note_there(
         .pantry
         .exact_or_new(&shopping.foods, lacking.map_or(name, |tally| &tally.name));
     let short = lacking.and_then(|tally| tally.measure.as_ref().zip(Some(&tally.short)));
-    match short.filter(|(_, short)| !short.is_negligible()) {
-        // Fresh food is taken for just enough, so that it is bought again for the meals after these.
-        Some((measure, short))
-            if ageing::is_fresh(&stock.food)
-                && lacking.is_some_and(|tally| tally.size.is_none()) =>
-        {
+    let short = short.filter(|(_, short)| !short.is_negligible());
+    let needed = short
+        .and_then(|(measure, short)| measure.grams(short))
+        .unwrap_or_default();
+    let pack = stock
+        .food
+        .figures
+        .and_then(|figures| figures.grams_in(figures.sold_by()?.as_str()));
+    let is_cupboard_food = stock.food.facts.is_some_and(|facts| facts.is_staple());
+    let lasts_many_meals = !ageing::is_fresh(&stock.food)
+        && (is_cupboard_food
+            || pack
+                .as_ref()
+                .is_none_or(|pack| *pack >= &needed * &8.into()));
+    match short.filter(|_| !lasts_many_meals && lacking.is_some_and(|tally| tally.size.is_none())) {
+        // It is taken for just enough, so that it is listed again for the meals after these.
+        Some((measure, short)) => {
             let amount = Amount {
                 quantity: short.clone(),
                 unit: measure.unit.clone(),
             };
             stock.receive(home, &shopping.foods, Lot::of(amount), today)?;
         }
-        // Cupboard food is taken for that and a usual pack, which the meals then use up.
-        short => {
-            let pack = stock
-                .food
-                .figures
-                .and_then(|figures| figures.grams_in(figures.sold_by()?.as_str()));
-            let needed = short
-                .and_then(|(measure, short)| measure.grams(short))
-                .unwrap_or_default();
-            stock.note_plenty(pack.map(|grams| &grams + &needed), today);
-        }
+        // An open jar is half full, on average. The meals then use that up.
+        None => stock.note_plenty(pack.map(|grams| &(&grams / &2.into()) + &needed), today),
     }
     shopping.pantry.save(home, stock)
 }
@@ -178,7 +206,7 @@ pub fn settle(
         .collect::<Result<Vec<_>>>()?;
     for mut stock in shopping.pantry.stocks.clone() {
         if stock.item.is_doubtful(today) && had.iter().any(|(_, food)| stock.food.suits(food)) {
-            stock.item.renew(&stock.food, today);
+            stock.item.renew_for_a_week(&stock.food, today);
             shopping.pantry.save(home, stock)?;
         }
     }

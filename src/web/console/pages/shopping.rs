@@ -283,7 +283,6 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
             (usuals(visit, &shopping))
             (orphans(visit, home)?)
             section #unsent.card hidden { h2.eyebrow { "Added on this device" } ul.rows {} }
-            template #unsent-row { li.row { (unsent.tick(false, html! { b {} })) } }
             @if lines.is_empty() {
                 section.card { (empty(Icon::Basket, "The list is empty", "Add things here, or check the ingredients of your planned meals.")) }
             }
@@ -306,6 +305,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
                     .buttons { button #share.quiet type="button" hidden { "Share" } }
                 }
             }
+            template #unsent-row { li.row { (unsent.tick(false, html! { b {} })) } }
             @if let Some(store) = &store { (stores::ordering(visit, store)) }
             @if visit.is_adult() {
                 (suggestions("own-foods", own_names(visit, &shopping)))
