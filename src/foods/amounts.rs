@@ -553,7 +553,9 @@ fn after_unit<'a>(amount: &mut Stated, mut rest: &'a str) -> &'a str {
 /// "1000 Island dressing" and "7 Up" are no amounts.
 fn begins_a_name(text: &str) -> bool {
     let name = text.split([',', '(']).next().unwrap_or(text);
-    super::table::named(name).is_some()
+    // A look-up ignores the per cent sign, and "2 milk" is not "2% milk".
+    let is_a_percentage = |facts: super::table::Facts| facts.names().any(|own| own.contains('%'));
+    super::table::named(name).is_some_and(|facts| name.contains('%') || !is_a_percentage(facts))
 }
 
 /// The amount that `text` starts with, and the rest. `text` has been through [`normalize`].

@@ -249,10 +249,14 @@ impl Food {
         self.figures?.grams_in(unit)
     }
 
-    /// How long it keeps where it is usually kept.
+    /// How long it keeps where it is usually kept. A fresh food with no figure of its own must still age.
     pub fn days(&self) -> Option<u16> {
-        let (_, days) = self.figures?.keeps().next()?;
-        Some(days)
+        let own = self.figures.and_then(|figures| figures.keeps().next());
+        own.map(|(_, days)| days).or(match self.aisle {
+            "meat" | "fish" => Some(3),
+            "produce" | "dairy" | "chilled" | "bakery" => Some(7),
+            _ => None,
+        })
     }
 
     /// Its aisle's place on a walk through the shop.

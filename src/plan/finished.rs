@@ -88,6 +88,23 @@ impl<E: Effect> Plan<E> {
         })
     }
 
+    /// The edits without what only brought the entries up to the present, which no undo takes back.
+    pub fn own_edits(&self) -> impl Iterator<Item = Edit> {
+        let own = |edit: &Edit| Edit {
+            before: self
+                .notes
+                .caught_up
+                .get(&edit.path)
+                .unwrap_or(&edit.before)
+                .clone(),
+            ..edit.clone()
+        };
+        self.edits
+            .iter()
+            .map(own)
+            .filter(|edit| !entry::is_same(&edit.before, &edit.after))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.edits.is_empty() && self.effects.is_empty() && self.replacement.is_none()
     }

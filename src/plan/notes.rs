@@ -30,6 +30,8 @@ pub struct PlanNotes {
     pub pin_may_open: bool,
     /// It is a restore. Every credential, preview token and pending action ends with it.
     pub replaces_everything: bool,
+    /// By path, the entries as they were once brought up to the present, and before the command.
+    pub caught_up: std::collections::BTreeMap<String, Option<super::Raw>>,
     /// Changes of rules as they stood between one command and the next.
     pub(super) interim: Vec<(Edit, Change)>,
 }
@@ -77,6 +79,20 @@ impl Workspace<'_> {
             object: object.into(),
             place: place.into(),
         });
+    }
+
+    /// As [`Workspace::did`], for the action that matters most. Only the first few are spoken.
+    pub fn did_first(
+        &mut self,
+        verb: (&'static str, &'static str),
+        object: impl Into<String>,
+        place: impl Into<String>,
+    ) {
+        self.did(verb, object, place);
+        // In a routine, the earlier steps keep their order.
+        if self.notes.tools.len() == 1 {
+            self.notes.actions.rotate_right(1);
+        }
     }
 
     /// A sentence that follows the actions, whether or not they have happened yet.

@@ -31,14 +31,20 @@ pub struct Workspace<'a> {
     needs: &'a RefCell<Needs>,
     /// By path. `None` is an entry that is gone.
     edited: BTreeMap<String, Option<Raw>>,
-    /// See [`Workspace::mark_provisional_since`]. By path, what `edited` had before.
-    provisional: BTreeMap<String, Option<Option<Raw>>>,
+    /// See [`Workspace::mark_provisional_since`]. By path.
+    provisional: BTreeMap<String, Provisional>,
     /// The paths of entries that are gone because they were used up.
     used_up: BTreeSet<String>,
     /// See [`Workspace::take_touched_kinds`].
     touched_kinds: BTreeSet<&'static str>,
     /// Past months that have been decoded, since edits come back to them entry by entry.
     months: RefCell<BTreeMap<RowId, Rc<Entries>>>,
+}
+
+struct Provisional {
+    /// What `edited` had for it, if anything.
+    before: Option<Option<Raw>>,
+    after: Option<Raw>,
 }
 
 pub struct Checkpoint(BTreeMap<String, Option<Raw>>);
@@ -372,18 +378,24 @@ impl Workspace<'_> {
                 .as_ref()
                 .is_none_or(|before| !entry::is_same(before, raw))
             {
-                self.provisional.insert(path.clone(), before);
+                let after = raw.clone();
+                self.provisional
+                    .insert(path.clone(), Provisional { before, after });
             }
         }
         self.touched_kinds.clear();
     }
 
     pub fn keep_provisional(&mut self) {
-        self.provisional.clear();
+        for (path, edit) in std::mem::take(&mut self.provisional) {
+            if edit.before.is_none() {
+                self.notes.caught_up.insert(path, edit.after);
+            }
+        }
     }
 
     pub fn drop_provisional(&mut self) {
-        for (path, before) in std::mem::take(&mut self.provisional) {
+        for (path, Provisional { before, .. }) in std::mem::take(&mut self.provisional) {
             match before {
                 Some(raw) => self.edited.insert(path, raw),
                 None => self.edited.remove(&path),

@@ -228,3 +228,22 @@ fn a_household_stored_in_format_2_opens_whole_and_carries_on() {
     assert!(home.call("energy_get", json!({}))["totalKw"].as_f64() > paused);
     assert!(home.ok("audit verify").contains("intact"));
 }
+
+#[test]
+fn stock_of_format_1_ages_from_the_first_write_and_earlier_meals_take_none() {
+    let (mut home, _) = unfinished();
+    let thighs = |home: &TestHome| {
+        home.call("pantry_query", json!({ "item": "chicken thighs" }))["item"].take()
+    };
+    home.at("2027-03-25T12:00:00-07:00");
+    expect(&thighs(&home), json!({ "quantity": 4, "doubtful": false }));
+    home.write("groceries_add", json!({ "name": "jam" }));
+    home.at("2027-03-26T12:00:00-07:00");
+    let steak = home.call("pantry_query", json!({ "item": "flank steak" }));
+    expect(
+        &steak["item"],
+        json!({ "quantity": 0.5, "doubtful": false }),
+    );
+    home.at("2027-04-05T12:00:00-07:00");
+    expect(&thighs(&home), json!({ "quantity": 4, "doubtful": true }));
+}

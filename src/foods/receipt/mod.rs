@@ -4,15 +4,16 @@
 //! the total. Weights and counts come on lines of their own, before or after their item, and emails
 //! put the name, the count and the price on three. Amounts are in hundredths.
 
+mod heading;
+mod labels;
+mod line;
 mod names;
 
-use std::sync::LazyLock;
-
-use jiff::civil::Date;
-use regex::Regex;
-
-use super::unit::Amount;
-use crate::values::{Quantity, dates, text};
+use super::unit::{Amount, Unit};
+use crate::values::{Quantity, text};
+pub use heading::date_in;
+use labels::Label;
+use line::{Detail, Line};
 pub use names::TillName;
 
 #[derive(Debug)]
@@ -29,168 +30,38 @@ pub struct Receipt {
     pub store: Option<String>,
     pub items: Vec<Item>,
     pub total: Option<i64>,
+    /// It has tax, a subtotal or a payment, as a till prints them.
+    pub is_from_a_till: bool,
     /// Fees, less discounts that belong to no one item.
     others: i64,
     tax: i64,
-    /// Printed with no minus sign, so perhaps only for information.
+    /// Perhaps only for information, and in the prices already.
     savings: i64,
+    /// A subtotal or a former price has come since the last item.
+    is_after_remark: bool,
 }
 
-/// Each is written out below, and a test reads a receipt with every one.
-fn pattern(source: &str) -> Option<Regex> {
-    Regex::new(source).ok()
-}
-
-static PRICE_AT_END: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    pattern(
-        r"(?:^|\s|[:.]{1,9})(?<sign>[-(]?)[$£€]? ?(?<inner>-?)(?<number>[0-9]{1,6}[.,][0-9]{2})(?<after>[-)]?) ?(?:[A-Z*€]{1,2}(?: [A-Z])?)?$",
-    )
-});
-static DETAIL: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    pattern(
-        r"(?i)(?:^|\s)(?:qty|quantity|wt)?:? ?(?<quantity>[0-9]{1,4}(?:[.,][0-9]{1,3})?) ?(?<unit>lbs?|kg|g|oz|ea)?\.? ?(?:net )?(?:@|x|at|for) ?(?:1 ?lb ?/ ?|[0-9]+ ?(?:/|for) ?)?[$£€]?(?<each>[0-9]{0,6}[.,][0-9]{2}) ?(?:/ ?[a-z]{1,4}|each|ea)?",
-    )
-});
-static COUNT: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    pattern(
-        r"(?i)^(?<a>[0-9]{1,2})(?: ?[x×])? +[a-z]{4}|^(?<b>[0-9]{1,2}) ?[x×] |(?:^|\s)(?:qty|quantity):? ?(?<c>[0-9]{1,2})\b|\s[x×] ?(?<d>[0-9]{1,2})$",
-    )
-});
-
-fn hundredths(number: &str) -> Option<i64> {
-    number.replace(['.', ','], "").parse().ok()
-}
-
-/// A line's label and the price at its end.
-fn split_price(line: &str) -> (&str, Option<i64>) {
-    let found = PRICE_AT_END.as_ref().and_then(|price| price.captures(line));
-    let priced = found.and_then(|found| {
-        let part = |name| found.name(name).map_or("", |part| part.as_str());
-        let is_negative = ["sign", "inner", "after"]
-            .into_iter()
-            .any(|name| !part(name).is_empty());
-        let price = hundredths(part("number"))?;
-        Some((
-            line.get(..found.get(0)?.start())?,
-            if is_negative { -price } else { price },
-        ))
-    });
-    priced.map_or((line, None), |(label, price)| (label.trim(), Some(price)))
-}
-
-/// "2.20 lb @ 0.79/lb" or "2 @ 1.99".
-struct Detail {
-    amount: Amount,
-    /// What that comes to.
-    price: i64,
-}
-
-/// The line without its detail.
-fn split_detail(line: &str) -> (String, Option<Detail>) {
-    let found = DETAIL.as_ref().and_then(|detail| detail.captures(line));
-    let split = found.and_then(|found| {
-        let quantity = Quantity::parse(&found.name("quantity")?.as_str().replace(',', "."))?;
-        let price = quantity.number() * hundredths(found.name("each")?.as_str())? as f64;
-        let unit = found.name("unit").map_or("", |unit| unit.as_str());
-        let detail = Detail {
-            amount: Amount::given(quantity.checked().ok()?, unit).ok()?,
-            price: price.round() as i64,
-        };
-        Some((line.replacen(found.get(0)?.as_str(), " ", 1), detail))
-    });
-    split.map_or((line.to_owned(), None), |(rest, detail)| {
-        (text::squeeze(&rest), Some(detail))
-    })
-}
-
-/// The label without its count, as in "2 x Bananas" or "Bananas Qty: 2", and without bar codes.
-fn split_count(label: &str) -> (String, Option<Amount>) {
-    let is_code = |word: &&str| word.chars().filter(char::is_ascii_digit).count() >= 5;
-    let words: Vec<&str> = label.split(' ').filter(|word| !is_code(word)).collect();
-    let label = words.join(" ");
-    let found = COUNT.as_ref().and_then(|count| count.captures(&label));
-    let split = found.and_then(|found| {
-        let number = ["a", "b", "c", "d"]
-            .into_iter()
-            .find_map(|name| found.name(name))?;
-        let rest = match found.name("a") {
-            Some(_) => label
-                .get(number.end()..)?
-                .trim_start_matches([' ', '×'])
-                .trim_start_matches("x ")
-                .to_owned(),
-            None => label.replacen(found.get(0)?.as_str(), " ", 1),
-        };
-        let quantity = Quantity::parse(number.as_str())?.checked().ok()?;
-        Some((text::squeeze(&rest), Amount::given(quantity, "").ok()?))
-    });
-    split.map_or((label, None), |(rest, count)| (rest, Some(count)))
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Label {
-    Item,
-    Total,
-    Tax,
-    Fee,
-    Discount,
-    Payment,
-    /// A subtotal, a former price, or the like.
-    Remark,
-}
-
-fn label_of(label: &str) -> Label {
-    let words = text::words(label);
-    let has = |wanted: &str| {
-        wanted
-            .split(' ')
-            .any(|word| words.iter().any(|own| own == word))
-    };
-    let is_only = |wanted: &str| {
-        words.iter().all(|own| {
-            own.starts_with(|c: char| c.is_ascii_digit())
-                || wanted.split(' ').any(|word| word == own)
-        })
-    };
-    if has("subtotal sub saved was regular reg include included incl point")
-        || (has("total") && has("saving discount tax gst vat"))
-    {
-        Label::Remark
-    } else if has("total balance due summe")
-        && is_only("total balance due amount to pay order grand your estimated sale for item summe")
-    {
-        // "Total 0% yogurt" and "Colgate Total" are things to buy.
-        Label::Total
-    } else if has("tax vat gst hst pst mwst") {
-        Label::Tax
-    } else if has(
-        "visa mastercard amex debit credit cash change tend tender tendered eftpos ebt contactless payment paid",
-    ) || is_only("card")
-    {
-        Label::Payment
-    } else if has(
-        "coupon cpn discount saving promo promotion clubcard nectar rollback offer multibuy",
-    ) {
-        Label::Discount
-    } else if has("fee delivery tip deposit crv rounding surcharge charge carrier") {
-        Label::Fee
-    } else {
-        Label::Item
-    }
-}
-
-fn was_not_delivered(line: &str) -> bool {
+fn has_any(line: &str, signs: &[&str]) -> bool {
     let lower = line.to_lowercase();
-    [
-        "unavailable",
-        "not available",
-        "out of stock",
-        "refunded",
-        "you ordered",
-        "instead of",
-    ]
-    .iter()
-    .any(|sign| lower.contains(sign))
+    signs.iter().any(|sign| lower.contains(sign))
+}
+
+/// Text that has foods and prices, and is no record of shopping.
+pub fn is_something_else(pasted: &str) -> bool {
+    has_any(
+        pasted,
+        &[
+            "proceed to checkout",
+            "server:",
+            " guests",
+            "opening balance",
+            "closing balance",
+            "can you ",
+        ],
+    ) || pasted
+        .lines()
+        .take(3)
+        .any(|line| has_any(line, &["statement"]))
 }
 
 /// What earlier lines have said of an item whose price is still to come.
@@ -198,42 +69,73 @@ fn was_not_delivered(line: &str) -> bool {
 struct Waiting {
     name: Option<String>,
     detail: Option<Detail>,
-    count: Option<Amount>,
+    /// It came before the name, so it may be another item's.
+    is_detail_earlier: bool,
+    count: Option<Quantity>,
+}
+
+impl Waiting {
+    fn amount(&mut self, price: i64) -> Option<Amount> {
+        let detail = self
+            .detail
+            .take()
+            .filter(|detail| !self.is_detail_earlier || detail.comes_to(price));
+        let counted = |quantity| Amount {
+            quantity,
+            unit: Unit::default(),
+        };
+        detail
+            .map(|detail| detail.amount)
+            .or(self.count.take().map(counted))
+    }
 }
 
 impl Receipt {
     pub fn read(pasted: &str) -> Self {
+        const NOT_DELIVERED: [&str; 6] = [
+            "unavailable",
+            "not available",
+            "out of stock",
+            "refunded",
+            "you ordered",
+            "instead of",
+        ];
+        const DELIVERED: [&str; 5] = [
+            "substitut",
+            "replace",
+            "delivered",
+            "your items",
+            "items found",
+        ];
         let mut receipt = Self::default();
         let mut waiting = Waiting::default();
         let mut is_among_missing = false;
-        for line in pasted.split(['\n', '\r']).map(text::squeeze) {
-            let line = text::shorten(&line.replace(text::is_refused, ""), 200);
-            let (line, detail) = split_detail(&line);
-            let (label, price) = split_price(&line);
-            let (label, count) = split_count(label);
-            let has_name = label.chars().filter(|c| c.is_alphabetic()).count() >= 2;
-            if was_not_delivered(&line) {
+        for written in pasted.split(['\n', '\r']).map(text::squeeze) {
+            let written = text::shorten(&written.replace(text::is_refused, ""), 200);
+            let line = Line::read(&written);
+            if has_any(&written, &NOT_DELIVERED) {
                 // With a price it is about one item, and with none it heads several.
-                is_among_missing = price.is_none() && line.split(' ').count() <= 4;
+                is_among_missing = line.price.is_none() && written.split(' ').count() <= 4;
                 waiting = Waiting::default();
                 continue;
             }
-            if has_name {
-                let is_heading = price.is_none()
-                    && ["substitut", "delivered", "your items"]
-                        .iter()
-                        .any(|sign| line.to_lowercase().contains(sign));
-                is_among_missing &= !is_heading && label_of(&label) == Label::Item;
-                if price.is_none() && receipt.items.is_empty() && receipt.store.is_none() {
-                    receipt.store = store_named(&label);
+            let is_bare = line.label.is_none() && line.price.is_none();
+            if let Some(label) = line.label {
+                let is_heading = line.price.is_none() && has_any(&written, &DELIVERED);
+                is_among_missing =
+                    is_among_missing && !is_heading && Label::of(&label) == Label::Item;
+                if line.price.is_none() && receipt.items.is_empty() && receipt.store.is_none() {
+                    receipt.store = heading::store_named(&label);
                 }
                 waiting.name = Some(label);
+                waiting.is_detail_earlier = true;
+                waiting.count = None;
             }
-            waiting.count = count.or(waiting.count);
-            if let Some(detail) = detail {
-                receipt.place_detail(detail, &mut waiting, has_name || price.is_some());
+            waiting.count = line.count.or(waiting.count);
+            if let Some(detail) = line.detail {
+                receipt.place_detail(detail, &mut waiting, is_bare);
             }
-            let Some(price) = price else { continue };
+            let Some(price) = line.price else { continue };
             let waited = std::mem::take(&mut waiting);
             if !is_among_missing && !receipt.take(waited, price) {
                 break;
@@ -243,34 +145,55 @@ impl Receipt {
     }
 
     /// A detail on a line of its own belongs to the item before it if their prices agree.
-    fn place_detail(&mut self, detail: Detail, waiting: &mut Waiting, is_on_its_line: bool) {
-        let is_its_own =
-            |item: &&mut Item| item.amount.is_none() && (item.price - detail.price).abs() <= 1;
-        let is_free = !is_on_its_line && waiting.name.is_none();
-        match self.items.last_mut().filter(is_its_own) {
-            Some(item) if is_free => item.amount = Some(detail.amount),
-            _ => waiting.detail = Some(detail),
+    fn place_detail(&mut self, detail: Detail, waiting: &mut Waiting, is_bare: bool) {
+        let has_no_amount = |item: &Item| {
+            item.amount
+                .as_ref()
+                .is_none_or(|amount| amount.unit.is_each() && amount.quantity == 1.into())
+        };
+        match self.items.last_mut() {
+            Some(item)
+                if is_bare
+                    && waiting.name.is_none()
+                    && has_no_amount(item)
+                    && detail.comes_to(item.price) =>
+            {
+                item.amount = Some(detail.amount);
+            }
+            _ => {
+                waiting.detail = Some(detail);
+                waiting.is_detail_earlier = false;
+            }
         }
     }
 
     /// Returns whether there is more to read. After the payment come only thanks and small print.
-    fn take(&mut self, waited: Waiting, price: i64) -> bool {
-        let Some(printed) = waited.name else {
-            return true;
+    fn take(&mut self, mut waited: Waiting, price: i64) -> bool {
+        let printed = waited.name.take().unwrap_or_default();
+        let label = if printed.is_empty() {
+            Label::Item
+        } else {
+            Label::of(&printed)
         };
-        match label_of(&printed) {
+        self.is_from_a_till |= matches!(label, Label::Payment | Label::Tax | Label::Remark);
+        let was_delivered = price > 0 && waited.count.as_ref().is_none_or(|count| !count.is_zero());
+        match label {
             Label::Payment => return self.total.is_none(),
-            Label::Remark => {}
+            Label::Remark => self.is_after_remark = true,
             Label::Total => self.total = Some(price),
             Label::Tax => self.tax += price,
             Label::Fee => self.others += price,
-            Label::Discount if price > 0 => self.savings += price,
+            Label::Discount if price > 0 || self.is_after_remark => self.savings += price.abs(),
             Label::Discount | Label::Item if price < 0 => self.take_off(&printed, -price),
-            Label::Item if self.total.is_none() => self.items.push(Item {
-                printed,
-                amount: waited.detail.map(|detail| detail.amount).or(waited.count),
-                price,
-            }),
+            Label::Item if self.total.is_none() && was_delivered && !printed.is_empty() => {
+                self.is_after_remark = false;
+                let amount = waited.amount(price);
+                self.items.push(Item {
+                    printed,
+                    amount,
+                    price,
+                });
+            }
             Label::Discount | Label::Item => {}
         }
         true
@@ -304,48 +227,6 @@ impl Receipt {
     }
 }
 
-fn store_named(line: &str) -> Option<String> {
-    let name = line.trim_matches(|c: char| !c.is_alphanumeric());
-    let name = name
-        .trim_start_matches("Welcome to ")
-        .trim_start_matches("WELCOME TO ");
-    let first = name.split(' ').next().unwrap_or_default().to_lowercase();
-    let is_greeting = [
-        "hi", "hello", "dear", "thank", "thanks", "your", "order", "receipt", "tax",
-    ]
-    .contains(&first.as_str());
-    (!is_greeting && name.len() <= 40 && !name.contains(|c: char| c.is_ascii_digit()))
-        .then(|| name.to_owned())
-}
-
-/// The day of the trip. Of the ways to read "03/09/2027", the latest that is not after `today`.
-pub fn date_in(pasted: &str, today: Date) -> Option<Date> {
-    static DATE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        pattern(
-            r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{2,4}|[0-9]{1,2} [A-Za-z]{3,9} [0-9]{4}|[A-Za-z]{3,9} [0-9]{1,2}, [0-9]{4}",
-        )
-    });
-    const FORMATS: [&str; 9] = [
-        "%Y/%m/%d",
-        "%m/%d/%Y",
-        "%d/%m/%Y",
-        "%m/%d/%y",
-        "%d/%m/%y",
-        "%d %b %Y",
-        "%d %B %Y",
-        "%b %d, %Y",
-        "%B %d, %Y",
-    ];
-    let within_a_year = dates::plus_days(today, -366)..=today;
-    DATE.as_ref()?.find_iter(pasted).find_map(|found| {
-        let written = found.as_str().replace(['-', '.'], "/");
-        let readings = FORMATS
-            .iter()
-            .filter_map(|format| Date::strptime(format, &written).ok());
-        readings.filter(|date| within_a_year.contains(date)).max()
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -376,7 +257,7 @@ mod tests {
         assert_eq!(
             items(pasted),
             [
-                "GV MILK F||348",
+                "GV MILK||348",
                 "BANANAS|2.2 lb|174",
                 "BLK BEANS|2|200",
                 "ONIONS|1½ lb|150"
@@ -412,6 +293,50 @@ mod tests {
     }
 
     #[test]
+    fn a_food_is_not_taken_for_a_payment_a_remark_or_a_fee() {
+        let pasted = "382175 Sub Rolls 2.49 FA\n341203 4 Cheese Pizza 6.49 FA\nCHICKEN TENDERS .50\nE 27003 BEEF TIPS 1,000.00\n\
+            0000312456 /27003 4.00-A\nNet Sales 1,005.48\nT O T A L $ 1,005.48";
+        assert_eq!(
+            items(pasted),
+            [
+                "Sub Rolls||249",
+                "4 Cheese Pizza||649",
+                "CHICKEN TENDERS||50",
+                "BEEF TIPS||99600"
+            ]
+        );
+    }
+
+    #[test]
+    fn a_weight_stays_with_its_own_item_and_a_saving_counts_once() {
+        let pasted = "1 Courgettes Loose £0.92\n500g\n0.400 kg @ £2.30/kg\nCola 1.25L\nQty 2 @ £1.00 each 2.00\n\
+            2 QTY OATS 7.00\nRegular Price 9.00\nMember Savings 2.00-\nTOTAL: £9.92";
+        assert_eq!(
+            items(pasted),
+            [
+                "Courgettes Loose|0.4 kg|92",
+                "Cola 1.25L|2|200",
+                "OATS|2|700"
+            ]
+        );
+    }
+
+    #[test]
+    fn of_an_order_only_what_was_sent_counts() {
+        let pasted = "Blueberries\n1 x $4.99\nReplaced with\nRaspberries\n1 x $5.49\nFinal item price:\n$5.49\n\
+            Butter 200g 0/1 0.00\nLeeks 500g 2/2 2.70\nWe sent: 1 x Cheddar $3.50\n3\tRed Peppers\t$0.60\t$1.80\nTotal charged $13.49";
+        assert_eq!(
+            items(pasted),
+            [
+                "Raspberries|1|549",
+                "Leeks 500g|2|270",
+                "Cheddar|1|350",
+                "Red Peppers|3|180"
+            ]
+        );
+    }
+
+    #[test]
     fn a_sum_that_is_not_the_total_and_a_date_are_found() {
         assert_eq!(
             Receipt::read("MILK 3,00\nTOTAL 5,00").sum_if_not_total(),
@@ -424,6 +349,8 @@ mod tests {
             "2027-03-09",
             "on March 9, 2027",
             "9 Mar 2027",
+            "18:02 09MAR2027",
+            "placed March 7th, 2027 and delivered March 9th, 2027",
         ] {
             assert_eq!(
                 date_in(written, today),
@@ -431,6 +358,10 @@ mod tests {
                 "{written}"
             );
         }
+        assert_eq!(
+            date_in("£1.00 03/02/2027", today),
+            Some(jiff::civil::date(2027, 2, 3))
+        );
         assert_eq!(date_in("Return by 06/06/2027", today), None);
     }
 }

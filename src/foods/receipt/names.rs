@@ -36,10 +36,16 @@ pub struct TillName {
     pub size: Option<Amount>,
 }
 
-/// "2LB", "500G", "12CT" or "6PK".
+/// "2LB", "500G", "12CT", "6PK" or "6x25g".
 fn size_in(word: &str) -> Option<Amount> {
     let (quantity, unit) =
         amounts::number(word).filter(|_| word.starts_with(|c: char| c.is_ascii_digit()))?;
+    if let Some(each) = unit.trim().strip_prefix('x').and_then(size_in) {
+        return Some(Amount {
+            quantity: &quantity * &each.quantity,
+            unit: each.unit,
+        });
+    }
     match unit.trim() {
         "ct" | "pk" | "pack" | "count" | "s" | "ea" => Some(Amount {
             quantity,
@@ -65,13 +71,16 @@ fn abbreviates(short: &str, word: &str) -> bool {
 }
 
 fn spelled_out(word: &str, line: &[&str], household_words: &[String]) -> String {
+    // "Pot" and "roma" are words beside "roast" and "tomatoes", and not short for "potatoes" and "romaine".
+    let is_a_name = |pair: &[&str]| pair.contains(&word) && table::named(&pair.join(" ")).is_some();
+    let qualifies = |other: &&str| is_a_name(&[word, other]) || is_a_name(&[other, word]);
+    if line.iter().any(qualifies) {
+        return word.to_owned();
+    }
     if let Some(whole) = WORDS.get(word) {
         return whole.clone();
     }
-    // "Roma" is a word beside "tomatoes", although it could be short for "romaine".
-    let qualifies = |other: &&str| table::named(&format!("{word} {other}")).is_some();
     let is_a_word = table::named(word).is_some()
-        || line.iter().any(qualifies)
         || [Role::Neutral, Role::Sort, Role::Brand]
             .iter()
             .any(|role| has_role(word, *role));
@@ -95,8 +104,29 @@ impl TillName {
         let lower = text::shorten(printed, 120)
             .to_lowercase()
             .replace("s/skim", "semi skim");
+        let lower = lower.replace(" x ", "x").replace("f/r ", "free range ");
+        let part_read = |part: &str| Self::read_words(part, household_words);
+        let whole = part_read(&lower);
+        if Food::named(&whole.name).facts.is_some() {
+            return whole;
+        }
+        // A shop's web site says more than the name: "Black Beans, Regular", "Baked Beans In Tomato Sauce".
+        let mut parts = lower
+            .split(", ")
+            .flat_map(|part| part.split(" in "))
+            .map(part_read);
+        match parts.find(|part| Food::named(&part.name).head.is_some()) {
+            Some(part) => Self {
+                size: whole.size,
+                ..part
+            },
+            None => whole,
+        }
+    }
+
+    fn read_words(lower: &str, household_words: &[String]) -> Self {
         let given: Vec<&str> = lower
-            .split([' ', '/', ',', '*', '(', ')'])
+            .split([' ', '/', ',', '*', '(', ')', '^', '#'])
             .filter(|word| !word.is_empty())
             .collect();
         let mut size = None;
@@ -149,6 +179,9 @@ mod tests {
             ("EGGS LG 12CT", "eggs large", "12"),
             ("TESCO BEEF MNCE 500G", "tesco beef mince", "500 g"),
             ("TOMATOES ROMA", "roma tomatoes", ""),
+            ("Pot Roast", "pot roast", ""),
+            ("Crisps 6x25g", "crisps", "150 g"),
+            ("Chopped Tomatoes 4 x 400g", "chopped tomatoes", "1600 g"),
             ("ZRBLT", "zorblat", ""),
             ("QQX 77", "qqx 77", ""),
         ] {

@@ -352,7 +352,7 @@ impl Action {
         if plan.is_empty() || plan.notes.cannot_be_undone {
             return None;
         }
-        let is_reversible = |edit: &&Edit| {
+        let is_reversible = |edit: &Edit| {
             KINDS
                 .of(&edit.path)
                 .is_ok_and(|kind| !matches!(kind.undo, Undo::Never))
@@ -361,7 +361,7 @@ impl Action {
             action_id: self.id.clone(),
             summary: self.summary.clone(),
             tools: plan.notes.tools.clone(),
-            edits: plan.edits.iter().filter(is_reversible).cloned().collect(),
+            edits: plan.own_edits().filter(is_reversible).collect(),
             had_effects: !plan.effects.is_empty(),
         })
     }

@@ -2,6 +2,7 @@
 
 use super::shelf::{BuyView, Purchase};
 use crate::home::{family::allergy::Checker, household::FoundIn};
+use jiff::civil::Date;
 use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
@@ -16,7 +17,7 @@ use crate::{
     },
     home::household::Household,
     plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
-    values::{Result, limits, speech, text},
+    values::{Quantity, Result, limits, speech, text},
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -37,6 +38,11 @@ pub struct Line {
     /// A person gave its amount, although it is for a meal.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_exact: bool,
+    /// Of a line that is for meals too, how much a person asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_share: Option<Quantity>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checked_on: Option<Date>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -71,6 +77,43 @@ impl Line {
         unit::sized_phrase(self.amount.as_ref(), self.size.as_ref(), &self.name)
     }
 
+    pub fn with_tick(&self, checked: bool, today: Date) -> Self {
+        Self {
+            checked,
+            checked_on: if checked == self.checked {
+                self.checked_on
+            } else {
+                checked.then_some(today)
+            },
+            ..self.clone()
+        }
+    }
+
+    pub fn meal_days(&self) -> impl Iterator<Item = Date> {
+        self.meals
+            .keys()
+            .filter_map(|key| key.split('/').next()?.parse().ok())
+    }
+
+    /// The first release kept no day for a tick, but that came before the line's first meal.
+    pub fn bought_on(&self, today: Date) -> Date {
+        let first_meal = || self.meal_days().min().filter(|_| self.checked);
+        self.checked_on
+            .or_else(first_meal)
+            .map_or(today, |day| day.min(today))
+    }
+
+    /// How much stays if its meals go.
+    pub fn share_of_person(&self) -> Option<Quantity> {
+        let whole = self
+            .amount
+            .as_ref()
+            .filter(|_| self.wanted && self.meals.is_empty());
+        self.own_share
+            .clone()
+            .or(whole.map(|amount| amount.quantity.clone()))
+    }
+
     /// It is for no meal any more, and nobody asked for it.
     pub fn is_orphaned(&self) -> bool {
         self.meals.is_empty() && !self.wanted && !self.checked
@@ -81,7 +124,10 @@ impl Entry for Line {
     const KIND: &str = "list";
     const DOC: Doc = Doc::List;
     const LIMIT: Limit = Limit::AtMost(limits::LIST_LINES, "lines on the list");
-    const UNDO: Undo = Undo::ByField(&[&["amount", "size", "is_exact"]]);
+    const UNDO: Undo = Undo::ByField(&[
+        &["amount", "size", "is_exact", "own_share"],
+        &["checked", "checked_on"],
+    ]);
 
     fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
         Ok(transition.confirm_removing())

@@ -52,6 +52,7 @@ pub fn update(home: &mut Household, input: Edits<ListEdit>) -> Result<NoFields> 
         |edit| edit.name.as_ref(),
         |edit| apply(home, &mut shopping, &edit),
     )?;
+    shopping.advise_freezing(home);
     Ok(NoFields {})
 }
 
@@ -156,10 +157,7 @@ fn apply(home: &mut Household, shopping: &mut Shopping, edit: &ListEdit) -> Resu
                     &listed.line.name,
                     "",
                 );
-                let line = Line {
-                    checked,
-                    ..listed.line.clone()
-                };
+                let line = listed.line.with_tick(checked, home.today());
                 shopping.list.save(
                     home,
                     Some(&listed.line),
@@ -199,6 +197,7 @@ fn with_quantity(
     let new = Listed {
         line: Line {
             is_exact: !old.line.meals.is_empty(),
+            own_share: None,
             amount: Some(amount),
             size,
             ..old.line.clone()

@@ -51,17 +51,17 @@ fn name_for(shopping: &Shopping, printed: &str, spelled_out: &str) -> Option<Str
         let usual = shopping.habits.get(&foods.food(facts.name()));
         return Some(usual.map_or(facts.name(), |habit| &habit.name).to_owned());
     }
-    // A till's unknown first word is nearly always a brand. Only the list can bear that out.
-    let unbranded = spelled_out
-        .split_once(' ')
-        .filter(|(first, _)| foods.food(first).aisle == "other" && food.form.is_none());
-    let unbranded = unbranded.map(|(_, rest)| foods.food(rest));
-    if let Some(listed) = lines.iter().find(|listed| {
-        unbranded
-            .as_ref()
-            .is_some_and(|food| listed.food.suits(food))
-    }) {
-        return Some(listed.line.name.clone());
+    // A till's unknown first words are nearly always a brand. Only the list can bear that out.
+    let mut unbranded = spelled_out;
+    while let Some((first, rest)) = unbranded.split_once(' ')
+        && foods.food(first).aisle == "other"
+        && foods.food(rest).form == food.form
+    {
+        unbranded = rest;
+        let plain = foods.food(unbranded);
+        if let Some(listed) = lines.iter().find(|listed| listed.food.suits(&plain)) {
+            return Some(listed.line.name.clone());
+        }
     }
     let is_known_here =
         shopping.habits.get(&food).is_some() || shopping.pantry.exact(foods, spelled_out).is_some();
@@ -160,15 +160,17 @@ pub fn unpack(
             .as_deref()
             .is_some_and(|printed| corrected.contains(&text::key(printed)))
     });
+    let is_in_capitals =
+        !read.unread.is_empty() && read.unread.iter().all(|line| *line == line.to_uppercase());
     let is_a_receipt = match receipt.total {
         Some(_) => {
             !named.is_empty()
-                || receipt.items.len() > 1
-                || receipt.sum_if_not_total().is_none() && !receipt.items.is_empty()
+                || is_in_capitals
+                || (receipt.is_from_a_till && !read.unread.is_empty())
         }
         None => !named.is_empty() && named.len() * 2 >= receipt.items.len(),
     };
-    if !is_a_receipt {
+    if !is_a_receipt || receipt::is_something_else(pasted) {
         return Err(Error::invalid(
             "That does not read as a receipt, so I changed nothing. Paste one with a price on each line, or name the items.",
         ));

@@ -73,7 +73,8 @@ impl Listed {
         let Some(amount) = &self.line.amount else {
             return Some(1.into());
         };
-        let is_nominal = amount.unit.is_each()
+        let is_nominal = self.line.meals.is_empty()
+            && amount.unit.is_each()
             && self.line.size.is_none()
             && !plurals::comes_in_pieces(&self.line.name);
         is_nominal.then(|| amount.quantity.round_up_to(&1.into()))
@@ -157,7 +158,7 @@ impl Listed {
             .food
             .grams_in("each")
             .is_some_and(|grams| grams >= 30.into());
-        sold_by.or_else(|| is_large.then(Unit::default))
+        sold_by.or_else(|| (is_large && !is_at_a_counter).then(Unit::default))
     }
 
     fn in_usual_packs(&self, foods: &Foods) -> Option<Purchase> {
@@ -230,7 +231,21 @@ impl Listed {
 impl Purchase {
     /// "1 head of garlic", "2 cans of chickpeas (14 oz each)".
     pub fn phrase(&self, name: &str) -> String {
-        unit::sized_phrase(self.taken.as_ref(), self.size.as_ref(), name)
+        // One buys a head of garlic, and not of garlic cloves.
+        let whole = [
+            " cloves", " clove", " stalks", " ribs", " leaves", " sprigs",
+        ]
+        .iter()
+        .find_map(|part| name.strip_suffix(part));
+        let is_whole = self
+            .taken
+            .as_ref()
+            .is_some_and(|taken| matches!(taken.unit.as_str(), "head" | "bulb"));
+        unit::sized_phrase(
+            self.taken.as_ref(),
+            self.size.as_ref(),
+            whole.filter(|_| is_whole).unwrap_or(name),
+        )
     }
 
     pub fn view(&self, name: &str) -> BuyView {

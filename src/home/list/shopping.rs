@@ -17,11 +17,11 @@ use crate::{
     home::{
         household::Household,
         pantry::{
-            prices,
+            ageing, prices,
             stock::{Level, Lot, Pantry, Stock},
         },
     },
-    values::{Quantity, Result, money::Money},
+    values::{Quantity, Result, money::Money, speech},
 };
 
 pub struct Shopping {
@@ -29,6 +29,8 @@ pub struct Shopping {
     pub list: List,
     pub pantry: Pantry,
     pub habits: Habits,
+    /// What has been put away for a meal that it will not last until.
+    to_freeze: Vec<String>,
 }
 
 /// Something that has come home.
@@ -76,6 +78,7 @@ impl Shopping {
             list: List::of(home, &foods)?,
             pantry: Pantry::of(home, &foods)?,
             habits: Habits::of(home, &foods)?,
+            to_freeze: Vec::new(),
             foods,
         })
     }
@@ -242,18 +245,86 @@ impl Shopping {
         if old.line.amount.is_none() {
             merged.line.size = new.line.size;
         }
+        let added = amount
+            .as_ref()
+            .zip(old.line.amount.as_ref())
+            .map(|(sum, before)| &sum.quantity - &before.quantity);
+        merged.line.own_share = match (old.line.share_of_person(), new.line.wanted) {
+            (Some(share), true) => added.map(|added| &share + &added),
+            (None, true) => added.filter(|_| !old.line.wanted),
+            (share, false) => share,
+        };
         merged.line.amount = amount;
         merged.line.meals.extend(new.line.meals);
         merged.line.wanted |= new.line.wanted;
+        merged
+            .line
+            .own_share
+            .take_if(|_| merged.line.meals.is_empty());
         merged.line.is_exact &= new.line.wanted;
         self.list.save(home, Some(&old.line), merged)
     }
 
-    /// Moves a line that was bought today into the pantry.
+    /// Moves a line into the pantry, as of the day on which it was ticked.
     pub fn put_away(&mut self, home: &mut Household, listed: &Listed) -> Result<()> {
         home.did(("put", "put"), self.phrase(listed), "away in the pantry");
+        self.put_away_quietly(home, listed)
+    }
+
+    fn put_away_quietly(&mut self, home: &mut Household, listed: &Listed) -> Result<()> {
         self.list.take(home, &listed.line)?;
-        self.stock(home, Bought::as_listed(listed.clone(), home.today()))
+        self.stock(
+            home,
+            Bought::as_listed(listed.clone(), listed.line.bought_on(home.today())),
+        )
+    }
+
+    /// People tick the list and never put it away. What was ticked before today has been in the house since then.
+    pub fn put_away_old_ticks(&mut self, home: &mut Household) -> Result<()> {
+        let today = home.today();
+        let is_old = |listed: &&Listed| listed.line.checked && listed.line.bought_on(today) < today;
+        let old: Vec<Listed> = self.list.lines.iter().filter(is_old).cloned().collect();
+        for listed in &old {
+            self.put_away_quietly(home, listed)?;
+        }
+        if !old.is_empty() {
+            home.did(
+                ("put away", "put away"),
+                speech::count(old.len(), "ticked thing"),
+                "",
+            );
+        }
+        Ok(())
+    }
+
+    pub fn advise_freezing(&self, home: &mut Household) {
+        if !self.to_freeze.is_empty() {
+            home.remark(format!(
+                "Freeze the {}, for later meals.",
+                speech::some(&self.to_freeze, 3)
+            ));
+        }
+    }
+
+    /// A receipt that is pasted after the list was put away tells of the same purchase again, with its
+    /// price. This takes the first telling out of the pantry.
+    pub fn forget_unpriced(&mut self, home: &mut Household, bought: &mut Bought) -> Result<()> {
+        let is_it =
+            |lot: &Lot| lot.is_unchecked && lot.price.is_none() && lot.arrived == Some(bought.date);
+        for mut stock in self.pantry.stocks.clone() {
+            if let Some(position) = stock
+                .item
+                .lots
+                .iter()
+                .position(is_it)
+                .filter(|_| stock.food.suits(&bought.listed.food))
+            {
+                let lot = stock.item.lots.remove(position);
+                bought.listed.line.amount.get_or_insert(lot.amount);
+                return self.pantry.save(home, stock);
+            }
+        }
+        Ok(())
     }
 
     /// Adds a purchase to the pantry and to the household's habits.
@@ -268,12 +339,21 @@ impl Shopping {
         let amount = purchase
             .stocked
             .filter(|amount| !matches!(amount.unit.as_str(), "tsp" | "tbsp"));
+        let last_day = ageing::estimate(food, bought.location.as_ref(), bought.date);
+        if last_day.is_some_and(|last_day| line.meal_days().any(|day| day > last_day))
+            && matches!(food.aisle, "meat" | "fish")
+        {
+            self.to_freeze.push(line.name.clone());
+        }
         match amount {
+            // It has been counted since, and so is in that count.
+            _ if stock.item.noted.is_some_and(|day| day > bought.date) => {}
             Some(amount) if !stays_a_level(&stock, home.today()) => {
                 let lot = Lot {
                     location: bought.location,
                     price: bought.price,
                     is_unchecked: true,
+                    is_usual_pack: purchase.is_estimate,
                     ..Lot::of(amount)
                 };
                 let is_estimate = stock.receive(home, &self.foods, lot, bought.date)?;
@@ -288,6 +368,8 @@ impl Shopping {
                         .measure(&self.foods, &amount.unit)
                         .grams(&amount.quantity)
                 });
+                // For "lime wedges, to serve" one lime came home, and that is not plenty for ever.
+                let grams = grams.or_else(|| food.grams_in("each").filter(|_| !line.wanted));
                 stock.item.location = bought.location.or(stock.item.location);
                 stock.item.drop_doubtful(home.today());
                 stock.note_plenty(grams, bought.date);

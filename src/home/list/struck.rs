@@ -33,11 +33,7 @@ pub struct Struck {
 impl Struck {
     /// Does nothing for a line that is for no meal.
     pub fn note(home: &mut Household, line: &Line, instead: Option<&str>) -> Result<()> {
-        let days = line
-            .meals
-            .keys()
-            .filter_map(|key| key.split('/').next()?.parse::<Date>().ok());
-        let Some(until) = days.max() else {
+        let Some(until) = line.meal_days().max() else {
             return Ok(());
         };
         for old in home.all::<Self>()? {
@@ -52,6 +48,17 @@ impl Struck {
             instead: instead.map(str::to_owned),
         };
         home.put(&text::key(&struck.name), &struck)
+    }
+
+    /// A meal that is put off still does without what it did.
+    pub fn follow_move(home: &mut Household, title: &str, from: Date, to: Date) -> Result<()> {
+        for mut struck in home.all::<Self>()? {
+            if struck.meals.contains(title) && (from..to).contains(&struck.until) {
+                struck.until = to;
+                home.put(&text::key(&struck.name), &struck)?;
+            }
+        }
+        Ok(())
     }
 
     /// Which of `all` is about this food, in the meal of that title and date.

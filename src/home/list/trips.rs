@@ -14,7 +14,10 @@ use super::{
     struck::Struck,
 };
 use crate::{
-    foods::{receipt, unit::Amount},
+    foods::{
+        receipt::{self, Receipt},
+        unit::Amount,
+    },
     home::{
         household::{Edits, Household},
         money::expenses::{self, ExpenseEdit},
@@ -137,16 +140,29 @@ fn check(input: &Homecoming) -> Result<()> {
     )
 }
 
-/// The same for the same receipt, however it was pasted, and for the same items and total on one day.
-fn fingerprint(input: &Homecoming, date: Date) -> Result<Option<String>> {
-    let told = match (&input.receipt, &input.items, input.total) {
-        (Some(pasted), ..) => pasted
-            .to_lowercase()
-            .replace(|c: char| !c.is_alphanumeric(), ""),
-        (None, items, Some(total)) => entry::encode(&(items, date, total))?.get().to_owned(),
-        (None, _, None) => return Ok(None),
+/// The same for the same receipt, whatever was pasted around it, and for the same trip told twice on one day.
+fn fingerprint(input: &Homecoming, date: Date, today: Date) -> Result<Option<String>> {
+    let told = match (&input.receipt, input.total) {
+        (Some(pasted), _) => {
+            let read = Receipt::read(pasted);
+            let lines: Vec<_> = read
+                .items
+                .iter()
+                .map(|item| (text::key(&item.printed), item.price))
+                .collect();
+            let day = receipt::date_in(pasted, today).or(input.date.as_ref().map(|_| date));
+            entry::encode(&(lines, read.total, day))?
+        }
+        (None, Some(total)) => entry::encode(&(
+            &input.items,
+            &input.except,
+            input.store.as_deref().map(text::key),
+            date,
+            total,
+        ))?,
+        (None, None) => return Ok(None),
     };
-    Ok(Some(hash::fingerprint(told.as_bytes())))
+    Ok(Some(hash::fingerprint(told.get().as_bytes())))
 }
 
 fn remember(home: &mut Household, trip: &Trip) -> Result<()> {
@@ -197,6 +213,9 @@ impl Unpacking {
                 Some(rest) => self.shopping.list.save(home, Some(&listed.line), rest)?,
                 None => self.shopping.list.take(home, &listed.line)?,
             }
+        }
+        if lines.is_empty() && bought.price.is_some() {
+            self.shopping.forget_unpriced(home, &mut bought)?;
         }
         if !is_as_listed {
             return self.shopping.stock(home, bought);
@@ -263,34 +282,34 @@ impl Unpacking {
         Ok(())
     }
 
-    fn unpack_the_list(
-        &mut self,
-        home: &mut Household,
-        except: &[String],
-        store: Option<&Store>,
-    ) -> Result<()> {
-        let mut lines = self.shopping.list.lines.clone();
+    /// What "everything" means.
+    fn lines_bought(&self, except: &[String], store: Option<&Store>) -> Result<Vec<Listed>> {
+        let Shopping { list, foods, .. } = &self.shopping;
+        let mut lines = list.lines.clone();
         for name in except {
-            let left = self
-                .shopping
-                .list
-                .pick(&self.shopping.foods, &text::name(name)?);
+            let left = list.pick(foods, &text::name(name)?);
             let left = left.map_err(|error| error.within("Nothing was done"))?;
             lines.retain(|listed| {
                 left.iter()
                     .all(|own| own.food.identity != listed.food.identity)
             });
         }
+        lines.retain(|listed| {
+            listed.line.checked
+                || store.is_none_or(|store| store.sells(self.shopping.store_of(listed)))
+        });
+        Ok(lines)
+    }
+
+    /// Leaves alone the lines that an item has already answered, wholly or in part.
+    fn unpack_the_list(&mut self, home: &mut Household, lines: Vec<Listed>) -> Result<()> {
         for listed in lines {
-            let habit = self.shopping.habits.get(&listed.food);
-            if listed.line.checked
-                || store
-                    .is_none_or(|store| store.sells(habit.and_then(|habit| habit.store.as_ref())))
-            {
+            let now = home.get::<Line>(&listed.line.key())?;
+            if now.is_some_and(|now| now.amount == listed.line.amount) {
                 self.stocked.push(listed.line.name.clone());
                 self.shopping.list.take(home, &listed.line)?;
-                self.shopping
-                    .stock(home, Bought::as_listed(listed, self.date))?;
+                let date = listed.line.checked_on.unwrap_or(self.date).min(self.date);
+                self.shopping.stock(home, Bought::as_listed(listed, date))?;
             }
         }
         Ok(())
@@ -344,6 +363,32 @@ fn say(home: &mut Household, unpacking: &Unpacking, unread: &[String]) {
     }
 }
 
+/// A trip that is told again can still explain the lines that were not read.
+fn record_again(
+    home: &mut Household,
+    mut unpacking: Unpacking,
+    mut trip: Trip,
+    items: Vec<Item>,
+) -> Result<Recorded> {
+    for item in items {
+        let is_it =
+            |line: &String| item.instead_of.as_deref().map(text::key) == Some(text::key(line));
+        if trip.unread.iter().any(is_it) {
+            trip.unread.retain(|line| !is_it(line));
+            unpacking.unpack_item(home, &item)?;
+            home.did(("put away", "put away"), &item.name, "");
+        }
+    }
+    let day = dates::spoken(trip.date, home.today());
+    home.remark(format!(
+        "That is the shopping from {}, which I have recorded already.",
+        day.trim_start_matches("on ")
+    ));
+    Ok(Recorded {
+        unread: trip.unread,
+    })
+}
+
 pub fn record(home: &mut Household, input: Homecoming) -> Result<Recorded> {
     check(&input)?;
     let today = home.today();
@@ -362,32 +407,29 @@ pub fn record(home: &mut Household, input: Homecoming) -> Result<Recorded> {
             "That day is still to come. Give the day of the shopping.",
         ));
     }
-    let fingerprint = fingerprint(&input, date)?;
+    let mut unpacking = Unpacking {
+        shopping: Shopping::of(home)?,
+        date,
+        stocked: Vec::new(),
+    };
+    let fingerprint = fingerprint(&input, date, today)?;
     if let Some(trip) = fingerprint
         .as_ref()
         .map(|own| home.get::<Trip>(own))
         .transpose()?
         .flatten()
     {
-        home.remark(format!(
-            "That is the shopping from {}, which I have recorded already.",
-            dates::spoken(trip.date, today).trim_start_matches("on ")
-        ));
-        return Ok(Recorded {
-            unread: trip.unread,
-        });
+        return record_again(home, unpacking, trip, input.items.unwrap_or_default());
     }
-
-    let mut unpacking = Unpacking {
-        shopping: Shopping::of(home)?,
-        date,
-        stocked: Vec::new(),
-    };
+    let mut whole_list = Vec::new();
     let store = input
         .store
         .as_deref()
         .map(|name| Store::named(home, name))
         .transpose()?;
+    if input.everything == Some(true) {
+        whole_list = unpacking.lines_bought(&input.except.unwrap_or_default(), store.as_ref())?;
+    }
     let mut items = input.items.unwrap_or_default();
     let mut read = receipts::Read::default();
     if let Some(pasted) = &input.receipt {
@@ -400,9 +442,7 @@ pub fn record(home: &mut Household, input: Homecoming) -> Result<Recorded> {
             |item| unpacking.unpack_item(home, &item),
         )?;
     }
-    if input.everything == Some(true) {
-        unpacking.unpack_the_list(home, &input.except.unwrap_or_default(), store.as_ref())?;
-    }
+    unpacking.unpack_the_list(home, whole_list)?;
     match unpacking.stocked.as_slice() {
         [] if input.receipt.is_none() => home.remark("Nothing was on the list to put away."),
         [] => {}
@@ -439,6 +479,7 @@ pub fn record(home: &mut Household, input: Homecoming) -> Result<Recorded> {
             },
         )?;
     }
+    unpacking.shopping.advise_freezing(home);
     say(home, &unpacking, &read.unread);
     Ok(Recorded {
         unread: read.unread,

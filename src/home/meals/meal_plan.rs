@@ -26,7 +26,7 @@ use crate::{
     home::{
         family::allergy::Checker,
         household::{Edits, Household},
-        list::lines::Line,
+        list::{lines::Line, struck::Struck},
         recipes::cards::RecipeCard,
     },
     plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
@@ -564,6 +564,7 @@ fn move_meal(home: &mut Household, meal: Meal, to: Date) -> Result<()> {
         if !meal.cooked {
             eating::give_back(home, &mut meal)?;
         }
+        Struck::follow_move(home, &meal.title, meal.date, date)?;
         let meal = Meal { date, ..meal };
         let day = meal.when(home.today());
         home.did(

@@ -33,9 +33,8 @@ pub fn estimate(food: &Food, location: Option<&String>, day: Date) -> Option<Dat
     let mut days = usual;
     if food.aisle == "frozen" || location.is_some_and(|place| is_a_freezer(place)) {
         let frozen = food
-            .figures?
-            .keeps()
-            .find(|(place, _)| *place == Place::Freezer);
+            .figures
+            .and_then(|figures| figures.keeps().find(|(place, _)| *place == Place::Freezer));
         days = frozen.map_or(FREEZER_DAYS, |(_, days)| days).max(usual);
     }
     Some(dates::plus_days(day, days.into()))

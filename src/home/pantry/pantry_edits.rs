@@ -355,6 +355,12 @@ fn set(
     }
     let place = item.place().cloned();
     match (amount, level) {
+        // Importing a file again is no new count.
+        (Some(amount), _)
+            if item.is_exactly(&amount)
+                && !item.is_doubtful(today)
+                && (edit.op == Op::Replace
+                    || item.lots.iter().all(|lot| lot.arrived == Some(today))) => {}
         (Some(amount), _) => recount(item, food, amount, today),
         (None, Some(level)) => {
             empty(item, today);
@@ -413,12 +419,6 @@ fn set(
 /// Correcting an amount or its unit does not make it fresh: the newest lots stay, with their dates.
 /// Only what was doubtful is dated afresh, since someone has now looked at it.
 fn recount(item: &mut PantryItem, food: &Food, amount: Amount, today: Date) {
-    let is_the_same = item.level.is_none()
-        && item.lots.iter().all(|lot| lot.amount.unit == amount.unit)
-        && item.total() == amount;
-    if is_the_same && !item.is_doubtful(today) {
-        return;
-    }
     item.renew(food, today);
     item.assumed_meals = 0;
     let newest = item.lots.last().cloned().unwrap_or_else(|| {
@@ -461,7 +461,12 @@ fn add(
     let amount = match (amount, &stock.item.pack) {
         (Some(amount), _) => amount,
         (None, Some(pack)) if edit.unit.is_none() => pack.holds.clone(),
-        (None, _) if stock.item.level.is_some() => {
+        (None, _)
+            if stock.item.level.is_some()
+                || (stock.item.lots.is_empty()
+                    && edit.unit.is_none()
+                    && stock.item.unit.dimension() != Dimension::Count) =>
+        {
             return set(
                 home,
                 stock,
@@ -514,7 +519,14 @@ fn use_up(home: &mut Household, foods: &Foods, stock: &mut Stock, amount: &Amoun
     }
     let measure = stock.measure(foods, &amount.unit);
     let before = stock.item.phrase();
-    let drawn = stock::draw(&mut [stock], foods, &amount.quantity, &measure, |_| true);
+    let drawn = stock::draw(
+        &mut [stock],
+        foods,
+        &amount.quantity,
+        &measure,
+        Date::MIN,
+        |_| true,
+    );
     if let Some(held) = drawn
         .unconvertible
         .first()

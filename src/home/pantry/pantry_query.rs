@@ -72,6 +72,7 @@ pub fn use_soon(item: &PantryItem, today: Date) -> Option<Date> {
     let soon = today..=dates::plus_days(today, EXPIRING_DAYS);
     item.lots
         .iter()
+        .filter(|lot| !lot.is_doubtful(today))
         .map(Lot::soonest)
         .chain(uncounted)
         .filter(|day| soon.contains(day))

@@ -130,7 +130,14 @@ impl Requirement {
         };
         let was_there = |arrived: Option<Date>| arrived.is_none_or(|arrived| arrived <= day);
         let is_usable = |lot: &Lot| lot.is_good_on(day) && was_there(lot.arrived);
-        let mut drawn = stock::draw(&mut stocks, foods, &amount.quantity, &measure, is_usable);
+        let mut drawn = stock::draw(
+            &mut stocks,
+            foods,
+            &amount.quantity,
+            &measure,
+            day,
+            is_usable,
+        );
         for stock in stocks {
             let has_plenty =
                 stock.item.level_on(day) == Some(Level::Plenty) && was_there(stock.item.noted);

@@ -1,5 +1,6 @@
 //! What is in the house: exact amounts in lots, or only "plenty", "low" and "out".
 
+use super::ageing;
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -55,6 +56,9 @@ pub struct Lot {
     /// It was bought, and nobody has counted it since. See [`trust`](super::trust).
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_unchecked: bool,
+    /// Its size is that of a usual pack, and so a guess.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_usual_pack: bool,
     /// After this day it is doubtful, although it may keep for longer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sure_until: Option<Date>,
@@ -70,6 +74,7 @@ impl Lot {
             price: None,
             arrived: None,
             is_unchecked: false,
+            is_usual_pack: false,
             sure_until: None,
         }
     }
@@ -137,6 +142,16 @@ pub struct PantryItem {
     pub assumed_meals: u8,
 }
 
+/// What meals leave is seldom a round figure.
+fn roughly(amount: &Amount, name: &str) -> String {
+    if amount.quantity.round_to(&Quantity::ratio(1, 100)) == amount.quantity
+        || amount.quantity.as_fraction().is_some()
+    {
+        return amount.of(name);
+    }
+    format!("about {}", amount.for_shopping().of(name))
+}
+
 fn is_zero(count: &u8) -> bool {
     *count == 0
 }
@@ -193,6 +208,10 @@ impl PantryItem {
             quantity: own.map(|lot| lot.amount.quantity.clone()).sum(),
             unit: self.unit.clone(),
         }
+    }
+
+    pub fn is_exactly(&self, amount: &Amount) -> bool {
+        self.level.is_none() && self.other_amounts().next().is_none() && self.total() == *amount
     }
 
     fn other_amounts(&self) -> impl Iterator<Item = &Amount> {
@@ -263,7 +282,7 @@ impl PantryItem {
             _ if self.lots.is_empty() => format!("no {}", self.name),
             _ => self
                 .other_amounts()
-                .fold(self.total().of(&self.name), |said, more| {
+                .fold(roughly(&self.total(), &self.name), |said, more| {
                     format!("{said} plus {more}")
                 }),
         }
@@ -443,7 +462,12 @@ impl Stock {
         mut lot: Lot,
         day: Date,
     ) -> Result<bool> {
-        lot.location = lot.location.or_else(|| self.item.place().cloned());
+        // That the last chicken went into the freezer does not put this one there.
+        let is_for_all =
+            |place: &&String| self.food.aisle == "frozen" || !ageing::is_a_freezer(place);
+        lot.location = lot
+            .location
+            .or_else(|| self.item.place().filter(is_for_all).cloned());
         let is_bought = lot.is_unchecked;
         lot.date_from(&self.food, day);
         if is_bought {
@@ -556,12 +580,13 @@ pub struct Drawn {
     pub taken: Vec<(String, Lot)>,
 }
 
-/// Takes `wanted` from these items' lots, soonest expiry first and never below zero. Only lots that `is_usable`.
+/// Takes `wanted` from these items' lots, soonest expiry first, never below zero, and what is doubtful on `day` last. Only lots that `is_usable`.
 pub fn draw(
     stocks: &mut [&mut Stock],
     foods: &Foods,
     wanted: &Quantity,
     measure: &Measure,
+    day: Date,
     is_usable: impl Fn(&Lot) -> bool,
 ) -> Drawn {
     let mut drawn = Drawn {
@@ -576,7 +601,7 @@ pub fn draw(
             lots.push((measure, &item.name, lot));
         }
     }
-    lots.sort_by_key(|(.., lot)| lot.soonest());
+    lots.sort_by_key(|(.., lot)| (lot.is_doubtful(day), lot.soonest()));
     for (own, name, lot) in lots {
         if drawn.short.is_zero() {
             break;
@@ -587,7 +612,12 @@ pub fn draw(
         };
         let mut taken = lot.clone();
         let left = &lot.amount.quantity * &(&(&held.quantity - &drawn.short) / &held.quantity);
-        lot.amount.quantity = if held.estimated {
+        // Rounding must neither leave a crumb of chicken nor make a head of garlic a crumb short.
+        let crumb = &wanted.clone().min(held.quantity.clone()) * &Quantity::ratio(1, 200);
+        let is_used_exactly = (&held.quantity - &drawn.short) <= crumb;
+        lot.amount.quantity = if is_used_exactly && own.unit != measure.unit {
+            Quantity::default()
+        } else if held.estimated {
             left.round_to(&Quantity::ratio(1, 1000))
         } else {
             left
@@ -595,6 +625,9 @@ pub fn draw(
         taken.amount.quantity = &taken.amount.quantity - &lot.amount.quantity;
         drawn.taken.push((name.clone(), taken));
         drawn.short = &drawn.short - &held.quantity;
+        if held.estimated && drawn.short <= crumb {
+            drawn.short = Quantity::default();
+        }
         drawn.estimated |= held.estimated;
     }
     for stock in stocks {

@@ -17,6 +17,8 @@ use crate::{
 };
 
 const SURE_DAYS: i64 = 6;
+/// For the end of a pack of something that keeps.
+const SURE_DAYS_OF_AN_END: i64 = 13;
 /// What keeps no longer than this does not keep for a second week once it has been started on.
 const PERISHABLE_DAYS: u16 = 14;
 /// Butter and hard cheese keep for longer than this, and go by the spoonful.
@@ -58,9 +60,11 @@ impl PantryItem {
             .iter_mut()
             .filter(|lot| lot.is_same_purchase(taken))
         {
-            if is_perishable || lot.amount.quantity < two_more_meals {
-                let end_of_its_week = dates::plus_days(lot.arrived.unwrap_or(day), SURE_DAYS);
-                lot.doubt_after(end_of_its_week.max(day));
+            let bought = lot.arrived.unwrap_or(day);
+            if is_perishable {
+                lot.doubt_after(dates::plus_days(bought, SURE_DAYS).max(day));
+            } else if lot.is_usual_pack && lot.amount.quantity < two_more_meals {
+                lot.doubt_after(dates::plus_days(bought, SURE_DAYS_OF_AN_END).max(day));
             }
         }
     }

@@ -261,7 +261,7 @@ async fn what_was_bought_and_never_counted_is_trusted_for_as_long_as_it_deserves
     home.skip(days(6));
     assert!(doubtful(&home).await.is_empty());
     home.skip(days(1));
-    assert_eq!(doubtful(&home).await, ["eggs", "penne", "sour cream"]);
+    assert_eq!(doubtful(&home).await, ["eggs", "sour cream"]);
 
     home.pantry(json!({ "op": "set", "name": "eggs", "quantity": 6 }))
         .await;
@@ -289,4 +289,72 @@ async fn after_three_unmarked_meals_a_restock_asks_whether_a_can_is_left() {
         home.buy_everything().await;
         home.skip(days(7));
     }
+}
+
+#[tokio::test]
+async fn chicken_that_was_ticked_and_never_put_away_is_not_there_next_week() {
+    let mut home = Home::empty_at(START).await;
+    home.plan_dinner("today", "Roast", &["1 lb chicken thighs", "1 tsp paprika"])
+        .await;
+    home.restock().await;
+    for name in ["chicken thighs", "paprika"] {
+        home.edit("groceries_update", json!({ "op": "check", "name": name }))
+            .await;
+    }
+    home.skip(days(1));
+    home.edit(
+        "mealplan_update",
+        json!({ "op": "set", "date": "today", "recipe": "Roast" }),
+    )
+    .await;
+    assert_eq!(home.would_add().await, ["1 lb chicken thighs"]);
+}
+
+#[tokio::test]
+async fn a_meal_eats_what_is_fresh_and_the_freezer_is_not_assumed() {
+    let mut home = Home::empty_at(START).await;
+    home.stock_grams("chicken breasts", 500).await;
+    home.pantry(json!({ "op": "add", "name": "pork chops", "quantity": 2, "location": "freezer" }))
+        .await;
+    home.skip(days(11));
+    home.stock_grams("boneless skinless chicken breast", 500)
+        .await;
+    home.pantry(json!({ "op": "add", "name": "pork chops", "quantity": 2 }))
+        .await;
+    home.plan_dinner("today", "Grill", &["500 g chicken breasts"])
+        .await;
+    home.skip(days(1));
+    home.plan_dinner("today", "Again", &["500 g chicken breasts"])
+        .await;
+    assert_eq!(home.would_add().await, ["500 g chicken breasts"]);
+    assert_eq!(
+        column(&home.item("pork chops").await["lots"], "/location"),
+        ["", "freezer"]
+    );
+}
+
+#[tokio::test]
+async fn a_count_that_agrees_with_the_record_is_still_a_count() {
+    let mut home = with_pasta_tonight().await;
+    home.skip(days(2));
+    home.pantry(json!({ "op": "set", "name": "spaghetti", "quantity": 100 }))
+        .await;
+    mark(&home, "skipped").await;
+    assert_eq!(home.item("spaghetti").await["quantity"], 100.0);
+}
+
+#[tokio::test]
+async fn an_undo_takes_back_its_own_change_and_leaves_past_meals_eaten() {
+    let mut home = with_pasta_tonight().await;
+    home.skip(days(1));
+    let rice = home
+        .edit(
+            "pantry_update",
+            json!({ "op": "add", "name": "rice", "quantity": 1 }),
+        )
+        .await;
+    home.stock_grams("spaghetti", 500).await;
+    home.undo(&rice).await.unwrap().into_result().unwrap();
+    assert_eq!(home.item("rice").await, Value::Null);
+    assert_eq!(home.item("spaghetti").await["quantity"], 600.0);
 }

@@ -89,6 +89,8 @@ async fn a_wrong_sum_is_told_and_other_text_changes_nothing() {
         "Dear Sam,\nSee you at 5.30\nLove, Mum",
         "milk\nbread",
         "Rent 900.00\nGas 40.00",
+        "Electricity 84.20\nTotal due 84.20",
+        "Milk $3.00\nTotal $3.00\nProceed to checkout",
     ] {
         assert_eq!(
             paste(&home, text).await["error"]["code"],
@@ -121,4 +123,48 @@ async fn years_of_trips_never_fill_a_food_with_lots() {
         home.skip(days(7));
     }
     assert_eq!(home.item("rice").await["quantity"], 120.0);
+}
+
+#[tokio::test]
+async fn a_receipt_after_putting_away_or_after_a_count_stocks_nothing_twice() {
+    let mut home = Home::empty_at(START).await;
+    home.list(&["2 lb chicken breast"]).await;
+    home.buy_everything().await;
+    paste(&home, RECEIPT).await;
+    assert_eq!(
+        paste(&home, &format!("Fwd: receipt\n{RECEIPT}")).await["changes"],
+        json!([])
+    );
+    assert_eq!(home.item("chicken breast").await["quantity"], 2.0);
+
+    home.skip(days(2));
+    home.pantry(json!({ "op": "set", "name": "rice", "quantity": 1, "unit": "kg" }))
+        .await;
+    let late =
+        json!({ "items": [{ "name": "rice", "quantity": 1, "unit": "kg" }], "date": "2027-03-10" });
+    home.run("shopping_record", late).await;
+    assert_eq!(home.item("rice").await["quantity"], 1.0);
+}
+
+#[tokio::test]
+async fn everything_leaves_what_an_item_says_was_short_and_two_stores_are_two_trips() {
+    let home = Home::empty_at(START).await;
+    home.plan_dinner("today", "Chili", &["2 lb ground beef", "2 leeks"])
+        .await;
+    home.restock().await;
+    let items = json!([{ "name": "ground beef", "quantity": 1, "unit": "lb" }]);
+    home.run(
+        "shopping_record",
+        json!({ "everything": true, "items": items }),
+    )
+    .await;
+    assert_eq!(home.to_buy().await, ["1 lb of ground beef"]);
+    for store in ["Market", "Butcher"] {
+        home.run(
+            "shopping_record",
+            json!({ "everything": true, "store": store, "total": 20 }),
+        )
+        .await;
+    }
+    assert_eq!(spent(&home).await, 40.0);
 }

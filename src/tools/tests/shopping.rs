@@ -249,3 +249,50 @@ async fn an_ambiguous_name_says_which_it_was_and_that_nothing_was_done() {
         .await;
     assert_eq!(untick["changes"], json!([]));
 }
+
+#[tokio::test]
+async fn a_dropped_meal_leaves_what_a_person_added_to_its_line() {
+    let home = Home::empty_at(START).await;
+    home.plan_dinner("today", "Crumble", &["4 apples"]).await;
+    home.restock().await;
+    home.list(&["2 apples", "2 milk"]).await;
+    home.edit(
+        "mealplan_update",
+        json!({ "op": "remove", "date": "today" }),
+    )
+    .await;
+    assert_eq!(home.to_buy().await, ["2 apples", "2 cartons of milk"]);
+}
+
+#[tokio::test]
+async fn buying_the_list_satisfies_it_and_says_what_to_freeze() {
+    let home = Home::empty_at(START).await;
+    let lines = [
+        "3 garlic cloves",
+        "8 cloves garlic",
+        "14 manicotti tubes",
+        "1 lb shrimp",
+        "lime wedges, to serve",
+    ];
+    home.plan_dinner("Sunday", "Bake", &lines).await;
+    home.restock().await;
+    let bought = home.to_buy().await;
+    assert_eq!(
+        bought,
+        [
+            "1 head of garlic",
+            "lime wedges",
+            "1 lb of shrimp",
+            "1 box of manicotti tubes"
+        ]
+    );
+    assert!(
+        home.said("shopping_record", json!({ "everything": true }))
+            .await
+            .contains("Freeze the shrimp")
+    );
+    let again = home
+        .call("restock_for_meals", json!({ "days": 7, "dry_run": true }))
+        .await;
+    assert_eq!(again["added"], json!([]));
+}

@@ -17,7 +17,10 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::meal_plan::{self, Meal};
+use super::{
+    eating,
+    meal_plan::{self, Meal},
+};
 use crate::{
     foods::unit::Amount,
     home::{
@@ -76,7 +79,13 @@ pub fn restock(home: &mut Household, input: Request) -> Result<Restocked> {
         .collect();
     home.want_rows(meals.iter().flat_map(Entry::rows))?;
     let mut shopping = Shopping::of(home)?;
-    questions::settle(home, &mut shopping, &meals, &input.have.unwrap_or_default())?;
+    shopping.put_away_old_ticks(home)?;
+    if let Some(day) = home.take_earliest_arrival() {
+        eating::eat_again_since(home, day)?;
+        shopping = Shopping::of(home)?;
+    }
+    let answers = input.have.unwrap_or_default();
+    questions::settle(home, &mut shopping, &meals, &answers)?;
     let mut result = Restocked::default();
     let drops_unneeded = input.drop_unneeded == Some(true);
     for surplus in surplus::find(home, &shopping, &meals)? {
@@ -109,12 +118,18 @@ pub fn restock(home: &mut Household, input: Request) -> Result<Restocked> {
     report::comment(home, &meals, &families, &result);
     if !drops_unneeded && !result.unneeded_lines.is_empty() {
         home.remark(format!(
-            "No meal needs {} any more; I can take that off the list.",
-            speech::some(&result.unneeded_lines, 3)
+            "I can also take off {}, which no meal needs now.",
+            speech::some(&result.unneeded_lines, 2)
         ));
     }
     questions::in_order_of_asking(&mut result.check_first);
-    questions::ask(home, &result.check_first);
+    // One answer settles it. The rest stay on the list.
+    if answers.is_empty() {
+        questions::ask(home, &result.check_first);
+    }
+    if input.days.is_none() && !meals.is_empty() {
+        report::mention_later_meals(home, last)?;
+    }
     let today = home.today();
     if from > today
         && Meal::between(home, today, dates::plus_days(from, -1))?

@@ -107,26 +107,15 @@ pub fn in_order_of_asking(questions: &mut [Question]) {
 }
 
 pub fn ask(home: &mut Household, questions: &[Question]) {
-    let asked = || questions.iter().take(limits::SPOKEN_ITEMS);
-    let names = |why: Why| -> Vec<&String> {
-        asked()
-            .filter(|question| question.why == why)
-            .map(|question| &question.name)
-            .collect()
-    };
-    let cupboard = names(Why::Cupboard);
-    if !cupboard.is_empty() {
-        home.remark(format!(
-            "Do you already have {}?",
-            speech::choices(&cupboard)
-        ));
-    }
-    let doubtful = names(Why::Doubtful);
-    if !doubtful.is_empty() {
+    let asked: Vec<&Question> = questions.iter().take(limits::SPOKEN_ITEMS).collect();
+    let names: Vec<&String> = asked.iter().map(|question| &question.name).collect();
+    if asked.iter().any(|question| question.why == Why::Doubtful) {
         home.remark(format!(
             "Do you still have enough {}?",
-            speech::choices(&doubtful)
+            speech::choices(&names)
         ));
+    } else if !asked.is_empty() {
+        home.remark(format!("Do you already have {}?", speech::choices(&names)));
     }
 }
 
@@ -223,7 +212,6 @@ pub fn settle(
         .cloned()
         .collect::<Vec<_>>()
     {
-        home.did(("take", "took"), &listed.line.name, "off the list");
         shopping.list.take(home, &listed.line)?;
     }
 

@@ -18,7 +18,7 @@ use crate::{
         unit::{Amount, Unit},
     },
     home::{household::Household, meals::meal_plan::Meal, pantry::stock::Level},
-    values::{Quantity, speech},
+    values::{Quantity, Result, dates, speech},
 };
 
 /// One food. Every quantity is in `unit`; null means that it is not measured.
@@ -259,12 +259,25 @@ pub fn say_additions(home: &mut Household, mut added: Vec<Addition>) {
     };
     let phrases: Vec<&String> = added.iter().map(|one| &one.phrase).collect();
     if !phrases.is_empty() {
-        home.did(
+        home.did_first(
             ("add", "added"),
             speech::some(&phrases, named.min(SPOKEN_ITEMS)),
             "to the list",
         );
     }
+}
+
+/// Someone who has planned a week must not take two days' shopping for all of it.
+pub fn mention_later_meals(home: &mut Household, last: Date) -> Result<()> {
+    let mut later = Meal::between(home, dates::plus_days(last, 1), dates::plus_days(last, 5))?;
+    later.retain(|meal| meal.recipe.is_some() && meal.is_to_come(last));
+    if !later.is_empty() {
+        home.remark(format!(
+            "That is for two days, and leaves out {}.",
+            speech::count(later.len(), "later meal")
+        ));
+    }
+    Ok(())
 }
 
 pub struct Addition {
@@ -322,7 +335,9 @@ pub fn comment(home: &mut Household, meals: &[Meal], families: &[Family], result
     }
     let needs = families.iter().flat_map(|family| &family.needs);
     let optional: Vec<&String> = needs
-        .filter(|(_, need)| need.optional)
+        .filter(|(_, need)| {
+            need.optional && result.coverage.iter().all(|row| row.name != need.name)
+        })
         .map(|(_, need)| &need.name)
         .collect();
     if !optional.is_empty() {

@@ -22,7 +22,9 @@ pub struct Surplus {
 
 /// Works each line out afresh, as a restock of its meals and of `also` would with an empty list.
 pub fn find(home: &Household, shopping: &Shopping, also: &[Meal]) -> Result<Vec<Surplus>> {
-    let is_for_meals = |listed: &&Listed| !listed.line.checked && !listed.line.wanted;
+    let is_for_meals = |listed: &&Listed| {
+        !listed.line.checked && (!listed.line.wanted || listed.line.own_share.is_some())
+    };
     let lines: Vec<&Listed> = shopping.list.lines.iter().filter(is_for_meals).collect();
     if lines.is_empty() {
         return Ok(Vec::new());
@@ -48,10 +50,7 @@ pub fn find(home: &Household, shopping: &Shopping, also: &[Meal]) -> Result<Vec<
             .iter_mut()
             .find(|family| family.key == listed.food.family)
         else {
-            surplus.push(Surplus {
-                listed: listed.clone(),
-                needed: None,
-            });
+            surplus.extend(Surplus::of(listed, None));
             continue;
         };
         family.lines.retain(|other| other.line.checked);
@@ -65,10 +64,7 @@ pub fn find(home: &Household, shopping: &Shopping, also: &[Meal]) -> Result<Vec<
             },
             _ => continue,
         };
-        surplus.push(Surplus {
-            listed: listed.clone(),
-            needed,
-        });
+        surplus.extend(Surplus::of(listed, needed));
     }
     Ok(surplus)
 }
@@ -95,6 +91,30 @@ fn smaller_amount(
 }
 
 impl Surplus {
+    /// What a person asked for stays, so a line may have nothing to spare.
+    fn of(listed: &Listed, for_meals: Option<Amount>) -> Option<Self> {
+        let mut needed = for_meals;
+        if let Some((share, amount)) = listed
+            .line
+            .own_share
+            .clone()
+            .zip(listed.line.amount.as_ref())
+        {
+            let quantity = needed.map_or(share.clone(), |needed| needed.quantity.max(share));
+            if quantity >= amount.quantity {
+                return None;
+            }
+            needed = Some(Amount {
+                quantity,
+                unit: amount.unit.clone(),
+            });
+        }
+        Some(Self {
+            listed: listed.clone(),
+            needed,
+        })
+    }
+
     /// Makes the line smaller, or takes it off.
     pub fn drop(self, home: &mut Household, shopping: &mut Shopping) -> Result<()> {
         let Some(needed) = self.needed else {

@@ -148,12 +148,10 @@ fn row(visit: &Visit, checker: &Checker, shopping: &Shopping, listed: &Listed) -
         .map(|quantity| quantity.to_string())
         .unwrap_or_default();
     let tick = about(&TICK)
+        .about::<Line>(&key)
         .with("seen", &quantity)
         .with("to", !line.checked);
-    let toggled = Line {
-        checked: !line.checked,
-        ..line.clone()
-    };
+    let toggled = line.with_tick(!line.checked, visit.today());
     let change = about(&CHANGE)
         .about_any(&key, &[line, &toggled])
         .held("quantity", Some(&quantity));
