@@ -111,6 +111,18 @@ fn index_words() -> Result<Vec<u8>> {
     Ok(fst::Map::from_iter(roles)?.into_fst().into_inner())
 }
 
+/// The start of every 256th cell, and each cell's distance from that, which takes half the memory.
+fn in_blocks(starts: &[usize]) -> String {
+    let mut blocks = Vec::new();
+    let mut distances = Vec::new();
+    for block in starts.chunks(256) {
+        let first = block.first().copied().unwrap_or_default();
+        blocks.push(first);
+        distances.extend(block.iter().map(|start| start - first));
+    }
+    format!("(&{blocks:?}, &{distances:?})")
+}
+
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed={TABLE}");
     println!("cargo::rerun-if-changed={WORDS}");
@@ -148,7 +160,7 @@ fn main() -> Result<()> {
 
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("food_cells.txt"), table)?;
-    fs::write(out.join("food_cells.rs"), format!("{starts:?}"))?;
+    fs::write(out.join("food_cells.rs"), in_blocks(&starts))?;
     fs::write(out.join("words.fst"), index_words()?)?;
     let names = fst::Map::from_iter(index)?;
     fs::write(out.join("food_names.fst"), names.as_fst().as_bytes())?;

@@ -27,7 +27,8 @@ pub const AISLES: [&str; 14] = [
 ];
 
 static CELLS: &str = include_str!(concat!(env!("OUT_DIR"), "/food_cells.txt"));
-static CELL_STARTS: &[u32] = &include!(concat!(env!("OUT_DIR"), "/food_cells.rs"));
+/// Where every 256th cell starts, and how far past that each cell does.
+static CELL_STARTS: (&[u32], &[u16]) = include!(concat!(env!("OUT_DIR"), "/food_cells.rs"));
 static NAMES: LazyLock<Option<fst::Map<&[u8]>>> = LazyLock::new(|| {
     fst::Map::new(include_bytes!(concat!(env!("OUT_DIR"), "/food_names.fst")).as_slice()).ok()
 });
@@ -53,8 +54,13 @@ enum Column {
     Waste,
 }
 
+fn cell_start(number: usize) -> Option<usize> {
+    let (blocks, distances) = CELL_STARTS;
+    Some(*blocks.get(number / 256)? as usize + usize::from(*distances.get(number)?))
+}
+
 fn row_count() -> usize {
-    (CELL_STARTS.len() - 1) / (Column::Waste as usize + 1)
+    (CELL_STARTS.1.len() - 1) / (Column::Waste as usize + 1)
 }
 
 /// How a food and its first parent do for each other in a recipe.
@@ -146,10 +152,9 @@ fn figures(cell: &str) -> impl Iterator<Item = (&str, &str)> {
 impl Facts {
     fn cell(self, column: Column) -> &'static str {
         let number = column as usize * row_count() + self.0;
-        let Some(&[start, end]) = CELL_STARTS.get(number..=number + 1) else {
-            return "";
-        };
-        CELLS.get(start as usize..end as usize).unwrap_or_default()
+        let span = cell_start(number).zip(cell_start(number + 1));
+        span.and_then(|(start, end)| CELLS.get(start..end))
+            .unwrap_or_default()
     }
 
     fn items(self, column: Column) -> impl Iterator<Item = &'static str> {

@@ -165,7 +165,7 @@ test("a new household is guided from nobody to its first list", async (t) => {
   await page.goto("/start");
   await page.getByRole("link", { name: "Check ingredients" }).click();
   await press(page, "Add 2 things to the list");
-  await see(page, "400 g of spaghetti");
+  await see(page, "1 box of spaghetti");
 });
 
 test("the simulated device proposes, draws its card, and survives a reload", async (t) => {

@@ -124,7 +124,11 @@ impl Receipt {
                 let is_heading = line.price.is_none() && has_any(&written, &DELIVERED);
                 is_among_missing =
                     is_among_missing && !is_heading && Label::of(&label) == Label::Item;
-                if line.price.is_none() && receipt.items.is_empty() && receipt.store.is_none() {
+                if line.price.is_none()
+                    && receipt.items.is_empty()
+                    && waiting.name.is_none()
+                    && receipt.store.is_none()
+                {
                     receipt.store = heading::store_named(&label);
                 }
                 waiting.name = Some(label);

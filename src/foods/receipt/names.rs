@@ -104,7 +104,7 @@ impl TillName {
         let lower = text::shorten(printed, 120)
             .to_lowercase()
             .replace("s/skim", "semi skim");
-        let lower = lower.replace(" x ", "x").replace("f/r ", "free range ");
+        let lower = lower.replace(" x ", "x").replace("f/r ", "fr ");
         let part_read = |part: &str| Self::read_words(part, household_words);
         let whole = part_read(&lower);
         if Food::named(&whole.name).facts.is_some() {
@@ -133,12 +133,13 @@ impl TillName {
         let mut words = Vec::new();
         let mut at = 0;
         while let Some(word) = given.get(at) {
-            let with_next = given
-                .get(at + 1)
-                .and_then(|next| size_in(&format!("{word} {next}")));
-            at += 1 + usize::from(with_next.is_some());
-            match with_next.or_else(|| size_in(word)) {
-                Some(found) => size = Some(found),
+            // "500G", "500 G" or "64 FL OZ".
+            let size_of_length =
+                |length: usize| Some((length, size_in(&given.get(at..at + length)?.join(" "))?));
+            let found = [3, 2, 1].into_iter().find_map(size_of_length);
+            at += found.as_ref().map_or(1, |(length, _)| *length);
+            match found {
+                Some((_, found)) => size = Some(found),
                 None => words.push(spelled_out(
                     word.trim_end_matches('.'),
                     &given,
@@ -182,6 +183,7 @@ mod tests {
             ("Pot Roast", "pot roast", ""),
             ("Crisps 6x25g", "crisps", "150 g"),
             ("Chopped Tomatoes 4 x 400g", "chopped tomatoes", "1600 g"),
+            ("Whole Milk (64 fl oz)", "whole milk", "64 fl oz"),
             ("ZRBLT", "zorblat", ""),
             ("QQX 77", "qqx 77", ""),
         ] {

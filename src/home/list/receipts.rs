@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     foods::{
+        plurals,
         receipt::{self, Receipt, TillName},
         unit::Amount,
     },
@@ -49,7 +50,12 @@ fn name_for(shopping: &Shopping, printed: &str, spelled_out: &str) -> Option<Str
     }
     if let Some(facts) = food.facts.filter(|_| !food.is_on_tap()) {
         let usual = shopping.habits.get(&foods.food(facts.name()));
-        return Some(usual.map_or(facts.name(), |habit| &habit.name).to_owned());
+        // "Bananas", and not the table's "banana".
+        let name = match spelled_out.ends_with('s') {
+            true => plurals::counted_name(facts.name(), &2.into()),
+            false => facts.name().to_owned(),
+        };
+        return Some(usual.map_or(name, |habit| habit.name.clone()));
     }
     // A till's unknown first words are nearly always a brand. Only the list can bear that out.
     let mut unbranded = spelled_out;

@@ -380,7 +380,7 @@ impl Shopping {
             stock.item.assumed_meals = 0;
         }
         if bought.was_asked_for {
-            stock.item.note_asked_for(home.today());
+            stock.item.note_asked_for(bought.date);
         }
         home.note_arrival(bought.date);
         self.pantry.make_room(home)?;

@@ -474,7 +474,7 @@ impl Stock {
             lot.note_bought(&self.food, day);
         }
         // Nobody buys more of what they still have, so the doubt is over.
-        self.item.drop_doubtful(home.today());
+        self.item.drop_doubtful(day);
         self.item.drop_level();
         let from = self.measure(foods, &lot.amount.unit);
         let mut is_estimate = false;

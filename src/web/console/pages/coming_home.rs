@@ -88,7 +88,7 @@ static EXPLAIN: Form = Form::for_adults("unread", |_, typed| {
 });
 
 fn payer(visit: &Visit, form: &OnPage) -> Markup {
-    html! { @if visit.members.len() > 1 { (form.select("paid-by", "Paid by", [("", "The household")].into_iter().chain(visit.people()))) } }
+    html! { @if visit.members.len() > 1 { (form.select("paid-by", "Paid by", [("", "Shared")].into_iter().chain(visit.people()))) } }
 }
 
 fn unread(visit: &Visit, home: &Household) -> Result<Markup> {
@@ -104,6 +104,7 @@ fn unread(visit: &Visit, home: &Household) -> Result<Markup> {
                 p.soft { "Steward could not read them on a receipt. Say once, and it remembers." }
                 @for printed in lines.iter().take(UNREAD_SHOWN) {
                     @let form = visit.form(&EXPLAIN, printed).with("printed", printed);
+                    p { b { (printed) } }
                     .quick { (form.around(html! { (form.text("name", printed).needed()) (form.submit("Save")) })) }
                 }
             }

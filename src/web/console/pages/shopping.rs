@@ -162,7 +162,12 @@ fn row(visit: &Visit, checker: &Checker, shopping: &Shopping, listed: &Listed) -
         .as_ref()
         .filter(|_| view.buy.text != line.phrase() && !line.meals.is_empty())
     {
-        small_print.push(amount.for_shopping().to_string());
+        let needed = amount.for_shopping();
+        small_print.push(if needed.unit.is_each() {
+            needed.of(&line.name)
+        } else {
+            needed.to_string()
+        });
     }
     if !view.meals.is_empty() {
         small_print.push(format!("for {}", view.meals.join(", ")));
