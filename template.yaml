@@ -5,11 +5,16 @@ Description: Steward, one shared brain for a household, over MCP
 Parameters:
   ConcurrencyCap:
     Type: Number
-    Default: 10
+    Default: 0
     MinValue: 0
     Description: >-
       The most copies of the endpoint that run at once, which bounds the bill. 0 reserves none;
       a new account needs that, since its whole quota is 10 and Lambda keeps 10 unreserved.
+  MemorySize:
+    Type: Number
+    Default: 1024
+    MinValue: 256
+    Description: MB for the endpoint. Lambda gives CPU in proportion, and a cold call needs it
   LogRetentionDays:
     Type: Number
     Default: 30
@@ -18,11 +23,39 @@ Parameters:
     Type: String
     Default: ""
     Description: Where to send alarms. Without it there are none, since CloudWatch bills each by the month
+  MonthlyBudget:
+    Type: Number
+    Default: 5
+    MinValue: 0
+    Description: With AlarmEmail, the dollars a month for the whole account past which it is told. 0 for no budget
+  DeletionProtection:
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+    Description: Turn it on after the first deployment, which could not roll back with it
+  DomainName:
+    Type: String
+    Default: ""
+    AllowedPattern: "([a-z0-9-]+(\\.[a-z0-9-]+)+)?"
+    Description: A custom domain, such as home.example, served through CloudFront
+  CertificateArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:acm:us-east-1:.+)?"
+    Description: With DomainName, its certificate. CloudFront takes one only from us-east-1
+  HostedZoneId:
+    Type: String
+    Default: ""
+    Description: With DomainName, the Route 53 zone to put it in. Without one, point a CNAME at the output DomainTarget
   PublicUrl:
     Type: String
     Default: ""
     AllowedPattern: "(https://[^/]+)?"
-    Description: Only if a custom domain stands in front of the Function URL, such as https://home.example
+    Description: Only if a proxy of your own stands in front of the Function URL, such as https://home.example
+  Contact:
+    Type: String
+    Default: ""
+    Description: An email or web address of yours, which look-ups give to Wikipedia as it asks
   AllowedOrigins:
     Type: String
     Default: ""
@@ -34,28 +67,57 @@ Parameters:
     Description: Whether to deploy the planner function, and with which model
   PlannerModel:
     Type: String
-    Default: us.amazon.nova-2-lite-v1:0
+    Default: auto.amazon.nova-2-lite-v1:0
     AllowedPattern: "[a-z-]+\\.[a-z0-9-]+\\.[a-z0-9:-]+"
-    Description: A Bedrock inference profile, written as geography.maker.model
+    Description: A Bedrock inference profile, written as geography.maker.model. The geography auto is the region's own
   PlannerRunsADay:
     Type: Number
     Default: 50
     MinValue: 0
     Description: For each household
+  ExistingTableName:
+    Type: String
+    Default: ""
+    Description: A table that was kept or restored, to use instead of making one
+  ExistingSecretArn:
+    Type: String
+    Default: ""
+    Description: A root secret that was kept, to use instead of making one. A table can be read only with its own
+  SecretRefresh:
+    Type: String
+    Default: ""
+    Description: Leave as it is. `steward secret` changes it, to have the root secret read again
   SecretVersion:
     Type: String
     Default: ""
-    Description: Only for rotating the root secret; the version id of the new one
+    Description: Leave empty, unless you rotate the root secret by hand. The version id of the new one
   PreviousSecretVersion:
     Type: String
     Default: ""
-    Description: Only for rotating the root secret; the version id of the one that is still accepted
+    Description: Leave empty, unless you rotate the root secret by hand. The version id of the one that is still accepted
+
+Rules:
+  DomainHasCertificate:
+    RuleCondition: !Not [!Equals [!Ref DomainName, ""]]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref CertificateArn, ""]]
+        AssertDescription: DomainName needs a CertificateArn.
+  ExistingTableHasSecret:
+    RuleCondition: !Not [!Equals [!Ref ExistingTableName, ""]]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref ExistingSecretArn, ""]]
+        AssertDescription: ExistingTableName needs the ExistingSecretArn that the table was written with.
 
 Conditions:
+  MakesTable: !Equals [!Ref ExistingTableName, ""]
+  MakesSecret: !Equals [!Ref ExistingSecretArn, ""]
+  HasDomain: !And [!Not [!Equals [!Ref DomainName, ""]], !Not [!Equals [!Ref CertificateArn, ""]]]
+  HasZone: !And [!Condition HasDomain, !Not [!Equals [!Ref HostedZoneId, ""]]]
   HasPublicUrl: !Not [!Equals [!Ref PublicUrl, ""]]
   HasPlanner: !Not [!Equals [!Ref PlannerMode, "off"]]
   UsesBedrock: !Equals [!Ref PlannerMode, bedrock]
   HasAlarms: !Not [!Equals [!Ref AlarmEmail, ""]]
+  HasBudget: !And [!Condition HasAlarms, !Not [!Equals [!Ref MonthlyBudget, "0"]]]
   HasCap: !Not [!Equals [!Ref ConcurrencyCap, "0"]]
   HasSecretVersion: !Not [!Equals [!Ref SecretVersion, ""]]
   HasPreviousSecret: !Not [!Equals [!Ref PreviousSecretVersion, ""]]
@@ -64,16 +126,20 @@ Globals:
   Function:
     Runtime: provided.al2023
     Handler: bootstrap
+    # Cargo.toml has Cargo Lambda build for this, on any computer.
     Architectures: [x86_64]
     MemorySize: 256
 
 Resources:
   Table:
     Type: AWS::DynamoDB::Table
-    DeletionPolicy: Retain
+    Condition: MakesTable
+    # A first deployment that fails leaves nothing behind.
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST
+      DeletionProtectionEnabled: !Ref DeletionProtection
       AttributeDefinitions:
         - { AttributeName: pk, AttributeType: S }
         - { AttributeName: sk, AttributeType: S }
@@ -94,7 +160,8 @@ Resources:
   # Without it the table cannot be read, so it is retained with the table.
   RootSecret:
     Type: AWS::SecretsManager::Secret
-    DeletionPolicy: Retain
+    Condition: MakesSecret
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       Description: The root of all of Steward's keys
@@ -122,7 +189,9 @@ Resources:
               # A transaction is authorised by the puts and deletes inside it.
               - Effect: Allow
                 Action: [dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:DeleteItem]
-                Resource: !GetAtt Table.Arn
+                Resource: !Sub
+                  - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Name}
+                  - Name: !If [MakesTable, !Ref Table, !Ref ExistingTableName]
               - Effect: Allow
                 Action: [logs:CreateLogStream, logs:PutLogEvents]
                 Resource: !GetAtt McpLogs.Arn
@@ -139,15 +208,19 @@ Resources:
     Properties:
       CodeUri: .
       Role: !GetAtt McpRole.Arn
-      Timeout: 29
+      # Only a planner run takes this long.
+      Timeout: 59
+      MemorySize: !Ref MemorySize
       ReservedConcurrentExecutions: !If [HasCap, !Ref ConcurrencyCap, !Ref AWS::NoValue]
       LoggingConfig: { LogGroup: !Ref McpLogs }
       # Steward checks bearer tokens itself; IAM auth would take over the Authorization header.
       FunctionUrlConfig: { AuthType: NONE, InvokeMode: BUFFERED }
       Environment:
         Variables:
-          STEWARD_TABLE: !Ref Table
-          STEWARD_PUBLIC_URL: !Ref PublicUrl
+          STEWARD_TABLE: !If [MakesTable, !Ref Table, !Ref ExistingTableName]
+          STEWARD_WARM_UP: "1"
+          STEWARD_PUBLIC_URL: !If [HasDomain, !Sub "https://${DomainName}", !Ref PublicUrl]
+          STEWARD_CONTACT: !Ref Contact
           STEWARD_ALLOWED_ORIGINS: !Ref AllowedOrigins
           STEWARD_PLANNER: !Ref PlannerMode
           STEWARD_PLANNER_FUNCTION: !If [HasPlanner, !Ref Planner, ""]
@@ -155,12 +228,54 @@ Resources:
           # Resolved at deployment, which saves a call to Secrets Manager at every cold start.
           STEWARD_SECRET: !If
             - HasSecretVersion
-            - !Sub "{{resolve:secretsmanager:${RootSecret}:SecretString:::${SecretVersion}}}"
-            - !Sub "{{resolve:secretsmanager:${RootSecret}}}"
+            - !Sub
+              - "{{resolve:secretsmanager:${Secret}:SecretString:::${SecretVersion}}}"
+              - Secret: !If [MakesSecret, !Ref RootSecret, !Ref ExistingSecretArn]
+            - !Sub
+              - "{{resolve:secretsmanager:${Secret}}}"
+              - Secret: !If [MakesSecret, !Ref RootSecret, !Ref ExistingSecretArn]
           STEWARD_SECRET_PREVIOUS: !If
             - HasPreviousSecret
-            - !Sub "{{resolve:secretsmanager:${RootSecret}:SecretString:::${PreviousSecretVersion}}}"
+            - !Sub
+              - "{{resolve:secretsmanager:${Secret}:SecretString:::${PreviousSecretVersion}}}"
+              - Secret: !If [MakesSecret, !Ref RootSecret, !Ref ExistingSecretArn]
             - !Ref AWS::NoValue
+          STEWARD_SECRET_REFRESH: !Ref SecretRefresh
+
+  # A Function URL answers only to its own name, so a CNAME cannot point at it.
+  Distribution:
+    Type: AWS::CloudFront::Distribution
+    Condition: HasDomain
+    Properties:
+      DistributionConfig:
+        Enabled: true
+        HttpVersion: http2and3
+        Aliases: [!Ref DomainName]
+        ViewerCertificate:
+          AcmCertificateArn: !Ref CertificateArn
+          SslSupportMethod: sni-only
+          MinimumProtocolVersion: TLSv1.2_2021
+        Origins:
+          - Id: function
+            DomainName: !Select [2, !Split ["/", !GetAtt McpUrl.FunctionUrl]]
+            CustomOriginConfig: { OriginProtocolPolicy: https-only, OriginSSLProtocols: [TLSv1.2], OriginReadTimeout: 60 }
+        DefaultCacheBehavior:
+          TargetOriginId: function
+          ViewerProtocolPolicy: redirect-to-https
+          AllowedMethods: [GET, HEAD, OPTIONS, PUT, PATCH, POST, DELETE]
+          # AWS's managed CachingDisabled and AllViewerExceptHostHeader.
+          CachePolicyId: 4135ea2d-6df8-44a3-9df3-4b5a84be39ad
+          OriginRequestPolicyId: b689b0a8-53d0-40ab-baf2-68738e2966ac
+
+  DomainRecord:
+    Type: AWS::Route53::RecordSet
+    Condition: HasZone
+    Properties:
+      HostedZoneId: !Ref HostedZoneId
+      Name: !Ref DomainName
+      Type: A
+      # The zone of every CloudFront distribution.
+      AliasTarget: { DNSName: !GetAtt Distribution.DomainName, HostedZoneId: Z2FDTNDATAQYW2 }
 
   TickLogs:
     Type: AWS::Logs::LogGroup
@@ -183,8 +298,14 @@ Resources:
             Statement:
               - Effect: Allow
                 Action: [dynamodb:BatchGetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:DeleteItem]
-                Resource: !GetAtt Table.Arn
-              - { Effect: Allow, Action: dynamodb:Query, Resource: !Sub "${Table.Arn}/index/due" }
+                Resource: !Sub
+                  - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Name}
+                  - Name: !If [MakesTable, !Ref Table, !Ref ExistingTableName]
+              - Effect: Allow
+                Action: dynamodb:Query
+                Resource: !Sub
+                  - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Name}/index/due
+                  - Name: !If [MakesTable, !Ref Table, !Ref ExistingTableName]
               - Effect: Allow
                 Action: [logs:CreateLogStream, logs:PutLogEvents]
                 Resource: !GetAtt TickLogs.Arn
@@ -202,15 +323,22 @@ Resources:
       LoggingConfig: { LogGroup: !Ref TickLogs }
       Environment:
         Variables:
-          STEWARD_TABLE: !Ref Table
+          STEWARD_TABLE: !If [MakesTable, !Ref Table, !Ref ExistingTableName]
           STEWARD_SECRET: !If
             - HasSecretVersion
-            - !Sub "{{resolve:secretsmanager:${RootSecret}:SecretString:::${SecretVersion}}}"
-            - !Sub "{{resolve:secretsmanager:${RootSecret}}}"
+            - !Sub
+              - "{{resolve:secretsmanager:${Secret}:SecretString:::${SecretVersion}}}"
+              - Secret: !If [MakesSecret, !Ref RootSecret, !Ref ExistingSecretArn]
+            - !Sub
+              - "{{resolve:secretsmanager:${Secret}}}"
+              - Secret: !If [MakesSecret, !Ref RootSecret, !Ref ExistingSecretArn]
           STEWARD_SECRET_PREVIOUS: !If
             - HasPreviousSecret
-            - !Sub "{{resolve:secretsmanager:${RootSecret}:SecretString:::${PreviousSecretVersion}}}"
+            - !Sub
+              - "{{resolve:secretsmanager:${Secret}:SecretString:::${PreviousSecretVersion}}}"
+              - Secret: !If [MakesSecret, !Ref RootSecret, !Ref ExistingSecretArn]
             - !Ref AWS::NoValue
+          STEWARD_SECRET_REFRESH: !Ref SecretRefresh
       Events:
         EveryMinute:
           Type: Schedule
@@ -247,7 +375,10 @@ Resources:
                 - Effect: Allow
                   Action: bedrock:InvokeModel
                   Resource:
-                    - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/${PlannerModel}
+                    - !Sub
+                      - arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/*.${Maker}.${Model}
+                      - Maker: !Select [1, !Split [".", !Ref PlannerModel]]
+                        Model: !Select [2, !Split [".", !Ref PlannerModel]]
                     - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:project/default
                     - !Sub
                       - arn:${AWS::Partition}:bedrock:*::foundation-model/${Maker}.${Model}
@@ -264,7 +395,7 @@ Resources:
     Properties:
       CodeUri: .
       Role: !GetAtt PlannerRole.Arn
-      Timeout: 26
+      Timeout: 55
       LoggingConfig: { LogGroup: !Ref PlannerLogs }
       Environment:
         Variables:
@@ -276,7 +407,7 @@ Resources:
     Type: AWS::Logs::MetricFilter
     Properties:
       LogGroupName: !Ref McpLogs
-      FilterPattern: '{ $.code = "unavailable" || $.code = "outcome_unknown" }'
+      FilterPattern: '{ $.server_error IS TRUE }'
       MetricTransformations:
         - { MetricNamespace: !Sub "Steward/${AWS::StackName}", MetricName: FailedCalls, MetricValue: "1", Unit: Count }
 
@@ -288,6 +419,26 @@ Resources:
       MetricTransformations:
         - { MetricNamespace: !Sub "Steward/${AWS::StackName}", MetricName: FailedWork, MetricValue: "1", Unit: Count }
 
+  GivenUpMetric:
+    Type: AWS::Logs::MetricFilter
+    Properties:
+      LogGroupName: !Ref TickLogs
+      FilterPattern: '{ $.message = "due work was given up" }'
+      MetricTransformations:
+        - { MetricNamespace: !Sub "Steward/${AWS::StackName}", MetricName: GivenUp, MetricValue: "1", Unit: Count }
+
+  Budget:
+    Type: AWS::Budgets::Budget
+    Condition: HasBudget
+    Properties:
+      Budget:
+        BudgetType: COST
+        TimeUnit: MONTHLY
+        BudgetLimit: { Amount: !Ref MonthlyBudget, Unit: USD }
+      NotificationsWithSubscribers:
+        - Notification: { NotificationType: ACTUAL, ComparisonOperator: GREATER_THAN, Threshold: 100 }
+          Subscribers: [{ SubscriptionType: EMAIL, Address: !Ref AlarmEmail }]
+
   Alarms:
     Type: AWS::SNS::Topic
     Condition: HasAlarms
@@ -298,7 +449,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Condition: HasAlarms
     Properties:
-      AlarmDescription: Tool calls could not reach the table or a service. Their log lines give the cause.
+      AlarmDescription: Tool calls could not use the table, or met a fault in Steward. Their log lines give the cause.
       Namespace: !Sub Steward/${AWS::StackName}
       MetricName: FailedCalls
       Statistic: Sum
@@ -372,15 +523,56 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: [!Ref Alarms]
 
+  GivenUpAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: HasAlarms
+    Properties:
+      AlarmDescription: A reminder or a device command was given up on. The household's console says which.
+      Namespace: !Sub Steward/${AWS::StackName}
+      MetricName: GivenUp
+      Statistic: Sum
+      Period: 900
+      EvaluationPeriods: 1
+      Threshold: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  HeartbeatAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: HasAlarms
+    Properties:
+      AlarmDescription: The tick has not run for half an hour, so no reminder is sent. See that its schedule is on.
+      Namespace: AWS/Lambda
+      MetricName: Invocations
+      Dimensions: [{ Name: FunctionName, Value: !Ref Tick }]
+      Statistic: Sum
+      Period: 900
+      EvaluationPeriods: 2
+      Threshold: 1
+      ComparisonOperator: LessThanThreshold
+      # Lambda reports nothing at all of a function that is not run.
+      TreatMissingData: breaching
+      AlarmActions: [!Ref Alarms]
+      # A new stack has no past, so this can go off once. The second message says that all is well.
+      OKActions: [!Ref Alarms]
+
 Outputs:
   Endpoint:
     Description: The address for MCP clients
-    Value: !If [HasPublicUrl, !Sub "${PublicUrl}/mcp", !Sub "${McpUrl.FunctionUrl}mcp"]
+    Value: !If
+      - HasDomain
+      - !Sub https://${DomainName}/mcp
+      - !If [HasPublicUrl, !Sub "${PublicUrl}/mcp", !Sub "${McpUrl.FunctionUrl}mcp"]
+  DomainTarget:
+    Condition: HasDomain
+    Description: Where the custom domain's CNAME must point
+    Value: !GetAtt Distribution.DomainName
   FunctionUrl:
-    Description: Where a custom domain must point
+    Description: Where a proxy of your own must send requests
     Value: !GetAtt McpUrl.FunctionUrl
   TableName:
-    Value: !Ref Table
+    Value: !If [MakesTable, !Ref Table, !Ref ExistingTableName]
   RootSecretArn:
     Description: Where the root secret is kept; never the secret itself
-    Value: !Ref RootSecret
+    Value: !If [MakesSecret, !Ref RootSecret, !Ref ExistingSecretArn]

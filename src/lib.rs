@@ -13,6 +13,7 @@ mod fuzzing;
 mod guard;
 mod home;
 mod jobs;
+#[cfg(feature = "aws")]
 mod lambda;
 mod logs;
 mod mcp;
@@ -28,4 +29,5 @@ mod web;
 pub use cli::run_cli;
 #[cfg(fuzzing)]
 pub use fuzzing::fuzz;
+#[cfg(feature = "aws")]
 pub use lambda::{serve_mcp, serve_planner, serve_tick};

@@ -1,6 +1,20 @@
-//! JSON logs on standard error.
+//! JSON logs on standard error, and the id of the request that each line belongs to.
+
+use std::cell::RefCell;
 
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
+
+use crate::values::Error;
+
+struct Request {
+    id: String,
+    /// The last server error that was turned into a reply.
+    error: RefCell<Option<Error>>,
+}
+
+tokio::task_local! {
+    static REQUEST: Request;
+}
 
 /// Only Steward's own events, which hold no secrets and no household text. Libraries log requests
 /// whole, so theirs stay off.
@@ -20,4 +34,40 @@ pub fn start() {
         .with(json)
         .with(Targets::new().with_target("steward", level))
         .try_init();
+    // A panic's own message can quote the text that was being read.
+    std::panic::set_hook(Box::new(|panic| {
+        let cause = panic.location().map(|place| format!("a panic at {place}"));
+        tracing::error!(request_id = request_id(), cause, "panic");
+    }));
+}
+
+/// Runs `work` with `id` on its log lines.
+pub fn in_request<T>(id: String, work: impl Future<Output = T>) -> impl Future<Output = T> {
+    let error = RefCell::default();
+    REQUEST.scope(Request { id, error }, work)
+}
+
+pub fn new_request_id() -> String {
+    format!("{:016x}", fastrand::u64(..))
+}
+
+pub fn request_id() -> Option<String> {
+    REQUEST.try_with(|request| request.id.clone()).ok()
+}
+
+/// Keeps the cause of a server error, for the line that is logged if the reply is a 5xx.
+pub fn note_cause(error: &Error) {
+    if error.is_server_error() {
+        // Outside a request there is no reply to explain.
+        let _ = REQUEST.try_with(|request| request.error.replace(Some(error.clone())));
+    }
+}
+
+pub fn noted_cause() -> Option<Error> {
+    REQUEST.try_with(|request| request.error.take()).ok()?
+}
+
+/// An error's message can name a household's things, so only its code, kind and cause are logged.
+pub fn failure(what: &str, error: &Error) {
+    tracing::error!(request_id = request_id(), code = %error.code, kind = ?error.kind, cause = error.cause, "{what}");
 }

@@ -47,6 +47,7 @@ impl Fault {
 /// like that.
 impl From<Error> for OAuthError {
     fn from(error: Error) -> Self {
+        crate::logs::note_cause(&error);
         match error.code {
             Code::Unavailable | Code::OutcomeUnknown => Fault::TemporarilyUnavailable,
             _ => Fault::InvalidGrant,

@@ -17,8 +17,8 @@ use crate::{
 
 #[derive(Args)]
 pub struct Package {
-    /// What `aws cloudformation describe-stacks` printed for the stack
-    #[arg(long, value_name = "FILE", required_unless_present_any = ["url", "check"])]
+    /// What `aws cloudformation describe-stacks` printed for the stack, instead of --stack
+    #[arg(long, value_name = "FILE")]
     outputs: Option<PathBuf>,
     /// The endpoint, instead of --outputs
     #[arg(long, conflicts_with = "outputs")]
@@ -170,7 +170,13 @@ fn check(manifest: &Value) -> Result<()> {
     }
 }
 
-pub fn run(package: Package) -> Result<()> {
+pub fn run(place: &super::place::Place, mut package: Package) -> Result<()> {
+    if package.url.is_none() && package.outputs.is_none() && !package.check {
+        let stack = place.deployed.as_ref().ok_or_else(|| {
+            Error::invalid("Say where Steward is, with --stack, --url or --outputs.")
+        })?;
+        package.url = Some(format!("{}/mcp", stack.origin));
+    }
     let file = package.out.join("addon.json");
     if package.check {
         return check(&read_json(&file)?)

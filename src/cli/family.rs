@@ -4,6 +4,7 @@ use clap::{Args, Subcommand};
 
 use super::{
     access::{self, Manage},
+    doctor,
     oauth::Address,
     place::Place,
     terminal::{read_secret, say},
@@ -52,7 +53,7 @@ pub enum Notify {
     Ntfy { url: String },
     /// Send to a webhook, and print the secret that signs each request
     Webhook { url: String },
-    /// Send a test now
+    /// Send a test now. With --stack the tick sends it, as it does a reminder
     Test,
     /// Send nothing
     Off,
@@ -65,6 +66,13 @@ pub async fn notify(place: &Place, action: Notify) -> Result<()> {
         Notify::Ntfy { url } => Some(Channel::ntfy(&url)?),
         Notify::Webhook { url } => Some(Channel::webhook(&url, keys::random_id()?)?),
         Notify::Off => None,
+        Notify::Test if place.deployed.is_some() => {
+            eprintln!("Waiting for the tick, which runs once a minute.");
+            return match doctor::tick::try_it(&guard, &owner).await? {
+                Ok(what) => say(format_args!("{what}.")),
+                Err(fault) => Err(Error::unavailable(fault)),
+            };
+        }
         Notify::Test => {
             let notice = Notice::new(keys::random_id()?, NoticeKind::Test, "Notifications work.");
             let was_sent = guard.connections().notify(&loaded, &notice).await?;
@@ -77,6 +85,9 @@ pub async fn notify(place: &Place, action: Notify) -> Result<()> {
             };
         }
     };
+    if let Some(channel) = channel.as_ref().filter(|_| place.is_served_from_afar()) {
+        channel.check_reachable_from_afar().await?;
+    }
     guard
         .connections()
         .set_channel(&owner, channel.as_ref())
@@ -105,7 +116,7 @@ pub async fn calendar(place: &Place, calendar: Calendar) -> Result<()> {
     if let Some(action) = calendar.manage {
         return access::manage(&guard, &owner, Kind::Calendar, action).await;
     }
-    let origin = calendar.address.origin()?;
+    let origin = calendar.address.origin(place)?;
     let grant = Grant::feed(&guard);
     say(calendar::address(
         &origin,

@@ -9,7 +9,6 @@ use crate::{
         household::Household,
         world::device::Device,
     },
-    net,
     plan::Doc,
     tools::handles,
     values::{Error, Result, speech},
@@ -81,9 +80,7 @@ pub async fn run(place: &Place, action: Action) -> Result<()> {
     let edit = match action {
         Action::Connect { url } => {
             let token = terminal::read_secret("Long-lived access token")?;
-            // A table at AWS itself is served by Lambda.
-            let from_afar =
-                place.table_name().is_some() && net::setting("AWS_ENDPOINT_URL_DYNAMODB").is_none();
+            let from_afar = place.is_served_from_afar();
             let count = guard
                 .connections()
                 .connect_home_assistant(&owner, &url, &token, from_afar)

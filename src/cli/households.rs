@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::{place::Place, terminal};
+use super::{aws, backups, place::Place, terminal};
 use crate::{
     guard::{DEMO, Guard},
     home::{
@@ -40,7 +40,7 @@ pub async fn create_demo(guard: &Guard, id: &str) -> Result<bool> {
     Ok(guard.households().create(id, &command).await?.is_some())
 }
 
-async fn create(guard: &Guard, id: &str, settings: NewHousehold) -> Result<bool> {
+pub async fn create(guard: &Guard, id: &str, settings: NewHousehold) -> Result<bool> {
     let command = handles::CREATE.command(settings);
     Ok(guard.households().create(id, &command).await?.is_some())
 }
@@ -55,7 +55,7 @@ pub async fn init(place: &Place, init: Init) -> Result<()> {
     init.currency.as_deref().map(Currency::parse).transpose()?;
     let guard = place.new_guard().await?;
     if let Some(name) = place.table_name().filter(|_| init.create_table) {
-        Place::dynamo(&name).await?.create().await?;
+        aws::create_table(place, &name).await?;
     }
     let id = place
         .household
@@ -120,7 +120,7 @@ pub async fn delete(place: &Place, Delete { id, yes }: Delete) -> Result<()> {
         )));
     }
     let warning = format!(
-        "This deletes the household {id} with all its data, history and tokens, and cannot be undone."
+        "This deletes the household {id} with all its data, history, tokens and daily backups, and cannot be undone."
     );
     match yes
         .then_some(true)
@@ -134,6 +134,9 @@ pub async fn delete(place: &Place, Delete { id, yes }: Delete) -> Result<()> {
             guard.households().delete(id).await.map_err(|error| {
                 error.within("The deletion may be partial; run it again to finish")
             })?;
+            if place.table_name().is_none() {
+                backups::remove(&place.folder()?, id)?;
+            }
             terminal::say(format_args!("Deleted the household {id}."))
         }
     }

@@ -1,7 +1,9 @@
 //! `steward import`: recognise the file, preview, ask, commit.
 
 use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
+use std::sync::Arc;
 
 use super::{place::Place, restore, terminal};
 use crate::{
@@ -9,6 +11,7 @@ use crate::{
     guard::{Caller, Command, Guard, Intent, Options, Outcome, Report},
     jobs,
     plan::Gate,
+    store::staging,
     tools::handles,
     values::{Error, Result},
 };
@@ -35,7 +38,16 @@ pub struct Import {
 }
 
 pub async fn run(place: &Place, import: Import) -> Result<()> {
-    let outcome = attempt(place, &import).await;
+    let style = ProgressStyle::with_template("Saving {bar:30} {bytes}/{total_bytes}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::no_length().with_style(style);
+    let drawn = bar.clone();
+    let draw = move |landed, total| {
+        drawn.set_length(total);
+        drawn.set_position(landed);
+    };
+    let outcome = staging::watched(Arc::new(draw), attempt(place, &import)).await;
+    bar.finish_and_clear();
     terminal::conclude(outcome.into(), import.json)
 }
 

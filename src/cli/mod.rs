@@ -2,6 +2,9 @@
 
 mod access;
 mod addon;
+#[cfg_attr(not(feature = "aws"), path = "no_aws.rs")]
+mod aws;
+mod backups;
 mod calls;
 mod demo;
 mod doctor;
@@ -13,7 +16,9 @@ mod oauth;
 mod place;
 mod plan;
 mod restore;
+mod secret;
 mod serve;
+mod setup;
 mod shop;
 mod skill;
 mod terminal;
@@ -29,7 +34,8 @@ const FIRST_STEPS: &str = "First steps:
   steward demo                               Watch the main job on a throwaway household
   steward init --timezone Europe/Berlin      Create your own
   steward serve                              Serve it, and print a link to the console
-  steward token                              Make a token for an MCP client";
+  steward token                              Make a token for an MCP client
+  steward setup --stack steward              On AWS, after `sam deploy`";
 
 /// One shared brain for a household, for Alexa+ and any other MCP client.
 #[derive(Parser)]
@@ -45,6 +51,8 @@ struct Cli {
 enum Command {
     /// Create a household, empty or the demo
     Init(households::Init),
+    /// After `sam deploy`: create the first household, print a sign-in link, and check the stack
+    Setup(setup::Setup),
     /// Serve the console, and MCP over HTTP
     Serve(serve::Serve),
     /// Serve MCP on standard input and output, for a client that starts Steward itself
@@ -80,7 +88,7 @@ enum Command {
     Skill { folder: PathBuf },
     /// Rotate the root secret
     #[command(subcommand)]
-    Secret(oauth::Secret),
+    Secret(secret::Secret),
     /// Check a running endpoint as Alexa+ would use it
     Doctor(doctor::Doctor),
     /// Write the Alexa+ add-on package for a deployed endpoint, and check it
@@ -121,8 +129,17 @@ enum Audit {
     Verify,
 }
 
-async fn run(Cli { place, command }: Cli) -> Result<()> {
+async fn run(Cli { mut place, command }: Cli) -> Result<()> {
+    let needs_no_store = matches!(
+        command,
+        Command::Demo | Command::Tools | Command::Skill { .. } | Command::Completions { .. }
+    );
+    if let Some(name) = place.stack_name().filter(|_| !needs_no_store) {
+        place.deployed = Some(aws::find_stack(&mut place, &name).await?);
+    }
+    place.is_serving = matches!(command, Command::Serve(_) | Command::Stdio(_));
     match command {
+        Command::Setup(setup) => setup::run(&place, setup).await,
         Command::Init(init) => households::init(&place, init).await,
         Command::Serve(serve) => serve::http(&place, serve).await,
         Command::Stdio(rights) => serve::stdio(&place, rights).await,
@@ -138,9 +155,9 @@ async fn run(Cli { place, command }: Cli) -> Result<()> {
         Command::HomeAssistant(action) => home_assistant::run(&place, action).await,
         Command::Shop(action) => shop::run(&place, action).await,
         Command::Skill { folder } => skill::install(&folder),
-        Command::Secret(action) => oauth::secret(&place, action).await,
-        Command::Doctor(doctor) => doctor::run(doctor).await,
-        Command::AlexaPackage(package) => addon::run(package),
+        Command::Secret(action) => secret::run(&place, action).await,
+        Command::Doctor(doctor) => doctor::run(&place, doctor).await,
+        Command::AlexaPackage(package) => addon::run(&place, package),
         Command::Call(call) => calls::call(&place, call).await,
         Command::Tools => terminal::say(tools::reference::markdown().trim_end()),
         Command::Plan(plan) => plan::run(&place, plan).await,

@@ -5,12 +5,12 @@ use std::{path::PathBuf, sync::Arc};
 use clap::Args;
 use jiff::Timestamp;
 
+use super::aws;
 use crate::{
     guard::{Caller, Guard},
     net,
     store::{
         Clock, Table,
-        dynamo::Dynamo,
         folder::DataFolder,
         keys::{self, Keyring},
         sqlite::Sqlite,
@@ -28,12 +28,34 @@ pub struct Place {
     /// A DynamoDB table to use instead; needs STEWARD_SECRET [env: STEWARD_TABLE]
     #[arg(long, global = true, value_name = "NAME")]
     table: Option<String>,
+    /// The stack that `sam deploy` made, by name or ARN. It gives the table, the secret and the address [env: STEWARD_STACK]
+    #[arg(long, global = true, value_name = "NAME", conflicts_with_all = ["data", "table"])]
+    stack: Option<String>,
+    /// The AWS region [default: that of the stack in samconfig.toml, else AWS_REGION or your profile's]
+    #[arg(long, global = true, value_name = "REGION")]
+    pub region: Option<String>,
     /// Which household, where there are several
     #[arg(long, global = true, value_name = "ID", env = "STEWARD_HOUSEHOLD")]
     pub household: Option<String>,
     /// Freeze the clock, for demonstrations and tests: 2027-03-09T17:00:00-08:00
     #[arg(long, global = true, value_name = "RFC3339")]
     now: Option<Timestamp>,
+    #[arg(skip)]
+    pub deployed: Option<Deployed>,
+    /// Clients are waiting for its answers, so a table that hangs is soon given up on.
+    #[arg(skip)]
+    pub is_serving: bool,
+}
+
+/// What `--stack` has found.
+#[derive(Clone)]
+pub struct Deployed {
+    pub name: String,
+    pub table: String,
+    /// With no path.
+    pub origin: String,
+    pub keys: Keyring,
+    pub is_table_protected: bool,
 }
 
 impl Place {
@@ -46,9 +68,26 @@ impl Place {
 
     /// A flag beats the environment, whichever kind of store each names.
     pub fn table_name(&self) -> Option<String> {
-        self.table
-            .clone()
-            .or_else(|| net::setting("STEWARD_TABLE").filter(|_| self.data.is_none()))
+        let of_stack = self.deployed.as_ref().map(|stack| stack.table.clone());
+        let of_environment = || net::setting("STEWARD_TABLE").filter(|_| self.data.is_none());
+        of_stack.or(self.table.clone()).or_else(of_environment)
+    }
+
+    pub fn stack_name(&self) -> Option<String> {
+        let of_environment = || {
+            net::setting("STEWARD_STACK").filter(|_| self.data.is_none() && self.table.is_none())
+        };
+        self.stack.clone().or_else(of_environment)
+    }
+
+    /// Lambda serves a table at AWS itself, and cannot reach a home network.
+    pub fn is_served_from_afar(&self) -> bool {
+        match &self.deployed {
+            Some(stack) => !stack.origin.parse().is_ok_and(|url| net::is_loopback(&url)),
+            None => {
+                self.table_name().is_some() && net::setting("AWS_ENDPOINT_URL_DYNAMODB").is_none()
+            }
+        }
     }
 
     pub fn folder(&self) -> Result<PathBuf> {
@@ -67,19 +106,13 @@ impl Place {
         self.now.map_or(Clock::System, Clock::Frozen)
     }
 
-    pub async fn dynamo(name: &str) -> Result<Dynamo> {
-        let config = net::aws::config().await?;
-        config.region().ok_or_else(|| {
-            Error::invalid("No AWS region is set. Set AWS_REGION to the table's region.")
-        })?;
-        Ok(Dynamo::new(&config, name))
-    }
-
     async fn open(&self, folder: fn(&std::path::Path) -> Result<DataFolder>) -> Result<Guard> {
         let (keys, table): (_, Arc<dyn Table>) = match self.table_name() {
             Some(name) => (
-                Keyring::from_environment()?,
-                Arc::new(Self::dynamo(&name).await?),
+                self.deployed
+                    .as_ref()
+                    .map_or_else(Keyring::from_environment, |stack| Ok(stack.keys.clone()))?,
+                aws::table(self, &name).await?,
             ),
             None => {
                 let folder = folder(&self.folder()?)?;
@@ -106,7 +139,14 @@ impl Place {
             guard.households().sole().await?
         };
         let id = id.ok_or_else(|| {
-            Error::not_found("There is no household yet. Create one with `steward init`.")
+            let command = if self.deployed.is_some() {
+                "setup"
+            } else {
+                "init"
+            };
+            Error::not_found(format!(
+                "There is no household yet. Create one with `steward {command}`."
+            ))
         })?;
         Ok((guard, Caller::owner(&id)))
     }

@@ -1,7 +1,7 @@
 //! `serve` and `stdio`.
 
 use std::{
-    net::{IpAddr, Ipv4Addr, SocketAddr},
+    net::{IpAddr, Ipv4Addr, SocketAddr, UdpSocket},
     sync::Arc,
     time::Duration,
 };
@@ -11,7 +11,7 @@ use rmcp::ServiceExt;
 use serde_json::json;
 use tokio::net::TcpListener;
 
-use super::{access::Rights, households, place::Place, terminal};
+use super::{access::Rights, backups, households, place::Place, terminal};
 use crate::{
     auth::{
         bearer,
@@ -50,6 +50,14 @@ pub struct Serve {
     /// First create the demo household if there is none, and print a token for it
     #[arg(long)]
     demo: bool,
+    /// How many daily backups to keep in the data folder; 0 makes none
+    #[arg(
+        long,
+        value_name = "COUNT",
+        env = "STEWARD_KEEP_BACKUPS",
+        default_value_t = 7
+    )]
+    keep_backups: usize,
 }
 
 pub async fn listen(address: SocketAddr) -> Result<(TcpListener, SocketAddr)> {
@@ -75,6 +83,7 @@ pub async fn privately(guard: Arc<Guard>) -> Result<String> {
 
 pub async fn http(place: &Place, serve: Serve) -> Result<()> {
     logs::start();
+    let stop = stop_signal()?;
     let site = Site::new(
         serve.public_url.as_deref(),
         serve.allowed_origins.as_deref(),
@@ -89,11 +98,13 @@ pub async fn http(place: &Place, serve: Serve) -> Result<()> {
         // As on Lambda, a server with no secret answers 503 and says why.
         Err(error)
             if place.table_name().is_some()
+                && place.deployed.is_none()
                 && crate::store::keys::Keyring::from_environment().is_err() =>
         {
             let (listener, address) = listen((serve.bind, serve.port).into()).await?;
             terminal::say(format_args!("Steward is at http://{address}/mcp\n{error}"))?;
-            return run(listener, web::closed(error)).await;
+            web::listener::serve(listener, web::closed(error), stop).await;
+            return Ok(());
         }
         guard => Arc::new(guard?),
     };
@@ -135,7 +146,8 @@ pub async fn http(place: &Place, serve: Serve) -> Result<()> {
         .transpose()?
         .as_ref()
         .map(web::site::origin_text);
-    let origin = public.unwrap_or_else(|| format!("http://{local}"));
+    let origin =
+        public.unwrap_or_else(|| format!("http://{}", for_phones(address).unwrap_or(local)));
     let url = format!("{origin}/mcp");
     let console = console_line(
         &guard,
@@ -156,7 +168,31 @@ pub async fn http(place: &Place, serve: Serve) -> Result<()> {
     if matches!(guard.store.clock, Clock::System) {
         tokio::spawn(keep_ticking(guard.clone()));
     }
-    run(listener, web::router(App::new(guard, site)?)).await
+    if serve.keep_backups > 0 && place.table_name().is_none() {
+        tokio::spawn(backups::keep_making(
+            guard.clone(),
+            place.folder()?,
+            serve.keep_backups,
+        ));
+    }
+    web::listener::serve(listener, web::router(App::new(guard, site)?), stop).await;
+    Ok(())
+}
+
+/// This computer's address on its network, for a server that listens on every one.
+fn for_phones(address: SocketAddr) -> Option<SocketAddr> {
+    /// Kept for documents, and never in use.
+    const ANYWHERE: (Ipv4Addr, u16) = (Ipv4Addr::new(192, 0, 2, 1), 9);
+    if !address.ip().is_unspecified() {
+        return None;
+    }
+    // Connecting a UDP socket sends nothing. It only picks the address that a packet would leave from.
+    let socket = UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0)).ok()?;
+    socket.connect(ANYWHERE).ok()?;
+    Some(SocketAddr::new(
+        socket.local_addr().ok()?.ip(),
+        address.port(),
+    ))
 }
 
 /// A household that cannot be read is no reason not to serve the others.
@@ -173,8 +209,17 @@ async fn console_line(guard: &Guard, household: Option<&str>, origin: &str) -> S
     };
     match link.await {
         Some(link) => {
+            let for_phones = match terminal::is_for_phones(&link) {
+                true => format!(
+                    "Or scan this with a phone.\n{}",
+                    terminal::qr_code(&link).unwrap_or_default()
+                ),
+                false => {
+                    "Phones can't reach this address. For them, add --bind 0.0.0.0.".to_owned()
+                }
+            };
             format!(
-                "Open the console with this link. It works once, within an hour; `steward sign-in` prints another.\n{link}"
+                "Open the console with this link. It works once, within an hour; `steward sign-in` prints another.\n{link}\n{for_phones}"
             )
         }
         None => format!(
@@ -183,23 +228,32 @@ async fn console_line(guard: &Guard, household: Option<&str>, origin: &str) -> S
     }
 }
 
-async fn run(listener: TcpListener, router: axum::Router) -> Result<()> {
-    let interrupted = async {
-        if tokio::signal::ctrl_c().await.is_err() {
-            std::future::pending::<()>().await;
+/// Ctrl-C, or what systemd and Docker send. It is listened for from this call on.
+#[cfg(unix)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut interrupt = signal(SignalKind::interrupt()).map_err(Error::internal)?;
+    let mut terminate = signal(SignalKind::terminate()).map_err(Error::internal)?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
         }
-    };
-    axum::serve(listener, router)
-        .with_graceful_shutdown(interrupted)
-        .await
-        .map_err(Error::internal)
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c().map_err(Error::internal)?;
+    Ok(async move {
+        interrupt.recv().await;
+    })
 }
 
 async fn keep_ticking(guard: Arc<Guard>) {
     loop {
-        if let Err(error) = jobs::tick(&guard).await {
-            tracing::warn!(code = ?error.code, cause = error.cause, "tick failed");
-        }
+        // It logs its own failures.
+        let _ = logs::in_request(logs::new_request_id(), jobs::tick(&guard)).await;
         tokio::time::sleep(TICK).await;
     }
 }

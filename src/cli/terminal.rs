@@ -1,11 +1,13 @@
 //! Printing and asking.
 
+use qrcode::{EcLevel, QrCode, render::unicode::Dense1x2};
 use std::io::{self, IsTerminal, Write};
 
 use serde::Serialize;
 
 use crate::{
     guard::Report,
+    net,
     tools::Reply,
     values::{Error, Result},
 };
@@ -74,4 +76,23 @@ pub fn ask(question: &str) -> Option<bool> {
         io::stdin().read_line(&mut answer).is_ok()
             && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
     })
+}
+
+/// Whether another device could open it.
+pub fn is_for_phones(link: &str) -> bool {
+    link.parse().is_ok_and(|url| !net::is_loopback(&url))
+}
+
+pub fn qr_code(link: &str) -> Result<String> {
+    let code = QrCode::with_error_correction_level(link, EcLevel::L).map_err(Error::internal)?;
+    let drawn = code.render::<Dense1x2>().build();
+    if !io::stdout().is_terminal() {
+        return Ok(drawn);
+    }
+    // A camera needs dark on light, whatever the terminal's own colours are.
+    let lines: Vec<String> = drawn
+        .lines()
+        .map(|line| format!("\x1b[30;107m{line}\x1b[0m"))
+        .collect();
+    Ok(lines.join("\n"))
 }

@@ -24,6 +24,7 @@ use crate::{
         head::{self, Head},
         keys::Keyring,
         records::UNDONE,
+        staging::Basis,
     },
     values::Result,
 };
@@ -154,6 +155,10 @@ impl Commit {
         if let Some(due_at) = self.sweep_at {
             self.enqueue(&Job::new(Work::SweepRows), due_at)?;
         }
+        self.batch.basis = Basis {
+            revision: self.head.revision,
+            sweeps: self.head.sweeps,
+        };
         let condition = match self.head.revision - 1 {
             0 => Condition::Absent,
             read_at => Condition::Version(read_at),

@@ -7,7 +7,10 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Caller, Commit, Guard};
+use super::{
+    Caller, Commit, Guard,
+    outbox::{Job, Work},
+};
 use crate::{
     home::world::{device::SIMULATED, order::Shop, state::Readings},
     outside::{
@@ -16,11 +19,11 @@ use crate::{
             home_assistant::{self, HomeAssistant},
             simulated::Simulated,
         },
-        notify::{self, Channel, Notice},
+        notify::{self, Channel, Notice, NoticeKind},
         shop,
     },
     store::{
-        Condition, Loaded, keys,
+        Condition, Item, Loaded, keys,
         records::{CHANNEL, CONNECTION},
     },
     values::{Error, Result},
@@ -165,7 +168,7 @@ impl Connections<'_> {
         let real = match ports.real {
             Ok(Some(real)) => real.read_all().await,
             Ok(None) if with_simulated => Ok(BTreeMap::new()),
-            Ok(None) => Err(Error::unavailable(
+            Ok(None) => Err(Error::outside(
                 "Home Assistant is not connected. An adult can connect it in Steward's console.",
             )),
             Err(error) => Err(error),
@@ -247,6 +250,16 @@ impl Connections<'_> {
             Ok(())
         };
         self.0.credentials().change(owner, summary, write).await
+    }
+
+    /// Leaves a test for the tick to deliver, and returns its job as it is stored.
+    pub async fn queue_test(&self, loaded: &Loaded, seconds: i64) -> Result<Item> {
+        let records = &loaded.records;
+        let notice = Notice::new(keys::random_id()?, NoticeKind::Test, "Notifications work.");
+        let job = Job::until(Work::Notify(notice), records.now + seconds);
+        let item = job.item(records, records.now);
+        records.save(item.clone(), &job, Condition::Absent).await?;
+        Ok(item)
     }
 
     /// False if the household has nowhere to send it.

@@ -193,7 +193,7 @@ impl Outcome {
                 Code::NeedsPerson,
                 format!("I can't approve that myself. {}", how_to_pass(*gate)),
             )),
-            Status::Executed if *achieved_nothing => Some(Error::unavailable(spoken)),
+            Status::Executed if *achieved_nothing => Some(Error::outside(spoken)),
             _ => None,
         }
     }

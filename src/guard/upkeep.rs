@@ -88,6 +88,7 @@ impl Upkeep<'_> {
         let mut commit = Commit::new(&self.0.store, &loaded);
         let unneeded: Vec<&RowId> = due.difference(&needed).collect();
         let deleted = delete_rows(&mut commit, &unneeded).await?;
+        commit.head.sweeps += u64::from(deleted > 0);
         let has_more = deleted < unneeded.len();
         let left: BTreeSet<&RowId> = unneeded.into_iter().skip(deleted).collect();
 

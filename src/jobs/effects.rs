@@ -48,7 +48,7 @@ pub async fn carry_out(leased: &Leased<'_>, owed: &OwedEffects) -> Result<Ran> {
             continue;
         }
         if *will_retry {
-            tracing::warn!(job = "effects#", verdict = ?result.verdict, "due work failed");
+            tracing::warn!(request_id = crate::logs::request_id(), job = "effects#", cause = ?result.verdict, "due work failed");
             ran.tally.failed += 1;
         } else if leased.start == Start::WhenDue || effect.retry_until.is_some() {
             super::tell_of_failure(guard, household, effect.given_up(result)).await?;

@@ -11,6 +11,7 @@ use tokio::time::Instant;
 use super::lease::{self, Start, Tally};
 use crate::{
     guard::Guard,
+    logs,
     store::{
         Key, head,
         records::{self, RecordKind},
@@ -105,6 +106,12 @@ impl Queue {
 
 /// Safe to run from any number of places at once.
 pub async fn tick(guard: &Guard) -> Result<Tally> {
+    run_due(guard)
+        .await
+        .inspect_err(|error| logs::failure("tick failed", error))
+}
+
+async fn run_due(guard: &Guard) -> Result<Tally> {
     let last_start = Instant::now() + STARTING_TIME;
     let table = &guard.store.table;
     let mut tally = Tally::default();
@@ -167,17 +174,26 @@ async fn run_all(guard: &Guard, mut queue: Queue, last_start: Instant, tally: &m
 
 /// `None` if it failed.
 async fn run_one(guard: &Guard, task: Task) -> (Task, Option<lease::Ran>) {
+    let kind = RecordKind::of(&task.sort_key).map_or("unknown", |kind| kind.prefix);
     let error = match lease::run(guard, &task.household, &task.sort_key, task.start).await {
-        Ok(ran) => return (task, Some(ran)),
+        Ok(ran) => {
+            if ran.tally.given_up > 0 {
+                tracing::error!(
+                    request_id = logs::request_id(),
+                    job = kind,
+                    "due work was given up"
+                );
+            }
+            return (task, Some(ran));
+        }
         Err(error) => error,
     };
-    let kind = RecordKind::of(&task.sort_key).map_or("unknown", |kind| kind.prefix);
-    tracing::warn!(job = kind, code = ?error.code, kind = ?error.kind, cause = error.cause, "due work failed");
+    tracing::warn!(request_id = logs::request_id(), job = kind, code = ?error.code, kind = ?error.kind, cause = error.cause, "due work failed");
     let key = Key::new(&head::partition(&task.household), &task.sort_key);
     if matches!(error.kind, ErrorKind::Damaged | ErrorKind::NewerFormat)
         && let Err(error) = lease::postpone_unreadable(guard, &key).await
     {
-        tracing::warn!(cause = error.cause, "due work was not postponed");
+        logs::failure("due work was not postponed", &error);
     }
     (task, None)
 }

@@ -1,12 +1,13 @@
 //! The function behind the Function URL.
 
-use axum::{extract::Request, middleware};
+use axum::{extract::Request, http::StatusCode, middleware, response::Response};
 use lambda_http::request::RequestContext;
+use maud::html;
 
 use crate::{
     logs, net,
     values::Result,
-    web::{self, App, Site, site::PlatformDomain},
+    web::{self, App, Site, failures::PlatformRequestId, site::PlatformDomain},
 };
 
 async fn app() -> Result<App> {
@@ -18,7 +19,11 @@ async fn app() -> Result<App> {
     App::new(super::guard().await?.into(), site)
 }
 
-async fn note_domain(mut request: Request) -> Request {
+async fn note_platform(mut request: Request) -> Request {
+    if let Some(context) = request.extensions().get::<lambda_runtime::Context>() {
+        let id = PlatformRequestId(context.request_id.clone());
+        request.extensions_mut().insert(id);
+    }
     if let Some(RequestContext::ApiGatewayV2(context)) =
         request.extensions().get::<RequestContext>()
         && let Some(domain) = context.domain_name.clone()
@@ -26,6 +31,19 @@ async fn note_domain(mut request: Request) -> Request {
         request.extensions_mut().insert(PlatformDomain(domain));
     }
     request
+}
+
+/// Lambda drops a reply of over 6 MB, with a bare 502. Base64 or escaping adds up to a third to a body.
+async fn refuse_too_large(response: Response) -> Response {
+    const MOST_BYTES: usize = 4_400_000;
+    let (parts, body) = response.into_parts();
+    match axum::body::to_bytes(body, MOST_BYTES).await {
+        Ok(body) => Response::from_parts(parts, body.into()),
+        Err(_) => {
+            let advice = html! { p { "That is more than AWS lets Steward send at once. For an export, run “steward export --stack NAME” on a computer." } };
+            web::page::page(StatusCode::PAYLOAD_TOO_LARGE, "Too large to send", advice)
+        }
+    }
 }
 
 /// Runs `steward-mcp` until Lambda stops it.
@@ -36,5 +54,6 @@ pub async fn serve_mcp() -> Result<(), lambda_runtime::Error> {
         tracing::error!(why = error.message, "answering every request with 503");
         web::closed(error)
     });
-    lambda_http::run(router.layer(middleware::map_request(note_domain))).await
+    let router = router.layer(middleware::map_response(refuse_too_large));
+    lambda_http::run(router.layer(middleware::map_request(note_platform))).await
 }

@@ -5,12 +5,17 @@ mod mcp;
 mod planner;
 mod tick;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use crate::{
     guard::Guard,
     net,
-    store::{Clock, Table, dynamo::Dynamo, keys::Keyring, sqlite::Sqlite},
+    store::{
+        Clock, Key, Table,
+        dynamo::{Dynamo, Pace},
+        keys::Keyring,
+        sqlite::Sqlite,
+    },
     tools::Catalogue,
     values::{Error, Result},
 };
@@ -25,7 +30,11 @@ async fn guard() -> Result<Guard> {
     let (table, keys): (Arc<dyn Table>, _) =
         match (net::setting("STEWARD_TABLE"), net::setting("STEWARD_DATA")) {
             (Some(name), _) => (
-                Arc::new(Dynamo::new(&net::aws::lambda_config().await?, &name)),
+                Arc::new(Dynamo::new(
+                    &net::aws::lambda_config().await?,
+                    &name,
+                    Pace::Prompt,
+                )),
                 Keyring::from_environment()?,
             ),
             (None, Some(folder)) => {
@@ -38,5 +47,16 @@ async fn guard() -> Result<Guard> {
                 ));
             }
         };
+    if net::setting("STEWARD_WARM_UP").is_some() {
+        warm_up(&*table).await;
+    }
     Ok(Guard::new(table, keys, Clock::System, &Catalogue))
+}
+
+/// Lambda gives a function more CPU while it starts than afterwards. One read here moves the look-up
+/// of the table's address and the TLS handshake out of the first request.
+async fn warm_up(table: &dyn Table) {
+    let nothing = Key::new("warm-up", "warm-up");
+    // If it fails, the first request meets the same fault and reports it.
+    let _ = tokio::time::timeout(Duration::from_secs(1), table.one(&nothing)).await;
 }

@@ -14,7 +14,8 @@ pub async fn serve_planner() -> Result<(), lambda_runtime::Error> {
     let mode = Mode::from_environment()?;
     let bounds = &Bounds::from_environment()?;
     let handle = |event: LambdaEvent<Task>| async move {
-        Ok::<_, lambda_runtime::Error>(planner::run(mode, bounds, &event.payload).await)
+        let run = planner::run(mode, bounds, &event.payload);
+        Ok::<_, lambda_runtime::Error>(logs::in_request(event.context.request_id, run).await)
     };
     lambda_runtime::run(service_fn(handle)).await
 }

@@ -9,8 +9,9 @@ use crate::logs;
 pub async fn serve_tick() -> Result<(), lambda_runtime::Error> {
     logs::start();
     let guard = &super::guard().await?;
-    let handle = |_: LambdaEvent<serde::de::IgnoredAny>| async move {
-        Ok::<_, lambda_runtime::Error>(crate::jobs::tick(guard).await?)
+    let handle = |event: LambdaEvent<serde::de::IgnoredAny>| async move {
+        let tally = logs::in_request(event.context.request_id, crate::jobs::tick(guard)).await?;
+        Ok::<_, lambda_runtime::Error>(tally)
     };
     lambda_runtime::run(service_fn(handle)).await
 }

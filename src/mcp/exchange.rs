@@ -74,6 +74,7 @@ fn failure(id: Value, code: i32, error: &Error) -> Value {
 
 /// A refusal of the whole request, in JSON-RPC's form.
 pub fn refusal(status: StatusCode, error: &Error) -> Response {
+    crate::logs::note_cause(error);
     let code = if status.is_server_error() {
         INTERNAL_ERROR
     } else {

@@ -1,5 +1,7 @@
 //! The rmcp server handler. One is made for each request, around whoever made it.
 
+use futures_util::FutureExt;
+use std::panic::AssertUnwindSafe;
 use std::{
     borrow::Cow,
     collections::BTreeMap,
@@ -25,9 +27,10 @@ use serde_json::Value;
 use super::{cards, elicit, prompts, resources, skills};
 use crate::{
     guard::{Caller, Fields, Guard},
+    logs,
     plan::asker::Asker,
     tools::{self, Reply},
-    values::{Code, ErrorKind, speech},
+    values::{Code, Error, ErrorKind, speech},
 };
 
 pub const REVISIONS: &[ProtocolVersion] = &[
@@ -49,6 +52,8 @@ pub struct Handler {
     pub(super) guard: Arc<Guard>,
     pub(super) access: Access,
     was_revoked: Arc<AtomicBool>,
+    /// rmcp runs a call in a task of its own, which must be told.
+    request_id: Option<String>,
 }
 
 impl Handler {
@@ -57,6 +62,7 @@ impl Handler {
             guard,
             access,
             was_revoked: Arc::default(),
+            request_id: logs::request_id(),
         }
     }
 
@@ -191,7 +197,10 @@ impl ServerHandler for Handler {
             .await
             .map_err(|error| match error.code {
                 Code::Forbidden => ErrorData::invalid_request(error.message, None),
-                _ => ErrorData::internal_error(error.message, None),
+                _ => {
+                    logs::failure("a resource was not read", &error);
+                    ErrorData::internal_error(error.message, None)
+                }
             })?;
         Ok(ReadResourceResult::new(vec![
             live.or_else(|| cards::read(&request.uri))
@@ -266,21 +275,31 @@ impl ServerHandler for Handler {
             .protocol_version()
             .is_some_and(|revision| revision.as_str() >= ProtocolVersion::V_2026_07_28.as_str());
         let name = request.name.clone();
-        let outcome: Result<_, Reply> = match &request.request_state {
-            Some(state) => Err(elicit::resume(&self.guard, caller, &request, state)
+        let calling = async {
+            match &request.request_state {
+                Some(state) => Err(elicit::resume(&self.guard, caller, &request, state)
+                    .await
+                    .into()),
+                None if has_questions && elicit::can_ask(context.client_capabilities()) => {
+                    elicit::call(&self.guard, caller, &request).await
+                }
+                None => Err(tools::call(
+                    &self.guard,
+                    caller,
+                    &name,
+                    request.arguments.unwrap_or_default(),
+                )
                 .await
                 .into()),
-            None if has_questions && elicit::can_ask(context.client_capabilities()) => {
-                elicit::call(&self.guard, caller, &request).await
             }
-            None => Err(tools::call(
-                &self.guard,
-                caller,
-                &name,
-                request.arguments.unwrap_or_default(),
-            )
-            .await
-            .into()),
+        };
+        let request_id = self.request_id.clone().unwrap_or_else(logs::new_request_id);
+        let called = AssertUnwindSafe(logs::in_request(request_id, calling))
+            .catch_unwind()
+            .await;
+        let outcome: Result<_, Reply> = match called {
+            Ok(outcome) => outcome,
+            Err(_) => Err(Error::panicked().into()),
         };
         let is_revoked = outcome.as_ref().is_err_and(|reply| {
             reply

@@ -94,7 +94,7 @@ fn failed(error: reqwest::Error) -> Error {
     if causes.any(|cause| cause.is::<Refused>()) {
         private()
     } else {
-        Error::unavailable("I couldn't reach that site. Check the address, or try again later.")
+        Error::outside("I couldn't reach that site. Check the address, or try again later.")
     }
 }
 
@@ -184,7 +184,7 @@ async fn get_from(mut url: Url, bounds: &Bounds, allows: fn(IpAddr) -> bool) -> 
                 continue;
             } else if !reply.status().is_success() {
                 let status = reply.status().as_u16();
-                return Err(Error::unavailable(format!(
+                return Err(Error::outside(format!(
                     "The site answered with error {status}. Check the address, or save the page and import the file."
                 )));
             }
@@ -201,13 +201,13 @@ async fn get_from(mut url: Url, bounds: &Bounds, allows: fn(IpAddr) -> bool) -> 
                     .ok_or_else(too_large)?,
             });
         }
-        Err(Error::unavailable(
+        Err(Error::outside(
             "That address redirects too many times. Give the address that it ends at.",
         ))
     };
     tokio::time::timeout(bounds.time, fetch)
         .await
-        .map_err(|_| Error::unavailable("That site took too long to answer. Try again later."))?
+        .map_err(|_| Error::outside("That site took too long to answer. Try again later."))?
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Sending a notice through ntfy or to a signed webhook.
 
+use super::fetch;
 use std::time::Duration;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
@@ -135,6 +136,17 @@ impl Channel {
         })
     }
 
+    /// For a Steward that runs on AWS.
+    pub async fn check_reachable_from_afar(&self) -> Result<()> {
+        let (Self::Ntfy { server: url, .. } | Self::Webhook { url, .. }) = self;
+        if fetch::is_on_the_internet(&address(url)?).await {
+            return Ok(());
+        }
+        Err(Error::invalid(
+            "Steward runs on AWS, which can't reach a home network, and I can't find that address on the internet. Give a public one, such as a topic at https://ntfy.sh.",
+        ))
+    }
+
     /// People's text goes only in the JSON body, never in a header.
     pub async fn send(&self, notice: &Notice, secret: &[u8], now: i64) -> Result<()> {
         let request = match self {
@@ -157,14 +169,15 @@ impl Channel {
             .map(|reply| reply.status())
         {
             Ok(status) if status.is_success() => Ok(()),
-            Ok(status) => Err(Error::unavailable(format!(
+            Ok(status) => Err(Error::outside(format!(
                 "The notification was refused with error {}. Check the address.",
                 status.as_u16()
-            ))),
-            Err(error) => Err(Error::unavailable(
+            ))
+            .because(format_args!("the address answered {status}"))),
+            Err(error) => Err(Error::outside(
                 "The notification could not be sent. Check the address.",
             )
-            .because(error.without_url())),
+            .because(net::cause_of(error))),
         }
     }
 }

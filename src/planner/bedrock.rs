@@ -6,7 +6,8 @@ use async_trait::async_trait;
 use aws_config::retry::RetryConfig;
 use aws_sdk_bedrockruntime::{
     Client,
-    error::{BuildError, SdkError},
+    config::StalledStreamProtectionConfig,
+    error::{BuildError, ProvideErrorMetadata, SdkError},
     operation::{
         RequestId,
         converse::{ConverseError, ConverseOutput},
@@ -23,16 +24,28 @@ use serde_json::Value;
 use super::conversation::{Conversation, Model, Said, ToolUse, Turn};
 use crate::{
     net,
-    values::{Error, Result},
+    values::{Error, Result, text},
 };
 
-const DEFAULT_MODEL: &str = "us.amazon.nova-2-lite-v1:0";
+const DEFAULT_MODEL: &str = "auto.amazon.nova-2-lite-v1:0";
 const ATTEMPTS: u32 = 3;
 const FIRST_BACKOFF_MS: u64 = 300;
 
 pub struct Bedrock {
     client: Client,
     model: String,
+}
+
+/// An inference profile works only from the regions of its geography. `auto.` stands for the right one.
+fn profile_for(model: &str, region: &str) -> String {
+    let geography = match region.split('-').next() {
+        Some("us") => "us",
+        Some("eu") => "eu",
+        _ => "global",
+    };
+    model
+        .strip_prefix("auto.")
+        .map_or(model.to_owned(), |rest| format!("{geography}.{rest}"))
 }
 
 fn document(value: &Value) -> Document {
@@ -71,7 +84,7 @@ fn json(document: &Document) -> Value {
     }
 }
 
-fn messages(conversation: &Conversation) -> Result<Vec<Message>, BuildError> {
+fn messages(conversation: &Conversation, is_nova: bool) -> Result<Vec<Message>, BuildError> {
     let message = |role, content| {
         Message::builder()
             .role(role)
@@ -111,7 +124,7 @@ fn messages(conversation: &Conversation) -> Result<Vec<Message>, BuildError> {
                 ToolResultBlock::builder()
                     .tool_use_id(&tool_use.id)
                     .content(content)
-                    .status(status)
+                    .set_status(is_nova.then_some(status))
                     .build()?,
             ));
         }
@@ -236,6 +249,18 @@ fn explain(error: &SdkError<ConverseError>) -> (&'static str, bool) {
     }
 }
 
+/// In Bedrock's own words.
+fn cause_of(error: &SdkError<ConverseError>) -> String {
+    match error.code().zip(error.message()) {
+        Some((code, message)) => format!(
+            "{code}: {} (AWS request {})",
+            text::shorten(message, 600),
+            error.request_id().unwrap_or("unknown")
+        ),
+        None => net::chain_of(error),
+    }
+}
+
 impl Bedrock {
     pub async fn new() -> Result<Self> {
         let is_local = net::setting("AWS_ENDPOINT_URL_BEDROCK_RUNTIME")
@@ -245,11 +270,15 @@ impl Bedrock {
         }
         // The SDK would retry a spent daily quota like any other throttling, so retrying is done
         // here.
-        let config = aws_sdk_bedrockruntime::config::Builder::from(&net::aws::config().await?)
-            .retry_config(RetryConfig::disabled());
+        let shared = net::aws::config(None).await?;
+        let config = aws_sdk_bedrockruntime::config::Builder::from(shared)
+            .retry_config(RetryConfig::disabled())
+            // It takes a model that is thinking for a stalled stream. The run's own time limit bounds a turn.
+            .stalled_stream_protection(StalledStreamProtectionConfig::disabled());
+        let model = net::setting("STEWARD_PLANNER_MODEL").unwrap_or_else(|| DEFAULT_MODEL.into());
         Ok(Self {
             client: Client::from_conf(config.build()),
-            model: net::setting("STEWARD_PLANNER_MODEL").unwrap_or_else(|| DEFAULT_MODEL.into()),
+            model: profile_for(&model, shared.region().map_or("", AsRef::as_ref)),
         })
     }
 }
@@ -257,14 +286,16 @@ impl Bedrock {
 #[async_trait]
 impl Model for Bedrock {
     async fn turn(&self, conversation: &Conversation, most_output_tokens: u32) -> Turn {
-        let (messages, tools) = match messages(conversation)
+        // Nova uses tools best at a temperature of 0. Some other models refuse that, and a result's status.
+        let is_nova = self.model.contains("amazon.nova");
+        let (messages, tools) = match messages(conversation, is_nova)
             .and_then(|messages| Ok((messages, tools(conversation)?)))
         {
             Ok(parts) => parts,
             Err(error) => return Turn::free(Err(Error::internal(error))),
         };
         let inference = InferenceConfiguration::builder()
-            .temperature(0.0)
+            .set_temperature(is_nova.then_some(0.0))
             .max_tokens(most_output_tokens.try_into().unwrap_or(i32::MAX));
         let request = self
             .client
@@ -296,7 +327,11 @@ impl Model for Bedrock {
             if !is_passing || attempt == ATTEMPTS {
                 return Turn {
                     request_id: error.request_id().map(str::to_owned),
-                    ..Turn::free(Err(Error::unavailable(message)))
+                    ..Turn::free(Err(Error::unavailable(message).because(format_args!(
+                        "{}: {}",
+                        self.model,
+                        cause_of(&error)
+                    ))))
                 };
             }
             tokio::time::sleep(Duration::from_millis(fastrand::u64(

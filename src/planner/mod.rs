@@ -2,8 +2,10 @@
 //! a token that cannot commit, and all that it hands back is a list of calls for its caller to plan
 //! afresh.
 
+#[cfg(feature = "aws")]
 mod bedrock;
 mod conversation;
+#[cfg(feature = "aws")]
 pub mod invoke;
 mod mock;
 mod run;
@@ -44,6 +46,7 @@ impl Mode {
 
 pub fn off() -> Error {
     Error::unavailable("The planner is turned off. Set its mode to mock or bedrock to use it.")
+        .because("the planner is off")
 }
 
 /// Every bound on a run. Each is read from `STEWARD_PLANNER_` and its name in capitals.
@@ -54,7 +57,7 @@ pub struct Bounds {
     /// Summed over the turns, each of which sends the tools and the whole conversation again.
     pub input_tokens: u32,
     pub output_tokens: u32,
-    /// Inside the 29 seconds that the function which waits for it has.
+    /// Inside the 59 seconds that the function which waits for it has.
     pub seconds: u32,
     /// A longer tool result is cut down before the model sees it.
     pub result_bytes: u32,
@@ -75,7 +78,7 @@ impl Bounds {
             tool_calls: bound("TOOL_CALLS", 24)?,
             input_tokens: bound("INPUT_TOKENS", 120_000)?,
             output_tokens: bound("OUTPUT_TOKENS", 4_000)?,
-            seconds: bound("SECONDS", 22)?,
+            seconds: bound("SECONDS", 52)?,
             result_bytes: bound("RESULT_BYTES", 12_000)?,
             runs_a_day: bound("RUNS_A_DAY", 50)?,
         })
@@ -127,4 +130,7 @@ pub struct Report {
     pub proposed: Vec<Command>,
     pub model_text: String,
     pub failure: Option<(Code, String)>,
+    /// Of the failure, for the log.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
 }

@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 
 use super::{
     Bounds, Mode, Report, Task, Traced, Usage,
-    bedrock::Bedrock,
     conversation::{Conversation, Exchange, Model, ToolSpec, ToolUse},
     mock::Mock,
 };
@@ -39,12 +38,16 @@ pub async fn run(mode: Mode, bounds: &Bounds, task: &Task) -> Report {
         proposed: Vec::new(),
         model_text: String::new(),
         failure: None,
+        cause: None,
     };
     let work = async {
         let model: Box<dyn Model> = match mode {
             Mode::Off => return Err(super::off()),
             Mode::Mock => Box::new(Mock),
-            Mode::Bedrock => Box::new(Bedrock::new().await?),
+            #[cfg(feature = "aws")]
+            Mode::Bedrock => Box::new(super::bedrock::Bedrock::new().await?),
+            #[cfg(not(feature = "aws"))]
+            Mode::Bedrock => return Err(crate::net::built_without_aws()),
         };
         let client = Client::connect(&task.endpoint, &task.token).await?;
         Run {
@@ -58,7 +61,12 @@ pub async fn run(mode: Mode, bounds: &Bounds, task: &Task) -> Report {
     };
     let finished = tokio::time::timeout(Duration::from_secs(bounds.seconds.into()), work).await;
     if let Err(error) = finished.unwrap_or_else(|_| Err(past(bounds.seconds, "seconds"))) {
-        (report.proposed, report.failure) = (Vec::new(), Some((error.code, error.message)));
+        if error.is_server_error() {
+            crate::logs::failure("planner run failed", &error);
+        }
+        report.proposed.clear();
+        report.failure = Some((error.code, error.message));
+        report.cause = error.cause;
     }
     report
 }

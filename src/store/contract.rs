@@ -3,7 +3,11 @@
 use crate::values::ErrorKind;
 use std::sync::Arc;
 
-use super::{dynamo::Dynamo, sqlite::Sqlite, *};
+use super::{
+    dynamo::{Dynamo, Pace},
+    sqlite::Sqlite,
+    *,
+};
 
 async fn tables() -> (Vec<Arc<dyn Table>>, tempfile::TempDir) {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -24,6 +28,7 @@ async fn tables() -> (Vec<Arc<dyn Table>>, tempfile::TempDir) {
             .load()
             .await,
         "steward",
+        Pace::Prompt,
     );
     dynamo.create().await.unwrap();
     dynamo.create().await.unwrap();

@@ -10,7 +10,7 @@ use aws_config::{SdkConfig, retry::RetryConfig, timeout::TimeoutConfig};
 use aws_sdk_dynamodb::{
     Client,
     config::StalledStreamProtectionConfig,
-    error::{BuildError, DisplayErrorContext, ProvideErrorMetadata, SdkError},
+    error::{BuildError, ProvideErrorMetadata, SdkError},
     operation::transact_write_items::TransactWriteItemsError,
     primitives::Blob,
     types::{
@@ -21,11 +21,11 @@ use aws_sdk_dynamodb::{
 };
 
 use super::{CommitError, Condition, Item, Key, Range, Table, Write};
-use crate::values::{Error, Result};
+use crate::{
+    net,
+    values::{Error, Result},
+};
 
-/// The SDK has no timeouts of its own.
-const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(2);
-const OPERATION_TIMEOUT: Duration = Duration::from_secs(5);
 const KEYS_IN_A_GET: usize = 100;
 /// Rounds in a row that return only unprocessed keys, before giving up.
 const FRUITLESS_ROUNDS: u32 = 6;
@@ -33,6 +33,15 @@ const FRUITLESS_ROUNDS: u32 = 6;
 const DUE: &str = "due";
 
 type Attributes = HashMap<String, AttributeValue>;
+
+/// How long a request may take. The SDK has no timeouts of its own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pace {
+    /// Someone is waiting for an answer, and the table is near.
+    Prompt,
+    /// A command that may move megabytes over a home's line.
+    Patient,
+}
 
 pub struct Dynamo {
     client: Client,
@@ -108,15 +117,27 @@ fn explain<E: ProvideErrorMetadata + std::error::Error + 'static>(error: SdkErro
         Some("ResourceNotFoundException") => {
             "Steward's table does not exist. Check its name and the AWS region."
         }
-        Some("AccessDeniedException" | "UnrecognizedClientException" | "ExpiredTokenException") => {
-            "AWS refused access to Steward's table. Check the credentials and their permissions."
+        Some("AccessDeniedException") => {
+            "AWS refused access to Steward's table. Check the permissions of the credentials."
+        }
+        Some(code) if net::aws::is_about_credentials(code) => {
+            "AWS refused access to Steward's table, since it does not accept the credentials. Sign in to AWS again."
         }
         _ => "Steward can't reach its table just now. Try again in a moment.",
     };
-    let cause = error.as_service_error().map_or_else(
-        || DisplayErrorContext(&error).to_string(),
-        ToString::to_string,
-    );
+    let cause = match error.code() {
+        Some(code) => {
+            let request = error
+                .raw_response()
+                .and_then(|reply| reply.headers().get("x-amzn-requestid"));
+            format!(
+                "{code}: {} (AWS request {})",
+                error.message().unwrap_or_default(),
+                request.unwrap_or("unknown")
+            )
+        }
+        None => net::chain_of(&error),
+    };
     Error::unavailable(message).because(cause)
 }
 
@@ -153,10 +174,14 @@ fn commit_error(error: SdkError<TransactWriteItemsError>) -> CommitError {
 }
 
 impl Dynamo {
-    pub fn new(config: &SdkConfig, name: &str) -> Self {
+    pub fn new(config: &SdkConfig, name: &str, pace: Pace) -> Self {
+        let (attempt_seconds, operation_seconds) = match pace {
+            Pace::Prompt => (2, 5),
+            Pace::Patient => (40, 90),
+        };
         let timeouts = TimeoutConfig::builder()
-            .operation_attempt_timeout(ATTEMPT_TIMEOUT)
-            .operation_timeout(OPERATION_TIMEOUT)
+            .operation_attempt_timeout(Duration::from_secs(attempt_seconds))
+            .operation_timeout(Duration::from_secs(operation_seconds))
             .build();
         let config = aws_sdk_dynamodb::config::Builder::from(config)
             .timeout_config(timeouts)
@@ -166,6 +191,19 @@ impl Dynamo {
             client: Client::from_conf(config.build()),
             name: name.to_owned(),
         }
+    }
+
+    /// A wrong name or region is the usual reason for a table that is not there.
+    fn located(&self, mut error: Error) -> Error {
+        let region = self
+            .client
+            .config()
+            .region()
+            .map_or("no region", AsRef::as_ref);
+        if let Some(cause) = &mut error.cause {
+            cause.push_str(&format!(", for the table {} in {region}", self.name));
+        }
+        error
     }
 
     /// Makes the table that `template.yaml` describes, if it is missing, and waits until it can be
@@ -217,7 +255,7 @@ impl Dynamo {
             .await
         {
             Err(error) if error.code() == Some("ResourceInUseException") => return Ok(()),
-            created => created.map_err(explain)?,
+            created => created.map_err(|error| self.located(explain(error)))?,
         };
         for _ in 0..120 {
             let described = self
@@ -226,7 +264,7 @@ impl Dynamo {
                 .table_name(&self.name)
                 .send()
                 .await
-                .map_err(explain)?;
+                .map_err(|error| self.located(explain(error)))?;
             if described.table.and_then(|table| table.table_status) == Some(TableStatus::Active) {
                 let ttl = TimeToLiveSpecification::builder()
                     .attribute_name("tidyAt")
@@ -238,7 +276,11 @@ impl Dynamo {
                     .update_time_to_live()
                     .table_name(&self.name)
                     .time_to_live_specification(ttl);
-                return request.send().await.map(drop).map_err(explain);
+                return request
+                    .send()
+                    .await
+                    .map(drop)
+                    .map_err(|error| self.located(explain(error)));
             }
             tokio::time::sleep(Duration::from_millis(500)).await;
         }
@@ -307,7 +349,7 @@ impl Table for Dynamo {
                 .request_items(&self.name, request)
                 .send()
                 .await
-                .map_err(explain)?;
+                .map_err(|error| self.located(explain(error)))?;
             for attributes in reply
                 .responses
                 .into_iter()
@@ -364,7 +406,7 @@ impl Table for Dynamo {
                 .set_exclusive_start_key(start)
                 .send()
                 .await
-                .map_err(explain)?;
+                .map_err(|error| self.located(explain(error)))?;
             for attributes in page.items.unwrap_or_default() {
                 items.push(item(attributes)?);
             }
@@ -407,7 +449,7 @@ impl Table for Dynamo {
         request
             .send()
             .await
-            .map_err(explain)?
+            .map_err(|error| self.located(explain(error)))?
             .items()
             .iter()
             .map(key)

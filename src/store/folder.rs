@@ -78,6 +78,18 @@ impl DataFolder {
         self.0.join("steward.db")
     }
 
+    pub fn backups_of(&self, household: &str) -> PathBuf {
+        self.0.join("backups").join(household)
+    }
+
+    /// Whole or not at all, and readable by the folder's owner alone.
+    pub fn save(&self, path: &Path, content: &str) -> Result<()> {
+        let draft = self.write_private(content)?;
+        let placed = fs::create_dir_all(path.parent().unwrap_or(&self.0))
+            .and_then(|()| fs::rename(draft, path));
+        placed.map_err(|error| self.unusable(error))
+    }
+
     fn secret_file(&self) -> PathBuf {
         self.0.join("secret")
     }
@@ -87,14 +99,19 @@ impl DataFolder {
             "Steward can't use the folder {} ({error}). Fix that, or choose another with --data.",
             self.0.display()
         ))
+        .because(error)
     }
 
     fn write_private(&self, content: &str) -> Result<PathBuf> {
-        let path = self.0.join(format!("secret.{}", keys::random_id()?));
+        let path = self.0.join(format!("draft.{}", keys::random_id()?));
         let written = private()
             .create_new(true)
             .open(&path)
             .and_then(|mut file| writeln!(file, "{content}").and_then(|()| file.sync_all()));
+        if written.is_err() {
+            // On a full disk, half a file only makes things worse.
+            let _ = fs::remove_file(&path);
+        }
         written.map(|()| path).map_err(|error| self.unusable(error))
     }
 

@@ -38,6 +38,9 @@ pub struct Head {
     /// When it was first changed by a release that ages its stock, or last restored.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub upgraded_at: Option<jiff::Timestamp>,
+    /// How many sweeps have deleted rows. See [`Basis`](super::staging::Basis).
+    #[serde(default, skip_serializing_if = "num_traits::Zero::is_zero")]
+    pub sweeps: u64,
     /// The household's own key, wrapped by the root secret. Rotating that secret changes only this.
     key: String,
     #[serde(skip)]

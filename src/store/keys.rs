@@ -6,6 +6,8 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::values::{Error, Result};
 
+/// Joins two root secrets in one value, so that no deployment can keep one and lose the other.
+pub const ALSO: &str = ";also:";
 const SECRET_CHARS: usize = 32;
 
 pub fn encode(bytes: impl AsRef<[u8]>) -> String {
@@ -105,7 +107,11 @@ pub struct Keyring {
 }
 
 impl Keyring {
+    /// `secret` may hold a second one after [`ALSO`], which is accepted and signs nothing.
     pub fn new(secret: &str, previous: Option<&str>) -> Result<Self> {
+        let (secret, previous) = secret
+            .split_once(ALSO)
+            .map_or((secret, previous), |(first, second)| (first, Some(second)));
         Ok(Self {
             current: Root::new(secret)?,
             previous: previous.map(Root::new).transpose()?,

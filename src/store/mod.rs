@@ -1,8 +1,10 @@
 //! One narrow table port, its two adapters, and how a household is laid out in it.
 
 #[cfg(test)]
+#[cfg(feature = "aws")]
 mod contract;
 mod decoded;
+#[cfg(feature = "aws")]
 pub mod dynamo;
 mod encoding;
 pub mod folder;
@@ -12,6 +14,7 @@ mod load;
 pub mod records;
 pub mod retry;
 pub mod sqlite;
+pub mod staging;
 pub mod table;
 mod upgrades;
 

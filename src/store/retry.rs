@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::{Batch, CommitError, Table};
+use super::{Batch, CommitError, Table, staging::Staging};
 use crate::values::Result;
 
 /// Well inside the function's timeout, so that the caller hears `unavailable` and not nothing.
@@ -48,13 +48,14 @@ where
     F: Future<Output = Result<Step<T>>>,
 {
     let mut unanswered = 0;
+    let mut staging = Staging::default();
     let mut longest_pause_ms = FIRST_BACKOFF_MS;
     let result = loop {
         match attempt(unanswered > 0).await {
             Err(error) => break Err(error),
             Ok(Step::Done(value)) => break Ok(value),
             Ok(Step::ReadAgain) => {}
-            Ok(Step::Commit(batch, value)) => match batch.commit(table).await {
+            Ok(Step::Commit(batch, value)) => match staging.commit(batch, table).await {
                 Ok(()) => break Ok(value),
                 Err(CommitError::Conflict | CommitError::Busy) => {}
                 Err(CommitError::Failed(error)) => break Err(error),
@@ -66,7 +67,7 @@ where
                 }
             },
         }
-        if Instant::now() >= deadline {
+        if Instant::now() >= deadline + staging.time {
             break Err(CommitError::Busy.into());
         }
         // A random pause, up to a limit that doubles, spreads out those who lost the same race.

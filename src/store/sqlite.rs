@@ -1,17 +1,22 @@
 //! The embedded table: one SQLite file that several processes may share.
 
 use std::{
+    fs,
     path::Path,
     sync::{Arc, Mutex, PoisonError},
     time::Duration,
 };
 
 use async_trait::async_trait;
-use rusqlite::{Connection, ErrorCode, OptionalExtension, Row, TransactionBehavior, params};
+use rusqlite::{
+    Connection, ErrorCode, OpenFlags, OptionalExtension, Row, TransactionBehavior, params,
+};
 
 use super::{CommitError, Item, Key, Range, Table, Write};
 use crate::values::{Error, ErrorKind, Result};
 
+/// More than an everyday change takes.
+const ROOM_BYTES: usize = 256 * 1024;
 const LOCK_WAIT: Duration = Duration::from_secs(5);
 
 const SCHEMA: &str = "
@@ -47,6 +52,24 @@ fn explain(error: rusqlite::Error) -> Error {
     .because(error)
 }
 
+fn is_read_only(error: &rusqlite::Error) -> bool {
+    matches!(
+        error.sqlite_error_code(),
+        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen)
+    )
+}
+
+/// For a folder that cannot be written, as on a failing disk, so that it can still be exported. SQLite
+/// then makes no files beside the database. It would not read its log either, so that must be empty.
+fn open_frozen(path: &Path) -> Option<Connection> {
+    let has_log = fs::metadata(path.with_extension("db-wal")).is_ok_and(|log| log.len() > 0);
+    let address = url::Url::from_file_path(path.canonicalize().ok()?)
+        .ok()
+        .filter(|_| !has_log)?;
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    Connection::open_with_flags(format!("{address}?immutable=1"), flags).ok()
+}
+
 fn item(row: &Row) -> rusqlite::Result<Item> {
     let key = Key {
         partition: row.get(0)?,
@@ -77,7 +100,12 @@ impl Sqlite {
                 prepared = connection.execute_batch(SCHEMA);
             }
         }
-        prepared.map_err(explain)?;
+        let connection = match prepared {
+            Err(error) if is_read_only(&error) => {
+                open_frozen(path).ok_or_else(|| explain(error))?
+            }
+            prepared => prepared.map(|()| connection).map_err(explain)?,
+        };
         Ok(Self(Arc::new(Mutex::new(connection))))
     }
 
@@ -216,6 +244,22 @@ impl Table for Sqlite {
                 .collect::<Result<_, _>>()
         });
         read.await?.map_err(explain)
+    }
+
+    async fn check_room(&self) -> Result<()> {
+        let tried = self.with(|connection| {
+            let Some(database) = connection.path().filter(|path| !path.is_empty()) else {
+                return Ok(());
+            };
+            let trial = format!("{database}-room");
+            let written = fs::write(&trial, vec![1; ROOM_BYTES]);
+            // Another process's check may have removed it.
+            let _ = fs::remove_file(trial);
+            written
+        });
+        tried.await?.map_err(|error| {
+Error::unavailable("Steward can read your household but can't save changes: its disk is full or read-only. Free some space, or check the folder.").because(error)
+})
     }
 
     async fn tidy(&self, now: i64) -> Result<()> {

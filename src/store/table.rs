@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
+use super::staging::{Basis, Staging};
 use crate::values::{Error, Result};
 
 /// DynamoDB's limits on a transaction, less a margin for attribute names. SQLite is held to them
@@ -138,6 +139,7 @@ impl From<CommitError> for Error {
         match error {
             CommitError::Conflict | CommitError::Busy => {
                 Self::unavailable("Steward is busy, and nothing was changed. Try again.")
+                    .because("the table kept throttling, or other writes kept getting in first")
             }
             CommitError::Unknown(error) | CommitError::Failed(error) => error,
         }
@@ -167,6 +169,11 @@ pub trait Table: Send + Sync {
     /// Removes items past their `ttl`, where the database does not do that by itself.
     async fn tidy(&self, now: i64) -> Result<()>;
 
+    /// Fails if nothing more could be written, where that can happen with reads still working.
+    async fn check_room(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Waits before another try. A simulated table keeps its own time.
     async fn back_off(&self, pause: Duration) {
         tokio::time::sleep(pause).await;
@@ -181,6 +188,7 @@ pub struct Batch {
     /// Immutable items that nobody sees until `writes` point to them, so they can go first if there
     /// are too many.
     pub staged: Vec<Item>,
+    pub basis: Basis,
 }
 
 impl Batch {
@@ -200,33 +208,11 @@ impl Batch {
     }
 
     pub async fn commit(self, table: &dyn Table) -> Result<(), CommitError> {
-        // SQLite would take it, and the household could then not move to DynamoDB.
-        if !fits_in_a_transaction(&self.writes) {
-            let message = "That is too much to change at once, so nothing was changed. Do it in smaller steps.";
-            return Err(CommitError::Failed(Error::limit(message)));
-        }
-        let mut last = self.writes;
-        let mut earlier: Vec<Vec<Write>> = Vec::new();
-        for item in self.staged {
-            let transaction = earlier.last_mut().unwrap_or(&mut last);
-            transaction.push(Write::Put(item, Condition::Always));
-            if !fits_in_a_transaction(transaction) {
-                let overflow = transaction.split_off(transaction.len() - 1);
-                earlier.push(overflow);
-            }
-        }
-        for transaction in earlier {
-            match table.commit(&transaction).await {
-                // Nothing points to staged items yet, so whether they landed makes no difference.
-                Err(CommitError::Unknown(_)) => return Err(CommitError::Busy),
-                result => result?,
-            }
-        }
-        table.commit(&last).await
+        Staging::default().commit(self, table).await
     }
 }
 
-fn fits_in_a_transaction(writes: &[Write]) -> bool {
+pub(super) fn fits_in_a_transaction(writes: &[Write]) -> bool {
     let bytes: usize = writes.iter().map(Write::bytes).sum();
     writes.len() <= TRANSACTION_ITEMS && bytes < TRANSACTION_BYTES
 }

@@ -79,7 +79,9 @@ struct Health {
     version: &'static str,
 }
 
-/// Reaching here took a verified read of the household, which is the check.
+pub(super) const HEALTH: &str = "health";
+
+/// Reaching here took a verified read of the household. The caller also checks that there is room to write.
 fn health(_: &Household, _: NoFields) -> Result<Answer<Health>> {
     Ok(Answer {
         spoken: "Steward is up, and can read your household.".into(),
@@ -95,7 +97,7 @@ fn core() -> Vec<Tool> {
     vec![
         Named(
             Core,
-            "health",
+            HEALTH,
             "Use to check that Steward is reachable. Says nothing about the household.",
         )
         .reads(&[], health),

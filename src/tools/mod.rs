@@ -182,11 +182,16 @@ pub async fn call(guard: &Guard, caller: &Caller, name: &str, arguments: Fields)
         Err(error) => (None, Some(error.clone())),
     };
     tracing::info!(
+        request_id = crate::logs::request_id(),
         tool = public(name).ok().map(|tool| tool.name),
         household = hash::fingerprint(caller.household.as_bytes()).get(..12),
         actor = caller.actor,
         status,
         code = error.as_ref().map(|error| error.code.to_string()),
+        server_error = error
+            .as_ref()
+            .is_some_and(Error::is_server_error)
+            .then_some(true),
         cause = error.as_ref().and_then(|error| error.cause.as_deref()),
         ms = u64::try_from(started.elapsed().as_millis()).unwrap_or(u64::MAX),
         "tool call"
@@ -230,7 +235,11 @@ async fn dispatch(
         Handler::Read(read) => {
             let work =
                 |home: &Household| Ok(labelled(read(home, &arguments).into(), home.settings.demo));
-            return guard.read(caller, tool.reads, work).await;
+            let answer = guard.read(caller, tool.reads, work).await?;
+            if tool.name == catalogue::HEALTH {
+                guard.store.table.check_room().await?;
+            }
+            return Ok(answer);
         }
         Handler::Actions => {
             let answer = guard

@@ -40,9 +40,11 @@ pub enum Code {
 /// Nothing may tell errors apart by their messages.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ErrorKind {
-    /// Bad input, a refusal, or trouble with an outside service.
+    /// Bad input, a refusal, or trouble with the table.
     #[default]
     Ordinary,
+    /// Someone else's site, service or device has failed. That is no server error of Steward's.
+    Outside,
     /// Planning has asked for something that is not loaded yet. Nobody is shown this.
     Unloaded,
     /// A bug in Steward.
@@ -118,12 +120,24 @@ impl Error {
         Self::new(Code::Unavailable, message)
     }
 
+    pub fn outside(message: impl Into<String>) -> Self {
+        Self::unavailable(message).of_kind(ErrorKind::Outside)
+    }
+
+    /// Whether an operator should look into it.
+    pub fn is_server_error(&self) -> bool {
+        matches!(self.code, Code::Unavailable | Code::OutcomeUnknown)
+            && self.kind != ErrorKind::Outside
+    }
+
     /// Unreadable data is an error, never an empty household.
     pub fn damaged(what: &str) -> Self {
         let message = format!(
             "Steward's stored data is damaged ({what}), so nothing was changed. Restore it from a backup."
         );
-        Self::unavailable(message).of_kind(ErrorKind::Damaged)
+        Self::unavailable(message)
+            .of_kind(ErrorKind::Damaged)
+            .because(format_args!("damaged: {what}"))
     }
 
     pub fn lost_row() -> Self {
@@ -132,7 +146,9 @@ impl Error {
 
     pub fn newer_format() -> Self {
         let message = "This household was saved by a newer Steward, so this one will not touch it. Upgrade Steward.";
-        Self::unavailable(message).of_kind(ErrorKind::NewerFormat)
+        Self::unavailable(message)
+            .of_kind(ErrorKind::NewerFormat)
+            .because("stored by a newer release")
     }
 
     /// `now` says how things stand.
@@ -178,6 +194,10 @@ impl Error {
         )
         .of_kind(ErrorKind::Internal)
         .because(cause)
+    }
+
+    pub fn panicked() -> Self {
+        Self::unavailable("Something went wrong inside Steward. See whether that went through before you try again.").of_kind(ErrorKind::Internal).because("a panic")
     }
 
     pub fn because(mut self, cause: impl ToString) -> Self {

@@ -75,6 +75,6 @@ pub async fn feed(State(app): State<Arc<App>>, Path(token): Path<String>) -> Res
         )
             .into_response(),
         Err(error) if error.kind == ErrorKind::Revoked => StatusCode::NOT_FOUND.into_response(),
-        Err(error) => (StatusCode::SERVICE_UNAVAILABLE, error.message).into_response(),
+        Err(error) => (super::page::status_of(&error), error.message).into_response(),
     }
 }

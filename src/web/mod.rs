@@ -6,8 +6,10 @@ pub mod calendar;
 mod console;
 mod cookies;
 mod endpoint;
+pub mod failures;
+pub mod listener;
 pub mod oauth;
-mod page;
+pub mod page;
 pub mod planning;
 pub mod site;
 
@@ -56,13 +58,17 @@ pub fn router(app: App) -> Router {
         .merge(assets::routes())
         .merge(addon::pictures())
         .layer(middleware::from_fn_with_state(app.clone(), site::check))
+        .layer(middleware::from_fn(failures::log))
         // A health check may come by any name, and learns nothing.
         .route("/healthz", get(Json(json!({ "ok": true }))))
         .with_state(app)
 }
 
 /// What is served when Steward cannot authenticate anyone. It never falls open.
-pub fn closed(why: Error) -> Router {
+pub fn closed(mut why: Error) -> Router {
+    // It is about the settings, and so holds no household text.
+    why.cause.get_or_insert_with(|| why.message.clone());
     Router::new()
         .fallback(move || async move { exchange::refusal(StatusCode::SERVICE_UNAVAILABLE, &why) })
+        .layer(middleware::from_fn(failures::log))
 }

@@ -8,7 +8,10 @@ use axum::{
 use maud::{DOCTYPE, Markup, html};
 
 use super::assets;
-use crate::values::{Code, Error};
+use crate::{
+    logs,
+    values::{Code, Error, ErrorKind},
+};
 
 /// No `form-action`: browsers apply it to the redirect that follows consent, which goes to the
 /// client.
@@ -73,8 +76,11 @@ pub fn credential_fields(has_several_households: bool, household: &str, name: &s
     }
 }
 
+/// Also notes the error for the log.
 pub fn status_of(error: &Error) -> StatusCode {
+    logs::note_cause(error);
     match error.code {
+        _ if error.kind == ErrorKind::Outside => StatusCode::FAILED_DEPENDENCY,
         Code::Forbidden => StatusCode::FORBIDDEN,
         Code::Limit => StatusCode::TOO_MANY_REQUESTS,
         Code::Unavailable | Code::OutcomeUnknown => StatusCode::SERVICE_UNAVAILABLE,

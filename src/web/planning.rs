@@ -124,8 +124,9 @@ impl Planner {
             keeps_results: self.keeps_results,
         };
         match &self.function {
+            #[cfg(feature = "aws")]
             Some(name) => planner::invoke::function(name, &task).await,
-            None => Ok(planner::run(self.mode, &self.bounds, &task).await),
+            _ => Ok(planner::run(self.mode, &self.bounds, &task).await),
         }
     }
 
@@ -143,11 +144,12 @@ impl Planner {
             failure,
             ..
         } = &report;
-        tracing::info!(?mode, usage.turns, usage.input_tokens, usage.output_tokens, request_ids = ?usage.request_ids, failed = failure.is_some(), "planner run");
+        tracing::info!(request_id = crate::logs::request_id(), ?mode, usage.turns, usage.input_tokens, usage.output_tokens, request_ids = ?usage.request_ids, failed = failure.is_some(), "planner run");
         let outcome = match failure {
-            Some((code, message)) => {
-                Err(Error::new(*code, format!("{message} Nothing was changed.")))
-            }
+            Some((code, message)) => Err(Error {
+                cause: report.cause.clone(),
+                ..Error::new(*code, format!("{message} Nothing was changed."))
+            }),
             None if report.proposed.is_empty() => Ok(None),
             None => {
                 let proposal = handles::PROPOSAL.command(Proposal {

@@ -255,3 +255,68 @@ fn a_lost_reply_makes_no_second_token_and_fails_no_pin() {
         "The record is intact, with 3 rows."
     );
 }
+
+#[test]
+fn an_import_that_is_cut_short_shows_nothing_and_finishes_when_it_is_run_again() {
+    let table = Table::start();
+    let home = table.demo();
+    let recipe = |number| json!({ "@type": "Recipe", "name": format!("Soup {number}"), "recipeIngredient": ["1 leek"] });
+    home.file(
+        "recipes.json",
+        Value::from_iter((0..300).map(recipe)).to_string(),
+    );
+    let before = home.ok("export");
+    let mut commits = 0;
+    table.inject(move |operation| {
+        commits += usize::from(operation == "TransactWriteItems");
+        (commits > 2 && operation == "TransactWriteItems").then_some(Fault::LostRequest)
+    });
+    home.fails("import recipes.json --yes", "can't reach its table");
+    assert_eq!(home.ok("export"), before);
+
+    table.requests();
+    table.inject_next(
+        "TransactWriteItems",
+        [Fault::Conflict, Fault::LostReply, Fault::Conflict],
+    );
+    home.ok("import recipes.json --yes");
+    let commits = table
+        .requests()
+        .into_iter()
+        .filter(|seen| seen == "TransactWriteItems");
+    // Six chunks, three of those tries again, and the commit.
+    assert_eq!(commits.count(), 10);
+    expect(
+        &home.call("recipe_get", json!({ "recipe": "Soup 299" })),
+        json!({ "error": null }),
+    );
+}
+
+#[test]
+fn a_slow_credential_helper_is_waited_for_and_a_lapsed_login_is_named() {
+    let mut home = Table::start().demo();
+    home.env.retain(|name, _| !name.contains("ACCESS_KEY"));
+    let keys = home.file(
+        "keys.json",
+        r#"{"Version":1,"AccessKeyId":"test","SecretAccessKey":"test"}"#,
+    );
+    let config = format!(
+        "[default]\ncredential_process = sleep 3; cat {}\n[profile login]\nlogin_session = arn:aws:iam::123456789012:user/ana\n",
+        keys.display()
+    );
+    let settings = [
+        (
+            "AWS_CONFIG_FILE",
+            home.file("config", config).display().to_string(),
+        ),
+        ("HOME", home.folder.path().display().to_string()),
+        ("PATH", std::env::var("PATH").unwrap()),
+    ];
+    home.env
+        .extend(settings.map(|(name, value)| (name.to_owned(), value)));
+    assert!(home.ok("audit verify").contains("intact"));
+
+    home.env.insert("AWS_PROFILE".into(), "login".into());
+    home.fails("audit verify", "Run `aws login`");
+    home.fails("audit verify", "login/cache");
+}

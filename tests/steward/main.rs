@@ -31,6 +31,7 @@ mod planner;
 mod released;
 mod reminders;
 mod restock;
+mod serving;
 mod storage;
 mod support;
 mod undo;

@@ -138,7 +138,7 @@ pub struct PantryItem {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grams_left: Option<Quantity>,
     /// How many meals that nobody marked have used it, since someone last found none to spare.
-    #[serde(skip_serializing_if = "is_zero")]
+    #[serde(skip_serializing_if = "num_traits::Zero::is_zero")]
     pub assumed_meals: u8,
 }
 
@@ -150,10 +150,6 @@ fn roughly(amount: &Amount, name: &str) -> String {
         return amount.of(name);
     }
     format!("about {}", amount.for_shopping().of(name))
-}
-
-fn is_zero(count: &u8) -> bool {
-    *count == 0
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -209,13 +209,13 @@ impl HomeAssistant {
     /// `None` for 404.
     async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>> {
         let silent = |error: reqwest::Error| {
-            Error::unavailable(
+            Error::outside(
                 "Home Assistant is not answering. Check that it is running, and its address.",
             )
             .because(error.without_url())
         };
         let strange = || {
-            Error::unavailable(
+            Error::outside(
                 "What answered is not Home Assistant, or it is in trouble. Check it and its address.",
             )
         };
@@ -227,7 +227,7 @@ impl HomeAssistant {
             .map_err(silent)?;
         match reply.status() {
             StatusCode::NOT_FOUND => Ok(None),
-            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Err(Error::unavailable(
+            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Err(Error::outside(
                 "Home Assistant refused Steward's token. Make a new one, and connect it again.",
             )
             .about("token")),
@@ -249,7 +249,7 @@ impl HomeAssistant {
                 .pointer("/unit_system/temperature")
                 .and_then(Value::as_str);
             unit.map(|unit| unit.ends_with('F')).ok_or_else(|| {
-                Error::unavailable("What answered is not Home Assistant. Check its address.")
+                Error::outside("What answered is not Home Assistant. Check its address.")
             })
         };
         self.in_fahrenheit.get_or_try_init(unit).await.copied()

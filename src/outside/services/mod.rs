@@ -48,7 +48,7 @@ struct Service(&'static str);
 
 impl Service {
     fn trouble(&self, what: &str) -> Error {
-        Error::unavailable(format!("{} {what}. Try again later.", self.0))
+        Error::outside(format!("{} {what}. Try again later.", self.0))
     }
 
     fn malformed(&self) -> Error {

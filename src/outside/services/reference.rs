@@ -138,7 +138,7 @@ pub(super) async fn rates(service: &Service, base: &str) -> Result<Finding, Fail
         .await
         .map_err(longer)?;
     if found.result != "success" || found.base_code.as_deref() != Some(base) {
-        return Err(Error::unavailable(format!(
+        return Err(Error::outside(format!(
             "{} has no rates for {base}. Try another currency.",
             service.0
         ))

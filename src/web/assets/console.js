@@ -83,6 +83,8 @@ addEventListener("submit", (event) => {
   deeds++;
   if (event.defaultPrevented || form.getAttribute("method") !== "post" || form.hasAttribute("data-plain")) return;
   event.preventDefault();
+  const limit = form.querySelector("[data-most-bytes]");
+  if (limit && form.querySelector("[type=file]").files[0]?.size > limit.dataset.mostBytes) return warn(limit.textContent);
   const data = new FormData(form);
   if (event.submitter?.name) data.append(event.submitter.name, event.submitter.value);
   const body = form.enctype === "multipart/form-data" ? data : new URLSearchParams(data);

@@ -53,9 +53,7 @@ async fn connect(visit: &Visit, typed: &Typed) -> Checked<Posted> {
             "Home Assistant is disconnected, and its token is forgotten.",
         )));
     }
-    let is_on_aws = net::setting("STEWARD_TABLE")
-        .and(net::setting("AWS_LAMBDA_RUNTIME_API"))
-        .is_some();
+    let is_on_aws = net::setting("STEWARD_TABLE").is_some() && net::is_on_lambda();
     let connected = visit
         .guard()
         .connections()

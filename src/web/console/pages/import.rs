@@ -10,8 +10,9 @@ use crate::{
         recipes::recipe_edits::{Op, RecipeEdit},
         setup::import::Contents,
     },
+    net,
     tools::fields_of,
-    values::hash,
+    values::{hash, limits},
     web::console::submit::Upload,
 };
 
@@ -187,6 +188,13 @@ fn show(visit: &Visit, _: &Household) -> Result<Markup> {
     let link = visit.form(&LINK, "");
     let paste = visit.form(&PASTE, "");
     let file = visit.form(&FILE, "");
+    // Lambda refuses a request of over 6 MB before Steward sees it, and base64 adds a third.
+    let most_bytes = if net::is_on_lambda() {
+        4 << 20
+    } else {
+        limits::UPLOAD_BYTES
+    };
+    let hint = format!("Up to {} MiB.", most_bytes >> 20);
     let unsaid = ("", "Work it out");
     Ok(html! {
         (parts::back(recipes::PAGE.path, "Recipes"))
@@ -213,7 +221,8 @@ fn show(visit: &Visit, _: &Household) -> Result<Markup> {
                 h2 { "From a file" }
                 p.soft { "A saved page; an export from Mealie, Paprika, Tandoor, KitchenOwl or Grocy; a pantry, list or bank statement as CSV or xlsx; or a tariff from OpenEI." }
                 (file.around_upload(html! {
-                    (file.field(Kind::File, "file", "File").hint("Up to 32 MiB, or 4 MiB on AWS.").needed())
+                    (file.field(Kind::File, "file", "File").hint(&hint).needed())
+                    span hidden data-most-bytes=(most_bytes) { "That file is over " (most_bytes >> 20) " MiB, which is the most that can be sent here. Import it on a computer, with “steward import”." }
                     details.more open[file.draft.is_some()] {
                         summary { "If a spreadsheet could be read two ways" }
                         .fields {

@@ -125,7 +125,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
                 section.card {
                     h2 { "Export" }
                     p.soft { "Your data is yours. No export holds a password, PIN or token." }
-                    .chips { @for (kind, label) in EXPORTS { a href=(address("/export", &[("kind", kind)])) download { (label) } } }
+                    .chips { @for (kind, label) in EXPORTS { a href=(address("/export", &[("kind", kind)])) { (label) } } }
                 }
             }
             section.card {

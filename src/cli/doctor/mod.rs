@@ -1,16 +1,20 @@
 //! `steward doctor`: checks a running endpoint the way Alexa+ uses it, and says what to fix.
 
+pub mod tick;
+
 use std::time::{Duration, Instant};
 
 use clap::Args;
 use reqwest::{RequestBuilder, StatusCode, header::HeaderMap};
 use serde_json::{Value, json};
 
-use super::terminal::say;
+use super::{place::Place, terminal::say};
 use crate::{
-    auth::authorize::SERVICE_SCOPE,
+    auth::{authorize::SERVICE_SCOPE, bearer},
+    guard::credentials::grants::Kind,
     mcp::exchange::FIRST_REVISION,
     net,
+    plan::asker::Scope,
     values::{Error, Result, speech},
     web::{
         oauth::{RESOURCE_METADATA, SERVER_METADATA},
@@ -21,10 +25,10 @@ use crate::{
 const ROUND_TRIP: Duration = Duration::from_millis(500);
 const TIMED_READS: usize = 5;
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Doctor {
-    /// The endpoint, such as https://home.example/mcp
-    url: String,
+    /// The endpoint, such as https://home.example/mcp. With --stack it is the stack's, and the tick is checked too
+    url: Option<String>,
     /// A client from `steward client add`, to check the service tier
     #[arg(long, env = "STEWARD_CLIENT_ID", requires = "client_secret")]
     client_id: Option<String>,
@@ -68,7 +72,7 @@ async fn send(request: RequestBuilder) -> Result<Answer> {
         Error::unavailable(
             "Nothing answers at that address. Check it, and that Steward is running.",
         )
-        .because(error)
+        .because(net::cause_of(error))
     };
     let reply = request.send().await.map_err(unreachable)?;
     Ok(Answer {
@@ -256,8 +260,45 @@ impl Examination {
     }
 }
 
-pub async fn run(doctor: Doctor) -> Result<()> {
-    let url = site::parse_origin(&doctor.url)?;
+/// With a token that lasts minutes and can only read.
+async fn examine_stack(exam: &mut Examination, place: &Place, token: Option<String>) -> Result<()> {
+    let (guard, owner) = place.owner().await?;
+    let lent = bearer::lend(
+        &guard,
+        &owner,
+        (Kind::Token, Scope::Read),
+        &exam.endpoint,
+        300,
+    )
+    .await?;
+    exam.user_tier(&token.unwrap_or(lent)).await?;
+    say("wait  The tick runs once a minute.")?;
+    let finding = tick::try_it(&guard, &owner).await?;
+    exam.check(
+        finding.is_ok(),
+        finding.unwrap_or("A notification leaves from the tick"),
+        finding.err().unwrap_or_default(),
+    )?;
+    if place
+        .deployed
+        .as_ref()
+        .is_some_and(|stack| !stack.is_table_protected)
+    {
+        say(
+            "note  The table can be deleted. Deploy with DeletionProtection=true to prevent that.",
+        )?;
+    }
+    Ok(())
+}
+
+pub async fn run(place: &Place, doctor: Doctor) -> Result<()> {
+    let given = doctor
+        .url
+        .as_ref()
+        .or(place.deployed.as_ref().map(|stack| &stack.origin));
+    let given = given
+        .ok_or_else(|| Error::invalid("Give the endpoint's address, or a stack with --stack."))?;
+    let url = site::parse_origin(given)?;
     let origin = site::origin_text(&url);
     let mut exam = Examination {
         client: net::client_for(&origin)?,
@@ -296,8 +337,9 @@ pub async fn run(doctor: Doctor) -> Result<()> {
         (Some(_), None) => say("skip  The service tier: fix discovery first.")?,
         (None, _) => say("skip  The service tier: give --client-id and --client-secret.")?,
     }
-    match &doctor.token {
-        Some(token) => exam.user_tier(token).await?,
+    match doctor.token {
+        token if place.deployed.is_some() => examine_stack(&mut exam, place, token).await?,
+        Some(token) => exam.user_tier(&token).await?,
         None => say("skip  A read and its speed: give --token.")?,
     }
     if exam.faults > 0 {

@@ -1,9 +1,5 @@
-//! Configuration for the AWS SDKs, sending through Steward's one HTTP client.
+//! Lets the AWS SDKs send through Steward's one HTTP client.
 
-use aws_config::{
-    BehaviorVersion, ConfigLoader, Region, SdkConfig,
-    environment::EnvironmentVariableCredentialsProvider,
-};
 use aws_smithy_runtime_api::client::{
     http::{
         HttpClient, HttpConnector, HttpConnectorFuture, HttpConnectorSettings, SharedHttpConnector,
@@ -14,10 +10,8 @@ use aws_smithy_runtime_api::client::{
 };
 use aws_smithy_types::body::SdkBody;
 
-use crate::values::Result;
-
 #[derive(Clone, Debug)]
-struct Transport(reqwest::Client);
+pub struct Transport(pub reqwest::Client);
 
 impl Transport {
     async fn send(self, request: HttpRequest) -> Result<HttpResponse, ConnectorError> {
@@ -59,29 +53,4 @@ impl HttpClient for Transport {
     ) -> SharedHttpConnector {
         SharedHttpConnector::new(self.clone())
     }
-}
-
-pub fn loader() -> Result<ConfigLoader> {
-    // The SDK's connect timeout does not reach a custom client, and looking for credentials must
-    // not hang.
-    let client = super::client_builder()?
-        .connect_timeout(std::time::Duration::from_secs(2))
-        .build()
-        .map_err(crate::values::Error::internal)?;
-    Ok(aws_config::defaults(BehaviorVersion::v2026_12_14()).http_client(Transport(client)))
-}
-
-/// The usual chain: environment, profiles, single sign-on.
-pub async fn config() -> Result<SdkConfig> {
-    Ok(loader()?.load().await)
-}
-
-/// Lambda puts everything in the environment, so there is no chain to build or search.
-pub async fn lambda_config() -> Result<SdkConfig> {
-    let region = super::setting("AWS_REGION").map(Region::new);
-    Ok(loader()?
-        .region(region)
-        .credentials_provider(EnvironmentVariableCredentialsProvider::new())
-        .load()
-        .await)
 }
