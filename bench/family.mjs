@@ -146,7 +146,8 @@ class Family {
     }
     rmSync(this.folder, { recursive: true });
     const { dinners, lacking, lines, needless, questions } = this.counts;
-    if (process.env.BY_FOOD) console.table(Object.fromEntries(Object.entries(this.byFood).filter(([, own]) => own.needless + own.lacking > 0)));
+    if (process.env.BY_FOOD)
+      console.table(Object.fromEntries(Object.entries(this.byFood).filter(([, own]) => own.needless + own.lacking > 0)));
     return rounded({
       "dinners lacking, %": (100 * lacking) / dinners,
       "needless lines, %": (100 * needless) / lines,

@@ -1,12 +1,11 @@
 // What each call reads, writes and costs in a usual household, with ten times its history, and with ten times its things.
 // From the usual household's figures it works out the monthly bill.
-import { rmSync } from "node:fs";
-import { join } from "node:path";
 import { printBill } from "./support/bill.mjs";
-import { DAY_MS, dateOf, foods, householdFiles } from "./support/household.mjs";
+import { expense, settle, WRITES_A_DAY } from "./support/history.mjs";
+import { foods } from "./support/household.mjs";
 import { cpuMsEach, rounded } from "./support/measure.mjs";
 import { startFunction } from "./support/runtime.mjs";
-import { bootstrap, serving, steward } from "./support/steward.mjs";
+import { bootstrap, steward } from "./support/steward.mjs";
 import { startTable } from "./support/table.mjs";
 
 const USUAL = { recipes: 200, pantry: 300, lines: 50, months: 12 };
@@ -16,8 +15,6 @@ const SIZES = {
   // The pantry's limit is 2,000.
   "10× things": { ...USUAL, recipes: 2_000, pantry: 2_000, lines: 500 },
 };
-const MONTH_DAYS = 30;
-const WRITES_A_DAY = 5;
 const ROUNDS = 20;
 const CALLS = {
   pantry_query: () => ({ item: foods[0] }),
@@ -35,52 +32,6 @@ const CALLS = {
   pantry_update: () => ({ edits: [{ op: "use", name: foods[0], quantity: 1, unit: "g" }] }),
   expenses_update: (round) => ({ edits: [expense(Date.now(), round)] }),
 };
-
-function expense(instant, number) {
-  return {
-    op: "add",
-    date: dateOf(instant),
-    amount: 10 + number,
-    category: "food",
-    note: `shop ${number}`,
-    paid_by: "Ada",
-    split: ["Ada", "Ben"],
-  };
-}
-
-/** Thirty dinners and, for each day, an expense, a chore and three changes to the list. */
-async function liveAMonth({ call }, from, dinners) {
-  await call("mealplan_update", { edits: dinners(from, MONTH_DAYS) });
-  for (let day = 0; day < MONTH_DAYS; day++) {
-    await call("expenses_update", { edits: [expense(from - day * DAY_MS, day)] });
-    await call("chore_log", { chore: `chore ${day}` });
-    for (let count = 0; count < WRITES_A_DAY - 2; count++) await call("groceries_add", { name: "tea" });
-  }
-}
-
-async function settle(env, size) {
-  const { folder, dinners } = householdFiles(size);
-  const monthsAgo = (count) => Date.now() - count * MONTH_DAYS * DAY_MS;
-  const at = (count) => ["--now", new Date(monthsAgo(count)).toISOString()];
-  const long = (...args) => steward(env, ...args, ...at(size.months));
-  await long("init", "--timezone", "UTC");
-  for (const file of ["recipes.json", "pantry.csv", "groceries.csv"]) await long("import", join(folder, file), "--yes");
-  rmSync(folder, { recursive: true });
-  const members = ["Ada", "Ben"].map((name) => ({ op: "add", name, role: "adult" }));
-  await long("approve", JSON.parse(await long("call", "members_update", JSON.stringify({ edits: members }))).actionId);
-  const chores = Array.from({ length: MONTH_DAYS }, (_, day) => ({
-    op: "add",
-    name: `chore ${day}`,
-    repeat: "weekly",
-    assignees: ["Ada"],
-  }));
-  await long("call", "chores_update", JSON.stringify({ edits: chores }));
-  const token = await long("token");
-  for (let count = size.months; count > 0; count--) {
-    await serving(env, token, at(count - 1), (server) => liveAMonth(server, monthsAgo(count - 1), dinners));
-  }
-  return token;
-}
 
 async function measure(size) {
   const table = await startTable();

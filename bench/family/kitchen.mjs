@@ -66,11 +66,13 @@ export const FOODS = {
 
 /** Each line as it is written, then its weight. The food is the one whose name it holds. */
 export const RECIPES = {
-  Bolognese: "500 g ground beef=500|1 onions, diced=150|2 carrots=120|3 cloves garlic=12|800 g canned tomatoes=800|400 g spaghetti=400|40 g parmesan=40|1 tbsp olive oil=14",
+  Bolognese:
+    "500 g ground beef=500|1 onions, diced=150|2 carrots=120|3 cloves garlic=12|800 g canned tomatoes=800|400 g spaghetti=400|40 g parmesan=40|1 tbsp olive oil=14",
   Carbonara: "400 g spaghetti=400|170 g bacon=170|4 eggs=200|60 g parmesan=60|2 cloves garlic=8",
   Tacos: "450 g ground beef=450|8 tortillas=320|2 tomatoes=240|100 g cheddar, grated=100|2 tsp cumin=4|1 limes=65|120 g sour cream=120",
   Fajitas: "600 g chicken breasts=600|3 bell peppers=450|1 onions=150|8 tortillas=320|2 tsp paprika=5|2 limes=130|2 avocados=340",
-  "Chicken curry": "700 g chicken thighs=700|2 onions=300|4 cloves garlic=16|20 g ginger=20|2 tbsp curry powder=13|400 g coconut milk=400|300 g rice=300|15 g cilantro=15",
+  "Chicken curry":
+    "700 g chicken thighs=700|2 onions=300|4 cloves garlic=16|20 g ginger=20|2 tbsp curry powder=13|400 g coconut milk=400|300 g rice=300|15 g cilantro=15",
   Dal: "300 g red lentils=300|1 onions=150|3 cloves garlic=12|15 g ginger=15|400 g canned tomatoes=400|2 tsp cumin=4|150 g spinach=150|300 g rice=300|150 g yogurt=150",
   "Roast thighs": "900 g chicken thighs=900|4 potatoes=800|4 carrots=240|1 lemons=100|2 tbsp olive oil=27|1 tsp salt=6",
   "Baked salmon": "600 g salmon fillets=600|400 g broccoli=400|300 g rice=300|3 tbsp soy sauce=48|2 tbsp honey=42",
@@ -79,11 +81,13 @@ export const RECIPES = {
   "Macaroni cheese": "400 g penne=400|50 g butter=50|3 tbsp flour=24|600 ml milk=620|220 g cheddar=220|200 g frozen peas=200",
   Frittata: "8 eggs=400|2 potatoes=400|150 g spinach=150|100 g feta=100|1 onions=150|1 tbsp olive oil=14",
   "Fried rice": "300 g rice=300|3 eggs=150|150 g frozen peas=150|2 carrots=120|3 tbsp soy sauce=48|300 g shrimp=300",
-  "Tofu stir-fry": "400 g tofu=400|400 g broccoli=400|1 bell peppers=150|15 g ginger=15|2 cloves garlic=8|4 tbsp soy sauce=64|300 g rice=300",
+  "Tofu stir-fry":
+    "400 g tofu=400|400 g broccoli=400|1 bell peppers=150|15 g ginger=15|2 cloves garlic=8|4 tbsp soy sauce=64|300 g rice=300",
   Chili: "500 g ground beef=500|850 g canned black beans=850|800 g canned tomatoes=800|1 onions=150|1 tbsp cumin=6|100 g sour cream=100",
   "Chicken soup": "500 g chicken breasts=500|3 carrots=180|3 stalks celery=135|1 onions=150|950 ml chicken stock=950|15 g parsley=15",
   "Mushroom pasta": "400 g penne=400|450 g mushrooms=450|240 ml heavy cream=240|3 cloves garlic=12|40 g parmesan=40|15 g parsley=15",
-  "Greek chicken": "600 g chicken breasts=600|1 cucumber=300|3 tomatoes=360|150 g feta=150|200 g yogurt=200|1 lemons=100|2 tbsp olive oil=27",
+  "Greek chicken":
+    "600 g chicken breasts=600|1 cucumber=300|3 tomatoes=360|150 g feta=150|200 g yogurt=200|1 lemons=100|2 tbsp olive oil=27",
   "Pasta bake": "400 g penne=400|800 g canned tomatoes=800|225 g mozzarella=225|2 zucchini=400|2 cloves garlic=8",
   Quesadillas: "8 tortillas=320|425 g canned black beans=425|200 g cheddar=200|2 avocados=340|15 g cilantro=15|1 limes=65",
 };

@@ -31,7 +31,7 @@ const A_DAY = {
 const ROUND_TRIP_MS = 10;
 const LOG_BYTES = 600;
 const REPLY_BYTES = 10_000;
-const FUNCTION_MB = 256;
+const FUNCTION_MB = 1_024;
 const TICK = { count: 30 * 24 * 60, mb: 128, ms: 25, readUnits: 0.5 };
 
 export function printBill({ storedBytes: measuredBytes, writesADay, calls }) {

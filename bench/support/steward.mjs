@@ -34,7 +34,7 @@ export function client(post) {
 
 /** Runs `work` against `steward serve`. */
 export async function serving(env, token, flags, work) {
-  const server = spawn(binary, ["serve", "--port", "0", ...flags], { env, stdio: ["ignore", "pipe", "ignore"] });
+  const server = spawn(binary, ["serve", "--port", "0", "--keep-backups", "0", ...flags], { env, stdio: ["ignore", "pipe", "ignore"] });
   try {
     const [url] = `${await once(server.stdout, "data")}`.match(/http\S+/);
     const post = async (body) => (await fetch(url, { method: "POST", headers: headersFor(token), body })).text();

@@ -2,11 +2,12 @@
 import { json } from "node:stream/consumers";
 import { listen } from "./measure.mjs";
 
-const bytesOf = (item = {}) =>
+export const bytesOf = (item = {}) =>
   Object.entries(item).reduce((sum, [name, { S, N, B }]) => sum + name.length + Buffer.byteLength(S ?? N ?? B, B ? "base64" : "utf8"), 0);
-const units = (bytes, size) => Math.max(1, Math.ceil(bytes / size));
+export const units = (bytes, size) => Math.max(1, Math.ceil(bytes / size));
 
-export async function startTable() {
+/** `before` is given each request, and may make it wait or answer it itself. `after` may make a reply wait. */
+export async function startTable({ before = () => null, after = () => {} } = {}) {
   const partitions = new Map();
   let used = { requests: 0, readUnits: 0, writeUnits: 0, bytesRead: 0 };
   const partition = (pk) => partitions.get(pk.S) ?? partitions.set(pk.S, new Map()).get(pk.S);
@@ -56,7 +57,9 @@ export async function startTable() {
   };
   const { address, close } = await listen(async (request, response) => {
     used.requests++;
-    const reply = operations[request.headers["x-amz-target"].split(".")[1]](await json(request));
+    const input = await json(request);
+    const reply = (await before(input)) ?? operations[request.headers["x-amz-target"].split(".")[1]](input);
+    await after(reply);
     response.writeHead(reply.__type ? 400 : 200, { "content-type": "application/x-amz-json-1.0" }).end(JSON.stringify(reply));
   });
   return {

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 const password = "plums in the icebox";
 
 export async function setPassword({ steward, origin }) {
-  const link = new URL(steward("password", "Noor", "--url", origin)).searchParams.get("link");
+  const link = new URL(await steward("password", "Noor", "--url", origin)).searchParams.get("link");
   const reply = await fetch(`${origin}/password`, { method: "POST", body: new URLSearchParams({ link, password, again: password }) });
   assert.equal(reply.status, 200);
 }
@@ -22,6 +22,32 @@ export async function consent(authorizationUrl) {
   };
   const back = await submit(await submit(first, { name: "Noor", password }), { decision: "allow" });
   return new URL(back.headers.get("location")).searchParams;
+}
+
+/** An OAuth client that knows nothing of Steward but the endpoint's URL. */
+export function provider() {
+  const kept = {};
+  const slot = (name) => [() => kept[name], (value) => Object.assign(kept, { [name]: value })];
+  const [
+    [clientInformation, saveClientInformation],
+    [tokens, saveTokens],
+    [codeVerifier, saveCodeVerifier],
+    [discoveryState, saveDiscoveryState],
+  ] = ["client", "tokens", "verifier", "discovery"].map(slot);
+  const redirectUrl = "http://127.0.0.1:1/back";
+  const clientMetadata = { client_name: "TypeScript peer", redirect_uris: [redirectUrl], token_endpoint_auth_method: "none" };
+  const redirectToAuthorization = async (url) => Object.assign(kept, { back: await consent(url) });
+  const storage = {
+    clientInformation,
+    saveClientInformation,
+    tokens,
+    saveTokens,
+    codeVerifier,
+    saveCodeVerifier,
+    discoveryState,
+    saveDiscoveryState,
+  };
+  return { kept, redirectUrl, clientMetadata, redirectToAuthorization, ...storage };
 }
 
 if (process.argv[1] === import.meta.filename) console.log(`${await consent(process.argv[2])}`);

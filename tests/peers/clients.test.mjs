@@ -4,36 +4,10 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { Client, StreamableHTTPClientTransport, UnauthorizedError } from "@modelcontextprotocol/client";
-import { consent, setPassword } from "./browser.mjs";
+import { provider, setPassword } from "./browser.mjs";
 import { mainJob, served } from "./support.mjs";
 
 const run = promisify(execFile);
-
-/** Knows nothing of Steward but the endpoint's URL. */
-function provider() {
-  const kept = {};
-  const slot = (name) => [() => kept[name], (value) => Object.assign(kept, { [name]: value })];
-  const [
-    [clientInformation, saveClientInformation],
-    [tokens, saveTokens],
-    [codeVerifier, saveCodeVerifier],
-    [discoveryState, saveDiscoveryState],
-  ] = ["client", "tokens", "verifier", "discovery"].map(slot);
-  const redirectUrl = "http://127.0.0.1:1/back";
-  const clientMetadata = { client_name: "TypeScript peer", redirect_uris: [redirectUrl], token_endpoint_auth_method: "none" };
-  const redirectToAuthorization = async (url) => Object.assign(kept, { back: await consent(url) });
-  const storage = {
-    clientInformation,
-    saveClientInformation,
-    tokens,
-    saveTokens,
-    codeVerifier,
-    saveCodeVerifier,
-    discoveryState,
-    saveDiscoveryState,
-  };
-  return { kept, redirectUrl, clientMetadata, redirectToAuthorization, ...storage };
-}
 
 test("the TypeScript client links by discovery, runs the main job, and declines and accepts an elicitation", async (t) => {
   const home = await served(t);

@@ -77,6 +77,7 @@ impl TestHome {
         let env = [
             ("STEWARD_DATA".into(), data),
             ("STEWARD_OFFLINE".into(), "1".into()),
+            ("STEWARD_KEEP_BACKUPS".into(), "0".into()),
         ]
         .into();
         Self {
