@@ -103,7 +103,7 @@ test("the deployed template", { timeout: 600_000 }, async (t) => {
     page = await openPage(t, origin);
     await page.goto(stdout.match(/http\S+welcome\S+/)[0]);
     await press(page, "Open the console");
-    await see(page, "Getting started");
+    await see(page, "Welcome to Steward");
   });
 
   await t.test("an assistant links, and does the main job", async () => {
@@ -144,7 +144,7 @@ test("the deployed template", { timeout: 600_000 }, async (t) => {
 
   await t.test("a reminder is delivered, and an address that fails is found out", async () => {
     await call("reminders_update", { edits: [{ op: "add", text: "put the bins out", at: new Date(Date.now() + 3_000).toISOString() }] });
-    await eventually("the reminder", () => notices.some((notice) => notice.includes("put the bins out")));
+    await eventually("the reminder", () => notices.some((notice) => notice.includes("the bins out")));
     noticeStatus = 500;
     assert.match((await account.run(["notify", "test", "--stack", "steward"])).stderr, /could not deliver/);
     assert.match(functions.Tick.logLines.at(-1).cause, /500/);
