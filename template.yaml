@@ -25,9 +25,11 @@ Parameters:
     Description: Where to send alarms. Without it there are none, since CloudWatch bills each by the month
   MonthlyBudget:
     Type: Number
-    Default: 5
+    Default: 0
     MinValue: 0
-    Description: With AlarmEmail, the dollars a month for the whole account past which it is told. 0 for no budget
+    Description: >-
+      With AlarmEmail, the dollars a month for the whole account past which it is told, such as 5.
+      0 for no budget, which some regions need, since CloudFormation cannot make one there.
   DeletionProtection:
     Type: String
     Default: "false"

@@ -57,7 +57,8 @@ pub fn request_id() -> Option<String> {
 
 /// Keeps the cause of a server error, for the line that is logged if the reply is a 5xx.
 pub fn note_cause(error: &Error) {
-    if error.is_server_error() {
+    // An error that was made from another's message has no cause, and must not hide the first.
+    if error.is_server_error() && error.cause.is_some() {
         // Outside a request there is no reply to explain.
         let _ = REQUEST.try_with(|request| request.error.replace(Some(error.clone())));
     }

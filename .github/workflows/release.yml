@@ -16,12 +16,11 @@ jobs:
     strategy:
       matrix:
         include:
-          # The oldest runners, so that the binaries run on the most systems.
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
-          - { runner: macos-14, target: aarch64-apple-darwin }
-          - { runner: macos-14, target: x86_64-apple-darwin }
-          - { runner: windows-2022, target: x86_64-pc-windows-msvc, suffix: .exe }
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
+          - { runner: macos-15, target: aarch64-apple-darwin }
+          - { runner: macos-15, target: x86_64-apple-darwin }
+          - { runner: windows-2025, target: x86_64-pc-windows-msvc, suffix: .exe }
     runs-on: ${{ matrix.runner }}
     env:
       TARGET: ${{ matrix.target }}

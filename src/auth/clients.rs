@@ -250,8 +250,10 @@ async fn pace(guard: &Guard) -> OAuthResult<()> {
     if is_allowed {
         Ok(())
     } else {
-        Err(Fault::TemporarilyUnavailable
-            .because("Too many new clients this hour. Try again later."))
+        let error = Error::unavailable("Too many new clients this hour. Try again later.");
+        Err(error
+            .because("the hourly limit on new OAuth clients")
+            .into())
     }
 }
 

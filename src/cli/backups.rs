@@ -24,8 +24,8 @@ fn unusable(error: io::Error) -> Error {
         .because(error)
 }
 
-/// Files of any other name are a person's own, and stay.
-fn keep_newest(folder: &Path, count: usize) -> io::Result<()> {
+/// Files of any other name are a person's own, and stay. So do those from after `today`, which a wrong clock has made.
+fn keep_newest(folder: &Path, count: usize, today: Date) -> io::Result<()> {
     let mut backups = Vec::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
@@ -33,7 +33,10 @@ fn keep_newest(folder: &Path, count: usize) -> io::Result<()> {
         let day = name
             .to_str()
             .and_then(|name| name.strip_suffix(".json")?.parse::<Date>().ok());
-        backups.extend(day.map(|day| (day, entry.path())));
+        backups.extend(
+            day.filter(|day| *day <= today)
+                .map(|day| (day, entry.path())),
+        );
     }
     backups.sort();
     backups
@@ -53,7 +56,7 @@ async fn back_up(guard: &Guard, folder: &DataFolder, household: &str, count: usi
         return Ok(());
     }
     folder.save(&path, &Part::Backup.text(guard, &owner).await?)?;
-    keep_newest(&own, count).map_err(unusable)
+    keep_newest(&own, count, today).map_err(unusable)
 }
 
 async fn back_up_all(guard: &Guard, folder: &Path, count: usize) -> Result<()> {
@@ -78,7 +81,7 @@ pub async fn keep_making(guard: Arc<Guard>, folder: PathBuf, count: usize) {
 pub fn remove(folder: &Path, household: &str) -> Result<()> {
     let own = DataFolder::existing(folder)?.backups_of(household);
     if own.exists() {
-        keep_newest(&own, 0).map_err(unusable)?;
+        keep_newest(&own, 0, Date::MAX).map_err(unusable)?;
     }
     Ok(())
 }

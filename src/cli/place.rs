@@ -116,7 +116,12 @@ impl Place {
             ),
             None => {
                 let folder = folder(&self.folder()?)?;
-                (folder.keys()?, Arc::new(Sqlite::open(&folder.database())?))
+                let open = if self.is_serving {
+                    Sqlite::open
+                } else {
+                    Sqlite::open_if_only_to_read
+                };
+                (folder.keys()?, Arc::new(open(&folder.database())?))
             }
         };
         Ok(Guard::new(table, keys, self.clock(), &Catalogue))

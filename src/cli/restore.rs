@@ -75,6 +75,10 @@ async fn make_anew(
         Loss::DatabaseFile => Some("The database file can't be read, so it is set aside, and any other household in it with it. Passwords, PINs and connections must be set up again.".to_owned()),
     };
     preview.report.warnings.extend(warning.clone());
+    if loss == Loss::NoHousehold {
+        preview.report.spoken =
+            format!("I would create the household {id} from the backup, and touch no other.");
+    }
     if !import.is_agreed(&preview.report)? {
         return Ok(preview);
     }

@@ -84,6 +84,8 @@ pub async fn privately(guard: Arc<Guard>) -> Result<String> {
 pub async fn http(place: &Place, serve: Serve) -> Result<()> {
     logs::start();
     let stop = stop_signal()?;
+    // A wrong STEWARD_CA_FILE is better found now than when a reminder is due.
+    crate::net::client_builder().map(drop)?;
     let site = Site::new(
         serve.public_url.as_deref(),
         serve.allowed_origins.as_deref(),

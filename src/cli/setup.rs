@@ -40,7 +40,7 @@ async fn create_unless_there(place: &Place, guard: &Guard, setup: &Setup) -> Res
     };
     if let Some(id) = present {
         return say(format_args!(
-            "The household {id} is there already, and keeps its settings."
+            "The household {id} is there already, and keeps its settings. The console changes them."
         ));
     }
     let timezone = setup
@@ -71,7 +71,14 @@ pub async fn run(place: &Place, setup: Setup) -> Result<()> {
         ));
     };
     create_unless_there(place, &place.guard().await?, &setup).await?;
-    if let Some(mut url) = setup.ntfy {
+    let (guard, owner) = place.owner().await?;
+    let has_address = guard
+        .connections()
+        .channel(&guard.admit(&owner, &[]).await?)
+        .await?
+        .is_some();
+    // A new topic would leave the phones listening to the old one.
+    if let Some(mut url) = setup.ntfy.filter(|url| !(url.is_empty() && has_address)) {
         if url.is_empty() {
             url = format!(
                 "https://ntfy.sh/steward-{}",
@@ -81,7 +88,6 @@ pub async fn run(place: &Place, setup: Setup) -> Result<()> {
         family::notify(place, Notify::Ntfy { url: url.clone() }).await?;
         say(format_args!("Subscribe to it in the ntfy app: {url}"))?;
     }
-    let (guard, owner) = place.owner().await?;
     let link = sessions::invite(&guard, &owner, &stack.origin, Holder::Owner).await?;
     say(format_args!(
         "\nScan this with your phone, or open the link. It works once, within an hour; `steward sign-in --stack {}` prints another.\n{}\n{link}\n\nAssistants connect at {}/mcp\n",

@@ -181,6 +181,7 @@ async fn run_one(guard: &Guard, task: Task) -> (Task, Option<lease::Ran>) {
                 tracing::error!(
                     request_id = logs::request_id(),
                     job = kind,
+                    cause = "its tries failed until its deadline",
                     "due work was given up"
                 );
             }

@@ -3,11 +3,12 @@
 use axum::{extract::Request, http::StatusCode, middleware, response::Response};
 use lambda_http::request::RequestContext;
 use maud::html;
+use std::time::{Duration, SystemTime};
 
 use crate::{
     logs, net,
     values::Result,
-    web::{self, App, Site, failures::PlatformRequestId, site::PlatformDomain},
+    web::{self, App, Site, failures::Invocation, site::PlatformDomain},
 };
 
 async fn app() -> Result<App> {
@@ -21,8 +22,15 @@ async fn app() -> Result<App> {
 
 async fn note_platform(mut request: Request) -> Request {
     if let Some(context) = request.extensions().get::<lambda_runtime::Context>() {
-        let id = PlatformRequestId(context.request_id.clone());
-        request.extensions_mut().insert(id);
+        // A local emulator may name a deadline that is long past.
+        let time_left = context
+            .deadline()
+            .duration_since(SystemTime::now())
+            .unwrap_or(Duration::MAX);
+        let id = context.request_id.clone();
+        request
+            .extensions_mut()
+            .insert(Invocation { id, time_left });
     }
     if let Some(RequestContext::ApiGatewayV2(context)) =
         request.extensions().get::<RequestContext>()

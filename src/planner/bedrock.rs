@@ -40,7 +40,8 @@ pub struct Bedrock {
 fn profile_for(model: &str, region: &str) -> String {
     let geography = match region.split('-').next() {
         Some("us") => "us",
-        Some("eu") => "eu",
+        // London and Zurich are outside the EU.
+        Some("eu") if !matches!(region, "eu-west-2" | "eu-central-2") => "eu",
         _ => "global",
     };
     model
@@ -198,7 +199,11 @@ fn said(output: &ConverseOutput) -> Result<Said> {
         }
         _ => Error::unavailable(
             "The model gave an answer that could not be used. Try again, in other words.",
-        ),
+        )
+        .because(format_args!(
+            "the model stopped with {}",
+            output.stop_reason()
+        )),
     })
 }
 

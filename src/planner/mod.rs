@@ -4,6 +4,10 @@
 
 #[cfg(feature = "aws")]
 mod bedrock;
+#[cfg_attr(
+    not(feature = "aws"),
+    expect(dead_code, reason = "only a real model reads all of a conversation")
+)]
 mod conversation;
 #[cfg(feature = "aws")]
 pub mod invoke;

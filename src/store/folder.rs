@@ -50,7 +50,11 @@ impl DataFolder {
 
     pub fn existing(path: &Path) -> Result<Self> {
         let folder = Self(path.to_owned());
-        if !folder.database().exists() {
+        if !folder
+            .database()
+            .try_exists()
+            .map_err(|error| folder.unusable(error))?
+        {
             return Err(Error::not_found(format!(
                 "There is no household in {} yet. Create one with `steward init --timezone ZONE`.",
                 path.display()

@@ -8,6 +8,8 @@ use crate::values::{Error, Result};
 
 /// Joins two root secrets in one value, so that no deployment can keep one and lose the other.
 pub const ALSO: &str = ";also:";
+/// The same, where the second is not yet the one that signs, and is about to be.
+pub const NEXT: &str = ";next:";
 const SECRET_CHARS: usize = 32;
 
 pub fn encode(bytes: impl AsRef<[u8]>) -> String {
@@ -107,10 +109,11 @@ pub struct Keyring {
 }
 
 impl Keyring {
-    /// `secret` may hold a second one after [`ALSO`], which is accepted and signs nothing.
+    /// `secret` may hold a second one after [`ALSO`] or [`NEXT`], which is accepted and signs nothing.
     pub fn new(secret: &str, previous: Option<&str>) -> Result<Self> {
         let (secret, previous) = secret
             .split_once(ALSO)
+            .or(secret.split_once(NEXT))
             .map_or((secret, previous), |(first, second)| (first, Some(second)));
         Ok(Self {
             current: Root::new(secret)?,

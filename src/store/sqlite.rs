@@ -1,7 +1,7 @@
 //! The embedded table: one SQLite file that several processes may share.
 
 use std::{
-    fs,
+    fs, io,
     path::Path,
     sync::{Arc, Mutex, PoisonError},
     time::Duration,
@@ -46,21 +46,21 @@ fn explain(error: rusqlite::Error) -> Error {
             Error::unavailable("Another program is holding Steward's data. Try again in a moment.")
         }
         _ => Error::unavailable(
-            "Steward can't use its data file. Check the disk and the folder's permissions.",
+            "Steward can't use its data file. Check that the disk has room, and the folder's permissions. To rescue the data, copy the whole folder to a good disk.",
         ),
     }
     .because(error)
 }
 
-fn is_read_only(error: &rusqlite::Error) -> bool {
-    matches!(
-        error.sqlite_error_code(),
-        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen)
-    )
+fn try_writing_beside(database: &Path) -> io::Result<()> {
+    let trial = database.with_extension("db-room");
+    let written = fs::write(&trial, vec![1; ROOM_BYTES]);
+    // Another process's check may have removed it.
+    let _ = fs::remove_file(trial);
+    written
 }
 
-/// For a folder that cannot be written, as on a failing disk, so that it can still be exported. SQLite
-/// then makes no files beside the database. It would not read its log either, so that must be empty.
+/// SQLite then makes no files beside the database. It would not read its log either, so that must be empty.
 fn open_frozen(path: &Path) -> Option<Connection> {
     let has_log = fs::metadata(path.with_extension("db-wal")).is_ok_and(|log| log.len() > 0);
     let address = url::Url::from_file_path(path.canonicalize().ok()?)
@@ -100,13 +100,22 @@ impl Sqlite {
                 prepared = connection.execute_batch(SCHEMA);
             }
         }
-        let connection = match prepared {
-            Err(error) if is_read_only(&error) => {
-                open_frozen(path).ok_or_else(|| explain(error))?
-            }
-            prepared => prepared.map(|()| connection).map_err(explain)?,
-        };
+        prepared.map_err(explain)?;
         Ok(Self(Arc::new(Mutex::new(connection))))
+    }
+
+    /// For a short command, which can still read from a disk that is full or read-only. A server must not, since it
+    /// would miss what others write once the disk is mended.
+    pub fn open_if_only_to_read(path: &Path) -> Result<Self> {
+        Self::open(path).or_else(|error| {
+            let is_unwritable =
+                error.kind != ErrorKind::DamagedFile && try_writing_beside(path).is_err();
+            let frozen = is_unwritable
+                .then(|| open_frozen(path))
+                .flatten()
+                .ok_or(error)?;
+            Ok(Self(Arc::new(Mutex::new(frozen))))
+        })
     }
 
     async fn with<T: Send + 'static>(
@@ -248,14 +257,8 @@ impl Table for Sqlite {
 
     async fn check_room(&self) -> Result<()> {
         let tried = self.with(|connection| {
-            let Some(database) = connection.path().filter(|path| !path.is_empty()) else {
-                return Ok(());
-            };
-            let trial = format!("{database}-room");
-            let written = fs::write(&trial, vec![1; ROOM_BYTES]);
-            // Another process's check may have removed it.
-            let _ = fs::remove_file(trial);
-            written
+            let database = connection.path().filter(|path| !path.is_empty());
+            database.map_or(Ok(()), |path| try_writing_beside(path.as_ref()))
         });
         tried.await?.map_err(|error| {
 Error::unavailable("Steward can read your household but can't save changes: its disk is full or read-only. Free some space, or check the folder.").because(error)

@@ -45,7 +45,13 @@ pub async fn bounded_body(request: Request) -> Result<(Parts, Bytes), Response> 
     }
     let body = axum::body::to_bytes(body, DRAINED_BYTES)
         .await
-        .map_err(|_| too_large())?;
+        .map_err(|_| match declared {
+            Some(_) => exchange::refusal(
+                StatusCode::REQUEST_TIMEOUT,
+                &Error::invalid("The request did not arrive whole. Send it again."),
+            ),
+            None => too_large(),
+        })?;
     if body.len() > limits::REQUEST_BYTES {
         Err(too_large())
     } else {

@@ -1,6 +1,6 @@
 //! Gives each request an id, and sees that no server error goes without a line in the log.
 
-use std::panic::AssertUnwindSafe;
+use std::{panic::AssertUnwindSafe, time::Duration};
 
 use axum::{
     extract::{MatchedPath, Request},
@@ -12,18 +12,37 @@ use futures_util::FutureExt;
 use super::page::DeadEnd;
 use crate::{logs, values::Error};
 
-/// The id under which Lambda logs the invocation itself.
+/// What Lambda says of a request.
 #[derive(Clone)]
-pub struct PlatformRequestId(pub String);
+pub struct Invocation {
+    /// The id under which Lambda logs it too.
+    pub id: String,
+    /// After this, Lambda ends it with a bare 502.
+    pub time_left: Duration,
+}
+
+/// For saying that time has run out, while there is still some.
+const TIME_TO_REPLY: Duration = Duration::from_secs(1);
+
+fn out_of_time() -> Error {
+    Error::unavailable("That took longer than AWS allows. See whether it went through. For a large file, use “steward import” on a computer.").because("the function ran out of time")
+}
 
 pub async fn log(request: Request, next: Next) -> Response {
-    let given = request.extensions().get::<PlatformRequestId>();
-    let id = given.map_or_else(logs::new_request_id, |given| given.0.clone());
+    let invocation = request.extensions().get::<Invocation>();
+    let id = invocation.map_or_else(logs::new_request_id, |own| own.id.clone());
+    let time = invocation.map_or(Duration::MAX, |own| {
+        own.time_left.saturating_sub(TIME_TO_REPLY)
+    });
     // A path itself can hold a token.
     let route = request.extensions().get::<MatchedPath>().cloned();
     let answer = async move {
-        let answered = AssertUnwindSafe(next.run(request)).catch_unwind().await;
-        let response = answered.unwrap_or_else(|_| DeadEnd(Error::panicked()).into_response());
+        let answering = AssertUnwindSafe(next.run(request)).catch_unwind();
+        let response = match tokio::time::timeout(time, answering).await {
+            Ok(Ok(response)) => response,
+            Ok(Err(_)) => DeadEnd(Error::panicked()).into_response(),
+            Err(_) => DeadEnd(out_of_time()).into_response(),
+        };
         if response.status().is_server_error() {
             let error = logs::noted_cause();
             tracing::error!(
@@ -49,17 +68,24 @@ mod tests {
     use super::*;
 
     #[tokio::test]
-    async fn a_panic_is_answered() {
+    async fn a_panic_and_a_request_that_runs_out_of_time_are_answered() {
         async fn broken() -> StatusCode {
             panic!("a parser met a file that it did not expect")
         }
-        let router = Router::new()
-            .route("/", get(broken))
-            .layer(middleware::from_fn(log));
-        let response = TowerToHyperService::new(router)
-            .call(Request::new(Body::empty()))
-            .await
-            .unwrap();
-        assert_eq!(response.status(), StatusCode::SERVICE_UNAVAILABLE);
+        for route in [get(broken), get(std::future::pending::<()>)] {
+            let router = Router::new()
+                .route("/", route)
+                .layer(middleware::from_fn(log));
+            let mut request = Request::new(Body::empty());
+            request.extensions_mut().insert(Invocation {
+                id: "1".into(),
+                time_left: TIME_TO_REPLY,
+            });
+            let response = TowerToHyperService::new(router)
+                .call(request)
+                .await
+                .unwrap();
+            assert_eq!(response.status(), StatusCode::SERVICE_UNAVAILABLE);
+        }
     }
 }

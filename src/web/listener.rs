@@ -134,6 +134,9 @@ pub async fn serve(listener: TcpListener, router: Router, stop: impl Future<Outp
         match accepted {
             Ok((stream, _)) => {
                 close_down_to(most - 1, &mut open).await;
+                if open.is_empty() {
+                    most = MOST_CONNECTIONS;
+                }
                 open.push(Connection::start(stream, router.clone()));
             }
             Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}

@@ -181,8 +181,13 @@ test("the deployed template", { timeout: 600_000 }, async (t) => {
     account.denied = [];
   });
 
-  await t.test("a rotated secret outlasts a plain deployment, until the old one is retired", async () => {
+  await t.test("a rotation that is cut short is finished, and outlasts a plain deployment until the old secret is retired", async () => {
     const old = await steward("token");
+    for (const updatesLeft of [0, 1]) {
+      account.updatesLeft = updatesLeft;
+      assert.match((await account.run(["secret", "rotate", "--stack", "steward"])).stderr, /ExpiredToken/);
+      assert.equal((await listTools(old)).status, 200);
+    }
     assert.match(await steward("secret", "rotate"), /Moved 1 household/);
     // What samconfig.toml kept from the first deployment.
     await account.deploy({ SecretRefresh: "", SecretVersion: "", PreviousSecretVersion: "" });

@@ -176,7 +176,7 @@ fn a_folder_that_cannot_be_written_is_exported_and_is_not_healthy() {
 #[test]
 fn a_site_that_cannot_be_reached_is_no_server_error() {
     let home = TestHome::demo();
-    let mut browser = browser::Browser::signed_in(&home);
+    let browser = browser::Browser::signed_in(&home);
     let page = browser.get("/import");
     let refused = browser.submit(
         &page,

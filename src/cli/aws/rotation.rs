@@ -8,7 +8,7 @@
 use super::stack::Stack;
 use crate::{
     cli::{place::Place, secret, terminal::say},
-    store::keys::{self, ALSO, Keyring},
+    store::keys::{self, ALSO, Keyring, NEXT},
     values::{Error, Result},
 };
 
@@ -48,31 +48,48 @@ pub async fn change_secret(place: &Place, name: &str, is_rotating: bool) -> Resu
         )));
     };
     let stored = stack.secret("SecretVersion").await?;
-    let both = stored.secret_string.split_once(ALSO);
-    if both.is_some() && refreshed != stored.version_id {
+    let text = stored.secret_string.as_str();
+    let (with_previous, with_next) = (text.split_once(ALSO), text.split_once(NEXT));
+    let signing = with_previous.or(with_next).map_or(text, |(first, _)| first);
+    if signing != text && refreshed != stored.version_id {
         eprintln!("Making sure that the functions have the stored secret.");
         give_to_functions(&mut stack, &stored.version_id).await?;
     }
-    // Both ways drop the second secret, so first every household is put under the one that stays.
-    sign_every_head(place, stack.keys().await?).await?;
-    let old = both.map_or(stored.secret_string.as_str(), |(signing, _)| signing);
+    let households = sign_every_head(place, stack.keys().await?).await?;
+    let has_pinned_previous = stack
+        .parameter("PreviousSecretVersion")
+        .is_some_and(|version| !version.is_empty());
     if !is_rotating {
-        deploy(&mut stack, old, "Dropping the previous secret.").await?;
+        deploy(&mut stack, signing, "Dropping the previous secret.").await?;
         return say(secret::RETIRED);
     }
-    let new = hex::encode(keys::random::<32>()?);
+    // This may be a rotation that was cut short. A third secret would end every token of the first.
+    if with_previous.is_some() || has_pinned_previous {
+        return say(format_args!(
+            "{} To rotate again, retire it first.",
+            secret::rotated(households)
+        ));
+    }
+    let new = match with_next {
+        Some((_, new)) => new.to_owned(),
+        None => {
+            let new = hex::encode(keys::random::<32>()?);
+            deploy(
+                &mut stack,
+                &format!("{signing}{NEXT}{new}"),
+                "Letting the functions accept a new secret.",
+            )
+            .await?;
+            new
+        }
+    };
     deploy(
         &mut stack,
-        &format!("{old}{ALSO}{new}"),
-        "Letting the functions accept a new secret.",
-    )
-    .await?;
-    deploy(
-        &mut stack,
-        &format!("{new}{ALSO}{old}"),
+        &format!("{new}{ALSO}{signing}"),
         "Making it the one that signs.",
     )
     .await?;
-    let households = sign_every_head(place, Keyring::new(&new, Some(old))?).await?;
-    say(secret::rotated(households))
+    say(secret::rotated(
+        sign_every_head(place, Keyring::new(&new, Some(signing))?).await?,
+    ))
 }

@@ -176,7 +176,7 @@ fn convert(home: &Household, input: Request) -> Result<Answer<LookedUp>> {
             None
         }
     })?;
-    let unknown = || Error::unavailable(format!("I have no rate for {to}. Try another currency."));
+    let unknown = || Error::outside(format!("I have no rate for {to}. Try another currency."));
     let rate = rates
         .value
         .get(&to.to_string())

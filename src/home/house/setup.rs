@@ -49,7 +49,7 @@ fn apply(home: &mut Household, edit: Exposure) -> Result<()> {
         None => {
             let readings = home.readings()?;
             let unknown = || {
-                readings.trouble.clone().map_or_else(|| Error::not_found(format!("Home Assistant has no lock, light, switch, thermostat or power sensor called {}. Check its entity id.", text::quoted(&edit.entity))), Error::unavailable)
+                readings.trouble.clone().map_or_else(|| Error::not_found(format!("Home Assistant has no lock, light, switch, thermostat or power sensor called {}. Check its entity id.", text::quoted(&edit.entity))), Error::outside)
             };
             readings
                 .entities

@@ -178,7 +178,7 @@ fn shift(home: &mut Household, circuits: &[Circuit], result: &mut Shifted) -> Re
             home.readings()?.trouble.clone()
         };
         return trouble
-            .map_or(Ok(()), |trouble| Err(Error::unavailable(trouble)))
+            .map_or(Ok(()), |trouble| Err(Error::outside(trouble)))
             .map(|()| home.remark("Nothing that is running can be turned down."));
     }
     result.resumes_at = Some(times::rfc3339(&resumes));

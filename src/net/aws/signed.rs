@@ -30,9 +30,10 @@ impl Signer {
             Error::invalid("No AWS region is set. Give the one that Steward is deployed in with --region, or set AWS_REGION.")
         })?;
         let none = || {
-            Error::unavailable(
-                "I found no usable AWS credentials. Run `aws login` or `aws sso login`, or set AWS_PROFILE to a profile that works.",
-            )
+            let profile = net::setting("AWS_PROFILE").unwrap_or_else(|| "default".into());
+            Error::unavailable(format!(
+                "I found no usable AWS credentials in the environment or the profile {profile}. Run `aws login` or `aws sso login`, or set AWS_PROFILE to a profile that works."
+            ))
         };
         let provider = config.credentials_provider().ok_or_else(none)?;
         let credentials = provider.provide_credentials().await;

@@ -31,6 +31,8 @@ export class Account {
   secret = new Map([[randomUUID(), randomBytes(32).toString("hex")]]);
   /** Actions that no role may take, whatever the template says. */
   denied = [];
+  /** The stack update after this many fails. */
+  updatesLeft = Number.POSITIVE_INFINITY;
   /** Is given each Converse request, and gives the reply. */
   model = null;
   /** moto's transactions are not safe side by side. */
@@ -106,6 +108,7 @@ export class Account {
     if (role !== OPERATOR) return failure("AccessDenied", `User: ${role} is not authorized to perform: cloudformation:${form.get("Action")}`);
     if (form.get("StackName") !== "steward" || region !== REGION) return failure("ValidationError", `Stack with id ${form.get("StackName")} does not exist`);
     if (form.get("Action") === "UpdateStack") {
+      if (this.updatesLeft-- === 0) return failure("ExpiredToken", "The security token included in the request is expired");
       const given = [...form].filter(([field]) => field.endsWith(".ParameterValue"));
       await this.deploy(Object.fromEntries(given.map(([field, value]) => [form.get(field.replace(/Value$/, "Key")), value])));
       return [200, "<UpdateStackResponse/>"];
