@@ -1,9 +1,9 @@
-// CPU for a search and a 14-day restock at the limits, against a usual household in the same run. On SQLite.
+// CPU for a search, a proposed week and a 14-day restock at the limits, against a usual household in the same run. On SQLite.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { foods, householdFiles } from "./support/household.mjs";
+import { DAY_MS, dateOf, foods, householdFiles } from "./support/household.mjs";
 import { cpuMsEach, median, peakOf, rounded } from "./support/measure.mjs";
 import { binary, serving, steward } from "./support/steward.mjs";
 
@@ -11,6 +11,7 @@ const ROUNDS = 30;
 const CALLS = {
   "search by words, with a typo": ["recipe_search", { query: "chiken soup" }],
   "search for what can be cooked": ["recipe_search", { cookable: true }],
+  "a proposed week": ["mealplan_propose", { from: dateOf(Date.now() + 14 * DAY_MS), dry_run: true }],
   "14-day restock, previewed": ["restock_for_meals", { days: 14, dry_run: true }],
 };
 
@@ -24,6 +25,7 @@ async function measure(size) {
   await steward(env, "import", join(folder, "pantry.csv"), "--yes");
   await serving(env, await steward(env, "token"), [], async ({ call, pid }) => {
     await call("mealplan_update", { edits: dinners(Date.now(), 14) });
+    await call("members_update", { edits: [{ op: "add", name: "Kit", role: "child", allergies: ["peanuts"], diet: "vegetarian", diet_days: ["mon"] }] });
     for (const [title, request] of Object.entries(CALLS)) {
       figures[`${title}, CPU ms`] = await cpuMsEach(pid, ROUNDS, () => call(...request));
     }

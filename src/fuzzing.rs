@@ -123,7 +123,11 @@ fn steps(steps: &str) -> bool {
         ..Draft::default()
     };
     within(&DEMO, |mut home| {
-        dinner::reading::steps_of(&mut home, &[draft.finish()?])
+        let occasion = dinner::reading::Occasion {
+            method: None,
+            minutes_left: 600,
+        };
+        dinner::reading::steps_of(&mut home, &[draft.finish()?], &occasion)
     })
     .is_some()
 }

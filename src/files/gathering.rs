@@ -7,10 +7,14 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::{
     Kind,
     grocy::Grocy,
+    pictures::{self, Pictures},
     recognise::{too_large, unreadable},
 };
 use crate::{
-    foods::reading::{self, Draft, Format},
+    foods::{
+        picture,
+        reading::{self, Draft, Format},
+    },
     home::setup::import::{Contents, Skipped},
     values::{Code, Error, Result, limits, text},
 };
@@ -34,13 +38,14 @@ const READABLE: [&str; 12] = [
     "gz",
 ];
 /// Passed over without a word: every export is full of them.
-const DECORATION: [&str; 11] = [
-    "jpg", "jpeg", "png", "webp", "gif", "svg", "heic", "avif", "css", "js", "conf",
-];
+const DECORATION: [&str; 7] = ["gif", "svg", "heic", "avif", "css", "js", "conf"];
 
 pub struct Gathering {
     contents: Contents,
     grocy: Grocy,
+    pictures: Pictures,
+    /// The inner archive that is being read, with a slash after it.
+    within: String,
     unpacked_bytes: u64,
     progress: ProgressBar,
 }
@@ -57,6 +62,8 @@ impl Gathering {
         Self {
             contents: Contents::default(),
             grocy: Grocy::default(),
+            pictures: Pictures::default(),
+            within: String::new(),
             unpacked_bytes: 0,
             progress,
         }
@@ -83,6 +90,9 @@ impl Gathering {
             )
         };
         self.contents.recipes.extend(drafts.into_iter().map(named));
+        let path = format!("{}{place}", self.within);
+        self.pictures
+            .note_recipes(&path, self.contents.recipes.len());
         limits::at_most(self.contents.recipes.len(), limits::RECIPES, "recipes")
     }
 
@@ -121,6 +131,17 @@ impl Gathering {
         }
     }
 
+    /// One that is too large or cannot be read costs only itself.
+    fn picture(&mut self, name: &str, reader: &mut dyn Read) -> Result<()> {
+        let path = format!("/{}{name}", self.within);
+        let mut bytes = Vec::new();
+        let most = picture::FILE_BYTES as u64 + 1;
+        if self.pictures.is_wanted(&path) && reader.take(most).read_to_end(&mut bytes).is_ok() {
+            self.pictures.add(&path, &bytes);
+        }
+        Ok(())
+    }
+
     /// A file that holds no recipe is reported and passed over. Damage and limits stop the whole
     /// import.
     pub fn member(&mut self, name: &str, reader: &mut dyn Read, depth: usize) -> Result<()> {
@@ -132,6 +153,9 @@ impl Gathering {
         {
             return Ok(());
         }
+        if pictures::EXTENSIONS.contains(&extension.as_str()) {
+            return self.picture(name, reader);
+        }
         let mut read = Err(Error::invalid(
             "It is not a kind of file that holds recipes.",
         ));
@@ -141,11 +165,12 @@ impl Gathering {
                 bytes = self.unpack(name, flate2::read::GzDecoder::new(bytes.as_slice()))?;
             }
             if bytes.starts_with(b"PK\x03\x04") && depth < NESTING {
-                return self.archive(
-                    zip::ZipArchive::new(Cursor::new(bytes))
-                        .map_err(|_| unreadable(name, "it is cut short or damaged"))?,
-                    depth + 1,
-                );
+                let inner = zip::ZipArchive::new(Cursor::new(bytes))
+                    .map_err(|_| unreadable(name, "it is cut short or damaged"))?;
+                let outer = std::mem::replace(&mut self.within, format!("{name}/"));
+                self.archive(inner, depth + 1)?;
+                self.within = outer;
+                return Ok(());
             }
             read = self.text(name, &text::decode(&bytes));
         }
@@ -189,6 +214,7 @@ impl Gathering {
 
     pub fn finish(mut self, kind: Option<Kind>) -> Result<Contents> {
         self.progress.finish_and_clear();
+        self.pictures.hand_out(&mut self.contents);
         self.grocy.finish(&mut self.contents)?;
         let Contents {
             recipes,

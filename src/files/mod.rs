@@ -5,6 +5,7 @@ mod columns;
 pub mod export;
 mod gathering;
 mod grocy;
+mod pictures;
 mod recognise;
 mod sheet;
 mod slimming;

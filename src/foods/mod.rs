@@ -4,12 +4,14 @@
 pub mod allergy;
 pub mod amounts;
 pub mod contents;
+pub mod course;
 pub mod food;
 mod grammar;
 pub mod ingredient;
 pub mod measure;
 pub mod nutrition;
 pub mod parts;
+pub mod picture;
 pub mod plurals;
 pub mod reading;
 pub mod receipt;

@@ -1,6 +1,6 @@
 //! A recipe: its ingredients and steps, and scaling it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -9,9 +9,10 @@ use super::{
     food::Foods,
     ingredient::{self, Ingredient, IngredientView},
     nutrition::Nutrition,
+    table,
     unit::Amount,
 };
-use crate::values::{Error, Quantity, Result, limits};
+use crate::values::{Error, Quantity, Result, limits, text};
 
 /// Raised whenever lines come to be read differently, so that stored recipes are read again.
 pub const READING: u32 = 1;
@@ -30,6 +31,8 @@ pub struct Recipe {
     pub tags: Vec<String>,
     pub description: Option<String>,
     pub source: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notes: Option<String>,
     /// The [`READING`] that made its ingredients.
     pub reading: u32,
 }
@@ -78,6 +81,10 @@ pub struct RecipeView {
     tags: Vec<String>,
     description: Option<String>,
     source: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notes: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rating: Option<u8>,
     /// Its yield, where that is a measure.
     #[serde(skip_serializing_if = "Option::is_none")]
     makes: Option<String>,
@@ -137,6 +144,76 @@ impl Recipe {
         foods.filter(|ingredient| !ingredient.optional)
     }
 
+    /// The same, without what is only served beside it.
+    pub fn cooked_with(&self) -> impl Iterator<Item = &Ingredient> {
+        let lines = self
+            .ingredients
+            .iter()
+            .filter(|line| !line.is_a_serving_suggestion());
+        lines
+            .flat_map(Ingredient::foods)
+            .filter(|ingredient| !ingredient.optional)
+    }
+
+    /// Stands in for a dish of which only the title is known.
+    pub fn of_one_food(name: &str) -> Self {
+        let food = Ingredient {
+            name: name.to_owned(),
+            ..Ingredient::default()
+        };
+        Self {
+            ingredients: vec![food],
+            ..Self::default()
+        }
+    }
+
+    /// For each of `steps`, the amounts of the foods that it is the first to mention.
+    pub fn amounts_beside<'s>(&self, steps: impl Iterator<Item = &'s str>) -> Vec<Vec<String>> {
+        let steps: Vec<Vec<String>> = steps.map(text::words).collect();
+        let mut beside = vec![Vec::new(); steps.len()];
+        let lines: Vec<&Ingredient> = self
+            .ingredients
+            .iter()
+            .flat_map(Ingredient::foods)
+            .collect();
+        let names: Vec<Vec<String>> = lines.iter().map(|line| text::words(&line.name)).collect();
+        let mut taken = BTreeSet::new();
+        for (line, name) in lines.iter().zip(&names) {
+            let Some(amount) = line.amount().filter(|_| !name.is_empty()) else {
+                continue;
+            };
+            // "The thighs" and "the chicken" are both the chicken thighs, unless another line has that word too.
+            let is_its_own = |word: &&String| {
+                names
+                    .iter()
+                    .all(|other| other == name || !other.contains(word))
+            };
+            let telling = [name.last(), name.first()]
+                .into_iter()
+                .flatten()
+                .filter(is_its_own);
+            let telling: Vec<&String> = telling
+                .filter(|word| Some(*word) == name.last() || table::lookup(word).is_some())
+                .collect();
+            let mentions = |step: &Vec<String>| {
+                step.windows(name.len()).any(|words| words == name)
+                    || telling.iter().any(|word| step.contains(word))
+            };
+            let mut mentioning = steps.iter().enumerate().filter(|(_, step)| mentions(step));
+            // The same food on a later line is for a later step.
+            if let Some((number, _)) = mentioning.find(|(number, _)| taken.insert((name, *number)))
+                && let Some(amounts) = beside.get_mut(number)
+            {
+                let size = line
+                    .size
+                    .as_ref()
+                    .map_or(String::new(), |size| format!(" ({size} each)"));
+                amounts.push(amount.of(&line.name) + &size);
+            }
+        }
+        beside
+    }
+
     /// The ingredients as they were written, under their headings.
     pub fn lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
@@ -168,6 +245,8 @@ impl Recipe {
             tags: self.tags,
             description: self.description,
             source: self.source,
+            notes: self.notes,
+            rating: None,
         }
     }
 }

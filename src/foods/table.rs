@@ -3,7 +3,8 @@
 
 use std::{fmt, iter, sync::LazyLock};
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::unit::Unit;
 use crate::values::{Error, Quantity, Result, text};
@@ -84,7 +85,21 @@ pub enum Certainty {
 }
 
 /// From the strictest to the loosest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::Display)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::EnumString,
+    strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Diet {
     Vegan,

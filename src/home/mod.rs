@@ -6,6 +6,7 @@ pub mod assistant;
 pub mod backup;
 pub mod brief;
 pub mod calendar;
+pub mod choosing;
 pub mod dinner;
 pub mod family;
 pub mod house;
@@ -45,7 +46,9 @@ pub const KINDS: Kinds = Kinds(&[
     Kind::of::<list::struck::Struck>(),
     Kind::of::<list::trips::Trip>(),
     Kind::of::<meals::Meal>(),
+    Kind::of::<meals::Series>(),
     Kind::of::<recipes::RecipeCard>(),
+    Kind::of::<recipes::Photo>(),
     Kind::of::<dinner::Dinner>(),
     Kind::of::<dinner::Step>(),
     Kind::of::<world::device::Device>(),
@@ -105,8 +108,18 @@ pub fn follow_edits(home: &mut Household) -> Result<()> {
         if touched.contains(pantry::PantryItem::KIND) {
             pantry::pantry_edits::warn_of_new_stock(home)?;
         }
-        if touched.contains(recipes::RecipeCard::KIND) || touched.contains(meals::Meal::KIND) {
+        if touched.contains(recipes::RecipeCard::KIND) {
+            recipes::photos::follow_recipes(home)?;
+        }
+        let meal_kinds = [
+            recipes::RecipeCard::KIND,
+            meals::Meal::KIND,
+            meals::Series::KIND,
+        ];
+        if meal_kinds.iter().any(|kind| touched.contains(kind)) {
             meals::follow_recipes(home)?;
+            meals::leftovers::follow(home)?;
+            calendar::thawing::follow_meals(home)?;
             meals::warn_of_new_meals(home)?;
         }
         if touched.contains(assistant::Memory::KIND) || touched.contains(assistant::Decision::KIND)

@@ -40,9 +40,8 @@ const SCRIPTS: &[Script] = &[
             ("days", "How many days; 7 if not given"),
             ("wishes", "Anything to have or avoid"),
         ],
-        text: "Plan our dinners. Read mealplan_get for what is planned, pantry_query for what expires soon, and recipe_search for what we \
-        could cook. Fill only the empty days, with what expires first and no dish twice. Call mealplan_update with dry_run, tell me the \
-        plan and every allergy warning, and apply it with its token if I agree. Then preview restock_for_meals for those days, and \
+        text: "Plan our dinners. Call mealplan_propose with dry_run, and with our wishes as max_minutes and avoid. Tell me each night's \
+        dish and its reason, and apply it with its token if I agree. If I turn a dish down, ask again with it in avoid. Then preview restock_for_meals for those days, and \
         commit it if I agree.",
     },
     Script {

@@ -4,8 +4,13 @@
 use rmcp::model::{Resource, ResourceContents};
 
 use crate::{
+    foods::picture::Jpeg,
     guard::{Caller, Fields, Guard},
-    plan::asker::Asker,
+    home::{household::Household, recipes::Photo},
+    plan::{
+        Doc,
+        asker::{Asker, Toolset},
+    },
     tools::{self, Reply},
     values::Result,
 };
@@ -36,11 +41,38 @@ pub fn listed(asker: &Asker) -> impl Iterator<Item = Resource> {
     })
 }
 
+/// A card fetches nothing itself, so it asks its host for this. The recipe's name follows, as in a form.
+const PHOTO: &str = "recipe://photo?";
+
+async fn photo(
+    guard: &Guard,
+    caller: &Caller,
+    uri: &str,
+    query: &str,
+) -> Result<Option<ResourceContents>> {
+    let Some((_, name)) =
+        url::form_urlencoded::parse(query.as_bytes()).find(|(field, _)| field == "name")
+    else {
+        return Ok(None);
+    };
+    let small = |home: &Household| {
+        let photo = Photo::of(home, &name)?.filter(|_| home.asker.may_use(Toolset::Food));
+        photo
+            .map(|photo| home.row::<Jpeg>(&photo.small))
+            .transpose()
+    };
+    let jpeg = guard.read(caller, &[Doc::Photos], small).await?;
+    Ok(jpeg.map(|jpeg| ResourceContents::blob(jpeg.base64(), uri).with_mime_type("image/jpeg")))
+}
+
 pub async fn read(
     guard: &Guard,
     caller: &Caller,
     wanted: &str,
 ) -> Result<Option<ResourceContents>> {
+    if let Some(query) = wanted.strip_prefix(PHOTO) {
+        return photo(guard, caller, wanted, query).await;
+    }
     let Some((uri, tool, _)) = LIVE.iter().find(|(uri, ..)| *uri == wanted) else {
         return Ok(None);
     };

@@ -182,6 +182,10 @@ async fn get_from(mut url: Url, bounds: &Bounds, allows: fn(IpAddr) -> bool) -> 
                     .unwrap_or_default();
                 url = checked(url.join(location).ok(), location, allows)?;
                 continue;
+            } else if matches!(reply.status().as_u16(), 401..=403 | 429) {
+                return Err(Error::outside(
+                    "That site turns programs away. Open the page, copy the recipe's text and paste that; or save the page and import the file.",
+                ));
             } else if !reply.status().is_success() {
                 let status = reply.status().as_u16();
                 return Err(Error::outside(format!(
@@ -248,6 +252,7 @@ mod tests {
             .route("/page", get("hello"))
             .route("/large", get("x".repeat(2_000))))
         .route("/moved", get(Redirect::to("/page")))
+        .route("/paywall", get(axum::http::StatusCode::PAYMENT_REQUIRED))
         .route("/loop", get(Redirect::to("/loop")))
         .route(
             "/inward",
@@ -282,6 +287,7 @@ mod tests {
             ("loop", Code::Unavailable, "redirects"),
             ("slow", Code::Unavailable, "too long"),
             ("gone", Code::Unavailable, "404"),
+            ("paywall", Code::Unavailable, "paste"),
             ("inward", Code::Invalid, "private"),
         ] {
             let error = fetch("127.0.0.1", path, only_this_server)

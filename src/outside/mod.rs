@@ -9,8 +9,11 @@ pub mod shop;
 use std::{pin::Pin, time::Duration};
 
 use crate::{
-    foods::reading::{self, Draft},
-    values::{Result, text},
+    foods::{
+        picture::Picture,
+        reading::{self, Draft},
+    },
+    values::{Error, Result, text},
 };
 
 const PAGE: fetch::Bounds = fetch::Bounds {
@@ -20,20 +23,42 @@ const PAGE: fetch::Bounds = fetch::Bounds {
     accept: "text/html, application/json, text/plain",
 };
 
+const PICTURE: fetch::Bounds = fetch::Bounds {
+    accept: "image/jpeg, image/webp, image/png",
+    ..PAGE
+};
+
 pub type PageReader = fn(String) -> Pin<Box<dyn Future<Output = Result<Vec<Draft>>> + Send>>;
 
-/// The recipes at an address.
+async fn decode(bytes: Vec<u8>) -> Result<Picture> {
+    let decoding = tokio::task::spawn_blocking(move || Picture::read(&bytes));
+    decoding.await.map_err(Error::internal)?
+}
+
+async fn picture(page: &str, address: &str) -> Result<Picture> {
+    let whole = url::Url::parse(page.trim()).and_then(|page| page.join(address));
+    let address = whole.map_or(address.to_owned(), String::from);
+    decode(fetch::get(&address, &PICTURE).await?.body).await
+}
+
+/// The recipes at an address, the first with its photo. The address of a picture gives one draft, with nothing but that.
 pub fn recipe_page(url: String) -> Pin<Box<dyn Future<Output = Result<Vec<Draft>>> + Send>> {
     Box::pin(async move {
         let page = fetch::get(&url, &PAGE).await?;
-
-        let drafts = reading::read(&text::decode(&page.body), None)?;
-        Ok(drafts
-            .into_iter()
-            .map(|draft| Draft {
-                source: Some(url.clone()),
-                ..draft
-            })
-            .collect())
+        if Picture::is_one(&page.body) {
+            let mut draft = Draft::default();
+            draft.extras.picture = Some(decode(page.body).await?);
+            return Ok(vec![draft]);
+        }
+        let mut drafts = reading::read(&text::decode(&page.body), None)?;
+        for draft in &mut drafts {
+            draft.source = Some(url.clone());
+        }
+        if let Some(first) = drafts.first_mut()
+            && let Some(address) = first.extras.picture_address.take()
+        {
+            first.extras.keep_picture(picture(&url, &address).await);
+        }
+        Ok(drafts)
     })
 }

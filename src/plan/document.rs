@@ -53,6 +53,7 @@ pub enum Doc {
     Orders,
     Archives,
     Habits,
+    Photos,
 }
 
 /// By path.

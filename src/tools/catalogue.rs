@@ -16,22 +16,23 @@ use crate::{
         assistant::{decisions, look_up, media, memory, orders},
         backup, brief,
         calendar::{reminder_edits, reminders},
+        choosing::{proposal, search},
         dinner::{adjust, progress, start, status},
         family::{chore_edits, chores, member_edits, members},
         house::{devices, energy, setup, shift, timers},
         household::{FailedJob, Household, NoFields},
         list::{food_edits, groceries, habits, list_edits, trips},
-        meals::{meal_plan, restock},
+        meals::{meal_edits, meal_plan, restock},
         money::{bills, budget, expenses},
         pantry::{pantry_edits, pantry_query, prices},
-        recipes::{cards, recipe_edits, search},
+        recipes::{cards, photos, recipe_edits},
         setup::{creation, demo, import, settings_edits},
     },
     jobs::{FIRE_TIMERS, RECORD_FAILURE},
     plan::{
         Doc::{
             Bills, Chores, Dinner, Expenses, Habits, House, List, Meals, Memory, Orders, Pantry,
-            Recipes, Reminders,
+            Photos, Recipes, Reminders,
         },
         Gate,
         asker::Toolset::{self, Core, Family, Food, Money, Outside},
@@ -213,11 +214,19 @@ fn food() -> Vec<Tool> {
         Named(
             Food,
             handles::MEALPLAN_UPDATE,
-            "Use to plan, move or drop meals. A past meal counts as eaten unless skipped. Does not \
+            "Use to plan, move or drop meals: set replaces, add joins. A past meal counts as eaten unless skipped. Does not \
              shop for them.",
         )
-        .writes(&[Meals, Recipes, List, Pantry, Habits], meal_plan::update)
+        .writes(&[Meals, Recipes, List, Pantry, Habits], meal_edits::update)
         .destructive(),
+        Named(
+            Food,
+            "mealplan_propose",
+            "Use to choose dinners for the free nights. Preview with dry_run, then repeat with expected_token. Does not shop.",
+        )
+        .writes(&[Meals, Recipes, List, Pantry, Habits], proposal::propose)
+        .gated(Gate::Preview)
+        .drawn_as(Card::Meals),
         Named(
             Food,
             handles::RESTOCK_FOR_MEALS,
@@ -245,7 +254,7 @@ fn food() -> Vec<Tool> {
         Named(
             Food,
             handles::RECIPES_UPDATE,
-            "Use to save, import or remove recipes. Ingredients are lines of text. Does not \
+            "Use to save, edit, import or remove recipes. Ingredients are lines of text. Does not \
              plan them.",
         )
         .writes(&[Recipes, Meals], recipe_edits::update)
@@ -270,7 +279,7 @@ fn dinner() -> Vec<Tool> {
             "Use to time recipes so that all is ready together; says when to start. Does not \
              start any step.",
         )
-        .writes(&[Dinner, Meals], start::start),
+        .writes(&[Dinner, Meals, Pantry, Habits], start::start),
         Named(
             Toolset::Dinner,
             "dinner_status",
@@ -516,6 +525,7 @@ fn unlisted() -> Vec<Tool> {
         Named(Toolset::House, handles::EXPOSE, "").writes(&[House], setup::expose),
         Named(Toolset::House, FIRE_TIMERS, "").writes(&[House], timers::fire_due),
         Named(Core, RECORD_FAILURE, "").writes(&[Reminders], FailedJob::record),
+        Named(Food, handles::PHOTO, "").writes(&[Recipes, Photos], photos::set),
         Named(Food, handles::PRICES, "").writes(&[Orders], prices::update),
         Named(Food, handles::IMPORT, "")
             .writes(&[Recipes, Meals, Pantry, List, Habits], import::plan),

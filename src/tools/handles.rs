@@ -24,10 +24,10 @@ use crate::{
         house::{devices, setup::Exposure, shift},
         household::{Edits, NoFields},
         list::groceries::Addition,
-        meals::{meal_plan::MealEdit, restock},
+        meals::{meal_edits::MealEdit, restock},
         money::{bills::BillEdit, expenses::ExpenseEdit},
         pantry::{pantry_edits::PantryEdit, prices::PriceEdit},
-        recipes::recipe_edits::RecipeEdit,
+        recipes::{photos::Taking, recipe_edits::RecipeEdit},
         setup::{creation::NewHousehold, import::Contents, settings_edits::Changes},
     },
 };
@@ -92,6 +92,7 @@ pub const CREATE_DEMO: Handle<NoFields> = handle("household_create_demo");
 pub const ENROLL: Handle<Enrolling> = handle("adult_enroll");
 pub const EXPOSE: Handle<Edits<Exposure>> = handle("entities_expose");
 pub const IMPORT: Handle<Contents> = handle("file_import");
+pub const PHOTO: Handle<Taking> = handle("photo_set");
 pub const PRICES: Handle<Edits<PriceEdit>> = handle("prices_update");
 pub const PROPOSAL: Handle<Proposal> = handle("planner_proposal");
 pub const RESTORE: Handle<Backup> = handle("backup_restore");

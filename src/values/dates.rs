@@ -49,3 +49,18 @@ pub fn spoken(date: Date, today: Date) -> String {
         _ => date.strftime("on %B %-d, %Y").to_string(),
     }
 }
+
+/// Days of the week, as tools name them.
+pub const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+
+/// The place in [`WEEKDAYS`] of "tue" or "Tuesday".
+pub fn weekday_number(given: &str) -> Result<usize> {
+    let lower = given.trim().to_lowercase();
+    let number = WEEKDAYS.iter().position(|name| lower.starts_with(name));
+    number.ok_or_else(|| {
+        Error::invalid(format!(
+            "{} is not a day. Use mon to sun.",
+            super::text::quoted(given)
+        ))
+    })
+}

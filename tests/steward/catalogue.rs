@@ -42,6 +42,7 @@ pub fn examples() -> Vec<(&'static str, Value)> {
             "mealplan_update",
             edit(json!({ "op": "move", "date": "tomorrow", "to_date": "Friday" })),
         ),
+        ("mealplan_propose", json!({ "dry_run": true })),
         ("restock_for_meals", json!({ "days": 7, "dry_run": true })),
         ("recipe_search", json!({ "query": "chiken" })),
         ("recipe_get", json!({ "recipe": "fajita", "servings": 6 })),

@@ -1,5 +1,6 @@
 //! Other programs' files, in and out. The samples are made here, to those programs' formats.
 
+use crate::support::browser::Browser;
 use std::io::{Cursor, Write};
 
 use crate::{import::pantry_from, support::*};
@@ -197,4 +198,71 @@ fn exports_are_safe_in_a_spreadsheet_and_import_again() {
         other.ok(&format!("import {file} --yes"));
         assert_eq!(other.ok(&format!("export --kind {kind}")), exported);
     }
+}
+
+fn png(width: u32) -> Vec<u8> {
+    let mut random = fastrand::Rng::with_seed(width.into());
+    let noise = image::RgbImage::from_fn(width, 200, |_, _| {
+        image::Rgb([random.u8(..), random.u8(..), 0])
+    });
+    let mut bytes = Cursor::new(Vec::new());
+    noise.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+    bytes.into_inner()
+}
+
+#[test]
+fn photos_come_with_an_export_survive_a_backup_and_are_shown_only_to_the_household() {
+    use base64::Engine;
+    let recipe =
+        |name: &str| bytes(json!({ "name": name, "slug": name, "recipeIngredient": ["2 eggs"] }));
+    let photo_data = base64::engine::general_purpose::STANDARD.encode(png(201));
+    let paprika = json!({ "name": "Flan", "ingredients": "4 eggs", "directions": "Bake.", "photo_data": photo_data, "rating": 5 });
+    let export = zip(&[
+        ("recipes/omelette/images/original.png", &png(200)),
+        ("recipes/omelette/omelette.json", &recipe("Omelette")),
+        ("recipes/quiche/quiche.json", &recipe("Quiche")),
+        ("recipes/quiche/images/original.png", &png(202)[..500]),
+        ("Flan.paprikarecipe", &gzip(&bytes(paprika))),
+    ]);
+    let home = TestHome::empty();
+    home.file("all.zip", export);
+    let imported = home.json("import all.zip --yes --json");
+    assert!(
+        imported["warnings"]
+            .to_string()
+            .contains("Quiche comes without its photo"),
+        "{imported}"
+    );
+    home.file("backup.json", home.ok("export").into_bytes());
+    home.ok("import backup.json --yes");
+
+    let browser = Browser::signed_in(&home);
+    let page = browser.get("/recipes");
+    page.says("★ 5");
+    let photos = scraper::Selector::parse("img.dish").unwrap();
+    let addresses: Vec<&str> = page
+        .html
+        .select(&photos)
+        .map(|photo| photo.attr("src").unwrap())
+        .collect();
+    assert_eq!(addresses.len(), 2);
+    assert_eq!(browser.get(addresses[0]).status, 200);
+    assert!(
+        Browser::new(&home)
+            .get(addresses[0])
+            .address
+            .starts_with("/sign-in")
+    );
+
+    let read = http::rpc(
+        "resources/read",
+        json!({ "uri": "recipe://photo?name=flan" }),
+    );
+    let reply = home.post(home.token(), &read).json();
+    let jpeg = base64::engine::general_purpose::STANDARD
+        .decode(text(&reply["result"]["contents"][0]["blob"]));
+    assert_eq!(
+        image::load_from_memory(&jpeg.unwrap()).unwrap().width(),
+        201
+    );
 }

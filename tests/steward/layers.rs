@@ -8,7 +8,7 @@ const LAYERS: [&str; 18] = [
     "files", "auth", "mcp", "planner", "web", "lambda", "cli",
 ];
 /// The same, for the folders of `home`.
-const SUBJECTS: [&str; 15] = [
+const SUBJECTS: [&str; 16] = [
     "world",
     "household",
     "family",
@@ -17,6 +17,7 @@ const SUBJECTS: [&str; 15] = [
     "list",
     "recipes",
     "meals",
+    "choosing",
     "dinner",
     "calendar",
     "house",

@@ -196,6 +196,37 @@ impl Ingredient {
         first.into_iter().chain(&self.also)
     }
 
+    /// Its food and that food's alternatives, as they are written.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        [&self.name]
+            .into_iter()
+            .chain(&self.alternatives)
+            .map(String::as_str)
+    }
+
+    /// "Rice, to serve": it is shopped for, but the dish can be cooked without it.
+    pub fn is_a_serving_suggestion(&self) -> bool {
+        const SIGNS: [&str; 6] = [
+            "to serve",
+            "for serving",
+            "serve with",
+            "served with",
+            "garnish",
+            "serving suggestion",
+        ];
+        let said = format!(
+            "{} {}",
+            self.text,
+            self.section.as_deref().unwrap_or_default()
+        )
+        .to_lowercase();
+        // "Parmesan, plus more to serve" is also cooked with.
+        let is_also_cooked = ["plus", "extra", "more"]
+            .iter()
+            .any(|sign| said.contains(sign));
+        !is_also_cooked && SIGNS.iter().any(|sign| said.contains(sign))
+    }
+
     /// What the line says besides its foods, and how sure it is that a food mentioned there goes in.
     pub fn remarks(&self) -> Vec<(String, Certainty)> {
         let name = (!self.is_note || self.recipe.is_some()).then_some(self.name.as_str());

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::{Draft, fields};
+use super::{Draft, Extras, fields};
+use crate::foods::picture::Picture;
 use crate::{
     foods::ingredient::{self, SEE_RECIPE},
     values::{Quantity, text},
@@ -102,17 +103,33 @@ fn common(node: &Value, tag_lists: &[&str]) -> Draft {
         source: ["source_url", "org_url", "orgURL", "source"]
             .iter()
             .find_map(|name| word(node, name)),
+        extras: Extras {
+            rating: get(node, "rating")
+                .as_f64()
+                .map(|stars| stars.round() as u8)
+                .filter(|stars| (1..=5).contains(stars)),
+            exported_id: word(node, "id"),
+            ..Extras::default()
+        },
         ..Draft::default()
     }
     .with_yields(yields.into_iter().filter_map(|name| word(node, name)))
 }
 
 fn paprika(node: &Value) -> Draft {
-    Draft {
+    let mut draft = Draft {
         ingredients: lines(node, "ingredients"),
         steps: lines(node, "directions"),
+        notes: word(node, "notes"),
         ..common(node, &["categories"])
+    };
+    if let Some(photo) = get(node, "photo_data")
+        .as_str()
+        .filter(|photo| !photo.is_empty())
+    {
+        draft.extras.keep_picture(Picture::from_base64(photo));
     }
+    draft
 }
 
 /// `recipe` is the name of another recipe, where the row calls for one in place of a food.
@@ -162,6 +179,13 @@ fn mealie(node: &Value) -> Draft {
             .iter()
             .filter_map(|step| word(step, "text").or_else(|| fields::line(step.as_str()?)))
             .collect(),
+        notes: fields::line(
+            &list(node, "notes")
+                .iter()
+                .filter_map(|note| word(note, "text"))
+                .collect::<Vec<_>>()
+                .join(" "),
+        ),
         ..common(node, &["recipe_category", "tags"])
     }
 }

@@ -4,6 +4,7 @@
 mod apps;
 mod cook;
 mod fields;
+mod headings;
 mod page;
 mod plain;
 mod schema_org;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     ingredient::{self, Ingredient},
+    picture::Picture,
     recipe::{self, Recipe, Step},
     unit::Amount,
 };
@@ -47,6 +49,34 @@ pub struct Draft {
     pub tags: Vec<String>,
     pub description: Option<String>,
     pub source: Option<String>,
+    pub notes: Option<String>,
+    pub extras: Extras,
+}
+
+/// What comes with a recipe, and is not part of its text.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Extras {
+    pub rating: Option<u8>,
+    pub picture: Option<Picture>,
+    /// Why it has no picture, although it came with one.
+    pub picture_problem: Option<String>,
+    /// As its page gives it, perhaps relative.
+    pub picture_address: Option<String>,
+    /// Its id in the program that exported it, which may name its picture's folder.
+    pub exported_id: Option<String>,
+    /// Its page did not mark it up, so it was read from the headings and lists.
+    pub is_guessed: bool,
+}
+
+impl Extras {
+    /// A recipe is imported whatever is wrong with its picture.
+    pub fn keep_picture(&mut self, read: Result<Picture>) {
+        match read {
+            Ok(picture) => self.picture = Some(picture),
+            Err(error) => self.picture_problem = Some(error.message),
+        }
+    }
 }
 
 /// An ingredient whose parts its author marked, so that nothing needs working out.
@@ -203,6 +233,7 @@ impl Draft {
                 .collect(),
             description: prose(self.description),
             source: prose(self.source),
+            notes: prose(self.notes),
         })
     }
 }

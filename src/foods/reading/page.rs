@@ -1,9 +1,9 @@
-//! Recipes in web pages: JSON-LD, else microdata.
+//! Recipes in web pages: JSON-LD, else microdata, else the headings and lists.
 
 use scraper::{ElementRef, Html, Selector};
 use serde_json::{Map, Value};
 
-use super::{Draft, schema_org};
+use super::{Draft, headings, schema_org};
 
 /// The page's own recipe. Any after the first are "you may also like".
 pub fn read(html: &str) -> Vec<Draft> {
@@ -11,7 +11,27 @@ pub fn read(html: &str) -> Vec<Draft> {
         .filter_map(|json| schema_org::parse_loosely(json).ok())
         .flat_map(|json| schema_org::recipes_in(&json))
         .next();
-    found.or_else(|| microdata(html)).into_iter().collect()
+    let parsed = || {
+        let page = (!is_nested_too_deep(html)).then(|| Html::parse_document(html))?;
+        microdata(&page).or_else(|| headings::read(&page))
+    };
+    let mut found = found.or_else(parsed);
+    if let Some(draft) = found
+        .as_mut()
+        .filter(|draft| draft.extras.picture_address.is_none())
+    {
+        draft.extras.picture_address = shared_picture(html);
+    }
+    found.into_iter().collect()
+}
+
+/// The picture that the page names for when it is shared.
+fn shared_picture(html: &str) -> Option<String> {
+    let at = html.find("\"og:image\"")?;
+    let tag = html.get(html.get(..at)?.rfind('<')?..=at + html.get(at..)?.find('>')?)?;
+    let fragment = Html::parse_fragment(tag);
+    let meta = fragment.select(&Selector::parse("meta").ok()?).next()?;
+    meta.attr("content").map(str::to_owned)
 }
 
 /// A script's content is raw text up to its closing tag, so finding these needs no parse of the
@@ -43,11 +63,7 @@ fn is_nested_too_deep(html: &str) -> bool {
         || html.matches("<div").count() > 4 * UNCLOSED_TAGS
 }
 
-fn microdata(html: &str) -> Option<Draft> {
-    if !html.contains("itemprop") || is_nested_too_deep(html) {
-        return None;
-    }
-    let page = Html::parse_document(html);
+fn microdata(page: &Html) -> Option<Draft> {
     let recipe = page
         .select(&Selector::parse("[itemtype$='/Recipe' i]").ok()?)
         .next()?;
@@ -57,7 +73,7 @@ fn microdata(html: &str) -> Option<Draft> {
     while let Some(element) = waiting.pop() {
         let names = element.attr("itemprop").unwrap_or_default();
         for name in names.split_whitespace() {
-            let value = ["content", "datetime"]
+            let value = ["content", "datetime", "src"]
                 .iter()
                 .find_map(|attribute| element.attr(attribute))
                 .map(str::to_owned);

@@ -7,7 +7,7 @@ use crate::{
 };
 
 #[derive(Clone, Copy, PartialEq)]
-enum Part {
+pub(super) enum Part {
     Top,
     Ingredients,
     Steps,
@@ -18,7 +18,7 @@ fn bare(line: &str) -> &str {
     line.trim_matches(['#', '*', '_', '=', ':', ' '])
 }
 
-fn part_headed(line: &str) -> Option<Part> {
+pub(super) fn part_headed(line: &str) -> Option<Part> {
     match text::without_accents(&bare(line).to_lowercase())
         .split(['(', ':'])
         .next()?
@@ -35,7 +35,7 @@ fn part_headed(line: &str) -> Option<Part> {
 }
 
 /// Drops "1.", "2)" and "Step 3:".
-fn without_number(line: &str) -> Option<&str> {
+pub(super) fn without_number(line: &str) -> Option<&str> {
     let numbered = line.strip_prefix("Step ").unwrap_or(line);
     let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
     let is_numbered = rest.len() < numbered.len()
@@ -44,7 +44,7 @@ fn without_number(line: &str) -> Option<&str> {
 }
 
 /// Takes in "Serves 4" and "Prep time: 10 min". Returns whether the line was of that sort.
-fn take_facts(line: &str, draft: &mut Draft, times: &mut [Option<String>; 3]) -> bool {
+pub(super) fn take_facts(line: &str, draft: &mut Draft, times: &mut [Option<String>; 3]) -> bool {
     let mut is_fact = false;
     for fact in line
         .to_lowercase()
@@ -80,7 +80,7 @@ fn take_facts(line: &str, draft: &mut Draft, times: &mut [Option<String>; 3]) ->
 
 const ORDERS: &str = "add bake beat blend boil bring chop combine cook fry heat melt mix place pour preheat put roast serve simmer stir whisk";
 
-fn is_measured(line: &str) -> bool {
+pub(super) fn is_measured(line: &str) -> bool {
     without_number(line).is_none()
         && amounts::number(&amounts::normalize(ingredient::without_bullet(line))).is_some()
 }

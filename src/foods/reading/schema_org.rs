@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Draft, fields};
+use super::{Draft, Extras, fields};
 
 /// Sites put raw line breaks inside strings, and comments or a semicolon around the whole.
 pub fn parse_loosely(json: &str) -> serde_json::Result<Value> {
@@ -120,6 +120,16 @@ fn step_lines(value: &Value) -> Vec<String> {
     }
 }
 
+/// An `image` is an address, an object that has one, or a list of either.
+fn picture_address(image: &Value) -> Option<String> {
+    match items(image).first()? {
+        Value::String(address) => {
+            Some(address.trim().to_owned()).filter(|address| (1..2_000).contains(&address.len()))
+        }
+        node => picture_address(field(node, "url").or_else(|| field(node, "contentUrl"))?),
+    }
+}
+
 pub fn draft(node: &Value) -> Draft {
     let text = |name: &str| field(node, name).and_then(fields::scalar);
     let yields = field(node, "recipeYield")
@@ -152,6 +162,10 @@ pub fn draft(node: &Value) -> Draft {
             .collect(),
         description: text("description"),
         source: text("url").filter(|url| url.starts_with("http")),
+        extras: Extras {
+            picture_address: field(node, "image").and_then(picture_address),
+            ..Extras::default()
+        },
         ..Draft::default()
     }
     .with_yields(yields.iter().filter_map(fields::scalar))

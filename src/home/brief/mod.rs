@@ -13,10 +13,7 @@ use crate::{
         family::{Chore, chores::ChoreView},
         household::{FailedJob, Household, NoFields, settings::Detail},
         list::Line,
-        meals::{
-            Meal,
-            meal_plan::{MealView, Slot},
-        },
+        meals::{Meal, Slot, meal::MealView},
         money::bills::BillView,
         pantry::{PantryItem, pantry_query, stock::PantryView},
     },

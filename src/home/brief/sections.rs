@@ -11,7 +11,7 @@ use crate::{
         family::{Chore, chores},
         household::{FailedJob, Household, settings::Detail},
         list::groceries,
-        meals::{Meal, meal_plan::Slot},
+        meals::{Meal, Slot},
         money::Bill,
         pantry::{PantryItem, pantry_query},
     },
@@ -126,7 +126,7 @@ fn meals(home: &Household, days_ahead: i64) -> Result<Report> {
         .iter()
         .find(|meal| meal.date == today && meal.slot == Slot::Dinner);
     let headline = tonight.map_or("Nothing is planned for dinner tonight.".into(), |meal| {
-        format!("Dinner tonight is {}.", meal.title)
+        format!("Dinner tonight is {}.", meal.name())
     });
     if meals.is_empty() {
         return Ok(Report::quiet(headline));

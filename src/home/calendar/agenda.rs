@@ -61,7 +61,7 @@ pub fn events(home: &Household) -> Result<Vec<Event>> {
             format!(
                 "{}: {}",
                 speech::capitalized(&meal.slot.to_string()),
-                meal.title
+                meal.name()
             ),
             When::Day(meal.date),
         );

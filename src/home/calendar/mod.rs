@@ -3,5 +3,6 @@
 pub mod agenda;
 pub mod reminder_edits;
 pub mod reminders;
+pub mod thawing;
 
 pub use reminders::Reminder;

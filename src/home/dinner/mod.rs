@@ -4,6 +4,7 @@
 pub mod adjust;
 mod checks;
 
+mod planning;
 pub mod progress;
 #[cfg(test)]
 mod property_test;
@@ -41,6 +42,9 @@ pub struct Dinner {
     pub dishes: Vec<String>,
     /// The day whose planned dinner this is, if it is one.
     pub meal: Option<Date>,
+    /// The dishes that were put on that day's plan only because they are being cooked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unplanned: Vec<String>,
     /// When each step is planned to start, as of the last time that anyone said anything.
     pub plan: Vec<Minute>,
 }
@@ -131,6 +135,9 @@ pub struct Step {
     /// The recipe's own words.
     pub text: Option<String>,
     pub dish: Option<String>,
+    /// Of the foods that it is the first to use.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub amounts: Vec<String>,
     pub minutes: u32,
     pub is_guess: bool,
     /// Positions among the dinner's steps.
@@ -267,6 +274,19 @@ impl Cooking {
                 })
             })
             .transpose()
+    }
+
+    /// As [`Cooking::find`], without a dinner that was over, or given up, hours ago.
+    pub fn under_way(home: &Workspace) -> Result<Option<Self>> {
+        Ok(Self::find(home)?.filter(|cooking| !cooking.is_history(&home.now)))
+    }
+
+    fn is_history(&self, now: &ZonedDateTime) -> bool {
+        const LINGERS_MINUTES: Minute = 6 * 60;
+        let last_word = |step: &Step| step.finished.as_ref().map(minute_of).or(step.due());
+        let ends = self.steps.iter().filter_map(last_word);
+        let last = ends.fold(minute_of(&self.dinner.serve_at), Minute::max);
+        minute_of(now) > last + LINGERS_MINUTES
     }
 
     fn current(home: &Household) -> Result<Self> {

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Cooking, Dinner, Step, checks, minute_of, reading,
+    Cooking, Dinner, Step, checks, minute_of, planning, reading,
     status::{Standing, Status},
 };
 use crate::{
@@ -16,10 +16,10 @@ use crate::{
             Household,
             kitchen::{self, Amounts, COOK},
         },
-        meals::{Meal, meal_plan::Slot},
+        meals::{Meal, Slot},
         recipes::RecipeCard,
     },
-    plan::Gate,
+    plan::{Entry, Gate},
     values::{Error, Result, error::required, limits, speech, text, times},
 };
 
@@ -39,6 +39,8 @@ pub struct Starting {
     /// Capacities; default cook 1, oven 2, hob 4
     pub kitchen: Option<Amounts>,
     pub cooks: Option<Vec<String>>,
+    /// If a recipe has several: oven, slow cooker…
+    pub method: Option<String>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -152,13 +154,24 @@ fn recipes(
         })?;
         let no_recipe = || {
             Error::invalid(format!(
-                "There is no recipe for {}. Name the recipes to cook, or give the steps.",
-                meal.title
+                "There is no recipe to cook for {}. Name the recipes to cook, or give the steps.",
+                meal.name()
             ))
         };
         let findings = Meal::allergies(home, std::slice::from_ref(meal))?;
         home.warn_of_allergies(findings);
-        return Ok(vec![meal.read_recipe(home)?.ok_or_else(no_recipe)?]);
+        home.want_rows(meal.rows())?;
+        let mut recipes = Vec::new();
+        for dish in meal.dishes().filter(|dish| dish.takes_ingredients()) {
+            recipes.extend(dish.read_recipe(home, meal.guests)?);
+        }
+        // A side with no method, such as a bag of salad, needs no timing.
+        if recipes.iter().any(|recipe| !recipe.steps.is_empty()) {
+            recipes.retain(|recipe| !recipe.steps.is_empty());
+        }
+        return Some(recipes)
+            .filter(|recipes| !recipes.is_empty())
+            .ok_or_else(no_recipe);
     };
     limits::at_most(names.len(), DISHES, "recipes in a dinner")?;
     let mut cards = Vec::<RecipeCard>::new();
@@ -177,7 +190,16 @@ fn recipes(
     for card in &cards {
         let (recipe, whole) = card.read(home, &checker.foods, None)?;
         home.warn_of_allergies(checker.dish(&recipe.name, &whole.ingredients));
-        recipes.push(recipe);
+        let dish = planned.and_then(|meal| {
+            Some((
+                meal.dishes().find(|dish| dish.is_called(&card.name))?,
+                meal.guests,
+            ))
+        });
+        let as_planned = dish
+            .map(|(dish, guests)| dish.read_recipe(home, guests))
+            .transpose()?;
+        recipes.push(as_planned.flatten().unwrap_or(recipe));
     }
     Ok(recipes)
 }
@@ -199,24 +221,37 @@ pub fn start(home: &mut Household, input: Starting) -> Result<Status> {
         .map(|cooks| kitchen::staff(&mut kitchen, &cooks))
         .transpose()?
         .unwrap_or_default();
-    let (steps, dishes, meal) = match (input.steps, input.recipes) {
+    let earlier = Cooking::find(home)?;
+    let is_replacing = earlier
+        .as_ref()
+        .is_some_and(|earlier| !earlier.is_over() && !earlier.is_history(&home.now));
+    let names_its_own = input.steps.is_some()
+        || input
+            .recipes
+            .as_ref()
+            .is_some_and(|names| !names.is_empty());
+    if let Some(earlier) = earlier.as_ref().filter(|_| is_replacing && names_its_own) {
+        planning::take_back_dishes(home, earlier)?;
+    }
+    let (steps, dishes) = match (input.steps, input.recipes) {
         (Some(_), Some(recipes)) if !recipes.is_empty() => {
             return Err(Error::invalid("Give either recipes or steps, not both."));
         }
-        (Some(steps), _) => (given_steps(home, &steps)?, Vec::new(), None),
+        (Some(steps), _) => (given_steps(home, &steps)?, Vec::new()),
         (None, names) => {
             let planned = Meal::on(home, serve_at.date(), Slot::Dinner)?;
             let recipes = recipes(home, names, planned.as_ref())?;
-            let steps = reading::steps_of(home, &recipes)?;
+            let occasion = reading::Occasion {
+                method: input.method.as_deref(),
+                minutes_left: minute_of(&serve_at) - minute_of(&home.now),
+            };
+            let steps = reading::steps_of(home, &recipes, &occasion)?;
             // Whoever cooks a recipe for an air fryer has one.
             for appliance in steps.iter().flat_map(|step| step.uses.keys()) {
                 kitchen.entry(appliance.clone()).or_insert(1);
             }
             let dishes: Vec<String> = recipes.into_iter().map(|recipe| recipe.name).collect();
-            let meal = planned
-                .filter(|meal| dishes.contains(&meal.title))
-                .map(|meal| meal.date);
-            (steps, dishes, meal)
+            (steps, dishes)
         }
     };
     let mut cooking = Cooking {
@@ -225,15 +260,16 @@ pub fn start(home: &mut Household, input: Starting) -> Result<Status> {
             kitchen,
             cooks,
             dishes,
-            meal,
+            meal: None,
+            unplanned: Vec::new(),
             plan: Vec::new(),
         },
         steps,
     };
     cooking.check_possible()?;
     cooking.replan();
-    if let Some(earlier) = Cooking::find(home)? {
-        if !earlier.is_over() {
+    if let Some(earlier) = earlier {
+        if is_replacing {
             home.require(Gate::Confirm, "replacing a dinner that is under way");
             home.warn(format!(
                 "This replaces the dinner that is under way, for {}.",
@@ -243,6 +279,12 @@ pub fn start(home: &mut Household, input: Starting) -> Result<Status> {
         }
         earlier.remove(home)?;
     }
+    let day = cooking.dinner.serve_at.date();
+    cooking.dinner.unplanned = planning::add_dishes(home, day, &cooking.dinner.dishes)?;
+    let is_this_dinner = |meal: &Meal| cooking.dinner.dishes.iter().any(|name| meal.has_dish(name));
+    cooking.dinner.meal = Meal::on(home, day, Slot::Dinner)?
+        .filter(is_this_dinner)
+        .map(|meal| meal.date);
     cooking.save(home)?;
     let standing = Standing::of(home, &cooking)?;
     let fields = standing.fields();
@@ -252,7 +294,7 @@ pub fn start(home: &mut Household, input: Starting) -> Result<Status> {
         .get(COOK)
         .filter(|count| **count > 1)
         .map_or(String::new(), |count| format!(" for {count} cooks"));
-    home.did(
+    home.did_first(
         ("plan", "planned"),
         format!(
             "{} of cooking{hands}, to eat {}",

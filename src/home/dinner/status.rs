@@ -12,7 +12,7 @@ use crate::{
             Household, NoFields,
             kitchen::{COOK, Kitchen},
         },
-        meals::{Meal, meal_plan::Slot},
+        meals::{Meal, Slot},
     },
     values::{Answer, Result, dates, speech, times},
 };
@@ -24,6 +24,8 @@ pub struct StepView {
     pub name: String,
     pub text: Option<String>,
     pub dish: Option<String>,
+    /// Of the foods that it is the first to use.
+    pub amounts: Vec<String>,
     pub state: State,
     pub start: String,
     pub end: String,
@@ -63,9 +65,9 @@ pub(super) fn uncooked(home: &Household, cooking: &Cooking) -> Result<Option<Mea
         .meal
         .map(|date| Meal::on(home, date, Slot::Dinner))
         .transpose()?;
-    Ok(meal
-        .flatten()
-        .filter(|meal| !meal.cooked && cooking.dinner.dishes.contains(&meal.title)))
+    Ok(meal.flatten().filter(|meal| {
+        !meal.cooked && cooking.dinner.dishes.iter().any(|name| meal.has_dish(name))
+    }))
 }
 
 /// A dinner at one moment.
@@ -141,6 +143,7 @@ impl<'a> Standing<'a> {
             name: step.name.clone(),
             text: step.text.clone(),
             dish: step.dish.clone(),
+            amounts: step.amounts.clone(),
             state: step.standing(),
             start: instant(start),
             end: instant(end),
@@ -181,7 +184,7 @@ impl<'a> Standing<'a> {
                     .map(|date| format!(" {}", dates::spoken(date, self.now.date())));
                 format!(
                     "Dinner is ready. Shall I mark {}{} as cooked?",
-                    meal.title,
+                    meal.name(),
                     day.unwrap_or_default()
                 )
             }
@@ -302,7 +305,7 @@ impl<'a> Standing<'a> {
 }
 
 pub fn get(home: &Household, _: NoFields) -> Result<Answer<Status>> {
-    let Some(cooking) = Cooking::find(home)? else {
+    let Some(cooking) = Cooking::under_way(home)? else {
         return Ok(Answer {
             spoken: "No dinner is under way. Tell me when you want to eat, and I'll plan it."
                 .into(),

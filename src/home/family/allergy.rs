@@ -95,6 +95,14 @@ impl Checker {
         self.risks.iter().map(verdict).collect()
     }
 
+    /// The worst of one member's risks.
+    pub fn verdict_for(&self, member: &str, name: &str, contents: &Contents) -> Verdict {
+        let own = self.risks.iter().filter(|risk| risk.member == member);
+        let verdicts =
+            own.map(|risk| self.after_settling(name, risk, risk.allergy.verdict(contents)));
+        verdicts.max().unwrap_or(Verdict::NothingKnown)
+    }
+
     fn note(
         &self,
         findings: &mut AllergyFindings,

@@ -1,9 +1,11 @@
 //! `members_update` and `household_profile`.
 
 use crate::foods::{allergy::Allergy, food::Foods};
+use crate::{foods::table::Diet, values::dates};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use std::collections::BTreeSet;
 
 use super::{Alias, Member, Policy, members::Role};
 use crate::{
@@ -29,11 +31,43 @@ pub struct MemberEdit {
     pub role: Option<Role>,
     /// The whole list
     pub allergies: Option<Vec<String>>,
+    pub diet: Option<Diet>,
+    /// mon to sun; empty for all
+    pub diet_days: Option<Vec<String>>,
+    /// The whole list
+    pub dislikes: Option<Vec<String>>,
 }
 
 pub fn update(home: &mut Household, input: Edits<MemberEdit>) -> Result<NoFields> {
     limits::each_edit(input.edits, |edit| apply(home, edit))?;
     Ok(NoFields {})
+}
+
+fn change_tastes(member: &mut Member, edit: &MemberEdit) -> Result<()> {
+    if let Some(dislikes) = &edit.dislikes {
+        member.dislikes = dislikes
+            .iter()
+            .map(|food| text::name(food))
+            .collect::<Result<_>>()?;
+    }
+    member.diet = edit.diet.or(member.diet).filter(|diet| *diet != Diet::None);
+    if let Some(days) = &edit.diet_days {
+        if edit.diet.is_none() && !days.is_empty() {
+            required(member.diet, "the diet that they keep on those days")?;
+        }
+        let numbers: BTreeSet<usize> = days
+            .iter()
+            .map(|day| dates::weekday_number(day))
+            .collect::<Result<_>>()?;
+        let names = numbers
+            .into_iter()
+            .filter_map(|number| dates::WEEKDAYS.get(number));
+        member.diet_days = names.map(|name| (*name).to_owned()).collect();
+    }
+    if member.diet.is_none() || member.diet_days.len() == dates::WEEKDAYS.len() {
+        member.diet_days.clear();
+    }
+    Ok(())
 }
 
 fn apply(home: &mut Household, edit: MemberEdit) -> Result<()> {
@@ -44,11 +78,7 @@ fn apply(home: &mut Household, edit: MemberEdit) -> Result<()> {
                 "{name} is already in the household. Edit them instead."
             )));
         }
-        Op::Add => Member {
-            name,
-            role: required(edit.role, "their role, adult or child,")?,
-            allergies: Vec::new(),
-        },
+        Op::Add => Member::new(name, required(edit.role, "their role, adult or child,")?),
         Op::Edit | Op::Remove => Member::pick(home, &name)?,
     };
     if edit.op == Op::Remove {
@@ -56,6 +86,7 @@ fn apply(home: &mut Household, edit: MemberEdit) -> Result<()> {
         return home.delete::<Member>(&member.key());
     }
     member.role = edit.role.unwrap_or(member.role);
+    change_tastes(&mut member, &edit)?;
     if let Some(allergies) = edit.allergies {
         member.allergies = allergies
             .iter()
@@ -91,15 +122,17 @@ pub struct Profile {
 pub fn profile(home: &Household, _: NoFields) -> Result<Answer<Profile>> {
     let members = home.all::<Member>()?;
     let said = |member: &Member| {
-        if member.allergies.is_empty() {
-            member.name.clone()
-        } else {
-            format!(
-                "{} (allergic to {})",
-                member.name,
-                speech::list(&member.allergies)
-            )
+        let mut phrases = member.tastes();
+        if !member.allergies.is_empty() {
+            phrases.insert(
+                0,
+                format!("allergic to {}", speech::list(&member.allergies)),
+            );
         }
+        if phrases.is_empty() {
+            return member.name.clone();
+        }
+        format!("{} ({})", member.name, phrases.join("; "))
     };
     let spoken = match members.iter().map(said).collect::<Vec<_>>().as_slice() {
         [] => "Nobody has been added to the household yet. Tell me who lives here.".to_owned(),

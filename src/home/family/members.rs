@@ -1,5 +1,7 @@
 //! Who lives here. A member is a nickname and a role; Steward keeps no birth dates.
 
+use crate::{foods::table::Diet, values::dates};
+use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -11,6 +13,7 @@ use crate::{
 };
 
 const ALLERGIES: usize = 30;
+const DISLIKES: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -25,9 +28,63 @@ pub struct Member {
     pub name: String,
     pub role: Role,
     pub allergies: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub diet: Option<Diet>,
+    /// Empty for every day.
+    #[serde(default, rename = "dietDays", skip_serializing_if = "Vec::is_empty")]
+    pub diet_days: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dislikes: Vec<String>,
 }
 
 impl Member {
+    pub fn new(name: String, role: Role) -> Self {
+        Self {
+            name,
+            role,
+            allergies: Vec::new(),
+            diet: None,
+            diet_days: Vec::new(),
+            dislikes: Vec::new(),
+        }
+    }
+
+    /// With no day, the diet that they keep on any.
+    pub fn diet_on(&self, day: Option<Date>) -> Diet {
+        let is_kept = |day: Date| {
+            let weekday = day.strftime("%a").to_string().to_lowercase();
+            self.diet_days.is_empty() || self.diet_days.contains(&weekday)
+        };
+        self.diet
+            .filter(|_| day.is_none_or(is_kept))
+            .unwrap_or(Diet::None)
+    }
+
+    /// "vegetarian on Mon, Tue", "dislikes olives".
+    pub fn tastes(&self) -> Vec<String> {
+        let mut phrases = Vec::new();
+        let days: Vec<String> = self
+            .diet_days
+            .iter()
+            .map(|day| speech::capitalized(day))
+            .collect();
+        match self.diet {
+            Some(diet) if days.is_empty() => phrases.push(diet.to_string()),
+            Some(diet) if days == ["Mon", "Tue", "Wed", "Thu", "Fri"] => {
+                phrases.push(format!("{diet} on weekdays"))
+            }
+            Some(diet) => phrases.push(format!("{diet} on {}", speech::some(&days, usize::MAX))),
+            None => {}
+        }
+        if !self.dislikes.is_empty() {
+            phrases.push(format!(
+                "dislikes {}",
+                speech::some(&self.dislikes, usize::MAX)
+            ));
+        }
+        phrases
+    }
+
     pub fn key(&self) -> String {
         text::person_key(&self.name)
     }
@@ -83,6 +140,10 @@ impl Entry for Member {
                     name: _,
                     role,
                     allergies,
+                    // A broken diet or a dislike harms nobody, so anyone may change them.
+                    diet: _,
+                    diet_days: _,
+                    dislikes: _,
                 } = after;
                 let kept: Vec<String> =
                     allergies.iter().map(|allergy| text::key(allergy)).collect();
@@ -110,8 +171,17 @@ impl Entry for Member {
     fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
         text::name(&self.name)?;
         limits::at_most(self.allergies.len(), ALLERGIES, "allergies for a member")?;
-        for allergy in &self.allergies {
-            text::name(allergy)?;
+        limits::at_most(self.dislikes.len(), DISLIKES, "dislikes for a member")?;
+        for food in self.allergies.iter().chain(&self.dislikes) {
+            text::name(food)?;
+        }
+        limits::at_most(
+            self.diet_days.len(),
+            dates::WEEKDAYS.len(),
+            "days for a diet",
+        )?;
+        for day in &self.diet_days {
+            dates::weekday_number(day)?;
         }
         entry::check_key(key, &self.key())
     }
@@ -125,10 +195,13 @@ impl Entry for Member {
     }
 
     fn state(&self) -> String {
-        match self.allergies.as_slice() {
-            [] => format!("{}, no allergies", self.role),
-            allergies => format!("{}, allergic to {}", self.role, allergies.join(", ")),
-        }
+        let mut phrases = vec![self.role.to_string()];
+        phrases.push(match self.allergies.as_slice() {
+            [] => "no allergies".to_owned(),
+            allergies => format!("allergic to {}", allergies.join(", ")),
+        });
+        phrases.extend(self.tastes());
+        phrases.join(", ")
     }
 
     fn view(&self) -> Value {
@@ -144,11 +217,7 @@ pub struct Enrolling {
 /// Makes the person who is setting up a sign-in an adult of the household.
 pub fn enroll_adult(home: &mut Household, input: Enrolling) -> Result<Member> {
     let name = text::name(&input.name)?;
-    let member = Member::find(home, &name)?.unwrap_or(Member {
-        name,
-        role: Role::Adult,
-        allergies: Vec::new(),
-    });
+    let member = Member::find(home, &name)?.unwrap_or(Member::new(name, Role::Adult));
     if member.role == Role::Child {
         return Err(Error::invalid(format!(
             "{} is a child, and only adults can sign in. Give an adult's name.",

@@ -8,14 +8,13 @@ use serde_json::{Value, json};
 use crate::{
     home::household::Household,
     plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
-    values::{Error, Result, dates, limits, speech, text, times},
+    values::{Error, Result, dates, limits, speech, times},
 };
 
 /// Millionths of the household's currency for each kWh, since tariffs quote five decimal places.
 pub type Rate = i64;
 
 const DAY_MINUTES: u16 = 1_440;
-const DAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 /// Enough for a different rate in every hour of both kinds of day in every month.
 const PERIODS: usize = 576;
 const WEEKS_A_MONTH: f64 = 365.25 / 7.0 / 12.0;
@@ -76,7 +75,8 @@ pub fn clock(minutes: u16) -> String {
 
 impl Period {
     pub fn day_names(&self) -> Vec<&'static str> {
-        DAYS.iter()
+        dates::WEEKDAYS
+            .iter()
             .zip(0..)
             .filter(|(_, bit)| self.days >> bit & 1 == 1)
             .map(|(name, _)| *name)
@@ -352,17 +352,7 @@ impl GivenPeriod {
         };
         let from = minutes(&self.from)?;
         let to = minutes(&self.to)?;
-        let day = |given: &String| {
-            let bit = DAYS
-                .iter()
-                .position(|name| given.trim().to_lowercase().starts_with(name));
-            bit.map(|bit| 1 << bit).ok_or_else(|| {
-                Error::invalid(format!(
-                    "{} is not a day. Use mon to sun.",
-                    text::quoted(given)
-                ))
-            })
-        };
+        let day = |given: &String| dates::weekday_number(given).map(|bit| 1 << bit);
         let month = |given: &u8| {
             (1..=12)
                 .contains(given)

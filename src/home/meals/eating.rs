@@ -10,7 +10,11 @@
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use super::Meal;
+use super::{
+    Dish, Meal,
+    dish::{Origin, USUAL_SERVINGS},
+};
+use crate::foods::unit::{Amount, Dimension};
 use crate::{
     foods::{food::Foods, measure::estimate_warning},
     home::{
@@ -67,7 +71,7 @@ impl Kitchen {
     /// Optional ingredients stay, since nobody said that they went in.
     fn eat(&mut self, home: &mut Household, meal: &Meal) -> Result<Eaten> {
         let mut eaten = Eaten::default();
-        let recipe = meal.read_whole(home, &self.foods)?.unwrap_or_default();
+        let recipe = meal.read_ingredients(home, &self.foods)?;
         let day = meal.date.min(home.today());
         for ingredient in recipe.needed() {
             for mut need in Requirement::of(&self.foods, ingredient, &self.at_hand, day) {
@@ -75,7 +79,7 @@ impl Kitchen {
                     &self.struck,
                     &self.foods,
                     &need.food,
-                    &meal.title,
+                    &meal.main.title,
                     meal.date,
                 )
                 .and_then(|struck| struck.instead.clone())
@@ -86,7 +90,37 @@ impl Kitchen {
                 self.take(home, &need, meal, &mut eaten)?;
             }
         }
+        for dish in meal.dishes() {
+            if let Some(need) = self.portion_from_freezer(dish, meal.guests) {
+                self.take(home, &need, meal, &mut eaten)?;
+            }
+        }
         Ok(eaten)
+    }
+
+    /// The pantry may list a frozen dish under its name, in servings or by the tub.
+    fn portion_from_freezer(&self, dish: &Dish, guests: u32) -> Option<Requirement> {
+        if dish.origin != Some(Origin::Freezer) {
+            return None;
+        }
+        let stock = self.pantry.exact(&self.foods, &dish.title)?;
+        let unit = stock.item.unit.clone();
+        let count = match unit.as_str() {
+            "serving" | "portion" => dish.servings_with(guests).unwrap_or(USUAL_SERVINGS),
+            _ if matches!(unit.dimension(), Dimension::Mass | Dimension::Volume) => return None,
+            _ => 1,
+        };
+        Some(Requirement {
+            name: stock.item.name.clone(),
+            food: stock.food.clone(),
+            amount: Some(Amount {
+                quantity: count.into(),
+                unit,
+            }),
+            size: None,
+            optional: false,
+            estimated: false,
+        })
     }
 
     fn take(
@@ -134,7 +168,14 @@ impl Kitchen {
 
 fn past_meals(home: &Household, from: Date) -> Result<Vec<Meal>> {
     let mut meals = Meal::between(home, from, dates::plus_days(home.today(), -1))?;
-    meals.retain(|meal| meal.recipe.is_some() && !meal.skipped);
+    // A repeat's day is given an entry as it is eaten, so that it outlasts the repeat.
+    let uses_stock = |meal: &Meal| {
+        meal.takes_ingredients()
+            || meal
+                .dishes()
+                .any(|dish| dish.origin == Some(Origin::Freezer))
+    };
+    meals.retain(|meal| !meal.skipped && (uses_stock(meal) || meal.repeats.is_some()));
     Ok(meals)
 }
 

@@ -16,7 +16,7 @@ use crate::{
     },
     home::household::Household,
     plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
-    values::{Answer, Result, limits, speech, text},
+    values::{Answer, Error, Result, limits, speech, text},
 };
 
 /// Enough of a recipe to find it without reading its row.
@@ -39,6 +39,15 @@ pub struct RecipeCard {
     /// The [reading](recipe::READING) that its foods are from.
     #[serde(default)]
     pub reading: u32,
+    /// 1 to 5.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rating: Option<u8>,
+    /// The household has given it tags or notes, which importing it again must keep.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_annotated: bool,
+    /// The latest last. Meals that were eaten keep the name that it had then.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub former_names: Vec<String>,
 }
 
 const BETWEEN_FOODS: char = '|';
@@ -46,7 +55,7 @@ const BETWEEN_FOODS: char = '|';
 /// For [`RecipeCard::foods`].
 pub fn foods_of(recipe: &Recipe) -> String {
     let own = recipe
-        .needed()
+        .cooked_with()
         .filter(|ingredient| ingredient.recipe.is_none());
     let names: Vec<String> = own
         .map(|ingredient| ingredient.shopping_name().replace(BETWEEN_FOODS, "/"))
@@ -85,7 +94,17 @@ impl RecipeCard {
                 .filter_map(|line| line.recipe.clone())
                 .collect(),
             reading: recipe.reading,
+            rating: None,
+            is_annotated: false,
+            former_names: Vec::new(),
         }
+    }
+
+    /// Takes from an earlier card what no row holds.
+    pub(super) fn keep_own_marks(&mut self, old: Self) {
+        self.rating = old.rating;
+        self.is_annotated = old.is_annotated;
+        self.former_names = old.former_names;
     }
 
     /// Its recipe at these servings, as written and with the lines of the recipes that it uses.
@@ -125,7 +144,8 @@ impl Entry for RecipeCard {
     const UNDO: Undo = Undo::Whole;
 
     fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
-        Ok(transition.confirm_any_loss())
+        // Only renaming takes a card out without deleting its recipe.
+        Ok(transition.confirm_removing())
     }
 
     fn validate(&self, key: &str, plan: &Workspace) -> Result<()> {
@@ -143,6 +163,11 @@ impl Entry for RecipeCard {
         recipe.servings.map(recipe::servings).transpose()?;
         for ingredient in &recipe.ingredients {
             text::check_stored(&ingredient.name, limits::FOOD_NAME_CHARS)?;
+        }
+        if let Some(rating) = self.rating.filter(|rating| !(1..=5).contains(rating)) {
+            return Err(Error::invalid(format!(
+                "A rating is from 1 to 5, not {rating}. Give one of those, or 0 for none."
+            )));
         }
         parts::refuse_cycle(plan, self)?;
         text::name(&self.name)?;
@@ -169,14 +194,17 @@ impl Entry for RecipeCard {
         let serves = self
             .servings
             .map_or(String::new(), |servings| format!(", serves {servings}"));
+        let rated = self
+            .rating
+            .map_or(String::new(), |rating| format!(", rated {rating} of 5"));
         format!(
-            "{}{serves}",
+            "{}{serves}{rated}",
             speech::count(each_food(&self.foods).count(), "ingredient")
         )
     }
 
     fn view(&self) -> Value {
-        json!({ "name": self.name, "servings": self.servings, "totalMinutes": self.minutes, "ingredients": self.food_names() })
+        json!({ "name": self.name, "servings": self.servings, "totalMinutes": self.minutes, "ingredients": self.food_names(), "rating": self.rating })
     }
 }
 
@@ -228,10 +256,18 @@ pub fn get(home: &Household, input: Wanted) -> Result<Answer<Found>> {
     if wanted.is_some() && recipe.servings.is_none() {
         spoken.push_str(" It doesn't say how many it serves, so I haven't scaled it.");
     }
+    spoken.extend(recipe.notes.iter().map(|notes| {
+        format!(
+            " Your note: {}.",
+            text::shorten(notes, 120).trim_end_matches(['.', '!', '?'])
+        )
+    }));
+    let mut view = recipe.view(&checker.foods, &whole);
+    view.rating = card.rating;
     Ok(Answer {
         spoken: findings.spoken_after(spoken),
         fields: Found {
-            recipe: recipe.view(&checker.foods, &whole),
+            recipe: view,
             allergy_warnings: findings.listed(),
         },
     })

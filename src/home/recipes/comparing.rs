@@ -61,6 +61,13 @@ pub fn differences(old: &Recipe, new: &Recipe) -> Vec<String> {
     if old.description != new.description {
         differences.push("another description".to_owned());
     }
+    if old.notes != new.notes {
+        let notes = new
+            .notes
+            .as_ref()
+            .map(|notes| format!("the notes are “{}”", text::shorten(notes, STEP_CHARS_SHOWN)));
+        differences.push(notes.unwrap_or("no notes".into()));
+    }
     if old.source != new.source {
         differences.push(format!(
             "now from {}",

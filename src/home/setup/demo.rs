@@ -12,7 +12,7 @@ use crate::{
         house::{Circuit, Routine},
         household::{Edits, Household, NoFields, Settings},
         list::groceries,
-        meals::meal_plan,
+        meals::meal_edits,
         money::{bills, expenses},
         pantry::{pantry_edits, prices},
         recipes::recipe_edits,
@@ -74,7 +74,7 @@ pub fn create(home: &mut Household, _: NoFields) -> Result<NoFields> {
                 dates::plus_days(today, day).to_string().into(),
             ),
         ]);
-        meal_plan::update(home, edits(vec![dinner.into()])?)?;
+        meal_edits::update(home, edits(vec![dinner.into()])?)?;
     }
     settings_edits::update(home, demo.settings)?;
     for (name, kind) in demo.devices {

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    foods::{food::Foods, reading::Draft},
+    foods::{food::Foods, reading::Draft, recipe::RecipeView},
     home::{
         family::Member,
         house::Tariff,
@@ -17,7 +17,7 @@ use crate::{
             pantry_edits::{self, Op, PantryEdit},
             stock::Pantry,
         },
-        recipes::recipe_edits,
+        recipes::storing,
     },
     plan::Doc,
     values::{
@@ -26,6 +26,8 @@ use crate::{
         speech, text,
     },
 };
+
+const RECIPES_SHOWN: usize = 3;
 
 /// Something read from a file, and where in the file it was.
 pub type Placed<T> = (String, T);
@@ -71,6 +73,8 @@ pub struct Skipped {
 pub struct Imported {
     /// Things in the file that the household already had.
     unchanged: usize,
+    /// The first few that are new, as they were read.
+    recipes: Vec<RecipeView>,
     skipped: Vec<Skipped>,
 }
 
@@ -79,6 +83,7 @@ pub fn plan(home: &mut Household, contents: Contents) -> Result<Imported> {
     home.asker.is_person = true;
     let mut result = Imported {
         unchanged: 0,
+        recipes: Vec::new(),
         skipped: contents.skipped,
     };
     recipes(home, contents.recipes, &mut result)?;
@@ -121,9 +126,10 @@ fn recipes(home: &mut Household, drafts: Vec<Placed<Draft>>, result: &mut Import
     let is_alone = drafts.len() == 1;
     let mut seen = std::collections::BTreeMap::<String, usize>::new();
     let mut recipes = Vec::new();
-    for (place, draft) in drafts {
+    for (place, mut draft) in drafts {
+        let extras = std::mem::take(&mut draft.extras);
         match draft.finish() {
-            Ok(recipe) => recipes.push(recipe),
+            Ok(recipe) => recipes.push((recipe, extras)),
             Err(error) if is_alone => return Err(error),
             Err(error) => result.skipped.push(Skipped {
                 place,
@@ -131,15 +137,21 @@ fn recipes(home: &mut Household, drafts: Vec<Placed<Draft>>, result: &mut Import
             }),
         }
     }
-    recipe_edits::want_older_readings(home, &recipes)?;
-    for mut recipe in recipes {
+    storing::want_older_readings(home, recipes.iter().map(|(recipe, _)| recipe))?;
+    for (mut recipe, extras) in recipes {
         // Other programs allow two recipes of one name; here the second becomes "Pancakes (2)".
         let count = seen.entry(text::key(&recipe.name)).or_default();
         *count += 1;
         if *count > 1 {
             recipe.name = format!("{} ({count})", text::shorten(&recipe.name, 110));
         }
-        result.unchanged += usize::from(!recipe_edits::import(home, &recipe)?);
+        let is_new = storing::import(home, &mut recipe, &extras)?;
+        result.unchanged += usize::from(!is_new);
+        if is_new && result.recipes.len() < RECIPES_SHOWN {
+            result
+                .recipes
+                .push(recipe.clone().view(&Foods::default(), &recipe));
+        }
     }
     Ok(())
 }

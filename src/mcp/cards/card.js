@@ -4,7 +4,7 @@
 
 const main = document.querySelector("main");
 const waiting = new Map();
-const card = { draw: null, input: null, result: null, isBusy: false, canCall: false };
+const card = { draw: null, input: null, result: null, isBusy: false, canCall: false, canRead: false };
 let lastId = 0;
 
 const send = (message) => parent.postMessage({ jsonrpc: "2.0", ...message }, "*");
@@ -129,6 +129,7 @@ async function start(draw) {
   const appInfo = { name: "steward", version: "1" };
   const host = await request("ui/initialize", { appInfo, appCapabilities: {}, protocolVersion: "2026-01-26" });
   card.canCall = Boolean(host.hostCapabilities?.serverTools);
+  card.canRead = Boolean(host.hostCapabilities?.serverResources);
   adopt(host.hostContext);
   send({ method: "ui/notifications/initialized" });
   const measure = () =>

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Pause, Session, dinner, numbers::Stretch};
-use crate::values::{dates, limits, speech, text};
+use crate::values::{limits, speech, text};
 
 pub enum Request {
     /// One reading call, whose sentence is the answer.
@@ -68,41 +68,23 @@ fn restock(
     )
 }
 
-/// Fills the free nights with what the pantry suits best, using no recipe twice while another is
-/// unused.
+/// Returns what there is to say about nights that stay as they are.
 fn plan_dinners(session: &mut Session, Stretch { from, days }: Stretch) -> Result<String, Pause> {
     if days > limits::RESTOCK_DAYS.into() {
         return Err(Pause::GiveUp(
             "I can plan two weeks at a time. Ask for fewer nights.".into(),
         ));
     }
-    let plan = session.read("mealplan_get", json!({ "from": from, "days": days }))?;
-    let taken: Vec<_> = plan
-        .each("plan", "date")
+    let stretch = json!({ "from": from, "days": days });
+    let plan = session.read("mealplan_get", stretch.clone())?;
+    let dinners = plan
+        .each("plan", "slot")
         .into_iter()
-        .zip(plan.each("plan", "slot"))
-        .collect();
-    let nights = (0..days).map(|day| dates::plus_days(from, day).to_string());
-    let free: Vec<String> = nights
-        .filter(|night| !taken.contains(&(night, "dinner")))
-        .collect();
-    if free.is_empty() {
+        .filter(|slot| *slot == "dinner");
+    if dinners.count() as i64 == days {
         return Ok("Those nights are already planned.".into());
     }
-    let mut recipes = session
-        .read("recipe_search", json!({}))?
-        .each("recipes", "name");
-    recipes.sort_by_key(|recipe| plan.each("plan", "meal").contains(recipe));
-    if recipes.is_empty() {
-        return Err(Pause::GiveUp(
-            "There are no recipes to plan from. Save or import some first.".into(),
-        ));
-    }
-    let set = |(date, recipe)| json!({ "op": "set", "date": date, "recipe": recipe });
-    session.propose(
-        "mealplan_update",
-        json!({ "edits": free.iter().zip(recipes.iter().cycle()).map(set).collect::<Vec<_>>() }),
-    )?;
+    session.propose("mealplan_propose", stretch)?;
     Ok(String::new())
 }
 

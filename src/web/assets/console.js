@@ -108,6 +108,24 @@ addEventListener("click", (event) => {
   } else if (event.target.hasAttribute("data-copy")) event.target.select();
 });
 
+/** A phone's photo is more than Lambda takes, and may be in a format that only its own browser reads. */
+async function shrinkPhoto(input) {
+  const LONGEST_SIDE = 1_800;
+  const photo = await createImageBitmap(input.files[0]);
+  const scale = Math.min(1, LONGEST_SIDE / Math.max(photo.width, photo.height));
+  const canvas = Object.assign(document.createElement("canvas"), { width: photo.width * scale, height: photo.height * scale });
+  const brush = canvas.getContext("2d");
+  brush.fillStyle = "#fff";
+  brush.fillRect(0, 0, canvas.width, canvas.height);
+  brush.drawImage(photo, 0, 0, canvas.width, canvas.height);
+  const smaller = new DataTransfer();
+  smaller.items.add(new File([await new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", 0.9))], "photo.jpg"));
+  input.files = smaller.files;
+}
+
+// What the browser cannot read is sent as it is, and the server says what is wrong with it.
+addEventListener("change", ({ target }) => target.accept === "image/*" && shrinkPhoto(target).catch(() => {}));
+
 /** Keeps a tablet on the fridge current, and never while someone is typing or deciding. */
 async function refresh() {
   const isInUse = () =>

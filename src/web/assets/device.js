@@ -40,8 +40,9 @@ async function answer({ method, params }) {
   if (method === "ui/initialize") {
     const theme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
     const hostInfo = { name: "Steward's simulated device", version: "1" };
-    return { protocolVersion: "2026-01-26", hostInfo, hostCapabilities: { serverTools: {} }, hostContext: { theme } };
+    return { protocolVersion: "2026-01-26", hostInfo, hostCapabilities: { serverTools: {}, serverResources: {} }, hostContext: { theme } };
   }
+  if (method === "resources/read" && params?.uri?.startsWith("recipe://photo?")) return mcp(host.token, method, params);
   if (method !== "tools/call" || !CARD_TOOLS.includes(params?.name)) throw new Error("This device does not offer that.");
   const result = await mcp(host.token, method, params);
   byId("spoken").textContent = result.structuredContent.spoken;

@@ -36,9 +36,11 @@ async function stayAwake() {
   else if (!wakeLock || wakeLock.released) wakeLock = await navigator.wakeLock?.request("screen").catch(() => null);
 }
 
-// A browser lets a page make sound only after it has been touched.
-addEventListener("pointerdown", () => {
-  if (document.getElementById("kitchen")) sound ??= new AudioContext();
+// A browser lets a page make sound only after a whole tap, and iOS suspends it again whenever the screen locks.
+addEventListener("click", () => {
+  if (!document.getElementById("kitchen")) return;
+  sound ??= new AudioContext();
+  sound.resume().catch(() => {});
 });
 addEventListener("steward:page", () => {
   drawnAt = Date.now();

@@ -15,6 +15,8 @@ pub enum Kind {
     /// Never sent back to the browser.
     Secret,
     File,
+    /// On a phone it offers the camera.
+    Picture,
     Lines(u8),
 }
 
@@ -162,7 +164,7 @@ impl Render for Field<'_> {
             Kind::Time => ("time", None),
             Kind::Url => ("url", None),
             Kind::Secret => ("password", None),
-            Kind::File => ("file", None),
+            Kind::File | Kind::Picture => ("file", None),
             Kind::Text | Kind::Lines(_) => ("text", None),
         };
         html! {
@@ -178,7 +180,8 @@ impl Render for Field<'_> {
                         @if !value.is_empty() && self.options.iter().all(|(own, _)| *own != value) { option selected { (value) } }
                     }
                 } @else {
-                    input id=(id) type=(kind) name=(name) value=[(!matches!(self.kind, Kind::Secret | Kind::File)).then_some(value)]
+                    input id=(id) type=(kind) name=(name) value=[(!matches!(self.kind, Kind::Secret | Kind::File | Kind::Picture)).then_some(value)]
+                        accept=[(self.kind == Kind::Picture).then_some("image/*")]
                         inputmode=[keyboard] placeholder=[self.example] list=[self.suggestions] required[self.is_needed]
                         autocomplete=(if self.kind == Kind::Secret { "new-password" } else { "off" })
                         aria-invalid=[invalid] aria-describedby=[&note] autofocus[invalid.is_some()];

@@ -26,7 +26,7 @@ use crate::{
 static POLICY: LazyLock<String> = LazyLock::new(|| {
     let (scripts, styles) = cards::hashes();
     format!(
-        "default-src 'none'; script-src 'self' {scripts}; style-src 'self' {styles}; img-src 'self'; connect-src 'self'; \
+        "default-src 'none'; script-src 'self' {scripts}; style-src 'self' {styles}; img-src 'self' data:; connect-src 'self'; \
          manifest-src 'self'; worker-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     )
 });

@@ -84,6 +84,7 @@ pub fn routes() -> Router<Arc<App>> {
     };
     (pages::ALL.iter().fold(Router::new(), add))
         .route("/export", get(pages::settings::export))
+        .route("/photos/{row}", get(pages::photo::serve))
         .route("/shopping/ticks", get(pages::shopping::ticks))
         .route("/sign-in", get(sign_in::form).post(sign_in::with_password))
         .route("/welcome", get(sign_in::welcome).post(sign_in::with_link))

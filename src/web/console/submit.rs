@@ -125,7 +125,11 @@ async fn perform(
         .into());
     }
     if let Some(upload) = upload {
-        let kept = pages::import::keep(visit, typed, upload).await?;
+        let kept = if form.name == pages::photo::TAKE.name {
+            pages::photo::keep(visit, upload).await?
+        } else {
+            pages::import::keep(visit, typed, upload).await?
+        };
         typed.0.push(("upload".into(), kept));
     }
     let request_id = request_id(typed);

@@ -318,9 +318,28 @@ fn name_of(clause: &str) -> String {
 #[derive(Default)]
 pub struct Reader {
     heat: Option<Work>,
+    /// The last time that a clause stated.
+    last_minutes: f64,
 }
 
 impl Reader {
+    pub fn put_food_in(&mut self, heat: Work) {
+        self.heat = Some(heat);
+    }
+
+    /// The time in "After simmering for 20 minutes, add the cream" is that of the step before.
+    fn own_minutes(&self, plain: &str) -> Option<f64> {
+        let has_a_lead = ["after ", "once ", "when "]
+            .iter()
+            .any(|lead| plain.starts_with(lead));
+        if !has_a_lead {
+            return figures::minutes(plain);
+        }
+        let (lead, rest) = plain.split_once(", ").unwrap_or((plain, ""));
+        let is_counted = figures::minutes(lead).is_some_and(|minutes| minutes <= self.last_minutes);
+        figures::minutes(if is_counted { rest } else { plain })
+    }
+
     fn work(&self, plain: &str, stated: Option<f64>) -> (Work, f64) {
         // "Until the cheese melts" and "while it cools" are not instructions.
         let main = plain
@@ -488,7 +507,8 @@ impl Reader {
         let mut parts: Vec<Part> = Vec::new();
         for clause in clauses(step) {
             let plain = plain(&clause);
-            let stated = figures::minutes(&plain);
+            let stated = self.own_minutes(&plain);
+            self.last_minutes = stated.unwrap_or(self.last_minutes);
             let is_remark = is_remark(&plain);
             let is_about_last = is_description(&plain);
             if is_remark || is_about_last {

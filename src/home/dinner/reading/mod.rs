@@ -3,6 +3,7 @@
 
 mod clauses;
 mod figures;
+mod methods;
 mod order;
 mod oven;
 
@@ -15,13 +16,14 @@ use crate::{
             Household,
             kitchen::{COOK, HOB, OVEN},
         },
-        recipes::{RecipeCard, recipe_edits},
+        recipes::{RecipeCard, storing},
     },
     plan::{Gate, asker::Toolset},
     values::{Error, Result, hash, limits, speech, text},
 };
 use clauses::{Part, Reader, Work, has};
 use figures::Temperature;
+use methods::Methods;
 
 /// How much food minds waiting: straight off the heat, later in a hot dish, and before it has been
 /// heated.
@@ -40,11 +42,24 @@ const MODERATE: Temperature = Temperature {
 type Placed = (usize, u8, Part);
 
 /// Whatever follows "Serve" near the end is advice: other ways to cook it, or how to keep it.
-fn parts_of(recipe: &Recipe) -> Vec<Placed> {
+fn parts_of(recipe: &Recipe, methods: &Methods, chosen: Option<&str>) -> Vec<Placed> {
     let mut reader = Reader::default();
     let mut placed = Vec::new();
     for (number, step) in recipe.steps.iter().enumerate() {
-        let parts = reader.parts(&step.text);
+        match methods.of_step(number) {
+            Some(method) if Some(method) != chosen => continue,
+            Some(method) => reader.put_food_in(methods::heat_of(method)),
+            None => {}
+        }
+        // A method's name may stand alone, as a heading.
+        let is_a_heading = methods.of_step(number).is_some()
+            && step.text.trim_end_matches(':').split(' ').count() <= 4
+            && !step.text.contains(|c: char| c.is_ascii_digit() || c == '.');
+        let parts = if is_a_heading {
+            Vec::new()
+        } else {
+            reader.parts(&step.text)
+        };
         let is_served = parts
             .last()
             .and_then(|part| part.plain.rsplit(". ").next())
@@ -56,6 +71,7 @@ fn parts_of(recipe: &Recipe) -> Vec<Placed> {
                 .map(|(part, index)| (number, index, part)),
         );
         if is_served
+            && methods.offered.is_empty()
             && 2 * (number + 1) >= recipe.steps.len()
             && placed.iter().any(|(.., part)| is_heat(&part.work))
         {
@@ -64,6 +80,29 @@ fn parts_of(recipe: &Recipe) -> Vec<Placed> {
     }
     fit_guesses(&mut placed, recipe.total_minutes);
     placed
+}
+
+/// What the cook has said about how to cook, and how long there is.
+pub struct Occasion<'a> {
+    pub method: Option<&'a str>,
+    pub minutes_left: i64,
+}
+
+/// The one that is asked for, else the first that there is time for, else the quickest.
+fn choose_method(recipe: &Recipe, methods: &Methods, occasion: &Occasion) -> Option<&'static str> {
+    let minutes = |method: &&'static str| {
+        let parts = parts_of(recipe, methods, Some(method));
+        parts
+            .iter()
+            .map(|(.., part)| part.stated + part.guessed)
+            .sum::<f64>()
+            .ceil() as i64
+    };
+    let offered = || methods.offered.iter().copied();
+    let asked = occasion.method.and_then(|words| methods.asked_for(words));
+    asked
+        .or_else(|| offered().find(|method| minutes(method) <= occasion.minutes_left))
+        .or_else(|| offered().min_by_key(minutes))
 }
 
 /// Authors are optimists, but their total still says more about the unstated times than a table of
@@ -158,8 +197,24 @@ fn add(
     steps: &mut Vec<Step>,
     dish: usize,
     recipe: &Recipe,
+    occasion: &Occasion,
 ) -> Result<oven::Bakes> {
-    let placed = parts_of(recipe);
+    let methods = Methods::of(recipe);
+    let chosen = choose_method(recipe, &methods, occasion);
+    if let Some(chosen) = chosen {
+        let others: Vec<&str> = methods
+            .offered
+            .iter()
+            .copied()
+            .filter(|other| *other != chosen)
+            .collect();
+        home.remark(format!(
+            "I chose the {chosen} for {}, and not the {}.",
+            recipe.name,
+            speech::choices(&others)
+        ));
+    }
+    let placed = parts_of(recipe, &methods, chosen);
     // Heating the oven is planned for the whole dinner, so here it only says which temperature is
     // meant.
     let mut setting = placed.iter().find_map(|(.., part)| part.temperature);
@@ -200,6 +255,9 @@ fn add(
     } else {
         HOT
     };
+    let mut amounts = recipe
+        .amounts_beside(parts.iter().map(|part| part.text.as_str()))
+        .into_iter();
     for ((placed @ (number, index, part), setting), after) in work.iter().zip(inputs) {
         let after: Vec<usize> = after.into_iter().map(|before| first + before).collect();
         let follows_heat = after.iter().any(|before| {
@@ -232,15 +290,16 @@ fn add(
             id: format!("{dish}.{}{letter}", number + 1),
             after,
             impatience,
+            amounts: amounts.next().unwrap_or_default(),
             ..step_of(recipe, placed)
         });
     }
-    let unread = recipe.steps.len()
-        - placed
-            .iter()
-            .map(|(number, ..)| number)
-            .collect::<std::collections::BTreeSet<_>>()
-            .len();
+    let is_read = |number: &usize| {
+        methods.of_step(*number).is_some() || placed.iter().any(|(own, ..)| own == number)
+    };
+    let unread = (0..recipe.steps.len())
+        .filter(|number| !is_read(number))
+        .count();
     if unread > 0 {
         home.warn(format!(
             "I took {} of {} for advice, and left that out.",
@@ -251,12 +310,16 @@ fn add(
     Ok(bakes)
 }
 
-pub fn steps_of(home: &mut Household, recipes: &[Recipe]) -> Result<Vec<Step>> {
+pub fn steps_of(
+    home: &mut Household,
+    recipes: &[Recipe],
+    occasion: &Occasion,
+) -> Result<Vec<Step>> {
     let mut steps = Vec::new();
     let bakes = recipes
         .iter()
         .zip(1..)
-        .map(|(recipe, dish)| add(home, &mut steps, dish, recipe))
+        .map(|(recipe, dish)| add(home, &mut steps, dish, recipe, occasion))
         .collect::<Result<_>>()?;
     // Beside another dish, "Drain" or "Bake for 25 minutes" does not say what.
     for step in steps.iter_mut().filter(|step| {
@@ -305,5 +368,5 @@ pub fn keep_correction(
     };
     Policy::enforce(home, "recipes_update", Gate::Run)?;
     home.uses("recipes_update");
-    recipe_edits::store(home, &recipe).map(drop)
+    storing::store(home, &recipe).map(drop)
 }

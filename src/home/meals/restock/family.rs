@@ -13,7 +13,7 @@ use crate::{
     home::{
         household::Household,
         list::{lines::Listed, shopping::Shopping, struck::Struck},
-        meals::meal_plan::Meal,
+        meals::Meal,
         pantry::{requirements::Requirement, stock::Stock},
     },
     values::{Result, limits, text},
@@ -75,11 +75,16 @@ pub fn gather<'a>(
         at_hand.add_listed(&listed.line.name, &listed.food);
     }
     for meal in meals {
-        let recipe = meal.read_whole(home, &shopping.foods)?.unwrap_or_default();
+        let recipe = meal.read_ingredients(home, &shopping.foods)?;
         for ingredient in recipe.ingredients.iter().flat_map(Ingredient::foods) {
             for need in Requirement::of(&shopping.foods, ingredient, &at_hand, meal.date) {
-                let struck =
-                    Struck::find(&struck, &shopping.foods, &need.food, &meal.title, meal.date);
+                let struck = Struck::find(
+                    &struck,
+                    &shopping.foods,
+                    &need.food,
+                    &meal.main.title,
+                    meal.date,
+                );
                 match (families.get(&need.food, true), struck) {
                     (Some(family), None) => family.needs.push((meal, need)),
                     (Some(family), Some(Struck { instead: None, .. })) => family.struck.push(need),

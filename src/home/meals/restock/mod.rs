@@ -17,10 +17,7 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    eating,
-    meal_plan::{self, Meal},
-};
+use super::{Meal, eating, meal_plan};
 use crate::{
     foods::unit::Amount,
     home::{
@@ -134,7 +131,7 @@ pub fn restock(home: &mut Household, input: Request) -> Result<Restocked> {
     if from > today
         && Meal::between(home, today, dates::plus_days(from, -1))?
             .iter()
-            .any(|meal| meal.is_to_come(today) && meal.recipe.is_some())
+            .any(|meal| meal.is_to_come(today) && meal.takes_ingredients())
     {
         home.warn(
             "Earlier meals may use some of the same stock. Start from today to count them too.",

@@ -17,7 +17,7 @@ use crate::{
         measure::{Measure, estimate_warning},
         unit::{Amount, Unit},
     },
-    home::{household::Household, meals::meal_plan::Meal, pantry::stock::Level},
+    home::{household::Household, meals::Meal, pantry::stock::Level},
     values::{Quantity, Result, dates, speech},
 };
 
@@ -270,7 +270,7 @@ pub fn say_additions(home: &mut Household, mut added: Vec<Addition>) {
 /// Someone who has planned a week must not take two days' shopping for all of it.
 pub fn mention_later_meals(home: &mut Household, last: Date) -> Result<()> {
     let mut later = Meal::between(home, dates::plus_days(last, 1), dates::plus_days(last, 5))?;
-    later.retain(|meal| meal.recipe.is_some() && meal.is_to_come(last));
+    later.retain(|meal| meal.takes_ingredients() && meal.is_to_come(last));
     if !later.is_empty() {
         home.remark(format!(
             "That is for two days, and leaves out {}.",
@@ -287,14 +287,17 @@ pub struct Addition {
 }
 
 pub fn comment(home: &mut Household, meals: &[Meal], families: &[Family], result: &Restocked) {
-    let unknown: Vec<String> = meals
-        .iter()
-        .filter(|meal| meal.recipe.is_none())
-        .map(|meal| meal.phrase(home.today()))
-        .collect();
+    let mut unknown = Vec::new();
+    for meal in meals {
+        let unwritten = meal
+            .dishes()
+            .filter(|dish| dish.recipe.is_none() && dish.origin.is_none());
+        unknown.extend(unwritten.map(|dish| format!("{} {}", dish.title, meal.when(home.today()))));
+    }
+    let dish_count = meals.iter().flat_map(Meal::dishes).count();
     if meals.is_empty() {
         home.remark("No meals are waiting to be cooked on those days. Plan some, and I'll check their ingredients.");
-    } else if result.added.is_empty() && unknown.len() < meals.len() {
+    } else if result.added.is_empty() && unknown.len() < dish_count {
         home.remark(
             match result
                 .already_listed

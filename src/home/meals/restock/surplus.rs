@@ -36,10 +36,7 @@ pub fn find(home: &Household, shopping: &Shopping, also: &[Meal]) -> Result<Vec<
     keys.extend(also.iter().map(Meal::key));
     let mut meals = Vec::new();
     for key in keys {
-        meals.extend(
-            home.get::<Meal>(&key)?
-                .filter(|meal| meal.is_to_come(home.today())),
-        );
+        meals.extend(Meal::with_key(home, &key)?.filter(|meal| meal.is_to_come(home.today())));
     }
     home.want_rows(meals.iter().flat_map(Entry::rows))?;
     let mut families = family::gather(home, shopping, &meals)?;

@@ -155,7 +155,7 @@ pub fn serve(foods: &Foods, family: &Family) -> (Vec<Tally>, Vec<Stock>) {
         let Some(tally) = tallies.iter_mut().find(|tally| takes(tally)) else {
             continue;
         };
-        tally.meals.insert(meal.key(), meal.title.clone());
+        tally.meals.insert(meal.key(), meal.main.title.clone());
         let mut untouched = family.stocks.clone();
         let stocks = if own.is_some() {
             &mut left

@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 
-use super::{budget, pantry, prelude::*, recipes, shopping};
+use super::{budget, pantry, prelude::*, recipe_edit, recipes, shopping};
 use crate::{
     files::{self, Dialect, Found, Hints},
     guard::{Report, scratch::UPLOADS},
@@ -65,6 +65,49 @@ fn recipe(edit: RecipeEdit) -> Call {
     }
 }
 
+/// The text of each of a recipe's ingredients or steps.
+fn texts<'a>(recipe: &'a serde_json::Value, field: &str) -> Vec<&'a str> {
+    let parts = recipe
+        .get(field)
+        .and_then(|parts| parts.as_array())
+        .into_iter()
+        .flatten();
+    parts
+        .filter_map(|part| part.get("text")?.as_str())
+        .collect()
+}
+
+/// The form for a new recipe, filled in with this one. A longer one is corrected once it is saved.
+fn correcting(recipe: &serde_json::Value) -> Option<String> {
+    const LONGEST_ADDRESS: usize = 7_000;
+    let servings = recipe
+        .get("servings")?
+        .as_u64()
+        .map(|servings| servings.to_string());
+    let query = [
+        ("title", recipe.get("name")?.as_str()?),
+        ("servings", &servings.unwrap_or_default()),
+        ("ingredients", &texts(recipe, "ingredients").join("\n")),
+        ("steps", &texts(recipe, "steps").join("\n")),
+    ];
+    Some(address(recipe_edit::PAGE.path, &query)).filter(|link| link.len() <= LONGEST_ADDRESS)
+}
+
+/// What a phone's share sheet sent: an address, or else a recipe's text. Many apps put the address in the text.
+fn shared(query: &Typed) -> (&str, &str) {
+    let text = query.raw("text");
+    let in_text = text
+        .split_whitespace()
+        .find(|word| word.starts_with("https://") || word.starts_with("http://"));
+    match query
+        .text("url")
+        .or(in_text.filter(|_| text.lines().count() <= 3))
+    {
+        Some(url) => (url, ""),
+        None => ("", text),
+    }
+}
+
 fn contents_table(report: &Report) -> Markup {
     let text = |value: &serde_json::Value, field: &str| {
         value
@@ -76,7 +119,11 @@ fn contents_table(report: &Report) -> Markup {
     html! {
         @for recipe in report.items("recipes").take(3) {
             h2 { (text(recipe, "name")) }
-            ul.rows.plain { @for line in recipe.get("ingredients").and_then(|lines| lines.as_array()).into_iter().flatten() { li { (text(line, "text")) } } }
+            ul.rows.plain { @for line in texts(recipe, "ingredients") { li { (line) } } }
+            @if report.items("recipes").count() == 1 {
+                details.more { summary { "Its method" } ol.method { @for step in texts(recipe, "steps") { li { (step) } } } }
+                @if let Some(link) = correcting(recipe) { .buttons { a.button.quiet href=(link) { (Icon::Pencil) "Correct it first" } } }
+            }
         }
         @if report.items("skipped").next().is_some() {
             h2 { "Left out" }
@@ -185,6 +232,7 @@ async fn file(visit: &Visit, typed: &Typed) -> Checked<Posted> {
 }
 
 fn show(visit: &Visit, _: &Household) -> Result<Markup> {
+    let (shared_url, shared_text) = shared(&visit.query);
     let link = visit.form(&LINK, "");
     let paste = visit.form(&PASTE, "");
     let file = visit.form(&FILE, "");
@@ -204,14 +252,14 @@ fn show(visit: &Visit, _: &Household) -> Result<Markup> {
                 section.card {
                     h2 { "From a link" }
                     (link.around(html! {
-                        (link.field(Kind::Url, "url", "The recipe's address").example("https://").needed())
+                        (link.field(Kind::Url, "url", "The recipe's address").value(shared_url).example("https://").needed())
                         .buttons { (link.submit("Fetch it")) }
                     }))
                 }
                 section.card {
                     h2 { "From text" }
                     (paste.around(html! {
-                        (paste.field(Kind::Lines(6), "text", "The recipe, or Cooklang").needed())
+                        (paste.field(Kind::Lines(6), "text", "The recipe, or Cooklang").value(shared_text).needed())
                         (paste.text("name", "Its name, if the text has none"))
                         .buttons { (paste.submit("Read it")) }
                     }))

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{meals, prelude::*};
+use super::{meals, prelude::*, recipe};
 use crate::{
     home::{
         dinner::{
@@ -13,7 +13,10 @@ use crate::{
             status::{Standing, Status, StepView},
             step_key,
         },
-        meals::{Meal, meal_plan::Slot},
+        meals::{
+            Meal, Slot,
+            meal_edits::{MealEdit, Op},
+        },
     },
     values::times,
     web::console::charts::{self, Span},
@@ -25,17 +28,19 @@ pub static PAGE: Page = Page {
     menu: Menu::Item(Icon::Flame),
     audience: Audience::Everyone,
     show: Show::Home(&[Doc::Dinner, Doc::Meals], show),
-    forms: &[&START, &STEP, &CORRECT, &ADJUST],
+    forms: &[&START, &STEP, &FINISH, &CORRECT, &ADJUST],
 };
 
-static START: Form = Form::for_adults("dinner", |_, typed| {
-    let recipes = ["main", "side", "other"]
-        .iter()
-        .filter_map(|field| typed.string(field));
+static START: Form = Form::for_everyone("dinner", |_, typed| {
+    let fields = typed.0.iter().filter(|(name, _)| {
+        ["main", "side", "other"].contains(&name.as_str()) || name.starts_with("dish-")
+    });
+    let recipes = fields.filter_map(|(field, _)| typed.string(field));
     let starting = Starting {
         serve_at: typed.needed_string("time")?,
         recipes: Some(recipes.collect()),
         cooks: strings(typed.all("cook")),
+        method: typed.string("method"),
         ..Starting::default()
     };
     Ok(Call::new(handles::DINNER_START, starting).blaming("time"))
@@ -55,6 +60,25 @@ static STEP: Form = Form::for_everyone("step", |_, typed| {
     Ok(Call::new(
         handles::DINNER_STEP,
         progress::Report { step, op },
+    ))
+});
+
+/// The cook may be at the tablet on the wall, where no adult is signed in.
+static FINISH: Form = Form::for_everyone("dinner-finish", |_, typed| {
+    let Some(date) = typed.string("cooked") else {
+        let ending = Adjustment {
+            end: Some(true),
+            ..Adjustment::default()
+        };
+        return Ok(Call::new(handles::DINNER_ADJUST, ending));
+    };
+    Ok(Call::edit(
+        handles::MEALPLAN_UPDATE,
+        MealEdit {
+            op: Op::Cooked,
+            date,
+            ..MealEdit::default()
+        },
     ))
 });
 
@@ -84,6 +108,15 @@ static ADJUST: Form = Form::for_adults("dinner-change", |_, typed| {
 });
 
 const LONGER_MINUTES: u32 = 5;
+const METHODS: [(&str, &str); 7] = [
+    ("", "Whatever fits"),
+    ("oven", "Oven"),
+    ("stove", "Stove"),
+    ("slow cooker", "Slow cooker"),
+    ("pressure cooker", "Pressure cooker"),
+    ("air fryer", "Air fryer"),
+    ("grill", "Grill"),
+];
 const NEXT_SHOWN: usize = 2;
 
 fn instant(text: &str) -> Timestamp {
@@ -92,20 +125,27 @@ fn instant(text: &str) -> Timestamp {
 
 fn starting(visit: &Visit, home: &Household) -> Result<Markup> {
     let form = visit.form(&START, "");
-    let tonight = Meal::on(home, home.today(), Slot::Dinner)?
-        .filter(|meal| meal.recipe.is_some() && !meal.cooked);
+    let tonight =
+        Meal::on(home, home.today(), Slot::Dinner)?.filter(|meal| meal.is_to_come(home.today()));
+    let dishes = tonight
+        .iter()
+        .flat_map(Meal::dishes)
+        .filter(|dish| dish.takes_ingredients());
+    let titles: Vec<&String> = dishes.map(|dish| &dish.title).collect();
     Ok(html! {
         section.card.plan {
             (empty(Icon::Flame, "No dinner is under way", "Say when you eat. Steward puts the recipes on one timeline, so that everything is ready at once."))
             (form.around(html! {
-                (form.text("main", "Recipe").maybe(tonight.map(|meal| meal.title)).suggesting("recipes").needed())
-                (form.text("side", "With").suggesting("recipes").short())
-                (form.text("other", "And").suggesting("recipes").short())
+                (form.text("main", "Recipe").maybe(titles.first()).suggesting("recipes").needed())
+                (form.text("side", "With").maybe(titles.get(1)).suggesting("recipes").short())
+                (form.text("other", "And").maybe(titles.get(2)).suggesting("recipes").short())
+                @for (number, title) in titles.iter().enumerate().skip(3) { (form.text(&format!("dish-{number}"), "And").value(title).short()) }
+                (form.select("method", "If a recipe offers a choice", METHODS))
                 (form.field(Kind::Time, "time", "We eat at").value("19:00").needed())
                 (form.checks("cook", "Who cooks", &visit.people(), &[]))
                 .buttons { (form.submit("Plan the timing")) }
             }))
-            @if visit.is_adult() { (suggestions("recipes", &meals::suggested_recipes(home)?)) }
+            (suggestions("recipes", &meals::suggested_recipes(home)?))
         }
     })
 }
@@ -161,6 +201,7 @@ fn large(visit: &Visit, cooking: &Cooking, view: &StepView) -> Markup {
                 }
             }
             @if let Some(text) = view.text.as_ref().filter(|text| text.trim_end_matches('.') != view.name) { p { (text) } }
+            (recipe::amounts(&view.amounts))
             small { (facts(view)) @if let Some(dish) = view.dish.as_ref().filter(|_| cooking.dinner.dishes.len() > 1) { " · " (dish) } }
             @if view.overdue { p.warning { "Its time is up. Is it done, or does it need longer?" } }
             @if view.state == State::Running {
@@ -221,8 +262,19 @@ fn gantt(visit: &Visit, cooking: &Cooking, status: &Status) -> Markup {
     }
 }
 
+fn recipe_link(planned: Option<&Meal>, name: &str) -> Markup {
+    let dish =
+        planned.and_then(|meal| Some((meal, meal.dishes().find(|dish| dish.is_called(name))?)));
+    match dish {
+        Some((meal, dish)) => meals::link(meal, dish),
+        None => {
+            html! { a href=(address(recipe::PAGE.path, &[("name", name)])) { (speech::capitalized(name)) } }
+        }
+    }
+}
+
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
-    let Some(cooking) = Cooking::find(home)? else {
+    let Some(cooking) = Cooking::under_way(home)? else {
         return Ok(html! { (heading("Kitchen", "", html! {})) (starting(visit, home)?) });
     };
     let standing = Standing::of(home, &cooking)?;
@@ -234,18 +286,22 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
         .form(&ADJUST, "")
         .held("time", Some(&time))
         .held("cooks", Some(&cooks));
-    let meal = status
-        .mark_cooked
-        .as_ref()
-        .map(|day| Meal::on(home, home.date(day)?, Slot::Dinner))
+    let planned = cooking
+        .dinner
+        .meal
+        .map(|day| Meal::on(home, day, Slot::Dinner))
         .transpose()?
         .flatten();
     Ok(html! {
         #kitchen data-live {
-            (heading("Kitchen", &speech::list(&cooking.dinner.dishes), html! {}))
+            (heading("Kitchen", "", html! {}))
+            .chips { @for name in &cooking.dinner.dishes { (recipe_link(planned.as_ref(), name)) } }
             p.outlook.late[status.late_minutes > 0 && !cooking.is_over()] { (standing.say_outlook()) }
             @if cooking.is_over() {
-                .buttons { @if let Some(meal) = &meal { (meals::cooked(visit, meal)) } (visit.form(&ADJUST, "/").with("op", "end").button("quiet", "Clear the timeline", "dinner")) }
+                .buttons {
+                    @if let Some(day) = &status.mark_cooked { (visit.form(&FINISH, day).with("cooked", day).button("quiet", "Mark as cooked", "dinner")) }
+                    (visit.form(&FINISH, "").button("quiet", "Clear the timeline", "dinner"))
+                }
             } @else {
                 .two {
                     section.card {
@@ -266,7 +322,8 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
                     .buttons { (form.op("change", "main", "See what would change")) (form.op("end", "danger", "End this dinner")) }
                 }))
             }
-            (gantt(visit, &cooking, &status))
+            @if !cooking.is_over() { (gantt(visit, &cooking, &status)) }
         }
+        @if cooking.is_over() { (starting(visit, home)?) }
     })
 }

@@ -21,6 +21,7 @@ pub mod more;
 mod orders;
 mod pantry;
 mod people;
+pub mod photo;
 mod policies;
 mod recipe;
 mod recipe_edit;
@@ -32,11 +33,13 @@ pub mod shopping;
 pub mod start;
 mod stores;
 mod today;
+mod week;
 
 pub const ALL: &[&super::Page] = &[
     &today::PAGE,
     &start::PAGE,
     &meals::PAGE,
+    &week::PAGE,
     &ingredients::PAGE,
     &kitchen::PAGE,
     &recipes::PAGE,

@@ -30,6 +30,9 @@ static CHANGE: Form = Form::for_adults("member", |_, typed| {
     if edit.op != Op::Remove {
         edit.role = Some(typed.needed_choice("role")?);
         edit.allergies = strings(typed.split("allergies", &[',', ';']));
+        edit.diet = typed.choice("diet")?;
+        edit.diet_days = strings(typed.all("diet-day")).filter(|_| edit.diet.is_some());
+        edit.dislikes = strings(typed.split("dislikes", &[',', ';']));
     }
     Ok(Call::edit(handles::MEMBERS_UPDATE, edit))
 });
@@ -41,6 +44,12 @@ static PASSWORD: Form = Form::own("password", |visit, typed, _| {
     Box::pin(password(visit, typed))
 });
 
+const DIETS: [(&str, &str); 4] = [
+    ("none", "Eats anything"),
+    ("pescatarian", "Pescatarian"),
+    ("vegetarian", "Vegetarian"),
+    ("vegan", "Vegan"),
+];
 const ROLES: [(&str, &str); 2] = [("adult", "Adult"), ("child", "Child")];
 
 async fn pin(visit: &Visit, typed: &Typed, request: &str) -> Checked<Posted> {
@@ -90,9 +99,17 @@ async fn password(visit: &Visit, typed: &Typed) -> Checked<Posted> {
 }
 
 fn fields(form: &OnPage, member: Option<&Member>) -> Markup {
+    let labels = dates::WEEKDAYS.map(speech::capitalized);
+    let days: Vec<(&str, &str)> = dates::WEEKDAYS
+        .into_iter()
+        .zip(labels.iter().map(String::as_str))
+        .collect();
     html! {
         (form.select("role", "Role", ROLES).maybe(member.map(|member| member.role.to_string())))
         (form.text("allergies", "Allergies").maybe(member.map(|member| member.allergies.join(", "))).hint("With commas: peanuts, milk."))
+        (form.text("dislikes", "Dislikes").maybe(member.map(|member| member.dislikes.join(", "))))
+        (form.select("diet", "Diet", DIETS).maybe(member.and_then(|member| member.diet)))
+        (form.checks("diet-day", "The diet is only on", &days, member.map_or(&[], |member| &member.diet_days)))
     }
 }
 
@@ -136,6 +153,7 @@ async fn show(visit: &Visit) -> Result<Markup> {
                     .grow {
                         h2 { (member.name) }
                         small { (speech::capitalized(&member.role.to_string())) " " @for allergy in &member.allergies { span.pill.late { "Allergic to " (allergy) } " " } }
+                        @for taste in member.tastes() { small { (speech::capitalized(&taste)) } }
                     }
                     (form.editor(&member.name, html! {
                         (fields(&form, Some(member)))

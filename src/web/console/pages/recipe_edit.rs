@@ -47,7 +47,15 @@ async fn save(visit: &Visit, typed: &Typed) -> Checked<Posted> {
         Some(_) => typed.whole(field),
         None => Ok(None),
     };
+    let new_name = typed
+        .altered("new-name")
+        .map(|_| typed.needed_name("new-name"))
+        .transpose()?;
+    let is_changed = |field: &str| typed.altered(field).is_some() || typed.is_cleared(field);
     let edit = RecipeEdit {
+        new_name: new_name.clone(),
+        tags: strings(typed.split("tags", &[','])).filter(|_| is_changed("tags")),
+        notes: is_changed("notes").then(|| typed.raw("notes").to_owned()),
         op: Op::Save,
         name: Some(name.clone()),
         servings: number("servings")?,
@@ -67,7 +75,10 @@ async fn save(visit: &Visit, typed: &Typed) -> Checked<Posted> {
         .await?;
     let call = Call::edit(handles::RECIPES_UPDATE, edit)
         .blaming("ingredients")
-        .then(address(recipe::PAGE.path, &[("name", &name)]));
+        .then(address(
+            recipe::PAGE.path,
+            &[("name", &new_name.unwrap_or(name))],
+        ));
     // A new recipe under a name that is taken would write over that one.
     Ok(Posted::Call(
         if stored.is_some() && typed.text("entry").is_none() {
@@ -112,17 +123,30 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
         .held("steps", Some(fingerprint(&steps)))
         .held("ingredients", Some(fingerprint(&recipe.lines())))
         .held("servings", recipe.servings)
-        .held("minutes", recipe.total_minutes);
+        .held("minutes", recipe.total_minutes)
+        .held("new-name", Some(&recipe.name))
+        .held("tags", Some(recipe.tags.join(", ")))
+        .held("notes", recipe.notes.as_ref());
+    // An import that was read from a page's headings comes here to be corrected.
+    let offered = |field: &str, own: String| {
+        visit
+            .query
+            .string(field)
+            .filter(|_| card.is_none())
+            .unwrap_or(own)
+    };
     Ok(html! {
         (parts::back(recipes::PAGE.path, "Recipes"))
         (heading(card.as_ref().map_or("Write a recipe", |card| &card.name), "", html! {}))
         section.card { (form.around(html! {
-            @if card.is_none() { (form.text("name", "Name").needed()) }
-            (form.field(Kind::Whole, "servings", "Servings").maybe(recipe.servings))
+            @if card.is_none() { (form.text("name", "Name").value(visit.query.raw("title")).needed()) } @else { (form.text("new-name", "Name").value(&recipe.name).needed()) }
+            (form.field(Kind::Whole, "servings", "Servings").value(offered("servings", recipe.servings.map(|servings| servings.to_string()).unwrap_or_default())))
             (form.field(Kind::Whole, "minutes", "Minutes in all").maybe(recipe.total_minutes))
-            (form.field(Kind::Lines(10), "ingredients", "Ingredients").value(recipe.lines().join("\n")).needed()
+            (form.field(Kind::Lines(10), "ingredients", "Ingredients").value(offered("ingredients", recipe.lines().join("\n"))).needed()
                 .hint("One a line, as you would write them: 2 cups flour. A line that ends in a colon is a heading."))
-            (form.field(Kind::Lines(10), "steps", "Steps").value(steps.join("\n\n")).hint("Each new line starts a step."))
+            (form.field(Kind::Lines(10), "steps", "Steps").value(offered("steps", steps.join("\n\n"))).hint("Each new line starts a step."))
+            (form.text("tags", "Tags").value(recipe.tags.join(", ")).hint("With commas. A recipe tagged side or dessert is never proposed as dinner."))
+            (form.field(Kind::Lines(3), "notes", "Our notes").maybe(recipe.notes.as_ref()))
             .buttons { (form.op("save", "main", "Save recipe")) @if card.is_some() { (form.op("remove", "danger", "Delete")) } }
         })) }
     })

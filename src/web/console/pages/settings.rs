@@ -1,5 +1,6 @@
 //! The household's settings, the way to the other settings pages, and exports.
 
+use crate::home::recipes::Photo;
 use axum::{
     http::header,
     response::{IntoResponse, Response},
@@ -89,11 +90,18 @@ pub async fn export(visit: Visit) -> Result<Response, DeadEnd> {
             format!("attachment; filename=\"{name}\""),
         ),
     ];
-    Ok((
-        headers,
-        part.text(visit.guard(), &visit.caller).await? + "\n",
-    )
-        .into_response())
+    let text = part.text(visit.guard(), &visit.caller).await?;
+    // Lambda sends 6 MB at most. Text shrinks well below that on the way, but photos do not.
+    if crate::net::is_on_lambda()
+        && visit
+            .read(&[Doc::Photos], |home| home.count::<Photo>())
+            .await?
+            > 0
+        && text.len() > 5 << 20
+    {
+        return Err(Error::limit("With its photos, this backup is too large to download here. Make it with “steward export”.").into());
+    }
+    Ok((headers, text + "\n").into_response())
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {

@@ -6,7 +6,7 @@ use crate::home::{
     calendar::reminders::coming,
     family::Chore,
     household::{FailedJob, settings::Detail},
-    meals::{Meal, meal_plan::Slot},
+    meals::{Meal, Slot},
     money::Bill,
     pantry::PantryItem,
 };
@@ -28,6 +28,7 @@ async fn show(visit: &Visit) -> Result<Markup> {
     };
     let docs = [
         Doc::Meals,
+        Doc::Photos,
         Doc::Pantry,
         Doc::Habits,
         Doc::List,
@@ -65,20 +66,21 @@ fn tonight(visit: &Visit, home: &Household) -> Result<Markup> {
             }
         });
     };
-    let recipe = meal.read_recipe(home)?;
+    let recipe = meal.main.read_recipe(home, meal.guests)?;
     Ok(html! {
         section.card.hero {
-            (meals::picture(&meal, recipe.as_ref()))
+            (meals::picture(home, &meal, recipe.as_ref(), super::photo::Size::Large)?)
             div {
                 p.eyebrow { "Tonight" }
-                h2 { (meals::title(&meal)) }
+                h2 { (meals::link(&meal, &meal.main)) }
+                (meals::other_dishes(&meal))
                 p.soft { (meals::facts(&meal, recipe.as_ref())) }
                 (parts::allergy_warnings(visit, &Meal::allergies(home, std::slice::from_ref(&meal))?))
                 @if visit.is_adult() && !meal.cooked {
                     .buttons {
-                        @if recipe.is_some() { a.button.quiet href=(super::kitchen::PAGE.path) { (Icon::Flame) "Cook" } }
+                        @if meal.takes_ingredients() { a.button.quiet href=(super::kitchen::PAGE.path) { (Icon::Flame) "Cook" } }
                         (meals::cooked(visit, &meal))
-                        @if recipe.is_some() { a.button href=(super::ingredients::PAGE.path) { "Check ingredients" } }
+                        @if meal.takes_ingredients() { a.button href=(super::ingredients::PAGE.path) { "Check ingredients" } }
                     }
                 }
             }
