@@ -22,11 +22,13 @@ const NEVER_A_MEAL: &str = "cookie brownie blondie cupcake muffin scone cheeseca
     smoothie shake milkshake latte lemonade cocktail margarita punch tea coffee juice syrup jam jelly curd chutney pickle relish \
     dressing vinaigrette marinade rub seasoning mayonnaise mayo aioli butter salsa guacamole hummus dip spread stock broth \
     dough crust pastry bread focaccia naan baguette bagel biscuit cornbread cracker crouton popcorn fries slaw coleslaw starter \
-    sauce gravy pesto paste glaze mix bar bite ball cake pudding pancake waffle";
-/// Of those, the ones that meat or fish makes a meal of: crab cakes, beef in gravy.
-const A_MEAL_WITH_MEAT: &str = "sauce gravy pesto glaze bar bite ball cake pudding pancake waffle biscuit fries cobbler crumble";
+    sauce gravy pesto paste glaze mix bar bite ball cake pudding pancake waffle roll bun square treat truffle turnover mochi \
+    tzatziki raita chimichurri hollandaise";
+/// Of those, the ones that can be savoury and filling enough: crab cakes, bean balls.
+const MAY_BE_A_MEAL: &str =
+    "sauce gravy pesto glaze bite ball cake pudding pancake waffle fries cobbler crumble roll bun";
 const WHOLE_MEALS: &str = "soup stew chowder curry casserole gratin bake pie tart quiche pizza risotto lasagna lasagne moussaka \
-    ratatouille parmigiana taco burger sandwich wrap bowl fry";
+    ratatouille parmigiana taco burger sandwich wrap bowl stirfry chili falafel";
 const SWEETENERS: [&str; 10] = [
     "sugar",
     "syrup",
@@ -67,27 +69,50 @@ const BASES: [&str; 7] = [
 ];
 
 fn is_among(word: &str, list: &str) -> bool {
-    let start = word.get(..3).unwrap_or(word);
+    let start = word.get(..2).unwrap_or(word);
     let mut near = list
         .split_ascii_whitespace()
         .filter(|listed| listed.starts_with(start));
     near.any(|listed| text::key(listed) == word)
 }
 
-/// "Crispy tofu with peanut sauce (vegan)" is tofu.
-fn last_noun(title: &str) -> String {
-    let lower = title.to_lowercase();
+/// "Crispy tofu", of "Crispy tofu with peanut sauce (vegan)".
+fn main_part(title: &str) -> String {
+    let lower = title
+        .to_lowercase()
+        .replace("stir-fr", "stirfr")
+        .replace("stir fr", "stirfr");
     let cuts = [
-        " with ", " in ", " on ", " for ", " from ", " (", " - ", " – ", " | ", ": ", ", ",
-        " recipe",
+        " with ", " in ", " on ", " for ", " from ", " al ", " alla ", " (", " - ", " – ", " | ",
+        ": ", ", ", " recipe",
     ];
-    let main = cuts.iter().fold(lower.as_str(), |kept, cut| {
-        kept.split(cut).next().unwrap_or(kept)
-    });
-    let mut words = text::words(main).into_iter().rev();
+    cuts.iter()
+        .fold(lower.as_str(), |kept, cut| {
+            kept.split(cut).next().unwrap_or(kept)
+        })
+        .to_owned()
+}
+
+fn last_noun(phrase: &str) -> String {
+    let mut words = text::words(phrase).into_iter().rev();
     words
         .find(|word| word.contains(char::is_alphabetic))
         .unwrap_or_default()
+}
+
+/// "Chili and cornbread" is chili, where "apple and walnut bread" is bread.
+fn starts_with_a_meal(main_part: &str) -> bool {
+    let Some((first, _)) = main_part
+        .split_once(" and ")
+        .or(main_part.split_once(" & "))
+    else {
+        return false;
+    };
+    let noun = last_noun(first);
+    let signs = Signs::of(&Food::named(&noun));
+    is_among(&noun, WHOLE_MEALS)
+        || signs.is_base
+        || (signs.is_meat && noun != "bacon" && noun != "ham")
 }
 
 /// What one food tells of a dish.
@@ -96,7 +121,13 @@ pub struct Signs {
     protein: Option<usize>,
     is_meat: bool,
     is_egg: bool,
+    is_cheese: bool,
+    is_bread: bool,
+    /// Flour, pastry or fruit, with which an egg is only part of a batter.
+    is_for_baking: bool,
     is_base: bool,
+    /// A vegetable that is eaten for itself, or bread.
+    is_filling: bool,
     is_sweet: bool,
     is_savoury: bool,
 }
@@ -117,7 +148,16 @@ impl Signs {
             protein,
             is_meat: protein.is_some() && is_any(&["meat", "fish", "seafood"]),
             is_egg: head.is_a("egg"),
+            is_cheese: head.is_a("cheese") && !is_any(&["cream cheese", "mascarpone"]),
+            is_bread: food.aisle == "bakery",
+            is_for_baking: food.aisle == "baking"
+                || is_any(&["flour", "oats", "apple", "banana", "berries"])
+                || head.name().contains("pastry"),
             is_base: is_any(&BASES) && !is_a_flavouring && !is_any(&["oats", "cereal"]),
+            is_filling: food.aisle == "bakery"
+                || (is_any(&["vegetables", "legumes", "mushrooms", "canned tomatoes"])
+                    && !is_any(&["alliums", "herbs", "chili", "ginger"])
+                    && food.aisle != "spices"),
             is_sweet: is_any(&SWEETENERS)
                 || is_any(&["extract", "cocoa powder", "condensed milk", "liqueur"]),
             is_savoury: is_savoury(head),
@@ -162,10 +202,18 @@ impl Makeup {
         }
         own.is_meat |= food.is_meat;
         own.is_egg |= food.is_egg;
+        own.is_cheese |= food.is_cheese;
+        own.is_bread |= food.is_bread;
+        own.is_for_baking |= food.is_for_baking;
         own.is_base |= food.is_base;
+        own.is_filling |= food.is_filling;
         own.is_sweet |= food.is_sweet;
         own.is_savoury |= food.is_savoury;
         self.has_foods = true;
+    }
+
+    pub fn needs_a_side(&self) -> bool {
+        !self.together.is_base && !self.together.is_filling
     }
 
     /// "chicken", "beans".
@@ -195,23 +243,44 @@ impl Makeup {
                     _ => false,
                 })
         };
-        let noun = last_noun(title);
-        let is_a_dessert = foods.is_sweet
-            && !foods.is_savoury
-            && (foods.protein.is_none() || is_among(&noun, NEVER_A_MEAL));
-        let is_named_otherwise =
-            is_among(&noun, NEVER_A_MEAL) && !(foods.is_meat && is_among(&noun, A_MEAL_WITH_MEAT));
+        let main_part = main_part(title);
+        let noun = last_noun(&main_part);
+        // Beans go into brownies too.
+        let has_a_centre = foods.protein.is_some()
+            && (foods.is_savoury || !foods.is_sweet || self.main_ingredient() != Some("beans"));
+        let is_an_egg_dish = foods.is_egg && (foods.is_savoury || !foods.is_for_baking);
+        let is_a_dessert =
+            foods.is_sweet && !foods.is_savoury && (!has_a_centre || is_among(&noun, NEVER_A_MEAL));
+        let is_filling_enough = foods.is_meat
+            || (foods.is_savoury
+                && (has_a_centre || foods.is_base || (foods.is_egg && !foods.is_for_baking)));
+        let is_a_meal_anyway = (is_among(&noun, MAY_BE_A_MEAL) && is_filling_enough)
+            || starts_with_a_meal(&main_part)
+            || (is_filed_as(MAIN_TAGS) && foods.is_savoury);
+        let is_cheesy = foods.is_cheese
+            && (foods.is_base || foods.is_bread || (foods.is_for_baking && foods.is_savoury));
         match () {
-            _ if is_a_dessert || !self.has_foods || is_filed_as("dessert") => Course::NoMeal,
-            _ if is_named_otherwise && !(is_filed_as(MAIN_TAGS) && foods.is_savoury) => {
+            _ if is_a_dessert
+                || !self.has_foods
+                || is_filed_as("dessert")
+                || main_part.starts_with("pickled ") =>
+            {
                 Course::NoMeal
             }
+            _ if is_among(&noun, NEVER_A_MEAL) && !is_a_meal_anyway => Course::NoMeal,
             _ if is_filed_as(OTHER_TAGS) && !is_tagged(MAIN_TAGS) => Course::NoMeal,
-            _ if foods.protein.is_some() || foods.is_egg || is_among(&noun, WHOLE_MEALS) => {
+            _ if has_a_centre
+                || is_an_egg_dish
+                || is_cheesy
+                || (foods.is_base && foods.is_savoury) =>
+            {
                 Course::Main
             }
-            _ if foods.is_base && foods.is_savoury => Course::Main,
-            _ => Course::Light,
+            _ if is_among(&noun, WHOLE_MEALS) && (foods.is_savoury || !foods.is_for_baking) => {
+                Course::Main
+            }
+            _ if foods.is_filling || foods.is_base || is_filed_as(MAIN_TAGS) => Course::Light,
+            _ => Course::NoMeal,
         }
     }
 }
@@ -229,6 +298,10 @@ mod tests {
             NoMeal: Carrot cake = carrots, eggs, sugar; NoMeal: Rice pudding = rice, milk, sugar; NoMeal: Fries = potatoes
             NoMeal: Black bean brownies = black beans, cocoa powder; NoMeal: Tomato sauce = tomatoes, garlic
             NoMeal: Chicken stock = whole chicken, onions; NoMeal: Pizza dough = flour, yeast; NoMeal: Hummus = chickpeas, tahini
+            Main: Macaroni cheese = macaroni, cheddar; Main: Grilled cheese = bread, cheddar; Main: Chili and cornbread = ground beef, cornmeal
+            Main: Pasta and tomato sauce = penne, tomatoes; Main: Black bean cakes = black beans, onion; Main: Veg stir-fry = broccoli
+            NoMeal: Mince pies = mincemeat, flour, egg; NoMeal: Dinner rolls = flour, egg, yeast; NoMeal: Mojito = rum, mint, lime
+            NoMeal: Red bean surprise = adzuki beans, sugar; NoMeal: Fruit salad = apples, grapes; NoMeal: Crêpes = flour, eggs, milk
             Light: Roasted carrots = carrots, olive oil; Light: Steamed rice = rice";
         for case in cases.split([';', '\n']) {
             let (wanted, recipe) = case.trim().split_once(": ").unwrap();

@@ -287,6 +287,8 @@ impl Repeat {
     pub fn spoken(&self) -> &str {
         match self.rule.as_str() {
             "weekdays" => "on weekdays",
+            "FREQ=WEEKLY" => "weekly",
+            "FREQ=WEEKLY;INTERVAL=2" => "every other week",
             word if period(word).is_some() => word,
             _ => "by its rule",
         }

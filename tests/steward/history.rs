@@ -208,6 +208,6 @@ fn a_commit_that_could_sweep_years_of_rows_from_every_document_still_fits_a_tran
             .as_object()
             .unwrap()
             .len(),
-        42
+        59
     );
 }

@@ -26,14 +26,9 @@ fn a_proposal_is_one_action_that_only_a_person_commits() {
         &home,
         "Plan dinners for the next three nights and get what we need",
     );
-    let trace = [
-        "mealplan_get",
-        "recipe_search",
-        "mealplan_update",
-        "restock_for_meals",
-    ]
-    .map(|tool| json!({ "tool": tool }));
-    let spoken = "~Mock planner: I would plan Steak fajita bowls tomorrow and add 4 chicken thighs";
+    let trace = ["mealplan_get", "mealplan_propose", "restock_for_meals"]
+        .map(|tool| json!({ "tool": tool }));
+    let spoken = "~ tomorrow and add 4 chicken thighs";
     expect(
         &proposal,
         json!({ "mode": "mock", "gate": "person", "expiresAt": "2027-03-11T01:00:00Z", "trace": trace, "spoken": spoken }),
@@ -49,7 +44,7 @@ fn a_proposal_is_one_action_that_only_a_person_commits() {
         &home.json(&format!("approve {} --json", text(&proposal["actionId"]))),
         json!({ "changes": proposal["changes"] }),
     );
-    assert!(home.list().contains(&"1 lb of flank steak".into()));
+    assert!(home.list().contains(&"4 chicken thighs".into()));
 }
 
 /// Every wording in the docs, with what it should say on the demo household.

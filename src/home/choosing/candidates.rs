@@ -60,6 +60,7 @@ pub struct Candidate {
     pub diet: Diet,
     pub main_ingredient: Option<&'static str>,
     pub is_light: bool,
+    pub needs_a_side: bool,
     pub is_disliked: bool,
     pub last_eaten: Option<Date>,
     /// Just before or after the days asked for.
@@ -237,6 +238,7 @@ impl Candidate {
             diet: judgement.diet,
             main_ingredient: makeup_of(foods, &whole).main_ingredient(),
             is_light: course == Course::Light,
+            needs_a_side: makeup.needs_a_side(),
             is_disliked: judgement.is_disliked.contains(&true),
             last_eaten: setting.history.last_eaten(&card.name, &card.former_names),
             is_planned_nearby: false,

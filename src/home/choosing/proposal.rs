@@ -288,7 +288,8 @@ pub struct Proposed {
 
 /// "Herb chicken", of "Herb chicken with sprouts (easy!)".
 fn short_name(name: &str) -> &str {
-    [" with ", " (", ", ", " - ", " | ", ": "]
+    let name = name.strip_prefix("How to make ").unwrap_or(name);
+    [" with ", " (", ", ", " - ", " | ", ": ", " Recipe"]
         .iter()
         .fold(name, |kept, cut| {
             kept.split(cut)

@@ -49,9 +49,25 @@ impl Week<'_> {
             .filter_map(|need| Some((need, self.supplies.get(need.supply)?)))
     }
 
-    fn saving(&self, night: &Night, candidate: &Candidate, today: Date) -> Option<String> {
+    fn saving(
+        &self,
+        night: &Night,
+        candidate: &Candidate,
+        choice: &Choice,
+        today: Date,
+    ) -> Option<String> {
+        let is_left = |(need, supply): &(&Need, &Supply)| {
+            let earlier = self
+                .others(choice, night.date)
+                .filter(|(date, ..)| *date <= night.date);
+            let taken = earlier
+                .flat_map(|(.., needs)| needs)
+                .filter(|other| other.supply == need.supply);
+            taken.map(|other| other.grams).sum::<f32>() < supply.stocked
+        };
         let going_off = self
             .supplies_of(candidate)
+            .filter(is_left)
             .filter_map(|(_, supply)| Some((supply.use_by?, &supply.name)));
         let (last_day, name) = going_off
             .filter(|(last_day, _)| night.date <= *last_day)
@@ -129,7 +145,7 @@ impl Week<'_> {
             choice.len() > 2 && mains.filter(|other| *other == Some(main)).count() == 1
         };
         let reasons = [
-            self.saving(night, candidate, today),
+            self.saving(night, candidate, choice, today),
             (to_buy == 0).then(|| "You have everything for it".to_owned()),
             card.rating
                 .filter(|rating| *rating >= 4)

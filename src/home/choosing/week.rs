@@ -1,4 +1,4 @@
-//! The search for the best week. Everything that a family minds is a cost, counted in things to buy.
+//! The search for the best week. Everything that a family minds is a cost.
 //! The search is simulated annealing with a fixed seed and a fixed amount of work, so the same
 //! household gets the same week. It is not proven to be the best.
 
@@ -15,28 +15,34 @@ use crate::values::dates;
 const EMPTY_NIGHT: f32 = 1_000.0;
 const ONLY_LIGHT: f32 = 25.0;
 const DISLIKED: f32 = 20.0;
-const EATEN_THIS_WEEK: f32 = 12.0;
+const EATEN_THIS_WEEK: f32 = 15.0;
+const A_THING_TO_BUY: f32 = 3.0;
+/// Taken off a dish's cost for each such thing, so that sharing a food counts for more than having
+/// few. Otherwise every week would be a bare steak and plain pasta.
+const ALLOWED_FOR_A_THING: f32 = 2.0;
+/// It has no vegetable and nothing starchy, so it needs a side.
+const ONLY_MEAT: f32 = 5.0;
 /// Most likely it is in the cupboard.
 const A_STAPLE: f32 = 0.4;
-const STOCK_SAVED: f32 = -7.0;
+const STOCK_SAVED: f32 = -6.0;
 /// For the rest of a perishable's last pack: by its share of the pack, and by its weight.
 const A_PACK_WASTED: f32 = 1.0;
-const A_KILO_WASTED: f32 = 10.0;
+const A_KILO_WASTED: f32 = 6.0;
 /// It is bought for a night that it will not last until, and so must be frozen or bought later.
 const BOUGHT_TOO_SOON: f32 = 0.3;
-const SAME_MAIN_INGREDIENT: f32 = 3.0;
+const SAME_MAIN_INGREDIENT: f32 = 3.2;
 const SAME_ON_THE_NEXT_NIGHT: f32 = 3.0;
 pub const QUICK_MINUTES: u32 = 35;
-const STEPS_A_NIGHT: usize = 2_000;
+const STEPS_A_NIGHT: usize = 3_000;
 const FIRST_TEMPERATURE: f32 = 3.0;
-const LAST_TEMPERATURE: f32 = 0.1;
+const LAST_TEMPERATURE: f32 = 0.3;
 
 pub fn liking_cost(rating: Option<u8>) -> f32 {
     match rating {
         Some(1) => 15.0,
         Some(2) => 6.0,
-        Some(4) => -2.0,
-        Some(5) => -4.0,
+        Some(4) => -2.5,
+        Some(5) => -5.0,
         _ => 0.0,
     }
 }
@@ -44,8 +50,9 @@ pub fn liking_cost(rating: Option<u8>) -> f32 {
 pub fn recency_cost(last_eaten: Option<Date>, night: Date) -> f32 {
     match last_eaten.map(|day| dates::days_between(day, night)) {
         Some(..8) => EATEN_THIS_WEEK,
-        Some(8..15) => 7.0,
-        Some(15..29) => 3.0,
+        Some(8..15) => 10.0,
+        Some(15..29) => 7.0,
+        Some(29..57) => 3.0,
         _ => 0.0,
     }
 }
@@ -109,7 +116,7 @@ fn supply_cost(supply: &Supply, demand: Demand) -> f32 {
         Supply {
             is_staple: true, ..
         } => A_STAPLE,
-        _ => 1.0,
+        _ => A_THING_TO_BUY,
     };
     let wasted = supply.pack.map_or(0.0, |pack| {
         // As on the list, a tenth over a pack is still one pack.
@@ -141,6 +148,11 @@ impl<'a> Week<'a> {
             0.0
         };
         cost += if candidate.is_light { ONLY_LIGHT } else { 0.0 };
+        cost += if candidate.needs_a_side {
+            ONLY_MEAT
+        } else {
+            0.0
+        };
         cost += if candidate.is_disliked { DISLIKED } else { 0.0 };
         if night.is_a_weeknight() {
             let over = candidate
@@ -155,6 +167,9 @@ impl<'a> Week<'a> {
             .iter()
             .filter_map(|need| self.supplies.get(need.supply))
         {
+            if supply.stocked == 0.0 && !supply.is_listed && !supply.is_staple {
+                cost -= ALLOWED_FOR_A_THING;
+            }
             if supply.days.is_some_and(|days| i64::from(days) < days_kept) {
                 cost += BOUGHT_TOO_SOON;
             }

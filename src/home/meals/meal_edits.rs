@@ -9,6 +9,7 @@ use super::{
     dish::{Dish, Origin, Slot},
     eating, following, leftovers, meal, meal_plan,
     moving::{self, Loosened},
+    removing,
     series::Series,
 };
 use crate::{
@@ -18,7 +19,7 @@ use crate::{
         household::{Edits, Household},
         recipes::RecipeCard,
     },
-    plan::{Gate, Requirement},
+    plan::Gate,
     values::{Error, Result, dates, error::required, limits, repeat::Repeat, speech, text},
 };
 
@@ -159,21 +160,13 @@ fn apply(home: &mut Household, edit: &MealEdit, loosened: &mut Loosened) -> Resu
         }
         Op::Move => move_meal(home, edit, planned()?),
         Op::Cooked => mark_cooked(home, edit, planned()?),
-        Op::Skipped => {
-            let mut meal = planned()?;
-            give_back(home, &mut meal)?;
-            meal.cooked = false;
-            meal.skipped = true;
-            home.did(("mark", "marked"), meal.name(), "as skipped");
-            loosened.unlink(home, &meal)?;
-            home.put(&meal.key(), &meal)
-        }
-        Op::Remove => remove(home, edit, planned()?, loosened),
+        Op::Skipped => removing::skip(home, edit, planned()?, loosened),
+        Op::Remove => removing::remove(home, edit, planned()?, loosened),
     }
 }
 
 /// A meal that was only taken as eaten, and is now said not to have been, gives its food back.
-fn give_back(home: &mut Household, meal: &mut Meal) -> Result<()> {
+pub(super) fn give_back(home: &mut Household, meal: &mut Meal) -> Result<()> {
     if eating::give_back(home, meal)? {
         home.remark(format!(
             "The ingredients of {} count as still in the pantry.",
@@ -183,7 +176,7 @@ fn give_back(home: &mut Household, meal: &mut Meal) -> Result<()> {
     Ok(())
 }
 
-fn members(home: &Household, edit: &MealEdit) -> Result<Vec<String>> {
+pub(super) fn members(home: &Household, edit: &MealEdit) -> Result<Vec<String>> {
     let mut names = Vec::new();
     for name in edit.for_members.iter().flatten() {
         let name = Member::pick(home, name)?.name;
@@ -255,6 +248,11 @@ fn titled_dish(home: &mut Household, title: String) -> Result<Dish> {
 
 fn save(home: &mut Household, edit: &MealEdit, meal: &Meal) -> Result<()> {
     if let Some(rule) = &edit.repeat {
+        if !Repeat::is_never(rule) && meal.dishes().any(|dish| dish.origin.is_some()) {
+            return Err(Error::invalid(
+                "Leftovers and meals from the freezer can't repeat. Plan them for each week, or copy the week.",
+            ));
+        }
         Series::start(home, meal, rule)?;
     }
     home.put(&meal.key(), meal)
@@ -283,8 +281,12 @@ fn adjust(home: &mut Household, edit: &MealEdit, mut meal: Meal) -> Result<()> {
     scale(edit, &mut meal);
     match edit.from_freezer {
         Some(true) => meal.main.origin = Some(Origin::Freezer),
-        Some(false) if meal.main.origin == Some(Origin::Freezer) => meal.main.origin = None,
-        _ => {}
+        Some(false) => {
+            for dish in meal.dishes_mut() {
+                dish.origin.take_if(|origin| *origin == Origin::Freezer);
+            }
+        }
+        None => {}
     }
     home.did(("plan", "planned"), meal.phrase(today), "");
     following::warn_of_meals(home, std::slice::from_ref(&meal))?;
@@ -310,8 +312,9 @@ fn replace(
                 home.remark("It was marked as cooked, and now counts as still to cook.")
             }
             (true, false) => home.require(Gate::Confirm, "replacing a meal that was cooked"),
-            (false, _) => drop(eating::give_back(home, &mut old)?),
+            (false, _) => {}
         }
+        eating::give_back(home, &mut old)?;
         if !is_same_dish || !old.other_dishes.is_empty() {
             home.remark(format!("That replaces {}.", old.name()));
         }
@@ -443,56 +446,4 @@ fn mark_cooked(home: &mut Household, edit: &MealEdit, mut meal: Meal) -> Result<
     home.did(("mark", "marked"), meal.name(), "as cooked");
     eating::cook(home, &mut meal)?;
     home.put(&meal.key(), &meal)
-}
-
-/// With the name of one of several dishes, only that one.
-fn remove(
-    home: &mut Household,
-    edit: &MealEdit,
-    mut meal: Meal,
-    loosened: &mut Loosened,
-) -> Result<()> {
-    let today = home.today();
-    // A repeat's day has no entry whose removal would ask for this.
-    home.meet(Requirement::DELETING);
-    if !meal.cooked {
-        give_back(home, &mut meal)?;
-    }
-    let name = edit.recipe.as_ref().or(edit.title.as_ref());
-    if let Some(name) = name.filter(|_| !meal.other_dishes.is_empty()) {
-        let mut dishes: Vec<Dish> = meal.dishes().cloned().collect();
-        // Two people may each have a dish of the same name.
-        let exact = dishes.iter().rposition(|dish| dish.is_called(name));
-        let position = match exact {
-            Some(position) => position,
-            None => {
-                text::pick(
-                    name,
-                    dishes.iter().enumerate(),
-                    |(_, dish)| &dish.title,
-                    "in that meal",
-                )?
-                .0
-            }
-        };
-        let gone = dishes.remove(position);
-        meal.main = dishes.remove(0);
-        meal.other_dishes = dishes;
-        home.did(
-            ("take", "took"),
-            format!("{} {}", gone.phrase(), meal.when(today)),
-            "off the plan",
-        );
-        loosened.note(home, &meal.key())?;
-        return home.put(&meal.key(), &meal);
-    }
-    home.did(("take", "took"), meal.phrase(today), "off the plan");
-    loosened.unlink(home, &meal)?;
-    if edit.repeat.as_deref().is_some_and(Repeat::is_never) {
-        Series::end(home, meal.date, meal.slot)?;
-    } else if let Some(repeats) = &meal.repeats {
-        home.remark(format!("It still repeats {repeats} after that."));
-    }
-    Series::leave_out(home, meal.date, meal.slot)?;
-    home.delete::<Meal>(&meal.key())
 }

@@ -10,6 +10,7 @@ pub mod meal;
 pub mod meal_edits;
 pub mod meal_plan;
 mod moving;
+mod removing;
 pub mod restock;
 mod series;
 

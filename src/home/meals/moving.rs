@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 
-use super::{Meal, eating, leftovers, meal, restock::surplus, series::Series};
+use super::{Meal, dish::Origin, eating, leftovers, meal, restock::surplus, series::Series};
 use crate::{
     home::{
         household::Household,
@@ -64,6 +64,14 @@ pub(super) fn move_meal(home: &mut Household, meal: Meal, to: Date) -> Result<()
             "{} was cooked that day, and stays there. Choose another day.",
             speech::capitalized(&cooked.name())
         )));
+    }
+    if displaced
+        .as_ref()
+        .is_some_and(|other| other.main.origin == Some(Origin::Leftovers(from, slot)))
+    {
+        return Err(Error::invalid(
+            "That day has its leftovers. Move or remove those first.",
+        ));
     }
     home.take::<Meal>(&meal.key())?;
     if displaced.is_none() && to != from {

@@ -77,10 +77,11 @@ impl Series {
 
     /// Makes `meal` repeat by `rule`, in place of what repeated on its day. The rule may be "never".
     pub(super) fn start(home: &mut Household, meal: &Meal, rule: &str) -> Result<()> {
-        Self::end(home, meal.date, meal.slot)?;
         if Repeat::is_never(rule) {
-            return Ok(());
+            return Self::end(home, meal);
         }
+        let replaced = Self::on(home, meal.date, meal.slot)?;
+        Self::end_from(home, replaced, meal.date)?;
         let series = Self {
             meal: meal.again_on(meal.date),
             repeat: Repeat::parse(rule, meal.date.into(), home.now.time_zone())?,
@@ -91,10 +92,23 @@ impl Series {
         home.put(&series.key(), &series)
     }
 
-    /// Ends what repeats in that slot, from `date` on.
-    pub(super) fn end(home: &mut Household, date: Date, slot: Slot) -> Result<()> {
+    /// Ends what repeats in the slot of `meal`, from its day on. It may have been moved there from its usual day.
+    pub(super) fn end(home: &mut Household, meal: &Meal) -> Result<()> {
+        let mut ending = Self::on(home, meal.date, meal.slot)?;
+        if ending.is_empty() {
+            ending = home.all()?;
+            ending.retain(|series| {
+                series.meal.slot == meal.slot
+                    && series.meal.main.is_called(&meal.main.title)
+                    && !series.is_over(meal.date)
+            });
+        }
+        Self::end_from(home, ending, meal.date)
+    }
+
+    fn end_from(home: &mut Household, ending: Vec<Self>, date: Date) -> Result<()> {
         let yesterday = dates::plus_days(home.today(), -1);
-        for mut series in Self::on(home, date, slot)? {
+        for mut series in ending {
             home.did(
                 ("stop", "stopped"),
                 format!("repeating {}", series.meal.name()),

@@ -110,7 +110,7 @@ async fn a_side_leaves_the_pantry_and_yesterdays_dinner_is_out_of_the_way() {
     let status = home.call("dinner_status", json!({})).await;
     assert_eq!(
         status["steps"][0]["amounts"],
-        json!(["600 g red lentils"]),
+        json!(["600 g of red lentils"]),
         "{status}"
     );
 

@@ -82,7 +82,7 @@ async fn dishes_scale_together_and_one_for_a_single_person_keeps_its_size() {
             ["red lentils 600", "basmati rice 400", "eggs 2"]
         );
     }
-    home.meal(json!({ "op": "remove", "date": "today", "recipe": "dal" }))
+    home.meal(json!({ "op": "skipped", "date": "today", "recipe": "dal" }))
         .await;
     assert_eq!(home.restocked().await, ["basmati rice 400", "eggs 2"]);
 }
@@ -293,4 +293,29 @@ async fn a_diet_warns_on_its_days_and_chooses_between_alternatives() {
         )
         .await;
     assert_eq!(loosened["status"], "executed");
+}
+
+#[tokio::test]
+async fn correcting_a_cooked_meal_takes_only_what_it_now_has() {
+    let home = with_dal_tonight().await;
+    home.stock_grams("red lentils", 1_000).await;
+    home.stock_grams("basmati rice", 1_000).await;
+    for change in [
+        json!({ "op": "cooked", "date": "today" }),
+        json!({ "op": "set", "date": "today", "recipe": "Dal", "servings": 6 }),
+        json!({ "op": "cooked", "date": "today" }),
+        json!({ "op": "add", "date": "today", "recipe": "Rice" }),
+        json!({ "op": "remove", "date": "today", "recipe": "Rice" }),
+    ] {
+        home.meal(change).await;
+    }
+    assert_eq!(home.item("red lentils").await["quantity"], 550.0);
+    assert_eq!(home.item("basmati rice").await["quantity"], 1_000.0);
+    let other = home
+        .call(
+            "mealplan_update",
+            edit(json!({ "op": "remove", "date": "today", "recipe": "Rice" })),
+        )
+        .await;
+    assert_eq!(other["error"]["code"], "not_found");
 }

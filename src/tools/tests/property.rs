@@ -243,6 +243,19 @@ impl Run {
                 .into_iter()
                 .filter(|key| sides[0][key] != sides[1][key])
             {
+                // A recipe that is renamed has left its key, and is not deleted.
+                let mut others = sides[1]
+                    .as_object()
+                    .into_iter()
+                    .flat_map(|side| side.values());
+                let had_its_name = |other: &Value| {
+                    other["former_names"]
+                        .as_array()
+                        .is_some_and(|names| names.contains(&sides[0][key]["name"]))
+                };
+                if sides[1][key].is_null() && others.any(had_its_name) {
+                    continue;
+                }
                 for (tool, arguments) in directly(kind.name, &sides[0][key], &sides[1][key]) {
                     if let Ok(direct) = self.copy.preview(tool, arguments.clone()).await {
                         assert!(

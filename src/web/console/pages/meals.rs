@@ -84,6 +84,7 @@ static CHANGE: Form = Form::for_adults("meal", |_, typed| {
         "drop" => {
             edit.op = Op::Remove;
             edit.title = typed.string("dish");
+            edit.for_members = strings(typed.all("member"));
         }
         "stop" => {
             edit.op = Op::Remove;
@@ -199,7 +200,8 @@ fn editor(visit: &Visit, meal: &Meal) -> Markup {
         .held("repeat", None::<&str>);
     let dropping = html! {
         @for dish in meal.dishes().filter(|_| !meal.other_dishes.is_empty()) {
-            (changing(visit, meal, &dish.phrase()).with("op", "drop").with("dish", &dish.title).button("quiet", &format!("Without {}", dish.phrase()), &meal.name()))
+            @let form = changing(visit, meal, &dish.phrase()).with("op", "drop").with("dish", &dish.title);
+            (dish.for_members.iter().fold(form, |form, name| form.with("member", name)).button("quiet", &format!("Without {}", dish.phrase()), &meal.name()))
         }
     };
     let fields = html! {
@@ -257,7 +259,7 @@ fn planning(visit: &Visit, day: Date, meals: &[Meal]) -> Markup {
             )
         })
         .collect();
-    let origins = [("", "Cooked that day"), ("freezer", "From the freezer")].into_iter();
+    let origins = [("", "Fresh"), ("freezer", "From the freezer")].into_iter();
     let origins = origins.chain(
         leftovers
             .iter()

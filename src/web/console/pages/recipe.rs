@@ -218,7 +218,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
             section.card {
                 h2 { "Method" }
                 @if recipe.steps.is_empty() { p.soft { "This recipe has no steps yet." } }
-                ol.method { @for (step, beside) in recipe.steps.iter().zip(&beside) { li { (step.text) (amounts(beside)) } } }
+                ol.method { @for (step, beside) in recipe.steps.iter().zip(&beside) { li { div { (step.text) (amounts(beside)) } } } }
                 @if visit.is_adult() && is_in_library { a.button.quiet href=(address(recipe_edit::PAGE.path, &[("name", &card.name)])) { (Icon::Pencil) "Edit recipe" } }
             }
         }
