@@ -25,7 +25,9 @@ async function measure(size) {
   await steward(env, "import", join(folder, "pantry.csv"), "--yes");
   await serving(env, await steward(env, "token"), [], async ({ call, pid }) => {
     await call("mealplan_update", { edits: dinners(Date.now(), 14) });
-    await call("members_update", { edits: [{ op: "add", name: "Kit", role: "child", allergies: ["peanuts"], diet: "vegetarian", diet_days: ["mon"] }] });
+    await call("members_update", {
+      edits: [{ op: "add", name: "Kit", role: "child", allergies: ["peanuts"], diet: "vegetarian", diet_days: ["mon"] }],
+    });
     for (const [title, request] of Object.entries(CALLS)) {
       figures[`${title}, CPU ms`] = await cpuMsEach(pid, ROUNDS, () => call(...request));
     }

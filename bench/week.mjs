@@ -55,11 +55,25 @@ async function proposedWeek(household) {
   const call = async (tool, input) => JSON.parse(await run("call", tool, JSON.stringify(input)));
   const days = household.vegetarianNights.map((night) => ["mon", "tue", "wed", "thu", "fri", "sat", "sun"][night]);
   const diet = days.length ? { diet: "vegetarian", diet_days: days } : {};
-  const lot = ({ food, grams, lastNight }) => ({ op: "set", name: food, quantity: grams, unit: "g", expires: dateOf(MONDAY + lastNight * DAY_MS) });
+  const lot = ({ food, grams, lastNight }) => ({
+    op: "set",
+    name: food,
+    quantity: grams,
+    unit: "g",
+    expires: dateOf(MONDAY + lastNight * DAY_MS),
+  });
   const cupboard = Object.keys(FOODS).filter((food) => FOODS[food].cupboard);
-  const saved = ({ name, needs, minutes }) => ({ op: "save", name, servings: 4, total_minutes: minutes, ingredients: needs.map(([food, grams]) => `${grams} g ${food}`) });
+  const saved = ({ name, needs, minutes }) => ({
+    op: "save",
+    name,
+    servings: 4,
+    total_minutes: minutes,
+    ingredients: needs.map(([food, grams]) => `${grams} g ${food}`),
+  });
   await run("init", "--timezone", "UTC");
-  await call("members_update", { edits: [{ op: "add", name: "Kit", role: "child", allergies: [household.allergy].filter(Boolean), ...diet }] });
+  await call("members_update", {
+    edits: [{ op: "add", name: "Kit", role: "child", allergies: [household.allergy].filter(Boolean), ...diet }],
+  });
   await call("recipes_update", { edits: household.recipes.map(saved) });
   await call("pantry_update", { edits: [...household.stock.map(lot), ...cupboard.map((name) => ({ op: "set", name, level: "plenty" }))] });
   const { plan } = await call("mealplan_propose", { dry_run: true });
@@ -77,9 +91,13 @@ for (let seed = firstSeed; seed < firstSeed + HOUSEHOLDS; seed++) {
   const household = householdFrom(random);
   const week = await proposedWeek(household);
   assert.equal(new Set(week).size, 7, `seed ${seed}`);
-  assert(week.every((recipe, night) => isAllowed(household, recipe, night)), `seed ${seed}`);
+  assert(
+    week.every((recipe, night) => isAllowed(household, recipe, night)),
+    `seed ${seed}`,
+  );
   add(sums.proposed, outcome(household, week), 1 / HOUSEHOLDS);
-  for (let round = 0; round < RANDOM_WEEKS; round++) add(sums.random, outcome(household, randomWeek(household, random)), 1 / HOUSEHOLDS / RANDOM_WEEKS);
+  for (let round = 0; round < RANDOM_WEEKS; round++)
+    add(sums.random, outcome(household, randomWeek(household, random)), 1 / HOUSEHOLDS / RANDOM_WEEKS);
 }
 const row = (name) => rounded({ proposed: sums.proposed[name], random: sums.random[name], ratio: sums.proposed[name] / sums.random[name] });
 console.table({ "things to buy": row("things"), "grams wasted": row("waste"), "main ingredients": row("mains") });

@@ -16,7 +16,21 @@ const MAINS = [
   ["canned black beans", 850, "beans"],
 ];
 const STARCHES = ["rice", "spaghetti", "penne", "potatoes", "tortillas"];
-const VEGETABLES = ["carrots", "celery", "bell peppers", "tomatoes", "cucumber", "zucchini", "broccoli", "spinach", "mushrooms", "green beans", "avocados", "frozen peas", "canned tomatoes"];
+const VEGETABLES = [
+  "carrots",
+  "celery",
+  "bell peppers",
+  "tomatoes",
+  "cucumber",
+  "zucchini",
+  "broccoli",
+  "spinach",
+  "mushrooms",
+  "green beans",
+  "avocados",
+  "frozen peas",
+  "canned tomatoes",
+];
 const DAIRY = ["cheddar", "parmesan", "feta", "mozzarella", "heavy cream", "sour cream", "yogurt"];
 const FLAVOURS = ["cilantro", "parsley", "ginger", "garlic", "lemons", "limes", "curry powder"];
 const ALLERGENS = { shrimp: "shellfish", "salmon fillets": "fish", eggs: "eggs", tofu: "soy" };
@@ -45,7 +59,11 @@ function gramsOf(food, random) {
 function recipe(number, random) {
   const [main, grams, kind] = MAINS[number % MAINS.length];
   const starch = random.pick(STARCHES);
-  const others = [...random.some(VEGETABLES, random.pick([2, 3])), ...random.some(DAIRY, random.pick([0, 1, 1])), ...random.some(FLAVOURS, 2)];
+  const others = [
+    ...random.some(VEGETABLES, random.pick([2, 3])),
+    ...random.some(DAIRY, random.pick([0, 1, 1])),
+    ...random.some(FLAVOURS, 2),
+  ];
   return {
     name: `${main} with ${starch} ${number}`,
     main: kind,

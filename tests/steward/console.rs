@@ -759,3 +759,70 @@ fn a_waiting_order_shows_the_cap_that_it_has_come_to_pass() {
         .submit(&after, &["approve"], &approve)
         .says("Nothing is waiting");
 }
+
+#[test]
+fn a_week_is_proposed_one_night_is_swapped_and_the_rest_lead_to_the_list() {
+    let home = TestHome::demo();
+    let browser = Browser::signed_in(&home);
+    let dishes = |page: &crate::support::browser::Page| {
+        let fields = page.form(&["\"week\""], &[]).into_iter();
+        let recipes = fields.filter(|(name, _)| name.starts_with("recipe-"));
+        recipes.map(|(_, recipe)| recipe).collect::<Vec<_>>()
+    };
+    let page = browser.get("/meals/propose");
+    let swap = scraper::Selector::parse("#swap-2027-03-12").unwrap();
+    let swapped = browser.get(
+        page.html
+            .select(&swap)
+            .next()
+            .unwrap()
+            .attr("href")
+            .unwrap(),
+    );
+    let (before, after) = (dishes(&page), dishes(&swapped));
+    assert_eq!((before.len(), &before[1..]), (4, &after[1..]));
+    assert_ne!(before[0], after[0]);
+
+    let list = browser.submit(&swapped, &["\"week\""], &[]);
+    assert!(list.address.starts_with("/meals/check"), "{}", list.address);
+    assert_eq!(
+        home.call("mealplan_get", json!({}))["plan"][3]["meal"],
+        after[0]
+    );
+}
+
+#[test]
+fn a_shared_link_is_ready_to_fetch_and_a_cooked_meal_outlasts_its_recipe() {
+    let home = TestHome::demo();
+    let browser = Browser::signed_in(&home);
+    let shared = browser.get("/import?text=Look+at+this+https%3A%2F%2Frecipes.example%2Fsoup");
+    let fields = shared.form(&["import-link"], &[]);
+    assert!(
+        fields
+            .iter()
+            .any(|(name, value)| name == "url" && value == "https://recipes.example/soup")
+    );
+
+    home.edit(
+        "mealplan_update",
+        json!([{ "op": "cooked", "date": "today" }]),
+    );
+    home.edit(
+        "recipes_update",
+        json!([{ "op": "remove", "name": "herb chicken" }]),
+    );
+    let link = scraper::Selector::parse(".hero h2 a").unwrap();
+    let today = browser.get("/");
+    browser
+        .get(
+            today
+                .html
+                .select(&link)
+                .next()
+                .unwrap()
+                .attr("href")
+                .unwrap(),
+        )
+        .says("as it was cooked")
+        .says("8 chicken thighs");
+}

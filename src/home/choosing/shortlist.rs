@@ -80,7 +80,7 @@ impl Setting<'_> {
         if self.wishes.kept.iter().any(|(_, name)| *name == card.name) {
             return f32::MIN;
         }
-        let mut cost = liking_cost(card.rating) + 2.0 * luck(&card.name, first_night);
+        let mut cost = liking_cost(card.rating) + 8.0 * luck(&card.name, first_night);
         cost += recency_cost(
             self.history.last_eaten(&card.name, &card.former_names),
             first_night,
@@ -90,7 +90,7 @@ impl Setting<'_> {
             .iter()
             .any(|word| card.foods.contains(word))
         {
-            cost -= 1.0;
+            cost -= 4.0;
         }
         cost
     }
@@ -141,9 +141,9 @@ pub fn of(home: &Household, setting: &Setting, nights: &[Night]) -> Result<Short
             continue;
         }
         let (missing, expiring) = shelves.missing_and_expiring(card);
-        cost += 0.4 * missing as f32 - 3.0 * expiring as f32;
+        cost += missing.min(10) as f32 - 10.0 * expiring as f32;
         if course == Course::Light || judgement.is_disliked.contains(&true) {
-            cost += 10.0;
+            cost += 80.0;
         }
         suitable.push((cost, card, judgement.diet));
         for_every_night += usize::from(judgement.diet <= strictest);

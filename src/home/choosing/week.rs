@@ -13,36 +13,38 @@ use super::{
 use crate::values::dates;
 
 const EMPTY_NIGHT: f32 = 1_000.0;
-const ONLY_LIGHT: f32 = 25.0;
-const DISLIKED: f32 = 20.0;
-const EATEN_THIS_WEEK: f32 = 15.0;
-const A_THING_TO_BUY: f32 = 3.0;
+const ONLY_LIGHT: f32 = 90.0;
+const DISLIKED: f32 = 80.0;
+const EATEN_THIS_WEEK: f32 = 55.0;
+const A_THING_TO_BUY: f32 = 6.5;
 /// Taken off a dish's cost for each such thing, so that sharing a food counts for more than having
 /// few. Otherwise every week would be a bare steak and plain pasta.
-const ALLOWED_FOR_A_THING: f32 = 2.0;
+const ALLOWED_FOR_A_THING: f32 = 3.0;
+/// A recipe with more things than this is no worse for them, or no curry would ever be chosen.
+const THINGS_HELD_AGAINST: usize = 9;
 /// It has no vegetable and nothing starchy, so it needs a side.
-const ONLY_MEAT: f32 = 5.0;
-/// Most likely it is in the cupboard.
-const A_STAPLE: f32 = 0.4;
-const STOCK_SAVED: f32 = -6.0;
+const ONLY_MEAT: f32 = 18.0;
+/// It may be in the cupboard, but it goes on the list all the same.
+const A_STAPLE: f32 = 5.5;
+const STOCK_SAVED: f32 = -14.0;
 /// For the rest of a perishable's last pack: by its share of the pack, and by its weight.
 const A_PACK_WASTED: f32 = 1.0;
-const A_KILO_WASTED: f32 = 6.0;
+const A_KILO_WASTED: f32 = 13.0;
 /// It is bought for a night that it will not last until, and so must be frozen or bought later.
 const BOUGHT_TOO_SOON: f32 = 0.3;
-const SAME_MAIN_INGREDIENT: f32 = 3.2;
+const SAME_MAIN_INGREDIENT: f32 = 4.5;
 const SAME_ON_THE_NEXT_NIGHT: f32 = 3.0;
 pub const QUICK_MINUTES: u32 = 35;
 const STEPS_A_NIGHT: usize = 3_000;
-const FIRST_TEMPERATURE: f32 = 3.0;
-const LAST_TEMPERATURE: f32 = 0.3;
+const FIRST_TEMPERATURE: f32 = 6.0;
+const LAST_TEMPERATURE: f32 = 0.5;
 
 pub fn liking_cost(rating: Option<u8>) -> f32 {
     match rating {
-        Some(1) => 15.0,
-        Some(2) => 6.0,
-        Some(4) => -2.5,
-        Some(5) => -5.0,
+        Some(1) => 70.0,
+        Some(2) => 30.0,
+        Some(4) => -10.0,
+        Some(5) => -20.0,
         _ => 0.0,
     }
 }
@@ -50,9 +52,9 @@ pub fn liking_cost(rating: Option<u8>) -> f32 {
 pub fn recency_cost(last_eaten: Option<Date>, night: Date) -> f32 {
     match last_eaten.map(|day| dates::days_between(day, night)) {
         Some(..8) => EATEN_THIS_WEEK,
-        Some(8..15) => 10.0,
-        Some(15..29) => 7.0,
-        Some(29..57) => 3.0,
+        Some(8..15) => 40.0,
+        Some(15..29) => 28.0,
+        Some(29..57) => 14.0,
         _ => 0.0,
     }
 }
@@ -159,8 +161,9 @@ impl<'a> Week<'a> {
                 .card
                 .minutes
                 .map_or(10, |minutes| minutes.saturating_sub(QUICK_MINUTES));
-            cost += (over as f32 / 8.0).min(15.0);
+            cost += (over as f32 / 7.0).min(60.0);
         }
+        let mut things = 0;
         let days_kept = dates::days_between(self.first_day(), night.date);
         for supply in candidate
             .needs
@@ -168,7 +171,12 @@ impl<'a> Week<'a> {
             .filter_map(|need| self.supplies.get(need.supply))
         {
             if supply.stocked == 0.0 && !supply.is_listed && !supply.is_staple {
-                cost -= ALLOWED_FOR_A_THING;
+                things += 1;
+                cost -= if things > THINGS_HELD_AGAINST {
+                    A_THING_TO_BUY
+                } else {
+                    ALLOWED_FOR_A_THING
+                };
             }
             if supply.days.is_some_and(|days| i64::from(days) < days_kept) {
                 cost += BOUGHT_TOO_SOON;

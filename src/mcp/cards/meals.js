@@ -35,14 +35,26 @@ const serves = ({ servings }) => (typeof servings === "number" ? `Serves ${servi
 
 function accepting({ previewToken }) {
   const agreed = { ...card.input, dry_run: false, request_id: undefined, expected_token: previewToken };
-  return el("div", { class: "buttons" }, button("Plan these", "", () => call("mealplan_propose", agreed)));
+  return el(
+    "div",
+    { class: "buttons" },
+    button("Plan these", "", () => call("mealplan_propose", agreed)),
+  );
 }
 
 start((result) => {
   const planned = list(result.plan).map((meal) => ({
     name: meal.meal,
     above: [day(meal.date, result.today), meal.slot].filter(Boolean).join(" · "),
-    facts: meal.why ? [meal.why] : [...list(meal.dishes).slice(1).map((dish) => `+ ${dish.name}`), serves(meal), meal.cooked && "Cooked"],
+    facts: meal.why
+      ? [meal.why]
+      : [
+          ...list(meal.dishes)
+            .slice(1)
+            .map((dish) => `+ ${dish.name}`),
+          serves(meal),
+          meal.cooked && "Cooked",
+        ],
   }));
   const found = list(result.recipes).map((recipe) => ({
     name: recipe.name,
@@ -56,8 +68,12 @@ start((result) => {
   );
   next.addEventListener("click", () => show({ ...result, firstShown: first + AT_ONCE < all.length ? first + AT_ONCE : 0 }));
   return [
-    result.status ? header("Dinners for the free nights", result, standing(result)) : header(result.recipes ? "Recipes" : "Planned meals", result),
-    result.error && result.error.code !== "preview_required" ? problem(result.error.message) : !all.length && el("p", {}, result.spoken ?? `Meals ${NOT_REPORTED}`),
+    result.status
+      ? header("Dinners for the free nights", result, standing(result))
+      : header(result.recipes ? "Recipes" : "Planned meals", result),
+    result.error && result.error.code !== "preview_required"
+      ? problem(result.error.message)
+      : !all.length && el("p", {}, result.spoken ?? `Meals ${NOT_REPORTED}`),
     all.length > 0 && el("ul", { class: "carousel", tabindex: "0", "aria-label": "Meals" }, all.slice(first, first + AT_ONCE).map(tile)),
     all.length > AT_ONCE && el("div", { class: "buttons" }, next),
     warnings(result),
