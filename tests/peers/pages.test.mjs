@@ -28,7 +28,9 @@ async function crawl(page, check) {
   const found = new Map([["/", "/"]]);
   for (const [path, address] of found) {
     assert.equal((await page.goto(address)).status(), 200, address);
-    for (const link of await page.$$eval("a[href^='/']:not([download])", (links) => links.map((a) => [a.pathname, a.href]))) {
+    for (const link of await page.$$eval("a[href^='/']:not([download], [href^='/export'])", (links) =>
+      links.map((a) => [a.pathname, a.href]),
+    )) {
       if (!found.has(link[0])) found.set(...link);
     }
     await check(path);

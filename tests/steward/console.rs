@@ -81,7 +81,7 @@ fn every_form_does_what_it_says_and_does_it_once() {
             "/meals",
             &["meal-plan", "2027-03-12"],
             &[("title", "steak fajita bowls")],
-            "I added Steak fajita bowls to the plan on Friday",
+            "I planned Steak fajita bowls on Friday",
         ),
         (
             "/meals",

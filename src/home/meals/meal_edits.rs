@@ -339,6 +339,7 @@ pub fn add_dishes(home: &mut Household, date: Date, slot: Slot, dishes: Vec<Dish
     }
     for dish in dishes {
         let phrase = dish.phrase();
+        let is_first = present.is_none();
         let meal = present.get_or_insert_with(|| Meal::new(date, slot, dish.clone()));
         let is_it =
             |own: &&mut Dish| own.is_called(&dish.title) && own.for_members == dish.for_members;
@@ -347,11 +348,15 @@ pub fn add_dishes(home: &mut Household, date: Date, slot: Slot, dishes: Vec<Dish
             Some(same) => *same = dish,
             None => meal.other_dishes.push(dish),
         }
-        home.did(
-            ("add", "added"),
-            phrase,
-            format!("to the plan {}", meal.when(today)),
-        );
+        if is_first {
+            home.did(("plan", "planned"), meal.phrase(today), "");
+        } else {
+            home.did(
+                ("add", "added"),
+                phrase,
+                format!("to the plan {}", meal.when(today)),
+            );
+        }
     }
     let mut meal = required(present, "a dish")?;
     if meal.cooked {

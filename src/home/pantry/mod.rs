@@ -2,6 +2,8 @@
 
 pub mod ageing;
 pub mod at_hand;
+mod drawing;
+mod lot;
 pub mod pantry_edits;
 pub mod pantry_query;
 pub mod prices;

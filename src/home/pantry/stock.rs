@@ -1,6 +1,10 @@
 //! What is in the house: exact amounts in lots, or only "plenty", "low" and "out".
 
 use super::ageing;
+pub use super::{
+    drawing::{Drawn, draw},
+    lot::Lot,
+};
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -35,76 +39,6 @@ pub enum Level {
     Plenty,
     Low,
     Out,
-}
-
-/// One purchase. It has its item's unit, unless it could not be converted to that.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Lot {
-    pub amount: Amount,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub expires: Option<Date>,
-    /// By the food's usual shelf life. After it the lot is [doubtful](super::ageing).
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub use_by: Option<Date>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub location: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub price: Option<Money>,
-    /// When it was bought or last counted. No earlier meal can have used it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub arrived: Option<Date>,
-    /// It was bought, and nobody has counted it since. See [`trust`](super::trust).
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_unchecked: bool,
-    /// Its size is that of a usual pack, and so a guess.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_usual_pack: bool,
-    /// After this day it is doubtful, although it may keep for longer.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub sure_until: Option<Date>,
-}
-
-impl Lot {
-    pub fn of(amount: Amount) -> Self {
-        Self {
-            amount,
-            expires: None,
-            use_by: None,
-            location: None,
-            price: None,
-            arrived: None,
-            is_unchecked: false,
-            is_usual_pack: false,
-            sure_until: None,
-        }
-    }
-
-    pub fn is_good_on(&self, day: Date) -> bool {
-        self.expires.is_none_or(|last_day| last_day >= day)
-    }
-
-    fn described(&self) -> String {
-        let mut parts = vec![self.amount.to_string()];
-        parts.extend(self.expires.map(|date| format!("expiring {date}")));
-        parts.extend(self.use_by.map(|date| format!("good until about {date}")));
-        parts.extend(self.location.iter().map(|place| format!("in {place}")));
-        parts.extend(self.price.iter().map(|price| format!("at {price}")));
-        parts.join(" ")
-    }
-
-    /// Whatever meals have taken of either.
-    pub fn is_same_purchase(&self, other: &Self) -> bool {
-        let alike = Self {
-            amount: self.amount.clone(),
-            sure_until: self.sure_until,
-            ..other.clone()
-        };
-        self.amount.unit == other.amount.unit && *self == alike
-    }
-
-    pub fn soonest(&self) -> Date {
-        self.expires.or(self.use_by).unwrap_or(Date::MAX)
-    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -562,79 +496,6 @@ impl PantryItem {
             }
         }
     }
-}
-
-/// What was drawn from stock towards one need.
-#[derive(Default)]
-pub struct Drawn {
-    /// Still wanted, in the need's own measure.
-    pub short: Quantity,
-    pub estimated: bool,
-    /// Stock that could not be converted, and so covered nothing.
-    pub unconvertible: Vec<Amount>,
-    /// The part of each lot that was used, with its item's name.
-    pub taken: Vec<(String, Lot)>,
-}
-
-/// Takes `wanted` from these items' lots, soonest expiry first, never below zero, and what is doubtful on `day` last. Only lots that `is_usable`.
-pub fn draw(
-    stocks: &mut [&mut Stock],
-    foods: &Foods,
-    wanted: &Quantity,
-    measure: &Measure,
-    day: Date,
-    is_usable: impl Fn(&Lot) -> bool,
-) -> Drawn {
-    let mut drawn = Drawn {
-        short: wanted.clone(),
-        ..Drawn::default()
-    };
-    let mut lots: Vec<(Measure, &String, &mut Lot)> = Vec::new();
-    for stock in stocks.iter_mut() {
-        let Stock { item, food } = &mut **stock;
-        for lot in item.lots.iter_mut().filter(|lot| is_usable(lot)) {
-            let measure = foods.measure_packed(food, &lot.amount.unit, item.pack.as_ref());
-            lots.push((measure, &item.name, lot));
-        }
-    }
-    lots.sort_by_key(|(.., lot)| (lot.is_doubtful(day), lot.soonest()));
-    for (own, name, lot) in lots {
-        if drawn.short.is_zero() {
-            break;
-        }
-        let Some(held) = own.convert(&lot.amount.quantity, measure) else {
-            drawn.unconvertible.push(lot.amount.clone());
-            continue;
-        };
-        let mut taken = lot.clone();
-        let left = &lot.amount.quantity * &(&(&held.quantity - &drawn.short) / &held.quantity);
-        // Rounding must neither leave a crumb of chicken nor make a head of garlic a crumb short.
-        let crumb = &wanted.clone().min(held.quantity.clone()) * &Quantity::ratio(1, 200);
-        let is_used_exactly = (&held.quantity - &drawn.short) <= crumb;
-        lot.amount.quantity = if is_used_exactly && own.unit != measure.unit {
-            Quantity::default()
-        } else if held.estimated {
-            left.round_to(&Quantity::ratio(1, 1000))
-        } else {
-            left
-        };
-        taken.amount.quantity = &taken.amount.quantity - &lot.amount.quantity;
-        drawn.taken.push((name.clone(), taken));
-        drawn.short = &drawn.short - &held.quantity;
-        if held.estimated && drawn.short <= crumb {
-            drawn.short = Quantity::default();
-        }
-        drawn.estimated |= held.estimated;
-    }
-    for stock in stocks {
-        stock.item.location = stock.item.place().cloned();
-        stock
-            .item
-            .lots
-            .retain(|lot| !lot.amount.quantity.is_negligible());
-        stock.item.location.take_if(|_| !stock.item.lots.is_empty());
-    }
-    drawn
 }
 
 /// The whole pantry, read once for a plan.
