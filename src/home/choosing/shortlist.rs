@@ -21,8 +21,10 @@ use crate::{
     values::{Result, text},
 };
 
-/// Judging a card's foods is the slow part, so it stops once this many will do for every night.
+/// Judging a card's foods is the slow part, so it stops once this many will do for some night,
 const CARDS_WEIGHED: usize = 250;
+/// and this many for the night with the strictest diet.
+const CARDS_FOR_EVERY_NIGHT: usize = 40;
 /// For each diet that the nights have.
 const ROWS_READ: usize = 70;
 
@@ -147,7 +149,7 @@ pub fn of(home: &Household, setting: &Setting, nights: &[Night]) -> Result<Short
         }
         suitable.push((cost, card, judgement.diet));
         for_every_night += usize::from(judgement.diet <= strictest);
-        if for_every_night == CARDS_WEIGHED {
+        if suitable.len() >= CARDS_WEIGHED && for_every_night >= CARDS_FOR_EVERY_NIGHT {
             break;
         }
     }
