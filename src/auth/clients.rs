@@ -30,6 +30,7 @@ const INTRODUCTIONS: Throttle = Throttle {
 };
 const UNLINKED_SECONDS: i64 = 7 * 86_400;
 const DOCUMENT: Bounds = Bounds {
+    instead: "Try again later, or add the client with `steward client add`.",
     bytes: 16 << 10,
     time: Duration::from_secs(4),
     redirects: 0,

@@ -179,6 +179,7 @@ async fn redeem(
         return Err(refused());
     }
     let grant = Grant {
+        tenure: None,
         id: 0,
         kind: Kind::Link,
         label: client.name.clone(),

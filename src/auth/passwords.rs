@@ -46,6 +46,10 @@ impl Adult {
         }
     }
 
+    pub fn password_version(&self) -> u64 {
+        self.version
+    }
+
     /// They may have been removed, made a child or given a new password since they signed in.
     pub async fn check(&self, guard: &Guard) -> Result<()> {
         let member = guard
@@ -137,6 +141,17 @@ pub async fn open_link(guard: &Guard, token: &str) -> Result<Link> {
         }
     })?;
     Ok(link)
+}
+
+/// For a second tap on Save, which finds the link spent: the link, if that is now its adult's password.
+pub async fn already_saved(guard: &Guard, token: &str, password: &str) -> Option<Link> {
+    let link = guard.store.keys.open::<Link>(LINK, token)?;
+    let is_fresh = link.expires > guard.now().as_second();
+    let is_saved = is_fresh
+        && sign_in(guard, &link.adult.household, &link.adult.name, password)
+            .await
+            .is_ok();
+    is_saved.then_some(link)
 }
 
 pub async fn set(guard: &Guard, link: &Link, password: &str) -> Result<()> {

@@ -8,7 +8,7 @@ use crate::{
         Caller, Credential, Guard,
         credentials::grants::{Grant, Kind},
     },
-    home::family::Member,
+    home::family::{Member, members::Role},
     plan::asker::Asker,
     store::keys,
     values::{Error, ErrorKind, Result, text},
@@ -125,6 +125,29 @@ impl Session {
         }
     }
 
+    /// Takes the name that its holder has now. [`Session::check`] then tells whether it is the same person.
+    pub fn follow_renaming(&mut self, members: &[Member]) {
+        let name = match &mut self.holder {
+            Holder::Adult(Adult { name, .. })
+            | Holder::Paired {
+                member: Some(name), ..
+            } => name,
+            _ => return,
+        };
+        if let Some(member) = Member::among(members, name) {
+            name.clone_from(&member.name);
+        }
+    }
+
+    /// What a thing that must end with this session needs to remember of it.
+    pub fn standing(&self) -> (Credential, Option<u64>) {
+        let tenure = match &self.holder {
+            Holder::Adult(adult) => Some(adult.password_version()),
+            holder => holder.member().map(|_| self.tenure),
+        };
+        (self.credential.clone(), tenure)
+    }
+
     /// Its holder may have left the household, become a child or set a new password.
     pub async fn check(&self, guard: &Guard, members: &[Member]) -> Result<()> {
         let key = self.holder.member().map(|name| text::person_key(name));
@@ -153,12 +176,17 @@ impl Session {
         request: &str,
         visit: &str,
     ) -> Result<Self> {
+        let tenure = holder.tenure(guard, &caller.household).await?;
+        let mut grant = holder.grant(guard, browser);
+        grant.tenure = match &holder {
+            Holder::Adult(adult) => Some(adult.password_version()),
+            _ => holder.member().map(|_| tenure),
+        };
         let (credential, grant) = guard
             .credentials()
-            .grant_once(caller, &holder.grant(guard, browser), request, visit)
+            .grant_once(caller, &grant, request, visit)
             .await?
             .ok_or_else(super::spent_link)?;
-        let tenure = holder.tenure(guard, &caller.household).await?;
         Ok(Self {
             household: caller.household.clone(),
             credential,
@@ -264,4 +292,23 @@ impl Invitation {
             }
         })
     }
+}
+
+/// Whether a session has ended with its member's password or place in the household. Its grant is
+/// only tidied away when it expires.
+pub async fn has_ended(
+    guard: &Guard,
+    household: &str,
+    members: &[Member],
+    grant: &Grant,
+) -> Result<bool> {
+    let Some(name) = grant.member.as_ref().filter(|_| grant.kind != Kind::Link) else {
+        return Ok(false);
+    };
+    let Some(member) = Member::among(members, name) else {
+        return Ok(true);
+    };
+    let version = passwords::password_version(guard, household, &member.name).await?;
+    let is_now_a_child = grant.kind == Kind::Session && member.role != Role::Adult;
+    Ok(is_now_a_child || grant.tenure.is_some_and(|tenure| tenure != version))
 }

@@ -12,10 +12,14 @@ use super::{
 use crate::{
     auth::bearer,
     guard::{
-        connections,
+        Caller, Guard,
         credentials::grants::{Grant, Kind},
+        notifications,
     },
+    home::events::Subscription,
+    jobs::calendars,
     outside::notify::{self, Channel, Notice, NoticeKind},
+    plan::{Doc, Entry},
     store::keys,
     values::{Error, Result},
     web::calendar,
@@ -75,12 +79,12 @@ pub async fn notify(place: &Place, action: Notify) -> Result<()> {
         }
         Notify::Test => {
             let notice = Notice::new(keys::random_id()?, NoticeKind::Test, "Notifications work.");
-            let was_sent = guard.connections().notify(&loaded, &notice).await?;
+            let was_sent = guard.notifications().notify(&loaded, &notice).await?;
             return if was_sent {
                 say("Sent.")
             } else {
                 Err(Error::invalid(
-                    "Notifications are off. Run `steward notify ntfy` or `steward notify webhook` first.",
+                    "Notifications are off. Turn them on in the console, or run `steward notify ntfy` or `steward notify webhook`.",
                 ))
             };
         }
@@ -89,12 +93,12 @@ pub async fn notify(place: &Place, action: Notify) -> Result<()> {
         channel.check_reachable_from_afar().await?;
     }
     guard
-        .connections()
+        .notifications()
         .set_channel(&owner, channel.as_ref())
         .await?;
     match &channel {
         Some(channel @ Channel::Webhook { .. }) => say(notify::secret_text(
-            &connections::signing_secret(&loaded, channel)?,
+            &notifications::signing_secret(&loaded, channel)?,
         )),
         Some(Channel::Ntfy { .. }) => {
             say("Notifications go to that topic. Anyone who knows its name can read them.")
@@ -106,15 +110,68 @@ pub async fn notify(place: &Place, action: Notify) -> Result<()> {
 #[derive(Args)]
 pub struct Calendar {
     #[command(subcommand)]
-    manage: Option<Manage>,
+    action: Option<CalendarAction>,
     #[command(flatten)]
     address: Address,
 }
 
+#[derive(Subcommand)]
+enum CalendarAction {
+    /// Keep a copy of another calendar, whose address is read from standard input
+    Subscribe {
+        /// What to call it, such as School
+        name: String,
+        /// Whose events they are, with commas [default: everyone's]
+        #[arg(long, value_delimiter = ',')]
+        members: Vec<String>,
+    },
+    /// Drop the copy of a calendar, and its address
+    Unsubscribe { name: String },
+    /// List the calendars that are subscribed to
+    Subscriptions,
+    #[command(flatten)]
+    Manage(Manage),
+}
+
+async fn list_subscriptions(guard: &Guard, owner: &Caller) -> Result<()> {
+    let all = guard
+        .read(owner, &[Doc::Calendars], |home| home.all::<Subscription>())
+        .await?;
+    if all.is_empty() {
+        return say("There are none. Add one with `steward calendar subscribe NAME`.");
+    }
+    for calendar in all {
+        let why = calendar
+            .trouble
+            .as_ref()
+            .map(|trouble| format!(". {}", trouble.why));
+        say(format_args!(
+            "{}: {}{}",
+            calendar.name,
+            calendar.state(),
+            why.unwrap_or_default()
+        ))?;
+    }
+    Ok(())
+}
+
 pub async fn calendar(place: &Place, calendar: Calendar) -> Result<()> {
     let (guard, owner) = place.owner().await?;
-    if let Some(action) = calendar.manage {
-        return access::manage(&guard, &owner, Kind::Calendar, action).await;
+    match calendar.action {
+        Some(CalendarAction::Manage(action)) => {
+            return access::manage(&guard, &owner, Kind::Calendar, action).await;
+        }
+        Some(CalendarAction::Subscribe { name, members }) => {
+            let address = read_secret("The calendar's address")?;
+            return say(
+                calendars::subscribe(&guard, &owner, &name, address.trim(), members).await?,
+            );
+        }
+        Some(CalendarAction::Unsubscribe { name }) => {
+            return say(calendars::unsubscribe(&guard, &owner, &name).await?);
+        }
+        Some(CalendarAction::Subscriptions) => return list_subscriptions(&guard, &owner).await,
+        None => {}
     }
     let origin = calendar.address.origin(place)?;
     let grant = Grant::feed(&guard);

@@ -22,7 +22,7 @@ pub struct Import {
     ///
     /// Recipes: saved pages, schema.org JSON, Cooklang, plain text, and exports from Paprika, Mealie, Tandoor and KitchenOwl.
     /// A pantry or shopping list: CSV, xlsx, or JSON from Grocy's API.
-    /// Expenses: a bank's or Splitwise's CSV. A tariff: JSON from OpenEI. A backup: what `steward export` printed.
+    /// Expenses: a bank's or Splitwise's CSV. A calendar: iCalendar (.ics). A tariff: JSON from OpenEI. A backup: what `steward export` printed.
     file: String,
     /// Show what would change, and stop
     #[arg(long)]

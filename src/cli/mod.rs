@@ -76,7 +76,7 @@ enum Command {
     /// Choose where reminders and news of approvals are sent
     #[command(subcommand)]
     Notify(family::Notify),
-    /// Print the address of a new calendar feed; or list and revoke feeds
+    /// Print the address of a new calendar feed; list and revoke feeds; or subscribe to another calendar
     Calendar(family::Calendar),
     /// Connect Home Assistant, and choose which of its entities Steward may see
     #[command(subcommand)]
@@ -105,7 +105,7 @@ enum Command {
     Approve(calls::Approve),
     /// Turn a pending action down
     Reject(calls::Reject),
-    /// Import recipes, a pantry, a shopping list, expenses, a tariff or a backup: previews, asks, then commits
+    /// Import recipes, a pantry, a shopping list, a calendar, expenses, a tariff or a backup: previews, asks, then commits
     Import(import::Import),
     /// Print a backup, or the recipes, pantry or list for other programs
     Export {

@@ -73,7 +73,7 @@ pub async fn run(place: &Place, setup: Setup) -> Result<()> {
     create_unless_there(place, &place.guard().await?, &setup).await?;
     let (guard, owner) = place.owner().await?;
     let has_address = guard
-        .connections()
+        .notifications()
         .channel(&guard.admit(&owner, &[]).await?)
         .await?
         .is_some();

@@ -15,7 +15,10 @@ use crate::{
         picture,
         reading::{self, Draft, Format},
     },
-    home::setup::import::{Contents, Skipped},
+    home::{
+        events::ical,
+        setup::import::{Contents, Skipped},
+    },
     values::{Code, Error, Result, limits, text},
 };
 
@@ -23,7 +26,8 @@ use crate::{
 const MEMBER_BYTES: u64 = 64 << 20;
 /// Tandoor puts a zip in a zip, and people zip that again.
 const NESTING: usize = 3;
-const READABLE: [&str; 12] = [
+const READABLE: [&str; 13] = [
+    "ics",
     "html",
     "htm",
     "json",
@@ -111,6 +115,26 @@ impl Gathering {
         )
     }
 
+    /// Google exports a zip with one for each calendar.
+    pub fn calendar(&mut self, bytes: &[u8]) -> Result<()> {
+        let calendar = ical::read(bytes)?;
+        if calendar.events.is_empty() {
+            return Err(Error::invalid(
+                "That calendar has no events. Check that you exported the right one.",
+            ));
+        }
+        self.contents.events.extend(calendar.events);
+        self.contents.warnings.extend(calendar.warnings);
+        let faults = calendar.faults.into_iter();
+        self.contents
+            .skipped
+            .extend(faults.map(|(title, why)| Skipped {
+                place: text::quoted(&title),
+                why,
+            }));
+        Ok(())
+    }
+
     fn unpack(&mut self, name: &str, reader: impl Read) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         reader
@@ -172,7 +196,10 @@ impl Gathering {
                 self.within = outer;
                 return Ok(());
             }
-            read = self.text(name, &text::decode(&bytes));
+            read = match extension.as_str() {
+                "ics" => self.calendar(&bytes),
+                _ => self.text(name, &text::decode(&bytes)),
+            };
         }
         self.progress.tick();
         match read {
@@ -220,13 +247,15 @@ impl Gathering {
             recipes,
             pantry,
             groceries,
+            events,
             skipped,
             ..
         } = &mut self.contents;
         recipes.retain(|_| kind.is_none_or(|kind| kind == Kind::Recipes));
         pantry.retain(|_| kind.is_none_or(|kind| kind == Kind::Pantry));
         groceries.retain(|_| kind.is_none_or(|kind| kind == Kind::Groceries));
-        if recipes.is_empty() && pantry.is_empty() && groceries.is_empty() {
+        events.retain(|_| kind.is_none_or(|kind| kind == Kind::Calendar));
+        if recipes.is_empty() && pantry.is_empty() && groceries.is_empty() && events.is_empty() {
             let first = skipped.first().map_or(
                 "Check the file, and the kind that you chose.".into(),
                 |first| format!("{}: {}", first.place, first.why),

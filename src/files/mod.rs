@@ -23,6 +23,7 @@ pub enum Kind {
     Pantry,
     Groceries,
     Expenses,
+    Calendar,
     Tariff,
     Backup,
 }

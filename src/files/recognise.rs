@@ -13,7 +13,7 @@ use super::{
 use crate::{
     foods::reading,
     guard::Fields,
-    home::{house::urdb, setup::import::Contents},
+    home::{events::ical, house::urdb, setup::import::Contents},
     outside,
     values::{Error, Result, limits, text},
 };
@@ -154,10 +154,13 @@ fn file(
         }
         _ => {}
     }
-    let text = text::decode(
-        &without_pictures(bytes.as_slice().chain(file).take(limits::IMPORT_BYTES))
-            .map_err(failed)?,
-    );
+    let bytes = without_pictures(bytes.as_slice().chain(file).take(limits::IMPORT_BYTES))
+        .map_err(failed)?;
+    let text = text::decode(&bytes);
+    if hints.kind == Some(Kind::Calendar) || ical::is_calendar(&text) {
+        return gathering.calendar(&bytes).map(|()| None);
+    }
+    drop(bytes);
     let start = text.trim_start();
     let is_named = |endings: &[&str]| {
         endings

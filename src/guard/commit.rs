@@ -11,6 +11,7 @@ use super::{
 use crate::{
     home::{
         calendar::Reminder,
+        events,
         house::Timer,
         household::{FailedJob, Plan, Settings},
     },
@@ -123,8 +124,14 @@ impl Commit {
         let is_restore = plan.notes.replaces_everything;
         let touches = |is_of: fn(&Edit) -> bool| is_restore || plan.edits.iter().any(is_of);
         // The settings have the time zone and the quiet hours.
-        if touches(Edit::is_of::<Reminder>) || touches(Edit::is_of::<Settings>) {
+        if touches(Edit::is_of::<Reminder>)
+            || touches(Edit::is_of::<events::Event>)
+            || touches(Edit::is_of::<Settings>)
+        {
             self.enqueue(&Job::new(Work::RingReminders), now)?;
+        }
+        if touches(|edit| edit.is_of::<events::Subscription>() && edit.before.is_none()) {
+            self.enqueue(&Job::new(Work::RefreshCalendars), now)?;
         }
         if touches(Edit::is_of::<Timer>) {
             self.enqueue(&Job::new(Work::FireTimers), now)?;

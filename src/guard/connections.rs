@@ -1,5 +1,5 @@
-//! Outside services that an adult has connected: Home Assistant, a shop, and where notifications
-//! go. No tool reaches the methods that change them, since an assistant that could choose an
+//! Outside services that an adult has connected: Home Assistant, a shop, and
+//! calendars. No tool reaches the methods that change them, since an assistant that could choose an
 //! address could send the household's business anywhere. Tokens are kept encrypted, and never come
 //! back out.
 
@@ -7,10 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{
-    Caller, Commit, Guard,
-    outbox::{Job, Work},
-};
+use super::{Caller, Commit, Guard};
 use crate::{
     home::world::{device::SIMULATED, order::Shop, state::Readings},
     outside::{
@@ -19,16 +16,13 @@ use crate::{
             home_assistant::{self, HomeAssistant},
             simulated::Simulated,
         },
-        notify::{self, Channel, Notice, NoticeKind},
-        shop,
+        notify, shop,
     },
-    store::{
-        Condition, Item, Loaded, keys,
-        records::{CHANNEL, CONNECTION},
-    },
+    store::{Condition, Loaded, keys, records::CONNECTION},
     values::{Error, Result},
 };
 
+const CALENDAR: &str = "calendar/";
 const SHOP: &str = "shop";
 const HOME_ASSISTANT: &str = "home-assistant";
 /// The household's key itself signs the audit chain, so another is derived for this.
@@ -219,61 +213,28 @@ impl Connections<'_> {
     }
 }
 
-/// Derived from the household's key, so it is stored nowhere and outlasts a new root secret.
-pub fn signing_secret(loaded: &Loaded, channel: &Channel) -> Result<Vec<u8>> {
-    let mut label = b"steward/webhook/".to_vec();
-    serde_json::to_writer(&mut label, channel).map_err(Error::internal)?;
-    Ok(loaded.derive(&label).as_ref().to_vec())
-}
-
-/// Notifications.
+/// Subscribed calendars. Whoever has such an address can read the calendar.
 impl Connections<'_> {
-    pub async fn channel(&self, loaded: &Loaded) -> Result<Option<Channel>> {
-        let stored = loaded.records.fetch(&CHANNEL, "").await?;
-        Ok(stored.map(|stored| stored.value))
+    pub async fn calendar_address(&self, loaded: &Loaded, key: &str) -> Result<Option<String>> {
+        read_secret(loaded, &format!("{CALENDAR}{key}")).await
     }
 
-    pub async fn set_channel(&self, owner: &Caller, channel: Option<&Channel>) -> Result<()> {
-        let summary = match channel {
-            Some(_) => "I changed where notifications go.",
-            None => "I turned notifications off.",
-        };
-        let write = |commit: &mut Commit| {
-            match channel {
-                Some(channel) => commit.put(
-                    commit.records.item(&CHANNEL, ""),
-                    channel,
-                    Condition::Always,
-                )?,
-                None => commit.batch.delete(commit.records.key(&CHANNEL, "")),
+    pub async fn set_calendar_address(
+        &self,
+        owner: &Caller,
+        key: &str,
+        address: Option<&str>,
+    ) -> Result<()> {
+        let id = format!("{CALENDAR}{key}");
+        match address {
+            Some(address) => {
+                self.save_secret(owner, &id, &address, "I stored a calendar's address.")
+                    .await
             }
-            Ok(())
-        };
-        self.0.credentials().change(owner, summary, write).await
-    }
-
-    /// Leaves a test for the tick to deliver, and returns its job as it is stored.
-    pub async fn queue_test(&self, loaded: &Loaded, seconds: i64) -> Result<Item> {
-        let records = &loaded.records;
-        let notice = Notice::new(keys::random_id()?, NoticeKind::Test, "Notifications work.");
-        let job = Job::until(Work::Notify(notice), records.now + seconds);
-        let item = job.item(records, records.now);
-        records.save(item.clone(), &job, Condition::Absent).await?;
-        Ok(item)
-    }
-
-    /// False if the household has nowhere to send it.
-    pub async fn notify(&self, loaded: &Loaded, notice: &Notice) -> Result<bool> {
-        let Some(channel) = self.channel(loaded).await? else {
-            return Ok(false);
-        };
-        channel
-            .send(
-                notice,
-                &signing_secret(loaded, &channel)?,
-                loaded.records.now,
-            )
-            .await?;
-        Ok(true)
+            None => {
+                self.delete_secret(owner, &id, "I erased a calendar's address.")
+                    .await
+            }
+        }
     }
 }

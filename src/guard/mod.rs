@@ -2,7 +2,7 @@
 //!
 //! [`Guard`] itself reads and writes the household's own data. Everything else that it keeps has a
 //! type of its own, which borrows it: [`Guard::actions`], [`Guard::audit_log`],
-//! [`Guard::credentials`], [`Guard::connections`] and [`Guard::households`].
+//! [`Guard::credentials`], [`Guard::connections`], [`Guard::notifications`] and [`Guard::households`].
 
 pub mod actions;
 pub mod audit;
@@ -12,6 +12,7 @@ pub mod credentials;
 mod decision;
 pub mod effects;
 mod households;
+pub mod notifications;
 mod observing;
 pub mod outbox;
 mod outcome;
@@ -37,7 +38,7 @@ use crate::{
         Doc,
         asker::{Asker, Scope},
     },
-    store::{Clock, Loaded, OnDamage, Store, Table, keys::Keyring},
+    store::{Clock, Loaded, OnDamage, Store, Table, head::Head, keys::Keyring},
     values::{Error, Result},
 };
 
@@ -45,6 +46,9 @@ pub use commit::Commit;
 pub use households::DEMO;
 pub use outcome::{Outcome, Report, Status, WhyShown};
 pub use write::{Intent, Options, PointedAt};
+
+/// The actor of what Steward does by itself.
+const CLOCK: &str = "clock";
 
 pub type Fields = Map<String, Value>;
 
@@ -70,6 +74,12 @@ pub struct Credential {
     pub epoch: String,
     /// `None` for a token that lasts minutes and is not worth revoking.
     pub grant: Option<u32>,
+}
+
+impl Credential {
+    fn holds_in(&self, head: &Head) -> bool {
+        self.epoch == head.epoch && self.grant.is_none_or(|id| head.grants.contains(&id))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -98,21 +108,15 @@ impl Caller {
     /// Steward itself, doing a job.
     pub fn clock(household: &str) -> Self {
         Self {
-            actor: "clock".into(),
+            actor: CLOCK.into(),
             ..Self::owner(household)
         }
     }
 
     fn check_not_revoked(&self, loaded: &Loaded) -> Result<()> {
-        let Some(Credential { epoch, grant }) = &self.credential else {
-            return Ok(());
-        };
-        let is_live =
-            *epoch == loaded.head.epoch && grant.is_none_or(|id| loaded.head.grants.contains(&id));
-        if is_live {
-            Ok(())
-        } else {
-            Err(Error::revoked())
+        match &self.credential {
+            Some(credential) if !credential.holds_in(&loaded.head) => Err(Error::revoked()),
+            _ => Ok(()),
         }
     }
 
@@ -130,6 +134,7 @@ impl Caller {
 pub struct Guard {
     pub store: Store,
     pub read_page: outside::PageReader,
+    pub read_feed: outside::FeedReader,
     commands: &'static dyn Commands,
     turns: turns::Turns,
 }
@@ -144,6 +149,7 @@ impl Guard {
         Self {
             store: Store::new(table, keys, clock),
             read_page: outside::recipe_page,
+            read_feed: outside::calendar_feed,
             commands,
             turns: turns::Turns::default(),
         }

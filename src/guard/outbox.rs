@@ -43,6 +43,8 @@ pub enum Work {
     RingReminders,
     /// Resume and start the loads that are due.
     FireTimers,
+    /// Fetch the subscribed calendars that are due.
+    RefreshCalendars,
     /// Delete the rows that nothing points to any more.
     SweepRows,
     /// Give the household's records of format 1 their MACs.
@@ -77,6 +79,7 @@ impl Job {
             Work::Erase { action_id, .. } => (&records::ERASURE_JOB, action_id.as_str()),
             Work::RingReminders => (&records::REMINDERS_JOB, ""),
             Work::FireTimers => (&records::TIMERS_JOB, ""),
+            Work::RefreshCalendars => (&records::CALENDARS_JOB, ""),
             Work::SweepRows => (&records::SWEEP_JOB, ""),
             Work::SignRecords { .. } => (&records::SIGNING_JOB, ""),
         };

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     Caller, Command, Guard,
+    credentials::moving::Moving,
     effects::{self, UnfinishedEffects},
     observing,
 };
@@ -24,6 +25,8 @@ pub struct Planning<'a> {
     observations: Observations,
     /// Device commands of earlier actions that may yet be sent. They are read with the devices.
     pub unfinished: Vec<UnfinishedEffects>,
+    /// The password and PIN of a member whom the plan renames.
+    pub moving: Option<Moving>,
     /// The digest of the plan that someone was shown, if this is its commit.
     agreed_digest: Option<String>,
 }
@@ -36,6 +39,7 @@ impl<'a> Planning<'a> {
             loaded,
             observations: Observations::default(),
             unfinished: Vec::new(),
+            moving: None,
             agreed_digest: None,
         }
     }
@@ -59,6 +63,7 @@ impl<'a> Planning<'a> {
         let plan = self.plan_until_loaded(asker, &work).await?;
         if let Ok(plan) = &plan {
             observing::save_seen(&self.loaded.records, &self.observations, &plan.digest).await?;
+            self.moving = Moving::of(&self.loaded.records, plan.notes.renaming.as_ref()).await?;
         }
         Ok(plan)
     }
@@ -151,6 +156,14 @@ impl<'a> Planning<'a> {
             match observation {
                 Observation::Page(url) => pages.push(url),
                 Observation::Answer(inquiry) => inquiries.push(inquiry),
+                Observation::CanNotify => {
+                    self.observations.can_notify = Some(
+                        self.guard
+                            .notifications()
+                            .can_go_anywhere(&self.loaded)
+                            .await?,
+                    );
+                }
                 Observation::Shop => {
                     let connection = connections.shop_connection(&self.loaded).await?;
                     self.observations.shop = Some(connection.map(|connection| connection.shop()));

@@ -8,6 +8,7 @@ pub mod brief;
 pub mod calendar;
 pub mod choosing;
 pub mod dinner;
+pub mod events;
 pub mod family;
 pub mod house;
 pub mod household;
@@ -34,6 +35,8 @@ pub const KINDS: Kinds = Kinds(&[
     Kind::of::<family::Policy>(),
     Kind::of::<family::Alias>(),
     Kind::of::<family::FoodNote>(),
+    Kind::of::<events::Event>(),
+    Kind::of::<events::Subscription>(),
     Kind::of::<calendar::Reminder>(),
     Kind::of::<money::Bill>(),
     Kind::of::<money::Expense>(),
@@ -79,6 +82,7 @@ pub fn catch_up(home: &mut Household, docs: &[Doc]) -> Result<()> {
 /// member who leaves takes no more turns. It runs after every command, an undo or an import too, so
 /// the next step of a routine starts from a household that holds together.
 pub fn follow_edits(home: &mut Household) -> Result<()> {
+    setup::renaming::follow(home)?;
     let touched = home.take_touched_kinds();
     if touched.contains(pantry::PantryItem::KIND) || touched.contains(meals::Meal::KIND) {
         home.keep_provisional();

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, time::Duration};
 
 use serde::Serialize;
 
-use super::{effects, erasure, notices, storage, timers};
+use super::{calendars, effects, erasure, notices, storage, timers};
 use crate::{
     guard::{
         Guard, Report,
@@ -210,6 +210,7 @@ async fn perform(leased: &Leased<'_>, work: Work) -> Result<Ran> {
             forgotten,
             reached,
         } => erasure::erase(leased, action_id, forgotten, reached).await,
+        Work::RefreshCalendars => calendars::refresh(leased).await,
         Work::SweepRows => storage::sweep_rows(leased).await,
         Work::SignRecords { reached } => storage::sign_records(leased, reached).await,
         Work::Lapse { epoch, view } => {

@@ -15,6 +15,7 @@
 //! The tick runs whatever is due (`runner.rs`). A request runs its own effects and erasure before
 //! it replies ([`submit`]), through the same three steps.
 
+pub mod calendars;
 mod effects;
 mod erasure;
 mod lease;
@@ -34,6 +35,7 @@ pub use runner::tick;
 
 /// The names of the jobs' own commands in the catalogue.
 pub const FIRE_TIMERS: &str = "timers_fire";
+pub const SYNC_CALENDAR: &str = "calendar_sync";
 pub const RECORD_FAILURE: &str = "failure_record";
 
 /// Submits a write, and runs the jobs that its reply should be able to report on. If that fails,

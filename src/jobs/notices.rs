@@ -16,7 +16,7 @@ use crate::{
     outside::notify::{Notice, NoticeKind},
     plan::Doc,
     store::{Condition, records::RUNG},
-    values::{ErrorKind, Result},
+    values::Result,
 };
 
 pub async fn ring_reminders(leased: &Leased<'_>) -> Result<Ran> {
@@ -29,7 +29,11 @@ pub async fn ring_reminders(leased: &Leased<'_>) -> Result<Ran> {
     let ringing = |home: &Household| reminders::ringing(home, rung_before.clone());
     let (due, rung, next) = leased
         .guard
-        .read(&Caller::clock(leased.household), &[Doc::Reminders], ringing)
+        .read(
+            &Caller::clock(leased.household),
+            &[Doc::Reminders, Doc::Events],
+            ringing,
+        )
         .await?;
 
     let mut ran = Ran::again_at(Work::RingReminders, next.map(Timestamp::as_second));
@@ -40,7 +44,10 @@ pub async fn ring_reminders(leased: &Leased<'_>) -> Result<Ran> {
         Condition::Always,
     )?;
     for reminder in due {
-        let notice = Notice::new(reminder.id, NoticeKind::Reminder, &reminder.text);
+        let notice = Notice {
+            members: reminder.members,
+            ..Notice::new(reminder.id, NoticeKind::Reminder, &reminder.text)
+        };
         let job = Job::until(
             Work::Notify(notice),
             records.now + reminders::STALE.as_secs(),
@@ -65,14 +72,18 @@ pub async fn deliver(leased: &Leased<'_>, notice: &Notice) -> Result<Ran> {
     if notice.kind == NoticeKind::Reminder && leased.start == Start::WhenDue {
         let is_open = |home: &Household| reminders::is_still_open(home, &notice.id);
         if !guard
-            .read(&Caller::clock(household), &[Doc::Reminders], is_open)
+            .read(
+                &Caller::clock(household),
+                &[Doc::Reminders, Doc::Events],
+                is_open,
+            )
             .await?
         {
             return Ok(ran);
         }
     }
     if !leased.is_past_deadline {
-        let was_sent = guard.connections().notify(loaded, notice).await?;
+        let was_sent = guard.notifications().notify(loaded, notice).await?;
         ran.tally.delivered = was_sent.into();
         return Ok(ran);
     }
@@ -82,14 +93,10 @@ pub async fn deliver(leased: &Leased<'_>, notice: &Notice) -> Result<Ran> {
         // A lapsed request is on the record, and a failure is in the brief already.
         NoticeKind::Approval | NoticeKind::Problem | NoticeKind::Test => return Ok(ran),
     };
-    let has_an_address = match guard.connections().channel(loaded).await {
-        Err(error) if error.kind == ErrorKind::Damaged => true,
-        channel => channel?.is_some(),
-    };
-    if has_an_address {
+    if guard.notifications().can_go_anywhere(loaded).await? {
         let message = notice.message.trim_end_matches('.');
         let text = format!(
-            "I tried for a day to deliver {what} “{message}”. Check where notifications go."
+            "I tried for a day to deliver {what} “{message}”. Check Notifications in Steward's console."
         );
         super::tell_of_failure(guard, household, text).await?;
         ran.tally.given_up = 1;

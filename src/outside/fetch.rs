@@ -23,6 +23,8 @@ pub struct Bounds {
     pub time: Duration,
     pub redirects: usize,
     pub accept: &'static str,
+    /// What a person can do when the site turns programs away.
+    pub instead: &'static str,
 }
 
 pub struct Fetched {
@@ -126,8 +128,30 @@ pub async fn is_on_the_internet(url: &Url) -> bool {
     }
 }
 
+/// Refuses what is plainly not a public web address. A name is checked when it is connected to.
+pub fn public_address(address: &str) -> Result<Url> {
+    checked(Url::parse(address.trim()).ok(), address, is_public)
+}
+
+fn client(allows: fn(IpAddr) -> bool) -> Result<reqwest::Client> {
+    // A proxy would resolve names itself, out of the resolver's sight.
+    let builder = net::client_builder()?.no_proxy();
+    builder
+        .dns_resolver(Resolver(allows))
+        .build()
+        .map_err(Error::internal)
+}
+
+/// It connects only to names that have public addresses.
+pub fn public_client() -> Result<reqwest::Client> {
+    if net::is_offline() {
+        return Err(net::offline());
+    }
+    client(is_public)
+}
+
 pub async fn get(address: &str, bounds: &Bounds) -> Result<Fetched> {
-    let url = checked(Url::parse(address.trim()).ok(), address, is_public)?;
+    let url = public_address(address)?;
     if net::is_offline() {
         return Err(net::offline());
     }
@@ -159,12 +183,7 @@ fn checked(url: Option<Url>, given: &str, allows: fn(IpAddr) -> bool) -> Result<
 }
 
 async fn get_from(mut url: Url, bounds: &Bounds, allows: fn(IpAddr) -> bool) -> Result<Fetched> {
-    // A proxy would resolve names itself, out of the resolver's sight.
-    let client = net::client_builder()?
-        .no_proxy()
-        .dns_resolver(Resolver(allows))
-        .build()
-        .map_err(Error::internal)?;
+    let client = client(allows)?;
     let fetch = async {
         for _ in 0..=bounds.redirects {
             let reply = client
@@ -183,9 +202,10 @@ async fn get_from(mut url: Url, bounds: &Bounds, allows: fn(IpAddr) -> bool) -> 
                 url = checked(url.join(location).ok(), location, allows)?;
                 continue;
             } else if matches!(reply.status().as_u16(), 401..=403 | 429) {
-                return Err(Error::outside(
-                    "That site turns programs away. Open the page, copy the recipe's text and paste that; or save the page and import the file.",
-                ));
+                return Err(Error::outside(format!(
+                    "That site turns programs away. {}",
+                    bounds.instead
+                )));
             } else if !reply.status().is_success() {
                 let status = reply.status().as_u16();
                 return Err(Error::outside(format!(
@@ -265,6 +285,7 @@ mod tests {
             get_from(
                 format!("http://{host}:{port}/{path}").parse().unwrap(),
                 &Bounds {
+                    instead: "",
                     bytes: 1_024,
                     time,
                     redirects: 2,

@@ -3,6 +3,7 @@
 pub mod devices;
 pub mod fetch;
 pub mod notify;
+pub mod push;
 pub mod services;
 pub mod shop;
 
@@ -21,12 +22,42 @@ const PAGE: fetch::Bounds = fetch::Bounds {
     time: Duration::from_secs(7),
     redirects: 5,
     accept: "text/html, application/json, text/plain",
+    instead: "Open the page, copy the recipe's text and paste that; or save the page and import the file.",
 };
 
 const PICTURE: fetch::Bounds = fetch::Bounds {
     accept: "image/jpeg, image/webp, image/png",
     ..PAGE
 };
+
+const FEED: fetch::Bounds = fetch::Bounds {
+    accept: "text/calendar, */*",
+    instead: "Use the calendar's secret or published address, which needs no sign-in.",
+    ..PAGE
+};
+
+pub type FeedReader = fn(String) -> Pin<Box<dyn Future<Output = Result<Vec<u8>>> + Send>>;
+
+/// Apple and many schools write `webcal://` for what is served over https.
+pub fn calendar_feed(address: String) -> Pin<Box<dyn Future<Output = Result<Vec<u8>>> + Send>> {
+    Box::pin(async move {
+        let address = match address.trim().split_once("://") {
+            Some((scheme, rest)) if scheme.to_lowercase().starts_with("webcal") => {
+                format!("https://{rest}")
+            }
+            _ => address,
+        };
+        // The usual refusal would repeat the address, which is a secret.
+        if url::Url::parse(address.trim())
+            .is_ok_and(|url| url.scheme().starts_with("http") && url.username().is_empty())
+        {
+            return Ok(fetch::get(&address, &FEED).await?.body);
+        }
+        Err(Error::invalid(
+            "That is not a calendar's address. Give one that starts with https or webcal, and has no user name in it.",
+        ))
+    })
+}
 
 pub type PageReader = fn(String) -> Pin<Box<dyn Future<Output = Result<Vec<Draft>>> + Send>>;
 

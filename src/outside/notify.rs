@@ -35,8 +35,11 @@ pub struct Notice {
     /// The same on every try.
     pub id: String,
     pub kind: NoticeKind,
-    title: String,
+    pub title: String,
     pub message: String,
+    /// Whom it is for. Empty for nobody in particular.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<String>,
 }
 
 impl Notice {
@@ -53,6 +56,7 @@ impl Notice {
             kind,
             title: title.into(),
             message: text::shorten(message, MESSAGE_CHARS),
+            members: Vec::new(),
         }
     }
 }
@@ -114,17 +118,24 @@ pub fn signed(
 
 impl Channel {
     pub fn ntfy(topic_url: &str) -> Result<Self> {
-        let url = address(topic_url)?;
+        let mut url = address(topic_url)?;
+        // A protected topic takes its token as `?auth=`, which stays on the server's address.
+        let query = url
+            .query()
+            .map(|query| format!("?{query}"))
+            .unwrap_or_default();
+        url.set_query(None);
+        url.set_fragment(None);
         let parts = url
             .as_str()
             .trim_end_matches('/')
             .rsplit_once('/')
-            .filter(|_| url.path().len() > 1 && url.query().is_none());
+            .filter(|_| url.path().len() > 1);
         let (server, topic) = parts.ok_or_else(|| {
             Error::invalid("That address has no topic. Give one such as https://ntfy.sh/a-name-nobody-will-guess.")
         })?;
         Ok(Self::Ntfy {
-            server: format!("{server}/"),
+            server: format!("{server}/{query}"),
             topic: topic.to_owned(),
         })
     }
@@ -134,6 +145,23 @@ impl Channel {
             url: address(url)?.into(),
             salt,
         })
+    }
+
+    pub fn label(&self) -> &'static str {
+        match self {
+            Self::Ntfy { .. } => "ntfy",
+            Self::Webhook { .. } => "the webhook",
+        }
+    }
+
+    /// Without its path or query, which are as good as a password.
+    pub fn host(&self) -> String {
+        let (Self::Ntfy { server: url, .. } | Self::Webhook { url, .. }) = self;
+        let url = Url::parse(url).ok();
+        url.as_ref()
+            .and_then(Url::host_str)
+            .unwrap_or_default()
+            .to_owned()
     }
 
     /// For a Steward that runs on AWS.

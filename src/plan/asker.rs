@@ -74,7 +74,7 @@ impl Toolset {
             Self::Core => "The daily brief, approvals and the record of changes",
             Self::Food => "Pantry, recipes, meal plan and shopping list",
             Self::Dinner => "Timing dinner while it is cooked",
-            Self::Family => "Members, chores, reminders and settings",
+            Self::Family => "Members, the calendar, chores, reminders and settings",
             Self::Money => "Bills, expenses and the budget",
             Self::House => "Devices, routines and energy",
             Self::Outside => "Weather, headlines and other look-ups",

@@ -54,6 +54,8 @@ pub enum Doc {
     Archives,
     Habits,
     Photos,
+    Events,
+    Calendars,
 }
 
 /// By path.

@@ -24,5 +24,6 @@ pub use entry::{Entry, Limit, Raw, RowId, Undo};
 pub use finished::{Effect, Plan, Tense};
 pub use gate::{Gate, Requirement};
 pub use kind::{Kind, Kinds};
+pub use notes::Renaming;
 pub use snapshot::{Needs, Snapshot};
 pub use workspace::Workspace;

@@ -5,8 +5,17 @@ use super::{Change, Edit};
 use super::{Gate, Requirement, Workspace};
 use crate::values::{forgotten::Forgotten, speech::SpokenAction};
 
+#[derive(Clone, Debug)]
+pub struct Renaming {
+    pub old: String,
+    pub new: String,
+}
+
 #[derive(Debug, Default)]
 pub struct PlanNotes {
+    /// Of a member, whose password and PIN the guard must move.
+    pub renaming: Option<Renaming>,
+    is_renaming_followed: bool,
     pub gate: Gate,
     /// Why the gate applies.
     pub rule: String,
@@ -126,6 +135,21 @@ impl Workspace<'_> {
         if !self.notes.forgotten.contains(&forgotten) {
             self.notes.forgotten.push(forgotten);
         }
+    }
+
+    pub fn renames(&mut self, renaming: Renaming) {
+        self.notes.renaming = Some(renaming);
+    }
+
+    /// The renaming, the first time that it is asked for.
+    pub fn take_fresh_renaming(&mut self) -> Option<Renaming> {
+        let renaming = self
+            .notes
+            .renaming
+            .clone()
+            .filter(|_| !self.notes.is_renaming_followed)?;
+        self.notes.is_renaming_followed = true;
+        Some(renaming)
     }
 
     pub fn can_wait(&mut self) {

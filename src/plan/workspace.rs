@@ -225,7 +225,7 @@ impl Workspace<'_> {
     }
 
     /// Entries of one kind whose keys sort from `from` through everything that starts with `to`.
-    pub(super) fn raw_between(&self, kind: &Kind, from: &str, to: &str) -> Result<Entries> {
+    pub fn raw_between(&self, kind: &Kind, from: &str, to: &str) -> Result<Entries> {
         let doc = self.doc(kind.doc)?;
         let first = entry::path(kind.name, from);
         let last = entry::path(kind.name, &format!("{to}{}", char::MAX));

@@ -197,6 +197,10 @@ impl Store {
 }
 
 impl Loaded {
+    pub fn household(&self) -> &str {
+        super::head::household_of(&self.records.partition).unwrap_or_default()
+    }
+
     /// A secret for one purpose, from the household's own key.
     pub fn derive(&self, label: &[u8]) -> hmac::Tag {
         hmac::sign(&self.household_key, label)

@@ -89,10 +89,13 @@ pub const LAPSE_JOB: RecordKind = job("pending#").at_version(2, upgrades::lapse_
 pub const ERASURE_JOB: RecordKind = job("erase#").at_version(2, upgrades::erasure_job);
 pub const REMINDERS_JOB: RecordKind = job("alarm").at_version(2, upgrades::reminders_job);
 pub const TIMERS_JOB: RecordKind = job("alarm#timers").at_version(2, upgrades::timers_job);
+pub const CALENDARS_JOB: RecordKind = job("refresh-calendars");
 pub const SWEEP_JOB: RecordKind = job("sweep");
 pub const SIGNING_JOB: RecordKind = job("upgrade");
 /// How far reminders have rung.
 pub const RUNG: RecordKind = kind("alarm#through", Kept, Mac);
+/// When each subscribed calendar was last tried, and last read.
+pub const CALENDAR_CHECKS: RecordKind = kind("calendar-checks", Kept, Mac);
 
 // Credentials and connections.
 pub const GRANT: RecordKind = kind("grant#", PastExpiry(0), Mac);
@@ -105,6 +108,10 @@ pub const THROTTLE: RecordKind = kind("throttle#", PastExpiry(0), Mac);
 pub const CONNECTION: RecordKind = kind("connection#", Kept, Mac);
 /// Where notifications go.
 pub const CHANNEL: RecordKind = kind("channel", Kept, Mac);
+/// A browser that takes Web Push.
+pub const PUSH_DEVICE: RecordKind = kind("push#", Kept, Mac);
+/// Where notifications have lately failed to arrive.
+pub const DELIVERIES: RecordKind = kind("deliveries", Kept, Mac);
 
 // What can be had again.
 pub const LOOK_UP: RecordKind = kind("cache#", PastExpiry(0), Mac);
@@ -134,6 +141,10 @@ pub const ALL: &[RecordKind] = &[
     ERASURE_JOB,
     REMINDERS_JOB,
     TIMERS_JOB,
+    CALENDARS_JOB,
+    CALENDAR_CHECKS,
+    PUSH_DEVICE,
+    DELIVERIES,
     SWEEP_JOB,
     SIGNING_JOB,
     RUNG,

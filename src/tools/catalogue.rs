@@ -18,6 +18,7 @@ use crate::{
         calendar::{reminder_edits, reminders},
         choosing::{proposal, search},
         dinner::{adjust, progress, start, status},
+        events::{self, event_edits, subscriptions},
         family::{chore_edits, chores, member_edits, members},
         house::{devices, energy, setup, shift, timers},
         household::{FailedJob, Household, NoFields},
@@ -28,11 +29,11 @@ use crate::{
         recipes::{cards, photos, recipe_edits},
         setup::{creation, demo, import, settings_edits},
     },
-    jobs::{FIRE_TIMERS, RECORD_FAILURE},
+    jobs::{FIRE_TIMERS, RECORD_FAILURE, SYNC_CALENDAR},
     plan::{
         Doc::{
-            Bills, Chores, Dinner, Expenses, Habits, House, List, Meals, Memory, Orders, Pantry,
-            Photos, Recipes, Reminders,
+            Bills, Calendars, Chores, Dinner, Events, Expenses, Habits, House, List, Meals, Memory,
+            Orders, Pantry, Photos, Recipes, Reminders,
         },
         Gate,
         asker::Toolset::{self, Core, Family, Food, Money, Outside},
@@ -94,7 +95,9 @@ fn health(_: &Household, _: NoFields) -> Result<Answer<Health>> {
 }
 
 fn core() -> Vec<Tool> {
-    const DAILY: &[crate::plan::Doc] = &[Pantry, List, Meals, Habits, Chores, Reminders, Bills];
+    const DAILY: &[crate::plan::Doc] = &[
+        Pantry, List, Meals, Habits, Chores, Reminders, Bills, Events, Calendars,
+    ];
     vec![
         Named(
             Core,
@@ -112,7 +115,7 @@ fn core() -> Vec<Tool> {
         Named(
             Core,
             "brief_get",
-            "Use for a spoken daily briefing, most urgent first. Changes nothing.",
+            "Use for a spoken daily briefing, or with since for what someone missed. Changes nothing.",
         )
         .reads(DAILY, brief::get),
         Named(
@@ -224,7 +227,7 @@ fn food() -> Vec<Tool> {
             "mealplan_propose",
             "Use to choose dinners for the free nights. Preview with dry_run, then repeat with expected_token. Does not shop.",
         )
-        .writes(&[Meals, Recipes, List, Pantry, Habits], proposal::propose)
+        .writes(&[Meals, Recipes, List, Pantry, Habits, Events, Calendars], proposal::propose)
         .gated(Gate::Preview)
         .drawn_as(Card::Meals),
         Named(
@@ -332,16 +335,29 @@ fn family() -> Vec<Tool> {
         Named(
             Family,
             handles::CHORES_UPDATE,
-            "Use to add, change, skip or hand on chores. Does not mark one done.",
+            "Use to add, change, skip, untick or hand on chores. Does not mark one done.",
         )
         .writes(&[Chores], chore_edits::update)
+        .destructive(),
+        Named(
+            Family,
+            "events_get",
+            "Use for appointments and what is on the calendar. Changes nothing.",
+        )
+        .reads(&[Events, Calendars], events::listing::get),
+        Named(
+            Family,
+            handles::EVENTS_UPDATE,
+            "Use to add, move, skip or remove appointments. Cannot change a subscribed calendar.",
+        )
+        .writes(&[Events, Calendars], event_edits::update)
         .destructive(),
         Named(
             Family,
             "reminders_get",
             "Use for the reminders in a stretch of time. Changes nothing.",
         )
-        .reads(&[Reminders], reminders::get),
+        .reads(&[Reminders, Events], reminders::get),
         Named(
             Family,
             handles::REMINDERS_UPDATE,
@@ -524,6 +540,7 @@ fn unlisted() -> Vec<Tool> {
         ),
         Named(Toolset::House, handles::EXPOSE, "").writes(&[House], setup::expose),
         Named(Toolset::House, FIRE_TIMERS, "").writes(&[House], timers::fire_due),
+        Named(Family, SYNC_CALENDAR, "").writes(&[Calendars], subscriptions::sync),
         Named(Core, RECORD_FAILURE, "").writes(&[Reminders], FailedJob::record),
         Named(Food, handles::PHOTO, "").writes(&[Recipes, Photos], photos::set),
         Named(Food, handles::PRICES, "").writes(&[Orders], prices::update),

@@ -18,6 +18,7 @@ use crate::{
         backup::Backup,
         calendar::reminder_edits::ReminderEdit,
         dinner::{adjust::Adjustment, progress, start::Starting},
+        events::event_edits::EventEdit,
         family::{
             chore_edits::ChoreEdit, chores::Doing, member_edits::MemberEdit, members::Enrolling,
         },
@@ -75,6 +76,7 @@ pub const MEMBERS_UPDATE: Handle<Edits<MemberEdit>> = handle("members_update");
 pub const POLICY_SET: Handle<governing::Setting> = handle("policy_set");
 pub const CHORES_UPDATE: Handle<Edits<ChoreEdit>> = handle("chores_update");
 pub const CHORE_LOG: Handle<Doing> = handle("chore_log");
+pub const EVENTS_UPDATE: Handle<Edits<EventEdit>> = handle("events_update");
 pub const REMINDERS_UPDATE: Handle<Edits<ReminderEdit>> = handle("reminders_update");
 pub const SETTINGS_UPDATE: Handle<Changes> = handle("settings_update");
 pub const BILLS_UPDATE: Handle<Edits<BillEdit>> = handle("bills_update");

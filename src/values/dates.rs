@@ -64,3 +64,35 @@ pub fn weekday_number(given: &str) -> Result<usize> {
         ))
     })
 }
+
+pub const WEEKDAY_NAMES: [&str; 7] = [
+    "Monday",
+    "Tuesday",
+    "Wednesday",
+    "Thursday",
+    "Friday",
+    "Saturday",
+    "Sunday",
+];
+
+fn is_a_weekday(given: &str) -> bool {
+    let given = given.trim();
+    WEEKDAY_NAMES
+        .iter()
+        .any(|name| name.eq_ignore_ascii_case(given))
+}
+
+/// The end of a stretch that begins on `first`. "Saturday to Sunday" is one weekend, whichever day it is asked on.
+pub fn parse_end(given: &str, first: Date, today: Date) -> Result<Date> {
+    parse(given, if is_a_weekday(given) { first } else { today })
+}
+
+/// As [`parse`], where "Wednesday" is the one that has been.
+pub fn parse_past(given: &str, today: Date) -> Result<Date> {
+    parse_end(given, plus_days(today, -7), today)
+}
+
+/// Each day from `first` through `last`.
+pub fn each_day(first: Date, last: Date) -> impl Iterator<Item = Date> {
+    first.series(1.day()).take_while(move |day| *day <= last)
+}

@@ -10,6 +10,7 @@ pub mod money;
 pub mod paging;
 pub mod quantity;
 pub mod repeat;
+pub mod repeat_words;
 pub mod speech;
 mod spelling;
 pub mod text;

@@ -156,6 +156,38 @@ impl Repeat {
         Ok(repeat)
     }
 
+    /// As [`Repeat::parse`], for another program's rule. A COUNT past the limit becomes the day that it ends on.
+    pub fn from_a_calendar(rule: &str, from: DateTime, zone: &TimeZone) -> Result<Self> {
+        /// A rule that goes on for longer than this is as good as endless.
+        const LARGEST_WALK: usize = 5_000;
+        let given = Self {
+            rule: rule.to_owned(),
+            from,
+        };
+        let count = given
+            .part("COUNT=")
+            .and_then(|count| count.parse::<usize>().ok());
+        let Some(count) = count.filter(|count| *count > LARGEST_COUNT as usize) else {
+            return Self::parse(rule, from, zone);
+        };
+        let endless: Vec<&str> = rule
+            .split(';')
+            .filter(|part| !part.starts_with("COUNT="))
+            .collect();
+        let endless = Self::parse(&endless.join(";"), from, zone)?;
+        match (count <= LARGEST_WALK)
+            .then(|| endless.starting(from).nth(count - 1))
+            .flatten()
+        {
+            Some(last) => Self::parse(
+                &format!("{};{}", endless.rule, last.strftime("UNTIL=%Y%m%dT%H%M%S")),
+                from,
+                zone,
+            ),
+            None => Ok(endless),
+        }
+    }
+
     /// For a rule that is about to be stored, and may have come from a backup.
     pub fn validate(&self) -> Result<()> {
         let is_bounded =
@@ -227,13 +259,13 @@ impl Repeat {
     }
 
     /// What follows `name`, such as `FREQ=`, in an RRULE.
-    fn part(&self, name: &str) -> Option<&str> {
+    pub fn part(&self, name: &str) -> Option<&str> {
         self.rule
             .split(';')
             .find_map(|part| part.strip_prefix(name))
     }
 
-    fn interval(&self) -> i64 {
+    pub fn interval(&self) -> i64 {
         self.part("INTERVAL=")
             .and_then(|interval| interval.parse::<u16>().ok())
             .map_or(1, i64::from)
@@ -284,13 +316,28 @@ impl Repeat {
         ))
     }
 
-    pub fn spoken(&self) -> &str {
+    /// The last day that its UNTIL allows.
+    pub fn until(&self) -> Option<Date> {
+        Date::strptime("%Y%m%d", self.part("UNTIL=")?.get(..8)?).ok()
+    }
+
+    /// No occurrence is later than this day. `None` if it has no end.
+    pub fn last_day(&self) -> Option<Date> {
+        if self.part("COUNT=").is_none() {
+            return self.until();
+        }
+        let last = self.starting(self.from).last();
+        Some(last.unwrap_or(self.from).date())
+    }
+
+    /// The word for an RRULE that says no more than one, which is far quicker to walk.
+    fn word(&self) -> &str {
         match self.rule.as_str() {
-            "weekdays" => "on weekdays",
+            "FREQ=DAILY" => "daily",
             "FREQ=WEEKLY" => "weekly",
-            "FREQ=WEEKLY;INTERVAL=2" => "every other week",
-            word if period(word).is_some() => word,
-            _ => "by its rule",
+            "FREQ=MONTHLY" if self.from.day() <= 28 => "monthly",
+            "FREQ=YEARLY" if (self.from.month(), self.from.day()) != (2, 29) => "yearly",
+            rule => rule,
         }
     }
 
@@ -344,7 +391,7 @@ impl Repeat {
 
     /// Occurrences from `start` on, in order.
     pub fn starting(&self, start: DateTime) -> Box<dyn Iterator<Item = DateTime>> {
-        let Some(period) = period(&self.rule) else {
+        let Some(period) = period(self.word()) else {
             let all = self
                 .moved_up_to(start)
                 .rule_set()

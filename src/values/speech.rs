@@ -32,6 +32,7 @@ pub fn some(items: &[impl AsRef<str>], most: usize) -> String {
 pub fn duration(minutes: i64) -> String {
     let minutes = usize::try_from(minutes).unwrap_or(0);
     match (minutes / 60, minutes % 60) {
+        (hours @ 48.., 0) if hours % 24 == 0 => count(hours / 24, "day"),
         (0, minutes) => count(minutes, "minute"),
         (hours, 0) => count(hours, "hour"),
         (hours, minutes) => format!("{} {}", count(hours, "hour"), count(minutes, "minute")),
@@ -44,6 +45,10 @@ pub fn choices(items: &[impl AsRef<str>]) -> String {
 
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn word_count(text: &str) -> usize {
+    text.split_whitespace().count()
 }
 
 pub fn capitalized(text: &str) -> String {

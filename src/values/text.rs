@@ -55,6 +55,24 @@ pub fn name(raw: &str) -> Result<String> {
     checked(cleaned, limits::NAME_CHARS, "name")
 }
 
+/// As [`name`], where a blank one is none.
+pub fn optional_name(raw: Option<&str>) -> Result<Option<String>> {
+    raw.filter(|raw| !raw.trim().is_empty())
+        .map(name)
+        .transpose()
+}
+
+/// Words from a file or another service as a name, cut to fit. `None` if there are none.
+pub fn tamed_name(raw: &str) -> Option<String> {
+    let start: String = raw.chars().take(4 * limits::NAME_CHARS).nfkc().collect();
+    // An ellipsis becomes three full stops when it is stored.
+    name(&shorten(
+        &squeeze(&start.replace(is_refused, " ")),
+        limits::NAME_CHARS - 2,
+    ))
+    .ok()
+}
+
 /// A line of prose. Unlike a name it keeps characters such as ½, which NFKC would run into a digit
 /// before it.
 pub fn line(raw: &str, most_chars: usize, what: &str) -> Result<String> {

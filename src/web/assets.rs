@@ -14,6 +14,7 @@ const STYLES: &str = concat!(
     include_str!("assets/frame.css"),
     include_str!("assets/parts.css"),
     include_str!("assets/pages.css"),
+    include_str!("assets/calendar.css"),
 );
 
 const ASSETS: &[(&str, &str, &str)] = &[
@@ -27,6 +28,7 @@ const ASSETS: &[(&str, &str, &str)] = &[
     ("console.js", SCRIPT, include_str!("assets/console.js")),
     ("shopping.js", SCRIPT, include_str!("assets/shopping.js")),
     ("kitchen.js", SCRIPT, include_str!("assets/kitchen.js")),
+    ("push.js", SCRIPT, include_str!("assets/push.js")),
     ("device.js", SCRIPT, include_str!("assets/device.js")),
 ];
 

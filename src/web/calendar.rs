@@ -46,9 +46,12 @@ fn render(home: &Household) -> Result<String> {
             home.now.timestamp().strftime(UTC_TIME).to_string(),
         );
         match when {
-            When::Day(date) => event
-                .append_property(day("DTSTART", date))
-                .append_property(day("DTEND", dates::plus_days(date, 1))),
+            When::Days(first, last) => event
+                .append_property(day("DTSTART", first))
+                .append_property(day("DTEND", dates::plus_days(last, 1))),
+            When::Between(start, end) => event
+                .add_property("DTSTART", start.strftime(UTC_TIME).to_string())
+                .add_property("DTEND", end.strftime(UTC_TIME).to_string()),
             When::At(time) => event.add_property("DTSTART", time.strftime(UTC_TIME).to_string()),
         };
         calendar.push(event.done());
@@ -64,7 +67,13 @@ pub async fn feed(State(app): State<Arc<App>>, Path(token): Path<String>) -> Res
         .guard
         .read(
             &caller,
-            &[Doc::Meals, Doc::Chores, Doc::Bills, Doc::Reminders],
+            &[
+                Doc::Meals,
+                Doc::Chores,
+                Doc::Bills,
+                Doc::Reminders,
+                Doc::Events,
+            ],
             render,
         )
         .await

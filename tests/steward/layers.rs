@@ -8,10 +8,11 @@ const LAYERS: [&str; 18] = [
     "files", "auth", "mcp", "planner", "web", "lambda", "cli",
 ];
 /// The same, for the folders of `home`.
-const SUBJECTS: [&str; 16] = [
+const SUBJECTS: [&str; 17] = [
     "world",
     "household",
     "family",
+    "events",
     "money",
     "pantry",
     "list",

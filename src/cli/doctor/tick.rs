@@ -18,10 +18,10 @@ pub type Finding = Result<&'static str, &'static str>;
 
 pub async fn try_it(guard: &Guard, owner: &Caller) -> Result<Finding> {
     let loaded = guard.admit(owner, &[]).await?;
-    let has_address = guard.connections().channel(&loaded).await?.is_some();
+    let has_address = guard.notifications().can_go_anywhere(&loaded).await?;
     // The deadline is well past the wait, so a job that is gone was delivered and not given up.
     let queued = guard
-        .connections()
+        .notifications()
         .queue_test(&loaded, 4 * WAIT_SECONDS)
         .await?;
     let table = &*guard.store.table;

@@ -322,6 +322,9 @@ impl Action {
             ..self.event(Happened::Executed, &call.caller.actor)
         };
         commit.apply(&planning.loaded, plan, event)?;
+        if let Some(moving) = &planning.moving {
+            moving.write(commit)?;
+        }
         // A restore starts a new epoch, and is itself the first action of that one.
         self.epoch.clone_from(&commit.head.epoch);
         effects::enqueue(commit, planning, &self.id, plan, &mut self.report)?;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Action, Actions};
 use crate::{
-    guard::Caller,
+    guard::{CLOCK, Caller},
     plan::undo::Undoable,
     store::{
         Loaded, Range,
@@ -56,7 +56,9 @@ impl Actions<'_> {
             if action.epoch != loaded.head.epoch {
                 break;
             }
+            // Nobody means a calendar's refresh by "undo that".
             if !action.is_undo
+                && action.actor != CLOCK
                 && let Some(undoable) = still_undoable(loaded, action).await?
             {
                 return Ok(undoable);

@@ -50,6 +50,9 @@ pub struct Grant {
     /// For a link: the OAuth client, and the adult who consented.
     pub client: Option<String>,
     pub member: Option<String>,
+    /// For a member's session: the version of their password when it began.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tenure: Option<u64>,
 }
 
 impl Grant {
@@ -66,6 +69,7 @@ impl Grant {
             expires,
             client: None,
             member: None,
+            tenure: None,
         }
     }
 

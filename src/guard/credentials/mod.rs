@@ -3,6 +3,7 @@
 //! here.
 
 pub mod grants;
+pub(super) mod moving;
 mod pins;
 pub mod slow_hash;
 

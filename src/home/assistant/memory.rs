@@ -141,7 +141,10 @@ fn forget(home: &mut Household, words: Option<String>, about: Option<String>) ->
             .as_ref()
             .is_none_or(|about| one.about.as_deref().map(text::key) == Some(text::key(about)))
     });
+    let pointed_at =
+        |one: &&Recalled| home.asker.pointing_at == Some(entry::path(one.kind, &one.key));
     let doomed: Vec<&Recalled> = match words {
+        _ if home.asker.pointing_at.is_some() => all.iter().filter(pointed_at).collect(),
         Some(words) => {
             // Runs that came to the same are forgotten together.
             let texts: std::collections::BTreeSet<&String> =

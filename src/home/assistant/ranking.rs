@@ -11,10 +11,16 @@ const LENGTH_WEIGHT: f64 = 0.75;
 const EMPTY_WORDS: &str = "a about an and any anything are at be did do does for from had has have how i in is it me my of on or our \
     that the their there this to was we were what whats when where which who whose why with you";
 
+/// "Wi-fi" is two words and also one, so that it finds "WiFi".
 fn stems(sentence: &str, empty: &[String]) -> Vec<String> {
     let stemmer = Stemmer::create(Algorithm::English);
+    let hyphenated = sentence
+        .split_whitespace()
+        .filter(|word| word.contains('-'));
+    let joined = hyphenated.flat_map(|word| text::words(&word.replace('-', "")));
     text::words(sentence)
         .into_iter()
+        .chain(joined)
         .filter(|word| !empty.contains(word))
         .map(|word| stemmer.stem(&word).into_owned())
         .collect()
@@ -30,9 +36,15 @@ pub fn scores(question: &str, texts: &[String]) -> Option<Vec<f64>> {
     let usual_length = (texts.iter().map(Vec::len).sum::<usize>() as f64 / count).max(1.0);
     let mut scores = vec![0.0; texts.len()];
     for word in &wanted {
+        // A word that no text has may be the start of one: "dent" for "dentist".
+        let is_a_start =
+            word.chars().count() >= 3 && !texts.iter().flatten().any(|own| own == word);
         // Chinese and Japanese have no spaces to split at.
-        let is_match =
-            |own: &&String| *own == word || (word.as_str() >= "\u{2E80}" && own.contains(word));
+        let is_match = |own: &&String| {
+            *own == word
+                || (is_a_start && own.starts_with(word))
+                || (word.as_str() >= "\u{2E80}" && own.contains(word))
+        };
         let uses: Vec<f64> = texts
             .iter()
             .map(|words| words.iter().filter(is_match).count() as f64)
@@ -66,5 +78,18 @@ mod tests {
             "{found:?}"
         );
         assert_eq!(scores("what was it", &texts), None);
+        let texts = [
+            "The dentist is Dr Roy",
+            "The WiFi password is on the router",
+        ]
+        .map(String::from);
+        for (question, wanted) in [("dent", [true, false]), ("wi-fi", [false, true])] {
+            let found: Vec<bool> = scores(question, &texts)
+                .unwrap()
+                .iter()
+                .map(|score| *score > 0.0)
+                .collect();
+            assert_eq!(found, wanted, "{question}");
+        }
     }
 }

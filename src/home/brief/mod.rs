@@ -1,5 +1,6 @@
 //! The day at a glance: `household_summary`, `brief_get` and `brief_preferences`.
 
+pub mod missed;
 mod sections;
 
 use crate::home::household::{AllergyFindings, AllergyWarning};
@@ -10,6 +11,7 @@ use crate::{
     foods::food::Foods,
     home::{
         calendar::reminders::{self, Occurrence},
+        events::{listing::EventView, occurrences},
         family::{Chore, chores::ChoreView},
         household::{FailedJob, Household, NoFields, settings::Detail},
         list::Line,
@@ -17,7 +19,7 @@ use crate::{
         money::bills::BillView,
         pantry::{PantryItem, pantry_query, stock::PantryView},
     },
-    values::{Answer, Result, limits, speech},
+    values::{Answer, Result, dates, limits, speech},
 };
 
 pub use sections::{Section, Source};
@@ -27,6 +29,8 @@ pub use sections::{Section, Source};
 pub struct Wanted {
     detail: Option<Detail>,
     topics: Option<Vec<Source>>,
+    /// A past day
+    since: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -79,6 +83,17 @@ fn allergies_today(home: &Household) -> Result<AllergyFindings> {
 
 pub fn get(home: &Household, input: Wanted) -> Result<Answer<Brief>> {
     let detail = input.detail.unwrap_or(home.settings.brief);
+    if let Some(since) = &input.since {
+        let sections = missed::sections(home, dates::parse_past(since, home.today())?)?;
+        return Ok(Answer {
+            spoken: missed::say(&sections),
+            fields: Brief {
+                detail,
+                sections,
+                allergy_warnings: Vec::new(),
+            },
+        });
+    }
     let sections = sections(home, detail, &input.topics.unwrap_or_default())?;
     let has_meals = sections
         .iter()
@@ -131,6 +146,8 @@ pub struct Summary {
     tonight: Option<MealView>,
     open_chores: Vec<ChoreView>,
     /// Through tomorrow.
+    events: Vec<EventView>,
+    /// Through tomorrow.
     reminders: Vec<Occurrence>,
     /// Overdue, or due within a week.
     bills: Vec<BillView>,
@@ -168,6 +185,11 @@ pub fn summary(home: &Household, _: NoFields) -> Result<Answer<Summary>> {
         tonight: Meal::on(home, today, Slot::Dinner)?
             .as_ref()
             .map(Meal::shown),
+        events: occurrences::between(home, today, dates::plus_days(today, 1))?
+            .into_iter()
+            .take(limits::PAGE)
+            .map(EventView::of)
+            .collect(),
         reminders: reminders::coming(home, 1)?
             .into_iter()
             .take(limits::PAGE)

@@ -8,6 +8,7 @@ use crate::{
     foods::food::Foods,
     home::{
         calendar::reminders,
+        events::{Subscription, listing, occurrences},
         family::{Chore, chores},
         household::{FailedJob, Household, settings::Detail},
         list::groceries,
@@ -22,6 +23,7 @@ use crate::{
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Source {
+    Events,
     Meals,
     Pantry,
     Groceries,
@@ -37,6 +39,7 @@ pub enum Urgency {
     Overdue,
     Today,
     Soon,
+    Whenever,
     Nothing,
 }
 
@@ -78,7 +81,8 @@ impl Report {
 }
 
 impl Source {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
+        Self::Events,
         Self::Meals,
         Self::Pantry,
         Self::Groceries,
@@ -96,6 +100,7 @@ impl Source {
             full,
             items,
         } = match self {
+            Self::Events => events(home, days_ahead)?,
             Self::Meals => meals(home, days_ahead)?,
             Self::Pantry => pantry(home)?,
             Self::Groceries => groceries(home)?,
@@ -117,6 +122,38 @@ impl Source {
             urgency,
         })
     }
+}
+
+fn events(home: &Household, days_ahead: i64) -> Result<Report> {
+    let today = home.today();
+    let mut coming = occurrences::between(home, today, dates::plus_days(today, days_ahead))?;
+    coming.retain(|event| event.end >= home.now);
+    // The school holidays are not news on their ninth day.
+    coming.sort_by_key(|event| event.start.date() < today);
+    let stale = Subscription::warnings(home)?.into_iter().next();
+    let Some(first) = coming.first() else {
+        return Ok(match stale {
+            Some(warning) => Report {
+                urgency: Urgency::Soon,
+                ..Report::quiet(warning)
+            },
+            None => Report::quiet("Nothing is coming up on the calendar."),
+        });
+    };
+    let sentences: Vec<String> = [listing::say(&coming, today)]
+        .into_iter()
+        .chain(stale)
+        .collect();
+    Ok(Report {
+        urgency: if first.start.date() == today {
+            Urgency::Today
+        } else {
+            Urgency::Soon
+        },
+        headline: format!("Next is {}.", first.phrase(today)),
+        full: sentences.join(" "),
+        items: coming.len(),
+    })
 }
 
 fn meals(home: &Household, days_ahead: i64) -> Result<Report> {
@@ -216,12 +253,18 @@ fn groceries(home: &Household) -> Result<Report> {
 fn chores(home: &Household, days_ahead: i64) -> Result<Report> {
     let open = Chore::open(home)?;
     let today = home.today();
-    let due: Vec<&Chore> = open
+    let mut due: Vec<&Chore> = open
         .iter()
         .filter(|chore| chore.is_due(dates::plus_days(today, days_ahead)))
         .collect();
+    // A routine chore that is late has most likely been done, by someone who ticks nothing.
+    let is_only_unticked =
+        |chore: &Chore| chore.repeat.is_some() && chore.due.is_some_and(|due| due < today);
+    due.sort_by_key(|chore| is_only_unticked(chore));
     let urgency = match due.first().map(|chore| chore.due) {
         None => return Ok(Report::quiet(chores::say_due(&open, today))),
+        Some(_) if due.iter().all(|chore| is_only_unticked(chore)) => Urgency::Whenever,
+        Some(Some(day)) if day < dates::plus_days(today, -1) => Urgency::Whenever,
         Some(Some(day)) if day < today => Urgency::Overdue,
         Some(Some(day)) if day == today => Urgency::Today,
         Some(_) => Urgency::Soon,

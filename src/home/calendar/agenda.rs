@@ -1,10 +1,11 @@
-//! Meals, chores, bills and reminders as calendar events, one an occurrence.
+//! Events, meals, chores, bills and reminders as calendar events, one an occurrence.
 
 use jiff::{Timestamp, civil::Date};
 
 use super::reminders;
 use crate::{
     home::{
+        events::occurrences,
         family::{Chore, chores::RepeatFrom},
         household::Household,
         meals::Meal,
@@ -14,11 +15,14 @@ use crate::{
 };
 
 const DAYS_AHEAD: i64 = 90;
+const EVENT_DAYS_AHEAD: i64 = 366;
 const DAYS_BACK: i64 = 7;
 
 pub enum When {
-    Day(Date),
+    /// The first and the last.
+    Days(Date, Date),
     At(Timestamp),
+    Between(Timestamp, Timestamp),
 }
 
 pub struct Event {
@@ -30,7 +34,7 @@ pub struct Event {
 
 /// The day that it is due, however overdue, then its repeats. Each is spelled out, since no RRULE
 /// clamps to a month's end as Steward does.
-fn days(due: Date, repeat: Option<&Repeat>, after: Date, last: Date) -> Vec<Date> {
+pub fn days(due: Date, repeat: Option<&Repeat>, after: Date, last: Date) -> Vec<Date> {
     let later = repeat
         .into_iter()
         .flat_map(|repeat| repeat.starting(dates::plus_days(after, 1).into()))
@@ -63,11 +67,26 @@ pub fn events(home: &Household) -> Result<Vec<Event>> {
                 speech::capitalized(&meal.slot.to_string()),
                 meal.name()
             ),
-            When::Day(meal.date),
+            When::Days(meal.date, meal.date),
         );
     }
-    for (chore, due) in home
-        .all::<Chore>()?
+    // Whoever reads this feed has the subscribed calendars already, and would see them twice.
+    for event in occurrences::own_between(
+        home,
+        dates::plus_days(today, -DAYS_BACK),
+        dates::plus_days(today, EVENT_DAYS_AHEAD),
+    )? {
+        let when = match event.all_day {
+            true => When::Days(event.start.date(), event.last_day()),
+            false => When::Between(event.start.timestamp(), event.end.timestamp()),
+        };
+        add(
+            format!("event {} {}", event.event_id, event.usual_start),
+            event.name(),
+            when,
+        );
+    }
+    for (chore, due) in Chore::open(home)?
         .iter()
         .filter_map(|chore| Some((chore, chore.due?)))
     {
@@ -90,7 +109,7 @@ pub fn events(home: &Household) -> Result<Vec<Event>> {
             add(
                 format!("chore {} {day}", text::key(&chore.name)),
                 format!("{}{who}", speech::capitalized(&chore.name)),
-                When::Day(day),
+                When::Days(day, day),
             );
         }
     }
@@ -99,7 +118,7 @@ pub fn events(home: &Household) -> Result<Vec<Event>> {
             add(
                 format!("bill {} {day}", text::key(&bill.name)),
                 format!("Bill: {}, {}", bill.name, bill.amount),
-                When::Day(day),
+                When::Days(day, day),
             );
         }
     }

@@ -1,6 +1,6 @@
 //! `reminders_update`.
 
-use jiff::{SignedDuration, Timestamp, ZonedDateTime, tz::TimeZone};
+use jiff::{SignedDuration, Timestamp, ZonedDateTime, civil::Date, tz::TimeZone};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,10 +10,11 @@ use super::{
 };
 use crate::{
     home::{
+        events::Event,
         family::Member,
         household::{Edits, Household},
     },
-    values::{Error, Result, error::required, limits, repeat::Repeat, speech, text, times},
+    values::{Error, Result, dates, error::required, limits, repeat::Repeat, speech, text, times},
 };
 
 const UPCOMING: usize = 10;
@@ -35,7 +36,8 @@ pub enum Op {
 pub struct ReminderEdit {
     pub op: Op,
     pub text: String,
-    /// Household time: "2027-03-09T18:30" or "tomorrow 18:30"
+    pub new_text: Option<String>,
+    /// Household time: "tomorrow 18:30". With cancel, only that occurrence
     pub at: Option<String>,
     /// Instead of at: this long from now
     pub minutes: Option<u32>,
@@ -50,6 +52,15 @@ pub struct Upcoming {
 }
 
 pub fn update(home: &mut Household, input: Edits<ReminderEdit>) -> Result<Upcoming> {
+    let adds_one = input.edits.iter().any(|edit| edit.op == Op::Add);
+    let upcoming = apply_all(home, input)?;
+    if adds_one {
+        home.warn_if_nobody_is_reached()?;
+    }
+    Ok(upcoming)
+}
+
+pub fn apply_all(home: &mut Household, input: Edits<ReminderEdit>) -> Result<Upcoming> {
     let now = home.now.timestamp();
     let zone = home.now.time_zone().clone();
     let mut last = None;
@@ -109,7 +120,20 @@ fn pick(
                 .is_some_and(|time| time.timestamp() == at)
         })
     });
-    text::pick(words, all, |reminder| &reminder.text, "among the reminders")
+    if let Some(reminder) = text::find(words, all, |reminder| &reminder.text)? {
+        return Ok(reminder);
+    }
+    let mut events = home.all::<Event>()?;
+    events.retain(|event| {
+        event.remind_minutes.is_some() && text::key(&event.title) == text::key(words)
+    });
+    Err(match events.first() {
+        Some(event) => Error::invalid(format!(
+            "That reminder comes with the event {}. Change the event's reminder, or skip the event.",
+            event.title
+        )),
+        None => text::missing(words, "among the reminders"),
+    })
 }
 
 fn apply(home: &mut Household, edit: &ReminderEdit) -> Result<Option<Reminder>> {
@@ -134,7 +158,13 @@ fn apply(home: &mut Household, edit: &ReminderEdit) -> Result<Option<Reminder>> 
         .minutes
         .or((edit.op == Op::Snooze).then_some(SNOOZE_MINUTES))
         .map(|minutes| i64::from(minutes.min(1 << 24)));
+    let whole_day = edit
+        .at
+        .as_deref()
+        .filter(|_| edit.op == Op::Cancel)
+        .and_then(|at| home.date(at).ok());
     let (at, exact) = match (&edit.at, minutes) {
+        _ if whole_day.is_some() => (None, None),
         (Some(at), _) => (Some(times::parse(at, &home.now)?), times::exact(at)),
         (None, Some(minutes)) => {
             // To the minute, so that a preview still holds a moment later.
@@ -151,14 +181,16 @@ fn apply(home: &mut Household, edit: &ReminderEdit) -> Result<Option<Reminder>> 
         .map(|time| time.timestamp());
     let instant = exact.or(by_the_clock);
     let mut reminder = match edit.op {
-        Op::Add => Reminder {
-            text: words,
-            at: required(at, "a time")?,
-            repeat: None,
-            member: None,
-            done_through: None,
-            snoozed_until: None,
-        },
+        Op::Add => {
+            let new = Reminder {
+                text: words,
+                at: required(at, "a time")?,
+                member: member.clone(),
+                ..Reminder::default()
+            };
+            // Saying it again must not end its repeats.
+            home.get::<Reminder>(&new.key())?.unwrap_or(new)
+        }
         _ => pick(home, edit, &words, member.as_ref(), instant)?,
     };
     if edit.op != Op::Add {
@@ -166,7 +198,28 @@ fn apply(home: &mut Household, edit: &ReminderEdit) -> Result<Option<Reminder>> 
     }
     let today = home.today();
     let when = |time: Timestamp| times::spoken(&time.to_zoned_datetime(zone.clone()), today);
+    if let Some(words) = &edit.new_text {
+        reminder.text = text::line(words, TEXT_CHARS, "reminder")?;
+    }
     match edit.op {
+        Op::Cancel if reminder.repeat.is_some() && edit.at.is_some() => {
+            let phrase = cancel_one(home, &mut reminder, instant, whole_day)?;
+            home.did(("cancel the reminder", "canceled the reminder"), phrase, "");
+            home.remark("Its other times stay.");
+        }
+        // Its times stay as they are, a snooze included.
+        Op::Edit if at.is_none() && edit.repeat.is_none() => {
+            reminder.member = member.or(reminder.member.filter(|_| !is_for_all));
+            let next = reminder
+                .occurrences(now - STALE, Timestamp::MAX, &zone, 1)
+                .pop()
+                .ok_or_else(passed)?;
+            home.did(
+                ("change the reminder to", "changed the reminder to"),
+                reminder.phrase(&next, today),
+                "",
+            );
+        }
         Op::Cancel => {
             home.did(
                 ("cancel the reminder", "canceled the reminder"),
@@ -303,6 +356,37 @@ fn apply(home: &mut Household, edit: &ReminderEdit) -> Result<Option<Reminder>> 
     }
     home.put(&reminder.key(), &reminder)
         .map(|()| Some(reminder))
+}
+
+/// Cancels the occurrence at that instant, or those on that day, and returns the first in words.
+fn cancel_one(
+    home: &Household,
+    reminder: &mut Reminder,
+    instant: Option<Timestamp>,
+    day: Option<Date>,
+) -> Result<String> {
+    let zone = home.now.time_zone();
+    let day_start = day.and_then(|day| times::in_zone(day.into(), zone));
+    let start = required(
+        instant.or(day_start.map(|start| start.timestamp())),
+        "a real time",
+    )?;
+    let is_named =
+        |time: &ZonedDateTime| Some(time.timestamp()) == instant || Some(time.date()) == day;
+    let named: Vec<ZonedDateTime> = reminder
+        .scheduled(start, zone)
+        .take_while(is_named)
+        .collect();
+    let first = named.first().ok_or_else(|| {
+        Error::not_found("That reminder is not set for then. Give one of its times, or no time to cancel them all.")
+    })?;
+    reminder
+        .cancelled
+        .retain(|time| time.date() >= dates::plus_days(home.today(), -2));
+    reminder
+        .cancelled
+        .extend(named.iter().map(ZonedDateTime::datetime));
+    Ok(reminder.phrase(first, home.today()))
 }
 
 fn passed() -> Error {

@@ -1,12 +1,14 @@
 //! Reminders: when each occurs, and `reminders_get`.
 
+use super::event_reminders;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime, civil::DateTime, tz::TimeZone};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
 use crate::{
-    home::household::Household,
+    home::{events, household::Household},
     plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
     values::{
         Answer, Error, Result, dates, hash, limits, paging, repeat::Repeat, speech, text, times,
@@ -18,8 +20,10 @@ pub const STALE: SignedDuration = SignedDuration::from_hours(24);
 pub(super) const REMINDERS: usize = 500;
 pub(super) const TEXT_CHARS: usize = 200;
 const LISTED: usize = 1_000;
+/// How far ahead ringing looks for the reminders of events, before it looks again.
+const EVENT_DAYS_AHEAD: i32 = 14;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Reminder {
     pub text: String,
     /// Wall-clock time, so it stays put when the clocks change.
@@ -29,6 +33,12 @@ pub struct Reminder {
     /// Occurrences up to this instant are dealt with.
     pub done_through: Option<Timestamp>,
     pub snoozed_until: Option<Timestamp>,
+    /// Occurrences that were cancelled, while the rest stay.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub cancelled: BTreeSet<DateTime>,
+    /// Such a reminder is never stored. It is worked out from its event, and so follows it.
+    #[serde(skip)]
+    pub event: Option<Box<events::Occurrence>>,
 }
 
 impl Reminder {
@@ -62,7 +72,9 @@ impl Reminder {
         );
         let zone = zone.clone();
         let mut last = self.done_through;
+        let cancelled = self.cancelled.clone();
         times
+            .filter(move |time| !cancelled.contains(time))
             .filter_map(move |time| times::in_zone(time, &zone))
             .filter(move |time| {
                 // A time that moved forward out of a gap can land on the next one, and then they
@@ -103,7 +115,18 @@ impl Reminder {
             .is_empty()
     }
 
+    /// Whom it is for. Empty for nobody in particular.
+    pub fn members(&self) -> Vec<String> {
+        match &self.event {
+            Some(event) => event.members.clone(),
+            None => self.member.iter().cloned().collect(),
+        }
+    }
+
     pub fn phrase(&self, at: &ZonedDateTime, today: jiff::civil::Date) -> String {
+        if let Some(event) = &self.event {
+            return format!("{} ahead of {}", times::clock(at), event.phrase(today));
+        }
         format!(
             "{}{} {}",
             self.text,
@@ -130,6 +153,11 @@ impl Entry for Reminder {
             repeat.validate()?;
         }
         text::line(&self.text, TEXT_CHARS, "reminder")?;
+        limits::at_most(
+            self.cancelled.len(),
+            LISTED,
+            "cancelled times for a reminder",
+        )?;
         text::check_stored(
             self.member.as_deref().unwrap_or_default(),
             limits::NAME_CHARS,
@@ -155,13 +183,23 @@ impl Entry for Reminder {
                     times::clock(&local)
                 )])
             }
-            _ => Ok(Vec::new()),
+            _ => {
+                let cancelled = after
+                    .cancelled
+                    .difference(&before.cancelled)
+                    .map(|time| format!("not on {}", time.date()));
+                let restored = before
+                    .cancelled
+                    .difference(&after.cancelled)
+                    .map(|time| format!("on {} again", time.date()));
+                Ok(cancelled.chain(restored).collect())
+            }
         }
     }
 
     fn state(&self) -> String {
         let extras = [
-            self.repeat.as_ref().map(|repeat| repeat.rule.clone()),
+            self.repeat.as_ref().map(Repeat::spoken),
             self.member.as_ref().map(|name| format!("for {name}")),
             self.done_through.map(|done| format!("done through {done}")),
             self.snoozed_until.map(|_| "snoozed".to_owned()),
@@ -185,7 +223,7 @@ pub fn between(
     end: Timestamp,
 ) -> Result<Vec<(ZonedDateTime, Reminder)>> {
     let mut all: Vec<(ZonedDateTime, Reminder)> = Vec::new();
-    for reminder in home.all::<Reminder>()? {
+    for reminder in event_reminders::and_the_rest(home, start, end)? {
         let end = all
             .get(LISTED - 1)
             .map_or(end, |(last, _)| last.timestamp());
@@ -201,23 +239,26 @@ pub fn between(
     Ok(all)
 }
 
-/// From now to the end of the day that is `days` ahead.
+/// From now to the end of the day that is `days` ahead, without those of events, which are shown themselves.
 pub fn coming(home: &Household, days: i64) -> Result<Vec<(ZonedDateTime, Reminder)>> {
     let end = times::in_zone(
         dates::plus_days(home.today(), days + 1).into(),
         home.now.time_zone(),
     );
-    between(
+    let mut all = between(
         home,
         home.now.timestamp(),
         end.map_or(Timestamp::MAX, |end| end.timestamp()),
-    )
+    )?;
+    all.retain(|(_, reminder)| reminder.event.is_none());
+    Ok(all)
 }
 
 pub struct Ringing {
     /// The same on every try, so that a receiver can drop a repeat.
     pub id: String,
     pub text: String,
+    pub members: Vec<String>,
 }
 
 /// How far ringing got under each recent setting of quiet hours, so that changing them neither loses a held
@@ -249,15 +290,23 @@ pub fn ringing(
         .max()
         .unwrap_or(Timestamp::MIN)
         .max(earlier(now));
-    let released = |quiet: Option<times::Hours>, at: &ZonedDateTime| {
-        quiet.map_or(at.timestamp(), |quiet| {
-            quiet.first_moment_outside(at).timestamp()
-        })
-    };
-    let rings_at = |at: &ZonedDateTime| released(quiet_hours, at);
     let mut due = Vec::new();
-    let mut waiting = Vec::new();
-    for reminder in home.all::<Reminder>()? {
+    let horizon = now + STALE * EVENT_DAYS_AHEAD;
+    let mut waiting = Vec::from_iter(event_reminders::are_to_come(home)?.then_some(horizon));
+    for reminder in event_reminders::and_the_rest(home, earlier(since), horizon)? {
+        let released = |quiet: Option<times::Hours>, at: &ZonedDateTime| {
+            let held_until = quiet.map_or(at.timestamp(), |quiet| {
+                quiet.first_moment_outside(at).timestamp()
+            });
+            match &reminder.event {
+                // It would be no use after the early train has left.
+                Some(event) if !event.all_day && held_until >= event.start.timestamp() => {
+                    at.timestamp()
+                }
+                _ => held_until,
+            }
+        };
+        let rings_at = |at: &ZonedDateTime| released(quiet_hours, at);
         // With a clock that was set back, `since` is still to come. What falls on the very moment
         // is found twice, harmlessly.
         let mut all = reminder.occurrences(earlier(since), now.max(since), zone, LISTED);
@@ -274,7 +323,11 @@ pub fn ringing(
                 .rfind(|at| rings_at(at) <= now)
                 .map(|at| Ringing {
                     id: reminder.notice_id(at),
-                    text: speech::capitalized(&reminder.phrase(at, home.today())),
+                    text: speech::capitalized(&match &reminder.event {
+                        Some(event) => event.phrase(home.today()),
+                        None => reminder.phrase(at, home.today()),
+                    }),
+                    members: reminder.members(),
                 }),
         );
     }
@@ -291,7 +344,7 @@ pub fn is_still_open(home: &Household, notice_id: &str) -> Result<bool> {
     let now = home.now.timestamp();
     // It may have been held for quiet hours, then rung late, and then been tried for a day.
     let earliest = now.saturating_sub(STALE * 4).unwrap_or(now);
-    for reminder in home.all::<Reminder>()? {
+    for reminder in event_reminders::and_the_rest(home, earliest, now + STALE)? {
         let rung = reminder.occurrences(
             earliest,
             now + SignedDuration::from_secs(1),
@@ -357,8 +410,13 @@ pub fn say(all: &[(ZonedDateTime, Reminder)], today: jiff::civil::Date) -> Strin
 
 pub fn get(home: &Household, input: Span) -> Result<Answer<Reminders>> {
     // A date as `to` takes in all of that day.
+    let first_day = input
+        .from
+        .as_ref()
+        .and_then(|from| home.date(from).ok())
+        .unwrap_or(home.today());
     let edge = |given: &String, is_end: bool| {
-        let time = match home.date(given) {
+        let time = match dates::parse_end(given, first_day, home.today()) {
             Ok(date) => dates::plus_days(date, is_end.into()).into(),
             Err(_) => times::parse(given, &home.now)?
                 .saturating_add(SignedDuration::from_secs(is_end.into())),

@@ -23,10 +23,7 @@ fn reminders_for(meal: Option<&Meal>, today: Date) -> Vec<(String, Reminder)> {
     let reminder = |title: &String| Reminder {
         text: format!("Take the {title} out of the freezer"),
         at: dates::plus_days(meal.date, -1).to_datetime(time(HOUR, 0, 0, 0)),
-        repeat: None,
-        member: None,
-        done_through: None,
-        snoozed_until: None,
+        ..Reminder::default()
     };
     frozen
         .map(|dish| (dish.title.clone(), reminder(&dish.title)))

@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::{
     candidates::{self, Candidate, Larder, Refusal},
     shortlist,
-    week::{Planned, Week},
+    week::{Planned, Week, is_quick},
 };
 use crate::{
     foods::table::Diet,
     home::{
+        events::{Occurrence, occurrences},
         family::tastes::{Dislike, Tastes},
         household::Household,
         meals::{Dish, Meal, Slot, history::History, meal_edits, meal_plan},
@@ -23,7 +24,7 @@ use crate::{
 };
 
 const AVOIDED: usize = 50;
-/// A dish that is planned this near to the days asked for is not proposed again.
+/// A dish that is planned this near to the days asked for is a last resort.
 const DAYS_APART: i64 = 6;
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -80,6 +81,8 @@ pub(super) struct Night {
     /// That suits everyone.
     pub diet: Diet,
     pub kept: Option<String>,
+    /// The event that takes the time in which dinner would be cooked.
+    pub busy_with: Option<String>,
 }
 
 impl Night {
@@ -126,6 +129,7 @@ pub struct ProposedDinner {
     pub card: RecipeCard,
     pub servings: Option<u32>,
     pub why: String,
+    pub is_quick_for_an_event: bool,
 }
 
 #[derive(Default)]
@@ -135,11 +139,21 @@ pub struct Proposal {
     pub shortcomings: Vec<String>,
 }
 
-fn free_nights(wishes: &Wishes, tastes: &Tastes, meals: &[Meal]) -> Vec<Night> {
-    let days = wishes
-        .from
-        .series(jiff::Span::new().days(1))
-        .take_while(|day| *day <= wishes.last);
+/// Whether it takes half an hour or more between four and half past seven. A trip of days leaves the evening as it was.
+fn takes_the_evening(event: &Occurrence, day: Date) -> bool {
+    let start = event.start.datetime().max(day.at(16, 0, 0, 0));
+    let end = event.end.datetime().min(day.at(19, 30, 0, 0));
+    let is_brief = event.start.duration_until(&event.end).as_hours() < 16;
+    !event.all_day && is_brief && start.duration_until(end).as_mins() >= 30
+}
+
+fn free_nights(
+    wishes: &Wishes,
+    tastes: &Tastes,
+    meals: &[Meal],
+    events: &[Occurrence],
+) -> Vec<Night> {
+    let days = dates::each_day(wishes.from, wishes.last);
     // A dinner that is marked as skipped is a night out, and no gap.
     let is_free = |day: &Date| {
         meals
@@ -154,6 +168,10 @@ fn free_nights(wishes: &Wishes, tastes: &Tastes, meals: &[Meal]) -> Vec<Night> {
             .iter()
             .find(|(day, _)| *day == date)
             .map(|(_, name)| name.clone()),
+        busy_with: events
+            .iter()
+            .find(|event| takes_the_evening(event, date))
+            .map(|event| event.title.clone()),
     };
     days.filter(is_free).map(night).collect()
 }
@@ -184,7 +202,8 @@ pub fn choose(home: &Household, wishes: &Wishes) -> Result<Proposal> {
         dates::plus_days(wishes.last, DAYS_APART),
     );
     let mut meals = Meal::between(home, near.0, near.1)?;
-    let nights = free_nights(wishes, &setting.tastes, &meals);
+    let events = occurrences::between(home, wishes.from, wishes.last)?;
+    let nights = free_nights(wishes, &setting.tastes, &meals, &events);
     if nights.is_empty() {
         return Ok(Proposal {
             shortcomings: vec!["Those nights are already planned.".into()],
@@ -258,6 +277,8 @@ pub fn choose(home: &Household, wishes: &Wishes) -> Result<Proposal> {
                 card: candidate.card.clone(),
                 servings: candidate.servings,
                 why: week.why(night, candidate, &choice, today),
+                is_quick_for_an_event: night.busy_with.is_some()
+                    && is_quick(candidate.card.minutes),
             });
         }
     }
@@ -306,7 +327,11 @@ pub fn propose(home: &mut Household, input: Request) -> Result<Proposed> {
     let proposal = choose(home, &Wishes::of(home, input)?)?;
     let mut plan = Vec::new();
     let mut phrases = Vec::new();
+    let mut busy_days = Vec::new();
     for dinner in proposal.dinners {
+        if dinner.is_quick_for_an_event {
+            busy_days.push(dinner.date.strftime("%A").to_string());
+        }
         let dish = Dish {
             servings: dinner.servings,
             ..Dish::of_recipe(home, &dinner.card)?
@@ -327,6 +352,11 @@ pub fn propose(home: &mut Household, input: Request) -> Result<Proposed> {
     }
     if !phrases.is_empty() {
         home.did(("plan", "planned"), speech::some(&phrases, NAMED), "");
+    }
+    match busy_days.as_slice() {
+        [] => {}
+        [day] => home.remark(format!("{day} is busy, so its dinner is quick.")),
+        _ => home.remark("The busy evenings get quick dinners."),
     }
     for sentence in proposal.shortcomings {
         home.remark(&sentence);

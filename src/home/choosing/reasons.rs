@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use super::{
     candidates::{Candidate, Need, Supply},
     proposal::Night,
-    week::{Choice, QUICK_MINUTES, Week},
+    week::{Choice, Week, is_quick},
 };
 use crate::{
     foods::table::Diet,
@@ -144,7 +144,17 @@ impl Week<'_> {
                 .chain(self.planned.iter().map(|dinner| dinner.main_ingredient));
             choice.len() > 2 && mains.filter(|other| *other == Some(main)).count() == 1
         };
+        let busy = |event: &String| match card.minutes {
+            Some(minutes) if is_quick(card.minutes) => format!(
+                "Takes {}, as there is {event} that evening",
+                speech::duration(minutes.into())
+            ),
+            _ => {
+                format!("There is {event} that evening, and no quick dinner suits, so start early")
+            }
+        };
         let reasons = [
+            night.busy_with.as_ref().map(busy),
             self.saving(night, candidate, choice, today),
             (to_buy == 0).then(|| "You have everything for it".to_owned()),
             card.rating
@@ -152,7 +162,7 @@ impl Week<'_> {
                 .map(|rating| format!("You rated it {rating} out of 5")),
             self.sharing(night, candidate, choice),
             card.minutes
-                .filter(|minutes| *minutes <= QUICK_MINUTES)
+                .filter(|_| is_quick(card.minutes) && night.busy_with.is_none())
                 .map(|minutes| format!("Takes {}", speech::duration(minutes.into()))),
             long_ago.map(|day| format!("Last eaten on {}", day.strftime("%B %-d"))),
             (night.diet != Diet::None).then(|| format!("Suits a {} diet", night.diet)),

@@ -9,7 +9,7 @@ use super::{
     card::{self, Card},
     proposal::{Night, Setting},
     shelves::Shelves,
-    week::{liking_cost, recency_cost},
+    week::{is_quick, liking_cost, recency_cost},
 };
 use crate::{
     foods::{
@@ -27,6 +27,7 @@ const CARDS_WEIGHED: usize = 250;
 const CARDS_FOR_EVERY_NIGHT: usize = 40;
 /// For each diet that the nights have.
 const ROWS_READ: usize = 70;
+const QUICK_FOR_A_BUSY_NIGHT: usize = 3;
 
 pub struct Shortlist {
     pub names: Vec<String>,
@@ -159,6 +160,17 @@ pub fn of(home: &Household, setting: &Setting, nights: &[Night]) -> Result<Short
         let fitting = suitable.iter().filter(|(.., needs)| *needs <= diet);
         let best = fitting.take(ROWS_READ / diets.len() + nights.len());
         names.extend(best.map(|(_, card, _)| card.name.to_string()));
+        let busy = nights
+            .iter()
+            .filter(|night| night.diet == diet && night.busy_with.is_some());
+        let quick = suitable
+            .iter()
+            .filter(|(_, card, needs)| *needs <= diet && is_quick(card.minutes));
+        names.extend(
+            quick
+                .take(QUICK_FOR_A_BUSY_NIGHT * busy.count())
+                .map(|(_, card, _)| card.name.to_string()),
+        );
     }
     names.sort();
     names.dedup();

@@ -34,10 +34,16 @@ const A_KILO_WASTED: f32 = 13.0;
 const BOUGHT_TOO_SOON: f32 = 0.3;
 const SAME_MAIN_INGREDIENT: f32 = 4.5;
 const SAME_ON_THE_NEXT_NIGHT: f32 = 3.0;
-pub const QUICK_MINUTES: u32 = 35;
+const QUICK_MINUTES: u32 = 35;
+/// On a busy evening, for a dish that is not known to be quick. Each minute more adds one.
+const SLOW_WHEN_BUSY: f32 = 35.0;
 const STEPS_A_NIGHT: usize = 3_000;
 const FIRST_TEMPERATURE: f32 = 6.0;
 const LAST_TEMPERATURE: f32 = 0.5;
+
+pub fn is_quick(minutes: Option<u32>) -> bool {
+    minutes.is_some_and(|minutes| minutes <= QUICK_MINUTES)
+}
 
 pub fn liking_cost(rating: Option<u8>) -> f32 {
     match rating {
@@ -156,7 +162,14 @@ impl<'a> Week<'a> {
             0.0
         };
         cost += if candidate.is_disliked { DISLIKED } else { 0.0 };
-        if night.is_a_weeknight() {
+        if night.busy_with.is_some() && !is_quick(candidate.card.minutes) {
+            let over = candidate
+                .card
+                .minutes
+                .unwrap_or(0)
+                .saturating_sub(QUICK_MINUTES);
+            cost += SLOW_WHEN_BUSY + over.min(120) as f32;
+        } else if night.is_a_weeknight() {
             let over = candidate
                 .card
                 .minutes

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Chore, Member,
+    Chore, ChoreDone, Member,
     chores::{RepeatFrom, Rotation},
 };
 use crate::{
@@ -20,6 +20,7 @@ pub enum Op {
     Edit,
     Skip,
     Rotate,
+    Untick,
     Remove,
 }
 
@@ -34,6 +35,8 @@ pub struct ChoreEdit {
     pub repeat_from: Option<RepeatFrom>,
     pub assignees: Option<Vec<String>>,
     pub rotation: Option<Rotation>,
+    /// Never overdue
+    pub lapses: Option<bool>,
 }
 
 pub fn update(home: &mut Household, input: Edits<ChoreEdit>) -> Result<NoFields> {
@@ -45,7 +48,12 @@ fn apply(home: &mut Household, edit: ChoreEdit) -> Result<()> {
     let name = text::name(&edit.name)?;
     let today = home.today();
     let mut chore = match edit.op {
-        Op::Add if home.get::<Chore>(&text::key(&name))?.is_some() => {
+        Op::Add
+            if home
+                .get::<Chore>(&text::key(&name))?
+                .and_then(|chore| chore.as_on(today))
+                .is_some() =>
+        {
             return Err(Error::invalid(format!(
                 "{name} is already a chore. Edit it instead."
             )));
@@ -54,6 +62,7 @@ fn apply(home: &mut Household, edit: ChoreEdit) -> Result<()> {
             name,
             ..Chore::default()
         },
+        Op::Untick => ChoreDone::take_back(home, &name)?,
         _ => Chore::pick(home, &name)?,
     };
     match edit.op {
@@ -64,7 +73,15 @@ fn apply(home: &mut Household, edit: ChoreEdit) -> Result<()> {
                 ("change the chore to", "changed the chore to")
             };
             describe(home, &mut chore, edit)?;
-            home.did(verb, chore.phrase(today), "");
+            let repeating = chore
+                .repeat
+                .as_ref()
+                .map(|repeat| format!(", repeating {}", repeat.spoken()));
+            home.did(
+                verb,
+                chore.phrase(today) + &repeating.unwrap_or_default(),
+                "",
+            );
         }
         Op::Skip => {
             let next = chore.advance(today.max(chore.due.unwrap_or(today)));
@@ -102,6 +119,7 @@ fn apply(home: &mut Household, edit: ChoreEdit) -> Result<()> {
                 "",
             );
         }
+        Op::Untick => home.did(("mark", "marked"), &chore.name, "as not done"),
         Op::Remove => {
             home.did(("remove the chore", "removed the chore"), &chore.name, "");
             return home.delete::<Chore>(&text::key(&chore.name));
@@ -115,6 +133,7 @@ fn describe(home: &Household, chore: &mut Chore, edit: ChoreEdit) -> Result<()> 
         edit.repeat_from.unwrap_or(chore.repeat_from),
         edit.rotation.unwrap_or(chore.rotation),
     );
+    chore.lapses = edit.lapses.unwrap_or(chore.lapses);
     let is_undated = edit.due.as_deref() == Some("never");
     chore.due.take_if(|_| is_undated);
     let due = edit

@@ -14,6 +14,8 @@ use crate::{
 
 /// How far back the fair-share tally looks.
 const TALLY_DAYS: i64 = 30;
+/// Ten years of a daily chore.
+const MISSED_TURNS_COUNTED: usize = 3_660;
 
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, strum::Display,
@@ -48,6 +50,9 @@ pub struct Chore {
     pub rotation: Rotation,
     /// Whose turn it is.
     pub assignee: Option<String>,
+    /// A day that nobody ticks is let go, and is never overdue.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lapses: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -60,13 +65,14 @@ pub struct ChoreView {
     repeat_from: RepeatFrom,
     assignees: Vec<String>,
     rotation: Rotation,
+    lapses: bool,
 }
 
 impl Chore {
     pub fn pick(home: &Household, name: &str) -> Result<Self> {
         text::pick(
             &text::name(name)?,
-            home.all::<Self>()?,
+            Self::open(home)?,
             |chore| &chore.name,
             "among the chores",
         )
@@ -74,9 +80,36 @@ impl Chore {
 
     /// Soonest first, and those with no date last.
     pub fn open(home: &Household) -> Result<Vec<Self>> {
-        let mut chores = home.all::<Self>()?;
+        let all = home.all::<Self>()?.into_iter();
+        let mut chores: Vec<Self> = all.filter_map(|chore| chore.as_on(home.today())).collect();
         chores.sort_by_key(|chore| chore.due.unwrap_or(Date::MAX));
         Ok(chores)
+    }
+
+    /// One that lapses moves on with the days, and so do its turns. `None` once its last day has gone.
+    pub fn as_on(mut self, today: Date) -> Option<Self> {
+        let Some(due) = self.due.filter(|due| self.lapses && *due < today) else {
+            return Some(self);
+        };
+        let repeat = self.repeat.as_ref()?;
+        self.due = Some(repeat.day_after(dates::plus_days(today, -1))?);
+        if self.assignees.len() > 1 && self.rotation == Rotation::Turns {
+            let later = repeat
+                .starting(dates::plus_days(due, 1).into())
+                .take(MISSED_TURNS_COUNTED);
+            let missed_after_it = later.take_while(|time| time.date() < today).count();
+            self.assignee = self
+                .queue_after(None)
+                .into_iter()
+                .cycle()
+                .nth(missed_after_it);
+        }
+        Some(self)
+    }
+
+    /// What a person's own device shows: their turns, and what anyone may do.
+    pub fn is_for(&self, member: &str) -> bool {
+        self.assignee.as_ref().is_none_or(|name| name == member)
     }
 
     pub fn is_due(&self, today: Date) -> bool {
@@ -148,6 +181,7 @@ impl Chore {
             repeat_from: self.repeat_from,
             assignees: self.assignees.clone(),
             rotation: self.rotation,
+            lapses: self.lapses,
         }
     }
 }
@@ -187,7 +221,10 @@ impl Entry for Chore {
                 .map_or("any time".into(), |due| format!("due {due}")),
         ];
         parts.extend(self.assignee.iter().map(|name| format!("{name}'s turn")));
-        parts.extend(self.repeat.iter().map(|repeat| repeat.rule.clone()));
+        parts.extend(self.repeat.iter().map(Repeat::spoken));
+        if self.lapses {
+            parts.push("lapses if it is not done".into());
+        }
         if self.repeat_from == RepeatFrom::Done {
             parts.push("counted from when it is done".into());
         }
@@ -212,9 +249,62 @@ pub struct ChoreDone {
     pub by: Option<String>,
     #[schemars(with = "String")]
     pub date: Date,
+    /// The chore as it was, so that the tick can be taken back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    was: Option<Box<Chore>>,
 }
 
 impl ChoreDone {
+    fn shown(self) -> Self {
+        Self { was: None, ..self }
+    }
+
+    /// The ticks that can still be taken back, each with the chore as it was.
+    pub fn today(home: &Household) -> Result<Vec<(Self, Chore)>> {
+        let done = home.dated::<Self>(home.today(), home.today())?.into_iter();
+        let mut ticks: Vec<(Self, Chore)> = done
+            .filter_map(|mut done| done.was.take().map(|was| (done, *was)))
+            .rev()
+            .collect();
+        ticks.dedup_by(|earlier, latest| earlier.0.chore == latest.0.chore);
+        Ok(ticks)
+    }
+
+    /// Takes back today's latest tick of a chore. Returns the chore with the day and the turn that it had.
+    pub(super) fn take_back(home: &mut Household, name: &str) -> Result<Chore> {
+        let (_, was) = text::pick(
+            name,
+            Self::today(home)?,
+            |(done, _)| &done.chore,
+            "among the chores that were done today",
+        )?;
+        let key = text::key(&was.name);
+        let times = Self::times_today(home, &key)?;
+        let today = home.today();
+        home.take::<Self>(&format!("{today}/{key}/{times}"))?;
+        Ok(match home.get::<Chore>(&key)? {
+            Some(chore) => Chore {
+                due: was.due,
+                repeat: was.repeat,
+                assignee: was.assignee,
+                ..chore
+            },
+            None => was,
+        })
+    }
+
+    fn times_today(home: &Household, key: &str) -> Result<usize> {
+        let mut times = 0;
+        while home
+            .get::<Self>(&format!("{}/{key}/{}", home.today(), times + 1))?
+            .is_some()
+        {
+            times += 1;
+        }
+        Ok(times)
+    }
+
     fn recent(home: &Household) -> Result<Vec<Self>> {
         home.dated(dates::plus_days(home.today(), 1 - TALLY_DAYS), home.today())
     }
@@ -227,8 +317,11 @@ impl Entry for ChoreDone {
     const UNDO: Undo = Undo::Whole;
     const DATED: bool = true;
 
-    fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
-        Ok(transition.confirm_rewriting())
+    fn gate(transition: &Transition<Self>, plan: &Workspace) -> Result<Requirement> {
+        Ok(match transition {
+            Transition::UsedUp(done) if done.date == plan.today() => Requirement::NONE,
+            _ => transition.confirm_rewriting(),
+        })
     }
 
     fn validate(&self, key: &str, _: &Workspace) -> Result<()> {
@@ -253,7 +346,7 @@ impl Entry for ChoreDone {
     }
 
     fn view(&self) -> Value {
-        entry::view_of(self)
+        entry::view_of(self.clone().shown())
     }
 }
 
@@ -315,7 +408,12 @@ pub fn get(home: &Household, input: Whose) -> Result<Answer<Chores>> {
         chores.retain(|chore| chore.assignee == member);
         history.retain(|done| done.by == member);
     }
-    let history = history.into_iter().rev().take(20).collect();
+    let history = history
+        .into_iter()
+        .rev()
+        .take(20)
+        .map(ChoreDone::shown)
+        .collect();
     Ok(Answer {
         spoken: say_due(&chores, home.today()),
         fields: Chores {
@@ -352,15 +450,10 @@ pub fn log(home: &mut Household, input: Doing) -> Result<Logged> {
         chore: chore.name.clone(),
         by,
         date: today,
+        was: Some(chore.clone().into()),
     };
     let key = text::key(&chore.name);
-    let mut times = 1;
-    while home
-        .get::<ChoreDone>(&format!("{today}/{key}/{times}"))?
-        .is_some()
-    {
-        times += 1;
-    }
+    let times = ChoreDone::times_today(home, &key)? + 1;
     home.put(&format!("{today}/{key}/{times}"), &logged)?;
     home.did(
         ("mark", "marked"),
@@ -385,7 +478,9 @@ pub fn log(home: &mut Household, input: Doing) -> Result<Logged> {
         }
         None => home.take::<Chore>(&key)?,
     }
-    Ok(Logged { logged })
+    Ok(Logged {
+        logged: logged.shown(),
+    })
 }
 
 /// Takes people who have left out of the chores, and gives their turns to whoever is next. What they did stays on record.

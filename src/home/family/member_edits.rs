@@ -7,10 +7,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::collections::BTreeSet;
 
-use super::{Alias, Member, Policy, members::Role};
+use super::{
+    Alias, Member, Policy,
+    members::{FORMER_NAMES, RENAMING, Role},
+};
 use crate::{
     home::household::{Edits, Household, NoFields},
-    plan::Entry,
+    plan::{Entry, Renaming},
     values::{Answer, Error, Result, error::required, limits, speech, text},
 };
 
@@ -28,6 +31,7 @@ pub enum Op {
 pub struct MemberEdit {
     pub op: Op,
     pub name: String,
+    pub new_name: Option<String>,
     pub role: Option<Role>,
     /// The whole list
     pub allergies: Option<Vec<String>>,
@@ -70,6 +74,49 @@ fn change_tastes(member: &mut Member, edit: &MemberEdit) -> Result<()> {
     Ok(())
 }
 
+fn warn_of_losing_an_adult(home: &mut Household, member: &Member) -> Result<()> {
+    let adults = home
+        .all::<Member>()?
+        .into_iter()
+        .filter(|other| other.role == Role::Adult);
+    let mut sentence = format!(
+        "That signs {} out everywhere, and ends their password.",
+        member.name
+    );
+    if adults.count() == 1 {
+        sentence.push_str(" No adult is left to sign in or to approve anything.");
+    }
+    home.alert(sentence);
+    Ok(())
+}
+
+fn rename(home: &mut Household, member: &mut Member, new: String) -> Result<()> {
+    if Member::find(home, &new)?.is_some_and(|other| other.key() != member.key()) {
+        return Err(Error::invalid(format!(
+            "Someone here is already called {new}. Choose another name."
+        )));
+    }
+    if home.notes().renaming.is_some() {
+        return Err(Error::invalid(
+            "I can rename one person at a time. Ask again for the other.",
+        ));
+    }
+    home.meet(RENAMING);
+    // An undo would not move the password back. Renaming again does.
+    home.cannot_be_undone();
+    home.take::<Member>(&member.key())?;
+    home.did(
+        ("rename", "renamed"),
+        format!("{} to {new}", member.name),
+        "",
+    );
+    let old = std::mem::replace(&mut member.name, new.clone());
+    member.former_names.insert(0, old.clone());
+    member.former_names.truncate(FORMER_NAMES);
+    home.renames(Renaming { old, new });
+    Ok(())
+}
+
 fn apply(home: &mut Household, edit: MemberEdit) -> Result<()> {
     let name = text::name(&edit.name)?;
     let mut member = match edit.op {
@@ -81,9 +128,22 @@ fn apply(home: &mut Household, edit: MemberEdit) -> Result<()> {
         Op::Add => Member::new(name, required(edit.role, "their role, adult or child,")?),
         Op::Edit | Op::Remove => Member::pick(home, &name)?,
     };
+    if member.role == Role::Adult
+        && edit.op != Op::Add
+        && (edit.op == Op::Remove || edit.role == Some(Role::Child))
+    {
+        warn_of_losing_an_adult(home, &member)?;
+    }
     if edit.op == Op::Remove {
         home.did(("remove", "removed"), &member.name, "from the household");
         return home.delete::<Member>(&member.key());
+    }
+    let unchanged = member.state();
+    let new_name = text::optional_name(edit.new_name.as_deref())?;
+    let new_name = new_name.filter(|new| edit.op == Op::Edit && *new != member.name);
+    let is_renamed = new_name.is_some();
+    if let Some(new_name) = new_name {
+        rename(home, &mut member, new_name)?;
     }
     member.role = edit.role.unwrap_or(member.role);
     change_tastes(&mut member, &edit)?;
@@ -98,6 +158,9 @@ fn apply(home: &mut Household, edit: MemberEdit) -> Result<()> {
                 home.alert(format!("I don't know {allergy} as a food, so I can warn only where a name has those very words."));
             }
         }
+    }
+    if is_renamed && member.state() == unchanged {
+        return home.put(&member.key(), &member);
     }
     home.did(
         if edit.op == Op::Add {

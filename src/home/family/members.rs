@@ -14,6 +14,9 @@ use crate::{
 
 const ALLERGIES: usize = 30;
 const DISLIKES: usize = 50;
+pub(super) const FORMER_NAMES: usize = 5;
+/// Allergies and policies go by name, so swapping two names would swap those.
+pub(super) const RENAMING: Requirement = Requirement::console("renaming a member");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -35,6 +38,8 @@ pub struct Member {
     pub diet_days: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub dislikes: Vec<String>,
+    #[serde(default, rename = "formerNames", skip_serializing_if = "Vec::is_empty")]
+    pub former_names: Vec<String>,
 }
 
 impl Member {
@@ -46,6 +51,7 @@ impl Member {
             diet: None,
             diet_days: Vec::new(),
             dislikes: Vec::new(),
+            former_names: Vec::new(),
         }
     }
 
@@ -102,6 +108,31 @@ impl Member {
         }
     }
 
+    /// Their names, in the household's order. "Everyone" is nobody in particular.
+    pub fn pick_all(home: &Workspace, names: &[String]) -> Result<Vec<String>> {
+        let mut picked = std::collections::BTreeSet::new();
+        for name in names {
+            if name.trim().eq_ignore_ascii_case("everyone") {
+                return Ok(Vec::new());
+            }
+            picked.insert(Self::pick(home, name)?.name);
+        }
+        Ok(picked.into_iter().collect())
+    }
+
+    /// For a device that was paired or signed in under a name that has changed since.
+    pub fn among<'a>(members: &'a [Self], name: &str) -> Option<&'a Self> {
+        let key = text::person_key(name);
+        let was_called_so = |member: &&Self| {
+            member
+                .former_names
+                .iter()
+                .any(|own| text::person_key(own) == key)
+        };
+        let is_called_so = members.iter().find(|member| member.key() == key);
+        is_called_so.or_else(|| members.iter().find(was_called_so))
+    }
+
     pub fn pick(home: &Workspace, name: &str) -> Result<Self> {
         let name = text::name(name)?;
         if let Some(member) = Self::find(home, &name)? {
@@ -144,6 +175,7 @@ impl Entry for Member {
                     diet: _,
                     diet_days: _,
                     dislikes: _,
+                    former_names,
                 } = after;
                 let kept: Vec<String> =
                     allergies.iter().map(|allergy| text::key(allergy)).collect();
@@ -153,6 +185,8 @@ impl Entry for Member {
                     .all(|allergy| kept.contains(&text::key(allergy)))
                 {
                     Requirement::console("removing an allergy")
+                } else if *former_names != before.former_names {
+                    RENAMING
                 } else if *role != before.role {
                     Requirement::console("changing a role")
                 } else {
@@ -172,8 +206,14 @@ impl Entry for Member {
         text::name(&self.name)?;
         limits::at_most(self.allergies.len(), ALLERGIES, "allergies for a member")?;
         limits::at_most(self.dislikes.len(), DISLIKES, "dislikes for a member")?;
-        for food in self.allergies.iter().chain(&self.dislikes) {
-            text::name(food)?;
+        limits::at_most(self.former_names.len(), FORMER_NAMES, "former names")?;
+        for name in self
+            .allergies
+            .iter()
+            .chain(&self.dislikes)
+            .chain(&self.former_names)
+        {
+            text::name(name)?;
         }
         limits::at_most(
             self.diet_days.len(),

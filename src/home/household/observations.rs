@@ -27,6 +27,8 @@ pub struct Observations {
     /// Once it is loaded, the shop that is connected, if any.
     pub shop: Option<Option<Shop>>,
     pub readings: Option<Readings>,
+    /// Whether a notification has anywhere to go.
+    pub can_notify: Option<bool>,
 }
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,6 +36,7 @@ pub enum Observation {
     Page(String),
     Answer(Inquiry),
     Shop,
+    CanNotify,
     Readings { with_simulated: bool },
 }
 
@@ -90,6 +93,19 @@ impl<'a> Household<'a> {
     pub fn shop(&self) -> Result<Option<Shop>> {
         let shop = self.observations.shop.clone();
         shop.ok_or_else(|| self.ask_for(Observation::Shop))
+    }
+
+    pub fn warn_if_nobody_is_reached(&mut self) -> Result<()> {
+        const SENTENCE: &str = "No phone will get that reminder until notifications are turned on in Steward's console.";
+        if !self
+            .observations
+            .can_notify
+            .ok_or_else(|| self.ask_for(Observation::CanNotify))?
+        {
+            self.remark(SENTENCE);
+            self.warn(SENTENCE);
+        }
+        Ok(())
     }
 
     /// A commit reads the devices again, whatever its preview saw.

@@ -57,7 +57,7 @@ impl Series {
     ) -> Result<()> {
         let to = to.min(dates::plus_days(home.today(), limits::PLAN_DAYS.into()));
         for series in home.all::<Self>()?.iter().rev() {
-            let repeats = Some(series.repeat.spoken().to_owned());
+            let repeats = Some(series.repeat.spoken());
             for day in series.days(from, to) {
                 let in_slot = |meal: &&mut Meal| (meal.date, meal.slot) == (day, series.meal.slot);
                 match meals.iter_mut().find(in_slot) {
@@ -183,7 +183,7 @@ impl Entry for Series {
         let until = self
             .until
             .map_or(String::new(), |last| format!(" until {last}"));
-        format!("{}, {}{until}", self.meal.state(), self.repeat.rule)
+        format!("{}, {}{until}", self.meal.state(), self.repeat.spoken())
     }
 
     fn view(&self) -> Value {

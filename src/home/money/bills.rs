@@ -116,7 +116,7 @@ impl Entry for Bill {
     }
 
     fn state(&self) -> String {
-        let repeat = self.repeat.as_ref().map_or("once", |repeat| &repeat.rule);
+        let repeat = self.repeat.as_ref().map_or("once".into(), Repeat::spoken);
         let mut state = format!("{} due {}, {repeat}", self.amount, self.due);
         if self.category != USUAL_CATEGORY {
             state.push_str(&format!(", under {}", self.category));

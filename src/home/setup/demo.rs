@@ -1,5 +1,6 @@
 //! A fictional household to try Steward on, built by the same functions that a real one is.
 
+use crate::home::events;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -24,6 +25,9 @@ use crate::{
     values::{Error, Result, dates, repeat::Repeat, text},
 };
 
+/// Its title, the days until it, its start and end, its repeat, and whose it is.
+type DemoEvent = (String, i64, String, String, String, String);
+
 #[derive(Deserialize)]
 struct Demo {
     members: Vec<Member>,
@@ -40,6 +44,7 @@ struct Demo {
     memories: Edits<memory::MemoryEdit>,
     /// Name, amount, and days until it is due.
     bills: Vec<(String, f64, i64)>,
+    events: Vec<DemoEvent>,
     /// For tomorrow.
     reminders: Vec<(String, String)>,
     expenses: Edits<expenses::ExpenseEdit>,
@@ -99,10 +104,12 @@ pub fn create(home: &mut Household, _: NoFields) -> Result<NoFields> {
     let bill = |(name, amount, days): (String, f64, i64)| json!({ "op": "add", "name": name, "amount": amount, "due": day(days), "repeat": "monthly" });
     bills::update(home, edits(demo.bills.into_iter().map(bill).collect())?)?;
     let reminder = |(text, time): (String, String)| json!({ "op": "add", "text": text, "at": format!("{}T{time}", day(1)) });
-    reminder_edits::update(
+    reminder_edits::apply_all(
         home,
         edits(demo.reminders.into_iter().map(reminder).collect())?,
     )?;
+    let event = |(title, days, start, end, repeat, member): DemoEvent| json!({ "op": "add", "title": title, "start": format!("{} {start}", day(days)), "end": end, "repeat": repeat, "members": [member] });
+    events::event_edits::update(home, edits(demo.events.into_iter().map(event).collect())?)?;
     expenses::update(home, demo.expenses)?;
     for (name, rule, assignees) in demo.chores {
         let repeat = Some(Repeat::parse(&rule, today.into(), home.now.time_zone())?);

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     foods::{food::Foods, reading::Draft, recipe::RecipeView},
     home::{
+        events::{self, Event},
         family::Member,
         house::Tariff,
         household::Household,
@@ -38,6 +39,8 @@ pub struct Contents {
     pub pantry: Vec<Placed<PantryEdit>>,
     pub groceries: Vec<Placed<ListRow>>,
     pub expenses: Vec<Placed<ExpenseRow>>,
+    #[serde(default)]
+    pub events: Vec<Event>,
     pub tariff: Option<Tariff>,
     pub skipped: Vec<Skipped>,
     pub warnings: Vec<String>,
@@ -90,6 +93,9 @@ pub fn plan(home: &mut Household, contents: Contents) -> Result<Imported> {
     pantry(home, contents.pantry, &mut result)?;
     groceries(home, contents.groceries, &mut result)?;
     expenses(home, contents.expenses, &mut result)?;
+    if !contents.events.is_empty() {
+        result.unchanged += events::importing::import(home, contents.events)?;
+    }
     if let Some(tariff) = contents.tariff {
         let currency = home.settings.currency.clone();
         if currency != Currency::default() {

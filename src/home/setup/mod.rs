@@ -3,4 +3,5 @@
 pub mod creation;
 pub mod demo;
 pub mod import;
+pub mod renaming;
 pub mod settings_edits;

@@ -78,6 +78,26 @@ async function exclusively(element, work, fields) {
   isBusy = false;
 }
 
+// The page may be redrawn between the two taps of a double tap, and put another button under the finger.
+const DOUBLE_TAP_MS = 500;
+const FINGER_PIXELS = 16;
+let lastTap = null;
+addEventListener(
+  "click",
+  (event) => {
+    // A key press is a click with no count.
+    if (event.detail === 0) return;
+    const isNear = lastTap && Math.hypot(event.clientX - lastTap.clientX, event.clientY - lastTap.clientY) < FINGER_PIXELS;
+    if (isNear && event.timeStamp - lastTap.timeStamp < DOUBLE_TAP_MS) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    } else {
+      lastTap = event.target.closest("form button") ? event : null;
+    }
+  },
+  { capture: true },
+);
+
 addEventListener("submit", (event) => {
   const form = event.target;
   deeds++;

@@ -1,4 +1,4 @@
-// Keeps the shopping list, and what it needs, for a shop with no signal. Nothing else is stored.
+// Shows notifications, and keeps the shopping list and what it needs for a shop with no signal. Nothing else is stored.
 
 const CACHE = "steward";
 const LIST = "/shopping";
@@ -65,4 +65,15 @@ addEventListener("fetch", (event) => {
     event.waitUntil(fresh.then((reply) => reply.redirected && keep(reply.clone())).catch(() => {}));
     event.respondWith(fresh);
   } else if (request.mode === "navigate" && request.method === "GET" && !pathname.startsWith("/oauth")) event.respondWith(page(request));
+});
+
+// A notice that is sent twice has one tag, and so shows once.
+addEventListener("push", (event) => {
+  const { id, title, message, page } = event.data.json();
+  event.waitUntil(registration.showNotification(title, { body: message, tag: id, icon: "/assets/icon-180.png", data: page }));
+});
+
+addEventListener("notificationclick", (event) => {
+  event.notification.close();
+  event.waitUntil(clients.openWindow(event.notification.data));
 });

@@ -196,13 +196,3 @@ impl Render for Field<'_> {
 pub fn suggestions(id: &str, values: impl IntoIterator<Item = impl AsRef<str>>) -> Markup {
     html! { datalist id=(id) { @for value in values { option value=(value.as_ref()) {} } } }
 }
-
-pub const REPEATS: [(&str, &str); 7] = [
-    ("never", "Never"),
-    ("daily", "Every day"),
-    ("weekdays", "On weekdays"),
-    ("weekly", "Every week"),
-    ("monthly", "Every month"),
-    ("quarterly", "Every quarter"),
-    ("yearly", "Every year"),
-];

@@ -125,6 +125,16 @@ impl Form {
             handler: Handler::Own(run),
         }
     }
+
+    pub const fn own_for_everyone(
+        name: &'static str,
+        run: for<'a> fn(&'a Visit, &'a Typed, &'a str) -> BoxFuture<'a, Checked<Posted>>,
+    ) -> Self {
+        Self {
+            audience: Audience::Everyone,
+            ..Self::own(name, run)
+        }
+    }
 }
 
 pub struct Draft {

@@ -122,7 +122,7 @@ pub async fn around(
     let head = html! {
         link rel="manifest" href=(assets::address("app.webmanifest"));
         link rel="apple-touch-icon" href="/assets/icon-180.png";
-        @for script in ["console.js", "shopping.js", "kitchen.js", "device.js"] { script type="module" src=(assets::address(script)) {} }
+        @for script in ["console.js", "shopping.js", "kitchen.js", "push.js", "device.js"] { script type="module" src=(assets::address(script)) {} }
     };
     let body = html! {
         #app data-once=(visit.once) data-household=(visit.session.household) {

@@ -9,6 +9,7 @@ pub enum Icon {
     Bolt,
     Book,
     Bulb,
+    Calendar,
     Cart,
     Chart,
     Check,
@@ -41,6 +42,7 @@ impl Render for Icon {
     fn render(&self) -> Markup {
         let path = match self {
             Self::Basket => "M3 10h18l-2 10H5zM8 10l3-6M16 10l-3-6M9.5 14v2.5M14.5 14v2.5",
+            Self::Calendar => "M4 6h16v14H4zM4 10.5h16M8 3.5V7M16 3.5V7",
             Self::Cart => "M3 4h3l2 11h10l2-8H7M9 19.5h1M16.5 19.5h1",
             Self::Note => "M7 3h10v18l-5-4-5 4z",
             Self::Bell => "M5 17h14l-2-3v-4a5 5 0 0 0-10 0v4zM10 20.5h4",

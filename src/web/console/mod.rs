@@ -13,6 +13,7 @@ mod frame;
 mod icons;
 mod pages;
 mod parts;
+mod repeat_editor;
 mod review;
 mod sign_in;
 mod submit;

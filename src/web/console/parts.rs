@@ -143,8 +143,16 @@ pub fn tint(name: &str) -> String {
     format!("tint-{}", name.bytes().map(usize::from).sum::<usize>() % 6)
 }
 
-pub fn avatar(name: &str) -> Markup {
-    html! { span class={ "avatar " (tint(name)) } aria-hidden="true" { (speech::capitalized(name).chars().next().unwrap_or('?')) } }
+/// Members take the colours in turn, so that no two of the first six share one.
+pub fn member_tint(visit: &Visit, name: &str) -> String {
+    match visit.members.iter().position(|member| member.name == name) {
+        Some(place) => format!("tint-{}", [3, 2, 1, 5, 0, 4].get(place % 6).unwrap_or(&0)),
+        None => tint(name),
+    }
+}
+
+pub fn avatar(visit: &Visit, name: &str) -> Markup {
+    html! { span class={ "avatar " (member_tint(visit, name)) } aria-hidden="true" { (speech::capitalized(name).chars().next().unwrap_or('?')) } }
 }
 
 /// Text that is shown once, to be copied.

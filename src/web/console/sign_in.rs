@@ -83,6 +83,9 @@ fn visit_of(typed: &Typed) -> Result<&str> {
 async fn password_page(app: &App, typed: &Typed, error: Option<&Error>) -> Result<Response> {
     let has_several = app.guard.households().sole().await.is_err();
     let content = html! {
+        @if typed.raw("ended") == "pairing" {
+            p.warning { "This device is no longer paired. To pair it again, ask an adult to open Settings, then Access, and to choose “Pair a device”. Scan the code that they are shown." }
+        }
         p.soft { "For the adults of the household. The first time, open the link that “steward serve” or “steward sign-in” prints." }
         (problem(error))
         form method="post" action="/sign-in" {

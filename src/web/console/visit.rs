@@ -18,7 +18,8 @@ use crate::{
     auth::sessions::Session,
     guard::{Caller, Guard},
     home::{
-        family::Member,
+        calendar::Reminder,
+        family::{Member, members::Role},
         household::{Household, Settings},
     },
     plan::Doc,
@@ -91,26 +92,21 @@ impl FromRequestParts<Arc<App>> for Visit {
             .map_or("/", |here| here.as_str())
             .trim_end_matches('?')
             .to_owned();
-        let to_sign_in = || {
-            Redirect::to(&address(
-                "/sign-in",
-                &[("next", if here == "/" { "" } else { &here })],
-            ))
-            .into_response()
+        let to_sign_in = |ended: &str| {
+            let next = if here == "/" { "" } else { &here };
+            Redirect::to(&address("/sign-in", &[("next", next), ("ended", ended)])).into_response()
         };
         let session = SESSION
             .get(&origin, &parts.headers)
             .and_then(|cookie| Session::open(&app.guard, cookie));
-        match Self::begin(
-            app,
-            origin,
-            session.ok_or_else(to_sign_in)?,
-            parts,
-            here.clone(),
-        )
-        .await
-        {
-            Err(error) if error.code == Code::Forbidden => Err(to_sign_in()),
+        let session = session.ok_or_else(|| to_sign_in(""))?;
+        let ended = if session.holder.is_adult() {
+            ""
+        } else {
+            "pairing"
+        };
+        match Self::begin(app, origin, session, parts, here.clone()).await {
+            Err(error) if error.code == Code::Forbidden => Err(to_sign_in(ended)),
             begun => begun.map_err(|error| DeadEnd(error).into_response()),
         }
     }
@@ -129,7 +125,7 @@ impl Visit {
     async fn begin(
         app: &Arc<App>,
         origin: Origin,
-        session: Session,
+        mut session: Session,
         parts: &Parts,
         here: String,
     ) -> Result<Self> {
@@ -145,6 +141,7 @@ impl Visit {
             ))
         };
         let (now, settings, members, revision) = guard.read(&caller, &[], profile).await?;
+        session.follow_renaming(&members);
         session.check(guard, &members).await?;
         Ok(Self {
             once: format!(
@@ -196,6 +193,22 @@ impl Visit {
 
     pub fn is_adult(&self) -> bool {
         self.session.holder.is_adult()
+    }
+
+    /// Whose it is, if this is one person's paired device.
+    pub fn child(&self) -> Option<&String> {
+        self.session.holder.member().filter(|_| !self.is_adult())
+    }
+
+    /// A child's phone shows what is the child's. A shared screen shows all that is not only for adults.
+    pub fn may_see_reminder(&self, reminder: &Reminder) -> bool {
+        let is_an_adults = |name: &String| {
+            Member::among(&self.members, name).is_some_and(|member| member.role == Role::Adult)
+        };
+        match self.child() {
+            Some(child) => reminder.member.as_ref() == Some(child),
+            None => self.is_adult() || !reminder.member.as_ref().is_some_and(is_an_adults),
+        }
     }
 
     pub fn is_among(&self, audience: Audience) -> bool {

@@ -62,24 +62,37 @@ pub async fn form(
     ))
 }
 
+fn saved(link: &Link) -> Response {
+    let content = html! {
+        p { "When you sign in to Steward, your name is " b { (link.adult.name) } " and your household is " b { (link.adult.household) } "." }
+        a.button href="/sign-in" { "Sign in to the console" }
+    };
+    page(StatusCode::OK, "Your password is saved", content)
+}
+
+async fn save(app: &App, fields: &Fields) -> Result<Response, Error> {
+    let link = passwords::open_link(&app.guard, &fields.link).await?;
+    let outcome = match fields.password == fields.again {
+        true => passwords::set(&app.guard, &link, &fields.password).await,
+        false => Err(Error::invalid("The two passwords differ. Type them again.")),
+    };
+    match outcome {
+        Err(error) if error.code == Code::Invalid => Ok(render(&fields.link, &link, Some(&error))),
+        outcome => outcome.map(|()| saved(&link)),
+    }
+}
+
 pub async fn set(
     State(app): State<Arc<App>>,
     Form(fields): Form<Fields>,
 ) -> Result<Response, DeadEnd> {
-    let link = passwords::open_link(&app.guard, &fields.link).await?;
-    let saved = match fields.password == fields.again {
-        true => passwords::set(&app.guard, &link, &fields.password).await,
-        false => Err(Error::invalid("The two passwords differ. Type them again.")),
-    };
-    match saved {
-        Err(error) if error.code == Code::Invalid => Ok(render(&fields.link, &link, Some(&error))),
-        Err(error) => Err(error.into()),
-        Ok(()) => {
-            let content = html! {
-                p { "When you sign in to Steward, your name is " b { (link.adult.name) } " and your household is " b { (link.adult.household) } "." }
-                a.button href="/sign-in" { "Sign in to the console" }
-            };
-            Ok(page(StatusCode::OK, "Your password is saved", content))
+    match save(&app, &fields).await {
+        Ok(response) => Ok(response),
+        Err(error) => {
+            match passwords::already_saved(&app.guard, &fields.link, &fields.password).await {
+                Some(link) => Ok(saved(&link)),
+                None => Err(error.into()),
+            }
         }
     }
 }

@@ -112,7 +112,7 @@ async fn feed(visit: &Visit, request: &str) -> Checked<Posted> {
     shown(
         visit,
         "Your calendar feed",
-        "Meals, chores, bills and reminders. Anyone who has the address can read them.",
+        "Events, meals, chores, bills and reminders. Anyone who has the address can read them.",
         link,
     )
 }
@@ -198,16 +198,20 @@ fn token_form(visit: &Visit) -> Markup {
 }
 
 async fn show(visit: &Visit) -> Result<Markup> {
-    let all = visit.guard().credentials().grants(&visit.caller).await?;
+    let mut all = Vec::new();
+    for grant in visit.guard().credentials().grants(&visit.caller).await? {
+        if !sessions::has_ended(
+            visit.guard(),
+            &visit.session.household,
+            &visit.members,
+            &grant,
+        )
+        .await?
+        {
+            all.push(grant);
+        }
+    }
     let pair = visit.form(&PAIR, "");
-    // A session ends when its member leaves, though its grant is only tidied when it expires.
-    let is_here = |grant: &&Grant| {
-        grant.kind == grants::Kind::Link
-            || grant
-                .member
-                .as_ref()
-                .is_none_or(|name| visit.members.iter().any(|member| member.name == *name))
-    };
     let pairing = pair.folded(
         "adder faint",
         html! { (Icon::Plus) "Pair a device" },
@@ -235,7 +239,7 @@ async fn show(visit: &Visit) -> Result<Markup> {
         (
             grants::Kind::Calendar,
             "Calendar feeds",
-            "Meals, chores, bills and reminders in any calendar app.".to_owned(),
+            "Events, meals, chores, bills and reminders in any calendar app.".to_owned(),
             visit.form(&FEED, "").button("quiet", "Make a feed", "calendar"),
         ),
     ];
@@ -246,7 +250,7 @@ async fn show(visit: &Visit) -> Result<Markup> {
             section.card {
                 h2 { (title) }
                 p.soft { (about) }
-                ul.rows { @for grant in all.iter().filter(is_here).filter(|grant| grant.kind == kind) { (row(visit, grant)) } }
+                ul.rows { @for grant in all.iter().filter(|grant| grant.kind == kind) { (row(visit, grant)) } }
                 (action)
             }
         } }

@@ -25,7 +25,7 @@ static CHANGE: Form = Form::for_adults("bill", |visit, typed| {
         edit.amount = Some(typed.needed_money("amount", &visit.settings.currency)?);
         edit.category = typed.name("category")?;
         edit.due = typed.altered_string("due");
-        edit.repeat = typed.altered_string("repeat");
+        edit.repeat = typed.repeat("due")?;
     }
     Ok(Call::edit(handles::BILLS_UPDATE, edit))
 });
@@ -46,15 +46,11 @@ pub fn line(visit: &Visit, bill: &Bill) -> Markup {
     }
 }
 
-fn rule(bill: &Bill) -> &str {
-    bill.repeat.as_ref().map_or("never", |repeat| &repeat.rule)
-}
-
 fn fields(form: &OnPage, bill: Option<&Bill>) -> Markup {
     html! {
         (form.field(Kind::Amount, "amount", "Amount").maybe(bill.map(|bill| bill.amount.number())).needed())
         (form.field(Kind::Date, "due", "Due").maybe(bill.map(|bill| bill.due)).needed())
-        (form.select("repeat", "Repeats", REPEATS).value(bill.map_or("monthly", rule)))
+        @match bill { Some(bill) => (form.repeat_editor(bill.repeat.as_ref())), None => (form.new_repeat_editor("monthly")) }
         (form.text("category", "Category").maybe(bill.map(|bill| &bill.category)).example("bills").short())
     }
 }
@@ -65,8 +61,7 @@ fn row(visit: &Visit, bill: &Bill) -> Markup {
         .form(&CHANGE, &key)
         .about_this(&key, bill)
         .with("name", &bill.name)
-        .held("due", Some(bill.due))
-        .held("repeat", Some(rule(bill)));
+        .held("due", Some(bill.due));
     let buttons = html! { .buttons { (form.op("edit", "main", "Save")) (form.op("remove", "danger", "Remove")) } };
     html! { li.row { (line(visit, bill)) (form.editor(&bill.name, html! { (fields(&form, Some(bill))) (buttons) })) } }
 }

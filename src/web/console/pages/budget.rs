@@ -170,7 +170,7 @@ fn balances(visit: &Visit, budget: &Budget) -> Result<Markup> {
             h2 { "Who owes whom" }
             ul.rows { @for balance in open {
                 li.row {
-                    (parts::avatar(&balance.member)) b.grow { (balance.member) }
+                    (parts::avatar(visit, &balance.member)) b.grow { (balance.member) }
                     span.pill.add[balance.amount > 0.0].soon[balance.amount < 0.0] { (if balance.amount > 0.0 { "is owed " } else { "owes " }) (money(balance.amount, &balance.currency)?) }
                 }
             } }

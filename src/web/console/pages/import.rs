@@ -48,12 +48,13 @@ static FILE: Form = Form::own("import-file", |visit, typed, _| {
     Box::pin(file(visit, typed))
 });
 
-const KINDS: [(&str, &str); 5] = [
+const KINDS: [(&str, &str); 6] = [
     ("", "Work it out"),
     ("recipes", "Recipes"),
     ("pantry", "A pantry"),
     ("groceries", "A shopping list"),
     ("expenses", "Expenses"),
+    ("calendar", "A calendar"),
 ];
 
 fn recipe(edit: RecipeEdit) -> Call {
@@ -217,6 +218,7 @@ async fn file(visit: &Visit, typed: &Typed) -> Checked<Posted> {
         (contents.pantry.len(), &pantry::PAGE),
         (contents.groceries.len(), &shopping::PAGE),
         (contents.expenses.len(), &budget::PAGE),
+        (contents.events.len(), &super::calendar::PAGE),
     ];
     let then = homes
         .iter()
@@ -267,7 +269,7 @@ fn show(visit: &Visit, _: &Household) -> Result<Markup> {
             }
             section.card {
                 h2 { "From a file" }
-                p.soft { "A saved page; an export from Mealie, Paprika, Tandoor, KitchenOwl or Grocy; a pantry, list or bank statement as CSV or xlsx; or a tariff from OpenEI." }
+                p.soft { "A saved page; an export from Mealie, Paprika, Tandoor, KitchenOwl or Grocy; a pantry, list or bank statement as CSV or xlsx; a calendar as .ics; or a tariff from OpenEI." }
                 (file.around_upload(html! {
                     (file.field(Kind::File, "file", "File").hint(&hint).needed())
                     span hidden data-most-bytes=(most_bytes) { "That file is over " (most_bytes >> 20) " MiB, which is the most that can be sent here. Import it on a computer, with “steward import”." }

@@ -45,7 +45,7 @@ pub static PLAN: Form = Form::for_adults("meal-plan", |_, typed| {
         "" | "freezer" => {
             typed.needed("title")?;
             edit.from_freezer = typed.text("from-where").map(|_| true);
-            edit.repeat = typed.string("repeat");
+            edit.repeat = typed.repeat("date")?;
         }
         day => {
             edit.op = Op::Leftovers;
@@ -73,9 +73,7 @@ static CHANGE: Form = Form::for_adults("meal", |_, typed| {
         "save" if typed.needed("to")? == edit.date => {
             edit.op = Op::Set;
             edit.guests.get_or_insert(0);
-            edit.repeat = typed
-                .altered_string("repeat")
-                .or(typed.is_cleared("repeat").then(|| "never".into()));
+            edit.repeat = typed.repeat("day")?;
         }
         "save" => {
             edit.op = Op::Move;
@@ -114,11 +112,7 @@ pub const SLOTS: [(&str, &str); 4] = [
     ("breakfast", "Breakfast"),
     ("snack", "Snack"),
 ];
-const MEAL_REPEATS: [(&str, &str); 3] = [
-    ("", "Just once"),
-    ("weekly", "Every week"),
-    ("FREQ=WEEKLY;INTERVAL=2", "Every other week"),
-];
+
 /// A larger library is planned from its own page, which searches.
 pub const SUGGESTED: usize = 400;
 /// Leftovers are offered of the dinners of this many days before.
@@ -166,7 +160,9 @@ pub fn facts(meal: &Meal, recipe: Option<&Recipe>) -> String {
         (main.spare_servings > 0).then(|| format!("{} more for later", main.spare_servings)),
         minutes.map(|minutes| format!("{minutes} min")),
         (recipe.is_none() && main.origin.is_none()).then(|| "No recipe".into()),
-        meal.repeats.as_ref().map(|_| "Repeats".into()),
+        meal.repeats
+            .as_ref()
+            .map(|words| format!("Repeats {words}")),
         meal.cooked.then(|| "Cooked".into()),
         meal.skipped.then(|| "Skipped".into()),
     ];
@@ -196,8 +192,7 @@ fn editor(visit: &Visit, meal: &Meal) -> Markup {
     let guests = Some(meal.guests).filter(|guests| *guests > 0);
     let form = changing(visit, meal, "")
         .held("servings", meal.main.servings)
-        .held("guests", guests)
-        .held("repeat", None::<&str>);
+        .held("guests", guests);
     let dropping = html! {
         @for dish in meal.dishes().filter(|_| !meal.other_dishes.is_empty()) {
             @let form = changing(visit, meal, &dish.phrase()).with("op", "drop").with("dish", &dish.title);
@@ -208,7 +203,7 @@ fn editor(visit: &Visit, meal: &Meal) -> Markup {
         (form.field(Kind::Date, "to", "Day").value(meal.date).needed())
         (form.field(Kind::Whole, "servings", "Servings").maybe(meal.main.servings))
         (form.field(Kind::Whole, "guests", "Guests").maybe(guests))
-        @if meal.repeats.is_none() { (form.select("repeat", "Repeat", MEAL_REPEATS)) }
+        @if meal.repeats.is_none() { (form.new_repeat_editor("never")) }
         .buttons {
             (form.op("save", "main", "Save"))
             @if !meal.cooked { (form.op("cooked", "quiet", "Cooked")) }
@@ -272,7 +267,7 @@ fn planning(visit: &Visit, day: Date, meals: &[Meal]) -> Markup {
         (form.select("from-where", "It is", origins))
         (form.select("slot", "Meal", SLOTS))
         (form.field(Kind::Whole, "servings", "Servings"))
-        (form.select("repeat", "Repeat", MEAL_REPEATS))
+        (form.new_repeat_editor("never"))
         (form.checks("member", "Only for", &visit.people(), &[]))
         .buttons { (form.submit("Plan it")) }
     };

@@ -6,7 +6,7 @@ use crate::{
         Decision,
         memory::{self, MemoryEdit, Query, Recalled},
     },
-    plan::Entry,
+    plan::{Entry, entry},
 };
 
 pub static PAGE: Page = Page {
@@ -32,6 +32,7 @@ const SHOWN: usize = 100;
 fn row(visit: &Visit, home: &Household, one: &Recalled) -> Result<Markup> {
     let forget = visit
         .form(&CHANGE, &one.key)
+        .with("entry", entry::path(one.kind, &one.key))
         .with("op", "forget")
         .with("text", &one.text);
     let run = if one.kind == Decision::KIND {

@@ -5,11 +5,14 @@ pub mod activity;
 pub mod approvals;
 mod bills;
 mod budget;
+mod calendar;
+mod calendars;
 mod chores;
 mod coming_home;
 mod device;
 mod devices;
 mod energy;
+mod event;
 pub mod foods;
 mod home_assistant;
 pub mod import;
@@ -17,7 +20,9 @@ mod ingredients;
 mod kitchen;
 mod meals;
 mod memory;
+mod missed;
 pub mod more;
+mod notifications;
 mod orders;
 mod pantry;
 mod people;
@@ -38,6 +43,10 @@ mod week;
 pub const ALL: &[&super::Page] = &[
     &today::PAGE,
     &start::PAGE,
+    &missed::PAGE,
+    &calendar::PAGE,
+    &event::PAGE,
+    &calendars::PAGE,
     &meals::PAGE,
     &week::PAGE,
     &ingredients::PAGE,
@@ -60,6 +69,7 @@ pub const ALL: &[&super::Page] = &[
     &approvals::PAGE,
     &activity::PAGE,
     &device::PAGE,
+    &notifications::PAGE,
     &settings::PAGE,
     &people::PAGE,
     &foods::PAGE,
@@ -75,7 +85,7 @@ mod prelude {
 
     pub(super) use super::super::{
         Audience, Menu, Page, Show,
-        fields::{Kind, REPEATS, suggestions},
+        fields::{Kind, suggestions},
         flash::Flash,
         form::{Call, Form, OnPage, Posted},
         icons::Icon,

@@ -28,6 +28,7 @@ static CHANGE: Form = Form::for_adults("member", |_, typed| {
         ..MemberEdit::default()
     };
     if edit.op != Op::Remove {
+        edit.new_name = typed.name("new-name")?.filter(|new| *new != edit.name);
         edit.role = Some(typed.needed_choice("role")?);
         edit.allergies = strings(typed.split("allergies", &[',', ';']));
         edit.diet = typed.choice("diet")?;
@@ -149,13 +150,14 @@ async fn show(visit: &Visit) -> Result<Markup> {
             @let form = visit.form(&CHANGE, &member.key()).about_this(&member.key(), member).with("name", &member.name);
             section.card {
                 .row {
-                    (parts::avatar(&member.name))
+                    (parts::avatar(visit, &member.name))
                     .grow {
                         h2 { (member.name) }
                         small { (speech::capitalized(&member.role.to_string())) " " @for allergy in &member.allergies { span.pill.late { "Allergic to " (allergy) } " " } }
                         @for taste in member.tastes() { small { (speech::capitalized(&taste)) } }
                     }
                     (form.editor(&member.name, html! {
+                        (form.text("new-name", "Name").value(&member.name).short().needed())
                         (fields(&form, Some(member)))
                         .buttons { (form.op("edit", "main", "Save")) (form.op("remove", "danger", "Remove")) }
                     }))

@@ -2,7 +2,7 @@
 
 use jiff::{Timestamp, ZonedDateTime};
 
-use super::prelude::*;
+use super::{notifications, prelude::*};
 use crate::{
     home::calendar::{
         Reminder,
@@ -15,33 +15,41 @@ use crate::{
 pub static PAGE: Page = Page {
     path: "/reminders",
     title: "Reminders",
-    menu: Menu::Item(Icon::Bell),
+    menu: Menu::Item(Icon::Clock),
     audience: Audience::Adults,
-    show: Show::Home(&[Doc::Reminders], show),
+    show: Show::Own(|visit| Box::pin(show(visit))),
     forms: &[&CHANGE],
 };
 
 static CHANGE: Form = Form::for_adults("reminder", |_, typed| {
+    let is_skipping = typed.raw("op") == "skip";
     let mut edit = ReminderEdit {
-        op: typed.needed_choice("op")?,
+        op: if is_skipping {
+            Op::Cancel
+        } else {
+            typed.needed_choice("op")?
+        },
         text: typed.needed_string("text")?,
         for_member: typed.string("whose"),
         ..ReminderEdit::default()
     };
     match edit.op {
         Op::Add | Op::Edit => {
+            edit.repeat = typed.repeat("day")?;
+            edit.for_member = typed.string("who");
+            edit.new_text = typed.string("words");
             // A repeat counts from its first day, so "the 31st" must not become the 28th by being
             // edited in February.
-            let is_moved = typed.altered("day").or(typed.altered("repeat")).is_some();
+            let is_moved = typed.altered("day").is_some() || edit.repeat.is_some();
             let day = match typed.text("first") {
                 Some(first) if !is_moved => first,
                 _ => typed.needed("day")?,
             };
-            edit.at = Some(format!("{day}T{}", typed.needed("time")?));
-            edit.repeat = typed.string("repeat");
-            edit.for_member = typed.string("who");
+            let at = format!("{day}T{}", typed.needed("time")?);
+            edit.at = (is_moved || typed.altered("time").is_some()).then_some(at);
         }
         Op::Snooze => edit.minutes = Some(60),
+        Op::Cancel if !is_skipping => {}
         Op::Done | Op::Cancel => edit.at = typed.string("occurrence"),
     }
     Ok(Call::edit(handles::REMINDERS_UPDATE, edit).blaming("time"))
@@ -56,7 +64,7 @@ pub fn line(visit: &Visit, at: &ZonedDateTime, reminder: &Reminder) -> Markup {
         reminder
             .repeat
             .as_ref()
-            .map(|repeat| speech::capitalized(repeat.spoken())),
+            .map(|repeat| speech::capitalized(&repeat.spoken())),
     ];
     html! {
         span.medal { (Icon::Bell) }
@@ -69,7 +77,7 @@ fn fields(visit: &Visit, form: &OnPage, at: &ZonedDateTime, reminder: Option<&Re
     html! {
         (form.field(Kind::Date, "day", "Day").value(at.date()).needed())
         (form.field(Kind::Time, "time", "Time").maybe(reminder.map(|_| at.strftime("%H:%M"))).needed())
-        (form.select("repeat", "Repeats", REPEATS).maybe(reminder.and_then(|reminder| reminder.repeat.as_ref()).map(|repeat| &repeat.rule)))
+        (form.repeat_editor(reminder.and_then(|reminder| reminder.repeat.as_ref())))
         (form.select("who", "For", [("everyone", "Everyone")].into_iter().chain(visit.people())).maybe(member))
     }
 }
@@ -95,27 +103,44 @@ fn row(visit: &Visit, at: &ZonedDateTime, reminder: &Reminder) -> Markup {
     let first = rule
         .map(|_| reminder.at.date().to_string())
         .unwrap_or_default();
+    // The editor is about the series, which a snooze does not move.
+    let mut own_times = reminder.scheduled(visit.now.timestamp() - STALE, visit.now.time_zone());
+    let usual = if is_snoozed { own_times.next() } else { None };
+    let usual = usual.as_ref().unwrap_or(at);
     let form = about(&reminder.key())
-        .held("day", Some(at.date()))
-        .held("repeat", rule)
+        .held("day", Some(usual.date()))
+        .held("time", Some(usual.strftime("%H:%M")))
         .with("first", first);
     html! {
         li.row {
             (line(visit, at, reminder))
-            (about(&format!("/{}", reminder.key())).with("op", "done").button("quiet", "Done", &reminder.text))
+            // With tomorrow's under the same finger, a second tap would silence it.
+            @if reminder.repeat.is_none() || is_snoozed || at.date() <= visit.today() {
+                (about(&format!("/{}", reminder.key())).with("op", "done").button("quiet", "Done", &reminder.text))
+            }
             (form.editor(&reminder.text, html! {
-                (fields(visit, &form, at, Some(reminder)))
+                (form.text("words", "Remind us to").value(&reminder.text).needed())
+                (fields(visit, &form, usual, Some(reminder)))
                 .buttons {
                     (form.op("edit", "main", "Save"))
                     @if *at <= visit.now || is_snoozed { (form.op("snooze", "quiet", "Snooze an hour")) }
-                    (form.op("cancel", "danger", "Cancel it"))
+                    @if reminder.repeat.is_some() && !is_snoozed { (form.op("skip", "quiet", "Skip this one")) }
+                    (form.op("cancel", "danger", if reminder.repeat.is_some() { "Cancel all" } else { "Cancel it" }))
                 }
             }))
         }
     }
 }
 
-fn show(visit: &Visit, home: &Household) -> Result<Markup> {
+async fn show(visit: &Visit) -> Result<Markup> {
+    Ok(html! {
+        (heading("Reminders", "", html! {}))
+        (notifications::trouble(visit, true).await?)
+        (visit.read(&[Doc::Reminders], |home| listed(visit, home)).await?)
+    })
+}
+
+fn listed(visit: &Visit, home: &Household) -> Result<Markup> {
     let next = |reminder: Reminder| {
         Some((
             reminder
@@ -138,7 +163,6 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
     let (rung, coming) = all.split_at(all.partition_point(|(at, _)| *at <= home.now));
     let add = visit.form(&CHANGE, "/").with("op", "add");
     Ok(html! {
-        (heading("Reminders", "", html! {}))
         (add.adder("Add a reminder", html! {
             (add.text("text", "Remind us to").example("call Grandma").needed())
             (fields(visit, &add, &home.now, None))

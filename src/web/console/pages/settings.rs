@@ -128,7 +128,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
                     (parts::link_row(policies::PAGE.path, Icon::Shield, "Policies", "What needs a yes, and from whom"))
                     (parts::link_row(access::PAGE.path, Icon::Key, "Access", "Assistants, tokens, paired devices and sign-ins"))
                     (parts::link_row(super::home_assistant::PAGE.path, Icon::Bulb, "Home Assistant", "Which devices and meters Steward sees"))
-                    (parts::link_row(import::PAGE.path, Icon::Upload, "Import", "Recipes, a pantry, a list, expenses or a tariff"))
+                    (parts::link_row(import::PAGE.path, Icon::Upload, "Import", "Recipes, a pantry, a list, a calendar, expenses or a tariff"))
                 }
                 section.card {
                     h2 { "Export" }

@@ -1,10 +1,11 @@
 //! Today: what waits for approval, tonight's meal, the brief and what is due.
 
-use super::{approvals, bills, chores, meals, prelude::*, reminders, start};
+use super::{
+    approvals, bills, calendar, chores, meals, missed, notifications, prelude::*, reminders, start,
+};
 use crate::home::{
     brief::{self, Source},
     calendar::reminders::coming,
-    family::Chore,
     household::{FailedJob, settings::Detail},
     meals::{Meal, Slot},
     money::Bill,
@@ -35,6 +36,8 @@ async fn show(visit: &Visit) -> Result<Markup> {
         Doc::Chores,
         Doc::Reminders,
         Doc::Bills,
+        Doc::Events,
+        Doc::Calendars,
     ];
     let day = visit.read(&docs, |home| day(visit, home)).await?;
     let greeting = match visit.now.hour() {
@@ -51,6 +54,7 @@ async fn show(visit: &Visit) -> Result<Markup> {
         div data-live {
             (heading(&format!("{greeting}{name}"), &visit.now.strftime("%A, %B %-d").to_string(), html! {}))
             (waiting)
+            (notifications::trouble(visit, false).await?)
             (day)
         }
     })
@@ -90,11 +94,10 @@ fn tonight(visit: &Visit, home: &Household) -> Result<Markup> {
 
 fn day(visit: &Visit, home: &Household) -> Result<Markup> {
     let today = home.today();
-    let due: Vec<Chore> = Chore::open(home)?
-        .into_iter()
-        .filter(|chore| chore.is_due(today))
-        .collect();
-    let coming = coming(home, 1)?;
+    let mut coming = coming(home, 1)?;
+    coming.retain(|(_, reminder)| visit.may_see_reminder(reminder));
+    let mut events = calendar::events_for(visit, home, today, dates::plus_days(today, 1))?;
+    events.retain(|event| event.end >= home.now);
     let pressing = if visit.is_adult() {
         Bill::pressing(home)?
     } else {
@@ -124,6 +127,12 @@ fn day(visit: &Visit, home: &Household) -> Result<Markup> {
         }
         .two {
             div {
+                @if !events.is_empty() {
+                    section.card {
+                        h2 { "On the calendar" }
+                        ul.agenda { @for event in events.iter().take(10) { (calendar::event_row(visit, event, &speech::capitalized(&event.when(today)))) } }
+                    }
+                }
                 (tonight(visit, home)?)
                 section.card {
                     h2 { "In brief" }
@@ -143,8 +152,7 @@ fn day(visit: &Visit, home: &Household) -> Result<Markup> {
             div {
                 section.card {
                     h2 { "Chores" }
-                    @if due.is_empty() { p.soft { "None are due today." } }
-                    ul.rows { @for chore in &due { li.row { (chores::tick(visit, chore)) } } }
+                    (chores::todays_rows(visit, home, chores::plain_row)?)
                 }
                 section.card {
                     h2 { "Coming up" }
@@ -153,6 +161,7 @@ fn day(visit: &Visit, home: &Household) -> Result<Markup> {
                         @for (at, reminder) in coming.iter().take(10) { li.row { (reminders::line(visit, at, reminder)) } }
                         @for bill in &pressing { li.row { (bills::line(visit, bill)) } }
                     }
+                    @if visit.is_adult() { .chips { a href=(missed::PAGE.path) { "What did I miss?" } } }
                 }
             }
         }
