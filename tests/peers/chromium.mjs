@@ -36,6 +36,20 @@ export async function signedIn(t, home, options) {
   return page;
 }
 
+/** A device that an adult pairs, for one member. */
+export async function paired(t, home, adult, member, options) {
+  await adult.goto("/settings/access");
+  await adult.getByText("Pair a device").click();
+  await adult.getByLabel("Its name").fill(`${member}'s phone`);
+  await adult.getByLabel("Used by").selectOption(member);
+  await press(adult, "Show the QR code");
+  const phone = await openPage(t, home.origin, options);
+  await phone.goto(await adult.getByLabel("Or open this link on it").inputValue());
+  await press(phone, "Pair");
+  await phone.locator("#app").waitFor();
+  return phone;
+}
+
 export const press = (within, name) => within.getByRole("button", { name }).click();
 export const see = (within, text) => within.getByText(text).filter({ visible: true }).first().waitFor();
 export const tool = (home, name, input = {}) => JSON.parse(home.steward("call", name, JSON.stringify(input)));

@@ -1,19 +1,23 @@
 // Every page that the menu and its links lead to, in a full household and in an empty one.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { seriousViolations, signedIn, tool } from "./chromium.mjs";
-import { served } from "./support.mjs";
+import { paired, seriousViolations, signedIn, tool } from "./chromium.mjs";
+import { dayFromNow, restoreSubscription, served } from "./support.mjs";
 
 const MARKUP = `<script>alert("x")</script><b id=leak>${"W".repeat(50)}`;
+const IN_ANY_HOUSEHOLD = ["/calendar", "/calendar/others", "/notifications", "/missed"];
 
 function fill(home) {
   const edit = (name, ...edits) => tool(home, name, { edits });
+  restoreSubscription(home, { name: MARKUP, title: MARKUP, day: dayFromNow(1), trouble: { last_read: null, why: MARKUP } });
   edit("members_update", { op: "add", name: MARKUP, role: "child", allergies: [MARKUP] });
   edit("recipes_update", { op: "save", name: MARKUP, servings: 2, ingredients: [`2 ${MARKUP}`], steps: [MARKUP] });
   edit("mealplan_update", { op: "set", date: "tomorrow", slot: "lunch", recipe: MARKUP });
   edit("pantry_update", { op: "set", name: MARKUP, quantity: 1, low_at: 2, expires: "tomorrow", location: MARKUP });
   edit("chores_update", { op: "add", name: MARKUP, due: "yesterday", assignees: [MARKUP] });
   edit("reminders_update", { op: "add", text: MARKUP, minutes: 90 });
+  // The first on the calendar, so it is the one whose page is opened.
+  edit("events_update", { op: "add", title: MARKUP, start: "today", repeat: "weekly", members: [MARKUP], location: MARKUP });
   edit("bills_update", { op: "add", name: MARKUP, amount: 12345.67, due: "yesterday" });
   edit("expenses_update", { op: "add", amount: 700, category: "groceries", note: MARKUP, paid_by: MARKUP, split: ["Sam"] });
   tool(home, "dinner_start", { serve_at: "tomorrow 19:00", recipes: [MARKUP, "herb"], cooks: [MARKUP, "Sam"] });
@@ -35,7 +39,7 @@ async function crawl(page, check) {
     }
     await check(path);
   }
-  return found.size;
+  return [...found.keys()];
 }
 
 async function checkLook(page, path) {
@@ -57,16 +61,29 @@ async function checkLook(page, path) {
   }
 }
 
+async function checkAll(page, expected) {
+  const paths = await crawl(page, (path) => checkLook(page, path));
+  for (const path of expected) assert.ok(paths.includes(path), `nothing leads to ${path}`);
+  assert.ok(paths.length >= 21 + expected.length);
+}
+
 test("every page of a full household fits, reads and keeps markup as text", { timeout: 600_000 }, async (t) => {
   const home = await served(t);
   fill(home);
   const page = await signedIn(t, home, { reducedMotion: "reduce" });
-  assert.ok((await crawl(page, (path) => checkLook(page, path))) >= 21);
+  await checkAll(page, [...IN_ANY_HOUSEHOLD, "/calendar/event"]);
 });
 
 test("every page of an empty household does too", { timeout: 600_000 }, async (t) => {
   const page = await signedIn(t, await served(t, ["--timezone", "UTC"]), { reducedMotion: "reduce" });
-  assert.ok((await crawl(page, (path) => checkLook(page, path))) >= 21);
+  await checkAll(page, IN_ANY_HOUSEHOLD);
+});
+
+test("so does every page that a child's phone links to", { timeout: 600_000 }, async (t) => {
+  const home = await served(t);
+  const phone = await paired(t, home, await signedIn(t, home), "Leo", { reducedMotion: "reduce" });
+  const paths = await crawl(phone, (path) => checkLook(phone, path));
+  for (const path of ["/calendar", "/chores", "/notifications"]) assert.ok(paths.includes(path), `nothing leads to ${path}`);
 });
 
 test("a page with all of its assets is under 100 KB as it is sent", async (t) => {

@@ -1,6 +1,7 @@
 // The list in a shop, and coming home.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { press, see, signedIn, tool } from "./chromium.mjs";
 import { servedByLambda } from "./function-url.mjs";
 import { served } from "./support.mjs";
@@ -17,7 +18,9 @@ test("shopping with no signal, and ticks that are sent once", async (t) => {
   await page.context().setOffline(true);
   await page.goto("/");
   await see(page, "This is the list as it last was");
-  for (const name of [/^6 eggs/, /^2 l of milk/, /^2 packs/, /^2 packs/]) await press(page, name);
+  for (const name of [/^6 eggs/, /^2 l of milk/, /^2 packs/]) await press(page, name);
+  await sleep(600); // Any sooner would be a double tap.
+  await press(page, /^2 packs/);
   await page.reload();
   await see(page, "4 ticks are saved on this device");
   await see(page, "2 of 4 in the basket");

@@ -1,7 +1,8 @@
 // Starts the real programs on loopback, in a throwaway folder.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -52,6 +53,28 @@ export async function served(t, founding, flags = []) {
   await start(t, binary, [...flags, "serve", "--port", `${port}`], home.env)(`${origin}/healthz`);
   return { ...home, origin, url: `${origin}/mcp` };
 }
+
+/**
+ * Steward fetches no calendar from a private address, so a subscription gets here in a backup, with
+ * one all-day event. A backup holds no address, so every refresh fails. Restoring ends all sessions.
+ */
+export function restoreSubscription(home, { name, title, day, trouble = null }) {
+  const fingerprint = (text) => createHash("sha256").update(text).digest("hex").slice(0, 32);
+  // A row is named by the hash of its JSON, with the keys in order.
+  const events = [{ first: { all_day: true, minutes: 24 * 60, start: `${day}T00:00:00` }, id: "only", title }];
+  const row = fingerprint(JSON.stringify(events));
+  const calendar = { name, members: [], event_count: 1, digest: row, parts: [{ first: day, last: day, row }], trouble };
+  const backup = JSON.parse(home.steward("export"));
+  backup.stewardBackup = Math.max(backup.stewardBackup, 2);
+  backup.entries.calendar = { [fingerprint(name.toLowerCase())]: calendar };
+  backup.rows[row] = events;
+  const file = join(home.folder, "backup.json");
+  writeFileSync(file, JSON.stringify(backup));
+  home.steward("import", file, "--yes");
+}
+
+/** The date so many days from now, in UTC. */
+export const dayFromNow = (days) => new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 10);
 
 export async function moto(t) {
   const port = await freePort();
