@@ -46,7 +46,11 @@ fn blameless<T>(result: Result<T>) -> Option<T> {
 
 /// `None` if it was refused, or needs something from outside.
 fn within<T>(snapshot: &Snapshot, work: impl FnOnce(Household) -> Result<T>) -> Option<T> {
-    Household::run(snapshot, &Default::default(), NOW, &Asker::owner(), work)
+    let observations = crate::home::household::observations::Observations {
+        can_notify: Some(false),
+        ..Default::default()
+    };
+    Household::run(snapshot, &observations, NOW, &Asker::owner(), work)
         .ok()
         .and_then(blameless)
 }

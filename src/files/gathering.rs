@@ -118,12 +118,13 @@ impl Gathering {
     /// Google exports a zip with one for each calendar.
     pub fn calendar(&mut self, bytes: &[u8]) -> Result<()> {
         let calendar = ical::read(bytes)?;
-        if calendar.events.is_empty() {
+        if calendar.events.is_empty() && calendar.cancelled.is_empty() {
             return Err(Error::invalid(
                 "That calendar has no events. Check that you exported the right one.",
             ));
         }
         self.contents.events.extend(calendar.events);
+        self.contents.cancelled_events.extend(calendar.cancelled);
         self.contents.warnings.extend(calendar.warnings);
         let faults = calendar.faults.into_iter();
         self.contents

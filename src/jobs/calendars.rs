@@ -87,6 +87,11 @@ pub async fn subscribe(
         .await?;
     let calendar = download(guard, address.to_owned()).await?;
     let key = Subscription::key_for(&name);
+    let was_subscribed = guard
+        .read(adult, &[], |home| {
+            Ok(home.get::<Subscription>(&key)?.is_some())
+        })
+        .await?;
     guard
         .connections()
         .set_calendar_address(adult, &key, Some(address))
@@ -95,7 +100,19 @@ pub async fn subscribe(
         members,
         events: calendar.events,
     };
-    let mut sentences = vec![sync(guard, adult, &name, step).await?.spoken()];
+    let synced = sync(guard, adult, &name, step).await;
+    // An address must not stay behind when its calendar is refused.
+    if synced
+        .as_ref()
+        .is_err_and(|error| error.code == crate::values::Code::Limit)
+        && !was_subscribed
+    {
+        guard
+            .connections()
+            .set_calendar_address(adult, &key, None)
+            .await?;
+    }
+    let mut sentences = vec![synced?.spoken()];
     sentences.extend(calendar.warnings);
     if let Some((title, why)) = calendar.faults.first() {
         sentences.push(format!(
@@ -148,7 +165,7 @@ async fn fetch(leased: &Leased<'_>, calendar: &Subscription) -> Result<Result<ic
     Ok(match address {
         Some(address) => download(leased.guard, address).await,
         None => Err(Error::not_found(
-            "I don't have its address, which no backup holds. Subscribe again under the same name.",
+            "I don't have its address, since backups leave addresses out. Subscribe again under the same name.",
         )),
     })
 }

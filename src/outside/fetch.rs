@@ -285,7 +285,7 @@ mod tests {
             get_from(
                 format!("http://{host}:{port}/{path}").parse().unwrap(),
                 &Bounds {
-                    instead: "",
+                    instead: "Copy it and paste it.",
                     bytes: 1_024,
                     time,
                     redirects: 2,

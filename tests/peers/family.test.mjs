@@ -143,7 +143,7 @@ test("a calendar on a private address is refused, and never asked for", async (t
 });
 
 const LAST_READ = { last_read: `${dayFromNow(-1)}T09:00:00Z`, why: "I couldn't reach that site." };
-for (const [age, trouble] of Object.entries({ "of unknown age": null, "from yesterday at 9 AM": LAST_READ })) {
+for (const [age, trouble] of Object.entries({ "an old one": null, "from yesterday at 9 AM": LAST_READ })) {
   test(`a subscribed calendar that cannot be refreshed keeps its events, and says that they are ${age}`, async (t) => {
     const home = await served(t, IN_UTC);
     restoreSubscription(home, { name: "School", title: "Sports day", day: dayFromNow(2), trouble });

@@ -118,6 +118,13 @@ pub fn examples() -> Vec<(&'static str, Value)> {
         ),
         ("reminders_get", json!({})),
         (
+            "events_update",
+            edit(
+                json!({ "op": "add", "title": "Piano", "start": "friday 16:00", "repeat": "weekly" }),
+            ),
+        ),
+        ("events_get", json!({})),
+        (
             "bills_update",
             edit(json!({ "op": "pay", "name": "water" })),
         ),

@@ -597,7 +597,7 @@ fn a_paired_device_ticks_and_nothing_more() {
     assert!(!phone.get("/").text("main").contains("Internet"));
     assert_eq!(home.ok("export"), before);
     phone
-        .see_through("/chores", &["chore-done", "water"], &[])
+        .see_through("/chores", &["chore-done", "dog"], &[])
         .says("as done by Leo");
     home.write(
         "policy_set",
@@ -679,7 +679,7 @@ fn nothing_that_a_member_or_a_session_held_outlives_them() {
     );
     assert_eq!(
         [sam.get("/").address, phone.get("/").address],
-        ["/sign-in"; 2]
+        ["/sign-in", "/sign-in?ended=pairing"]
     );
     sam.submit(&sam.get("/"), &["visit"], &password)
         .says("do not match");

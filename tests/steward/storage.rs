@@ -142,7 +142,7 @@ fn a_bad_backup_restores_nothing_and_a_good_one_needs_no_household_first() {
             "checksum",
         ),
         (
-            backup.replace("\"stewardBackup\": 1", "\"stewardBackup\": 99"),
+            backup.replace("\"stewardBackup\": 2", "\"stewardBackup\": 99"),
             "newer",
         ),
         (

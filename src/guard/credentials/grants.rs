@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Administered, Credentials, conditions_hold};
+use crate::guard::notifications::PushDevice;
 use crate::{
     guard::{
         Caller, Commit, Credential, Guard,
@@ -136,7 +137,12 @@ impl Credentials<'_> {
             if commit.head.grants.len() >= LIVE_GRANTS {
                 let live = live_grants(&commit.records, &commit.head).await?;
                 limits::at_most(live.len() + 1, LIVE_GRANTS, "tokens and links at once")?;
-                commit.head.grants = live.iter().map(|grant| grant.id).collect();
+                // A phone whose session has only run out keeps its notifications.
+                let devices = PushDevice::stored(&commit.records).await?;
+                commit.head.grants.retain(|id| {
+                    live.iter().any(|grant| grant.id == *id)
+                        || devices.iter().any(|device| device.credential.grant == *id)
+                });
             }
             let id = commit.head.last_grant + 1;
             with(&mut commit, id)?;

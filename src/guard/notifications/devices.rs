@@ -33,6 +33,18 @@ pub struct PushDevice {
 }
 
 impl PushDevice {
+    /// All of them, whether or not their sessions have been ended.
+    pub async fn stored(records: &crate::store::Records) -> Result<Vec<Self>> {
+        let mut devices = Vec::new();
+        for item in records
+            .query(&Range::new(PUSH_DEVICE.prefix, 2 * DEVICES))
+            .await?
+        {
+            devices.extend(records.open_unless_damaged::<Self>(&item).await?);
+        }
+        Ok(devices)
+    }
+
     /// The same for one browser, however often it is turned on.
     pub fn id(&self) -> String {
         keys::digest(&self.subscription.endpoint)
@@ -43,23 +55,6 @@ impl Notifications<'_> {
     /// Derived from the household's key, so it is stored nowhere and outlasts a new root secret.
     pub fn push_key(&self, loaded: &Loaded) -> Result<PushKey> {
         PushKey::new(loaded.derive(b"steward/web-push").as_ref())
-    }
-
-    async fn stored_devices(&self, loaded: &Loaded) -> Result<Vec<PushDevice>> {
-        let mut devices = Vec::new();
-        for item in loaded
-            .records
-            .query(&Range::new(PUSH_DEVICE.prefix, 2 * DEVICES))
-            .await?
-        {
-            devices.extend(
-                loaded
-                    .records
-                    .open_unless_damaged::<PushDevice>(&item)
-                    .await?,
-            );
-        }
-        Ok(devices)
     }
 
     /// Not through [`Guard::read`](crate::guard::Guard::read), since planning itself asks for the devices.
@@ -76,7 +71,7 @@ impl Notifications<'_> {
     /// Those whose sessions have not been ended, each under its member's present name. A session
     /// that merely runs out keeps its notifications, or they would stop every month.
     pub async fn devices(&self, loaded: &Loaded) -> Result<Vec<PushDevice>> {
-        let mut stored = self.stored_devices(loaded).await?;
+        let mut stored = PushDevice::stored(&loaded.records).await?;
         stored.retain(|device| device.credential.holds_in(&loaded.head));
         if stored.iter().all(|device| device.member.is_none()) {
             return Ok(stored);
@@ -119,7 +114,7 @@ impl Notifications<'_> {
             other.id() != device.id() && other.credential.grant != device.credential.grant
         });
         limits::at_most(others.len() + 1, DEVICES, "devices with notifications")?;
-        let mut ended = self.stored_devices(&loaded).await?;
+        let mut ended = PushDevice::stored(&loaded.records).await?;
         ended.retain(|old| {
             old.id() != device.id() && others.iter().all(|other| other.id() != old.id())
         });

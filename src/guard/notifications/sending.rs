@@ -26,6 +26,8 @@ const PARTLY_SENT_KEPT: usize = 200;
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
     pub label: String,
+    /// Whose device it is. Two browsers of one kind have the same label.
+    pub member: Option<String>,
     /// When it began, in Unix seconds.
     pub since: i64,
     pub why: String,
@@ -89,7 +91,9 @@ impl Notifications<'_> {
                 true => true,
                 // One that was dropped is worth telling of, until it has been turned on again.
                 false => {
-                    let is_replaced = devices.iter().any(|device| device.label == failure.label);
+                    let is_replaced = devices.iter().any(|device| {
+                        device.label == failure.label && device.member == failure.member
+                    });
                     !is_replaced && failure.since > loaded.records.now - FAILURE_SECONDS
                 }
             },
@@ -176,7 +180,17 @@ impl Notifications<'_> {
                 .failures
                 .get(&place)
                 .map_or(records.now, |failure| failure.since);
-            after.failures.insert(place, Failure { label, since, why });
+            let device = devices.iter().find(|device| device.id() == place);
+            let member = device.and_then(|device| device.member.clone());
+            after.failures.insert(
+                place,
+                Failure {
+                    label,
+                    member,
+                    since,
+                    why,
+                },
+            );
         }
         after
             .partly_sent

@@ -108,6 +108,14 @@ fn pick(
         }
     };
     narrow(&|reminder| !reminder.is_spent(&home.now));
+    if let Some(day) = edit
+        .at
+        .as_deref()
+        .filter(|_| edit.op == Op::Cancel)
+        .and_then(|at| home.date(at).ok())
+    {
+        narrow(&|reminder| reminder.repeat.is_some() || reminder.at.date() == day);
+    }
     narrow(&|reminder| {
         member.is_none() || edit.op == Op::Edit || reminder.member.as_ref() == member
     });
@@ -221,6 +229,14 @@ fn apply(home: &mut Household, edit: &ReminderEdit) -> Result<Option<Reminder>> 
             );
         }
         Op::Cancel => {
+            if whole_day.is_some_and(|day| day != reminder.at.date())
+                && reminder.snoozed_until.is_none()
+            {
+                let day = dates::spoken(reminder.at.date(), today);
+                return Err(Error::not_found(format!(
+                    "That reminder is set for {day}. Give that day, or none."
+                )));
+            }
             home.did(
                 ("cancel the reminder", "canceled the reminder"),
                 &reminder.text,
@@ -245,6 +261,18 @@ fn apply(home: &mut Household, edit: &ReminderEdit) -> Result<Option<Reminder>> 
             let still_held = recent.filter(|time| {
                 at.is_none() && held_back(time).is_some_and(|until| until.timestamp() > now)
             });
+            // A day that was cancelled stays so at the new time.
+            if let Some(new) = at {
+                let old = reminder.at.time();
+                let moved = |time: &jiff::civil::DateTime| {
+                    if time.time() == old {
+                        time.date().to_datetime(new.time())
+                    } else {
+                        *time
+                    }
+                };
+                reminder.cancelled = reminder.cancelled.iter().map(moved).collect();
+            }
             (reminder.at, reminder.member) = (
                 at.unwrap_or(reminder.at),
                 member.or(reminder.member.filter(|_| !is_for_all)),

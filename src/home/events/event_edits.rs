@@ -544,7 +544,11 @@ fn change_one(
         format!("{} to {to}", one.phrase(today)),
         "",
     );
-    home.remark("The others stay as they are.");
+    home.remark(if is_onward {
+        "The later ones follow this one, as they did in the calendar that it came from."
+    } else {
+        "The others stay as they are."
+    });
     mention_a_clash(home, &moved)?;
     save(home, event)
 }

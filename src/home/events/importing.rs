@@ -58,6 +58,16 @@ pub fn import(home: &mut Household, mut events: Vec<Event>) -> Result<usize> {
     Ok(unchanged)
 }
 
+pub fn remove_cancelled(home: &mut Household, ids: &[String]) -> Result<()> {
+    for id in ids {
+        if let Some(event) = home.get::<Event>(id)? {
+            home.did(("remove", "removed"), &event.title, "as canceled");
+            home.delete::<Event>(id)?;
+        }
+    }
+    Ok(())
+}
+
 /// A full calendar lets go of what is long over.
 pub fn make_room(home: &mut Household) -> Result<()> {
     if home.count::<Event>()? <= EVENTS {

@@ -249,7 +249,10 @@ pub fn between(home: &Household, from: Date, to: Date) -> Result<Vec<Occurrence>
     });
     all.dedup_by(|later, kept| {
         let is_same = later.event_id == kept.event_id && later.usual_start == kept.usual_start;
-        if is_same && !kept.members.is_empty() {
+        // No members means everyone.
+        if is_same && later.members.is_empty() {
+            kept.members.clear();
+        } else if is_same && !kept.members.is_empty() {
             later.members.retain(|name| !kept.members.contains(name));
             kept.members.append(&mut later.members);
         }

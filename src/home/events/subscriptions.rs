@@ -105,7 +105,7 @@ impl Subscription {
                         times::spoken(&read, home.today()).trim_start_matches("on ")
                     )
                 }
-                None => "of unknown age".to_owned(),
+                None => "an old one".to_owned(),
             };
             Some(format!(
                 "I can't refresh the calendar {}, so my copy is {age}.",

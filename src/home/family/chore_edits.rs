@@ -148,6 +148,8 @@ fn describe(home: &Household, chore: &mut Chore, edit: ChoreEdit) -> Result<()> 
         due,
         edit.repeat.as_deref(),
     )?;
+    // With no next time to lapse into, it would vanish and still be kept.
+    chore.lapses &= chore.repeat.is_some();
     if let Some(names) = edit.assignees {
         chore.assignees.clear();
         for name in names {

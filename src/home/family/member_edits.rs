@@ -143,6 +143,12 @@ fn apply(home: &mut Household, edit: MemberEdit) -> Result<()> {
     let new_name = new_name.filter(|new| edit.op == Op::Edit && *new != member.name);
     let is_renamed = new_name.is_some();
     if let Some(new_name) = new_name {
+        // A password follows its member to the new name, and a child must not keep one.
+        if member.role == Role::Adult && edit.role == Some(Role::Child) {
+            return Err(Error::invalid(
+                "I can't rename someone and make them a child at once. Change the role first, then the name.",
+            ));
+        }
         rename(home, &mut member, new_name)?;
     }
     member.role = edit.role.unwrap_or(member.role);

@@ -41,6 +41,9 @@ pub struct Contents {
     pub expenses: Vec<Placed<ExpenseRow>>,
     #[serde(default)]
     pub events: Vec<Event>,
+    /// By their ids.
+    #[serde(default)]
+    pub cancelled_events: Vec<String>,
     pub tariff: Option<Tariff>,
     pub skipped: Vec<Skipped>,
     pub warnings: Vec<String>,
@@ -93,6 +96,7 @@ pub fn plan(home: &mut Household, contents: Contents) -> Result<Imported> {
     pantry(home, contents.pantry, &mut result)?;
     groceries(home, contents.groceries, &mut result)?;
     expenses(home, contents.expenses, &mut result)?;
+    events::importing::remove_cancelled(home, &contents.cancelled_events)?;
     if !contents.events.is_empty() {
         result.unchanged += events::importing::import(home, contents.events)?;
     }

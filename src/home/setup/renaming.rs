@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::{
     home::{
+        assistant::Memory,
         calendar::Reminder,
         events::{Event, Subscription},
         family::{Chore, ChoreDone, FoodNote, Policy},
@@ -16,7 +17,8 @@ use crate::{
 };
 
 /// Where each kind names people, other than in its key. A field holds a name, a list of names, or a map by name.
-const FIELDS: [(&str, &[&str]); 9] = [
+const FIELDS: [(&str, &[&str]); 10] = [
+    (Memory::KIND, &["about"]),
     (Chore::KIND, &["assignee", "assignees"]),
     (ChoreDone::KIND, &["by", "assignee", "assignees"]),
     (Event::KIND, &["members"]),

@@ -253,7 +253,11 @@ impl Piece {
                 event.skipped_times.insert(moment.as_start_of(&self.start));
             }
         }
-        (!self.is_cancelled && !(is_deleted && event.rules.is_empty())).then_some(event)
+        if self.is_cancelled || (is_deleted && event.rules.is_empty()) {
+            calendar.cancelled.push(event.id);
+            return None;
+        }
+        Some(event)
     }
 
     /// Makes this piece an exception of `event`, in place of any earlier revision of it.
@@ -294,8 +298,8 @@ pub fn add_events(calendar: &mut Calendar, mut pieces: Vec<Piece>) {
         .partition(|piece| piece.replaces.is_none());
     let latest = masters.last().map(|master| master.revision);
     masters.retain(|master| Some(master.revision) == latest);
-    masters.sort_by_key(|master| master.start.time);
-    masters.dedup_by_key(|master| master.start.time);
+    masters.sort_by_key(|master| (master.start.time, master.title.clone()));
+    masters.dedup_by_key(|master| (master.start.time, master.title.clone()));
     let mut events = Vec::new();
     let Some((master, others)) = masters.split_first() else {
         // Someone was invited to some occurrences of a series, and not to the series.
@@ -327,7 +331,12 @@ pub fn add_events(calendar: &mut Calendar, mut pieces: Vec<Piece>) {
     }
     // Some schools give every event the same UID.
     for other in others {
-        events.extend(other.series(&other.start.time.to_string(), calendar));
+        let name = format!(
+            "{} {}",
+            other.start.time,
+            other.title.as_deref().unwrap_or_default()
+        );
+        events.extend(other.series(&name, calendar));
     }
     for event in events {
         match event.check() {

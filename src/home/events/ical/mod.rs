@@ -21,6 +21,8 @@ const EVENTS_IN_A_FILE: usize = 30_000;
 pub struct Calendar {
     /// In the order of their ids, whatever order the file had.
     pub events: Vec<Event>,
+    /// The ids of events that the file has only to say that they are off.
+    pub cancelled: Vec<String>,
     /// The title of each event that could not be read in full, and why.
     pub faults: Vec<(String, String)>,
     pub warnings: Vec<String>,

@@ -188,7 +188,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
                     ul.agenda {
                         @for one in of_the_day.iter().take(EVENTS_SHOWN_A_DAY) { (event_row(visit, one, &hours_on(one, day))) }
                         @if of_the_day.len() > EVENTS_SHOWN_A_DAY { li { small { "And " (of_the_day.len() - EVENTS_SHOWN_A_DAY) " more" } } }
-                        @for meal in dinners.iter().filter(|meal| meal.date == day) { (small_row(&meals::PAGE, Icon::Meal, html! { (meal.name()) })) }
+                        @for meal in dinners.iter().filter(|meal| meal.date == day) { (small_row(&meals::PAGE, Icon::Meal, html! { (speech::capitalized(&meal.name())) })) }
                         @for (_, name, turn) in turns.iter().filter(|(own, ..)| *own == day) {
                             (small_row(&chores::PAGE, Icon::Chores, html! {
                                 (speech::capitalized(name))

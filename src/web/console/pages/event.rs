@@ -69,6 +69,13 @@ fn read_times(typed: &Typed, edit: &mut EventEdit) -> Checked<()> {
             Some(last_day.unwrap_or(day).to_owned()),
         ),
         (None, Some(_)) => return typed.needed("starts").map(drop),
+        // An event that is moved keeps its length, unless its end is changed too.
+        (Some(from), _)
+            if typed.text("was-starts").is_some()
+                && !["ends", "last-day"].iter().any(is_changed) =>
+        {
+            (Some(format!("{day} {from}")), None)
+        }
         (Some(from), to) => {
             let end = last_day.map(|last_day| format!("{last_day} {}", to.unwrap_or(from)));
             (Some(format!("{day} {from}")), end.or(to.map(str::to_owned)))

@@ -30,7 +30,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
     Ok(html! {
         (parts::back("/", "Today"))
         (heading(PAGE.title, &since.strftime("Since %A, %B %-d").to_string(), html! {}))
-        .chips { @for day in (1..=7).map(|back| dates::plus_days(today, -back)) {
+        .chips { @for day in (1..=7).rev().map(|back| dates::plus_days(today, -back)) {
             a href=(address(PAGE.path, &[("since", &day.to_string())])) aria-current=[(day == since).then_some("true")] { (day.strftime("%a")) }
         } }
         section.card {

@@ -196,7 +196,7 @@ pub async fn trouble(visit: &Visit, is_expected: bool) -> Result<Markup> {
 
 fn what_it_gets(device: &PushDevice) -> String {
     match (&device.member, device.is_adult) {
-        (Some(name), true) => format!("{name}'s reminders, everyone's, and approvals"),
+        (Some(name), true) => format!("Approvals, and reminders for {name} or for everyone"),
         (None, true) => "Everyone's reminders, and approvals".to_owned(),
         (Some(name), false) => format!("{name}'s reminders"),
         (None, false) => "Reminders that are for everyone".to_owned(),
@@ -234,7 +234,7 @@ fn turning_on(visit: &Visit, key: &str) -> Markup {
     let is_nobodys =
         visit.is_adult() && visit.session.holder.member().is_none() && !visit.members.is_empty();
     form.around(html! {
-        @if is_nobodys { (form.select("whose", "It belongs to", [("", "The adults")].into_iter().chain(visit.people()))) }
+        @if is_nobodys { (form.select("whose", "It belongs to", [("", "The adults")].into_iter().chain(visit.people())).hint("This browser stays signed in as an adult. For a child's own phone, pair it instead.")) }
         p #push-advice.soft role="status" { "This needs a browser with scripts, and an address that starts with https." }
         .buttons { button #push-on type="button" data-key=(key) hidden { (Icon::Bell) "Turn on for this device" } }
     })

@@ -116,12 +116,18 @@ fn day(visit: &Visit, home: &Household) -> Result<Markup> {
             Source::Pantry | Source::Groceries | Source::Meals
         )
     });
+    let chore_card = html! { section.card { h2 { "Chores" } (chores::todays_rows(visit, home, chores::plain_row)?) } };
+    let is_a_childs = visit.child().is_some();
     Ok(html! {
         @if visit.is_adult() {
             @for failed in FailedJob::recent(home)?.iter().take(10) {
                 p.warning { (Icon::Warning) span { b { (parts::day(failed.date, today)) ": " } (failed.text) } }
             }
         }
+        @for warning in crate::home::events::Subscription::warnings(home)?.iter().filter(|_| visit.is_adult()) {
+            p.warning { (Icon::Warning) span { (warning) " " a href=(super::calendars::PAGE.path) { "See why" } } }
+        }
+        @if is_a_childs { (chore_card) }
         @if is_new && visit.is_adult() {
             ul.card.rows { (parts::link_row(start::PAGE.path, Icon::Sun, "Finish setting up", "A few short steps to your first shopping list.")) }
         }
@@ -150,10 +156,7 @@ fn day(visit: &Visit, home: &Household) -> Result<Markup> {
                 }
             }
             div {
-                section.card {
-                    h2 { "Chores" }
-                    (chores::todays_rows(visit, home, chores::plain_row)?)
-                }
+                @if !is_a_childs { (chore_card) }
                 section.card {
                     h2 { "Coming up" }
                     @if coming.is_empty() && pressing.is_empty() { p.soft { "Nothing is due soon." } }
