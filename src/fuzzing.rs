@@ -17,7 +17,7 @@ use crate::{
     },
     plan::{Snapshot, Tense, asker::Asker, entry},
     planner,
-    tools::{self, Catalogue, fields_of},
+    tools::{self, Catalogue},
     values::{Code, Quantity, Result},
 };
 
@@ -46,7 +46,7 @@ fn blameless<T>(result: Result<T>) -> Option<T> {
 
 /// `None` if it was refused, or needs something from outside.
 fn within<T>(snapshot: &Snapshot, work: impl FnOnce(Household) -> Result<T>) -> Option<T> {
-    let observations = crate::home::household::observations::Observations {
+    let observations = crate::home::household::Observations {
         can_notify: Some(false),
         ..Default::default()
     };
@@ -102,18 +102,20 @@ fn file(bytes: &[u8]) -> bool {
     let mut parts = bytes.splitn(2, |byte| *byte == b'\n');
     let name = String::from_utf8_lossy(parts.next().unwrap_or_default());
     let content = parts.next().unwrap_or_default();
-    let command = |found| match found {
-        Found::Backup(arguments) => Command {
-            tool: tools::handles::RESTORE.name.into(),
-            arguments,
-        },
-        Found::Contents(contents) => Command {
-            tool: tools::handles::IMPORT.name.into(),
-            arguments: fields_of(contents),
-        },
+    let contents = match blameless(files::read_upload(&name, content, &Hints::default())) {
+        None => None,
+        Some(Found::Backup(arguments)) => {
+            let tool = tools::handles::RESTORE.name.into();
+            return plan(&DEMO, &[Command { tool, arguments }]).is_some();
+        }
+        Some(Found::Contents(contents)) => Some(*contents),
+        Some(Found::Statement(table)) => within(&DEMO, |home| {
+            let known = files::statement::Known::of(&home, &table.layout_id())?;
+            files::statement::read(&table, &Default::default(), &Default::default(), &known)
+        }),
     };
-    blameless(files::read_upload(&name, content, &Hints::default()))
-        .and_then(|found| plan(&DEMO, &[command(found)]))
+    contents
+        .and_then(|contents| plan(&DEMO, &[tools::handles::IMPORT.command(contents)]))
         .is_some()
 }
 

@@ -7,10 +7,13 @@ use std::sync::Arc;
 
 use super::{place::Place, restore, terminal};
 use crate::{
-    files::{self, Found},
+    files::{
+        self, Found,
+        statement::{self, Answers, Known},
+    },
     guard::{Caller, Command, Guard, Intent, Options, Outcome, Report},
     jobs,
-    plan::Gate,
+    plan::{Doc, Gate},
     store::staging,
     tools::handles,
     values::{Error, Result},
@@ -22,7 +25,7 @@ pub struct Import {
     ///
     /// Recipes: saved pages, schema.org JSON, Cooklang, plain text, and exports from Paprika, Mealie, Tandoor and KitchenOwl.
     /// A pantry or shopping list: CSV, xlsx, or JSON from Grocy's API.
-    /// Expenses: a bank's or Splitwise's CSV. A calendar: iCalendar (.ics). A tariff: JSON from OpenEI. A backup: what `steward export` printed.
+    /// Expenses: a bank's CSV, xlsx, OFX or QFX, or Splitwise's CSV. A calendar: iCalendar (.ics). A tariff: JSON from OpenEI. A backup: what `steward export` printed.
     file: String,
     /// Show what would change, and stop
     #[arg(long)]
@@ -52,27 +55,39 @@ pub async fn run(place: &Place, import: Import) -> Result<()> {
 }
 
 async fn attempt(place: &Place, import: &Import) -> Result<Outcome> {
-    match files::read(&import.file, &import.hints, !import.json).await? {
+    let hints = &import.hints;
+    let (contents, (guard, owner)) = match files::read(&import.file, hints, !import.json).await? {
         Found::Backup(backup) => {
-            restore::run(
-                place,
-                import,
-                Command {
-                    tool: handles::RESTORE.name.into(),
-                    arguments: backup,
-                },
-            )
-            .await
+            let command = Command {
+                tool: handles::RESTORE.name.into(),
+                arguments: backup,
+            };
+            return restore::run(place, import, command).await;
         }
-        Found::Contents(contents) => {
-            let intent = Intent::Run(handles::IMPORT.command(*contents));
+        Found::Contents(contents) => (*contents, place.owner().await?),
+        Found::Statement(table) => {
             let (guard, owner) = place.owner().await?;
-            let preview = guard.preview(&owner, &intent, None).await?;
-            import
-                .commit_if_agreed(&guard, &owner, &intent, preview)
-                .await
+            let layout_id = table.layout_id();
+            let known = guard
+                .read(&owner, &[Doc::Expenses], |home| Known::of(home, &layout_id))
+                .await?;
+            let said = Answers::from_flags(
+                &hints.statement,
+                &hints.dialect,
+                &table.header,
+                table.width(),
+            )?;
+            (
+                statement::read(&table, &said, &hints.statement.choices(), &known)?,
+                (guard, owner),
+            )
         }
-    }
+    };
+    let intent = Intent::Run(handles::IMPORT.command(contents));
+    let preview = guard.preview(&owner, &intent, None).await?;
+    import
+        .commit_if_agreed(&guard, &owner, &intent, preview)
+        .await
 }
 
 impl Import {

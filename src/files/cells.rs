@@ -13,18 +13,13 @@ use crate::{
 pub enum DateOrder {
     Dmy,
     Mdy,
+    Ymd,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum DecimalMark {
     Point,
     Comma,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Sign {
-    Negative,
-    Positive,
 }
 
 #[derive(Args, Clone, Default)]
@@ -36,9 +31,7 @@ pub struct Dialect {
     /// Whether 1,250 is a little over one (comma) or over a thousand (point)
     #[arg(long, value_enum, value_name = "MARK")]
     pub decimal_mark: Option<DecimalMark>,
-    /// Which amounts on a statement are spending: negative for most banks, positive for most cards
-    #[arg(long, value_enum, value_name = "SIGN")]
-    pub spending: Option<Sign>,
+
     /// Leave out a column that Steward does not know; may be repeated
     #[arg(long, value_name = "HEADER")]
     pub ignore_column: Vec<String>,
@@ -72,7 +65,7 @@ fn figure(cell: &str) -> (String, &str) {
 }
 
 /// The decimal mark that a figure gives away. "1,250" gives away nothing.
-fn mark_shown(figure: &str) -> Option<DecimalMark> {
+pub fn mark_shown(figure: &str) -> Option<DecimalMark> {
     let (before, after) = figure.rsplit_once(['.', ','])?;
     let is_point = figure.get(before.len()..)?.starts_with('.');
     let (own, other) = if is_point {
@@ -148,7 +141,7 @@ impl Dialect {
             date_order: self
                 .date_order
                 .or_else(|| agreed(dates.filter_map(order_shown))),
-            spending: self.spending,
+
             ignore_column: Vec::new(),
         }
     }
@@ -210,6 +203,9 @@ impl Dialect {
         };
         let date = match date_parts(cell) {
             Some((year @ 32.., month, day, _)) => build(year, month, day),
+            Some((year, month, day, _)) if self.date_order == Some(DateOrder::Ymd) => {
+                build(year, month, day)
+            }
             // 27-03-15 could start with its year as well.
             Some((.., ..100, '-')) => None,
             // Nobody writes the month first with dots.
@@ -220,7 +216,7 @@ impl Dialect {
                 {
                     Some(DateOrder::Dmy) => build(year, second, first),
                     Some(DateOrder::Mdy) => build(year, first, second),
-                    None => {
+                    Some(DateOrder::Ymd) | None => {
                         let advice = "Say which with --date-order dmy or --date-order mdy.";
                         return Err(Error::invalid(format!(
                             "The date {} could have the day or the month first. {advice}",

@@ -70,6 +70,21 @@ fn column(header: &str) -> Option<Column> {
     }
 }
 
+/// For a header that a pantry's sheet has, and that says more than a name or a price would.
+pub fn is_about_stock(header: &str) -> bool {
+    matches!(
+        column(header),
+        Some(
+            Column::Quantity
+                | Column::Unit
+                | Column::LowAt
+                | Column::Expires
+                | Column::PackName
+                | Column::PackQuantity
+        )
+    )
+}
+
 /// How much a row looks like a header: the columns that it names, if one of them is the name.
 pub fn header_score(cells: &[String]) -> usize {
     let known: Vec<Column> = cells.iter().filter_map(|cell| column(cell)).collect();

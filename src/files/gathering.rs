@@ -249,6 +249,7 @@ impl Gathering {
             pantry,
             groceries,
             events,
+            cancelled_events,
             skipped,
             ..
         } = &mut self.contents;
@@ -256,7 +257,12 @@ impl Gathering {
         pantry.retain(|_| kind.is_none_or(|kind| kind == Kind::Pantry));
         groceries.retain(|_| kind.is_none_or(|kind| kind == Kind::Groceries));
         events.retain(|_| kind.is_none_or(|kind| kind == Kind::Calendar));
-        if recipes.is_empty() && pantry.is_empty() && groceries.is_empty() && events.is_empty() {
+        if recipes.is_empty()
+            && pantry.is_empty()
+            && groceries.is_empty()
+            && events.is_empty()
+            && cancelled_events.is_empty()
+        {
             let first = skipped.first().map_or(
                 "Check the file, and the kind that you chose.".into(),
                 |first| format!("{}: {}", first.place, first.why),

@@ -9,7 +9,8 @@ mod pictures;
 mod recognise;
 mod sheet;
 mod slimming;
-mod statement;
+mod splitwise;
+pub mod statement;
 mod workbook;
 
 use clap::{Args, ValueEnum};
@@ -36,4 +37,6 @@ pub struct Hints {
     pub kind: Option<Kind>,
     #[command(flatten)]
     pub dialect: Dialect,
+    #[command(flatten)]
+    pub statement: statement::StatementFlags,
 }

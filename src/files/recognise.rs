@@ -7,7 +7,12 @@ use std::{
 };
 
 use super::{
-    Hints, Kind, columns, gathering::Gathering, sheet, slimming::without_pictures, statement,
+    Hints, Kind, columns,
+    gathering::Gathering,
+    sheet,
+    slimming::without_pictures,
+    splitwise,
+    statement::{self, Table, ofx},
     workbook,
 };
 use crate::{
@@ -24,6 +29,8 @@ const FOLDER_DEPTH: usize = 8;
 pub enum Found {
     Backup(Fields),
     Contents(Box<Contents>),
+    /// Still to be read, with what the household has said of that bank.
+    Statement(Table),
 }
 
 pub fn unreadable(name: impl std::fmt::Display, error: impl std::fmt::Display) -> Error {
@@ -122,12 +129,15 @@ fn file(
         .read_to_end(&mut bytes)
         .map_err(failed)?;
     let table = |sheet: sheet::Sheet| {
-        let contents = match hints.kind.map_or_else(
-            || statement::is_statement(&sheet),
-            |kind| kind == Kind::Expenses,
-        ) {
-            true => statement::read(&sheet, &hints.dialect)?,
-            false => columns::read(sheet, hints.kind, name, &hints.dialect)?,
+        let may_be_expenses = hints.kind.is_none_or(|kind| kind == Kind::Expenses);
+        let contents = match splitwise::find_header(&sheet).filter(|_| may_be_expenses) {
+            Some(header_at) => splitwise::read(&sheet, header_at, &hints.dialect)?,
+            None if may_be_expenses
+                && (hints.kind.is_some() || statement::table::is_statement(&sheet.rows)) =>
+            {
+                return Ok(Some(Found::Statement(Table::of(sheet)?)));
+            }
+            None => columns::read(sheet, hints.kind, name, &hints.dialect)?,
         };
         Ok(Some(Found::Contents(contents.into())))
     };
@@ -181,6 +191,14 @@ fn file(
         };
         return Ok(Some(Found::Backup(
             serde_json::from_str(&text).map_err(damaged)?,
+        )));
+    }
+    if ofx::is_ofx(&text) {
+        return Ok(Some(Found::Statement(ofx::read(&text)?)));
+    }
+    if let Some(format) = statement::other_format(&text) {
+        return Err(Error::invalid(format!(
+            "That is a statement in {format} format, which I can't read. Export it as CSV, xlsx or OFX."
         )));
     }
     if hints.kind == Some(Kind::Tariff) || urdb::is_tariff(&text) {

@@ -1,6 +1,8 @@
 //! Rows of cells from delimited text, whatever the delimiter and whatever stands above the header.
 
-use super::{columns, statement};
+use serde::{Deserialize, Serialize};
+
+use super::{columns, splitwise, statement::table};
 use crate::values::{Error, Result, limits, text};
 
 /// Far more than a pantry's items with all their lots, so that a wrong file is refused before it
@@ -9,6 +11,7 @@ pub const ROWS: usize = 10 * limits::PANTRY_ITEMS;
 /// How far down a header is looked for.
 pub const TITLE_ROWS: usize = 25;
 
+#[derive(Serialize, Deserialize)]
 pub struct Row {
     /// As an editor or a spreadsheet numbers it.
     pub line: u64,
@@ -61,29 +64,49 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
 
 const DELIMITERS: [u8; 4] = [b'|', b'\t', b';', b','];
 
-/// How much a row looks like the start of any table that Steward reads.
+/// How much a row looks like part of any table that Steward reads.
 pub fn header_score(cells: &[String]) -> usize {
+    let as_splitwise = if splitwise::is_its_row(cells) {
+        cells.len()
+    } else {
+        0
+    };
     columns::header_score(cells)
-        .max(statement::header_score(cells))
-        .max(if statement::is_splitwise_row(cells) {
-            cells.len()
-        } else {
-            0
-        })
+        .max(table::header_score(cells))
+        .max(as_splitwise)
 }
 
-fn headers_found(text: &str, delimiter: u8) -> usize {
-    rows(text, delimiter)
+/// How much the text looks like a table with this delimiter. A statement may have no header.
+fn likeness(text: &str, delimiter: u8) -> (bool, usize) {
+    let top: Vec<Row> = rows(text, delimiter).take(table::TOP_ROWS).collect();
+    let best_header = top
+        .iter()
         .take(TITLE_ROWS)
         .map(|row| header_score(&row.cells))
-        .max()
-        .unwrap_or(0)
+        .max();
+    let transactions = top
+        .iter()
+        .filter(|row| table::is_transaction(&row.cells))
+        .count();
+    (
+        table::is_statement(&top),
+        best_header.unwrap_or(0) + transactions,
+    )
 }
 
 pub fn has_columns(text: &str) -> bool {
     DELIMITERS
         .into_iter()
-        .any(|delimiter| headers_found(text, delimiter) > 1)
+        .any(|delimiter| likeness(text, delimiter) > (false, 1))
+}
+
+/// The header, and what stands above it, are not counted.
+pub fn check_size(rows: &[Row]) -> Result<()> {
+    limits::at_most(
+        rows.len().saturating_sub(TITLE_ROWS),
+        ROWS,
+        "rows in a file",
+    )
 }
 
 pub fn from_text(text: &str) -> Result<Sheet> {
@@ -95,14 +118,14 @@ pub fn from_text(text: &str) -> Result<Sheet> {
     }
     let delimiter = DELIMITERS
         .into_iter()
-        .max_by_key(|delimiter| headers_found(&text, *delimiter))
+        .max_by_key(|delimiter| likeness(&text, *delimiter).1)
         .unwrap_or(b',');
     // "Tea, "green, loose"": people put a space before the quote, where CSV allows none.
     let text = text.replace(
         &format!("{} \"", char::from(delimiter)),
         &format!("{}\"", char::from(delimiter)),
     );
-    let rows: Vec<Row> = rows(&text, delimiter).take(ROWS + 1).collect();
+    let rows: Vec<Row> = rows(&text, delimiter).take(ROWS + TITLE_ROWS + 1).collect();
     if let Some(last) = rows.last().filter(|_| text.matches('"').count() % 2 == 1)
         && text
             .lines()
@@ -114,7 +137,7 @@ pub fn from_text(text: &str) -> Result<Sheet> {
             last.line
         )));
     }
-    limits::at_most(rows.len(), ROWS, "rows in a file")?;
+    check_size(&rows)?;
     Ok(Sheet {
         rows,
         has_decimal_points: delimiter == b',',

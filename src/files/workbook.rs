@@ -7,7 +7,7 @@ use calamine::{DataRef, Reader, Xlsx};
 
 use super::{
     recognise::{too_large, unreadable},
-    sheet::{self, ROWS, Row, Sheet, TITLE_ROWS},
+    sheet::{self, Row, Sheet, TITLE_ROWS},
 };
 use crate::values::{Error, Result, limits};
 
@@ -64,7 +64,7 @@ pub fn read(archive: zip::ZipArchive<impl std::io::Read + Seek>, name: &str) -> 
                     line: u64::from(line) + 1,
                     cells: Vec::new(),
                 });
-                limits::at_most(rows.len(), ROWS, "rows in a file")?;
+                sheet::check_size(&rows)?;
             }
             if let Some(row) = rows.last_mut() {
                 row.cells.resize(column as usize, String::new());
@@ -75,6 +75,7 @@ pub fn read(archive: zip::ZipArchive<impl std::io::Read + Seek>, name: &str) -> 
             .iter()
             .take(TITLE_ROWS)
             .any(|row| sheet::header_score(&row.cells) > 0)
+            || super::statement::table::is_statement(&rows)
         {
             return Ok(Sheet {
                 rows,

@@ -8,6 +8,7 @@ use super::{
     credentials,
     outbox::{Job, Work},
 };
+use crate::home::money::Bill;
 use crate::{
     home::{
         calendar::Reminder,
@@ -135,6 +136,16 @@ impl Commit {
         }
         if touches(Edit::is_of::<Timer>) {
             self.enqueue(&Job::new(Work::FireTimers), now)?;
+        }
+        let mut touches_autopay = false;
+        for edit in plan.edits.iter().filter(|edit| edit.is_of::<Bill>()) {
+            for raw in [&edit.before, &edit.after].into_iter().flatten() {
+                touches_autopay |=
+                    crate::plan::entry::decode::<Bill>(raw).is_ok_and(|bill| bill.autopay);
+            }
+        }
+        if touches_autopay || is_restore {
+            self.enqueue(&Job::new(Work::BookAutopay), now)?;
         }
         let mut failures = Vec::new();
         for edit in plan.edits.iter().filter(|edit| edit.is_of::<FailedJob>()) {

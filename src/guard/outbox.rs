@@ -45,6 +45,8 @@ pub enum Work {
     FireTimers,
     /// Fetch the subscribed calendars that are due.
     RefreshCalendars,
+    /// Record the bills on autopay that are due.
+    BookAutopay,
     /// Delete the rows that nothing points to any more.
     SweepRows,
     /// Give the household's records of format 1 their MACs.
@@ -80,6 +82,7 @@ impl Job {
             Work::RingReminders => (&records::REMINDERS_JOB, ""),
             Work::FireTimers => (&records::TIMERS_JOB, ""),
             Work::RefreshCalendars => (&records::CALENDARS_JOB, ""),
+            Work::BookAutopay => (&records::AUTOPAY_JOB, ""),
             Work::SweepRows => (&records::SWEEP_JOB, ""),
             Work::SignRecords { .. } => (&records::SIGNING_JOB, ""),
         };

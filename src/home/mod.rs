@@ -41,6 +41,8 @@ pub const KINDS: Kinds = Kinds(&[
     Kind::of::<money::Bill>(),
     Kind::of::<money::Expense>(),
     Kind::of::<money::MonthlyLimit>(),
+    Kind::of::<money::payees::Payee>(),
+    Kind::of::<money::statement::BankLayout>(),
     Kind::of::<pantry::PantryItem>(),
     Kind::of::<pantry::Price>(),
     Kind::of::<list::Line>(),

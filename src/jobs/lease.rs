@@ -211,6 +211,7 @@ async fn perform(leased: &Leased<'_>, work: Work) -> Result<Ran> {
             reached,
         } => erasure::erase(leased, action_id, forgotten, reached).await,
         Work::RefreshCalendars => calendars::refresh(leased).await,
+        Work::BookAutopay => super::autopay::book(leased).await,
         Work::SweepRows => storage::sweep_rows(leased).await,
         Work::SignRecords { reached } => storage::sign_records(leased, reached).await,
         Work::Lapse { epoch, view } => {

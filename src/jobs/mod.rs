@@ -15,6 +15,7 @@
 //! The tick runs whatever is due (`runner.rs`). A request runs its own effects and erasure before
 //! it replies ([`submit`]), through the same three steps.
 
+mod autopay;
 pub mod calendars;
 mod effects;
 mod erasure;
@@ -34,6 +35,7 @@ use lease::Start;
 pub use runner::tick;
 
 /// The names of the jobs' own commands in the catalogue.
+pub const BOOK_AUTOPAY: &str = "bills_autopay";
 pub const FIRE_TIMERS: &str = "timers_fire";
 pub const SYNC_CALENDAR: &str = "calendar_sync";
 pub const RECORD_FAILURE: &str = "failure_record";

@@ -90,6 +90,7 @@ pub const ERASURE_JOB: RecordKind = job("erase#").at_version(2, upgrades::erasur
 pub const REMINDERS_JOB: RecordKind = job("alarm").at_version(2, upgrades::reminders_job);
 pub const TIMERS_JOB: RecordKind = job("alarm#timers").at_version(2, upgrades::timers_job);
 pub const CALENDARS_JOB: RecordKind = job("refresh-calendars");
+pub const AUTOPAY_JOB: RecordKind = job("bills-on-autopay");
 pub const SWEEP_JOB: RecordKind = job("sweep");
 pub const SIGNING_JOB: RecordKind = job("upgrade");
 /// How far reminders have rung.
@@ -142,6 +143,7 @@ pub const ALL: &[RecordKind] = &[
     REMINDERS_JOB,
     TIMERS_JOB,
     CALENDARS_JOB,
+    AUTOPAY_JOB,
     CALENDAR_CHECKS,
     PUSH_DEVICE,
     DELIVERIES,

@@ -24,12 +24,12 @@ use crate::{
         household::{FailedJob, Household, NoFields},
         list::{food_edits, groceries, habits, list_edits, trips},
         meals::{meal_edits, meal_plan, restock},
-        money::{bills, budget, expenses},
+        money::{bill_edits, bills, budget, expense_edits, paying},
         pantry::{pantry_edits, pantry_query, prices},
         recipes::{cards, photos, recipe_edits},
         setup::{creation, demo, import, settings_edits},
     },
-    jobs::{FIRE_TIMERS, RECORD_FAILURE, SYNC_CALENDAR},
+    jobs::{BOOK_AUTOPAY, FIRE_TIMERS, RECORD_FAILURE, SYNC_CALENDAR},
     plan::{
         Doc::{
             Bills, Calendars, Chores, Dinner, Events, Expenses, Habits, House, List, Meals, Memory,
@@ -400,7 +400,7 @@ fn money() -> Vec<Tool> {
             handles::BILLS_UPDATE,
             "Use to add or change bills, or record one as paid. Does not move money.",
         )
-        .writes(&[Bills, Expenses], bills::update)
+        .writes(&[Bills, Expenses], bill_edits::update)
         .destructive(),
         Named(
             Money,
@@ -411,10 +411,9 @@ fn money() -> Vec<Tool> {
         Named(
             Money,
             handles::EXPENSES_UPDATE,
-            "Use to record or split a cost, or set a category's monthly limit. Does not move \
-             money.",
+            "Use to record, correct or split a cost, a refund or a payback, or set a category's monthly limit. Does not move money.",
         )
-        .writes(&[Expenses], expenses::update)
+        .writes(&[Expenses], expense_edits::update)
         .destructive(),
     ]
 }
@@ -540,6 +539,7 @@ fn unlisted() -> Vec<Tool> {
         ),
         Named(Toolset::House, handles::EXPOSE, "").writes(&[House], setup::expose),
         Named(Toolset::House, FIRE_TIMERS, "").writes(&[House], timers::fire_due),
+        Named(Money, BOOK_AUTOPAY, "").writes(&[Bills, Expenses], paying::book_autopay),
         Named(Family, SYNC_CALENDAR, "").writes(&[Calendars], subscriptions::sync),
         Named(Core, RECORD_FAILURE, "").writes(&[Reminders], FailedJob::record),
         Named(Food, handles::PHOTO, "").writes(&[Recipes, Photos], photos::set),

@@ -26,7 +26,7 @@ use crate::{
         household::{Edits, NoFields},
         list::groceries::Addition,
         meals::{meal_edits::MealEdit, restock},
-        money::{bills::BillEdit, expenses::ExpenseEdit},
+        money::{bill_edits::BillEdit, expense_edits::ExpenseEdit},
         pantry::{pantry_edits::PantryEdit, prices::PriceEdit},
         recipes::{photos::Taking, recipe_edits::RecipeEdit},
         setup::{creation::NewHousehold, import::Contents, settings_edits::Changes},

@@ -36,7 +36,7 @@ impl Currency {
         )))
     }
 
-    fn decimals(&self) -> u16 {
+    pub fn decimals(&self) -> u16 {
         iso_currency::Currency::from_code(&self.0)
             .and_then(iso_currency::Currency::exponent)
             .unwrap_or(2)

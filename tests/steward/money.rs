@@ -103,21 +103,6 @@ fn statements_import_once_whatever_the_bank_and_splitwise_keeps_its_balances() {
 }
 
 #[test]
-fn a_statement_whose_signs_could_be_read_two_ways_asks() {
-    let home = TestHome::empty();
-    home.file(
-        "bank.csv",
-        "Date,Description,Amount\n2027-03-01,Salary,3000.00\n2027-03-02,Interest,1.20\n2027-03-03,Rent,-1200.00\n",
-    );
-    home.fails("import bank.csv --yes", "--spending");
-    home.ok("import bank.csv --yes --spending negative");
-    expect(
-        &home.call("budget_get", json!({})),
-        json!({ "total": 1200.0 }),
-    );
-}
-
-#[test]
 fn editing_a_bill_keeps_its_day_of_the_month_and_its_number_of_instalments() {
     for (due, repeat, moved_to, left) in [
         (
@@ -152,4 +137,129 @@ fn editing_a_bill_keeps_its_day_of_the_month_and_its_number_of_instalments() {
         home.edit("bills_update", pay);
         expect(&home.call("bills_get", json!({})), json!({ "bills": left }));
     }
+}
+
+#[test]
+fn a_refund_lowers_its_category_and_goes_back_to_those_who_shared_the_cost() {
+    let home = TestHome::demo();
+    let tent = json!({ "op": "add", "amount": 90, "category": "camping", "note": "tent", "paid_by": "Maya", "split": ["Maya", "Leo"], "outsiders": ["the Garcias"] });
+    home.edit(
+        "expenses_update",
+        json!([tent, { "op": "limit", "category": "camping", "amount": 100 }]),
+    );
+    home.edit(
+        "expenses_update",
+        json!([{ "op": "refund", "amount": 30, "note": "tent" }]),
+    );
+    expect(
+        &home.call("budget_get", json!({ "category": "Camping" })),
+        json!({ "total": 60, "spoken": "You have spent $60 on camping in March. That leaves $40 of its $100 limit." }),
+    );
+    expect(
+        &home.call("budget_get", json!({})),
+        json!({ "spoken": "~the Garcias owe Maya $20" }),
+    );
+    let back = json!([{ "op": "settle", "paid_by": "Garcias", "amount": 20, "split": ["Maya"] }]);
+    home.edit("expenses_update", back.clone());
+    expect(
+        &home.edit("expenses_update", back),
+        json!({ "writeApplied": false, "spoken": "~no longer owe" }),
+    );
+    home.edit("members_update", json!([{ "op": "remove", "name": "Leo" }]));
+    home.edit(
+        "expenses_update",
+        json!([{ "op": "settle", "paid_by": "Leo" }]),
+    );
+    expect(
+        &home.call("budget_get", json!({})),
+        json!({ "payments": [{ "from": "Sam", "to": "Noor" }] }),
+    );
+    let far_off = json!({ "edits": [{ "op": "add", "amount": 5, "date": "2062-03-01" }] });
+    home.refused("expenses_update", far_off, "invalid");
+}
+
+#[test]
+fn someone_who_is_even_stays_even_while_others_share_costs() {
+    let home = TestHome::demo();
+    let share = |amount: f64, split: Value| {
+        home.edit(
+            "expenses_update",
+            json!([{ "op": "add", "amount": amount, "paid_by": "Noor", "split": split }]),
+        );
+    };
+    share(100.0, json!(["Noor", "Sam", "Leo"]));
+    for owed in home.call("budget_get", json!({}))["payments"]
+        .as_array()
+        .unwrap()
+    {
+        let back = json!({ "op": "settle", "paid_by": owed["from"], "split": [owed["to"]], "amount": owed["amount"] });
+        home.edit("expenses_update", json!([back]));
+    }
+    expect(
+        &home.call("budget_get", json!({})),
+        json!({ "payments": [] }),
+    );
+    for amount in [10.01, 0.01, 7.0] {
+        share(amount, json!(["Noor", "Sam", "Maya"]));
+        expect(
+            &home.call("budget_get", json!({}))["balances"][0],
+            json!({ "member": "Leo", "amount": 0 }),
+        );
+    }
+}
+
+#[test]
+fn an_expense_is_corrected_in_place_and_removing_a_payment_reopens_its_bill() {
+    let home = TestHome::empty();
+    home.edit(
+        "expenses_update",
+        json!([{ "op": "add", "amount": 54, "note": "Corner shop", "date": "friday" }]),
+    );
+    home.edit(
+        "expenses_update",
+        json!([{ "op": "edit", "note": "corner shop", "amount": 45, "category": "groceries" }]),
+    );
+    expect(
+        &home.call("budget_get", json!({})),
+        json!({ "expenses": [{ "amount": 45, "category": "groceries", "date": "2027-03-05" }] }),
+    );
+    home.edit("bills_update", json!([{ "op": "add", "name": "Rent", "amount": 900, "due": "2027-03-01", "repeat": "monthly" }]));
+    home.edit("bills_update", json!([{ "op": "pay", "name": "rent" }]));
+    home.edit(
+        "expenses_update",
+        json!([{ "op": "remove", "note": "rent" }]),
+    );
+    expect(
+        &home.call("bills_get", json!({})),
+        json!({ "bills": [{ "name": "Rent", "due": "2027-03-01" }] }),
+    );
+}
+
+#[test]
+fn a_shared_bill_on_autopay_is_never_late_and_is_recorded_on_each_of_its_days() {
+    let mut home = TestHome::demo();
+    let rent = json!({ "op": "add", "name": "Rent", "amount": 1000, "due": "2027-04-01", "repeat": "monthly", "autopay": true, "paid_by": "Maya", "split": ["Maya", "Leo"] });
+    expect(
+        &home.edit("bills_update", json!([rent])),
+        json!({ "gate": "confirm" }),
+    );
+    home.at("2027-05-03T12:00:00Z");
+    assert!(
+        !home
+            .call("bills_get", json!({ "status": "overdue" }))
+            .to_string()
+            .contains("Rent")
+    );
+    home.ok("tick");
+    home.ok("tick");
+    for month in ["2027-04", "2027-05"] {
+        expect(
+            &home.call("budget_get", json!({ "month": month })),
+            json!({ "total": 1000, "expenses": [{ "date": format!("{month}-01"), "split": ["Leo", "Maya"] }] }),
+        );
+    }
+    expect(
+        &home.call("budget_get", json!({})),
+        json!({ "spoken": "~Leo owes Maya $1000" }),
+    );
 }

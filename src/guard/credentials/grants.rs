@@ -141,7 +141,9 @@ impl Credentials<'_> {
                 let devices = PushDevice::stored(&commit.records).await?;
                 commit.head.grants.retain(|id| {
                     live.iter().any(|grant| grant.id == *id)
-                        || devices.iter().any(|device| device.credential.grant == *id)
+                        || devices
+                            .iter()
+                            .any(|device| device.credential.grant == Some(*id))
                 });
             }
             let id = commit.head.last_grant + 1;

@@ -20,7 +20,7 @@ use crate::{
     },
     home::{
         household::{Edits, Household},
-        money::expenses::{self, ExpenseEdit},
+        money::expense_edits::{self, ExpenseEdit},
     },
     plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
     values::{Error, Quantity, Result, dates, hash, limits, money::Money, speech, text},
@@ -331,7 +331,7 @@ fn record_cost(
         paid_by,
         ..ExpenseEdit::default()
     };
-    expenses::update(
+    expense_edits::update(
         home,
         Edits {
             edits: vec![expense],

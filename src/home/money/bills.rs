@@ -1,29 +1,20 @@
-//! Bills: `bills_get` and `bills_update`. Paying one records that it was paid; Steward moves no
-//! money.
+//! Bills, and `bills_get`.
 
 use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Expense, expenses::PAYING_A_BILL};
+use super::{Expense, sharing::Sharing};
 use crate::{
-    home::household::{Edits, Household, NoFields},
-    plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
-    values::{
-        Answer, Error, Result, dates,
-        error::required,
-        limits,
-        money::{Currency, Money},
-        paging,
-        repeat::Repeat,
-        speech, text,
-    },
+    home::household::Household,
+    plan::{Doc, Entry, Gate, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
+    values::{Answer, Result, dates, money::Money, paging, repeat::Repeat, speech, text},
 };
 
 const PAID_DAYS_SHOWN: i64 = 366;
 
-const USUAL_CATEGORY: &str = "bills";
+pub const USUAL_CATEGORY: &str = "bills";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Bill {
@@ -32,6 +23,11 @@ pub struct Bill {
     pub due: Date,
     pub repeat: Option<Repeat>,
     pub category: String,
+    /// It pays itself, and is recorded as paid on the day it is due.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub autopay: bool,
+    #[serde(flatten)]
+    pub sharing: Sharing,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -43,34 +39,55 @@ pub struct BillView {
     due: String,
     repeat: Option<String>,
     paid_on: Option<String>,
+    autopay: bool,
+    paid_by: Option<String>,
+    split: Vec<String>,
 }
 
 impl Bill {
-    /// Overdue, or due within a week.
+    /// Those that someone has to pay, and that are overdue or due within a week.
     pub fn pressing(home: &Household) -> Result<Vec<Self>> {
         Ok(Self::unpaid(home)?
             .into_iter()
-            .filter(|bill| bill.due <= dates::plus_days(home.today(), 7))
+            .filter(|bill| !bill.autopay && bill.due <= dates::plus_days(home.today(), 7))
             .collect())
     }
 
-    /// Soonest first.
+    /// Soonest first. One on autopay is never late, even before its payment has been recorded.
     pub fn unpaid(home: &Household) -> Result<Vec<Self>> {
-        let mut bills = home.all::<Self>()?;
+        let today = home.today();
+        let still_to_come = |bill: Self| match bill.autopay && bill.due < today {
+            true => bill.next_after(dates::plus_days(today, -1)),
+            false => Some(bill),
+        };
+        let mut bills: Vec<Self> = home.all()?.into_iter().filter_map(still_to_come).collect();
         bills.sort_by_key(|bill| bill.due);
         Ok(bills)
     }
 
+    fn next_after(&self, day: Date) -> Option<Self> {
+        let due = self.repeat.as_ref()?.day_after(day)?;
+        Some(Self {
+            due,
+            ..self.clone()
+        })
+    }
+
+    pub fn next(&self) -> Option<Self> {
+        self.next_after(self.due)
+    }
+
     pub fn phrase(&self, today: Date) -> String {
+        let due = if self.due < today {
+            "that was due"
+        } else {
+            "due"
+        };
+        let how = if self.autopay { " on autopay" } else { "" };
         format!(
-            "{} of {} {} {}",
+            "{} of {} {due} {}{how}",
             self.name,
             self.amount,
-            if self.due < today {
-                "that was due"
-            } else {
-                "due"
-            },
             dates::spoken(self.due, today)
         )
     }
@@ -83,6 +100,9 @@ impl Bill {
             due: self.due.to_string(),
             repeat: self.repeat.as_ref().map(|repeat| repeat.rule.clone()),
             paid_on: paid_on.map(|date| date.to_string()),
+            autopay: self.autopay,
+            paid_by: self.sharing.paid_by.clone(),
+            split: self.sharing.split.iter().cloned().collect(),
         }
     }
 }
@@ -91,9 +111,18 @@ impl Entry for Bill {
     const KIND: &str = "bill";
     const DOC: Doc = Doc::Bills;
     const LIMIT: Limit = Limit::AtMost(500, "bills");
-    const UNDO: Undo = Undo::ByField(&[&["due", "repeat"]]);
+    const UNDO: Undo = Undo::ByField(&[&["due", "repeat"], &["paid_by", "split"]]);
 
     fn gate(transition: &Transition<Self>, _: &Workspace) -> Result<Requirement> {
+        let starts_autopay = match transition {
+            Transition::Added(bill) => bill.autopay,
+            Transition::Edited { before, after } => after.autopay && !before.autopay,
+            Transition::Removed(_) | Transition::UsedUp(_) => false,
+        };
+        // Paying needs a yes, and this is the yes for every payment to come.
+        if starts_autopay {
+            return Ok(Requirement::new(Gate::Confirm, "putting a bill on autopay"));
+        }
         Ok(transition.confirm_any_loss())
     }
 
@@ -104,6 +133,7 @@ impl Entry for Bill {
         self.amount.validate()?;
         text::name(&self.category)?;
         text::name(&self.name)?;
+        self.sharing.validate()?;
         entry::check_key(key, &text::key(&self.name))
     }
 
@@ -121,6 +151,10 @@ impl Entry for Bill {
         if self.category != USUAL_CATEGORY {
             state.push_str(&format!(", under {}", self.category));
         }
+        if self.autopay {
+            state.push_str(", on autopay");
+        }
+        state.extend(self.sharing.phrase().map(|sharing| format!(", {sharing}")));
         state
     }
 
@@ -163,6 +197,8 @@ pub fn get(home: &Household, input: Which) -> Result<Answer<Bills>> {
     if matches!(status, Status::Paid | Status::All) {
         let paid = |expense: Expense| {
             let bill = Bill {
+                sharing: expense.sharing(),
+                autopay: false,
                 name: expense.note?,
                 amount: expense.amount,
                 due: expense.bill_due?,
@@ -209,144 +245,4 @@ pub fn get(home: &Household, input: Which) -> Result<Answer<Bills>> {
             next_cursor,
         },
     })
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Op {
-    #[default]
-    Add,
-    Edit,
-    Pay,
-    Remove,
-}
-
-#[derive(Default, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct BillEdit {
-    pub op: Op,
-    pub name: String,
-    pub amount: Option<f64>,
-    pub currency: Option<String>,
-    pub due: Option<String>,
-    pub repeat: Option<String>,
-    pub category: Option<String>,
-}
-
-pub fn update(home: &mut Household, input: Edits<BillEdit>) -> Result<NoFields> {
-    limits::each_edit(input.edits, |edit| apply(home, &edit))?;
-    Ok(NoFields {})
-}
-
-fn apply(home: &mut Household, edit: &BillEdit) -> Result<()> {
-    let name = text::name(&edit.name)?;
-    let today = home.today();
-    let old = match edit.op {
-        Op::Add if home.get::<Bill>(&text::key(&name))?.is_some() => {
-            return Err(Error::invalid(format!(
-                "There is already a bill called {name}. Edit it instead."
-            )));
-        }
-        Op::Add => None,
-        _ => Some(text::pick(
-            &name,
-            home.all::<Bill>()?,
-            |bill| &bill.name,
-            "among the bills",
-        )?),
-    };
-    let usual = old
-        .as_ref()
-        .map_or(&home.settings.currency, |bill| &bill.amount.currency);
-    let currency = edit
-        .currency
-        .as_deref()
-        .map_or(Ok(usual.clone()), Currency::parse)?;
-    let amount = Money::new(
-        required(
-            edit.amount
-                .or(old.as_ref().map(|bill| bill.amount.number())),
-            "the amount",
-        )?,
-        &currency,
-    )?;
-    let due = edit.due.as_deref().map(|due| home.date(due)).transpose()?;
-    match (edit.op, old) {
-        (Op::Remove, Some(bill)) => {
-            home.did(("remove the bill", "removed the bill"), &bill.name, "");
-            home.delete::<Bill>(&text::key(&bill.name))
-        }
-        (Op::Pay, Some(bill)) if due.is_some_and(|due| due != bill.due) => {
-            Err(Error::invalid(format!(
-                "The one that is open is {}. Pay that, or change its date first.",
-                bill.phrase(today)
-            )))
-        }
-        (Op::Pay, Some(bill)) => pay(home, bill, amount),
-        (_, old) => {
-            let schedule = old
-                .as_ref()
-                .map_or((None, None), |bill| (Some(bill.due), bill.repeat.clone()));
-            required(due.or(schedule.0), "the day it is due")?;
-            let (due, repeat) = Repeat::by_day(&home.now, schedule, due, edit.repeat.as_deref())?;
-            let category = edit
-                .category
-                .as_deref()
-                .map(text::name)
-                .transpose()?
-                .or(old.as_ref().map(|bill| bill.category.clone()));
-            let verb = if old.is_some() {
-                ("change the bill to", "changed the bill to")
-            } else {
-                ("add the bill", "added the bill")
-            };
-            let bill = Bill {
-                name: old.map_or(name, |bill| bill.name),
-                amount,
-                due: due.unwrap_or(today),
-                repeat,
-                category: category.unwrap_or_else(|| USUAL_CATEGORY.into()),
-            };
-            home.did(verb, bill.phrase(today), "");
-            home.put(&text::key(&bill.name), &bill)
-        }
-    }
-}
-
-/// However late it is paid, the next one is the one after its due date: a missed month is still owed.
-fn pay(home: &mut Household, bill: Bill, amount: Money) -> Result<()> {
-    let today = home.today();
-    // A bill of nothing leaves no expense to carry this gate.
-    home.meet(PAYING_A_BILL);
-    home.did(
-        ("mark", "marked"),
-        Bill {
-            amount: amount.clone(),
-            ..bill.clone()
-        }
-        .phrase(today),
-        "as paid",
-    );
-    if amount != bill.amount {
-        home.alert(format!(
-            "The bill was for {}, and nothing of it stays open.",
-            bill.amount
-        ));
-    }
-    if amount.minor > 0 {
-        Expense {
-            bill_due: Some(bill.due),
-            ..Expense::new(today, amount, Some(&bill.category), Some(&bill.name))?
-        }
-        .record(home)?;
-    }
-    let Some(due) = bill
-        .repeat
-        .as_ref()
-        .and_then(|repeat| repeat.day_after(bill.due))
-    else {
-        return home.take::<Bill>(&text::key(&bill.name));
-    };
-    home.remark(format!("The next is due {}.", dates::spoken(due, today)));
-    home.put(&text::key(&bill.name), &Bill { due, ..bill })
 }

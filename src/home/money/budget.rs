@@ -1,35 +1,41 @@
 //! `budget_get`: a month's spending, and who owes whom.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
     Expense, MonthlyLimit,
-    expenses::{ExpenseView, LEDGERS, Parts},
+    balances::{Balances, Payment, owes},
+    expenses::ExpenseView,
 };
 use crate::{
-    home::{family::Member, household::Household},
-    plan::Doc,
+    home::household::Household,
     values::{
-        Answer, Error, Quantity, Result,
+        Answer, Error, Result,
         money::{Currency, Money},
         paging, speech, text,
     },
 };
+
+const NAMED: usize = 3;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Month {
     /// YYYY-MM
     pub month: Option<String>,
+    /// To ask about just one
+    pub category: Option<String>,
     pub cursor: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Category {
     pub category: String,
+    /// Less refunds, so it can be negative.
     pub total: f64,
     pub limit: Option<f64>,
     pub currency: String,
@@ -39,6 +45,14 @@ pub struct Category {
 pub struct Balance {
     pub member: String,
     /// Positive means owed money.
+    pub amount: f64,
+    pub currency: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct PaymentView {
+    pub from: String,
+    pub to: String,
     pub amount: f64,
     pub currency: String,
 }
@@ -54,57 +68,142 @@ pub struct Budget {
     pub by_category: Vec<Category>,
     /// Over all time.
     pub balances: Vec<Balance>,
+    /// The fewest that make everyone even.
+    pub payments: Vec<PaymentView>,
     pub expenses: Vec<ExpenseView>,
     pub next_cursor: Option<String>,
 }
 
-/// Whole minor units with the same sum: each is rounded down, and what is left goes to the largest remainders.
-fn rounded(parts: &Parts) -> BTreeMap<String, i64> {
-    let mut split: Vec<(&String, (i64, Quantity))> = parts
-        .iter()
-        .map(|(name, part)| (name, part.whole_and_rest()))
-        .collect();
-    let (spare, _) = split
-        .iter()
-        .map(|(_, (_, rest))| rest.clone())
-        .sum::<Quantity>()
-        .whole_and_rest();
-    split.sort_by(|one, other| other.1.1.cmp(&one.1.1));
-    split
-        .into_iter()
-        .zip(0..)
-        .map(|((name, (whole, _)), rank)| (name.clone(), whole + i64::from(rank < spare)))
+struct Spending {
+    category: String,
+    spent: Money,
+    limit: Option<Money>,
+}
+
+impl Spending {
+    fn is_over(&self) -> bool {
+        self.limit
+            .as_ref()
+            .is_some_and(|limit| self.spent.minor > limit.minor)
+    }
+
+    fn against_limit(&self) -> Option<String> {
+        let limit = self.limit.as_ref()?;
+        Some(match limit.minor - self.spent.minor {
+            0 => format!("That is all of its {limit} limit."),
+            left @ 1.. => format!("That leaves {} of its {limit} limit.", limit.of(left)),
+            over => format!("That is {} over its {limit} limit.", limit.of(-over)),
+        })
+    }
+}
+
+fn by_category(home: &Household, expenses: &[Expense]) -> Result<Vec<Spending>> {
+    let mut all: BTreeMap<(Currency, String), Spending> = BTreeMap::new();
+    for MonthlyLimit { category, amount } in home.all()? {
+        let key = (amount.currency.clone(), text::key(&category));
+        all.insert(
+            key,
+            Spending {
+                category,
+                spent: amount.of(0),
+                limit: Some(amount),
+            },
+        );
+    }
+    for expense in expenses.iter().filter(|expense| expense.spending() != 0) {
+        let key = (
+            expense.amount.currency.clone(),
+            text::key(&expense.category),
+        );
+        let first = || Spending {
+            category: expense.category.clone(),
+            spent: expense.amount.of(0),
+            limit: None,
+        };
+        all.entry(key).or_insert_with(first).spent.minor += expense.spending();
+    }
+    Ok(all.into_values().collect())
+}
+
+/// The household's own currency comes first, even with nothing spent in it.
+fn totals(own: &Currency, categories: &[Spending]) -> Vec<Money> {
+    let mut sums: BTreeMap<(bool, &Currency), i64> = [((false, own), 0)].into();
+    for Spending { spent, .. } in categories {
+        *sums
+            .entry((spent.currency != *own, &spent.currency))
+            .or_default() += spent.minor;
+    }
+    sums.into_iter()
+        .map(|((_, currency), minor)| Money {
+            minor,
+            currency: currency.clone(),
+        })
         .collect()
 }
 
-fn balances(home: &Household) -> Result<Vec<(String, Money)>> {
-    let mut ledgers: BTreeMap<Currency, [Parts; 2]> = BTreeMap::new();
-    for (total, sum) in home.totals(Doc::Expenses)? {
-        let [ledger, currency, name] = total.splitn(3, '/').collect::<Vec<_>>()[..] else {
-            continue;
-        };
-        // Someone who left and came back may have been written with other capitals.
-        let name = Member::find(home, name)?.map_or_else(|| name.to_owned(), |member| member.name);
-        let mut sides = LEDGERS
-            .into_iter()
-            .zip(ledgers.entry(Currency::parse(currency)?).or_default());
-        if let Some((_, parts)) = sides.find(|(side, _)| *side == ledger) {
-            let part = parts.entry(name).or_default();
-            *part = &*part + &sum;
-        }
+fn spoken_totals(totals: &[Money]) -> String {
+    let is_any = totals.iter().any(|total| total.minor != 0);
+    let said = totals.iter().filter(|total| total.minor != 0 || !is_any);
+    speech::list(&said.map(Money::to_string).collect::<Vec<_>>())
+}
+
+fn about_the_month(
+    day: Date,
+    totals: &[Money],
+    categories: &[Spending],
+    payments: &[Payment],
+) -> String {
+    let mut sentences = vec![format!(
+        "Spending in {} comes to {}.",
+        day.strftime("%B"),
+        spoken_totals(totals)
+    )];
+    let over: Vec<&String> = categories
+        .iter()
+        .filter(|spending| spending.is_over())
+        .map(|spending| &spending.category)
+        .collect();
+    if !over.is_empty() {
+        sentences.push(format!(
+            "You are over the limit for {}.",
+            speech::some(&over, NAMED)
+        ));
     }
-    let net = |(currency, ledgers): (Currency, [Parts; 2])| {
-        let [paid, owed] = ledgers.each_ref().map(rounded);
-        let balance = |name: &String| Money {
-            minor: paid.get(name).unwrap_or(&0) - owed.get(name).unwrap_or(&0),
-            currency: currency.clone(),
-        };
-        BTreeSet::from_iter(paid.keys().chain(owed.keys()))
-            .into_iter()
-            .map(|name| (name.clone(), balance(name)))
-            .collect::<Vec<_>>()
+    let owing = payments.iter().map(|payment| {
+        format!(
+            "{} {} {} {}",
+            payment.from,
+            owes(&payment.from),
+            payment.to,
+            payment.amount
+        )
+    });
+    let owing: Vec<String> = owing.collect();
+    if !owing.is_empty() {
+        sentences.push(speech::capitalized(&format!(
+            "{}.",
+            speech::some(&owing, NAMED)
+        )));
+    }
+    sentences.join(" ")
+}
+
+fn about_a_category(day: Date, asked: &str, totals: &[Money], categories: &[Spending]) -> String {
+    let month = day.strftime("%B");
+    let Some(first) = categories.first() else {
+        return format!("I have no spending under {asked} in {month}.");
     };
-    Ok(ledgers.into_iter().flat_map(net).collect())
+    let spent = format!(
+        "You have spent {} on {} in {month}.",
+        spoken_totals(totals),
+        first.category
+    );
+    let limits = categories.iter().filter_map(Spending::against_limit);
+    [spent]
+        .into_iter()
+        .chain(limits)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 pub fn get(home: &Household, input: Month) -> Result<Answer<Budget>> {
@@ -118,122 +217,72 @@ pub fn get(home: &Household, input: Month) -> Result<Answer<Budget>> {
         home.date(&format!("{}-01", month.trim()))
             .map_err(|_| bad_month(&month))
     })?;
+    let mut expenses = Expense::in_month(home, day)?;
+    expenses.reverse();
+    let mut categories = by_category(home, &expenses)?;
+    let asked = text::optional_name(input.category.as_deref())?;
+    if let Some(asked) = &asked {
+        let mut names: Vec<&String> = categories
+            .iter()
+            .map(|spending| &spending.category)
+            .collect();
+        names.sort();
+        names.dedup();
+        let key = text::key(text::find(asked, names, |name| name)?.unwrap_or(asked));
+        categories.retain(|spending| text::key(&spending.category) == key);
+        expenses.retain(|expense| text::key(&expense.category) == key);
+    }
     let own = &home.settings.currency;
-    let month = Expense::in_month(home, day)?;
-    let expenses: Vec<&Expense> = month.iter().rev().collect();
-    let mut totals: BTreeMap<&Currency, i64> = BTreeMap::new();
-    let mut categories: BTreeMap<(Currency, String), (String, i64, Option<Money>)> =
-        BTreeMap::new();
-    for limit in home.all::<MonthlyLimit>()? {
-        categories.insert(
-            (limit.amount.currency.clone(), text::key(&limit.category)),
-            (limit.category, 0, Some(limit.amount)),
-        );
-    }
-    for Expense {
-        amount, category, ..
-    } in expenses.iter().filter(|expense| !expense.is_settlement)
-    {
-        *totals.entry(&amount.currency).or_default() += amount.minor;
-        categories
-            .entry((amount.currency.clone(), text::key(category)))
-            .or_insert_with(|| (category.clone(), 0, None))
-            .1 += amount.minor;
-    }
-    let money = |currency: &Currency, minor| Money {
-        minor,
-        currency: currency.clone(),
+    let totals = totals(own, &categories);
+    let balances = Balances::all(home)?;
+    let payments: Vec<Payment> = balances.iter().flat_map(Balances::payments).collect();
+    let spoken = match &asked {
+        Some(asked) => about_a_category(day, asked, &totals, &categories),
+        None => about_the_month(day, &totals, &categories, &payments),
     };
-    let total = money(own, totals.remove(own).unwrap_or(0));
-    let others: Vec<Money> = totals
-        .into_iter()
-        .map(|(currency, minor)| money(currency, minor))
-        .collect();
-    let balances = balances(home)?;
 
-    let spent: Vec<String> = [&total]
-        .into_iter()
-        .chain(&others)
-        .map(Money::to_string)
-        .collect();
-    let over: Vec<&String> = categories
-        .values()
-        .filter(|(_, spent, limit)| limit.as_ref().is_some_and(|limit| *spent > limit.minor))
-        .map(|c| &c.0)
-        .collect();
-    let owing: Vec<String> = balances
-        .iter()
-        .filter(|(_, balance)| balance.minor < 0)
-        .map(|(name, balance)| format!("{name} owes {}", balance.of(-balance.minor)))
-        .collect();
-    let mut spoken = format!(
-        "Spending in {} comes to {}.",
-        day.strftime("%B"),
-        speech::list(&spent)
-    );
-    spoken.extend(
-        (!over.is_empty()).then(|| format!(" You are over the limit for {}.", speech::list(&over))),
-    );
-    spoken.extend((!owing.is_empty()).then(|| format!(" {}.", speech::list(&owing))));
-
-    let category = |((currency, _), (category, spent, limit)): (
-        (Currency, String),
-        (String, i64, Option<Money>),
-    )| Category {
-        category,
-        total: money(&currency, spent).number(),
-        limit: limit.as_ref().map(Money::number),
-        currency: currency.to_string(),
+    let category = |spending: Spending| Category {
+        category: spending.category,
+        total: spending.spent.number(),
+        limit: spending.limit.as_ref().map(Money::number),
+        currency: spending.spent.currency.to_string(),
+    };
+    let balances_in = |Balances {
+                           currency,
+                           by_person,
+                           ..
+                       }: Balances| {
+        by_person.into_iter().map(move |(member, minor)| Balance {
+            member,
+            amount: Money {
+                minor,
+                currency: currency.clone(),
+            }
+            .number(),
+            currency: currency.to_string(),
+        })
+    };
+    let payment = |Payment { from, to, amount }: Payment| PaymentView {
+        from,
+        to,
+        amount: amount.number(),
+        currency: amount.currency.to_string(),
     };
     let (page, next_cursor) = paging::page(expenses, input.cursor.as_deref())?;
     let fields = Budget {
         month: day.strftime("%Y-%m").to_string(),
-        total: total.number(),
+        total: totals.first().map_or(0.0, Money::number),
         currency: own.to_string(),
-        other_totals: others
+        other_totals: totals
             .iter()
+            .skip(1)
             .map(|total| (total.currency.to_string(), total.number()))
             .collect(),
         by_category: categories.into_iter().map(category).collect(),
-        balances: balances
-            .into_iter()
-            .map(|(member, balance)| Balance {
-                member,
-                amount: balance.number(),
-                currency: balance.currency.to_string(),
-            })
-            .collect(),
-        expenses: page.into_iter().map(Expense::shown).collect(),
+        balances: balances.into_iter().flat_map(balances_in).collect(),
+        payments: payments.into_iter().map(payment).collect(),
+        expenses: page.iter().map(Expense::shown).collect(),
         next_cursor,
     };
     Ok(Answer { spoken, fields })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn shares_always_sum_to_the_total_and_nobody_is_a_whole_cent_out() {
-        let mut random = fastrand::Rng::with_seed(5);
-        for _ in 0..300 {
-            let mut owed = Parts::new();
-            let mut total = 0;
-            for _ in 0..random.usize(1..12) {
-                let cents = random.u32(1..100_000);
-                let people = random.u32(1..8);
-                total += i64::from(cents);
-                for name in (0..people).map(|n| ((n + cents) % 7).to_string()) {
-                    let sum = owed.entry(name).or_default();
-                    *sum = &*sum + &Quantity::ratio(cents, people);
-                }
-            }
-            let whole = rounded(&owed);
-            assert_eq!(whole.values().sum::<i64>(), total);
-            assert!(
-                owed.iter()
-                    .all(|(name, exact)| (exact.precise() - whole[name] as f64).abs() < 1.0)
-            );
-        }
-    }
 }

@@ -1,4 +1,4 @@
-//! Expenses and monthly limits: `expenses_update`.
+//! Expenses and monthly limits, as they are kept.
 
 use std::collections::BTreeMap;
 
@@ -7,22 +7,17 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::{balances::Rounding, matching, payees, sharing::Sharing};
 use crate::{
-    home::{
-        family::Member,
-        household::{Edits, Household, NoFields},
-    },
+    home::household::Household,
     plan::{Doc, Entry, Gate, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
-    values::{
-        Error, Quantity, Result, dates,
-        error::required,
-        hash, limits,
-        money::{Currency, Money},
-        speech, text,
-    },
+    values::{Error, Quantity, Result, dates, hash, limits, money::Money, text},
 };
 
 const NOTE_CHARS: usize = 200;
+/// A date that is further off is a slip of the finger.
+const DAYS_AHEAD: i64 = 366;
+pub const UNCATEGORISED: &str = "other";
 pub(super) const PAYING_A_BILL: Requirement = Requirement::new(Gate::Confirm, "paying a bill");
 
 /// Minor units by person. Shares stay exact, and are rounded once, in the balances.
@@ -46,6 +41,48 @@ pub struct Expense {
     pub is_settlement: bool,
     /// The due date of the bill that it paid.
     pub bill_due: Option<Date>,
+    /// Money that came back, which lowers its category.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_refund: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub statement: Option<StatementLine>,
+    #[serde(default, skip_serializing_if = "Rounding::is_empty")]
+    pub rounding: Rounding,
+}
+
+/// The row of a bank's statement that an expense is. It outlasts edits, so that the row is never booked again.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct StatementLine {
+    /// The key that the row had as an expense.
+    pub id: String,
+    /// A [`payees::key`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub payee: Option<String>,
+    /// A person recorded this payment too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_matched: bool,
+}
+
+/// The one category that is not spending.
+pub fn is_transfer(category: &str) -> bool {
+    matches!(category, "transfer" | "transfers")
+}
+
+/// Money is spoken of once it is spent, so "Friday" is the one that has been.
+pub fn day_named(given: &str, today: Date) -> Result<Date> {
+    dates::parse_end(given, dates::plus_days(today, -6), today)
+}
+
+/// Today, if none is given.
+pub fn checked_date(home: &Household, given: Option<&str>) -> Result<Date> {
+    let today = home.today();
+    let date = given.map_or(Ok(today), |given| day_named(given, today))?;
+    if date > dates::plus_days(today, DAYS_AHEAD) {
+        return Err(Error::invalid(format!(
+            "{date} is over a year from now. Check the year."
+        )));
+    }
+    Ok(date)
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -58,6 +95,9 @@ pub struct ExpenseView {
     pub note: Option<String>,
     pub paid_by: Vec<String>,
     pub split: Vec<String>,
+    /// It lowers the total by its amount.
+    pub is_refund: bool,
+    pub is_settlement: bool,
 }
 
 impl Expense {
@@ -72,7 +112,7 @@ impl Expense {
                 "An expense of nothing can't be recorded. Give its amount.",
             ));
         }
-        let category = text::name(category.unwrap_or("other"))?.to_lowercase();
+        let category = text::name(category.unwrap_or(UNCATEGORISED))?.to_lowercase();
         let note = note
             .map(|note| text::line(note, NOTE_CHARS, "note"))
             .transpose()?;
@@ -86,13 +126,17 @@ impl Expense {
             owed: Parts::new(),
             is_settlement: false,
             bill_due: None,
+            is_refund: false,
+            statement: None,
+            rounding: Rounding::default(),
         })
     }
 
     pub fn key(&self) -> String {
         let alike = hash::fingerprint(
             format!(
-                "{} {}",
+                "{}{} {}",
+                if self.is_refund { "refund " } else { "" },
                 self.amount,
                 self.note.as_deref().map(text::key).unwrap_or_default()
             )
@@ -120,46 +164,130 @@ impl Expense {
         {
             return format!("{} paid back by {payer} to {payee}", self.amount);
         }
-        format!(
-            "{} for {}",
-            self.amount,
-            self.note.as_ref().unwrap_or(&self.category)
-        )
+        let purpose = self.note.as_ref().unwrap_or(&self.category);
+        let kind = if self.is_refund { "a refund of " } else { "" };
+        format!("{kind}{} for {purpose}", self.amount)
     }
 
-    /// Stores it, and speaks up if it takes its category over the month's limit.
-    pub fn record(mut self, home: &mut Household) -> Result<()> {
+    pub fn dated_phrase(&self, today: Date) -> String {
+        format!("{} {}", self.phrase(), dates::spoken(self.date, today))
+    }
+
+    /// What it adds to its month's spending, in minor units.
+    pub fn spending(&self) -> i64 {
+        match self.is_refund {
+            _ if self.is_settlement || is_transfer(&self.category) => 0,
+            true => -self.amount.minor,
+            false => self.amount.minor,
+        }
+    }
+
+    pub fn payee_key(&self) -> Option<String> {
+        let from_bank = self.statement.as_ref().and_then(|line| line.payee.clone());
+        from_bank.or_else(|| payees::key(self.note.as_ref()?))
+    }
+
+    /// The payer's side and the sharers'. A refund runs the other way: the payer gets it, and owes the sharers their parts.
+    fn sides(&self) -> (&Parts, &Parts) {
+        if self.is_refund {
+            (&self.owed, &self.paid)
+        } else {
+            (&self.paid, &self.owed)
+        }
+    }
+
+    pub fn sharing(&self) -> Sharing {
+        let (payers, sharers) = self.sides();
+        let is_their_own = payers.keys().eq(sharers.keys());
+        Sharing {
+            paid_by: payers.keys().next().cloned(),
+            split: sharers.keys().filter(|_| !is_their_own).cloned().collect(),
+        }
+    }
+
+    /// False for some that came from Splitwise.
+    pub fn is_shared_equally(&self) -> bool {
+        let (payers, sharers) = self.sharing().parts(&self.amount);
+        (&payers, &sharers) == self.sides()
+    }
+
+    pub fn share(&mut self, sharing: &Sharing) {
+        let (payers, sharers) = sharing.parts(&self.amount);
+        (self.paid, self.owed) = if self.is_refund {
+            (sharers, payers)
+        } else {
+            (payers, sharers)
+        };
+    }
+
+    /// Stores it beside any that are alike, and returns it with its number.
+    pub fn store(mut self, home: &mut Household) -> Result<Self> {
         while home.get::<Self>(&self.key())?.is_some() {
             self.number += 1;
         }
-        if let Some(limit) = home
-            .get::<MonthlyLimit>(&text::key(&self.category))?
-            .filter(|limit| limit.amount.currency == self.amount.currency)
-        {
-            let counts = |other: &&Self| {
-                !other.is_settlement
-                    && other.amount.currency == self.amount.currency
-                    && text::key(&other.category) == text::key(&self.category)
-            };
-            let spent = Self::in_month(home, self.date)?
-                .iter()
-                .chain([&self])
-                .filter(counts)
-                .map(|expense| expense.amount.minor)
-                .sum();
-            if spent > limit.amount.minor && !self.is_settlement {
-                let sentence = format!(
-                    "That brings {} to {} for {}, over its limit of {}.",
-                    limit.category,
-                    limit.amount.of(spent),
-                    self.date.strftime("%B"),
-                    limit.amount
-                );
-                home.remark(&sentence);
-                home.warn(sentence);
-            }
+        home.put(&self.key(), &self)?;
+        Ok(self)
+    }
+
+    /// Its key changes with its date, amount or note.
+    pub fn replace(self, home: &mut Household, old: &Self) -> Result<()> {
+        if self.key() == old.key() {
+            return home.put(&self.key(), &self);
         }
-        home.put(&self.key(), &self)
+        home.take::<Self>(&old.key())?;
+        self.store(home).map(drop)
+    }
+
+    /// Stores what a person reports. If a statement has already brought that payment, dated
+    /// `earliest` or later, this takes its place.
+    pub fn record(mut self, home: &mut Household, earliest: Date) -> Result<()> {
+        if let Some(imported) = matching::imported_as(home, &self, earliest)? {
+            let today = home.today();
+            home.remark(format!(
+                "Your bank's statement has that as {}, so I count it once.",
+                imported.dated_phrase(today)
+            ));
+            self.statement = imported.statement.clone().map(|line| StatementLine {
+                is_matched: true,
+                ..line
+            });
+            self.date = imported.date;
+            if self.category == UNCATEGORISED {
+                self.category.clone_from(&imported.category);
+            }
+            return self.replace(home, &imported);
+        }
+        self.store(home)?.warn_if_over_limit(home)
+    }
+
+    fn warn_if_over_limit(&self, home: &mut Household) -> Result<()> {
+        let limit = home.get::<MonthlyLimit>(&text::key(&self.category))?;
+        let Some(limit) = limit
+            .filter(|limit| limit.amount.currency == self.amount.currency && self.spending() > 0)
+        else {
+            return Ok(());
+        };
+        let counts = |other: &&Self| {
+            other.amount.currency == self.amount.currency
+                && text::key(&other.category) == text::key(&self.category)
+        };
+        let spent = Self::in_month(home, self.date)?
+            .iter()
+            .filter(counts)
+            .map(Self::spending)
+            .sum();
+        if spent > limit.amount.minor {
+            let sentence = format!(
+                "That brings {} to {} for {}, over its limit of {}.",
+                limit.category,
+                limit.amount.of(spent),
+                self.date.strftime("%B"),
+                limit.amount
+            );
+            home.remark(&sentence);
+            home.warn(sentence);
+        }
+        Ok(())
     }
 
     pub fn shown(&self) -> ExpenseView {
@@ -169,8 +297,10 @@ impl Expense {
             currency: self.amount.currency.to_string(),
             category: self.category.clone(),
             note: self.note.clone(),
-            paid_by: self.paid.keys().cloned().collect(),
-            split: self.owed.keys().cloned().collect(),
+            paid_by: self.sides().0.keys().cloned().collect(),
+            split: self.sides().1.keys().cloned().collect(),
+            is_refund: self.is_refund,
+            is_settlement: self.is_settlement,
         }
     }
 }
@@ -193,11 +323,26 @@ impl Entry for Expense {
         self.amount.validate()?;
         text::check_stored(&self.category, 2 * limits::NAME_CHARS)?;
         text::check_stored(self.note.as_deref().unwrap_or_default(), NOTE_CHARS)?;
-        for name in self.paid.keys().chain(self.owed.keys()) {
+        let sides = [
+            &self.paid,
+            &self.owed,
+            &self.rounding.paid,
+            &self.rounding.owed,
+        ];
+        for name in sides.into_iter().flat_map(Parts::keys) {
             text::name(name)?;
         }
+        for part in self
+            .statement
+            .iter()
+            .flat_map(|line| line.payee.iter().chain([&line.id]))
+        {
+            text::check_stored(part, NOTE_CHARS)?;
+        }
         let sum = |parts: &Parts| parts.values().cloned().sum::<Quantity>();
-        if sum(&self.paid) != sum(&self.owed) {
+        if sum(&self.paid) != sum(&self.owed)
+            || sum(&self.rounding.paid) != sum(&self.rounding.owed)
+        {
             return Err(Error::invalid(
                 "What was paid and what is owed do not add up to the same. Correct the shares.",
             ));
@@ -215,15 +360,17 @@ impl Entry for Expense {
 
     fn state(&self) -> String {
         let names = |parts: &Parts| parts.keys().cloned().collect::<Vec<_>>().join(", ");
-        let shared = if self.paid.is_empty() {
-            String::new()
-        } else {
-            format!(", paid by {} for {}", names(&self.paid), names(&self.owed))
-        };
-        format!(
-            "{} on {}, {}{shared}",
-            self.amount, self.date, self.category
-        )
+        let kind = if self.is_refund { "a refund of " } else { "" };
+        let mut state = format!("{kind}{} on {}, {}", self.amount, self.date, self.category);
+        let (payers, sharers) = self.sides();
+        if !payers.is_empty() {
+            let how = if self.is_refund { "paid to" } else { "paid by" };
+            state.push_str(&format!(", {how} {} for {}", names(payers), names(sharers)));
+        }
+        if self.statement.as_ref().is_some_and(|line| line.is_matched) {
+            state.push_str(", on the bank's statement");
+        }
+        state
     }
 
     fn view(&self) -> Value {
@@ -231,17 +378,20 @@ impl Entry for Expense {
     }
 
     fn totals(&self) -> entry::Totals {
-        let sides = LEDGERS.into_iter().zip([&self.paid, &self.owed]);
-        let parts = sides
-            .flat_map(|(ledger, parts)| parts.iter().map(move |(name, part)| (ledger, name, part)));
-        parts
-            .map(|(ledger, name, part)| {
-                (
-                    format!("{ledger}/{}/{name}", self.amount.currency),
-                    part.clone(),
-                )
-            })
-            .collect()
+        let shares = LEDGERS.into_iter().zip([&self.paid, &self.owed]);
+        let rounding = LEDGERS
+            .into_iter()
+            .zip([&self.rounding.paid, &self.rounding.owed]);
+        let mut totals = entry::Totals::new();
+        for (ledger, parts) in shares.chain(rounding) {
+            for (name, part) in parts {
+                let total = totals
+                    .entry(format!("{ledger}/{}/{name}", self.amount.currency))
+                    .or_default();
+                *total = &*total + part;
+            }
+        }
+        totals
     }
 }
 
@@ -282,185 +432,4 @@ impl Entry for MonthlyLimit {
     fn view(&self) -> Value {
         json!({ "category": self.category, "amount": self.amount.number(), "currency": self.amount.currency })
     }
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Op {
-    #[default]
-    Add,
-    Remove,
-    Limit,
-    Settle,
-}
-
-#[derive(Default, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ExpenseEdit {
-    pub op: Op,
-    pub amount: Option<f64>,
-    pub currency: Option<String>,
-    pub category: Option<String>,
-    pub date: Option<String>,
-    pub note: Option<String>,
-    pub paid_by: Option<String>,
-    /// Who shares it equally; for settle, who is paid back
-    pub split: Option<Vec<String>>,
-}
-
-pub fn update(home: &mut Household, input: Edits<ExpenseEdit>) -> Result<NoFields> {
-    limits::each_edit(input.edits, |edit| {
-        let currency = edit
-            .currency
-            .as_deref()
-            .map_or(Ok(home.settings.currency.clone()), Currency::parse)?;
-        let amount = edit
-            .amount
-            .map(|amount| Money::new(amount, &currency))
-            .transpose()?;
-        match edit.op {
-            Op::Add | Op::Settle => add(home, &edit, required(amount, "the amount")?),
-            Op::Remove => remove(home, &edit, amount),
-            Op::Limit => limit(
-                home,
-                &text::name(&required(edit.category, "the category")?)?.to_lowercase(),
-                required(amount, "the amount, or 0 for no limit,")?,
-            ),
-        }
-    })
-    .map(|()| NoFields {})
-}
-
-fn add(home: &mut Household, edit: &ExpenseEdit, amount: Money) -> Result<()> {
-    let category = edit
-        .category
-        .as_deref()
-        .or((edit.op == Op::Settle).then_some("paying back"));
-    let mut expense = Expense::new(
-        home.date_or_today(edit.date.as_deref())?,
-        amount,
-        category,
-        edit.note.as_deref(),
-    )?;
-    let payer = edit
-        .paid_by
-        .as_deref()
-        .map(|name| Member::pick(home, name))
-        .transpose()?
-        .map(|member| member.name);
-    let sharers = edit
-        .split
-        .iter()
-        .flatten()
-        .map(|name| Ok(Member::pick(home, name)?.name));
-    let mut sharers = sharers.collect::<Result<std::collections::BTreeSet<_>>>()?;
-    expense.is_settlement = edit.op == Op::Settle;
-    if expense.is_settlement || !sharers.is_empty() {
-        required(
-            payer.as_ref().zip(sharers.first()),
-            "both who paid and who it was for",
-        )?;
-    }
-    if let Some(payer) = payer {
-        sharers.extend(sharers.is_empty().then(|| payer.clone()));
-        let whole = expense.amount.exact();
-        let share = &whole / &u32::try_from(sharers.len()).unwrap_or(u32::MAX).into();
-        (expense.paid, expense.owed) = (
-            [(payer, whole)].into(),
-            sharers
-                .into_iter()
-                .map(|name| (name, share.clone()))
-                .collect(),
-        );
-    }
-    home.did(("record", "recorded"), expense.phrase(), "");
-    expense.record(home)
-}
-
-fn remove(home: &mut Household, edit: &ExpenseEdit, amount: Option<Money>) -> Result<()> {
-    let today = home.today();
-    let date = edit
-        .date
-        .as_deref()
-        .map(|date| home.date(date))
-        .transpose()?;
-    required(
-        amount
-            .is_some()
-            .then_some(())
-            .or(edit.note.as_ref().or(edit.category.as_ref()).map(drop)),
-        "its amount, category or note",
-    )?;
-    let mut found: Vec<Expense> = home.dated(
-        date.unwrap_or_else(|| dates::plus_days(today, -62)),
-        date.unwrap_or(Date::MAX),
-    )?;
-    let holds = |wanted: &Option<String>, own: &str| {
-        wanted
-            .iter()
-            .flat_map(|wanted| text::words(wanted))
-            .all(|word| text::words(own).contains(&word))
-    };
-    found.retain(|own| {
-        amount.as_ref().is_none_or(|amount| *amount == own.amount)
-            && holds(&edit.category, &own.category)
-            && holds(&edit.note, own.note.as_deref().unwrap_or_default())
-    });
-    found = home.pointed_at()?.map_or(found, |expense| vec![expense]);
-    // Exact duplicates are the usual reason to remove one, and it makes no difference which goes.
-    found.reverse();
-    found.dedup_by_key(|expense| (expense.state(), expense.title()));
-    let matches: Vec<String> = found
-        .iter()
-        .map(|expense| {
-            format!(
-                "{} {}",
-                expense.phrase(),
-                dates::spoken(expense.date, today)
-            )
-        })
-        .collect();
-    match found.as_slice() {
-        [] => Err(Error::not_found(
-            "I can't find that expense in the last two months. Check it, or give its date.",
-        )),
-        [expense] => {
-            home.did(
-                ("remove the expense of", "removed the expense of"),
-                matches.concat(),
-                "",
-            );
-            home.delete::<Expense>(&expense.key())
-        }
-        _ => Err(Error::ambiguous(
-            format!(
-                "That could be {}. Which one do you mean?",
-                speech::choices(&matches)
-            ),
-            matches,
-        )),
-    }
-}
-
-fn limit(home: &mut Household, category: &str, amount: Money) -> Result<()> {
-    if amount.minor == 0 {
-        home.did(
-            ("remove", "removed"),
-            format!("the limit for {category}"),
-            "",
-        );
-        return home.delete::<MonthlyLimit>(&text::key(category));
-    }
-    home.did(
-        ("set", "set"),
-        format!("the monthly limit for {category} to {amount}"),
-        "",
-    );
-    home.put(
-        &text::key(category),
-        &MonthlyLimit {
-            category: category.to_owned(),
-            amount,
-        },
-    )
 }

@@ -14,7 +14,7 @@ use crate::{
         household::{Edits, Household, NoFields, Settings},
         list::groceries,
         meals::meal_edits,
-        money::{bills, expenses},
+        money::{bill_edits, expense_edits},
         pantry::{pantry_edits, prices},
         recipes::recipe_edits,
         world::{
@@ -47,7 +47,7 @@ struct Demo {
     events: Vec<DemoEvent>,
     /// For tomorrow.
     reminders: Vec<(String, String)>,
-    expenses: Edits<expenses::ExpenseEdit>,
+    expenses: Edits<expense_edits::ExpenseEdit>,
     chores: Vec<(String, String, Vec<String>)>,
 }
 
@@ -102,7 +102,7 @@ pub fn create(home: &mut Household, _: NoFields) -> Result<NoFields> {
     memory::update(home, demo.memories)?;
     let day = |days| dates::plus_days(today, days);
     let bill = |(name, amount, days): (String, f64, i64)| json!({ "op": "add", "name": name, "amount": amount, "due": day(days), "repeat": "monthly" });
-    bills::update(home, edits(demo.bills.into_iter().map(bill).collect())?)?;
+    bill_edits::update(home, edits(demo.bills.into_iter().map(bill).collect())?)?;
     let reminder = |(text, time): (String, String)| json!({ "op": "add", "text": text, "at": format!("{}T{time}", day(1)) });
     reminder_edits::apply_all(
         home,
@@ -110,7 +110,7 @@ pub fn create(home: &mut Household, _: NoFields) -> Result<NoFields> {
     )?;
     let event = |(title, days, start, end, repeat, member): DemoEvent| json!({ "op": "add", "title": title, "start": format!("{} {start}", day(days)), "end": end, "repeat": repeat, "members": [member] });
     events::event_edits::update(home, edits(demo.events.into_iter().map(event).collect())?)?;
-    expenses::update(home, demo.expenses)?;
+    expense_edits::update(home, demo.expenses)?;
     for (name, rule, assignees) in demo.chores {
         let repeat = Some(Repeat::parse(&rule, today.into(), home.now.time_zone())?);
         let chore = Chore {

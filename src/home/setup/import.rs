@@ -13,7 +13,11 @@ use crate::{
         house::Tariff,
         household::Household,
         list::{groceries::Wish, shopping::Shopping},
-        money::Expense,
+        money::{
+            Expense,
+            statement::Statement,
+            statement_import::{self, StatementReport},
+        },
         pantry::{
             pantry_edits::{self, Op, PantryEdit},
             stock::Pantry,
@@ -44,6 +48,7 @@ pub struct Contents {
     /// By their ids.
     #[serde(default)]
     pub cancelled_events: Vec<String>,
+    pub statement: Option<Statement>,
     pub tariff: Option<Tariff>,
     pub skipped: Vec<Skipped>,
     pub warnings: Vec<String>,
@@ -60,6 +65,7 @@ pub struct ListRow {
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct ExpenseRow {
     pub date: String,
+    /// Negative for a refund.
     pub amount: f64,
     pub currency: Option<String>,
     pub category: Option<String>,
@@ -82,6 +88,8 @@ pub struct Imported {
     /// The first few that are new, as they were read.
     recipes: Vec<RecipeView>,
     skipped: Vec<Skipped>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    statement: Option<StatementReport>,
 }
 
 pub fn plan(home: &mut Household, contents: Contents) -> Result<Imported> {
@@ -91,11 +99,25 @@ pub fn plan(home: &mut Household, contents: Contents) -> Result<Imported> {
         unchanged: 0,
         recipes: Vec::new(),
         skipped: contents.skipped,
+        statement: None,
     };
     recipes(home, contents.recipes, &mut result)?;
     pantry(home, contents.pantry, &mut result)?;
     groceries(home, contents.groceries, &mut result)?;
     expenses(home, contents.expenses, &mut result)?;
+    let unusable = result.skipped.len();
+    if let Some(statement) = contents.statement {
+        let booked = statement_import::book(home, statement)?;
+        let skipped = |(line, why): (u64, &str)| Skipped {
+            place: format!("Line {line}"),
+            why: why.to_owned(),
+        };
+        result
+            .skipped
+            .extend(booked.skipped.into_iter().map(skipped));
+        result.unchanged += booked.unchanged;
+        result.statement = Some(booked.report);
+    }
     events::importing::remove_cancelled(home, &contents.cancelled_events)?;
     if !contents.events.is_empty() {
         result.unchanged += events::importing::import(home, contents.events)?;
@@ -119,11 +141,17 @@ pub fn plan(home: &mut Household, contents: Contents) -> Result<Imported> {
             speech::count(result.unchanged, "thing")
         ));
     }
-    if !result.skipped.is_empty() {
-        home.remark(format!(
-            "I left out {} that I couldn't use.",
-            speech::count(result.skipped.len(), "part")
-        ));
+    if unusable > 0 {
+        home.remark(match result.statement {
+            Some(_) => format!(
+                "I left out {} with no booked payment.",
+                speech::count(unusable, "line")
+            ),
+            None => format!(
+                "I left out {} that I couldn't use.",
+                speech::count(unusable, "part")
+            ),
+        });
     }
     Ok(result)
 }
@@ -244,7 +272,7 @@ fn expense(home: &Household, row: ExpenseRow) -> Result<Expense> {
         .map_or(Ok(home.settings.currency.clone()), Currency::parse)?;
     let mut expense = Expense::new(
         home.date(&row.date)?,
-        Money::new(row.amount, &currency)?,
+        Money::new(row.amount.abs(), &currency)?,
         row.category.as_deref(),
         row.note.as_deref(),
     )?;
@@ -271,6 +299,7 @@ fn expense(home: &Household, row: ExpenseRow) -> Result<Expense> {
     }
     Ok(Expense {
         is_settlement: row.is_settlement,
+        is_refund: row.amount < 0.0 && !row.is_settlement,
         ..expense
     })
 }

@@ -52,6 +52,8 @@ pub struct Call {
     pub blame: Option<&'static str>,
     /// More to show with the plan than its changes.
     pub detail: Option<fn(&Report) -> Markup>,
+    /// Shown below the plan, in a form that posts the same fields again for a new preview.
+    pub revision: Option<fn(&Report) -> Markup>,
 }
 
 impl Call {
@@ -62,6 +64,7 @@ impl Call {
             then: None,
             blame: None,
             detail: None,
+            revision: None,
         }
     }
 

@@ -77,6 +77,11 @@ pub fn page(
     let lines = report.change_lines();
     let before = typed.all("shown");
     let is_stale = shown.has_changed() || (has_lapsed && !before.is_empty() && before != lines);
+    let posted = html! {
+        @for (name, value) in typed.0.iter().filter(|(name, _)| name != "token" && name != "shown") {
+            input type="hidden" name=(name) value=(value);
+        }
+    };
     html! {
         @if is_stale {
             (parts::heading("Things have changed", "Nothing was done, because the plan is no longer the one that you saw. Here it is as it stands.", html! {}))
@@ -91,13 +96,14 @@ pub fn page(
             @if is_stale && !before.is_empty() { (differences(&before, &lines)) } @else { (changes(&lines)) }
             @if let Some(detail) = call.detail { (detail(report)) }
             form.buttons #review method="post" action=(visit.here) {
-                @for (name, value) in typed.0.iter().filter(|(name, _)| name != "token" && name != "shown") {
-                    input type="hidden" name=(name) value=(value);
-                }
+                (posted)
                 (agreed(shown))
                 a.button.quiet href=(visit.here) { (if lines.is_empty() { "Back" } else { "Cancel" }) }
                 @if !lines.is_empty() { button #review-go { "Confirm" } }
             }
+        }
+        @if let Some(revision) = call.revision {
+            form.card #revision method="post" action=(visit.here) { (posted) (revision(report)) }
         }
     }
 }

@@ -102,7 +102,7 @@ impl Typed {
         };
         if plain.split_once(',').is_some_and(is_ambiguous) {
             return Err(refused(
-                "could be read two ways. Write it without the comma.",
+                "could be read two ways. Write thousands with no mark, and decimals after a point.",
             ));
         }
         let plain = if plain.contains('.') {
@@ -133,6 +133,11 @@ impl Typed {
         let given = self
             .raw(name)
             .replace(zero.to_string().trim_matches(['0', ' ']), "");
+        // With both marks, the last one stands before the decimals.
+        let given = match (given.rfind('.'), given.rfind(',')) {
+            (Some(point), Some(comma)) if point < comma => given.replace('.', "").replace(',', "."),
+            _ => given,
+        };
         if given
             .trim()
             .rsplit_once('.')

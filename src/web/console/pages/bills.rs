@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::home::money::{
     Bill, Expense,
-    bills::{BillEdit, Op},
+    bill_edits::{BillEdit, Op},
 };
 
 pub static PAGE: Page = Page {
@@ -26,6 +26,8 @@ static CHANGE: Form = Form::for_adults("bill", |visit, typed| {
         edit.category = typed.name("category")?;
         edit.due = typed.altered_string("due");
         edit.repeat = typed.repeat("due")?;
+        edit.autopay = Some(typed.raw("autopay") == "yes");
+        (edit.paid_by, edit.split) = super::budget::typed_sharing(typed)?;
     }
     Ok(Call::edit(handles::BILLS_UPDATE, edit))
 });
@@ -41,29 +43,32 @@ pub fn line(visit: &Visit, bill: &Bill) -> Markup {
         .with("op", "pay");
     html! {
         span.medal { (Icon::Receipt) }
-        .grow { b { (speech::capitalized(&bill.name)) } small { (bill.amount) " " (parts::due(bill.due, visit.today())) } }
-        (pay.button("quiet", "Paid", &bill.name))
+        .grow { b { (speech::capitalized(&bill.name)) } small { (bill.amount) " " (parts::due(bill.due, visit.today())) @if let Some(sharing) = bill.sharing.phrase() { " · " (sharing) } } }
+        @if bill.autopay { span.pill { "Autopay" } } @else { (pay.button("quiet", "Paid", &bill.name)) }
     }
 }
 
-fn fields(form: &OnPage, bill: Option<&Bill>) -> Markup {
+fn fields(visit: &Visit, form: &OnPage, bill: Option<&Bill>) -> Markup {
     html! {
         (form.field(Kind::Amount, "amount", "Amount").maybe(bill.map(|bill| bill.amount.number())).needed())
         (form.field(Kind::Date, "due", "Due").maybe(bill.map(|bill| bill.due)).needed())
         @match bill { Some(bill) => (form.repeat_editor(bill.repeat.as_ref())), None => (form.new_repeat_editor("monthly")) }
         (form.text("category", "Category").maybe(bill.map(|bill| &bill.category)).example("bills").short())
+        (form.select("autopay", "It is paid", [("", "By hand"), ("yes", "By autopay")]).maybe(bill.filter(|bill| bill.autopay).map(|_| "yes")))
+        (super::budget::sharing_fields(visit, form, &bill.map(|bill| bill.sharing.clone()).unwrap_or_default()))
     }
 }
 
-fn row(visit: &Visit, bill: &Bill) -> Markup {
+/// `stored` differs from `bill` while a payment by autopay waits to be recorded.
+fn row(visit: &Visit, bill: &Bill, stored: &Bill) -> Markup {
     let key = text::key(&bill.name);
     let form = visit
         .form(&CHANGE, &key)
-        .about_this(&key, bill)
+        .about_this(&key, stored)
         .with("name", &bill.name)
         .held("due", Some(bill.due));
     let buttons = html! { .buttons { (form.op("edit", "main", "Save")) (form.op("remove", "danger", "Remove")) } };
-    html! { li.row { (line(visit, bill)) (form.editor(&bill.name, html! { (fields(&form, Some(bill))) (buttons) })) } }
+    html! { li.row { (line(visit, bill)) (form.editor(&bill.name, html! { (fields(visit, &form, Some(bill))) (buttons) })) } }
 }
 
 fn show(visit: &Visit, home: &Household) -> Result<Markup> {
@@ -78,10 +83,10 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
         .collect();
     Ok(html! {
         (heading("Bills", "Steward records that a bill was paid. It never moves money.", html! {}))
-        (add.adder("Add a bill", html! { (add.text("name", "Bill").example("Electricity").needed()) (fields(&add, None)) .buttons { (add.submit("Add bill")) } }))
+        (add.adder("Add a bill", html! { (add.text("name", "Bill").example("Electricity").needed()) (fields(visit, &add, None)) .buttons { (add.submit("Add bill")) } }))
         section.card {
             @if open.is_empty() { (empty(Icon::Receipt, "No bills are open", "Add one, and it shows on Today when it is nearly due.")) } @else { h2 { "To pay" } }
-            ul.rows { @for bill in &open { (row(visit, bill)) } }
+            ul.rows { @for bill in &open { (row(visit, bill, home.get(&text::key(&bill.name))?.as_ref().unwrap_or(bill))) } }
         }
         @if !paid.is_empty() {
             section.card {

@@ -6,8 +6,10 @@ use super::prelude::*;
 use crate::{
     home::money::{
         Expense,
-        budget::{self, Budget, Month},
-        expenses::{ExpenseEdit, Op},
+        balances::owes,
+        budget::{self, Budget, Month, PaymentView},
+        expense_edits::{ExpenseEdit, Op},
+        sharing::Sharing,
     },
     values::{
         money::{Currency, Money},
@@ -22,38 +24,61 @@ pub static PAGE: Page = Page {
     menu: Menu::Item(Icon::Chart),
     audience: Audience::Adults,
     show: Show::Home(&[Doc::Expenses], show),
-    forms: &[&ADD, &REMOVE, &LIMIT, &SETTLE],
+    forms: &[&ADD, &CHANGE, &LIMIT, &SETTLE],
 };
 
-static ADD: Form = Form::for_adults("expense", |visit, typed| {
-    if !typed.all("split").is_empty() && typed.text("payer").is_none() {
+/// The payer and the sharers. An empty payer is the household.
+pub fn typed_sharing(typed: &Typed) -> Checked<(Option<String>, Option<Vec<String>>)> {
+    let is_split = !typed.all("split").is_empty() || typed.text("outsiders").is_some();
+    if is_split && typed.text("payer").is_none() {
         return Err(Fault::at(
             "payer",
             Error::invalid("To split it, say who paid."),
         ));
     }
-    let edit = ExpenseEdit {
-        op: Op::Add,
-        amount: Some(typed.needed_money("amount", &visit.settings.currency)?),
-        currency: None,
+    Ok((
+        Some(typed.raw("payer").to_owned()),
+        strings(typed.all("split")),
+    ))
+}
+
+fn typed_expense(typed: &Typed, op: Op, currency: &Currency) -> Checked<ExpenseEdit> {
+    let (paid_by, split) = typed_sharing(typed)?;
+    Ok(ExpenseEdit {
+        op,
+        amount: Some(typed.needed_money("amount", currency)?),
+        currency: Some(currency.to_string()),
         category: typed.name("category")?,
+        paid_by,
+        split,
+        outsiders: strings(typed.split("outsiders", &[','])),
+        ..ExpenseEdit::default()
+    })
+}
+
+static ADD: Form = Form::for_adults("expense", |visit, typed| {
+    let op = typed.choice("kind")?.unwrap_or_default();
+    let edit = ExpenseEdit {
         date: typed.string("date"),
         note: typed.string("note"),
-        paid_by: typed.string("payer"),
-        split: strings(typed.all("split")),
+        ..typed_expense(typed, op, &visit.settings.currency)?
     };
     Ok(Call::edit(handles::EXPENSES_UPDATE, edit))
 });
 
-static REMOVE: Form = Form::for_adults("expense-remove", |_, typed| {
-    let edit = ExpenseEdit {
-        op: Op::Remove,
-        amount: Some(typed.needed_number("amount")?),
-        currency: typed.string("currency"),
-        date: typed.string("date"),
-        category: typed.string("category"),
-        note: typed.string("note"),
-        ..ExpenseEdit::default()
+/// The form points at its expense, so the tool has no need to search for it.
+static CHANGE: Form = Form::for_adults("expense-change", |_, typed| {
+    let edit = match typed.needed_choice("op")? {
+        Op::Remove => ExpenseEdit {
+            op: Op::Remove,
+            category: typed.string("was-category"),
+            ..ExpenseEdit::default()
+        },
+        _ => ExpenseEdit {
+            new_date: typed.string("date"),
+            new_note: Some(typed.raw("note").to_owned()),
+            ..typed_expense(typed, Op::Edit, &Currency::parse(typed.raw("currency"))?)?
+        },
     };
     Ok(Call::edit(handles::EXPENSES_UPDATE, edit))
 });
@@ -69,20 +94,13 @@ static LIMIT: Form = Form::for_adults("limit", |visit, typed| {
 });
 
 static SETTLE: Form = Form::for_adults("settle", |_, typed| {
-    let payer = typed.needed_string("payer")?;
-    let to = typed.needed_string("to")?;
-    if payer == to {
-        return Err(Fault::at(
-            "to",
-            Error::invalid("That is the same person. Choose who was paid back."),
-        ));
-    }
+    let currency = Currency::parse(typed.raw("currency"))?;
     let edit = ExpenseEdit {
         op: Op::Settle,
-        amount: Some(typed.needed_number("amount")?),
-        currency: typed.string("currency"),
-        paid_by: Some(payer),
-        split: Some(vec![to]),
+        amount: Some(typed.needed_money("amount", &currency)?),
+        currency: Some(currency.to_string()),
+        paid_by: Some(typed.needed_string("payer")?),
+        split: Some(vec![typed.needed_string("to")?]),
         ..ExpenseEdit::default()
     };
     Ok(Call::edit(handles::EXPENSES_UPDATE, edit))
@@ -91,7 +109,7 @@ static SETTLE: Form = Form::for_adults("settle", |_, typed| {
 const MONTHS: i8 = 6;
 
 fn money(amount: f64, currency: &str) -> Result<Money> {
-    Money::new(amount.abs(), &Currency::parse(currency)?)
+    Ok(Money::nearest(amount, &Currency::parse(currency)?))
 }
 
 fn at(month: Date) -> String {
@@ -106,17 +124,15 @@ fn trend(home: &Household, month: Date) -> Result<Markup> {
         let first = month.saturating_sub(back.months());
         let spent = Expense::in_month(home, first)?
             .into_iter()
-            .filter(|expense| {
-                !expense.is_settlement && expense.amount.currency == home.settings.currency
-            });
+            .filter(|expense| expense.amount.currency == home.settings.currency);
         let total = Money {
-            minor: spent.map(|expense| expense.amount.minor).sum(),
+            minor: spent.map(|expense| expense.spending()).sum(),
             currency: home.settings.currency.clone(),
         };
         let figure = format!("{:.0}", total.number());
         Ok(Column {
             label: first.strftime("%b").to_string(),
-            value: total.number(),
+            value: total.number().max(0.0),
             figure,
             address: at(first),
             is_current: back == 0,
@@ -140,8 +156,8 @@ fn categories(visit: &Visit, budget: &Budget) -> Result<Markup> {
                         b { (speech::capitalized(&category.category)) @if is_over { " " span.pill.late { "Over" } } }
                         span { (money(category.total, &category.currency)?) @if let Some(limit) = category.limit { span.soft { " of " (money(limit, &category.currency)?) } } }
                     }
-                    @if let Some(limit) = category.limit { (charts::bar(category.total, limit, is_over)) }
-                    @else if category.currency == budget.currency { .share { (charts::bar(category.total, budget.total, false)) } }
+                    @if let Some(limit) = category.limit { (charts::bar(category.total.max(0.0), limit, is_over)) }
+                    @else if category.currency == budget.currency { .share { (charts::bar(category.total.max(0.0), budget.total, false)) } }
                 } }
             } }
             (form.folded("adder faint", html! { (Icon::Plus) "Set a monthly limit" }, html! {
@@ -153,58 +169,87 @@ fn categories(visit: &Visit, budget: &Budget) -> Result<Markup> {
     })
 }
 
-fn balances(visit: &Visit, budget: &Budget) -> Result<Markup> {
-    let form = visit.form(&SETTLE, "");
-    let open = budget
-        .balances
-        .iter()
-        .filter(|balance| balance.amount != 0.0);
-    let owing = open.clone().find(|balance| balance.amount < 0.0);
-    let owed = open.clone().filter(|balance| balance.amount > 0.0);
-    let owed = owed
-        .into_iter()
-        .find(|owed| owing.is_some_and(|owing| owing.currency == owed.currency));
-    let form = form.with("currency", owing.map_or("", |owing| &owing.currency));
+fn payment(visit: &Visit, payment: &PaymentView) -> Result<Markup> {
+    let PaymentView {
+        from,
+        to,
+        amount,
+        currency,
+    } = payment;
+    let form = visit
+        .form(&SETTLE, &format!("{from}/{to}/{currency}"))
+        .with("payer", from)
+        .with("to", to)
+        .with("currency", currency);
+    let summary = html! { "Paid back" span.unseen { " by " (from) " to " (to) } };
     Ok(html! {
-        section.card {
-            h2 { "Who owes whom" }
-            ul.rows { @for balance in open {
-                li.row {
-                    (parts::avatar(visit, &balance.member)) b.grow { (balance.member) }
-                    span.pill.add[balance.amount > 0.0].soon[balance.amount < 0.0] { (if balance.amount > 0.0 { "is owed " } else { "owes " }) (money(balance.amount, &balance.currency)?) }
-                }
-            } }
-            @if let Some((owing, owed)) = owing.zip(owed) {
-                (form.folded("adder faint", html! { (Icon::Plus) "Record paying back" }, html! {
-                    (form.select("payer", "From", visit.people()).value(&owing.member))
-                    (form.select("to", "To", visit.people()).value(&owed.member))
-                    (form.field(Kind::Amount, "amount", &format!("Amount in {}", owed.currency)).value(owed.amount.min(-owing.amount)).needed())
-                    .buttons { (form.submit("Record it")) }
-                }))
-            } @else { p.soft { "Everyone is even." } }
+        li.row {
+            (parts::avatar(visit, from))
+            span.grow { b { (speech::capitalized(from)) } " " (owes(from)) " " (to) " " b { (money(*amount, currency)?) } }
+            (form.folded("adder faint payback", summary, html! {
+                (form.field(Kind::Amount, "amount", &format!("Amount in {currency}")).value(amount).needed())
+                .buttons { (form.submit("Record it")) }
+            }))
         }
     })
 }
 
+fn balances(visit: &Visit, budget: &Budget) -> Result<Markup> {
+    Ok(html! {
+        section.card {
+            h2 { "Who owes whom" }
+            @if budget.payments.is_empty() { p.soft { "Everyone is even." } }
+            ul.rows { @for owed in &budget.payments { (payment(visit, owed)?) } }
+        }
+    })
+}
+
+/// Someone who is no member is offered too, where they already have a part in this cost.
+pub fn sharing_fields(visit: &Visit, form: &OnPage, sharing: &Sharing) -> Markup {
+    let mut people = visit.people();
+    for name in sharing.paid_by.iter().chain(&sharing.split) {
+        if people.iter().all(|(own, _)| own != name) {
+            people.push((name, name));
+        }
+    }
+    let chosen: Vec<String> = sharing.split.iter().cloned().collect();
+    html! {
+        (form.select("payer", "Paid by", [("", "The household")].into_iter().chain(people.iter().copied())).maybe(sharing.paid_by.as_ref()))
+        (form.checks("split", "Split equally among", &people, &chosen))
+    }
+}
+
+fn expense_fields(visit: &Visit, form: &OnPage, expense: Option<&Expense>) -> Markup {
+    html! {
+        (form.field(Kind::Amount, "amount", "Amount").maybe(expense.map(|expense| expense.amount.number())).needed())
+        (form.text("category", "Category").maybe(expense.map(|expense| &expense.category)).suggesting("categories").example("groceries").short())
+        (form.field(Kind::Date, "date", "Day").value(expense.map_or(visit.today(), |expense| expense.date)))
+        (form.text("note", "Note").maybe(expense.and_then(|expense| expense.note.as_ref())))
+        (sharing_fields(visit, form, &expense.map(Expense::sharing).unwrap_or_default()))
+        (form.text("outsiders", "And outside the household").hint("Names, with commas."))
+    }
+}
+
 fn row(visit: &Visit, expense: &Expense) -> Markup {
-    let note = expense.note.as_deref().unwrap_or_default();
-    let view = expense.shown();
-    let form = (visit
-        .form(&REMOVE, &expense.key())
+    let form = visit
+        .form(&CHANGE, &expense.key())
         .about::<Expense>(&expense.key())
-        .with("amount", view.amount)
-        .with("currency", &view.currency)
-        .with("date", expense.date))
-    .with("category", &expense.category)
-    .with("note", note);
+        .with("currency", &expense.amount.currency)
+        .with("was-category", &expense.category);
+    let buttons = html! { .buttons { (form.op("edit", "main", "Save")) (form.op("remove", "danger", "Remove")) } };
     html! {
         li.row {
             .grow {
-                b { (speech::capitalized(if note.is_empty() { &expense.category } else { note })) }
-                small { (expense.date.strftime("%b %-d")) @if !note.is_empty() { " · " (expense.category) } @if !view.paid_by.is_empty() { " · paid by " (view.paid_by.join(", ")) } }
+                b { (speech::capitalized(expense.note.as_ref().unwrap_or(&expense.category))) }
+                small {
+                    (expense.date.strftime("%b %-d"))
+                    @if expense.note.is_some() { " · " (expense.category) }
+                    @if expense.is_refund { " · refund" }
+                    @if let Some(sharing) = expense.sharing().phrase() { " · " (sharing) }
+                }
             }
-            (expense.amount)
-            (form.inline(html! { button.bare id={ (form.id) "-go" } aria-label={ "Remove " (expense.phrase()) } { (Icon::Close) } }))
+            span.soft[expense.spending() == 0] { @if expense.is_refund { "−" } (expense.amount) }
+            (form.editor(&expense.phrase(), html! { (expense_fields(visit, &form, Some(expense))) (buttons) }))
         }
     }
 }
@@ -214,6 +259,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
         home,
         Month {
             month: visit.query.text("month").map(str::to_owned),
+            category: None,
             cursor: None,
         },
     )?
@@ -227,15 +273,11 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
     Ok(html! {
         (heading("Budget", "", html! { a.button.quiet href=(super::import::PAGE.path) { (Icon::Upload) "Import" } }))
         (add.adder("Record an expense", html! {
-            (add.field(Kind::Amount, "amount", "Amount").needed())
-            (add.text("category", "Category").suggesting("categories").example("groceries").short())
-            (add.field(Kind::Date, "date", "Day").value(home.today()))
-            (add.select("payer", "Paid by", [("", "The household")].into_iter().chain(visit.people())))
-            (add.text("note", "Note"))
-            (add.checks("split", "Split equally among", &visit.people(), &[]))
+            (expense_fields(visit, &add, None))
+            (add.select("kind", "It is", [("add", "An expense"), ("refund", "A refund")]))
             .buttons { (add.submit("Record it")) }
         }))
-        (suggestions("categories", budget.by_category.iter().map(|category| &category.category)))
+        (suggestions("categories", budget.by_category.iter().map(|category| category.category.as_str()).filter(|name| *name != "transfer").chain(["transfer"])))
         (parts::stepper("month", &at(month.saturating_sub(1.month())), &month.strftime("%B %Y").to_string(), &at(month.saturating_add(1.month()))))
         .two {
             div {

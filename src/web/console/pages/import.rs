@@ -1,17 +1,17 @@
 //! Importing by link, pasted text or file. Each is shown before anything is saved.
 
 use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
 
 use super::{budget, pantry, prelude::*, recipe_edit, recipes, shopping};
 use crate::{
-    files::{self, Dialect, Found, Hints},
+    files::{self, Dialect, Found, Hints, statement::Table},
     guard::{Report, scratch::UPLOADS},
     home::{
         recipes::recipe_edits::{Op, RecipeEdit},
         setup::import::Contents,
     },
     net,
-    tools::fields_of,
     values::{hash, limits},
     web::console::submit::Upload,
 };
@@ -44,7 +44,7 @@ static PASTE: Form = Form::for_adults("import-text", |_, typed| {
     Ok(recipe(edit).blaming("text"))
 });
 
-static FILE: Form = Form::own("import-file", |visit, typed, _| {
+pub static FILE: Form = Form::own("import-file", |visit, typed, _| {
     Box::pin(file(visit, typed))
 });
 
@@ -126,11 +126,32 @@ fn contents_table(report: &Report) -> Markup {
                 @if let Some(link) = correcting(recipe) { .buttons { a.button.quiet href=(link) { (Icon::Pencil) "Correct it first" } } }
             }
         }
-        @if report.items("skipped").next().is_some() {
+        (left_out(report, |_| true))
+    }
+}
+
+/// The parts of a file that were skipped, at the places that `is_wanted` picks.
+pub fn left_out(report: &Report, is_wanted: impl Fn(&str) -> bool) -> Markup {
+    const MOST_SHOWN: usize = 500;
+    let parts = report
+        .items("skipped")
+        .filter_map(|part| part.get("place")?.as_str().zip(part.get("why")?.as_str()));
+    let parts: Vec<_> = parts
+        .filter(|(place, _)| is_wanted(place))
+        .take(MOST_SHOWN)
+        .collect();
+    html! {
+        @if !parts.is_empty() {
             h2 { "Left out" }
-            ul.changes { @for part in report.items("skipped") { li { span { b { (text(part, "place")) ": " } (text(part, "why")) } } } }
+            ul.changes { @for (place, why) in parts { li { span { b { (place) ": " } (why) } } } }
         }
     }
+}
+
+#[derive(Serialize, Deserialize)]
+enum Kept {
+    Contents(Box<Contents>),
+    Statement(Table),
 }
 
 /// Reads a file and keeps what it held until it is confirmed, since a browser will not send it a second time.
@@ -147,58 +168,56 @@ pub async fn keep(visit: &Visit, typed: &Typed, (name, bytes): Upload) -> Checke
         .map(str::to_owned)
         .collect();
     let dialect = Dialect {
-        date_order: choice(typed, "dates"),
-        decimal_mark: choice(typed, "decimals"),
-        spending: choice(typed, "spending"),
+        date_order: choice(typed, "date-order"),
+        decimal_mark: choice(typed, "decimal-mark"),
         ignore_column,
     };
     let hints = Hints {
         kind: choice(typed, "kind"),
         dialect,
+        ..Hints::default()
     };
     let read = tokio::task::spawn_blocking(move || files::read_upload(&name, &bytes, &hints))
         .await
         .map_err(Error::internal)?;
-    let Found::Contents(contents) = read.map_err(in_this_form)? else {
-        return Err(Fault::at(
-            "file",
-            Error::invalid(
-                "That is a backup. Restoring one signs everybody out, so it is done with “steward import”.",
-            ),
-        ));
+    let kept = match read.map_err(in_this_form)? {
+        Found::Contents(contents) => Kept::Contents(contents),
+        Found::Statement(table) => Kept::Statement(table),
+        Found::Backup(_) => {
+            let why = "That is a backup. Restoring one signs everybody out, so it is done with “steward import”.";
+            return Err(Fault::at("file", Error::invalid(why)));
+        }
     };
-    let contents = fields_of(contents);
-    let id = hash::fingerprint(&serde_json::to_vec(&contents).map_err(Error::internal)?);
+    let id = hash::fingerprint(&serde_json::to_vec(&kept).map_err(Error::internal)?);
     UPLOADS
-        .keep(visit.guard(), &visit.caller, &id, &contents)
+        .keep(visit.guard(), &visit.caller, &id, &kept)
         .await?;
     Ok(id)
 }
 
-/// The readers' advice names the command line's flags. Here each flag is a field.
+/// A reader's last sentence may name a flag of the command line, which is no help at a screen.
+pub fn without_flag_advice(error: &Error) -> String {
+    let before_flag = error
+        .argument
+        .and_then(|flag| error.message.rsplit_once(flag));
+    match before_flag.and_then(|(before, _)| before.rsplit_once(". ")) {
+        Some((cause, _)) => format!("{cause}."),
+        None => error.message.clone(),
+    }
+}
+
+/// Here each flag is a field.
 fn in_this_form(error: Error) -> Fault {
-    const FIELDS: [(&str, &str); 4] = [
-        ("--date-order", "dates"),
-        ("--decimal-mark", "decimals"),
-        ("--spending", "spending"),
-        ("--ignore-column", "ignore"),
-    ];
-    let Some((flag, field)) = FIELDS
-        .iter()
-        .find(|(flag, _)| error.argument == Some(*flag))
-    else {
-        return Fault::at("file", error);
+    let field = match error.argument {
+        Some("--date-order") => "date-order",
+        Some("--decimal-mark") => "decimal-mark",
+        Some("--ignore-column") => "ignore",
+        _ => return Fault::at("file", error),
     };
-    let cause = error
-        .message
-        .split(flag)
-        .next()
-        .and_then(|before| before.rsplit_once(". "))
-        .unwrap_or_default()
-        .0;
+    let cause = without_flag_advice(&error);
     Fault::at(
         field,
-        Error::invalid(format!("{cause}. Answer here, and choose the file again.")),
+        Error::invalid(format!("{cause} Answer here, and choose the file again.")),
     )
 }
 
@@ -209,10 +228,13 @@ async fn file(visit: &Visit, typed: &Typed) -> Checked<Posted> {
             Error::invalid("I no longer have that file. Choose it again."),
         )
     };
-    let contents: Contents = UPLOADS
+    let kept = UPLOADS
         .kept(visit.guard(), &visit.caller, typed.raw("upload"))
-        .await?
-        .ok_or_else(gone)?;
+        .await?;
+    let contents = match kept.ok_or_else(gone)? {
+        Kept::Contents(contents) => *contents,
+        Kept::Statement(table) => return super::statement::posted(visit, typed, &table).await,
+    };
     let homes = [
         (contents.recipes.len(), &recipes::PAGE),
         (contents.pantry.len(), &pantry::PAGE),
@@ -269,7 +291,7 @@ fn show(visit: &Visit, _: &Household) -> Result<Markup> {
             }
             section.card {
                 h2 { "From a file" }
-                p.soft { "A saved page; an export from Mealie, Paprika, Tandoor, KitchenOwl or Grocy; a pantry, list or bank statement as CSV or xlsx; a calendar as .ics; or a tariff from OpenEI." }
+                p.soft { "A saved page; an export from Mealie, Paprika, Tandoor, KitchenOwl or Grocy; a pantry or list as CSV or xlsx; a bank statement as CSV, xlsx or OFX; a calendar as .ics; or a tariff from OpenEI." }
                 (file.around_upload(html! {
                     (file.field(Kind::File, "file", "File").hint(&hint).needed())
                     span hidden data-most-bytes=(most_bytes) { "That file is over " (most_bytes >> 20) " MiB, which is the most that can be sent here. Import it on a computer, with “steward import”." }
@@ -277,9 +299,8 @@ fn show(visit: &Visit, _: &Household) -> Result<Markup> {
                         summary { "If a spreadsheet could be read two ways" }
                         .fields {
                             (file.select("kind", "It holds", KINDS))
-                            (file.select("dates", "03/04 is", [unsaid, ("dmy", "3 April"), ("mdy", "March 4")]))
-                            (file.select("decimals", "1,250 is", [unsaid, ("point", "Over a thousand"), ("comma", "A little over one")]))
-                            (file.select("spending", "Spending is", [unsaid, ("negative", "Negative"), ("positive", "Positive")]))
+                            (file.select("date-order", "03/04 is", [unsaid, ("dmy", "3 April"), ("mdy", "March 4")]))
+                            (file.select("decimal-mark", "1,250 is", [unsaid, ("point", "Over a thousand"), ("comma", "A little over one")]))
                             (file.text("ignore", "Columns to leave out").hint("Their headings, with commas."))
                         }
                     }

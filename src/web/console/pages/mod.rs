@@ -36,6 +36,7 @@ mod reminders;
 pub mod settings;
 pub mod shopping;
 pub mod start;
+mod statement;
 mod stores;
 mod today;
 mod week;

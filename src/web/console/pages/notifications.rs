@@ -168,8 +168,13 @@ async fn test(visit: &Visit, typed: &Typed, request: &str) -> Checked<Posted> {
 fn failure_line(visit: &Visit, failure: &Failure) -> String {
     let since = visit.when(&times::utc(failure.since));
     format!(
-        "Notifications to {} have failed since {}. {}",
+        "Notifications to {}{} have failed since {}. {}",
         failure.label,
+        failure
+            .member
+            .as_ref()
+            .filter(|name| !failure.label.contains(*name))
+            .map_or(String::new(), |name| format!(" ({name}'s)")),
         since.trim_start_matches("on "),
         failure.why
     )
