@@ -26,7 +26,11 @@ pub struct Sheet {
 }
 
 pub fn cell(raw: &str) -> String {
-    let cell = text::squeeze(raw);
+    // Banks write ="0123" so that a spreadsheet keeps it as text.
+    let unwrapped = raw
+        .strip_prefix("=\"")
+        .and_then(|rest| rest.strip_suffix('"'));
+    let cell = text::squeeze(unwrapped.unwrap_or(raw));
     // A leading apostrophe is how a spreadsheet, and Steward's own export, keeps text from being a
     // formula.
     cell.strip_prefix('\'')

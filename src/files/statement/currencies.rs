@@ -12,11 +12,13 @@ use super::{
 use crate::values::{Result, money::Currency, text};
 
 /// Signs and short names, with the currencies that each may mean.
-const LABELS: [(&str, &str); 27] = [
+const LABELS: [(&str, &str); 28] = [
     ("€", "EUR"),
     ("Euro", "EUR"),
     ("Euros", "EUR"),
     ("£", "GBP"),
+    // The same byte, in a file with no other accent to show that its encoding is the Western one.
+    ("Ł", "GBP"),
     ("$", "USD CAD AUD NZD SGD HKD MXN ARS CLP COP TWD"),
     ("US$", "USD"),
     ("R$", "BRL"),

@@ -67,10 +67,26 @@ fn is_balance_row(row: &Row) -> bool {
     })
 }
 
+/// Some banks start or end with the account's balance, in a shorter row that has no words.
+fn summary_lines(table: &Table) -> Vec<u64> {
+    let [first, middle @ .., last] = table.rows.as_slice() else {
+        return Vec::new();
+    };
+    let shortest = middle.iter().map(|row| row.cells.len()).min().unwrap_or(0);
+    let has_a_word = |cell: &String| cell.chars().filter(|c| c.is_alphabetic()).count() > 2;
+    let is_summary = |row: &&Row| row.cells.len() < shortest && !row.cells.iter().any(has_a_word);
+    [first, last]
+        .into_iter()
+        .filter(is_summary)
+        .map(|row| row.line)
+        .collect()
+}
+
 /// The rows that are transactions, and a reason for each of the others that has a figure.
 fn transactions<'a>(table: &'a Table, choices: &Choices) -> (Vec<&'a Row>, Vec<Skipped>) {
     let mut rows = Vec::new();
     let mut others = Vec::new();
+    let summaries = summary_lines(table);
     // A mistyped date must be an error, and not pass for a remark.
     let starts_like_date = |cell: &String| {
         cell.starts_with(|c: char| c.is_ascii_digit())
@@ -85,7 +101,9 @@ fn transactions<'a>(table: &'a Table, choices: &Choices) -> (Vec<&'a Row>, Vec<S
         {
             continue;
         }
-        if is_balance_row(row) && choices.get(&row.line) != Some(&Choice::Count) {
+        if (is_balance_row(row) || summaries.contains(&row.line))
+            && choices.get(&row.line) != Some(&Choice::Count)
+        {
             others.push(skipped(row, "It is a balance or a total."));
         } else if is_dated {
             rows.push(row);
@@ -300,6 +318,9 @@ pub fn read(table: &Table, said: &Answers, choices: &Choices, known: &Known) -> 
             .filter(|cell| !is_blank(cell))
             .collect()
     };
+    let payer_column = text_columns
+        .iter()
+        .find(|column| column.words.has(List::PayerHeading));
     let category_column = with_role(&columns, Role::Category).next();
     let category = |at: usize| category_column.map_or("", |column| column.cell(at));
     let words: Vec<RowWords> = (0..rows.len())
@@ -338,7 +359,12 @@ pub fn read(table: &Table, said: &Answers, choices: &Choices, known: &Known) -> 
             }
             _ => Ok(()),
         });
-        let flow = cell_of(&flows.by_row).map(|flow| flow - cell_of(&fees).unwrap_or(0).abs());
+        let fee_alone = cell_of(&fees)
+            .filter(|_| cell_of(&amounts.by_row).is_none())
+            .map(|_| 0);
+        let flow = cell_of(&flows.by_row)
+            .or(fee_alone)
+            .map(|flow| flow - cell_of(&fees).unwrap_or(0).abs());
         let why = match (why_not_booked(&columns, at), checked, date, flow) {
             (Some(why), ..) => why,
             (_, Err(_), ..) if choice == Some(Choice::LeaveOut) => "You left it out.",
@@ -349,13 +375,18 @@ pub fn read(table: &Table, said: &Answers, choices: &Choices, known: &Known) -> 
             }
             (.., None | Some(0)) => "It has no amount.",
             (.., Some(date), Some(flow)) => {
+                let payer = payer_column
+                    .filter(|_| flow > 0)
+                    .map(|column| column.cell(at));
+                let other_party = payer
+                    .filter(|cell| !is_blank(cell))
+                    .or(texts(at).first().copied());
                 found.push(Transaction {
                     line: row.line,
                     date: date.to_string(),
                     amount: flow.abs() as f64 / UNITS,
                     currency: currency.to_string(),
-                    payee: texts(at)
-                        .first()
+                    payee: other_party
                         .map(|payee| text::shorten(&payee.replace(text::is_refused, ""), 200)),
                     category: Some(category(at))
                         .filter(|cell| !is_blank(cell))

@@ -27,6 +27,7 @@ pub enum List {
     ForeignHeading,
     IdentifierHeading,
     PayeeHeading,
+    PayerHeading,
     DescriptionHeading,
     CategoryHeading,
     CurrencyHeading,
