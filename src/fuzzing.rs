@@ -179,7 +179,18 @@ pub fn fuzz(target: &str, bytes: &[u8]) -> bool {
         "recipes" | "sheets" => file(bytes),
         "steps" => steps(&text),
         "times" => times(&text),
-        "sentences" => planner::understand(&text, jiff::civil::date(2027, 3, 5)).is_ok(),
+        "sentences" => {
+            let now = jiff::civil::date(2027, 3, 5).at(17, 0, 0, 0);
+            !matches!(
+                planner::understand(
+                    &text,
+                    now,
+                    &within(&DEMO, |home| crate::web::planning::names(&home)).unwrap_or_default(),
+                    None
+                ),
+                planner::Understood::Not(_)
+            )
+        }
         "calls" => calls(&text),
         _ => unreachable!("there is no target called {target}"),
     }

@@ -176,10 +176,9 @@ impl Layout {
 
     fn cell<'a>(&self, row: &'a Row, column: Column) -> Option<&'a str> {
         let is_placeholder = |cell: &str| {
-            [
-                "", "-", "–", "—", "n/a", "na", "#n/a", "null", "nan", "none", "?",
-            ]
-            .contains(&cell.to_lowercase().as_str())
+            ["", "-", "–", "—", "n/a", "na", "#n/a", "null", "nan", "?"]
+                .contains(&cell.to_lowercase().as_str())
+                || (column != Column::Quantity && cell.eq_ignore_ascii_case("none"))
         };
         let cell = row.cells.get(*self.positions.get(&column)?)?;
         Some(cell.as_str()).filter(|cell| {
@@ -207,7 +206,7 @@ impl Layout {
         }
         let level = |cell: &str| match text::person_key(cell).trim_end_matches('.') {
             "lots" | "full" | "enough" | "ok" | "some" | "in stock" => Some(Level::Plenty),
-            "empty" | "out of stock" => Some(Level::Out),
+            "empty" | "none" | "out of stock" => Some(Level::Out),
             word => word.parse().ok(),
         };
         let worded = self.cell(row, Column::Quantity).and_then(level);
@@ -271,6 +270,12 @@ impl Layout {
     }
 }
 
+pub fn is_named_as_list(file_name: &str) -> bool {
+    ["shopping", "grocer", "to buy"]
+        .iter()
+        .any(|word| file_name.to_lowercase().contains(word))
+}
+
 pub fn read(
     sheet: Sheet,
     kind: Option<Kind>,
@@ -328,11 +333,10 @@ pub fn read(
         sheet.has_decimal_points,
     );
     let has = |column| layout.positions.contains_key(&column);
-    let is_named_as_list = ["shopping", "grocer", "to buy"]
-        .iter()
-        .any(|word| file_name.to_lowercase().contains(word));
-    let looks_like_list =
-        (has(Column::Checked) || is_named_as_list) && !has(Column::Expires) && !has(Column::LowAt);
+
+    let looks_like_list = (has(Column::Checked) || is_named_as_list(file_name))
+        && !has(Column::Expires)
+        && !has(Column::LowAt);
     let is_list = kind.map_or(looks_like_list, |kind| kind == Kind::Groceries);
     let mut unmeasured = Vec::new();
     for row in body.iter().filter(|row| row.cells != header.cells) {

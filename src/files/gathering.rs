@@ -101,6 +101,7 @@ impl Gathering {
     }
 
     pub fn text(&mut self, name: &str, content: &str) -> Result<()> {
+        limits::check_json_size(content)?;
         if self.grocy.take(content) {
             return Ok(());
         }

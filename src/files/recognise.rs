@@ -211,7 +211,7 @@ fn file(
         )));
     }
     let is_table = match hints.kind {
-        _ if start.starts_with(['<', '{', '[']) => false,
+        _ if start.starts_with(['<', '{', '[']) || start.starts_with("```json") => false,
         Some(kind) => kind != Kind::Recipes,
         None if is_named(&[".cook", ".md"]) => false,
         None => {
@@ -220,7 +220,19 @@ fn file(
                 || reading::read(&text, None).is_err()
         }
     };
-    if is_table {
+    let is_plain_list = hints.kind.is_none()
+        && is_named(&[".txt"])
+        && columns::is_named_as_list(name)
+        && !sheet::has_columns(&text);
+    if is_plain_list {
+        let contents = columns::read(
+            sheet::from_text(&text)?,
+            Some(Kind::Groceries),
+            name,
+            &hints.dialect,
+        )?;
+        Ok(Some(Found::Contents(contents.into())))
+    } else if is_table {
         table(sheet::from_text(&text)?)
     } else {
         gathering.text(name, &text).map(|()| None)

@@ -10,6 +10,9 @@ use crate::values::{Error, Result, limits, text};
 pub const ROWS: usize = 10 * limits::PANTRY_ITEMS;
 /// How far down a header is looked for.
 pub const TITLE_ROWS: usize = 25;
+const TOP_BYTES: usize = 200_000;
+/// An empty cell takes one byte in a file, and many in memory.
+pub const CELLS: usize = 100 * ROWS;
 
 #[derive(Serialize, Deserialize)]
 pub struct Row {
@@ -82,7 +85,10 @@ pub fn header_score(cells: &[String]) -> usize {
 
 /// How much the text looks like a table with this delimiter. A statement may have no header.
 fn likeness(text: &str, delimiter: u8) -> (bool, usize) {
-    let top: Vec<Row> = rows(text, delimiter).take(table::TOP_ROWS).collect();
+    let start = text
+        .get(..text.floor_char_boundary(TOP_BYTES))
+        .unwrap_or(text);
+    let top: Vec<Row> = rows(start, delimiter).take(table::TOP_ROWS).collect();
     let best_header = top
         .iter()
         .take(TITLE_ROWS)
@@ -124,6 +130,11 @@ pub fn from_text(text: &str) -> Result<Sheet> {
         .into_iter()
         .max_by_key(|delimiter| likeness(&text, *delimiter).1)
         .unwrap_or(b',');
+    limits::at_most(
+        text.matches(char::from(delimiter)).count(),
+        CELLS,
+        "cells in a file",
+    )?;
     // "Tea, "green, loose"": people put a space before the quote, where CSV allows none.
     let text = text.replace(
         &format!("{} \"", char::from(delimiter)),

@@ -12,6 +12,8 @@ use super::{
 use crate::values::{Error, Result, limits};
 
 const COLUMNS: usize = 100;
+/// Both for the texts that the workbook holds once, and for all the cells that repeat them.
+const TEXT_BYTES: usize = 16 << 20;
 
 fn text_of(value: &DataRef) -> String {
     match value {
@@ -34,13 +36,22 @@ fn text_of(value: &DataRef) -> String {
     }
 }
 
-pub fn read(archive: zip::ZipArchive<impl std::io::Read + Seek>, name: &str) -> Result<Sheet> {
+pub fn read(mut archive: zip::ZipArchive<impl std::io::Read + Seek>, name: &str) -> Result<Sheet> {
     if archive
         .decompressed_size()
         .is_some_and(|bytes| bytes > limits::IMPORT_BYTES.into())
     {
         return Err(too_large());
     }
+    for part in ["xl/sharedStrings.xml", "xl/styles.xml", "xl/workbook.xml"] {
+        let bytes = archive.by_name(part).map_or(0, |entry| entry.size());
+        limits::at_most(
+            bytes.try_into().unwrap_or(usize::MAX),
+            TEXT_BYTES,
+            "bytes of text in a workbook",
+        )?;
+    }
+    let mut text_bytes = 0;
     let mut file = archive.into_inner();
     file.rewind().map_err(|error| unreadable(name, error))?;
     let failed = |error: calamine::XlsxError| unreadable(name, error);
@@ -55,6 +66,8 @@ pub fn read(archive: zip::ZipArchive<impl std::io::Read + Seek>, name: &str) -> 
             if text.is_empty() {
                 continue;
             }
+            text_bytes += text.len();
+            limits::at_most(text_bytes, TEXT_BYTES, "bytes of text in a workbook")?;
             limits::at_most(column as usize + 1, COLUMNS, "columns in a sheet")?;
             if rows
                 .last()

@@ -19,6 +19,9 @@ pub const UPLOADS: Scratch = Scratch("upload");
 /// Conversations with the simulated device.
 pub const TURNS: Scratch = Scratch("turn");
 
+/// What the mock planner last asked each caller.
+pub const QUESTIONS: Scratch = Scratch("question");
+
 impl Scratch {
     /// How the sort keys of all of them start.
     pub fn prefix(&self) -> String {

@@ -27,7 +27,7 @@ pub struct Exchange {
 pub struct Conversation {
     pub system: String,
     pub sentence: String,
-    pub today: jiff::civil::Date,
+
     pub tools: Vec<ToolSpec>,
     pub exchanges: Vec<Exchange>,
 }

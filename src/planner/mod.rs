@@ -22,8 +22,9 @@ use crate::{
     values::{Code, Error, Result},
 };
 
+pub use mock::{Names, Question};
 #[cfg(any(test, fuzzing))]
-pub use mock::wordings::understand;
+pub use mock::{Understood, understand};
 pub use run::run;
 
 #[derive(
@@ -95,6 +96,14 @@ pub struct Task {
     pub sentence: String,
     /// The household's date, which a model cannot know.
     pub today: jiff::civil::Date,
+    #[serde(default)]
+    pub time: jiff::civil::Time,
+    /// For the mock, which has no other way to know a name when it hears one.
+    #[serde(default)]
+    pub names: Names,
+    /// What the mock asked last, which this sentence may answer.
+    #[serde(default)]
+    pub asked: Option<Question>,
     pub endpoint: String,
     /// Of scope `preview`, and good for minutes.
     pub token: String,
@@ -137,4 +146,6 @@ pub struct Report {
     /// Of the failure, for the log.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub question: Option<Question>,
 }

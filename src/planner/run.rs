@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{
     Bounds, Mode, Report, Task, Traced, Usage,
     conversation::{Conversation, Exchange, Model, ToolSpec, ToolUse},
-    mock::Mock,
+    mock::{self, Mock, Understood},
 };
 use crate::{
     guard::{Command, Fields},
@@ -39,11 +39,20 @@ pub async fn run(mode: Mode, bounds: &Bounds, task: &Task) -> Report {
         model_text: String::new(),
         failure: None,
         cause: None,
+        question: None,
     };
     let work = async {
         let model: Box<dyn Model> = match mode {
             Mode::Off => return Err(super::off()),
-            Mode::Mock => Box::new(Mock),
+            Mode::Mock => {
+                let now = task.today.to_datetime(task.time);
+                let understood =
+                    mock::understand(&task.sentence, now, &task.names, task.asked.as_ref());
+                if let Understood::Question(question) = &understood {
+                    report.question = Some(question.clone());
+                }
+                Box::new(Mock(understood))
+            }
             #[cfg(feature = "aws")]
             Mode::Bedrock => Box::new(super::bedrock::Bedrock::new().await?),
             #[cfg(not(feature = "aws"))]
@@ -141,7 +150,7 @@ impl Run<'_> {
                 include_str!("system.txt"),
                 task.today.strftime("%A, %Y-%m-%d")
             ),
-            today: task.today,
+
             sentence: task.sentence.clone(),
             tools: self.tools.iter().map(spec).chain([start_over]).collect(),
             exchanges: Vec::new(),

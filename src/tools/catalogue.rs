@@ -172,8 +172,7 @@ fn food() -> Vec<Tool> {
         Named(
             Food,
             handles::PANTRY_UPDATE,
-            "Use to record stock, as a quantity or just a level. Does not add to the shopping \
-             list.",
+            "Use to record stock: set a quantity or just a level, out when it is used up or thrown away, remove to stop tracking it. Does not add to the shopping list.",
         )
         .writes(&[Pantry, Meals, Habits], pantry_edits::update)
         .destructive(),
@@ -234,7 +233,7 @@ fn food() -> Vec<Tool> {
             Food,
             handles::RESTOCK_FOR_MEALS,
             "Use to make sure there is everything for the planned meals: lists what is missing, \
-             low staples and regular buys. Preview with dry_run, then repeat with expected_token. Does not \
+             low staples and regular buys. For one dish, plan it first. Preview with dry_run, then repeat with expected_token. Does not \
              order anything.",
         )
         .writes(&[Meals, Pantry, List, Habits], restock::restock)
@@ -251,7 +250,7 @@ fn food() -> Vec<Tool> {
         Named(
             Food,
             "recipe_get",
-            "Use for one saved recipe, scaled to any servings. Does not search the web.",
+            "Use for one saved recipe, scaled to any servings, with allergy warnings. Does not check the pantry or search the web.",
         )
         .reads(&[Recipes], cards::get),
         Named(
@@ -374,8 +373,7 @@ fn family() -> Vec<Tool> {
         Named(
             Family,
             "chores_get",
-            "Use for which chores are due, whose turn it is and who has done most. Changes \
-             nothing.",
+            "Use for which chores are due, whose turn it is and who did what lately. Changes nothing.",
         )
         .reads(&[Chores], chores::get),
         Named(
@@ -392,7 +390,7 @@ fn money() -> Vec<Tool> {
         Named(
             Money,
             "bills_get",
-            "Use for which bills are due, overdue or paid. Changes nothing.",
+            "Use for which bills are due (the default), overdue or paid, or for one by name. Changes nothing.",
         )
         .reads(&[Bills], bills::get),
         Named(
@@ -431,8 +429,7 @@ fn house() -> Vec<Tool> {
         Named(
             Toolset::House,
             handles::DEVICE_SET,
-            "Use to set one device; report the state that comes back. Cannot unlock without a \
-             person.",
+            "Use to set one lock, light, switch, thermostat or appliance now; report the state that comes back. For later, use energy_shift. Cannot unlock without a person.",
         )
         .writes(&[House], devices::set)
         .open_world(),
@@ -462,7 +459,7 @@ fn house() -> Vec<Tool> {
         Named(
             Toolset::House,
             "energy_get",
-            "Use for power draw, its cost and the tariff now and next. Does not give the bill.",
+            "Use for what each appliance draws now, its cost and the tariff now and next. Does not give the past or the bill.",
         )
         .reads(&[House], energy::get)
         .drawn_as(Card::Energy)
@@ -507,7 +504,7 @@ fn assistant() -> Vec<Tool> {
         Named(
             Outside,
             "look_up",
-            "Use for weather, headlines, a fact or a currency conversion. Never invents data.",
+            "Use for weather (at home unless query names a place), headlines, a fact or, with price, a currency conversion. Never invents data.",
         )
         .reads(&[], look_up::get)
         .open_world(),

@@ -72,3 +72,17 @@ pub fn each_named_edit<T>(
         apply(edit).map_err(|error| error.within(format!("Nothing was done. Edit {number}{about}")))
     })
 }
+
+/// Each object of a JSON text takes hundreds of bytes once it is read, however few it took to write.
+pub fn check_json_size(json: &str) -> Result<()> {
+    at_most(
+        json.matches('{').count(),
+        200_000,
+        "objects in one JSON file",
+    )?;
+    at_most(
+        json.matches([',', '[']).count(),
+        2_000_000,
+        "values in one JSON file",
+    )
+}

@@ -125,7 +125,9 @@ pub fn find_or_other_name<T>(
     has_that_name: impl Fn(&T) -> bool,
 ) -> Result<Option<T>> {
     let wanted_key = key(wanted);
-    let wanted_words = words(wanted);
+    let mut wanted_words = words(wanted);
+    // "Take out the recycling" is the chore "take out recycling".
+    wanted_words.retain(|word| !matches!(word.as_str(), "the" | "my" | "our"));
     let (mut exact, others): (Vec<T>, Vec<T>) = things
         .into_iter()
         .partition(|thing| key(name_of(thing)) == wanted_key);
@@ -163,7 +165,23 @@ pub fn pick<T>(
     name_of: impl Fn(&T) -> &str,
     place: &str,
 ) -> Result<T> {
-    find(wanted, things, name_of)?.ok_or_else(|| missing(wanted, place))
+    // Someone who cannot see the names has to guess them, so a few are worth saying.
+    let things: Vec<T> = things.into_iter().collect();
+    let are_few = (1..=limits::SPOKEN_ITEMS).contains(&things.len());
+    let names = are_few.then(|| {
+        things
+            .iter()
+            .map(|thing| shorten(name_of(thing), 40))
+            .collect::<Vec<_>>()
+    });
+    find(wanted, things, name_of)?.ok_or_else(|| match names {
+        Some(names) => Error::not_found(format!(
+            "I can't find {} {place}. Do you mean {}?",
+            quoted(wanted),
+            speech::choices(&names)
+        )),
+        None => missing(wanted, place),
+    })
 }
 
 pub fn missing(wanted: &str, place: &str) -> Error {

@@ -1,7 +1,7 @@
 //! The planner's caller: it lends a token that cannot commit, and plans what comes back into one
 //! action for a person.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use axum::{
     Extension, Json,
@@ -18,16 +18,42 @@ use crate::{
     guard::{
         Caller, Fields, Guard, Intent, Options, Outcome,
         credentials::grants::Kind,
+        scratch::QUESTIONS,
         throttle::{Subject, Throttle},
     },
+    home::{
+        events::Event,
+        family::{Chore, Member},
+        household::Household,
+        money::Bill,
+        recipes::RecipeCard,
+        world::device::Device,
+    },
     net,
-    plan::asker::Scope,
-    planner::{self, Bounds, Mode, Report, Task},
+    plan::{Doc, Entry, asker::Scope},
+    planner::{self, Bounds, Mode, Names, Question, Report, Task},
     tools::{Reply, fields_of, handles, proposal::Proposal},
     values::{Code, Error, ErrorKind, Result, text},
 };
 
 const SENTENCE_CHARS: usize = 1_000;
+/// After this long, a sentence is no longer taken for the answer to the mock's question.
+const ANSWER_SECONDS: i64 = 600;
+
+pub fn names(home: &Household) -> Result<Names> {
+    fn titles<T: Entry>(home: &Household) -> Result<Vec<String>> {
+        let titles: BTreeSet<String> = home.all::<T>()?.iter().map(T::title).collect();
+        Ok(titles.into_iter().collect())
+    }
+    Ok(Names {
+        members: titles::<Member>(home)?,
+        chores: titles::<Chore>(home)?,
+        bills: titles::<Bill>(home)?,
+        devices: titles::<Device>(home)?,
+        recipes: titles::<RecipeCard>(home)?,
+        events: titles::<Event>(home)?,
+    })
+}
 
 #[derive(Clone)]
 pub struct Planner {
@@ -82,7 +108,30 @@ impl Planner {
         endpoint: &str,
         sentence: &str,
     ) -> Result<Report> {
-        let today = guard.read(caller, &[], |home| Ok(home.today())).await?;
+        let is_mock = self.mode == Mode::Mock;
+        let docs: &[Doc] = if is_mock {
+            &[
+                Doc::Chores,
+                Doc::Bills,
+                Doc::House,
+                Doc::Recipes,
+                Doc::Events,
+            ]
+        } else {
+            &[]
+        };
+        let read = |home: &Household| {
+            Ok((
+                home.now.datetime(),
+                if is_mock {
+                    names(home)?
+                } else {
+                    Names::default()
+                },
+            ))
+        };
+        let (now, names) = guard.read(caller, docs, read).await?;
+        let today = now.date();
         if caller.asker.scope != Scope::Full {
             return Err(Error::forbidden(
                 "This connection may not propose changes. Ask an adult in the household for wider access.",
@@ -96,12 +145,14 @@ impl Planner {
             attempts: self.bounds.runs_a_day,
             window_seconds: 2 * 86_400,
         };
-        if !runs
-            .take(
-                guard,
-                Subject::Within(&caller.household, &today.to_string()),
-            )
-            .await?
+        // The limit is on cost, and the mock costs nothing.
+        if !is_mock
+            && !runs
+                .take(
+                    guard,
+                    Subject::Within(&caller.household, &today.to_string()),
+                )
+                .await?
         {
             return Err(Error::limit(format!(
                 "The planner has had its {} runs for today. Try again tomorrow.",
@@ -116,18 +167,34 @@ impl Planner {
             i64::from(self.bounds.seconds) + 120,
         )
         .await?;
+        let second = guard.now().as_second();
+        let kept: Option<Option<(i64, Question)>> =
+            QUESTIONS.kept(guard, caller, &caller.actor).await?;
+        let asked = kept
+            .flatten()
+            .filter(|(asked_at, _)| second - asked_at <= ANSWER_SECONDS);
         let task = Task {
             sentence,
             today,
+            time: now.time(),
+            names,
+            asked: asked.map(|(_, question)| question),
             endpoint: endpoint.to_owned(),
             token,
             keeps_results: self.keeps_results,
         };
-        match &self.function {
+        let report = match &self.function {
             #[cfg(feature = "aws")]
-            Some(name) => planner::invoke::function(name, &task).await,
-            _ => Ok(planner::run(self.mode, &self.bounds, &task).await),
+            Some(name) => planner::invoke::function(name, &task).await?,
+            _ => planner::run(self.mode, &self.bounds, &task).await,
+        };
+        if task.asked.is_some() || report.question.is_some() {
+            let asking = report.question.as_ref().map(|question| (second, question));
+            QUESTIONS
+                .keep(guard, caller, &caller.actor, &asking)
+                .await?;
         }
+        Ok(report)
     }
 
     pub async fn propose(
@@ -221,7 +288,13 @@ impl Proposed {
         let about_the_run =
             json!({ "mode": mode, "trace": trace, "usage": usage, "modelText": model_text });
         reply.fields.extend(fields_of(about_the_run));
-        reply
+        match &self.report.question {
+            Some(question) => reply.with(
+                "question",
+                json!({ "tool": question.tool, "text": question.text }),
+            ),
+            None => reply,
+        }
     }
 }
 

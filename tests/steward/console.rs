@@ -283,8 +283,8 @@ fn every_form_does_what_it_says_and_does_it_once() {
         ("/budget", &["\"settle\""], &[], "Everyone is even"),
         (
             "/budget",
-            &["expense-remove", "fun"],
-            &[],
+            &["expense-change", "fun"],
+            &[("op", "remove")],
             "I removed the expense",
         ),
         (
@@ -701,7 +701,7 @@ fn an_edit_touches_only_the_entry_and_the_fields_that_it_is_about() {
     let lunch = |who| json!({ "op": "add", "amount": 10, "category": "lunch", "paid_by": who });
     home.edit("expenses_update", json!([lunch("Noor"), lunch("Sam")]));
     browser
-        .see_through("/budget", &["expense-remove", "lunch"], &[])
+        .see_through("/budget", &["expense-change", "lunch"], &[("op", "remove")])
         .says("I removed the expense");
     browser
         .see_through(

@@ -150,3 +150,47 @@ fn a_file_in_a_central_european_or_cyrillic_encoding_keeps_its_letters() {
         );
     }
 }
+
+#[test]
+fn a_small_file_that_would_fill_memory_is_refused_by_its_limit() {
+    let home = TestHome::empty();
+    for (name, content, limit) in [
+        (
+            "marks.cook",
+            "@".repeat(150_000),
+            "marks in a Cooklang recipe",
+        ),
+        (
+            "objects.json",
+            format!("[{}{{}}]", "{\"a\":0},".repeat(250_000)),
+            "objects in one JSON file",
+        ),
+        (
+            "commas.csv",
+            format!("name,quantity\nrice{}", ",".repeat(3_000_000)),
+            "cells in a file",
+        ),
+    ] {
+        home.file(name, content);
+        home.fails(&format!("import {name} --yes"), limit);
+    }
+}
+
+#[test]
+fn files_as_people_save_them_are_what_they_look_like() {
+    let home = TestHome::empty();
+    home.file("shopping.txt", "2 l milk\n6 eggs\nbread\n");
+    home.ok("import shopping.txt --yes");
+    assert_eq!(home.list().len(), 3);
+    home.file("pantry.csv", "name,quantity\nrice,none\n");
+    home.ok("import pantry.csv --yes");
+    expect(
+        &home.call("pantry_query", json!({ "item": "rice" })),
+        json!({ "item": { "level": "out" } }),
+    );
+    home.file("answer.txt", "```json\n{\"@type\":\"Recipe\",\"name\":\"Toast\",\"recipeIngredient\":[\"1 slice bread\"]}\n```\n");
+    expect(
+        &home.json("import answer.txt --yes --json"),
+        json!({ "recipes": [{ "name": "Toast" }] }),
+    );
+}

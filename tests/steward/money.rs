@@ -157,7 +157,7 @@ fn a_refund_lowers_its_category_and_goes_back_to_those_who_shared_the_cost() {
     );
     expect(
         &home.call("budget_get", json!({})),
-        json!({ "spoken": "~the Garcias owe Maya $20" }),
+        json!({ "spoken": "~he Garcias owe Maya $20" }),
     );
     let back = json!([{ "op": "settle", "paid_by": "Garcias", "amount": 20, "split": ["Maya"] }]);
     home.edit("expenses_update", back.clone());

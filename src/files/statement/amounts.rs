@@ -44,8 +44,9 @@ impl<'a> Amounts<'a> {
     fn single(column: &'a Column<'a>) -> Self {
         let mut by_row = column.numbers();
         let has_minus = count_of(&by_row, -1) > 0;
+        let has_bare = column.figures().flatten().any(|figure| !figure.has_plus);
         let mark = |figure: super::figures::Figure| {
-            let by_plus = (figure.has_plus && !has_minus).then_some(Direction::In);
+            let by_plus = (figure.has_plus && has_bare && !has_minus).then_some(Direction::In);
             figure.direction.or(by_plus)
         };
         let marks: Vec<Option<Direction>> = column.figures().map(|figure| mark(figure?)).collect();
@@ -184,6 +185,10 @@ pub fn find<'a>(columns: &'a [Column<'a>], is_newest_first: Option<bool>) -> Res
             .columns
             .iter()
             .any(|column| column.words.has(List::TotalHeading))
+    });
+    // Of "Amount" and "Amount EUR", the second is what reached the account.
+    keep_best(&mut found, |amounts| {
+        super::currencies::named_in(amounts.columns.iter().map(|column| column.heading)).is_some()
     });
     let are_alike = found
         .iter()

@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     files::{cells::DecimalMark, sheet::Row},
+    home::money::payees,
     values::text,
 };
 
@@ -155,7 +156,7 @@ impl<'a> Column<'a> {
             (true, true) => Role::Amount,
             (true, false) => Role::Out,
             (false, true) => Role::In,
-            (false, false) if is_amount => Role::Amount,
+            (false, false) if is_amount || currencies::is_label(self.heading) => Role::Amount,
             (false, false) => return None,
         };
         Some(role)
@@ -173,12 +174,12 @@ impl<'a> Column<'a> {
         };
         let is_heading_of_money =
             has(List::AmountHeading) || has(List::OutHeading) != has(List::InHeading);
-        // One lone letter could be any code.
+        // One value alone could be any code: IN is a state and a country too.
         let is_telling =
-            values.len() > 1 || has(List::DirectionHeading) || all(&|value| value.len() > 1);
+            values.len() > 1 || has(List::DirectionHeading) || all(&|value| value.len() > 3);
         if all(&|value| Direction::marked(value).is_some()) && is_telling {
             Some(Role::Direction)
-        } else if all(&currencies::is_label)
+        } else if (all(&currencies::is_label) && !self.is_headed_as_payee())
             || (has(List::CurrencyHeading) && all(&|value| value.len() == 3))
         {
             Some(if has(List::ForeignHeading) {
@@ -207,7 +208,7 @@ impl<'a> Column<'a> {
     fn worth_as_payee(&self) -> (bool, bool, bool, usize) {
         let is_name = |cell: &&str| {
             let letters = cell.chars().filter(|c| c.is_alphabetic()).count();
-            letters * 3 > cell.chars().count()
+            letters * 3 > cell.chars().count() && payees::key(cell).is_some()
         };
         let names: BTreeSet<&str> = self.filled().take(SAMPLE).filter(is_name).collect();
         // A column that never changes is the account's holder.

@@ -7,7 +7,7 @@ use super::{
     column::{Column, Role},
     days::keep_best,
     figures::{Figure, is_blank},
-    words::List,
+    words::{List, Words},
 };
 use crate::values::{Result, money::Currency, text};
 
@@ -45,6 +45,11 @@ const LABELS: [(&str, &str); 28] = [
 ];
 
 fn meanings(label: &str) -> Vec<Currency> {
+    // "CAD$".
+    let label = label
+        .strip_suffix('$')
+        .filter(|code| code.len() == 3)
+        .unwrap_or(label);
     let listed = LABELS
         .iter()
         .find(|(own, _)| own.eq_ignore_ascii_case(label));
@@ -63,7 +68,7 @@ pub fn is_label(label: &str) -> bool {
 }
 
 /// The one currency that these texts name, if they name only one.
-fn named_in<'a>(texts: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn named_in<'a>(texts: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let is_break = |c: char| c.is_ascii_digit() || " ()[]:,.;/_-+".contains(c);
     let words = texts.into_iter().flat_map(|text| text.split(is_break));
     let labels: Vec<&str> = words.filter(|word| is_label(word)).collect();
@@ -110,9 +115,15 @@ pub fn labels<'a>(
         .filter(|column| column.role == Some(Role::Balance));
     let of_balance =
         balances.flat_map(|column| column.cells.iter().copied().take(1).chain([column.heading]));
+    // An account called "ALL ACCESS" is not in Albanian lek.
+    let is_about_money = |cell: &&str| {
+        !cell.contains(' ')
+            || cell.contains(|c: char| c.is_ascii_digit())
+            || Words::of(cell).has(List::CurrencyHeading)
+    };
     let of_file = in_heading
         .or_else(|| named_in(of_balance))
-        .or_else(|| named_in(preamble.iter().map(String::as_str)));
+        .or_else(|| named_in(preamble.iter().map(String::as_str).filter(is_about_money)));
     let of_row = |row: usize| {
         let beside_amount = amounts
             .iter()

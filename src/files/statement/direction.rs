@@ -83,11 +83,13 @@ impl Evidence<'_> {
                 );
             };
             let direction = |cell: &&str| {
-                Some(if is_the_word(cell) {
-                    Direction::Out
-                } else {
-                    Direction::In
-                })
+                Some(
+                    if is_the_word(cell) || Direction::marked(cell) == Some(Direction::Out) {
+                        Direction::Out
+                    } else {
+                        Direction::In
+                    },
+                )
             };
             return Ok(Some(column.cells.iter().map(direction).collect()));
         }
@@ -168,6 +170,33 @@ impl Evidence<'_> {
         income.map(|(amount, _)| amount.unwrap_or(0).signum()).sum()
     }
 
+    /// The sign that a column of debits and credits shows spending to have. Where both have the same
+    /// sign, the column is about something else, such as the kind of card.
+    fn sign_by_marks(&self, marks: &[Option<Direction>]) -> Option<Sign> {
+        let sign_of = |direction: Direction| {
+            let marked = self
+                .amounts
+                .by_row
+                .iter()
+                .zip(marks)
+                .filter(|(_, mark)| **mark == Some(direction));
+            marked
+                .map(|(amount, _)| amount.unwrap_or(0).signum())
+                .sum::<i64>()
+                .signum()
+        };
+        match (sign_of(Direction::Out), sign_of(Direction::In)) {
+            (-1, 0 | 1) => Some(Sign::Negative),
+            (1, -1) => Some(Sign::Positive),
+            _ => None,
+        }
+    }
+
+    fn has_negative_row(&self, is_such: impl Fn(&RowWords) -> bool) -> bool {
+        let mut rows = self.amounts.by_row.iter().zip(self.words);
+        rows.any(|(amount, words)| amount.unwrap_or(0) < 0 && is_such(words))
+    }
+
     /// The sign that the file itself shows spending to have.
     fn sign_shown(&self) -> Option<Sign> {
         let (positives, negatives) = (self.count(1), self.count(-1));
@@ -182,10 +211,59 @@ impl Evidence<'_> {
         }
         match self.sign_of_income() {
             1.. => Some(Sign::Negative),
-            // A household may pay wages too, so words do not outvote most of the rows.
-            ..=-1 if positives >= negatives => Some(Sign::Positive),
-            _ if negatives >= positives * 2 => Some(Sign::Negative),
+            ..=-1 if positives >= negatives && !self.has_negative_row(|words| words.is_wages) => {
+                Some(Sign::Positive)
+            }
             _ => None,
+        }
+    }
+
+    /// Whether the balance rises with the amounts, as an account's does when spending is negative.
+    fn balance_follows(&self) -> Option<bool> {
+        let changes = self
+            .amounts
+            .proof
+            .as_ref()?
+            .by_row
+            .iter()
+            .zip(&self.amounts.by_row);
+        Some(
+            changes
+                .filter_map(|(change, amount)| Some((*change)?.signum() * (*amount)?.signum()))
+                .sum::<i64>()
+                > 0,
+        )
+    }
+
+    /// A column of short codes may tell money in from money out.
+    fn has_unexplained_codes(&self) -> bool {
+        self.columns.iter().any(|column| {
+            let values = column.distinct();
+            let are_codes = values
+                .iter()
+                .all(|value| value.len() <= 4 && value.to_uppercase() == *value);
+            column.role.is_none()
+                && column.content == Content::Text
+                && values.len() > 1
+                && (are_codes || column.words.has(List::DirectionHeading))
+        })
+    }
+
+    fn is_usually_negative(&self) -> bool {
+        let (positives, negatives) = (self.count(1), self.count(-1));
+        let is_a_pair = self.amounts.columns.len() > 1;
+        let has_balance = with_role(self.columns, Role::Balance).next().is_some();
+        match self.balance_follows() {
+            Some(false) if is_a_pair => false,
+            Some(true) if is_a_pair || negatives * 2 >= positives => true,
+            // A card's repayments and refunds can outnumber its purchases.
+            _ if self.has_negative_row(|words| words.is_bare_payment)
+                && negatives <= positives * 2 + 1 =>
+            {
+                false
+            }
+            _ if self.sign_of_income() < 0 => negatives > positives * 2,
+            _ => negatives >= positives || (has_balance && negatives * 2 >= positives),
         }
     }
 
@@ -214,12 +292,14 @@ impl Evidence<'_> {
                 .columns
                 .iter()
                 .all(|column| column.role.is_some());
-            if is_headed && !has_balance && self.sign_of_income() == 0 {
+            if is_headed
+                && !has_balance
+                && self.sign_of_income() == 0
+                && !self.has_unexplained_codes()
+            {
                 return Ok(Sign::Positive);
             }
-        } else if self.sign_of_income() >= 0
-            && (negatives >= positives || (has_balance && negatives * 2 >= positives))
-        {
+        } else if self.is_usually_negative() {
             return Ok(Sign::Negative);
         }
         Err(match self.amounts.columns.as_slice() {
@@ -242,8 +322,20 @@ impl Evidence<'_> {
         if self.amounts.is_directed {
             return certain(self.amounts.by_row.clone());
         }
-        if let Some(marks) = self.marks()? {
-            return certain(self.by_marks(&marks));
+        let marks = self.marks()?;
+        // A few negative amounts are reversals. With more, the signs give the direction.
+        let is_signed = self.count(-1) * 2 >= self.count(1);
+        if let Some(marks) = marks
+            .as_ref()
+            .filter(|marks| !is_signed && self.sign_by_marks(marks).is_none())
+        {
+            let is_by_word = self.answers.text(Question::SpendingWord).is_some();
+            let assumption = is_by_word
+                .then_some("I took the rows without your word for money out as money in.");
+            return Ok(Flows {
+                by_row: self.by_marks(marks),
+                assumption,
+            });
         }
         if let Some(proof) = &self.amounts.proof
             && self.is_one_signed()
@@ -252,12 +344,16 @@ impl Evidence<'_> {
         {
             return certain(self.by_balance(proof));
         }
+        let by_marks = || self.sign_by_marks(marks.as_ref()?);
         let known = self
             .said
             .spending()
-            .or_else(|| self.sign_shown())
-            .or(self.answers.spending());
-        let sign = known.map_or_else(|| self.usual_sign(), Ok)?;
+            .or_else(by_marks)
+            .or_else(|| self.sign_shown());
+        let fits = |sign: &Sign| *sign == Sign::Negative || self.count(1) > self.count(-1);
+        let sign = known
+            .or(self.answers.spending().filter(fits))
+            .map_or_else(|| self.usual_sign(), Ok)?;
         let (factor, assumption) = match sign {
             Sign::Negative => (1, "I took the negative amounts for spending."),
             Sign::Positive => (-1, "I took the positive amounts for spending."),
@@ -269,8 +365,15 @@ impl Evidence<'_> {
                 .iter()
                 .map(|amount| Some((*amount)? * factor))
                 .collect(),
-            assumption: Some(assumption).filter(|_| {
-                known.is_none() && !self.is_signed_by_standard && self.amounts.columns.len() == 1
+            assumption: Some(if self.amounts.columns.len() > 1 {
+                "I took the fuller of the two columns of amounts for spending."
+            } else {
+                assumption
+            })
+            .filter(|_| {
+                known.is_none()
+                    && !self.is_signed_by_standard
+                    && self.balance_follows() != Some(true)
             }),
         })
     }

@@ -126,6 +126,12 @@ impl<'a> Figure<'a> {
             || self.currency.is_some()
     }
 
+    pub fn has_cents(&self) -> bool {
+        self.digits
+            .rsplit_once(['.', ','])
+            .is_some_and(|(_, decimals)| decimals.len() == 2)
+    }
+
     fn unspaced(&self) -> String {
         self.digits.replace([' ', '\'', '’'], "")
     }

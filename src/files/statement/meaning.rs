@@ -5,18 +5,25 @@ use crate::home::money::statement::Nature;
 
 pub struct RowWords {
     pub sounds_incoming: bool,
+    /// A card's statement has no wages, and a household may pay some.
+    pub is_wages: bool,
+    /// "ACH PMT": on a card's statement, that is the repayment.
+    pub is_bare_payment: bool,
     is_own_transfer: bool,
     is_repaid: bool,
     is_refund: bool,
     is_income: bool,
 }
 
+fn names_nobody(payee: &Words) -> bool {
+    payee.each().all(|word| {
+        word.contains(|c: char| c.is_ascii_digit()) || Words::of(word).has(List::PaymentWord)
+    })
+}
+
 /// "AMEX EPAYMENT" repays a card. "VISA PAYMENT CORNER SHOP" names a shop too, and does not.
 fn names_only_a_card(payee: &Words) -> bool {
-    let is_filler = |word: &str| {
-        word.contains(|c: char| c.is_ascii_digit()) || Words::of(word).has(List::PaymentWord)
-    };
-    payee.has(List::CardIssuer) && payee.each().all(is_filler)
+    payee.has(List::CardIssuer) && names_nobody(payee)
 }
 
 impl RowWords {
@@ -38,6 +45,13 @@ impl RowWords {
                 || all.iter().any(names_own_account)
                 || all.first().is_some_and(repays_a_card)
                 || Words::of(category).has(List::TransferCategory),
+            is_wages,
+            is_bare_payment: all.first().is_some_and(|payee| {
+                payee
+                    .each()
+                    .any(|word| matches!(word, "payment" | "pmt" | "pymt" | "autopay"))
+                    && names_nobody(payee)
+            }),
             is_repaid,
             is_refund,
             is_income: is_wages || any(List::Tax),

@@ -18,7 +18,10 @@ use crate::{
     files::{cells::DateOrder, sheet::Row},
     home::{
         household::Household,
-        money::statement::{BankLayout, Choice, Statement, Transaction},
+        money::{
+            payees,
+            statement::{BankLayout, Choice, Statement, Transaction},
+        },
         setup::import::{Contents, Skipped},
     },
     values::{Error, Result, money::Currency, text},
@@ -97,7 +100,7 @@ fn transactions<'a>(table: &'a Table, choices: &Choices) -> (Vec<&'a Row>, Vec<S
         let is_dated = row.cells.iter().any(|cell| is_date(cell))
             || row.cells.first().is_some_and(starts_like_date);
         if !row.cells.iter().any(|cell| Figure::parse(cell).is_some())
-            && (!is_dated || row.cells.len() * 2 <= table.header.len())
+            && (!is_dated || row.cells.len() < 3)
         {
             continue;
         }
@@ -191,7 +194,7 @@ fn row_currencies(
     let given = said.currency()?;
     let answered = given.clone().or(known.earlier.currency()?);
     let usual = answered.as_ref().unwrap_or(&known.currency);
-    if answered.is_none() && labels.contains(&None) {
+    if given.is_none() && labels.contains(&None) {
         warnings.push(format!(
             "The file names no currency, so I took it for {usual}."
         ));
@@ -278,6 +281,15 @@ fn why_not_booked(columns: &[Column], at: usize) -> Option<&'static str> {
                 None
             }
         })
+}
+
+/// "POS purchase" in the usual column names nobody, and the next column may.
+fn best_name<'a>(texts: &[&'a str]) -> Option<&'a str> {
+    let naming = texts
+        .iter()
+        .take(2)
+        .find(|text| payees::key(text).is_some());
+    Some(naming.or(texts.first())?.trim_start_matches('\''))
 }
 
 pub fn read(table: &Table, said: &Answers, choices: &Choices, known: &Known) -> Result<Contents> {
@@ -380,7 +392,7 @@ pub fn read(table: &Table, said: &Answers, choices: &Choices, known: &Known) -> 
                     .map(|column| column.cell(at));
                 let other_party = payer
                     .filter(|cell| !is_blank(cell))
-                    .or(texts(at).first().copied());
+                    .or_else(|| best_name(&texts(at)));
                 found.push(Transaction {
                     line: row.line,
                     date: date.to_string(),

@@ -14,7 +14,7 @@ use crate::{
         columns,
         sheet::{Row, Sheet},
     },
-    values::{Result, hash, limits},
+    values::{Error, Result, hash, limits},
 };
 
 /// How far down the transactions may start. Some banks put a page about the account first.
@@ -75,14 +75,14 @@ fn is_pantry_header(cells: &[String]) -> bool {
             && !words.has(List::AmountHeading)
             && words.each().ne(["date"])
     };
-    let is_only_a_banks = |(_, words): (&String, Words)| {
-        words.has(List::BalanceHeading)
-            || words.has(List::OutHeading)
-            || words.has(List::CurrencyHeading)
-    };
+    let has = |list| headings().any(|(_, words)| words.has(list));
+    let names_a_payee =
+        has(List::PayeeHeading) || has(List::DescriptionHeading) || has(List::InHeading);
+    let is_only_a_banks =
+        header_score(cells) > 0 && (has(List::BalanceHeading) || has(List::CurrencyHeading));
     columns::header_score(cells) > 0
-        && (header_score(cells) == 0 || headings().any(is_only_a_pantrys))
-        && !(header_score(cells) > 0 && headings().any(is_only_a_banks))
+        && !is_only_a_banks
+        && (header_score(cells) == 0 || !names_a_payee || headings().any(is_only_a_pantrys))
 }
 
 fn usual_width<'a>(rows: impl Iterator<Item = &'a Row>) -> Option<usize> {
@@ -111,7 +111,16 @@ fn find_start(rows: &[Row]) -> Option<(Option<usize>, usize)> {
     }
     let transactions = || top().filter(|(_, row)| is_transaction(&row.cells));
     let width = usual_width(transactions().map(|(_, row)| row))?;
-    let (first, _) = transactions().find(|(_, row)| row.cells.len() + 1 >= width)?;
+    let (mut first, row) = transactions().find(|(_, row)| row.cells.len() + 1 >= width)?;
+    // A row whose amount is mistyped must not pass for a title.
+    let date_at = row.cells.iter().position(|cell| is_date(cell))?;
+    let is_alike = |above: &Row| {
+        above.cells.len() == row.cells.len()
+            && above.cells.get(date_at).is_some_and(|cell| is_date(cell))
+    };
+    while first > 0 && rows.get(first - 1).is_some_and(is_alike) {
+        first -= 1;
+    }
     let is_header = |at: &usize| {
         rows.get(*at).is_some_and(|row| {
             let filled = row.cells.iter().filter(|cell| !cell.is_empty()).count();
@@ -138,7 +147,9 @@ pub fn is_statement(rows: &[Row]) -> bool {
     let figures = transactions()
         .flat_map(|row| &row.cells)
         .filter_map(|cell| Figure::parse(cell));
-    let has_money = figures.into_iter().any(|figure| figure.looks_like_money());
+    let has_money = figures
+        .into_iter()
+        .any(|figure| figure.is_negative || figure.has_cents());
     let is_wide = transactions().any(|row| row.cells.len() > 4);
     transactions().count() * 3 >= body().count() && (has_money || is_wide)
 }
@@ -153,6 +164,15 @@ impl Table {
             .map(|row| row.cells)
             .unwrap_or_default();
         rows.retain(|row| row.cells != header);
+        if let Some(other) = rows
+            .iter()
+            .find(|row| row.cells.len() == header.len() && header_score(&row.cells) > 2)
+        {
+            return Err(Error::invalid(format!(
+                "Line {} starts a second table with other columns. Import each table from a file of its own.",
+                other.line
+            )));
+        }
         let table = Self {
             preamble: above.into_iter().flat_map(|row| row.cells).collect(),
             header,

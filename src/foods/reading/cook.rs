@@ -27,6 +27,13 @@ pub fn read(text: &str) -> Result<Vec<Draft>> {
         .and_then(|rest| rest.split("\n---").next())
         .unwrap_or_default();
     crate::values::limits::at_most(front_matter.len(), 20_000, "characters of front matter")?;
+    // The parser keeps a report of its own for every mark and every line.
+    crate::values::limits::at_most(text.len(), 200_000, "characters in a Cooklang recipe")?;
+    crate::values::limits::at_most(
+        text.matches(['@', '#', '~']).count(),
+        2_000,
+        "marks in a Cooklang recipe",
+    )?;
     let (recipe, _) = CooklangParser::canonical()
         .parse(&text.replace("\r\n", "\n").replace('\r', "\n"))
         .into_result()

@@ -283,6 +283,12 @@ fn detect(content: &str) -> Format {
 /// The recipes in a text: at least one, or an error that says why there is none.
 pub fn read(content: &str, format: Option<Format>) -> Result<Vec<Draft>> {
     let content = content.trim_start_matches('\u{FEFF}').trim();
+    // An assistant's answer comes in a Markdown fence.
+    let fenced = content
+        .strip_prefix("```")
+        .and_then(|rest| rest.split_once('\n')?.1.strip_suffix("```"));
+    let content = fenced.map_or(content, str::trim);
+    limits::check_json_size(content)?;
     let drafts = match format.unwrap_or_else(|| detect(content)) {
         Format::Html => page::read(content),
         Format::Json => {

@@ -36,6 +36,8 @@ pub struct Request {
     kind: Kind,
     /// A place, topic or subject
     query: Option<String>,
+    /// For another day's weather
+    date: Option<String>,
     amount: Option<f64>,
     /// Currency code
     from: Option<String>,
@@ -143,6 +145,20 @@ pub fn say_weather(home: &Household, found: &Sourced<Weather>) -> String {
     ))
 }
 
+fn say_forecast(home: &Household, found: &Sourced<Weather>, day: jiff::civil::Date) -> String {
+    let forecast = found
+        .value
+        .days
+        .iter()
+        .find(|own| own.date.to_string() == day.to_string());
+    let when = format!(
+        "{} in {}",
+        crate::values::dates::spoken(day, home.today()),
+        found.value.place
+    );
+    found.labelled(say_day(home, &when, forecast).replace(" for on ", " for "))
+}
+
 pub fn say_headlines(found: &Sourced<Vec<Headline>>) -> String {
     let titles: Vec<String> = found
         .value
@@ -215,8 +231,16 @@ pub fn get(home: &Household, input: Request) -> Result<Answer<LookedUp>> {
         Kind::Price => convert(home, input)?,
         Kind::Weather => {
             let found = weather(home, query)?;
+            let day = input
+                .date
+                .as_deref()
+                .map(|date| home.date(date))
+                .transpose()?;
             Answer {
-                spoken: say_weather(home, &found),
+                spoken: day.map_or_else(
+                    || say_weather(home, &found),
+                    |day| say_forecast(home, &found, day),
+                ),
                 fields: LookedUp {
                     weather: Some(found.value),
                     ..from(found.source)

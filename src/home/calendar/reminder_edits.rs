@@ -41,6 +41,7 @@ pub struct ReminderEdit {
     pub at: Option<String>,
     /// Instead of at: this long from now
     pub minutes: Option<u32>,
+    /// daily, weekly, monthly, yearly, never or an RRULE
     pub repeat: Option<String>,
     pub for_member: Option<String>,
 }

@@ -39,6 +39,7 @@ pub struct EventEdit {
     /// "friday 16:00"; a date alone is all day
     pub start: Option<String>,
     pub end: Option<String>,
+    /// daily, weekly, monthly, yearly, never or an RRULE
     pub repeat: Option<String>,
     /// Only the occurrence on this day
     pub date: Option<String>,

@@ -93,6 +93,7 @@ fn runs(tariff: &Value, prices: &[Rate]) -> Result<BTreeMap<(u8, u16, u16, Rate)
 }
 
 pub fn read(content: &str) -> Result<Tariff> {
+    crate::values::limits::check_json_size(content)?;
     let json: Value = serde_json::from_str(content).map_err(|_| broken("it is not whole JSON"))?;
     let tariff = match json
         .get("items")

@@ -34,6 +34,7 @@ pub struct BillEdit {
     pub amount: Option<f64>,
     pub currency: Option<String>,
     pub due: Option<String>,
+    /// daily, weekly, monthly, yearly, never or an RRULE
     pub repeat: Option<String>,
     pub category: Option<String>,
     /// Records itself as paid when due

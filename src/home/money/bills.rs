@@ -177,6 +177,7 @@ enum Status {
 #[serde(deny_unknown_fields)]
 pub struct Which {
     status: Option<Status>,
+    name: Option<String>,
     cursor: Option<String>,
 }
 
@@ -214,6 +215,14 @@ pub fn get(home: &Household, input: Which) -> Result<Answer<Bills>> {
                 .filter_map(paid),
         );
     }
+    let name = text::optional_name(input.name.as_deref())?;
+    if let Some(words) = name.as_deref().map(text::words) {
+        bills.retain(|(bill, _)| {
+            text::words(&bill.name)
+                .iter()
+                .any(|own| own != "bill" && words.contains(own))
+        });
+    }
     let say = |(bill, paid): &(Bill, Option<Date>)| {
         paid.map_or_else(
             || bill.phrase(today),
@@ -228,6 +237,12 @@ pub fn get(home: &Household, input: Which) -> Result<Answer<Bills>> {
         )
     };
     let spoken = match (bills.len(), status) {
+        (0, Status::Unpaid | Status::All) if name.is_some() => {
+            format!("I have no bill called {}.", name.unwrap_or_default())
+        }
+        (1, _) if name.is_some() => {
+            format!("There is {}.", bills.iter().map(say).collect::<String>())
+        }
         (0, Status::Overdue) => "No bills are overdue.".into(),
         (0, Status::Paid) => "No bills were paid in the last year.".into(),
         (0, _) => "There are no bills to pay.".into(),

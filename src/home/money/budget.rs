@@ -27,7 +27,7 @@ const NAMED: usize = 3;
 pub struct Month {
     /// YYYY-MM
     pub month: Option<String>,
-    /// To ask about just one
+    /// One category or shop
     pub category: Option<String>,
     pub cursor: Option<String>,
 }
@@ -230,7 +230,24 @@ pub fn get(home: &Household, input: Month) -> Result<Answer<Budget>> {
         names.dedup();
         let key = text::key(text::find(asked, names, |name| name)?.unwrap_or(asked));
         categories.retain(|spending| text::key(&spending.category) == key);
-        expenses.retain(|expense| text::key(&expense.category) == key);
+        if categories.is_empty() {
+            // "At Costco" is about a shop.
+            let words = text::words(asked);
+            expenses.retain(|expense| {
+                expense
+                    .note
+                    .as_deref()
+                    .map(text::words)
+                    .is_some_and(|own| words.iter().all(|word| own.contains(word)))
+            });
+            categories = by_category(home, &expenses)?;
+            categories.retain(|spending| spending.spent.minor != 0);
+            categories
+                .iter_mut()
+                .for_each(|spending| (spending.category, spending.limit) = (asked.clone(), None));
+        } else {
+            expenses.retain(|expense| text::key(&expense.category) == key);
+        }
     }
     let own = &home.settings.currency;
     let totals = totals(own, &categories);

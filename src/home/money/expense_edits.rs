@@ -154,7 +154,8 @@ fn add(home: &mut Household, edit: &ExpenseEdit, amount: Money) -> Result<()> {
             dates::spoken(date, today)
         ));
     }
-    expense.record(home, date)
+    // People often say what they spent a day or two later, and give no date.
+    expense.record(home, dates::plus_days(date, -3))
 }
 
 fn settle(
@@ -186,6 +187,13 @@ fn settle(
             .filter(|_| sharing.split.is_empty())
             .map(|payment| payment.to.clone()),
     );
+    if debt <= 0 && (amount.is_none() || sharing.split.is_empty()) {
+        home.remark(speech::capitalized(&format!(
+            "{payer} {} nothing.",
+            owes(&payer)
+        )));
+        return Ok(());
+    }
     required(sharing.split.first(), "who was paid back")?;
     let amount = required(
         amount.or(only_payment.map(|payment| payment.amount.clone())),

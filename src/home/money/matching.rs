@@ -11,15 +11,24 @@ use crate::{
 /// A bill is often paid some days before or after it is ticked.
 pub const MOST_DAYS_APART: i64 = 12;
 
+/// Too many names have these for them to show anything.
+const COMMON_WORDS: [&str; 6] = ["city", "store", "shop", "market", "and", "my"];
+/// Below this, two different things often cost the same to the cent.
+const SMALL_AMOUNT: f64 = 20.0;
+
 /// For two things of the same amount. A lower figure is a better match.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Distance {
-    has_other_name: bool,
+    pub has_other_name: bool,
     days: i64,
 }
 
 pub fn share_a_name(one: &Expense, other: &Expense) -> bool {
-    let words = |expense: &Expense| payees::name_words(expense.note.as_deref().unwrap_or_default());
+    let words = |expense: &Expense| {
+        let mut words = payees::name_words(expense.note.as_deref().unwrap_or_default());
+        words.retain(|word| !COMMON_WORDS.contains(&word.as_str()));
+        words
+    };
     let (one, other) = (words(one), words(other));
     let is_alike = |one: &String, other: &String| {
         one == other
@@ -41,7 +50,10 @@ pub fn distance(from_bank: &Expense, recorded: &Expense) -> Option<Distance> {
     }
     let has_other_name = !share_a_name(from_bank, recorded);
     let is_round = from_bank.amount.number().fract() == 0.0;
-    let is_large = from_bank.amount.number() >= 100.0;
+    let is_cash = payees::name_words(from_bank.note.as_deref().unwrap_or_default())
+        .iter()
+        .any(|word| word == "atm" || word == "cash");
+    let is_large = from_bank.amount.number() >= 100.0 && !is_cash;
     let days_later = dates::days_between(recorded.date, from_bank.date);
     let allowed = match (recorded.bill_due.is_some(), has_other_name) {
         (true, false) => -MOST_DAYS_APART..=MOST_DAYS_APART,
@@ -82,7 +94,15 @@ pub fn imported_as(
             expense,
         ))
     });
+    // Nobody sees a preview of this, so a small amount is not enough where the names differ.
+    let is_small = recorded.amount.number() < SMALL_AMOUNT && recorded.bill_due.is_none();
+    let is_sure = |(distance, expense): &(Distance, Expense)| {
+        !(distance.has_other_name
+            && is_small
+            && (recorded.note.is_some() || expense.date < recorded.date))
+    };
     Ok(measured
+        .filter(is_sure)
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, expense)| expense))
 }

@@ -26,8 +26,8 @@ use crate::{
 /// How long after a purchase its refund may come.
 const REFUND_DAYS: i64 = 62;
 const ROWS_SHOWN: usize = 500;
-/// How far a bill on autopay, such as electricity, may be from the amount that was entered for it.
-const AUTOPAY_TOLERANCE: f64 = 0.35;
+/// A bill on autopay, such as electricity, may be up to twice or half the amount that was entered for it.
+const AUTOPAY_FACTOR: i64 = 2;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -202,52 +202,71 @@ fn give_categories(home: &Household, rows: &mut [Row], known: &[Expense]) -> Res
     Ok(())
 }
 
+fn set_transfers_aside(rows: &mut [Row]) {
+    for row in rows
+        .iter_mut()
+        .filter(|row| row.fate.is_none() && row.choice.is_none())
+    {
+        if matches!(row.nature, Nature::TransferOut | Nature::TransferIn)
+            || expenses::is_transfer(&row.expense.category)
+        {
+            row.fate = Some(Fate::Transfer);
+        }
+    }
+}
+
 /// Money in is a refund if it says so, or comes from someone who was paid at least as much before.
-fn sort_out_what_is_not_spending(rows: &mut [Row], known: &[Expense]) {
+/// It takes that purchase's category and sharers.
+fn tell_refunds_from_income(rows: &mut [Row], known: &[Expense]) {
+    let is_open_credit = |row: &Row| row.fate.is_none() && row.expense.is_refund;
+    let first_word = |key: &str| key.split(' ').next().unwrap_or_default().to_owned();
+    let wanted: BTreeSet<String> = rows
+        .iter()
+        .filter(|row| is_open_credit(row))
+        .filter_map(|row| Some(first_word(row.payee_key.as_ref()?)))
+        .collect();
     let bought_here = rows
         .iter()
         .filter(|row| row.nature == Nature::Spent)
-        .map(|row| (row.payee_key.clone(), &row.expense));
-    let bought_before = known
-        .iter()
+        .map(|row| &row.expense);
+    let mut purchases: BTreeMap<String, Vec<Expense>> = BTreeMap::new();
+    for expense in bought_here
+        .chain(known)
         .filter(|expense| expense.spending() > 0)
-        .map(|expense| (expense.payee_key(), expense));
-    let mut purchases: BTreeMap<String, Vec<(Date, Money, String)>> = BTreeMap::new();
-    for (key, expense) in bought_before.chain(bought_here) {
-        if let Some(key) = key {
-            purchases.entry(key).or_default().push((
-                expense.date,
-                expense.amount.clone(),
-                expense.category.clone(),
-            ));
+    {
+        if let Some(key) = expense
+            .payee_key()
+            .filter(|key| wanted.contains(&first_word(key)))
+        {
+            purchases.entry(key).or_default().push(expense.clone());
         }
     }
-    for row in rows.iter_mut().filter(|row| row.fate.is_none()) {
-        let refund = &row.expense;
-        let covers = |(date, amount, _): &&(Date, Money, String)| {
-            (0..=REFUND_DAYS).contains(&dates::days_between(*date, refund.date))
-                && amount.currency == refund.amount.currency
-                && amount.minor >= refund.amount.minor
+    for row in rows.iter_mut().filter(|row| is_open_credit(row)) {
+        let refund = &mut row.expense;
+        let covers = |purchase: &&mut Expense| {
+            (0..=REFUND_DAYS).contains(&dates::days_between(purchase.date, refund.date))
+                && purchase.amount.currency == refund.amount.currency
+                && purchase.amount.minor >= refund.amount.minor
         };
-        let key = row
-            .payee_key
-            .as_deref()
-            .filter(|_| refund.is_refund)
-            .unwrap_or_default();
-        let first_word = key.split(' ').next().unwrap_or_default();
-        let of_payee = purchases.get(key).or(purchases.get(first_word));
-        let purchase = of_payee.and_then(|bought| bought.iter().find(covers));
-        if let Some((.., category)) = purchase {
-            row.expense.category.clone_from(category);
+        let key = row.payee_key.clone().unwrap_or_default();
+        let key = if purchases.contains_key(&key) {
+            key
+        } else {
+            first_word(&key)
+        };
+        let purchase = purchases
+            .get_mut(&key)
+            .and_then(|bought| bought.iter_mut().find(covers));
+        let is_refund = row.choice == Some(Choice::Count)
+            || row.nature == Nature::Refund
+            || (row.nature == Nature::Received && purchase.is_some());
+        if !is_refund {
+            row.fate = Some(Fate::Income);
+        } else if let Some(purchase) = purchase {
+            refund.category.clone_from(&purchase.category);
+            refund.share(&purchase.sharing());
+            purchase.amount.minor -= refund.amount.minor;
         }
-        row.fate = match row.nature {
-            _ if row.choice == Some(Choice::Count) => None,
-            Nature::TransferOut | Nature::TransferIn => Some(Fate::Transfer),
-            _ if expenses::is_transfer(&row.expense.category) => Some(Fate::Transfer),
-            Nature::Income => Some(Fate::Income),
-            Nature::Received if purchase.is_none() => Some(Fate::Income),
-            Nature::Spent | Nature::Refund | Nature::Received => None,
-        };
     }
 }
 
@@ -258,6 +277,13 @@ impl Row {
             && (self.fate.is_none() || (self.fate == Some(Fate::Transfer) && self.nature.is_out()))
     }
 
+    /// A transfer of 500 is not the rent of 500, unless their names agree.
+    fn distance_to(&self, recorded: &Expense) -> Option<matching::Distance> {
+        matching::distance(&self.expense, recorded).filter(|distance| {
+            self.may_match() && (self.fate.is_none() || !distance.has_other_name)
+        })
+    }
+
     fn claim(&mut self, home: &mut Household, recorded: Expense) -> Result<()> {
         self.fate = Some(Fate::Matched);
         self.matched_to = Some(recorded.phrase());
@@ -265,25 +291,33 @@ impl Row {
             is_matched: true,
             ..line
         });
-        let matched = Expense {
+        let mut matched = Expense {
             statement: line,
             amount: self.expense.amount.clone(),
             ..recorded.clone()
         };
+        if matched.amount != recorded.amount {
+            matched.share(&recorded.sharing());
+        }
+        // A round amount under another name may be chance, and must not teach anything.
+        let is_telling = matching::share_a_name(&self.expense, &recorded)
+            || matched.amount.number().fract() != 0.0;
         if let Some(key) = self
             .payee_key
             .as_ref()
-            .filter(|_| matched.category != UNCATEGORISED)
+            .filter(|_| is_telling && matched.category != UNCATEGORISED)
             && Payee::category_of(home, key)?.is_none()
         {
             Payee::learn(home, key, &matched.category)?;
         }
+        self.expense.category.clone_from(&matched.category);
+        self.expense.share(&matched.sharing());
         matched.replace(home, &recorded)
     }
 }
 
 /// Each recorded expense takes the nearest row of its amount, and each row is taken once.
-fn match_recorded(home: &mut Household, rows: &mut [Row], known: Vec<Expense>) -> Result<()> {
+fn match_recorded(home: &mut Household, rows: &mut [Row], known: &[Expense]) -> Result<()> {
     let mut by_amount: BTreeMap<(i64, Date), Vec<&mut Row>> = BTreeMap::new();
     for row in rows.iter_mut().filter(|row| row.may_match()) {
         by_amount
@@ -292,7 +326,19 @@ fn match_recorded(home: &mut Household, rows: &mut [Row], known: Vec<Expense>) -
             .push(row);
     }
     let mut estimates = Vec::new();
-    for recorded in known {
+    // Those that a row names go first, so that another of the same amount does not take their row.
+    let is_named_by_a_row = |recorded: &Expense| {
+        let day = |days| (recorded.amount.minor, dates::plus_days(recorded.date, days));
+        let mut nearby = by_amount
+            .range(day(-MOST_DAYS_APART)..=day(MOST_DAYS_APART))
+            .flat_map(|(_, rows)| rows);
+        recorded.statement.is_none()
+            && nearby.any(|row| matching::share_a_name(&row.expense, recorded))
+    };
+    let (named, others): (Vec<&Expense>, Vec<&Expense>) = known
+        .iter()
+        .partition(|recorded| is_named_by_a_row(recorded));
+    for recorded in named.into_iter().chain(others).cloned() {
         let day = |days| (recorded.amount.minor, dates::plus_days(recorded.date, days));
         let nearby = by_amount
             .range_mut(day(-MOST_DAYS_APART)..=day(MOST_DAYS_APART))
@@ -309,12 +355,12 @@ fn match_recorded(home: &mut Household, rows: &mut [Row], known: Vec<Expense>) -
                     && row.expense.amount == recorded.amount
             };
             if let Some(row) = open.find(is_same) {
+                row.matched_to = Some(recorded.phrase());
                 row.fate = Some(Fate::AlreadyImported);
             }
             continue;
         }
-        let measured =
-            open.filter_map(|row| Some((matching::distance(&row.expense, &recorded)?, row)));
+        let measured = open.filter_map(|row| Some((row.distance_to(&recorded)?, row)));
         match measured.min_by_key(|(distance, _)| *distance) {
             Some((_, row)) => row.claim(home, recorded)?,
             None if paying::was_by_autopay(home, &recorded)? => estimates.push(recorded),
@@ -333,10 +379,10 @@ fn match_recorded(home: &mut Household, rows: &mut [Row], known: Vec<Expense>) -
 }
 
 fn is_real_amount_of(from_bank: &Expense, estimate: &Expense) -> bool {
-    let difference = (from_bank.amount.minor - estimate.amount.minor).abs() as f64;
+    let sizes = [from_bank.amount.minor, estimate.amount.minor];
     from_bank.amount.currency == estimate.amount.currency
         && !from_bank.is_refund
-        && difference <= estimate.amount.minor as f64 * AUTOPAY_TOLERANCE
+        && sizes.iter().max().copied() <= sizes.iter().min().map(|smaller| smaller * AUTOPAY_FACTOR)
         && dates::days_between(estimate.date, from_bank.date).abs() <= 5
         && matching::share_a_name(from_bank, estimate)
 }
@@ -347,10 +393,18 @@ fn match_open_bills(home: &mut Household, rows: &mut [Row]) -> Result<()> {
         let mut open = Some(bill).filter(|bill| bill.amount.minor > 0);
         while let Some(bill) = open.take() {
             let expected = paying::expense_for(&bill, bill.due)?;
-            let measured = rows.iter_mut().filter(|row| row.may_match());
-            let measured = measured
-                .filter_map(|row| Some((matching::distance(&row.expense, &expected)?, row)));
-            let Some((_, row)) = measured.min_by_key(|(distance, _)| *distance) else {
+            let exact = rows
+                .iter()
+                .enumerate()
+                .filter_map(|(at, row)| Some((row.distance_to(&expected)?, at)))
+                .min();
+            let estimated = || {
+                rows.iter().position(|row| {
+                    bill.autopay && row.may_match() && is_real_amount_of(&row.expense, &expected)
+                })
+            };
+            let found = exact.map(|(_, at)| at).or_else(estimated);
+            let Some(row) = found.and_then(|at| rows.get_mut(at)) else {
                 break;
             };
             home.did(("mark", "marked"), &bill.name, "as paid");
@@ -476,9 +530,13 @@ pub fn book(home: &mut Household, statement: Statement) -> Result<Booked> {
     };
     give_categories(home, &mut rows, &known)?;
     let others = set_known_rows_aside(&mut rows, known);
-    sort_out_what_is_not_spending(&mut rows, &others);
-    match_recorded(home, &mut rows, others)?;
+    let (refunds, payments): (Vec<Expense>, Vec<Expense>) =
+        others.into_iter().partition(|expense| expense.is_refund);
+    set_transfers_aside(&mut rows);
+    match_recorded(home, &mut rows, &payments)?;
     match_open_bills(home, &mut rows)?;
+    match_recorded(home, &mut rows, &refunds)?;
+    tell_refunds_from_income(&mut rows, &payments);
     for row in rows.iter_mut().filter(|row| row.fate.is_none()) {
         row.fate = Some(if row.expense.is_refund {
             Fate::Refund

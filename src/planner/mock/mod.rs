@@ -1,13 +1,20 @@
-//! The mock model: offline and deterministic. It works out its next call from the sentence and the
-//! results so far.
+//! The mock model: offline and deterministic. It scores a sentence's words for their intent
+//! (`intents.txt`), reads out what each request needs, and works out its next call from the results so far.
 
-mod assistant;
-mod dinner;
-mod family;
-mod house;
-mod numbers;
+mod amounts;
+mod clause;
+mod cooking;
+mod currencies;
+mod days;
+mod features;
+mod names;
+mod readers;
 mod requests;
-pub mod wordings;
+mod sentence;
+mod table;
+mod things;
+mod understanding;
+mod when;
 
 use async_trait::async_trait;
 use serde_json::Value;
@@ -20,7 +27,16 @@ use crate::{
 
 const EXAMPLES: &str = "Try “make sure we have everything for dinner the next two nights”, “put milk and eggs on the list” or “what are we low on”";
 
-pub struct Mock;
+#[cfg(test)]
+mod tests;
+
+use understanding::Context;
+pub use {
+    names::Names,
+    understanding::{Question, Understood, understand},
+};
+
+pub struct Mock(pub Understood);
 
 /// The results so far, handed out in the order in which a request asks for them.
 struct Session<'a> {
@@ -88,9 +104,12 @@ fn not_understood(words: &str) -> Pause {
     ))
 }
 
-fn respond(session: &mut Session, conversation: &Conversation) -> Result<String, Pause> {
-    let requests = wordings::understand(&conversation.sentence, conversation.today)
-        .map_err(|part| not_understood(&part))?;
+fn respond(session: &mut Session, understood: &Understood) -> Result<String, Pause> {
+    let requests = match understood {
+        Understood::Requests(requests) => requests,
+        Understood::Question(question) => return Ok(question.text.clone()),
+        Understood::Not(part) => return Err(not_understood(part)),
+    };
     let answers = requests
         .iter()
         .map(|request| request.pursue(session))
@@ -120,7 +139,7 @@ impl Model for Mock {
         let has_withdrawn = made
             .last()
             .is_some_and(|(tool_use, _)| tool_use.name == "start_over");
-        let (text, calls) = match respond(&mut session, conversation) {
+        let (text, calls) = match respond(&mut session, &self.0) {
             Ok(text) => (text, session.calls),
             Err(Pause::ForResults) => (String::new(), session.calls),
             Err(Pause::GiveUp(text)) => (

@@ -1,23 +1,41 @@
 //! What the mock does about each kind of request.
 
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Pause, Session, dinner, numbers::Stretch};
+use super::{Pause, Session, cooking, days::Stretch, names};
 use crate::values::{limits, speech, text};
 
+/// What an answer has to be.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Missing {
+    Name,
+    When,
+    Amount,
+    Currency,
+}
+
+#[derive(Debug)]
 pub enum Request {
     /// One reading call, whose sentence is the answer.
     Ask(&'static str, Value),
     /// One writing call.
     Change(&'static str, Value),
+    /// The tool lacks something, and this asks for it.
+    Lacks(&'static str, Missing, String),
+    /// Says this before the answer.
+    Prefaced(&'static str, Box<Request>),
     /// With the names to skip when shopping.
     Restock(Stretch, Vec<String>),
     PlanDinners(Stretch, Vec<String>),
     OutOf(Vec<String>),
-    ChoreDone {
-        words: String,
-        by: Option<String>,
-    },
+    AddUnlessListed(Vec<String>),
+    IsListed(Vec<String>),
+    /// Gives the recipe itself if just one fits.
+    FindRecipe(String),
+    ClearDay(Date),
     ServeAt(String),
     Helper(String),
     /// The arguments lack only the step.
@@ -29,32 +47,160 @@ pub enum Request {
     Nothing,
 }
 
+pub fn edit(tool: &'static str, edit: Value) -> Option<Request> {
+    Some(Request::Change(tool, json!({ "edits": [edit] })))
+}
+
+pub fn lacks(tool: &'static str, missing: Missing, question: impl Into<String>) -> Option<Request> {
+    Some(Request::Lacks(tool, missing, question.into()))
+}
+
 impl Request {
+    pub fn only_reads(&self) -> bool {
+        match self {
+            Self::Prefaced(_, request) => request.only_reads(),
+            request => matches!(
+                request,
+                Self::Ask(..) | Self::IsListed(_) | Self::FindRecipe(_)
+            ),
+        }
+    }
+
+    /// The things that a later "it" or "them" would mean.
+    pub fn topic(&self) -> Vec<String> {
+        match self {
+            Self::OutOf(names) | Self::IsListed(names) => names.clone(),
+            Self::Change("pantry_update", arguments) => {
+                let edits = arguments
+                    .get("edits")
+                    .and_then(Value::as_array)
+                    .into_iter()
+                    .flatten();
+                edits
+                    .filter_map(|edit| Some(edit.get("name")?.as_str()?.to_owned()))
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// Returns what there is to say besides the proposal, whose sentence is the server's.
     pub(super) fn pursue(&self, session: &mut Session) -> Result<String, Pause> {
         match self {
-            Self::Nothing => {}
+            Self::Nothing | Self::Lacks(..) => {}
             Self::Ask(tool, arguments) => {
                 return Ok(session.read(tool, arguments.clone())?.spoken());
             }
             Self::Change(tool, arguments) => session.propose(tool, arguments.clone())?,
+            Self::Prefaced(preface, request) => {
+                return Ok(format!("{preface} {}", request.pursue(session)?));
+            }
             Self::Restock(stretch, skip) => restock(session, *stretch, skip)?,
             Self::PlanDinners(stretch, skip) => {
                 let remark = plan_dinners(session, *stretch)?;
                 return restock(session, *stretch, skip).map(|()| remark);
             }
-            Self::OutOf(names) => out_of(session, names)?,
-            Self::ChoreDone { words, by } => match which_chore(session, words)? {
-                Some(chore) => session.propose("chore_log", json!({ "chore": chore, "by": by }))?,
-                // "I chopped the onions" is said of a step as it is of a chore.
-                None => dinner::report(session, words, &json!({ "op": "done" }))?,
-            },
-            Self::ServeAt(time) => dinner::serve_at(session, time)?,
-            Self::Helper(name) => dinner::add_helper(session, name)?,
-            Self::DinnerStep { words, arguments } => dinner::report(session, words, arguments)?,
+            Self::OutOf(names) => {
+                let unlisted = sort_by_list(session, names)?.1;
+                let edits: Vec<Value> = names
+                    .iter()
+                    .map(|name| json!({ "op": "out", "name": name }))
+                    .collect();
+                session.propose("pantry_update", json!({ "edits": edits }))?;
+                add_some(session, &unlisted)?;
+            }
+            Self::AddUnlessListed(names) => {
+                let (listed, unlisted) = sort_by_list(session, names)?;
+                add_some(session, &unlisted)?;
+                return Ok(sentence("The list already has", &listed));
+            }
+            Self::IsListed(names) => {
+                let (listed, unlisted) = sort_by_list(session, names)?;
+                return Ok(format!(
+                    "{} {}",
+                    sentence("The list has", &listed),
+                    sentence("The list does not have", &unlisted)
+                ));
+            }
+            Self::FindRecipe(query) => return find_recipe(session, query),
+            Self::ClearDay(day) => return clear_day(session, *day),
+            Self::ServeAt(time) => cooking::serve_at(session, time)?,
+            Self::Helper(name) => cooking::add_helper(session, name)?,
+            Self::DinnerStep { words, arguments } => cooking::report(session, words, arguments)?,
         }
         Ok(String::new())
     }
+}
+
+fn sentence(start: &str, names: &[&String]) -> String {
+    if names.is_empty() {
+        String::new()
+    } else {
+        format!("{start} {}.", speech::list(names))
+    }
+}
+
+/// Those that are on the list, and those that are not.
+fn sort_by_list<'a>(
+    session: &mut Session,
+    names: &'a [String],
+) -> Result<(Vec<&'a String>, Vec<&'a String>), Pause> {
+    let mut listed = Vec::new();
+    let mut arguments = json!({});
+    loop {
+        let page = session.read("groceries_get", arguments)?;
+        listed.extend(page.each("items", "name").into_iter().map(text::key));
+        match page.0.get("nextCursor").filter(|cursor| cursor.is_string()) {
+            Some(cursor) => arguments = json!({ "cursor": cursor }),
+            None => {
+                return Ok(names
+                    .iter()
+                    .partition(|name| listed.contains(&text::key(name))));
+            }
+        }
+    }
+}
+
+fn add_some(session: &mut Session, names: &[&String]) -> Result<(), Pause> {
+    if names.is_empty() {
+        return Ok(());
+    }
+    session.propose("groceries_add", json!({ "lines": names }))
+}
+
+fn find_recipe(session: &mut Session, query: &str) -> Result<String, Pause> {
+    let found = session.read("recipe_search", json!({ "query": query }))?;
+    let mut fitting = found.each("recipes", "name");
+    fitting.retain(|name| names::is_named_by(name, query));
+    match fitting.as_slice() {
+        [name] => Ok(session
+            .read("recipe_get", json!({ "recipe": name }))?
+            .spoken()),
+        _ => Ok(found.spoken()),
+    }
+}
+
+fn clear_day(session: &mut Session, day: Date) -> Result<String, Pause> {
+    let found = session.read("events_get", json!({ "from": day, "to": day }))?;
+    let events = found
+        .0
+        .get("events")
+        .and_then(Value::as_array)
+        .into_iter()
+        .flatten();
+    let own = events.filter(|event| event.get("calendar").is_none_or(Value::is_null));
+    let edits: Vec<Value> = own
+        .map(|event| json!({ "op": "remove", "title": event.get("title"), "date": day }))
+        .collect();
+    if edits.is_empty() {
+        return Ok(format!(
+            "I found nothing that I can remove. {}",
+            found.spoken()
+        ));
+    }
+    session
+        .propose("events_update", json!({ "edits": edits }))
+        .map(|()| String::new())
 }
 
 fn restock(
@@ -86,84 +232,4 @@ fn plan_dinners(session: &mut Session, Stretch { from, days }: Stretch) -> Resul
     }
     session.propose("mealplan_propose", stretch)?;
     Ok(String::new())
-}
-
-fn out_of(session: &mut Session, names: &[String]) -> Result<(), Pause> {
-    let listed: Vec<String> = session
-        .read("groceries_get", json!({}))?
-        .each("items", "name")
-        .into_iter()
-        .map(text::key)
-        .collect();
-    session.propose(
-        "pantry_update",
-        json!({ "edits": names.iter().map(|name| json!({ "op": "out", "name": name })).collect::<Vec<_>>() }),
-    )?;
-    let unlisted: Vec<String> = names
-        .iter()
-        .filter(|name| !listed.contains(&text::key(name)))
-        .map(|name| format!("some {name}"))
-        .collect();
-    if unlisted.is_empty() {
-        Ok(())
-    } else {
-        session.propose("groceries_add", json!({ "lines": unlisted }))
-    }
-}
-
-/// The name has every word that was said, in any tense. Walking the dog is not refilling its bowl.
-pub(super) fn is_named_by(name: &str, said: &str) -> bool {
-    const PAST: [(&str, &str); 6] = [
-        ("took", "take"),
-        ("taken", "take"),
-        ("fed", "feed"),
-        ("swept", "sweep"),
-        ("made", "make"),
-        ("hung", "hang"),
-    ];
-    const IDLE: [&str; 10] = [
-        "the", "a", "our", "my", "all", "did", "done", "finished", "chore", "that",
-    ];
-    let root = |word: &String| {
-        let word = PAST
-            .iter()
-            .find(|(past, _)| past == word)
-            .map_or(word.as_str(), |(_, present)| present);
-        let mut letters: Vec<char> = word
-            .trim_end_matches("ing")
-            .trim_end_matches("ed")
-            .trim_end_matches(['e', 'i', 'y'])
-            .chars()
-            .collect();
-        letters.dedup();
-        letters
-    };
-    let heard: Vec<_> = text::words(said)
-        .iter()
-        .filter(|word| !IDLE.contains(&word.as_str()))
-        .map(root)
-        .collect();
-    !heard.is_empty()
-        && heard
-            .iter()
-            .all(|word| text::words(name).iter().any(|own| root(own) == *word))
-}
-
-fn which_chore<'a>(session: &mut Session<'a>, said: &str) -> Result<Option<&'a str>, Pause> {
-    let fits = |name: &&str| is_named_by(name, said);
-    match session
-        .read("chores_get", json!({}))?
-        .each("chores", "name")
-        .into_iter()
-        .filter(fits)
-        .collect::<Vec<_>>()
-        .as_slice()
-    {
-        [chore] => Ok(Some(chore)),
-        [] => Ok(None),
-        several => Err(Pause::GiveUp(format!(
-            "That could be {}. Which one do you mean?",
-            speech::choices(several)
-        ))),
-    }
 }

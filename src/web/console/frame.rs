@@ -78,8 +78,9 @@ fn menu(visit: &Visit, current: &Page, waiting: usize) -> Markup {
     let badge = html! { @if waiting > 0 { span.badge { (waiting) span.unseen { " waiting" } } } };
     html! {
         nav aria-label="Main" {
-            @for page in pages::ALL.iter().filter(|page| visit.is_among(page.audience)) {
-                @if let Menu::Tab(icon) | Menu::Item(icon) = page.menu {
+            @for (at, group) in super::menu::groups(visit).into_iter().enumerate() {
+                @if at > 0 { p.eyebrow.wide-only { (group.title) } }
+                @for (page, icon) in group.pages {
                     a.wide-only[page.menu == Menu::Item(icon)] href=(page.path) aria-current=[(page.path == section).then_some("page")] {
                         (icon) span { (page.title) } @if page.path == pages::approvals::PAGE.path { (badge) }
                     }

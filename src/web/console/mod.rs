@@ -11,6 +11,7 @@ mod flash;
 mod form;
 mod frame;
 mod icons;
+mod menu;
 mod pages;
 mod parts;
 mod repeat_editor;

@@ -27,11 +27,15 @@ pub static PAGE: Page = Page {
     menu: Menu::Item(Icon::Speaker),
     audience: Audience::Adults,
     show: Show::Own(|visit| Box::pin(show(visit))),
-    forms: &[&SAY],
+    forms: &[&SAY, &TELL],
 };
 
 static SAY: Form = Form::own("say", |visit, typed, request| {
-    Box::pin(say(visit, typed, request))
+    Box::pin(say(visit, typed, request, PAGE.path))
+});
+
+static TELL: Form = Form::own("tell", |visit, typed, request| {
+    Box::pin(say(visit, typed, request, super::today::PAGE.path))
 });
 
 const TOKEN_SECONDS: i64 = 3_600;
@@ -58,7 +62,7 @@ struct KeptTurn {
     model_text: String,
 }
 
-async fn say(visit: &Visit, typed: &Typed, request: &str) -> Checked<Posted> {
+async fn say(visit: &Visit, typed: &Typed, request: &str, answered_at: &str) -> Checked<Posted> {
     let guard = visit.guard();
     let sentence = typed
         .text("chip")
@@ -69,7 +73,9 @@ async fn say(visit: &Visit, typed: &Typed, request: &str) -> Checked<Posted> {
         .is_none()
     {
         let mut device = visit.caller.clone();
-        device.actor = format!("simulator:{}", visit.session.id());
+        if answered_at == PAGE.path {
+            device.actor = format!("simulator:{}", visit.session.id());
+        }
         device.asker.is_person = false;
         let planner = visit.app.planner.for_simulator(request);
         let proposed = planner
@@ -92,7 +98,7 @@ async fn say(visit: &Visit, typed: &Typed, request: &str) -> Checked<Posted> {
         TURNS.keep(guard, &visit.caller, request, &turn).await?;
     }
     Ok(Posted::Response(
-        Redirect::to(&address(PAGE.path, &[("turn", request)])).into_response(),
+        Redirect::to(&address(answered_at, &[("turn", request)])).into_response(),
     ))
 }
 
@@ -246,6 +252,26 @@ async fn screen(visit: &Visit, turn: &Turn) -> Result<Markup> {
     })
 }
 
+/// The box on Today, with the answer to what was last said into it. A proposal waits below it, with the other approvals.
+pub async fn tell_steward(visit: &Visit) -> Result<Markup> {
+    let turn = match visit.query.text("turn").filter(|_| visit.is_adult()) {
+        Some(id) => Turn::read(visit, id).await?,
+        None => None,
+    };
+    let form = visit.form(&TELL, "");
+    Ok(html! {
+        @if visit.is_adult() {
+            .quick { (form.around(html! {
+                (form.text("sentence", "Tell Steward").example("Tell Steward, or ask").needed())
+                (form.submit("Send"))
+            })) }
+        }
+        @if let Some(turn) = turn {
+            section.card #answer tabindex="-1" data-focus { p.soft { "You said: " (turn.sentence) } p { (turn.spoken) } }
+        }
+    })
+}
+
 async fn show(visit: &Visit) -> Result<Markup> {
     let turn = if let Some(id) = visit.query.text("turn") {
         Turn::read(visit, id).await?
@@ -254,7 +280,7 @@ async fn show(visit: &Visit) -> Result<Markup> {
     };
     let model = match visit.app.planner.for_simulator("").mode {
         Mode::Bedrock => "A model on Amazon Bedrock plans each answer.",
-        _ => "The mock planner answers, by set wordings and with no model.",
+        _ => "The mock planner answers, by rules and with no model.",
     };
     let form = visit.form(&SAY, "");
     Ok(html! {

@@ -12,13 +12,20 @@ pub static PAGE: Page = Page {
 };
 
 fn show(visit: &Visit, _: &Household) -> Result<Markup> {
+    let mut groups = super::super::menu::groups(visit);
+    for group in &mut groups {
+        group
+            .pages
+            .retain(|(page, _)| matches!(page.menu, Menu::Item(_)));
+    }
     Ok(html! {
         (heading("More", "", html! {}))
-        ul.tiles {
-            @for page in super::ALL.iter().filter(|page| visit.is_among(page.audience)) {
-                @if let Menu::Item(icon) = page.menu {
+        @for group in groups {
+            @if !group.pages.is_empty() {
+                h2.eyebrow { (group.title) }
+                ul.tiles { @for (page, icon) in group.pages {
                     li { a.card href=(page.path) { span class={ "medal " (parts::tint(page.title)) } { (icon) } (page.title) } }
-                }
+                } }
             }
         }
         section.card { (parts::signed_in(visit)) }

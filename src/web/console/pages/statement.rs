@@ -30,16 +30,26 @@ const ROLES: [(Role, &str); 12] = [
     (Role::Ignore, "Not needed"),
 ];
 
+/// A role that was left as Steward guessed it is no answer.
 fn answers(typed: &Typed, table: &Table) -> Answers {
-    let columns = (0..table.width()).map(Answers::column_name);
-    let names = Question::iter()
-        .map(|question| question.name().to_owned())
-        .chain(columns);
-    Answers(
-        names
-            .filter_map(|name| Some((name.clone(), typed.string(&name)?)))
-            .collect(),
-    )
+    let mut answers = Answers::default();
+    for question in Question::iter() {
+        answers.0.extend(
+            typed
+                .string(question.name())
+                .map(|answer| (question.name().to_owned(), answer)),
+        );
+    }
+    for name in (0..table.width()).map(Answers::column_name) {
+        let cleared = word_for(Role::Ignore).filter(|_| typed.is_cleared(&name));
+        answers.0.extend(
+            typed
+                .altered_string(&name)
+                .or(cleared)
+                .map(|role| (name, role)),
+        );
+    }
+    answers
 }
 
 /// Each press of a row's button adds a field, so the last one for a line stands.
@@ -90,7 +100,19 @@ fn chooser(
     answers: &Answers,
     doubt: Option<String>,
 ) -> Markup {
-    let form = visit.form(&FILE, "").with("upload", typed.raw("upload"));
+    let mut form = visit.form(&FILE, "").with("upload", typed.raw("upload"));
+    for (at, role) in statement::guessed_roles(table, &Answers::default())
+        .into_iter()
+        .enumerate()
+    {
+        form = form.held(&Answers::column_name(at), role.and_then(word_for));
+    }
+    for (line, _) in choices(typed)
+        .into_iter()
+        .filter(|(_, choice)| *choice == Choice::Count)
+    {
+        form = form.with("count", line);
+    }
     let role_words = ROLES.map(|(role, label)| (word_for(role).unwrap_or_default(), label));
     let role_options: Vec<(&str, &str)> = [UNSAID]
         .into_iter()
@@ -156,6 +178,10 @@ fn row(row: &RowReport) -> Markup {
         ),
         Fate::Matched => (
             format!("The same as {booked_as}"),
+            Some(("count", "Count apart")),
+        ),
+        Fate::AlreadyImported if row.booked_as.is_some() => (
+            format!("Imported before as {booked_as}"),
             Some(("count", "Count apart")),
         ),
         Fate::AlreadyImported => ("Imported before".to_owned(), None),

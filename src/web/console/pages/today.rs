@@ -53,6 +53,7 @@ async fn show(visit: &Visit) -> Result<Markup> {
     Ok(html! {
         div data-live {
             (heading(&format!("{greeting}{name}"), &visit.now.strftime("%A, %B %-d").to_string(), html! {}))
+            (super::device::tell_steward(visit).await?)
             (waiting)
             (notifications::trouble(visit, false).await?)
             (day)

@@ -1,0 +1,71 @@
+//! The pages in the menu, in groups, with what a household does daily first.
+
+use super::{Menu, Page, icons::Icon, pages, visit::Visit};
+
+const GROUPS: [(&str, &[&str]); 5] = [
+    (
+        "Every day",
+        &[
+            "/",
+            "/calendar",
+            "/meals",
+            "/shopping",
+            "/chores",
+            "/reminders",
+            "/approvals",
+        ],
+    ),
+    ("Food", &["/kitchen", "/recipes", "/pantry", "/orders"]),
+    ("Money", &["/bills", "/budget"]),
+    ("House", &["/devices", "/energy", "/memory"]),
+    (
+        "Steward",
+        &["/activity", "/notifications", "/device", "/settings"],
+    ),
+];
+
+pub struct Group {
+    pub title: &'static str,
+    pub pages: Vec<(&'static Page, Icon)>,
+}
+
+/// Those that this visitor may open.
+pub fn groups(visit: &Visit) -> Vec<Group> {
+    let entry = |path: &&str| {
+        let page = *pages::ALL
+            .iter()
+            .find(|page| page.path == *path && visit.is_among(page.audience))?;
+        match page.menu {
+            Menu::Tab(icon) | Menu::Item(icon) => Some((page, icon)),
+            Menu::Under(_) => None,
+        }
+    };
+    let groups = GROUPS.map(|(title, paths)| Group {
+        title,
+        pages: paths.iter().filter_map(entry).collect(),
+    });
+    groups
+        .into_iter()
+        .filter(|group| !group.pages.is_empty())
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_page_of_the_menu_is_in_one_group() {
+        let mut grouped: Vec<&str> = GROUPS
+            .iter()
+            .flat_map(|(_, paths)| paths.iter().copied())
+            .collect();
+        let in_menu = pages::ALL
+            .iter()
+            .filter(|page| !matches!(page.menu, Menu::Under(_)));
+        let mut in_menu: Vec<&str> = in_menu.map(|page| page.path).collect();
+        grouped.sort_unstable();
+        in_menu.sort_unstable();
+        assert_eq!(grouped, in_menu);
+    }
+}
