@@ -137,6 +137,11 @@ pub struct Request {
 /// An error here must be shown to the person, never sent to an unverified address.
 pub async fn identify(guard: &Guard, parameters: &Parameters) -> OAuthResult<(Client, WayBack)> {
     let client = clients::introduce(guard, parameters.required("client_id")?).await?;
+    if client.redirect_uris.is_empty() {
+        return Err(Fault::InvalidRequest.because(
+            "This app has no redirect URIs yet. Whoever runs this Steward adds them with steward client edit.",
+        ));
+    }
     let only = client
         .redirect_uris
         .first()

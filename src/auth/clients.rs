@@ -6,7 +6,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::oauth_error::{Fault, OAuthResult};
+use super::{
+    built_in_clients,
+    oauth_error::{Fault, OAuthResult},
+};
 use crate::{
     guard::{
         Guard,
@@ -102,6 +105,15 @@ fn is_safe_redirect(uri: &str) -> bool {
             .is_ok_and(|url| url.fragment().is_none() && url.username().is_empty() && is_safe(url))
 }
 
+fn check_redirect_uris(uris: &[String]) -> OAuthResult<()> {
+    if (1..=REDIRECT_URIS).contains(&uris.len()) && uris.iter().all(|uri| is_safe_redirect(uri)) {
+        return Ok(());
+    }
+    Err(Fault::InvalidRedirectUri.because(
+        "Give 1 to 10 redirect URIs: https, loopback or an app's own scheme, with no fragment.",
+    ))
+}
+
 impl Client {
     /// With its secret, which is never stored, if it has one.
     pub fn new(
@@ -109,14 +121,9 @@ impl Client {
         source: Source,
         now: i64,
     ) -> OAuthResult<(Self, Option<String>)> {
-        if !(1..=REDIRECT_URIS).contains(&metadata.redirect_uris.len())
-            || !metadata
-                .redirect_uris
-                .iter()
-                .all(|uri| is_safe_redirect(uri))
-        {
-            return Err(Fault::InvalidRedirectUri
-                .because("Give 1 to 10 redirect URIs: https, loopback or an app's own scheme, with no fragment."));
+        // Amazon's tools want a client's id before they say what its redirect URIs are.
+        if source != Source::Configured || !metadata.redirect_uris.is_empty() {
+            check_redirect_uris(&metadata.redirect_uris)?;
         }
         if metadata
             .grant_types
@@ -165,9 +172,13 @@ impl Client {
                 "The client's metadata document is not JSON that names its own URL as client_id.",
             )
         })?;
+        Self::described_at(id, &metadata, now)
+    }
+
+    fn described_at(id: &str, metadata: &Metadata, now: i64) -> OAuthResult<Self> {
         Ok(Self {
             id: id.to_owned(),
-            ..Self::new(&metadata, Source::Document, now)?.0
+            ..Self::new(metadata, Source::Document, now)?.0
         })
     }
 
@@ -185,6 +196,10 @@ impl Client {
                 || (is_safe_redirect(uri)
                     && portless(own).is_some_and(|own| Some(own) == portless(uri)))
         })
+    }
+
+    pub fn has_secret(&self) -> bool {
+        self.secret_digest.is_some()
     }
 
     pub fn accepts(&self, secret: Option<&str>) -> bool {
@@ -275,6 +290,27 @@ fn is_document_url(id: &str) -> bool {
         })
 }
 
+/// For a document that cannot be fetched: claude.ai, for one, answers 403 to some data centres.
+fn last_known_copy(
+    id: &str,
+    stored: Option<&Client>,
+    error: &Error,
+    now: i64,
+) -> OAuthResult<Client> {
+    if let Some(stored) = stored {
+        return Ok(stored.clone());
+    }
+    if let Some(metadata) = built_in_clients::metadata(id) {
+        return Client::described_at(id, &metadata, now);
+    }
+    let why = error.message.split(". ").next().unwrap_or_default();
+    Err(Fault::InvalidClient.because(&format!(
+        "The app's description could not be fetched. {}. {}",
+        why.trim_end_matches('.'),
+        DOCUMENT.instead
+    )))
+}
+
 /// For an authorization request: a known client, or one whose id is the URL of its metadata.
 pub async fn introduce(guard: &Guard, id: &str) -> OAuthResult<Client> {
     let known = stored(guard, id).await?;
@@ -297,17 +333,10 @@ pub async fn introduce(guard: &Guard, id: &str) -> OAuthResult<Client> {
         Some(client) if client.is_kept => {}
         _ => pace(guard).await?,
     }
-    let unfetched = |error: Error| {
-        Fault::InvalidClient.because(&format!(
-            "The app's description could not be fetched. {}",
-            error.message.split(". ").next().unwrap_or_default()
-        ))
+    let client = match fetch::get(id, &DOCUMENT).await {
+        Ok(fetched) => Client::from_document(id, &fetched.body, now)?,
+        Err(error) => last_known_copy(id, known.as_ref(), &error, now)?,
     };
-    let client = Client::from_document(
-        id,
-        &fetch::get(id, &DOCUMENT).await.map_err(unfetched)?.body,
-        now,
-    )?;
     let client = Client {
         is_kept: known.as_ref().is_some_and(|known| known.is_kept),
         ..client
@@ -344,6 +373,28 @@ pub async fn adopt_secret(guard: &Guard) -> Result<()> {
     Ok(())
 }
 
+/// Replaces a configured client's redirect URIs. Its id, secret and links stay.
+pub async fn set_redirect_uris(guard: &Guard, id: &str, uris: Vec<String>) -> Result<Client> {
+    let client = find(guard, id).await?.ok_or_else(|| {
+        Error::not_found(
+            "There is no client with that id, or it was revoked. See `steward client list`.",
+        )
+    })?;
+    if client.source != Source::Configured {
+        return Err(Error::invalid(
+            "That client chose its own redirect URIs. Add the connection again in its app, or make one with `steward client add`.",
+        ));
+    }
+    check_redirect_uris(&uris).map_err(|error| Error::invalid(error.error_description))?;
+    let edited = Client {
+        redirect_uris: uris,
+        updated: guard.now().as_second(),
+        ..client
+    };
+    edited.save(guard, Condition::Version(0)).await?;
+    Ok(edited)
+}
+
 /// Bars the client for good, and returns how many links to it ended, over every household.
 pub async fn revoke(guard: &Guard, id: &str) -> Result<usize> {
     let client = stored(guard, id).await?.ok_or_else(|| {
@@ -371,6 +422,31 @@ pub async fn revoke(guard: &Guard, id: &str) -> Result<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_document_that_cannot_be_fetched_falls_back_to_the_stored_copy_and_then_the_built_in_one() {
+        let refused = Error::outside("That site answered 403. Try again later.");
+        let claude = "https://claude.ai/oauth/mcp-oauth-client-metadata";
+        let other = "https://app.example/client.json";
+        for id in [claude, other] {
+            let document =
+                format!(r#"{{"client_id":"{id}","redirect_uris":["https://app.example/new"]}}"#);
+            let stored = Client::from_document(id, document.as_bytes(), 0).unwrap();
+            let copy = last_known_copy(id, Some(&stored), &refused, 86_400).unwrap();
+            assert_eq!(copy.redirect_uris, ["https://app.example/new"]);
+            assert_eq!(copy.updated, 0, "the next visit fetches again");
+        }
+        let built_in = last_known_copy(claude, None, &refused, 0).unwrap();
+        assert!(built_in.id == claude && !built_in.has_secret());
+        assert!(built_in.may_redirect_to("https://claude.ai/api/mcp/auth_callback"));
+        assert!(!built_in.may_redirect_to("https://app.example/new"));
+        let error = last_known_copy(other, None, &refused, 0).unwrap_err();
+        assert!(
+            error
+                .error_description
+                .contains("403. Try again later, or add the client")
+        );
+    }
 
     #[test]
     fn a_metadata_document_must_name_itself_and_never_brings_a_secret() {

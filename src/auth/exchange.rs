@@ -32,7 +32,8 @@ pub struct Tokens {
     refresh_token: Option<String>,
 }
 
-/// The service tier belongs to no household. It may only initialize and list.
+/// The service tier belongs to no household. It may initialize, list, and read the cards and the
+/// skill.
 #[derive(Serialize, Deserialize)]
 struct Service {
     client: String,
@@ -91,7 +92,7 @@ pub async fn tokens(
                     .because("That refresh token was not issued to this client for this endpoint.")
             })?;
             let scopes = parameters.scopes(&held.scopes.split(' ').collect::<Vec<_>>())?;
-            user_tokens(guard, &held.rotate(guard).await?, scopes)
+            user_tokens(guard, &held.renew(guard, client).await?, scopes)
         }
         "client_credentials" if client.source == Source::Configured => {
             let scope = parameters.scopes(&[SERVICE_SCOPE])?;

@@ -2,6 +2,7 @@
 
 pub mod authorize;
 pub mod bearer;
+mod built_in_clients;
 pub mod clients;
 pub mod exchange;
 pub mod oauth_error;

@@ -1,9 +1,11 @@
-//! Rotating refresh tokens, which survive a lost reply and end their link on real reuse.
+//! Refresh tokens, which survive a lost reply and being shared by two windows of one host.
 //!
-//! A link remembers its current token and the one before. The one before stays good until its
-//! successor is used, because until then the reply that carried the successor may have been lost.
-//! Any other token of the link has been replaced by one that somebody received, so two parties hold
-//! the link, and it ends.
+//! A link remembers its current token and the one before. The current one is exchanged for a new
+//! one. The one before is always answered with the current one, so whoever is a step behind catches
+//! up. Any older token ends the link, since it may have been stolen.
+//!
+//! A client with a secret keeps one token for good: the token is no use without the secret, and
+//! rotating it could only lose the link.
 
 use serde::{Deserialize, Serialize};
 
@@ -23,9 +25,6 @@ use crate::{
 };
 
 const PURPOSE: &str = "rft";
-/// Retries this close together may all get their replies, in any order, so they are all given the
-/// same successor.
-const SAME_SUCCESSOR_SECONDS: i64 = 60;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Refresh {
@@ -40,6 +39,7 @@ pub struct Refresh {
 struct Family {
     current: String,
     previous: Option<String>,
+    /// Earlier releases need it to read the record.
     rotated: i64,
 }
 
@@ -70,12 +70,13 @@ impl Refresh {
             .filter(|refresh| refresh.client == client.id)
     }
 
-    pub async fn rotate(self, guard: &Guard) -> OAuthResult<Self> {
+    /// The token that the client is to use next.
+    pub async fn renew(self, guard: &Guard, client: &Client) -> OAuthResult<Self> {
         let caller = self.rights.clone().caller();
         let grant = self.rights.credential.grant;
         let records = guard.admit(&caller, &[]).await?.records;
         let retried =
-            retry::until_committed(&*records.table, |_| self.try_rotating(&records)).await;
+            retry::until_committed(&*records.table, |_| self.try_renewing(&records, client)).await;
         if let Some(nonce) = retried.result? {
             return Ok(Self { nonce, ..self });
         }
@@ -88,20 +89,26 @@ impl Refresh {
         ))
     }
 
-    /// The nonce of its successor, or `None` if it had been replaced.
-    async fn try_rotating(&self, records: &Records) -> Result<Step<Option<String>>> {
+    /// The nonce of the token to use next, or `None` if this one is too old.
+    async fn try_renewing(
+        &self,
+        records: &Records,
+        client: &Client,
+    ) -> Result<Step<Option<String>>> {
         let id = self.rights.credential.grant.unwrap_or_default().to_string();
         let stored = records.fetch::<Family>(&REFRESH, &id).await?;
         let Stored {
             value: family,
             version,
         } = stored.ok_or_else(|| Error::damaged("a link has no refresh state"))?;
-        let is_retry = family.previous.as_ref() == Some(&self.nonce);
-        if is_retry && records.now < family.rotated + SAME_SUCCESSOR_SECONDS {
+        if family.previous.as_ref() == Some(&self.nonce) {
             return Ok(Step::Done(Some(family.current)));
         }
-        if !is_retry && family.current != self.nonce {
+        if family.current != self.nonce {
             return Ok(Step::Done(None));
+        }
+        if client.has_secret() {
+            return Ok(Step::Done(Some(family.current)));
         }
         let next = Family {
             current: keys::random_id()?,

@@ -26,6 +26,13 @@ pub enum Clients {
     Add {
         /// What the consent page calls it
         name: String,
+        /// Where it may send a browser back to; repeat for each, or give them later to `client edit`
+        #[arg(long = "redirect-uri", value_name = "URI")]
+        redirect_uris: Vec<String>,
+    },
+    /// Replace an added client's redirect URIs, keeping its id, secret and links
+    Edit {
+        id: String,
         /// Where it may send a browser back to; repeat for each
         #[arg(long = "redirect-uri", value_name = "URI", required = true)]
         redirect_uris: Vec<String>,
@@ -53,7 +60,21 @@ pub async fn clients(place: &Place, action: Clients) -> Result<()> {
                     .map_err(|error| Error::invalid(error.error_description))?;
             client.add(&guard).await?;
             eprintln!("Keep the secret now; Steward stores only its hash.");
+            if client.redirect_uris.is_empty() {
+                eprintln!(
+                    "Nobody can link it until you run `steward client edit {} --redirect-uri URI`.",
+                    client.id
+                );
+            }
             terminal::print_json(&json!({ "client_id": client.id, "client_secret": secret }))
+        }
+        Clients::Edit { id, redirect_uris } => {
+            let client = clients::set_redirect_uris(&guard, &id, redirect_uris).await?;
+            say(format_args!(
+                "{} may now send a browser back to: {}",
+                client.name,
+                client.redirect_uris.join(" ")
+            ))
         }
         Clients::List => {
             let line = |client: &Client| {

@@ -33,6 +33,8 @@ const HOUSEHOLD_METHODS: [&str; 5] = [
     "prompts/get",
     "completion/complete",
 ];
+/// The cards and the skill are the same for every household, and Alexa+ reads them before any link.
+const STATIC_SCHEMES: [&str; 2] = ["ui://", "skill://"];
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
 const INTERNAL_ERROR: i32 = -32603;
@@ -46,6 +48,13 @@ struct Outline<'a> {
     #[serde(borrow)]
     id: Option<&'a RawValue>,
     method: Option<String>,
+    #[serde(borrow)]
+    params: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct ResourceParams {
+    uri: String,
 }
 
 impl<'a> Outline<'a> {
@@ -58,6 +67,20 @@ impl<'a> Outline<'a> {
 
     fn is(&self, method: &str) -> bool {
         self.method.as_deref() == Some(method)
+    }
+
+    fn reads_a_static_resource(&self) -> bool {
+        let Some(params) = self.params.filter(|_| self.is("resources/read")) else {
+            return false;
+        };
+        let Ok(ResourceParams { uri }) = serde_json::from_str(params.get()) else {
+            return false;
+        };
+        STATIC_SCHEMES.iter().any(|scheme| uri.starts_with(scheme))
+    }
+
+    fn is_for_a_household(&self) -> bool {
+        HOUSEHOLD_METHODS.iter().any(|method| self.is(method)) && !self.reads_a_static_resource()
     }
 
     fn id(&self) -> Value {
@@ -170,8 +193,7 @@ pub async fn post(
     let is_tool_call =
         batch.is_none() && Outline::of(whole).is_some_and(|outline| outline.is("tools/call"));
     let is_for_a_household = |message: &&RawValue| {
-        Outline::of(message)
-            .is_some_and(|outline| HOUSEHOLD_METHODS.iter().any(|method| outline.is(method)))
+        Outline::of(message).is_some_and(|outline| outline.is_for_a_household())
     };
     if matches!(handler.access, Access::Service)
         && batch

@@ -43,7 +43,8 @@ pub const REVISIONS: &[ProtocolVersion] = &[
 #[derive(Clone)]
 pub enum Access {
     User(Caller),
-    /// A platform that has not linked a household. It may initialize and list.
+    /// A platform that has not linked a household. It may initialize, list, and read the cards and
+    /// the skill.
     Service,
 }
 
@@ -193,15 +194,17 @@ impl ServerHandler for Handler {
                 Some(serde_json::json!({ "uri": request.uri })),
             )
         };
-        let live = resources::read(&self.guard, self.caller()?, &request.uri)
-            .await
-            .map_err(|error| match error.code {
-                Code::Forbidden => ErrorData::invalid_request(error.message, None),
-                _ => {
-                    logs::failure("a resource was not read", &error);
-                    ErrorData::internal_error(error.message, None)
-                }
-            })?;
+        let live = match &self.access {
+            Access::User(caller) => resources::read(&self.guard, caller, &request.uri).await,
+            Access::Service => Ok(None),
+        };
+        let live = live.map_err(|error| match error.code {
+            Code::Forbidden => ErrorData::invalid_request(error.message, None),
+            _ => {
+                logs::failure("a resource was not read", &error);
+                ErrorData::internal_error(error.message, None)
+            }
+        })?;
         Ok(ReadResourceResult::new(vec![
             live.or_else(|| cards::read(&request.uri))
                 .or_else(|| skills::read(&request.uri))

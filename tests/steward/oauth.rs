@@ -84,6 +84,17 @@ impl Linking {
         }
     }
 
+    /// With a client that has registered itself and has no secret, as desktop hosts do.
+    fn without_secret(home: TestHome) -> Self {
+        let mut linking = Self::new(home);
+        let metadata = json!({ "redirect_uris": [BACK], "token_endpoint_auth_method": "none" });
+        let address = format!("{}/oauth/register", linking.home.origin());
+        let client = send(CLIENT.post(address).json(&metadata)).json();
+        linking.id = text(&client["client_id"]).into();
+        linking.secret.clear();
+        linking
+    }
+
     fn get(&self, path: &str) -> Reply {
         send(CLIENT.get(format!("{}{path}", self.home.origin())))
     }
@@ -507,21 +518,130 @@ fn a_code_is_good_once_for_its_own_client_verifier_and_address() {
 
 #[test]
 fn refreshing_survives_a_lost_reply_and_real_reuse_ends_the_link() {
+    let mut host = Linking::without_secret(TestHome::demo());
+    let first = host.link();
+    let other = host.link();
+    let lost = host.refresh(&first);
+    assert_ne!(lost["refresh_token"], first["refresh_token"]);
+    host.home.at("2027-03-10T17:00:00-08:00");
+    assert!(!host.works(&first), "an access token lasts an hour");
+    let second = host.refresh(&first);
+    assert_eq!(second["refresh_token"], lost["refresh_token"]);
+    let latest = host.refresh(&second);
+    assert!(host.works(&latest));
+    expect(&host.refresh(&first), json!({ "error": "invalid_grant" }));
+    expect(&host.refresh(&latest), json!({ "error": "invalid_grant" }));
+    assert!(!host.works(&latest) && host.works(&host.refresh(&other)));
+}
+
+#[test]
+fn two_windows_that_share_a_refresh_token_and_refresh_hourly_keep_their_link_all_day() {
+    let mut host = Linking::without_secret(TestHome::demo());
+    let linked = host.link();
+    let mut windows = [linked.clone(), linked];
+    for hour in 0..24 {
+        // Which window wakes first changes through the day.
+        let order = if hour % 3 == 0 { [1, 0] } else { [0, 1] };
+        for (window, minute) in order.into_iter().zip([10, 40]) {
+            host.home
+                .at(&format!("2027-03-10T{hour:02}:{minute}:00-08:00"));
+            windows[window] = host.refresh(&windows[window]);
+            assert!(host.works(&windows[window]), "at {hour}:{minute}");
+        }
+    }
+    assert_eq!(windows[0]["refresh_token"], windows[1]["refresh_token"]);
+}
+
+#[test]
+fn a_client_with_a_secret_keeps_one_refresh_token_which_is_no_use_without_the_secret() {
     let mut alexa = Linking::new(TestHome::demo());
     let first = alexa.link();
-    let other = alexa.link();
-    let lost = alexa.refresh(&first);
-    assert_eq!(
-        alexa.refresh(&first)["refresh_token"],
-        lost["refresh_token"]
+    for day in 10..14 {
+        alexa.home.at(&format!("2027-03-{day}T17:00:00-08:00"));
+        let renewed = alexa.refresh(&first);
+        assert_eq!(renewed["refresh_token"], first["refresh_token"]);
+        assert!(alexa.works(&renewed));
+    }
+    let secret = std::mem::take(&mut alexa.secret);
+    expect(&alexa.refresh(&first), json!({ "error": "invalid_client" }));
+    alexa.secret = secret;
+    alexa.home.ok("link revoke 1");
+    expect(&alexa.refresh(&first), json!({ "error": "invalid_grant" }));
+}
+
+#[test]
+fn a_service_token_reads_the_cards_and_the_skill_and_nothing_of_a_household() {
+    let alexa = Linking::new(TestHome::demo());
+    let grant = with(&[("grant_type", "client_credentials")], &[]);
+    let service = alexa.post("token", &grant).json();
+    let post = |body: &Value| alexa.home.post(text(&service["access_token"]), body);
+    let read = |uri: &str| rpc("resources/read", json!({ "uri": uri }));
+    for uri in ["ui://steward/list", "skill://steward/SKILL.md"] {
+        expect(
+            &post(&read(uri)).json(),
+            json!({ "result": { "contents": [{ "uri": uri }] } }),
+        );
+    }
+    expect(
+        &post(&read("ui://steward/nothing")).json(),
+        json!({ "error": { "message": "~no such resource" } }),
     );
-    alexa.home.at("2027-03-10T17:00:00-08:00");
-    assert!(!alexa.works(&first), "an access token lasts an hour");
-    let latest = alexa.refresh(&alexa.refresh(&first));
-    assert!(alexa.works(&latest));
-    expect(&alexa.refresh(&lost), json!({ "error": "invalid_grant" }));
-    expect(&alexa.refresh(&latest), json!({ "error": "invalid_grant" }));
-    assert!(!alexa.works(&latest) && alexa.works(&alexa.refresh(&other)));
+    for body in [
+        read("household://profile"),
+        read("recipe://photo?name=ui://"),
+        rpc("resources/read", json!({})),
+        rpc(
+            "tools/call",
+            json!({ "name": "health", "uri": "ui://steward/list" }),
+        ),
+        json!([read("ui://steward/list"), read("dinner://current")]),
+    ] {
+        assert_eq!(post(&body).status, 401, "{body}");
+    }
+}
+
+#[test]
+fn a_client_can_be_added_before_its_redirect_uris_are_known_and_edited_later() {
+    let mut alexa = Linking::new(TestHome::demo());
+    let client = alexa.home.json("client add Later");
+    alexa.id = text(&client["client_id"]).into();
+    alexa.secret = text(&client["client_secret"]).into();
+    let too_early = alexa.authorize(&[]).page;
+    assert!(too_early.status == 400 && too_early.body.contains("steward client edit"));
+
+    let edit = |uri: &str| format!("client edit {} --redirect-uri {uri}", alexa.id);
+    alexa.home.fails(&edit("http://app.example/back"), "https");
+    alexa.home.fails(
+        &format!("client edit nobody --redirect-uri {BACK}"),
+        "client list",
+    );
+    alexa.home.ok(&edit(BACK));
+    let tokens = alexa.link();
+    let halfway = alexa.sign_in(PASSWORD);
+
+    alexa.home.ok(&edit("https://other.example/link"));
+    assert_eq!(alexa.authorize(&[]).page.status, 400);
+    assert_eq!(alexa.submit(&halfway, "consent", &ALLOW).page.status, 403);
+    assert!(alexa.works(&alexa.refresh(&tokens)));
+    alexa.home.ok(&format!("client revoke {}", alexa.id));
+    alexa.home.fails(&edit(BACK), "revoked");
+
+    let host = Linking::without_secret(TestHome::demo());
+    host.home.fails(
+        &format!("client edit {} --redirect-uri {BACK}", host.id),
+        "chose its own",
+    );
+}
+
+#[test]
+fn consent_keeps_what_was_chosen_when_it_asks_again() {
+    let alexa = Linking::new(TestHome::demo());
+    let no_toolset = [("decision", "allow"), ("scope", "read"), ("trusted", "yes")];
+    let again = alexa.submit(&alexa.sign_in(PASSWORD), "consent", &no_toolset);
+    let page = &again.page.body;
+    assert!(page.contains("Choose at least one"));
+    assert!(page.contains("value=\"read\" checked") && page.contains("value=\"yes\" checked"));
+    assert_eq!(page.matches("\" checked").count(), 2);
 }
 
 #[test]
@@ -738,6 +858,16 @@ fn the_add_on_package_is_filled_from_the_stack_and_its_pictures_are_served_at_th
         manifest["integrations"][0]["config"]["endpoints"]["default"]["uri"],
         outputs["Stacks"][0]["Outputs"][0]["OutputValue"]
     );
+    let description = text(&manifest["storeListing"]["locales"]["en-US"]["fullDescription"]);
+    for kept in [
+        "allergies",
+        "calendar events",
+        "expenses",
+        "devices",
+        "passwords",
+    ] {
+        assert!(description.contains(kept), "the listing must name {kept}");
+    }
     let media = &manifest["storeListing"]["locales"]["en-US"]["mediaAssets"];
     for picture in [&media["icons"]["light"], &media["carouselImages"]]
         .into_iter()

@@ -88,6 +88,7 @@ async fn resume(app: &App, headers: &HeaderMap, posted: &Posted) -> Result<(Flow
     let flow = flow.ok_or_else(stale)?;
     let client = clients::find(&app.guard, &flow.request.client)
         .await?
+        .filter(|client| client.may_redirect_to(&flow.request.back.uri))
         .ok_or_else(stale)?;
     Ok((flow, client))
 }
@@ -176,11 +177,43 @@ pub async fn sign_in(
                     ..flow
                 },
                 &client,
+                &Choices::usual(),
                 None,
             )?,
             Err(error) => sign_in_page(&app, &flow, &client, &posted, Some(&error)).await?,
         },
     )
+}
+
+/// What is ticked on the consent page.
+struct Choices {
+    scope: Scope,
+    toolsets: Vec<Toolset>,
+    trusted: bool,
+}
+
+impl Choices {
+    fn usual() -> Self {
+        Self {
+            scope: Scope::Full,
+            toolsets: Toolset::choosable().collect(),
+            trusted: false,
+        }
+    }
+
+    fn posted(posted: &Posted) -> Self {
+        Self {
+            scope: if field(posted, "scope") == "full" {
+                Scope::Full
+            } else {
+                Scope::Read
+            },
+            toolsets: Toolset::choosable()
+                .filter(|set| posted.contains(&("toolset".into(), set.to_string())))
+                .collect(),
+            trusted: field(posted, "trusted") == "yes",
+        }
+    }
 }
 
 fn choice(
@@ -198,6 +231,7 @@ fn consent_page(
     app: &App,
     flow: &Flow,
     client: &Client,
+    choices: &Choices,
     error: Option<&Error>,
 ) -> Result<Response> {
     let host = |address: &str| {
@@ -225,18 +259,18 @@ fn consent_page(
             input type="hidden" name="flow" value=(app.guard.store.keys.seal(PURPOSE, flow)?);
             fieldset {
                 legend { "What it may do" }
-                (choice("radio", "scope", "full", true, "Look and make changes", "Bigger changes still wait for a yes."))
-                (choice("radio", "scope", "read", false, "Only look", ""))
+                (choice("radio", "scope", "full", choices.scope == Scope::Full, "Look and make changes", "Bigger changes still wait for a yes."))
+                (choice("radio", "scope", "read", choices.scope != Scope::Full, "Only look", ""))
             }
             fieldset {
                 legend { "What it may use" }
-                @for set in Toolset::choosable() { (choice("checkbox", "toolset", &set.to_string(), true, &crate::values::speech::capitalized(&set.to_string()), set.covers())) }
+                @for set in Toolset::choosable() { (choice("checkbox", "toolset", &set.to_string(), choices.toolsets.contains(&set), &crate::values::speech::capitalized(&set.to_string()), set.covers())) }
                 small { "It always gets the daily brief, approvals and the record of changes, which mention all of these." }
             }
             fieldset {
                 legend { "When a person must approve" }
-                (choice("radio", "trusted", "no", true, "Don't take its word", "You approve those things in Steward's console."))
-                (choice("radio", "trusted", "yes", false, "Trust it to ask a person", "Any app can claim that someone said yes. Choose this only for one that really asks."))
+                (choice("radio", "trusted", "no", !choices.trusted, "Don't take its word", "You approve those things in Steward's console."))
+                (choice("radio", "trusted", "yes", choices.trusted, "Trust it to ask a person", "Any app can claim that someone said yes. Choose this only for one that really asks."))
             }
             p { small { "It asked for these scopes: " (flow.request.scopes.replace(' ', ", ")) "." } }
             .buttons { button.quiet name="decision" value="deny" { "Don't allow" } button name="decision" value="allow" { "Allow" } }
@@ -269,14 +303,13 @@ pub async fn consent(
         ))
         .into_response());
     }
-    let chosen: Vec<Toolset> = Toolset::choosable()
-        .filter(|set| posted.contains(&("toolset".into(), set.to_string())))
-        .collect();
-    if chosen.is_empty() {
+    let choices = Choices::posted(&posted);
+    if choices.toolsets.is_empty() {
         return Ok(consent_page(
             &app,
             &flow,
             &client,
+            &choices,
             Some(&Error::invalid(
                 "Choose at least one thing that it may use.",
             )),
@@ -285,14 +318,15 @@ pub async fn consent(
     decide().await?;
     let consent = Consent {
         adult,
-        scope: if field(&posted, "scope") == "full" {
-            Scope::Full
-        } else {
-            Scope::Read
-        },
-        toolsets: (chosen.len() < Toolset::choosable().count())
-            .then(|| chosen.into_iter().chain([Toolset::Core]).collect()),
-        trusted: field(&posted, "trusted") == "yes",
+        scope: choices.scope,
+        toolsets: (choices.toolsets.len() < Toolset::choosable().count()).then(|| {
+            choices
+                .toolsets
+                .into_iter()
+                .chain([Toolset::Core])
+                .collect()
+        }),
+        trusted: choices.trusted,
     };
     Ok(
         Redirect::to(&authorize::approve(&app.guard, &origin.0, flow.request, consent).await?)
