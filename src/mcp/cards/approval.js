@@ -19,6 +19,7 @@ start((result) => {
     result.error ? problem(result.error.message) : !lines.length && el("p", {}, result.spoken ?? `Changes ${NOT_REPORTED}`),
     warnings(result),
     changes(lines),
+    payment(result),
     awaitsDecision(result) && decision(result),
   ];
 });

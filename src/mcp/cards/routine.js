@@ -5,7 +5,7 @@ function step({ status, why }) {
     NOT_REPORTED,
     "",
   ];
-  return el("li", {}, el("div", {}, why ?? `Reason ${NOT_REPORTED}`), el("span", { class: `pill ${style}` }, label));
+  return el("li", {}, el("span", { class: `pill ${style}` }, label), " ", why ?? `Reason ${NOT_REPORTED}`);
 }
 
 start((result) => [
@@ -18,10 +18,10 @@ start((result) => [
     ? problem(result.error.message)
     : (result.effects || !list(result.trace).length) && el("p", {}, result.spoken ?? `Steps ${NOT_REPORTED}`),
   carousel(list(result.picks)),
-  el("ul", { class: "steps" }, list(result.trace).map(step)),
+  el("ul", { class: "reasons" }, list(result.trace).map(step)),
   warnings(result),
   changes(list(result.changes).map((change) => change.text)),
-  result.link && el("p", {}, `Pay at ${result.link}`),
+  payment(result),
   list(result.dataSources).map((source) => el("small", {}, `Source: ${source}`)),
   awaitsDecision(result) && decision(result),
 ]);

@@ -9,5 +9,5 @@ function carousel(titles) {
     const facts = [by, rating ? capitalized(rating) : `Rating ${NOT_REPORTED}`];
     return el("li", {}, cover, el("div", {}, el("h2", {}, title ?? NOT_REPORTED), el("small", {}, facts.filter(Boolean).join(" · "))));
   };
-  return titles.length > 0 && el("ul", { class: "carousel", tabindex: "0", "aria-label": "Titles" }, titles.slice(0, 5).map(tile));
+  return titles.length > 0 && el("ul", { class: "carousel titles", tabindex: "0", "aria-label": "Titles" }, titles.slice(0, 5).map(tile));
 }
