@@ -14,6 +14,7 @@ use super::{
     commit::Commit,
     outbox::{Job, Work},
     planning::Planning,
+    shop_answers,
 };
 use crate::{
     home::{
@@ -230,6 +231,7 @@ impl Guard {
         }
         let will_retry = owed.finished.len() < owed.effects.len();
         owed.describe(&mut action.report, &results, will_retry);
+        shop_answers::record(&mut commit, action_id, &owed.effects, &results)?;
 
         // The row of the execution says what was to be done. Another is needed only where that
         // turned out otherwise, and once more if it then came right.

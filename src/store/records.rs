@@ -79,6 +79,8 @@ pub const ACTION: RecordKind =
 pub const USED: RecordKind = kind("used#", For(ACTION_SECONDS), Mac);
 /// That an action has been undone.
 pub const UNDONE: RecordKind = kind("undone#", For(2 * ACTION_SECONDS), Mac);
+/// What a shop answered to an order.
+pub const SHOP_ANSWER: RecordKind = kind("ordered#", For(ACTION_SECONDS), Mac);
 /// The pages and look-ups that a preview read. It outlasts any token or pending action.
 pub const SEEN: RecordKind = kind("seen#", For(2 * DAY), Mac);
 
@@ -135,6 +137,7 @@ pub const ALL: &[RecordKind] = &[
     ACTION,
     USED,
     UNDONE,
+    SHOP_ANSWER,
     SEEN,
     NOTICE_JOB,
     EFFECTS_JOB,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     home::{
-        family::{Member, Policy},
+        family::{Member, Policy, policy_words},
         household::{Household, NoFields},
     },
     plan::{
@@ -42,6 +42,23 @@ fn member_named(home: &Household, name: &str, is_removing: bool) -> Result<Strin
     Ok(Member::pick(home, name)?.name)
 }
 
+fn describe_policy(home: &mut Household, title: &str, gate: Option<Gate>) {
+    match gate {
+        None => {
+            let usual = format!("to the usual approval for {title}");
+            home.did(("go back", "went back"), usual, "");
+        }
+        Some(Gate::Run) => {
+            home.did(("allow", "allowed"), title, "without asking first");
+            home.remark("Anything risky, such as unlocking a door, still needs approval.");
+        }
+        Some(gate) => {
+            let required = format!("{} for {title}", policy_words::approval(gate));
+            home.did(("require", "required"), required, "");
+        }
+    }
+}
+
 pub fn set_policy(home: &mut Household, input: Setting) -> Result<NoFields> {
     let tool = super::public(&input.tool)
         .ok()
@@ -76,17 +93,7 @@ pub fn set_policy(home: &mut Household, input: Setting) -> Result<NoFields> {
             floor
         )));
     }
-    home.did(
-        ("set", "set"),
-        format!(
-            "the gate for {} to {}",
-            policy.title(),
-            input
-                .gate
-                .map_or("the usual".into(), |value| value.to_string())
-        ),
-        "",
-    );
+    describe_policy(home, &policy.title(), input.gate);
     if input.gate.is_some() {
         home.put(&policy.key(), &policy)
     } else {
@@ -123,4 +130,17 @@ pub fn undo(home: &mut Household, input: Undoing) -> Result<Undone> {
     Ok(Undone {
         undone_action_id: action.action_id.clone(),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_tool_that_takes_a_policy_has_a_familys_words() {
+        for tool in crate::tools::all() {
+            let has_words = policy_words::kind_of_change(tool.name) != tool.name.replace('_', " ");
+            assert_eq!(has_words, tool.takes_policies(), "{}", tool.name);
+        }
+    }
 }

@@ -204,3 +204,26 @@ test("the simulated device proposes, draws its card, and survives a reload", asy
   await see(page, "I checked off chicken thighs");
   assert.equal(listed(home).filter((line) => line.checked).length, 1);
 });
+
+test("approvals refreshes while a request shows, and a tap as the requests move approves nothing", async (t) => {
+  const home = await served(t);
+  const page = await signedIn(t, home);
+  const first = tool(home, "groceries_update", { edits: [{ op: "clear" }] });
+  await page.goto("/approvals");
+  await see(page, "blueberries");
+  tool(home, "action_reject", { action_id: first.actionId });
+  tool(home, "policy_set", { tool: "device_set", gate: "run" });
+  const wasSubmitted = await page.evaluate(async () => {
+    const redrawn = new Promise((resolve) => addEventListener("steward:page", () => setTimeout(resolve), { once: true }));
+    dispatchEvent(new Event("steward:refresh"));
+    await redrawn;
+    document.querySelector(".waiting [value=approve]").click();
+    return Boolean(document.querySelector("[aria-busy]"));
+  });
+  assert.equal(wasSubmitted, false);
+  assert.equal(await page.locator(".waiting").count(), 1);
+  await see(page, "I would allow controlling devices");
+  await page.waitForTimeout(1_000);
+  await press(page, "Approve");
+  await see(page, "Nothing is waiting");
+});

@@ -31,6 +31,7 @@ mod planner;
 mod released;
 mod reminders;
 mod restock;
+mod screens;
 mod serving;
 mod statements;
 mod storage;

@@ -2,6 +2,7 @@
 //! plan still matches it. A decided one holds its result, for replays, and what it takes to undo
 //! it.
 
+mod aftermath;
 mod deciding;
 mod listing;
 mod undoing;
@@ -32,6 +33,7 @@ use crate::{
     values::{Code, Error, Result, text},
 };
 
+pub use aftermath::Aftermath;
 pub use listing::{ActionList, ActionView, Listing};
 
 /// An adult may be out for the day.

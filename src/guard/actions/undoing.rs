@@ -1,10 +1,8 @@
 //! Finding the action that an undo is about.
 
-use std::collections::BTreeSet;
-
 use super::{Action, Actions};
 use crate::{
-    guard::{CLOCK, Caller},
+    guard::CLOCK,
     plan::undo::Undoable,
     store::{
         Loaded, Range,
@@ -17,18 +15,6 @@ use crate::{
 const RECENT: usize = 60;
 
 impl Actions<'_> {
-    /// Those of these actions that have been undone.
-    pub async fn undone(
-        &self,
-        caller: &Caller,
-        action_ids: &BTreeSet<&String>,
-    ) -> Result<BTreeSet<String>> {
-        let marks: Vec<String> = action_ids.iter().map(|id| UNDONE.sort_key(id)).collect();
-        let loaded = self.0.admit(caller, &marks).await?;
-        let undone = loaded.items.keys().filter_map(|mark| UNDONE.id_in(mark));
-        Ok(undone.map(str::to_owned).collect())
-    }
-
     /// By its id, or else the latest that is neither an undo nor undone. So undoing again goes
     /// further back.
     pub(in crate::guard) async fn undoable(
@@ -68,11 +54,16 @@ impl Actions<'_> {
     }
 }
 
+impl Action {
+    /// An action can linger in the table after the rows that its edits point to have gone.
+    pub(super) fn is_too_old_to_undo(&self, loaded: &Loaded) -> bool {
+        loaded.records.now >= self.created + ACTION_SECONDS || self.epoch != loaded.head.epoch
+    }
+}
+
 async fn still_undoable(loaded: &Loaded, action: Action) -> Result<Option<Undoable>> {
     let records = &loaded.records;
-    // An action can linger in the table after the rows that its edits point to have gone.
-    let is_too_old = records.now >= action.created + ACTION_SECONDS;
-    if action.undoable.is_none() || is_too_old || action.epoch != loaded.head.epoch {
+    if action.undoable.is_none() || action.is_too_old_to_undo(loaded) {
         return Ok(None);
     }
     match records.table.one(&records.key(&UNDONE, &action.id)).await? {

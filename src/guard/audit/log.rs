@@ -42,6 +42,10 @@ pub struct Log {
     pub next_cursor: Option<String>,
 }
 
+impl Log {
+    pub const PAGE_ROWS: usize = LISTED_AT_ONCE;
+}
+
 pub struct AuditLog<'a>(&'a Guard);
 
 impl Guard {

@@ -22,7 +22,7 @@ use crate::{
 
 pub use log::{Log, Query};
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Happened {

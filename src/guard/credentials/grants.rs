@@ -1,5 +1,7 @@
 //! Grants: the revocable standing behind every bearer token, linked assistant and session.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Administered, Credentials, conditions_hold};
@@ -121,6 +123,29 @@ impl Credentials<'_> {
     pub async fn grants(&self, caller: &Caller) -> Result<Vec<Grant>> {
         let loaded = self.0.admit(caller, &[]).await?;
         live_grants(&loaded.records, &loaded.head).await
+    }
+
+    /// The grants with these ids, each with whether it is still live. A revoked one is kept until it
+    /// would have expired.
+    pub async fn past_and_present(
+        &self,
+        caller: &Caller,
+        ids: &BTreeSet<u32>,
+    ) -> Result<Vec<(Grant, bool)>> {
+        let sort_keys: Vec<String> = ids
+            .iter()
+            .map(|id| GRANT.sort_key(&record_id(*id)))
+            .collect();
+        let loaded = self.0.admit(caller, &sort_keys).await?;
+        let mut grants = Vec::new();
+        for item in loaded.items.values() {
+            if let Some(grant) = loaded.records.open_unless_damaged::<Grant>(item).await? {
+                let has_expired = grant.expires.is_some_and(|at| at <= loaded.records.now);
+                let is_live = loaded.head.grants.contains(&grant.id) && !has_expired;
+                grants.push((grant, is_live));
+            }
+        }
+        Ok(grants)
     }
 
     /// Numbers the grant and records it. `with` is given that number, and adds writes that must

@@ -8,6 +8,7 @@ pub mod food_notes;
 pub mod member_edits;
 pub mod members;
 mod policies;
+pub mod policy_words;
 pub mod tastes;
 
 pub use aliases::Alias;

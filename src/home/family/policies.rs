@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Member;
+use super::{Member, policy_words};
 use crate::{
     home::household::Household,
     plan::{
@@ -26,6 +26,9 @@ pub struct Policy {
 }
 
 impl Policy {
+    /// The rule behind a gate that no policy or change has raised.
+    pub const USUAL_RULE: &str = "usual for this tool";
+
     pub fn key(&self) -> String {
         format!(
             "{}|{}|{}",
@@ -80,7 +83,7 @@ impl Policy {
             if general.is_some() {
                 "a household policy"
             } else {
-                "usual for this tool"
+                Self::USUAL_RULE
             },
         );
         home.require(own.unwrap_or_default(), "a policy for this member");
@@ -120,18 +123,18 @@ impl Entry for Policy {
     }
 
     fn title(&self) -> String {
-        let scope = self.scope.map(|scope| format!(" at scope {scope}"));
-        let member = self.for_member.as_ref().map(|name| format!(" for {name}"));
-        format!(
-            "{}{}{}",
-            self.tool.replace('_', " "),
-            scope.unwrap_or_default(),
-            member.unwrap_or_default()
-        )
+        let mut title = policy_words::kind_of_change(&self.tool);
+        if let Some(scope) = self.scope {
+            title.push_str(&format!(" through {}", policy_words::connection(scope)));
+        }
+        if let Some(name) = &self.for_member {
+            title.push_str(&format!(" when {name} asks"));
+        }
+        title
     }
 
     fn state(&self) -> String {
-        format!("gate {}", self.gate)
+        format!("needs {}", policy_words::approval(self.gate))
     }
 
     fn view(&self) -> Value {

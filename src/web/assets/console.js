@@ -146,11 +146,23 @@ async function shrinkPhoto(input) {
 // What the browser cannot read is sent as it is, and the server says what is wrong with it.
 addEventListener("change", ({ target }) => target.accept === "image/*" && shrinkPhoto(target).catch(() => {}));
 
-/** Keeps a tablet on the fridge current, and never while someone is typing or deciding. */
+// A refresh may put another request, or a changed one, under a finger that is on its way to Approve.
+const NOTICE_MS = 1_000;
+let requestsMovedAt = Number.NEGATIVE_INFINITY;
+const requestsShown = () => [...document.querySelectorAll(".waiting")].map((card) => `${card.offsetTop} ${card.textContent}`).join();
+addEventListener(
+  "click",
+  (event) => {
+    if (event.target.closest(".waiting button") && performance.now() - requestsMovedAt < NOTICE_MS) event.preventDefault();
+  },
+  { capture: true },
+);
+
+/** Keeps a tablet on the fridge current, and never while someone is typing. */
 async function refresh() {
   const isInUse = () =>
     isBusy ||
-    document.querySelector("details[open], .toast, .problem, .waiting, input:focus") ||
+    document.querySelector("details[open], .toast, .problem, input:focus") ||
     [...document.querySelectorAll(".quick input[type=text]")].some((input) => input.value);
   if (document.hidden || !document.querySelector("[data-live]") || isInUse()) return;
   const [at, address] = [deeds, location.href.split("#")[0]];
@@ -158,7 +170,9 @@ async function refresh() {
   const html = reply?.ok && !reply.redirected && (await reply.text().catch(() => null));
   if (!html || at !== deeds || isInUse()) return;
   const focused = document.activeElement?.id;
+  const requests = requestsShown();
   if (draw(html, address)) byId(focused)?.focus({ preventScroll: true });
+  if (requests && requests !== requestsShown()) requestsMovedAt = performance.now();
 }
 
 let shown = location.href.split("#")[0];

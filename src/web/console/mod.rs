@@ -4,6 +4,7 @@
 //! To add a page, write a module in `pages/` with a [`Page`] and its [`form::Form`]s, and list it
 //! in `pages::ALL`.
 
+mod actors;
 mod art;
 mod charts;
 mod fields;

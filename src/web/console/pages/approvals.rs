@@ -5,10 +5,10 @@ use crate::{
     guard::{
         Intent,
         actions::{ActionView, Listing},
-        credentials::grants::Grant,
     },
+    home::family::Policy,
     plan::Gate,
-    web::console::review,
+    web::console::{actors::Actors, review},
 };
 
 pub static PAGE: Page = Page {
@@ -32,21 +32,9 @@ static DECIDE: Form = Form::for_adults("decide", |_, typed| {
     })
 });
 
-/// Who an audit actor such as `token:3` is, by the name that its grant was given.
-pub fn actor(actor: &str, grants: &[Grant]) -> String {
-    let (kind, id) = actor.split_once(':').unwrap_or((actor, ""));
-    match (kind, grants.iter().find(|grant| grant.id.to_string() == id)) {
-        ("simulator", _) => "the simulated device".into(),
-        (_, Some(grant)) => grant.label.clone(),
-        ("cli", _) => "the command line".into(),
-        ("stdio", _) => "a client on Steward's own computer".into(),
-        ("clock", _) => "the clock".into(),
-        ("sign-in", _) => "the sign-in page".into(),
-        ("session", _) => "an adult who has since signed out".into(),
-        ("paired", _) => "a device that is no longer paired".into(),
-        _ if id.is_empty() => kind.to_owned(),
-        _ => format!("{kind} {id}, which has ended"),
-    }
+async fn askers(visit: &Visit, actions: &[ActionView]) -> Result<Actors> {
+    let actors: Vec<&str> = actions.iter().map(|action| &*action.asked_by).collect();
+    Actors::look_up(visit, &actors).await
 }
 
 /// Nobody approves what they were not shown, so a plan too long for its card is opened in full
@@ -70,7 +58,7 @@ pub fn buttons(visit: &Visit, action: &ActionView, token: Option<&str>) -> Marku
 
 /// A request is shown as it would run now. An order, for one, may have come to pass the spend cap
 /// while it waited.
-async fn card(visit: &Visit, action: &ActionView, grants: &[Grant]) -> Markup {
+async fn card(visit: &Visit, action: &ActionView, askers: &Actors) -> Markup {
     let confirming = Intent::confirm(&action.action_id);
     match visit
         .guard()
@@ -79,29 +67,30 @@ async fn card(visit: &Visit, action: &ActionView, grants: &[Grant]) -> Markup {
     {
         Ok(fresh) if fresh.has_changed() => {
             let action = action.clone().showing(&fresh.report);
-            plan(visit, &action, fresh.preview_token(), grants)
+            plan(visit, &action, fresh.preview_token(), askers)
         }
         // If it can no longer be planned, Approve says why.
-        _ => plan(visit, action, None, grants),
+        _ => plan(visit, action, None, askers),
     }
 }
 
 /// `token` stands for the plan, if that is no longer the one that was proposed.
-fn plan(visit: &Visit, action: &ActionView, token: Option<&str>, grants: &[Grant]) -> Markup {
+fn plan(visit: &Visit, action: &ActionView, token: Option<&str>, askers: &Actors) -> Markup {
     let needs = match action.gate {
         Gate::Console => "Needs an adult",
         Gate::Person => "Needs a person",
         _ => "Needs a yes",
     };
+    let has_own_reason = !action.gate_rule.is_empty() && action.gate_rule != Policy::USUAL_RULE;
     html! {
         section.card.plan.waiting {
-            h2.eyebrow { (needs) @if !action.gate_rule.is_empty() { " · " (action.gate_rule) } }
+            h2.eyebrow { (needs) @if has_own_reason { " · " (action.gate_rule) } }
             @if token.is_some() { p.soft { "Things have changed since this was asked for. Here it is as it stands." } }
             p.said { (review::sentence(&action.summary, &action.warnings)) }
             (review::warnings(&action.warnings))
             (review::changes(&action.changes))
             p { small {
-                "Asked " (visit.when(&action.created_at)) " through " b { (actor(&action.asked_by, grants)) }
+                "Asked " (visit.when(&action.created_at)) " through " b { (askers.name(&action.asked_by)) }
                 @if let Some(member) = &action.member { ", which says it was " (member) }
                 @if action.tool == handles::PROPOSAL.name { ", by way of the planner" }
                 ". " @if let Some(expires) = &action.expires_at { "It lapses " (visit.when(expires)) "." }
@@ -120,13 +109,9 @@ pub async fn waiting(visit: &Visit, most: usize) -> Result<Markup> {
         .await?
         .fields
         .actions;
-    let grants = if actions.is_empty() {
-        Vec::new()
-    } else {
-        visit.guard().credentials().grants(&visit.caller).await?
-    };
+    let askers = askers(visit, &actions).await?;
     Ok(html! {
-        @for action in actions.iter().take(most) { (card(visit, action, &grants).await) }
+        @for action in actions.iter().take(most) { (card(visit, action, &askers).await) }
         @if actions.len() > most { ul.card.rows { (parts::link_row(PAGE.path, Icon::Shield, "More is waiting", "See every request.")) } }
     })
 }
@@ -142,14 +127,14 @@ async fn show(visit: &Visit) -> Result<Markup> {
         .list(&visit.caller, listing)
         .await?
         .fields;
-    let grants = visit.guard().credentials().grants(&visit.caller).await?;
+    let askers = askers(visit, &page.actions).await?;
     Ok(html! {
         div data-live {
             (heading("Approvals", "What you approve is exactly what happens, once.", html! {}))
             @if page.actions.is_empty() {
                 section.card { (empty(Icon::Shield, "Nothing is waiting", "When an assistant asks for something that it may not do alone, it waits here.")) }
             }
-            @for action in &page.actions { (card(visit, action, &grants).await) }
+            @for action in &page.actions { (card(visit, action, &askers).await) }
             (parts::next_page(page.next_cursor.as_deref(), PAGE.path, &[]))
         }
     })

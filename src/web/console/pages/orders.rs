@@ -2,9 +2,10 @@
 
 use super::prelude::*;
 use crate::{
+    guard::shop_answers::{ShopAnswer, ShopAnswers},
     home::{
         pantry::{Price, prices::PriceEdit},
-        world::order::Order,
+        world::{effect::Verdict, order::Order},
     },
     plan::Entry,
 };
@@ -65,7 +66,44 @@ fn fields(form: &OnPage, price: Option<&Price>) -> Markup {
     }
 }
 
-fn records(visit: &Visit, home: &Household) -> Result<Markup> {
+fn order_row(visit: &Visit, order: &Order, answer: Option<&ShopAnswer>) -> Markup {
+    let link = answer.and_then(|answer| answer.link.as_ref());
+    let (class, label, advice) = match answer.map(|answer| answer.verdict) {
+        _ if order.shop.is_none() => ("", "On the list", ""),
+        Some(Verdict::Delivered) if link.is_some() => (
+            "add",
+            "Basket ready",
+            "Nothing is bought until someone pays there.",
+        ),
+        Some(Verdict::Delivered) => ("add", "Sent", ""),
+        Some(Verdict::Failed | Verdict::Jammed) => (
+            "late",
+            "Refused",
+            "The shop did not take it. Check the connection, then order again.",
+        ),
+        Some(Verdict::Unavailable) => (
+            "late",
+            "Not sent",
+            "The shop could not be reached. Order again later.",
+        ),
+        Some(Verdict::TimedOut | Verdict::Replaced | Verdict::Unknown) | None => (
+            "soon",
+            "Not confirmed",
+            "It may not have arrived. Check with the shop before you order again.",
+        ),
+    };
+    html! {
+        li.row { .grow {
+            span class={ "pill " (class) } { (label) } " "
+            b { (parts::day(order.date, visit.today())) ", " (order.title()) }
+            small { (order.state()) }
+            @if !advice.is_empty() { small { (advice) } }
+            @if let Some(link) = link { p { a.button.quiet href=(link) target="_blank" rel="noreferrer" { "Choose a store and pay" } } }
+        } }
+    }
+}
+
+fn records(visit: &Visit, home: &Household, answers: &ShopAnswers) -> Result<Markup> {
     let today = home.today();
     let words = visit.query.raw("q");
     let add = visit.form(&PRICE, "/");
@@ -104,9 +142,7 @@ fn records(visit: &Visit, home: &Household) -> Result<Markup> {
                 @if let Some(cap) = &home.settings.spend_cap { p.soft { "Today's known prices come to " (cap.of(spent)) ", of a spend cap of " (cap) "." } }
                 @else { p.soft { "No spend cap is set, so every order waits for a person." } }
                 @if orders.is_empty() { (empty(Icon::Cart, "No orders", "Ask your assistant to order something, or run the snacks routine.")) }
-                ul.rows { @for order in orders.iter().rev() {
-                    li.row { .grow { b { (parts::day(order.date, today)) ", " (order.title()) } small { (order.state()) } } }
-                } }
+                ul.rows { @for (order, answer) in answers.beside(&orders).into_iter().rev() { (order_row(visit, order, answer)) } }
             }
         }
     })
@@ -114,6 +150,8 @@ fn records(visit: &Visit, home: &Household) -> Result<Markup> {
 
 async fn show(visit: &Visit) -> Result<Markup> {
     let shop = visit.guard().connections().shop(&visit.caller).await?;
+    let since = dates::plus_days(visit.today(), -RECENT_DAYS);
+    let answers = visit.guard().shop_answers(&visit.caller, since).await?;
     let form = visit.form(&CONNECT, "");
     let lead = shop.as_ref().map_or(
         "No shop is connected, so orders go on the shopping list.".into(),
@@ -125,6 +163,6 @@ async fn show(visit: &Visit) -> Result<Markup> {
             (form.field(Kind::Secret, "secret", "API key").hint("It is stored encrypted, and never shown again. For a shop of your own, see steward shop webhook.").needed())
             .buttons { (form.submit("Connect")) }
         }))
-        (visit.read(&[Doc::Orders], |home| records(visit, home)).await?)
+        (visit.read(&[Doc::Orders], |home| records(visit, home, &answers)).await?)
     })
 }

@@ -2,7 +2,7 @@
 
 use super::{prelude::*, settings};
 use crate::{
-    home::family::Policy,
+    home::family::{Policy, policy_words},
     plan::Entry,
     tools::{self, governing::Setting},
 };
@@ -61,7 +61,12 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
     let tools: Vec<(&str, String)> = tools::all()
         .iter()
         .filter(|tool| tool.takes_policies())
-        .map(|tool| (tool.name, speech::capitalized(&tool.name.replace('_', " "))))
+        .map(|tool| {
+            (
+                tool.name,
+                speech::capitalized(&policy_words::kind_of_change(tool.name)),
+            )
+        })
         .collect();
     Ok(html! {
         (parts::back(settings::PAGE.path, "Settings"))
@@ -74,7 +79,7 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
         }))
         .two {
             section.card {
-                @if policies.is_empty() { (empty(Icon::Shield, "No policies", "Every change has its usual gate.")) } @else { h2 { "Your policies" } }
+                @if policies.is_empty() { (empty(Icon::Shield, "No policies", "Every change needs only its usual approval.")) } @else { h2 { "Your policies" } }
                 ul.rows { @for policy in &policies {
                     @let needs = GATES.iter().find(|(word, ..)| *word == policy.gate.to_string()).map_or("", |(_, name, _)| name);
                     @let remove = visit.form(&SET, &policy.key()).with("tool", &policy.tool).with("who", policy.for_member.as_deref().unwrap_or_default());
