@@ -98,7 +98,7 @@ fn order_row(visit: &Visit, order: &Order, answer: Option<&ShopAnswer>) -> Marku
             b { (parts::day(order.date, visit.today())) ", " (order.title()) }
             small { (order.state()) }
             @if !advice.is_empty() { small { (advice) } }
-            @if let Some(link) = link { p { a.button.quiet href=(link) target="_blank" rel="noreferrer" { "Choose a store and pay" } } }
+            @if let Some(link) = link { .buttons { a.button.quiet href=(link) target="_blank" rel="noreferrer" { "Choose a store and pay" } } }
         } }
     }
 }
@@ -123,6 +123,13 @@ fn records(visit: &Visit, home: &Household, answers: &ShopAnswers) -> Result<Mar
     Ok(html! {
         .two {
             section.card {
+                h2 { "The last " (RECENT_DAYS) " days" }
+                @if let Some(cap) = &home.settings.spend_cap { p.soft { "Today's known prices come to " (cap.of(spent)) ", of a spend cap of " (cap) "." } }
+                @else { p.soft { "No spend cap is set, so every order waits for a person." } }
+                @if orders.is_empty() { (empty(Icon::Cart, "No orders", "Ask your assistant to order something, or run the snacks routine.")) }
+                ul.rows { @for (order, answer) in answers.beside(&orders).into_iter().rev() { (order_row(visit, order, answer)) } }
+            }
+            section.card {
                 h2 { "Prices" }
                 p.soft { "Only people set these. An order with any other price waits for a person." }
                 @if is_long { (parts::search("Find a price", words, &[])) }
@@ -136,13 +143,6 @@ fn records(visit: &Visit, home: &Household, answers: &ShopAnswers) -> Result<Mar
                 (add.folded("adder faint", html! { (Icon::Plus) "Add a price" }, html! {
                     (add.text("name", "What").example("popcorn").needed()) (fields(&add, None)) .buttons { (add.submit("Add price")) }
                 }))
-            }
-            section.card {
-                h2 { "The last " (RECENT_DAYS) " days" }
-                @if let Some(cap) = &home.settings.spend_cap { p.soft { "Today's known prices come to " (cap.of(spent)) ", of a spend cap of " (cap) "." } }
-                @else { p.soft { "No spend cap is set, so every order waits for a person." } }
-                @if orders.is_empty() { (empty(Icon::Cart, "No orders", "Ask your assistant to order something, or run the snacks routine.")) }
-                ul.rows { @for (order, answer) in answers.beside(&orders).into_iter().rev() { (order_row(visit, order, answer)) } }
             }
         }
     })
