@@ -4,14 +4,16 @@ use clap::Subcommand;
 
 use super::{place::Place, terminal};
 use crate::{
+    guard::{Caller, Guard},
     home::{
         house::{Circuit, setup::Exposure},
         household::Household,
         world::device::Device,
     },
+    jobs::inbox,
     plan::Doc,
     tools::handles,
-    values::{Error, Result, speech},
+    values::{Error, Result, speech, times},
 };
 
 #[derive(Subcommand)]
@@ -44,7 +46,19 @@ pub enum Action {
     },
     /// Stop Steward seeing an entity
     Hide { entity: String },
-    /// Forget the address and the token
+    /// Choose a to-do list, such as Alexa's, whose items move onto the shopping list. Alone, show how that is going
+    Inbox {
+        /// Such as todo.shopping_list
+        #[arg(group = "change")]
+        entity: Option<String>,
+        /// Move what is on it now, without waiting for the next check
+        #[arg(long, group = "change")]
+        check: bool,
+        /// Stop taking from it
+        #[arg(long, group = "change")]
+        off: bool,
+    },
+    /// Forget the address and the token, and turn the inbox off
     Disconnect,
 }
 
@@ -75,6 +89,38 @@ fn entities(home: &Household) -> Result<String> {
     )
 }
 
+async fn describe_inbox(guard: &Guard, owner: &Caller) -> Result<String> {
+    let Some(list) = inbox::chosen(guard, owner).await? else {
+        let lists = inbox::offered(guard, owner).await?;
+        if lists.is_empty() {
+            return Ok("There is no inbox, and Home Assistant has no to-do list that Steward can clear. Add its Shopping list or Alexa Devices integration.".into());
+        }
+        let mut lines = vec![
+            "There is no inbox. Choose one with `steward home-assistant inbox ENTITY`:".to_owned(),
+        ];
+        for list in lists {
+            lines.push(format!("  {}  ({})", list.entity, list.name));
+        }
+        return Ok(lines.join("\n"));
+    };
+    let checks = inbox::checks(guard, owner).await?;
+    let how = match (checks.trouble, checks.last_success) {
+        (Some(trouble), _) => format!(
+            "It has been failing since {}. {}",
+            times::utc(trouble.since),
+            trouble.why
+        ),
+        (None, Some(at)) => format!("It was last checked at {}.", times::utc(at)),
+        (None, None) => {
+            "It has not been checked yet: `steward serve` or `steward tick` does that.".into()
+        }
+    };
+    Ok(format!(
+        "The inbox is {} ({}). {how}",
+        list.name, list.entity
+    ))
+}
+
 pub async fn run(place: &Place, action: Action) -> Result<()> {
     let (guard, owner) = place.owner().await?;
     let edit = match action {
@@ -93,12 +139,22 @@ pub async fn run(place: &Place, action: Action) -> Result<()> {
         Action::Entities => {
             return terminal::say(guard.read(&owner, &[Doc::House], entities).await?);
         }
+        Action::Inbox { entity, check, off } => {
+            let said = match entity {
+                Some(entity) => inbox::choose(&guard, &owner, &entity).await,
+                None if check => inbox::check_now(&guard, &owner).await,
+                None if off => inbox::turn_off(&guard, &owner).await,
+                None => describe_inbox(&guard, &owner).await,
+            };
+            return terminal::say(said?);
+        }
         Action::Disconnect => {
-            return guard
+            guard
                 .connections()
                 .disconnect_home_assistant(&owner)
-                .await
-                .and_then(|()| terminal::say("Home Assistant is disconnected."));
+                .await?;
+            inbox::turn_off(&guard, &owner).await?;
+            return terminal::say("Home Assistant is disconnected.");
         }
         Action::Hide { entity } => Exposure {
             entity,

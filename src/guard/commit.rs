@@ -6,14 +6,17 @@ use serde::Serialize;
 use super::{
     audit::Event,
     credentials,
-    outbox::{Job, Work},
+    outbox::{InboxChecks, Job, Work},
 };
 use crate::home::money::Bill;
 use crate::{
     home::{
         calendar::Reminder,
         events,
-        house::Timer,
+        house::{
+            Timer,
+            inbox::{self, Inbox},
+        },
         household::{FailedJob, Plan, Settings},
     },
     outside::notify::{Notice, NoticeKind},
@@ -146,6 +149,15 @@ impl Commit {
         }
         if touches_autopay || is_restore {
             self.enqueue(&Job::new(Work::BookAutopay), now)?;
+        }
+        // A restore may bring back the very inbox that was there, with no edit to show it.
+        let mut needs_inbox_job = is_restore;
+        for edit in plan.edits.iter().filter(|edit| edit.is_of::<Inbox>()) {
+            needs_inbox_job =
+                needs_inbox_job || inbox::changes_the_list(&Transition::of(edit, false)?);
+        }
+        if needs_inbox_job {
+            self.enqueue(&Job::new(Work::EmptyInbox(InboxChecks::default())), now)?;
         }
         let mut failures = Vec::new();
         for edit in plan.edits.iter().filter(|edit| edit.is_of::<FailedJob>()) {

@@ -52,6 +52,10 @@ impl Ports {
     }
 }
 
+fn not_connected() -> Error {
+    Error::outside("Home Assistant is not connected. An adult can connect it in Steward's console.")
+}
+
 async fn read_secret<T: DeserializeOwned>(loaded: &Loaded, id: &str) -> Result<Option<T>> {
     let Some(encrypted) = loaded.records.fetch::<String>(&CONNECTION, id).await? else {
         return Ok(None);
@@ -114,9 +118,8 @@ impl Connections<'_> {
     ) -> Result<usize> {
         let connection = home_assistant::Connection::checked(url, token, from_afar).await?;
         let count = HomeAssistant::new(connection.clone())?
-            .read_all()
-            .await?
-            .len();
+            .count_entities()
+            .await?;
         let loaded = self.0.admit(owner, &[]).await?;
         // One that cannot be read is replaced.
         let known = read_secret(&loaded, HOME_ASSISTANT).await.unwrap_or(None);
@@ -144,6 +147,11 @@ impl Connections<'_> {
         Ok(connection.map(|connection| connection.url))
     }
 
+    pub async fn home_assistant(&self, loaded: &Loaded) -> Result<HomeAssistant> {
+        let connection = read_secret(loaded, HOME_ASSISTANT).await?;
+        HomeAssistant::new(connection.ok_or_else(not_connected)?)
+    }
+
     pub async fn ports(&self, loaded: &Loaded) -> Ports {
         let connection = read_secret(loaded, HOME_ASSISTANT).await;
         Ports {
@@ -162,9 +170,7 @@ impl Connections<'_> {
         let real = match ports.real {
             Ok(Some(real)) => real.read_all().await,
             Ok(None) if with_simulated => Ok(BTreeMap::new()),
-            Ok(None) => Err(Error::outside(
-                "Home Assistant is not connected. An adult can connect it in Steward's console.",
-            )),
+            Ok(None) => Err(not_connected()),
             Err(error) => Err(error),
         };
         match real {

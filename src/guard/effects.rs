@@ -14,6 +14,7 @@ use super::{
     commit::Commit,
     outbox::{Job, Work},
     planning::Planning,
+    shifts,
 };
 use crate::{
     home::{
@@ -21,6 +22,7 @@ use crate::{
         world::{
             effect::{self, Effect, EffectResult, Verdict},
             order::Order,
+            shift_result::ShiftResult,
         },
     },
     store::{Condition, Item, Range, Records, records::EFFECTS_JOB, retry::Step},
@@ -230,6 +232,11 @@ impl Guard {
         }
         let will_retry = owed.finished.len() < owed.effects.len();
         owed.describe(&mut action.report, &results, will_retry);
+        if !will_retry
+            && let Some(shift) = ShiftResult::of(&owed.effects, &results, &action.report.fields)
+        {
+            shifts::keep(&mut commit, action_id, shift)?;
+        }
 
         // The row of the execution says what was to be done. Another is needed only where that
         // turned out otherwise, and once more if it then came right.

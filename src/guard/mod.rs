@@ -19,6 +19,7 @@ mod outcome;
 mod planning;
 mod preview;
 pub mod scratch;
+pub mod shifts;
 pub mod throttle;
 mod turns;
 mod upkeep;

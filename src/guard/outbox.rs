@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{actions::ActionView, effects::OwedEffects};
+use super::{actions::ActionView, effects::OwedEffects, shifts::LastShift};
 use crate::{
     outside::notify::Notice,
     store::{Item, Records, records},
@@ -47,12 +47,32 @@ pub enum Work {
     RefreshCalendars,
     /// Record the bills on autopay that are due.
     BookAutopay,
+    /// Move what is in Home Assistant's to-do list onto the shopping list.
+    EmptyInbox(InboxChecks),
+    /// Read a load shift's meters again.
+    MeasureShift(LastShift),
     /// Delete the rows that nothing points to any more.
     SweepRows,
     /// Give the household's records of format 1 their MACs.
     SignRecords {
         reached: Option<String>,
     },
+}
+
+/// How the checks of the inbox are going. Times are in Unix seconds.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct InboxChecks {
+    pub last_success: Option<i64>,
+    /// Until then it is checked more often, since something has just come.
+    pub busy_until: i64,
+    pub trouble: Option<InboxTrouble>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct InboxTrouble {
+    pub since: i64,
+    pub why: String,
+    pub was_told: bool,
 }
 
 impl Job {
@@ -83,6 +103,8 @@ impl Job {
             Work::FireTimers => (&records::TIMERS_JOB, ""),
             Work::RefreshCalendars => (&records::CALENDARS_JOB, ""),
             Work::BookAutopay => (&records::AUTOPAY_JOB, ""),
+            Work::EmptyInbox(_) => (&records::INBOX_JOB, ""),
+            Work::MeasureShift(_) => (&records::METERS_JOB, ""),
             Work::SweepRows => (&records::SWEEP_JOB, ""),
             Work::SignRecords { .. } => (&records::SIGNING_JOB, ""),
         };

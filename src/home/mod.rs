@@ -61,6 +61,7 @@ pub const KINDS: Kinds = Kinds(&[
     Kind::of::<house::Timer>(),
     Kind::of::<house::Tariff>(),
     Kind::of::<house::Routine>(),
+    Kind::of::<house::inbox::Inbox>(),
     Kind::of::<assistant::Memory>(),
     Kind::of::<assistant::Decision>(),
     Kind::of::<world::order::Order>(),

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, time::Duration};
 
 use serde::Serialize;
 
-use super::{calendars, effects, erasure, notices, storage, timers};
+use super::{calendars, effects, erasure, inbox, meters, notices, storage, timers};
 use crate::{
     guard::{
         Guard, Report,
@@ -212,6 +212,8 @@ async fn perform(leased: &Leased<'_>, work: Work) -> Result<Ran> {
         } => erasure::erase(leased, action_id, forgotten, reached).await,
         Work::RefreshCalendars => calendars::refresh(leased).await,
         Work::BookAutopay => super::autopay::book(leased).await,
+        Work::EmptyInbox(checks) => inbox::empty(leased, checks).await,
+        Work::MeasureShift(shift) => meters::measure(leased, shift).await,
         Work::SweepRows => storage::sweep_rows(leased).await,
         Work::SignRecords { reached } => storage::sign_records(leased, reached).await,
         Work::Lapse { epoch, view } => {

@@ -19,7 +19,9 @@ mod autopay;
 pub mod calendars;
 mod effects;
 mod erasure;
+pub mod inbox;
 mod lease;
+mod meters;
 mod notices;
 mod runner;
 mod storage;
@@ -38,6 +40,8 @@ pub use runner::tick;
 pub const BOOK_AUTOPAY: &str = "bills_autopay";
 pub const FIRE_TIMERS: &str = "timers_fire";
 pub const SYNC_CALENDAR: &str = "calendar_sync";
+pub const CHOOSE_INBOX: &str = "inbox_choose";
+pub const TAKE_FROM_INBOX: &str = "inbox_take";
 pub const RECORD_FAILURE: &str = "failure_record";
 
 /// Submits a write, and runs the jobs that its reply should be able to report on. If that fails,

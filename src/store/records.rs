@@ -91,12 +91,16 @@ pub const REMINDERS_JOB: RecordKind = job("alarm").at_version(2, upgrades::remin
 pub const TIMERS_JOB: RecordKind = job("alarm#timers").at_version(2, upgrades::timers_job);
 pub const CALENDARS_JOB: RecordKind = job("refresh-calendars");
 pub const AUTOPAY_JOB: RecordKind = job("bills-on-autopay");
+pub const INBOX_JOB: RecordKind = job("empty-inbox");
+pub const METERS_JOB: RecordKind = job("measure-shift");
 pub const SWEEP_JOB: RecordKind = job("sweep");
 pub const SIGNING_JOB: RecordKind = job("upgrade");
 /// How far reminders have rung.
 pub const RUNG: RecordKind = kind("alarm#through", Kept, Mac);
 /// When each subscribed calendar was last tried, and last read.
 pub const CALENDAR_CHECKS: RecordKind = kind("calendar-checks", Kept, Mac);
+/// What the latest load shift promised and delivered.
+pub const LAST_SHIFT: RecordKind = kind("last-shift", Kept, Mac);
 
 // Credentials and connections.
 pub const GRANT: RecordKind = kind("grant#", PastExpiry(0), Mac);
@@ -144,7 +148,10 @@ pub const ALL: &[RecordKind] = &[
     TIMERS_JOB,
     CALENDARS_JOB,
     AUTOPAY_JOB,
+    INBOX_JOB,
+    METERS_JOB,
     CALENDAR_CHECKS,
+    LAST_SHIFT,
     PUSH_DEVICE,
     DELIVERIES,
     SWEEP_JOB,

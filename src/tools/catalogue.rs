@@ -20,7 +20,7 @@ use crate::{
         dinner::{adjust, progress, start, status},
         events::{self, event_edits, subscriptions},
         family::{chore_edits, chores, member_edits, members},
-        house::{devices, energy, setup, shift, timers},
+        house::{devices, energy, inbox, setup, shift, timers},
         household::{FailedJob, Household, NoFields},
         list::{food_edits, groceries, habits, list_edits, trips},
         meals::{meal_edits, meal_plan, restock},
@@ -29,7 +29,9 @@ use crate::{
         recipes::{cards, photos, recipe_edits},
         setup::{creation, demo, import, settings_edits},
     },
-    jobs::{BOOK_AUTOPAY, FIRE_TIMERS, RECORD_FAILURE, SYNC_CALENDAR},
+    jobs::{
+        BOOK_AUTOPAY, CHOOSE_INBOX, FIRE_TIMERS, RECORD_FAILURE, SYNC_CALENDAR, TAKE_FROM_INBOX,
+    },
     plan::{
         Doc::{
             Bills, Calendars, Chores, Dinner, Events, Expenses, Habits, House, List, Meals, Memory,
@@ -539,6 +541,8 @@ fn unlisted() -> Vec<Tool> {
         ),
         Named(Toolset::House, handles::EXPOSE, "").writes(&[House], setup::expose),
         Named(Toolset::House, FIRE_TIMERS, "").writes(&[House], timers::fire_due),
+        Named(Toolset::House, CHOOSE_INBOX, "").writes(&[House], inbox::choose),
+        Named(Food, TAKE_FROM_INBOX, "").writes(&[House, List, Pantry, Meals, Habits], inbox::take),
         Named(Money, BOOK_AUTOPAY, "").writes(&[Bills, Expenses], paying::book_autopay),
         Named(Family, SYNC_CALENDAR, "").writes(&[Calendars], subscriptions::sync),
         Named(Core, RECORD_FAILURE, "").writes(&[Reminders], FailedJob::record),

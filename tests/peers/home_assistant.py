@@ -1,4 +1,4 @@
-"""Runs a real Home Assistant with only its API and demo devices, on loopback. Usage: home_assistant.py FOLDER PORT
+"""Runs a real Home Assistant with only its API, demo devices and shopping list, on loopback. Usage: home_assistant.py FOLDER PORT
 
 The `hass` command would also start its front end, analytics and network detection. The access token is written to FOLDER/token.
 """
@@ -24,6 +24,7 @@ async def main(folder: Path, port: int) -> None:
     (folder / "configuration.yaml").write_text(json.dumps(settings))
     hass = await bootstrap.async_setup_hass(runner.RuntimeConfig(config_dir=str(folder), skip_pip=True))
     assert not hass.config.recovery_mode, "Home Assistant could not start as configured"
+    await hass.config_entries.flow.async_init("shopping_list", context={"source": "user"}, data={})
     user = await hass.auth.async_create_user("Ana", group_ids=["system-admin"])
     refresh = await hass.auth.async_create_refresh_token(user, client_name="Steward", token_type="long_lived_access_token")
     (folder / "token").write_text(hass.auth.async_create_access_token(refresh))

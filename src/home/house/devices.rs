@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Circuit, Routine, Timer};
+use super::{Circuit, Routine, Timer, thermostat};
 use crate::{
     home::{
         family::{Member, Policy, members::Role},
@@ -12,7 +12,7 @@ use crate::{
         world::{
             device::{Device, DeviceView, SIMULATED, source_of},
             effect::{Act, Effect},
-            state::{Condition, Kind, Reading, State, celsius_of, degrees},
+            state::{Condition, Kind, Reading, State},
         },
     },
     plan::{Doc, Entry, Gate, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
@@ -23,8 +23,6 @@ use crate::{
 pub(super) const ENTITY_CHARS: usize = 255;
 /// A policy on this tool holds for every way to move a device.
 pub(super) const DEVICE_SET: &str = "device_set";
-/// Below this pipes freeze, and above it people and pets come to harm.
-const SAFE_C: (f64, f64) = (7.0, 32.0);
 
 impl Entry for Device {
     const KIND: &str = "device";
@@ -268,6 +266,11 @@ pub struct Wanted {
     pub mode: Option<String>,
     pub target_c: Option<f64>,
     pub target_f: Option<f64>,
+    /// With high_c, a heat_cool band
+    pub low_c: Option<f64>,
+    pub high_c: Option<f64>,
+    pub low_f: Option<f64>,
+    pub high_f: Option<f64>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -282,6 +285,14 @@ impl Wanted {
         let own = device.kind;
         let name = speech::capitalized(&format!("the {}", device.name));
         let is_known = reading.condition != Condition::Unavailable;
+        let temperatures = [
+            self.target_c,
+            self.target_f,
+            self.low_c,
+            self.high_c,
+            self.low_f,
+            self.high_f,
+        ];
         let given = [
             (
                 "on",
@@ -297,8 +308,8 @@ impl Wanted {
             ("mode", self.mode.is_some(), own == Kind::Climate),
             (
                 "target temperature",
-                self.target_c.or(self.target_f).is_some(),
-                own == Kind::Climate && (!reading.has_band || self.mode.is_some()),
+                temperatures.iter().any(Option::is_some),
+                own == Kind::Climate,
             ),
         ];
         let has: Vec<&str> = given
@@ -316,8 +327,7 @@ impl Wanted {
                 "Say what to change. {name} has {}.",
                 speech::list(&has)
             )));
-        } else if self.target_c.and(self.target_f).is_some()
-            || (self.on == Some(false) && self.brightness > Some(0.0))
+        } else if (self.on == Some(false) && self.brightness > Some(0.0))
             || (self.on == Some(true) && self.brightness == Some(0.0))
         {
             return Err(Error::invalid(
@@ -331,59 +341,15 @@ impl Wanted {
                 "A brightness is from 0 to 100 per cent, not {percent}. Choose one in that range."
             )));
         }
-        let target_c = self.target_c.or(self.target_f.map(celsius_of));
-        let (least, most) = reading.range_c.map_or(SAFE_C, |(least, most)| {
-            (least.max(SAFE_C.0), most.min(SAFE_C.1))
-        });
-        // The bounds are spoken in whole degrees Fahrenheit, so those must pass.
-        let slack = if self.target_f.is_some() {
-            0.5 / 1.8
-        } else {
-            0.0
-        };
-        if let Some(celsius) =
-            target_c.filter(|celsius| !(least - slack..=most + slack).contains(celsius))
-        {
-            let say = |celsius| degrees(celsius, self.target_f.is_some());
-            return Err(Error::invalid(format!(
-                "{} is outside the safe bounds of the {}. Choose from {} to {}.",
-                say(celsius),
-                device.name,
-                say(least),
-                say(most)
-            )));
+        if own == Kind::Climate {
+            return thermostat::wanted_state(&self, device, reading);
         }
-        let word = self
-            .mode
-            .as_deref()
-            .map(text::name)
-            .transpose()?
-            .map(|word| word.to_lowercase().replace([' ', '-', '/'], "_"));
-        let (mode, preset) = match word {
-            Some(word) if reading.presets.contains(&word) && !reading.modes.contains(&word) => {
-                (None, Some(word))
-            }
-            Some(word) if is_known && !reading.modes.contains(&word) => {
-                let choices = [&reading.modes[..], &reading.presets[..]]
-                    .concat()
-                    .join(", ")
-                    .replace('_', " ");
-                return Err(Error::invalid(format!(
-                    "{name} has no mode called {}. Choose from {choices}.",
-                    text::quoted(&word)
-                )));
-            }
-            mode => (mode, None),
-        };
         let brightness = self.brightness.map(|percent| percent.ceil() as u8);
         let on = self.on.or(brightness.map(|percent| percent > 0));
         Ok(State {
             on,
             brightness: brightness.filter(|percent| *percent > 0),
             locked: self.locked,
-            mode,
-            preset,
-            target_c,
             ..State::default()
         })
     }

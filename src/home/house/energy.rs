@@ -158,8 +158,8 @@ pub struct TariffView {
 #[serde(rename_all = "camelCase")]
 pub struct Energy {
     pub circuits: Vec<CircuitView>,
-    /// Of the circuits whose meters answer.
-    pub total_kw: f64,
+    /// Of the circuits whose meters answer. Null if none does.
+    pub total_kw: Option<f64>,
     pub hourly_cost: Option<f64>,
     currency: String,
     pub tariff: Option<TariffView>,
@@ -260,10 +260,11 @@ pub fn get(home: &Household, _: NoFields) -> Result<Answer<Energy>> {
             }),
         left_out: tariff.left_out,
     });
+    let is_draw_known = silent.is_empty() || silent.len() < circuits.len();
     let fields = Energy {
         circuits,
-        total_kw,
-        hourly_cost,
+        total_kw: is_draw_known.then_some(total_kw),
+        hourly_cost: hourly_cost.filter(|_| is_draw_known),
         currency: home.settings.currency.to_string(),
         tariff,
         data_source,

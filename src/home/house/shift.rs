@@ -6,21 +6,20 @@ use serde::{Deserialize, Serialize};
 use super::{
     Circuit, Timer,
     energy::{self, MODELLED},
-    scheduling, tariff, timers,
+    scheduling, tariff, thermostat, timers,
 };
 use crate::{
     home::{
         household::Household,
         world::{
             device::{Device, source_of},
+            shift_result::NOISE_KW,
             state::{Condition, Kind, State, rounded},
         },
     },
     values::{Error, Result, error::required, times},
 };
 
-/// A meter that reads less than this is showing noise or standby.
-const WORTH_SHIFTING_KW: f64 = 0.05;
 const ECO: &str = "eco";
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -65,7 +64,7 @@ struct Measured {
 pub struct Shifted {
     proposed_actions: Vec<Reduction>,
     projected_reduction_kw: f64,
-    /// Null until it has run. It and `measured` are read from the meters.
+    /// Null until it has run and the meters have caught up. It and `measured` are read from the meters.
     delivered_reduction_kw: Option<f64>,
     measured: Vec<Measured>,
     estimated_monthly_savings: f64,
@@ -99,11 +98,11 @@ fn relief(
         (Kind::Switch, ..) if reading.state.on == Some(true) => {
             Some(("pause", switched(false), switched(true), 0.0))
         }
-        (Kind::Climate, Some(kw), Some(usual))
-            if usual != ECO && reading.presets.iter().any(|own| own == ECO) =>
+        (Kind::Climate, Some(kw), Some(usual)) => match thermostat::own_name(&reading.presets, ECO)
         {
-            Some((ECO, preset(ECO.into()), preset(usual), kw))
-        }
+            Some(eco) if eco != usual => Some((ECO, preset(eco), preset(usual), kw)),
+            _ => None,
+        },
         _ => None,
     })
 }
@@ -127,7 +126,7 @@ fn shift(home: &mut Household, circuits: &[Circuit], result: &mut Shifted) -> Re
         let Some(device) = Device::with_entity(home, control)? else {
             continue;
         };
-        let worth = |(.., after_kw): &(_, _, _, f64)| before_kw - after_kw >= WORTH_SHIFTING_KW;
+        let worth = |(.., after_kw): &(_, _, _, f64)| before_kw - after_kw >= NOISE_KW;
         let Some((action, down, up, after_kw)) = relief(home, circuit, &device)?.filter(worth)
         else {
             continue;

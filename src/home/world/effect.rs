@@ -3,12 +3,13 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::{
     device::Device,
     order::{Order, Shop},
-    state::{Condition, Kind, Reading, State, rounded},
+    shift_result::ShiftResult,
+    state::{Condition, Kind, Reading, State},
 };
 use crate::{
     plan::{self, Change, entry},
@@ -65,6 +66,9 @@ pub struct EffectResult {
     pub after_kw: Option<f64>,
     /// Where to pay for an order.
     pub link: Option<String>,
+    /// The reason that Home Assistant gave for refusing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub refusal: Option<String>,
 }
 
 impl EffectResult {
@@ -220,13 +224,9 @@ pub fn report(
 ) -> String {
     let all = || effects.iter().zip(outcomes);
     let mut views = Vec::new();
-    let mut measured = Vec::new();
-    let mut fall_kw = Some(0.0);
     for (Effect { act, .. }, outcome) in all() {
-        let (device, circuit) = match act {
-            Act::Set {
-                device, circuit, ..
-            } => (device, circuit),
+        let device = match act {
+            Act::Set { device, .. } => device,
             Act::Order { shop, .. } => {
                 views.push(EffectView {
                     name: shop.name.clone(),
@@ -259,12 +259,6 @@ pub fn report(
                 ("state".into(), entry::view_of(&outcome.reading.state)),
             ]);
         }
-        if let Some((circuit, _)) = circuit {
-            measured.push(json!({ "circuit": circuit, "beforeKw": outcome.before_kw, "afterKw": outcome.after_kw }));
-            fall_kw = fall_kw
-                .zip(outcome.before_kw.zip(outcome.after_kw))
-                .map(|(sum, (before, after))| rounded(sum + before - after, 3));
-        }
     }
     fields.insert("effects".into(), entry::view_of(views));
     let told = |is_delivered| {
@@ -282,22 +276,15 @@ pub fn report(
             speech::capitalized(&speech::list(&failed))
         )
     }));
+    if let Some(refusal) = outcomes.iter().find_map(|outcome| outcome.refusal.as_ref()) {
+        sentences.push(format!("Home Assistant said “{refusal}”."));
+    }
     sentences.extend(
         (!done.is_empty()).then(|| format!("{}.", speech::capitalized(&speech::list(&done)))),
     );
-    if !measured.is_empty() {
-        let promised = fields.get("projectedReductionKw").and_then(Value::as_f64);
-        let promised = promised.map_or(String::new(), |kw| {
-            format!(", of {} promised", rounded(kw, 1))
-        });
-        sentences.push(fall_kw.map_or(
-            "A meter gave no reading, so I can't say how far the draw fell.".into(),
-            |kw| format!("The draw fell by {} kilowatts{promised}.", rounded(kw, 1)),
-        ));
-        fields.extend([
-            ("deliveredReductionKw".into(), fall_kw.into()),
-            ("measured".into(), measured.into()),
-        ]);
+    if let Some(shift) = ShiftResult::of(effects, outcomes, fields) {
+        sentences.push(shift.sentence());
+        shift.write_into(fields);
     }
     sentences.join(" ")
 }

@@ -5,4 +5,6 @@ pub mod device;
 pub mod effect;
 pub mod findings;
 pub mod order;
+pub mod shift_result;
 pub mod state;
+pub mod todo;

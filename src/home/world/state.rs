@@ -35,6 +35,11 @@ pub struct State {
     pub preset: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target_c: Option<f64>,
+    /// With `highC`, the band that a thermostat keeps instead of one target.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub low_c: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub high_c: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub current_c: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,6 +55,9 @@ impl State {
         fn is<T: PartialEq>(own: &Option<T>, wanted: &Option<T>) -> bool {
             wanted.is_none() || own == wanted
         }
+        fn is_near(own: Option<f64>, wanted: Option<f64>) -> bool {
+            wanted.is_none_or(|wanted| own.is_some_and(|own| (own - wanted).abs() <= NEAR_C))
+        }
         is(&self.on, &wanted.on)
             && is(&self.locked, &wanted.locked)
             && is(&self.mode, &wanted.mode)
@@ -57,10 +65,9 @@ impl State {
             && wanted
                 .brightness
                 .is_none_or(|wanted| self.brightness.is_some_and(|own| own.abs_diff(wanted) <= 1))
-            && wanted.target_c.is_none_or(|wanted| {
-                self.target_c
-                    .is_some_and(|own| (own - wanted).abs() <= NEAR_C)
-            })
+            && is_near(self.target_c, wanted.target_c)
+            && is_near(self.low_c, wanted.low_c)
+            && is_near(self.high_c, wanted.high_c)
     }
 
     /// Only those of its settings that `other` names.
@@ -72,6 +79,8 @@ impl State {
             mode: other.mode.as_ref().and(self.mode.clone()),
             preset: other.preset.as_ref().and(self.preset.clone()),
             target_c: other.target_c.and(self.target_c),
+            low_c: other.low_c.and(self.low_c),
+            high_c: other.high_c.and(self.high_c),
             ..Self::default()
         }
     }
@@ -88,6 +97,8 @@ impl State {
             mode: later.mode.or(self.mode),
             preset: later.preset.or(self.preset),
             target_c: later.target_c.or(self.target_c),
+            low_c: later.low_c.or(self.low_c),
+            high_c: later.high_c.or(self.high_c),
             ..self
         }
     }
@@ -116,11 +127,12 @@ impl State {
             }),
             self.target_c
                 .map(|celsius| format!("set to {}", degrees(celsius, in_fahrenheit))),
+            self.band_words(in_fahrenheit),
             self.preset
                 .as_ref()
-                .filter(|preset| *preset != "none" || self.mode.is_none())
+                .filter(|preset| !is_no_preset(preset) || self.mode.is_none())
                 .map(|preset| {
-                    if preset == "none" {
+                    if is_no_preset(preset) {
                         "on no preset".into()
                     } else {
                         format!("on {preset}")
@@ -129,6 +141,20 @@ impl State {
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
+
+    fn band_words(&self, in_fahrenheit: bool) -> Option<String> {
+        let say = |celsius| degrees(celsius, in_fahrenheit);
+        match (self.low_c, self.high_c) {
+            (Some(low), Some(high)) => Some(format!("set between {} and {}", say(low), say(high))),
+            (Some(low), None) => Some(format!("set to at least {}", say(low))),
+            (None, Some(high)) => Some(format!("set to at most {}", say(high))),
+            (None, None) => None,
+        }
+    }
+}
+
+pub fn is_no_preset(preset: &str) -> bool {
+    preset.eq_ignore_ascii_case("none")
 }
 
 pub fn degrees(celsius: f64, in_fahrenheit: bool) -> String {
@@ -164,6 +190,10 @@ pub struct Reading {
     pub range_c: Option<(f64, f64)>,
     /// It keeps between two temperatures rather than at one.
     pub has_band: bool,
+    /// It would, in `heat_cool` mode.
+    pub takes_band: bool,
+    /// The least change of a thermostat's target, in the degrees that it shows.
+    pub step: Option<f64>,
     pub in_fahrenheit: bool,
 }
 

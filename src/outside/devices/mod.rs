@@ -11,6 +11,7 @@ use tokio::time::{Instant, sleep};
 use crate::{
     home::world::{
         effect::{EffectResult, Verdict},
+        shift_result::has_fallen,
         state::{Condition, Reading, State},
     },
     values::Result,
@@ -19,12 +20,13 @@ use crate::{
 const POLL: Duration = Duration::from_millis(250);
 /// A motor lock takes a few seconds.
 const SETTLING: Duration = Duration::from_secs(6);
-/// Many meters report only every so often; what one says by then is what is reported.
+/// Many meters report only every so often. One that takes longer is left to `jobs/meters.rs`.
 const METER_LAG: Duration = Duration::from_secs(3);
 
 pub enum Sent {
     Accepted,
-    Refused,
+    /// With the reason, if it gave one.
+    Refused(Option<String>),
     /// It certainly never arrived.
     Unreachable,
     Unanswered,
@@ -45,7 +47,7 @@ pub trait Port: Send + Sync {
     }
 }
 
-async fn draw_kw(port: &dyn Port, meter: Option<&str>) -> Option<f64> {
+pub async fn draw_kw(port: &dyn Port, meter: Option<&str>) -> Option<f64> {
     port.read(meter?)
         .await
         .ok()?
@@ -102,7 +104,7 @@ pub async fn drive(
             }
             (Ok(Condition::Jammed), _) => Verdict::Jammed,
             (Ok(Condition::Unavailable), _) => Verdict::Unavailable,
-            (_, Sent::Refused) => Verdict::Failed,
+            (_, Sent::Refused(_)) => Verdict::Failed,
             _ if Instant::now() < deadline && POLL * polls < SETTLING => {
                 polls += 1;
                 port.wait(POLL).await;
@@ -115,17 +117,30 @@ pub async fn drive(
             reading: read.unwrap_or_default(),
             before_kw,
             after_kw: draw_kw(port, meter).await,
-            link: None,
+            ..EffectResult::default()
         };
     };
-    let deadline = Instant::now() + METER_LAG;
-    while outcome.verdict == Verdict::Delivered
-        && before_kw.is_some()
-        && outcome.after_kw == before_kw
-        && Instant::now() < deadline
-    {
-        port.wait(POLL).await;
-        outcome.after_kw = draw_kw(port, meter).await;
+    if outcome.verdict != Verdict::Delivered {
+        if let Sent::Refused(refusal) = sent {
+            outcome.refusal = refusal;
+        }
+    } else if let Some(before_kw) = before_kw {
+        outcome.after_kw = fallen_draw_kw(port, meter, before_kw).await;
     }
     outcome
+}
+
+/// `None` if the meter still shows the old draw, which must not pass for the new one.
+async fn fallen_draw_kw(port: &dyn Port, meter: Option<&str>, before_kw: f64) -> Option<f64> {
+    let deadline = Instant::now() + METER_LAG;
+    loop {
+        let after_kw = draw_kw(port, meter).await;
+        if after_kw.is_some_and(|after_kw| has_fallen(before_kw, after_kw)) {
+            return after_kw;
+        }
+        if Instant::now() >= deadline {
+            return None;
+        }
+        port.wait(POLL).await;
+    }
 }

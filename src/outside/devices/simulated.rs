@@ -90,7 +90,7 @@ impl Port for Simulated {
         let attempt = |_| async {
             let (mut house, version) = self.house().await?;
             let Some(device) = house.devices.get_mut(entity) else {
-                return Ok(Step::Done(Sent::Refused));
+                return Ok(Step::Done(Sent::Refused(None)));
             };
             device.state = device.state.clone().overlaid(wanted);
             let item = Item {

@@ -2,6 +2,7 @@
 //! to size and cleaned.
 
 mod fixtures;
+mod places;
 mod reference;
 mod titles;
 mod weather;

@@ -3,7 +3,10 @@
 use jiff::civil::Date;
 use serde::Deserialize;
 
-use super::{Failure, Service, cleaned};
+use super::{
+    Failure, Service, cleaned,
+    places::{self, Place},
+};
 use crate::{
     home::world::findings::{Day, Finding, Weather},
     values::{Error, text},
@@ -15,17 +18,6 @@ const DAYS: usize = 3;
 struct Places {
     #[serde(default)]
     results: Vec<Place>,
-}
-
-#[derive(Deserialize)]
-struct Place {
-    name: String,
-    latitude: f64,
-    longitude: f64,
-    timezone: Option<String>,
-    admin1: Option<String>,
-    country: Option<String>,
-    country_code: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -68,22 +60,10 @@ fn sky(code: Option<u8>) -> (&'static str, bool) {
 /// The service takes only a name, so in "Portland, Maine" the rest is matched here.
 async fn locate(service: &Service, given: &str, zone: &str) -> Result<Place, Failure> {
     let (name, region) = given.split_once(',').unwrap_or((given, ""));
-    let query = [("name", name.trim()), ("count", "20")];
+    let query = [("name", name.trim()), ("count", "100")];
     let found: Places = service
         .get_some("geocoding-api.open-meteo.com", &["v1", "search"], &query)
         .await?;
-    let region = text::words(region);
-    let merit = |place: &Place| {
-        let own: Vec<String> = [&place.admin1, &place.country, &place.country_code]
-            .into_iter()
-            .flatten()
-            .flat_map(|name| text::words(name))
-            .collect();
-        (
-            region.iter().filter(|word| own.contains(word)).count(),
-            place.timezone.as_deref() == Some(zone),
-        )
-    };
     let unknown = || {
         Error::not_found(format!(
             "I can't find a place called {}. Try the nearest town.",
@@ -91,12 +71,7 @@ async fn locate(service: &Service, given: &str, zone: &str) -> Result<Place, Fai
         ))
         .into()
     };
-    found
-        .results
-        .into_iter()
-        .rev()
-        .max_by_key(merit)
-        .ok_or_else(unknown)
+    places::likeliest(found.results, name, region, zone).ok_or_else(unknown)
 }
 
 pub(super) async fn at(service: &Service, given: &str, zone: &str) -> Result<Finding, Failure> {

@@ -8,6 +8,7 @@ use axum::{
     extract::{Path, Request, State},
     http::StatusCode,
     middleware::{self, Next},
+    response::{IntoResponse, Response},
     routing::{get, post},
 };
 
@@ -24,6 +25,24 @@ pub struct House {
     pub hangs: bool,
     /// So many commands are answered with a 504, and not carried out.
     pub timeouts: usize,
+    /// The car's meter keeps its reading whatever its switch does.
+    pub meter_lags: bool,
+    /// The open items of `todo.alexa`.
+    pub todo: Vec<Value>,
+    pub items_said: usize,
+    pub todo_reads: usize,
+    pub clearing: Clearing,
+}
+
+/// What comes of removing items from the to-do list.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Clearing {
+    #[default]
+    Works,
+    Refused,
+    /// It answers 200 and does nothing, as for an entity that is unavailable.
+    Ignored,
+    ReplyLost,
 }
 
 pub type Shared = Arc<Mutex<House>>;
@@ -32,11 +51,35 @@ fn shown(id: &str, entity: &Value) -> Value {
     json!({ "entity_id": id, "state": entity["state"], "attributes": entity })
 }
 
+fn refusal(message: &str) -> Response {
+    let body = Json(json!({ "message": message }));
+    (StatusCode::INTERNAL_SERVER_ERROR, body).into_response()
+}
+
+async fn get_items(State(house): State<Shared>) -> Json<Value> {
+    let mut house = house.lock().unwrap();
+    house.todo_reads += 1;
+    Json(json!({ "service_response": { "todo.alexa": { "items": house.todo } } }))
+}
+
+async fn remove_item(State(house): State<Shared>, Json(body): Json<Value>) -> Response {
+    let mut house = house.lock().unwrap();
+    let uids = body["item"].as_array().unwrap();
+    if matches!(house.clearing, Clearing::Works | Clearing::ReplyLost) {
+        house.todo.retain(|item| !uids.contains(&item["uid"]));
+    }
+    match house.clearing {
+        Clearing::Works | Clearing::Ignored => StatusCode::OK.into_response(),
+        Clearing::Refused => refusal("Amazon is not answering"),
+        Clearing::ReplyLost => StatusCode::GATEWAY_TIMEOUT.into_response(),
+    }
+}
+
 async fn service(
     State(house): State<Shared>,
     Path((_, service)): Path<(String, String)>,
     Json(body): Json<Value>,
-) -> StatusCode {
+) -> Response {
     let id = body["entity_id"].as_str().unwrap();
     house.lock().unwrap().calls.push(format!("{service} {id}"));
     if house.lock().unwrap().hangs {
@@ -45,8 +88,9 @@ async fn service(
     let mut house = house.lock().unwrap();
     if house.timeouts > 0 {
         house.timeouts -= 1;
-        return StatusCode::GATEWAY_TIMEOUT;
+        return StatusCode::GATEWAY_TIMEOUT.into_response();
     }
+    let meter_lags = house.meter_lags;
     let entities = &mut house.entities;
     match (id, service.as_str()) {
         ("lock.shed", _) => entities[id]["state"] = "jammed".into(),
@@ -55,8 +99,15 @@ async fn service(
         (_, "turn_on" | "turn_off") => {
             entities[id]["state"] = service.trim_start_matches("turn_").into()
         }
-        (_, "set_temperature") => entities[id]["temperature"] = body["temperature"].clone(),
-        _ => return StatusCode::INTERNAL_SERVER_ERROR,
+        (_, "set_temperature" | "set_preset_mode") => {
+            for (field, value) in body.as_object().unwrap() {
+                entities[id][field] = value.clone();
+            }
+        }
+        _ => return refusal("The den is in holiday mode."),
+    }
+    if meter_lags {
+        return StatusCode::OK.into_response();
     }
     // The meter never falls as far as the plan hopes.
     entities["sensor.car"]["state"] = if entities["switch.car"]["state"] == "on" {
@@ -65,7 +116,7 @@ async fn service(
         "200"
     }
     .into();
-    StatusCode::OK
+    StatusCode::OK.into_response()
 }
 
 /// Connects `home` to a new one, and exposes all of it.
@@ -81,6 +132,11 @@ pub fn connect(home: &TestHome) -> Shared {
         entities: entities.clone(),
         ..House::default()
     }));
+    let mut shared = house.lock().unwrap();
+    shared.entities["todo.alexa"] =
+        json!({ "state": "0", "friendly_name": "Alexa shopping list", "supported_features": 7 });
+    shared.entities["todo.read_only"] = json!({ "state": "0" });
+    drop(shared);
     let all = async |State(house): State<Shared>| {
         Json(
             house
@@ -112,6 +168,8 @@ pub fn connect(home: &TestHome) -> Shared {
         "/api/config",
         get(Json(json!({ "unit_system": { "temperature": "°F" } }))),
     )
+    .route("/api/services/todo/get_items", post(get_items))
+    .route("/api/services/todo/remove_item", post(remove_item))
     .route("/api/services/{domain}/{service}", post(service));
     let origin = http::serve(
         router

@@ -42,6 +42,10 @@ static SET: Form = Form::for_adults("device", |_, typed| {
             mode: typed.altered_string("mode"),
             target_c: number("c")?,
             target_f: number("f")?,
+            low_c: number("low-c")?,
+            high_c: number("high-c")?,
+            low_f: number("low-f")?,
+            high_f: number("high-f")?,
             ..Wanted::default()
         },
     };
@@ -93,31 +97,43 @@ fn choices(kind: state::Kind) -> [(&'static str, &'static str); 2] {
     }
 }
 
+/// Each one's name, label and value, in the degrees that the thermostat shows.
+fn temperature_fields(reading: &Reading) -> Vec<(String, String, Option<f64>)> {
+    let now = &reading.state;
+    let field = |prefix: &str, label: &str, celsius: Option<f64>| {
+        if reading.in_fahrenheit {
+            let degrees = celsius.map(|celsius| fahrenheit_of(celsius).round());
+            (format!("{prefix}f"), format!("{label}, °F"), degrees)
+        } else {
+            (format!("{prefix}c"), format!("{label}, °C"), celsius)
+        }
+    };
+    if reading.has_band {
+        vec![
+            field("low-", "Heat below", now.low_c),
+            field("high-", "Cool above", now.high_c),
+        ]
+    } else {
+        vec![field("", "Target", now.target_c)]
+    }
+}
+
 fn card(visit: &Visit, device: &Device, reading: &Reading) -> Markup {
     let (now, [one, other]) = (&reading.state, choices(device.kind));
     let mode = now
         .preset
         .as_ref()
-        .filter(|preset| *preset != "none")
+        .filter(|preset| !state::is_no_preset(preset))
         .or(now.mode.as_ref());
-    let (scale, label) = if reading.in_fahrenheit {
-        ("f", "Target, °F")
-    } else {
-        ("c", "Target, °C")
-    };
-    let target = now.target_c.map(|celsius| {
-        if reading.in_fahrenheit {
-            fahrenheit_of(celsius).round()
-        } else {
-            celsius
-        }
-    });
-    let fine = visit
+    let temperatures = temperature_fields(reading);
+    let mut fine = visit
         .form(&SET, &format!("/{}", device.entity))
         .with("name", &device.name)
         .held("brightness", now.brightness)
-        .held("mode", mode)
-        .held(scale, target);
+        .held("mode", mode);
+    for (field, _, degrees) in &temperatures {
+        fine = fine.held(field, *degrees);
+    }
     let modes: Vec<(&String, String)> = reading
         .modes
         .iter()
@@ -125,7 +141,7 @@ fn card(visit: &Visit, device: &Device, reading: &Reading) -> Markup {
         .map(|mode| {
             (
                 mode,
-                if mode == "none" {
+                if state::is_no_preset(mode) {
                     "No preset".into()
                 } else {
                     speech::capitalized(&mode.replace('_', " "))
@@ -164,7 +180,7 @@ fn card(visit: &Visit, device: &Device, reading: &Reading) -> Markup {
                     @if reading.is_dimmable { (fine.field(Kind::Whole, "brightness", "Brightness, %").maybe(now.brightness).needed()) }
                     @else {
                         (fine.select("mode", "Mode", modes.iter().map(|(mode, name)| (mode.as_str(), name.as_str()))).maybe(mode))
-                        @if !reading.has_band { (fine.field(Kind::Amount, scale, label).maybe(target)) }
+                        @for (field, label, degrees) in &temperatures { (fine.field(Kind::Amount, field, label).maybe(*degrees)) }
                     }
                     .buttons { (fine.submit("Set")) }
                 }))

@@ -1,17 +1,14 @@
 //! The day's tariff, the present load, and shifting it.
 
+use jiff::Timestamp;
 use serde_json::Value;
 
-use super::{home_assistant, import, prelude::*};
+use super::{home_assistant, prelude::*};
 use crate::{
-    guard::Report,
+    guard::{Report, shifts::LastShift},
     home::{
-        house::{
-            Circuit, Tariff, Timer, energy, shift,
-            tariff::{self, GivenPeriod, GivenTariff},
-        },
+        house::{Circuit, Tariff, Timer, energy, shift, tariff},
         household::NoFields,
-        setup::settings_edits::Changes,
         world::state::rounded,
     },
     plan::Entry,
@@ -24,8 +21,8 @@ pub static PAGE: Page = Page {
     title: "Energy",
     menu: Menu::Item(Icon::Bolt),
     audience: Audience::Adults,
-    show: Show::Home(&[Doc::House], show),
-    forms: &[&SHIFT, &TARIFF],
+    show: Show::Own(|visit| Box::pin(show(visit))),
+    forms: &[&SHIFT, &super::tariff::FORM],
 };
 
 static SHIFT: Form = Form::for_adults("shift", |_, typed| {
@@ -40,40 +37,6 @@ static SHIFT: Form = Form::for_adults("shift", |_, typed| {
         ..Call::new(handles::ENERGY_SHIFT, request).blaming("time")
     })
 });
-
-static TARIFF: Form = Form::for_adults("tariff", |_, typed| {
-    let mut periods = Vec::new();
-    for [rate, from, to, days] in PERIOD_FIELDS {
-        if let Some(rate) = typed.number(rate)? {
-            periods.push(GivenPeriod {
-                rate,
-                from: typed.needed_string(from)?,
-                to: typed.needed_string(to)?,
-                days: strings(typed.split(days, &[' '])),
-                months: None,
-            });
-        }
-    }
-    let tariff = GivenTariff {
-        rate: typed.needed_number("rate")?,
-        periods: Some(periods),
-    };
-    let changes = Changes {
-        tariff: Some(tariff),
-        ..Changes::default()
-    };
-    Ok(Call::new(handles::SETTINGS_UPDATE, changes).previewed())
-});
-
-const PERIOD_FIELDS: [[&str; 4]; 2] = [
-    ["rate-1", "from-1", "to-1", "days-1"],
-    ["rate-2", "from-2", "to-2", "days-2"],
-];
-const DAYS: [(&str, &str); 3] = [
-    ("", "Every day"),
-    ("mon tue wed thu fri", "Weekdays"),
-    ("sat sun", "Weekends"),
-];
 
 fn arithmetic(report: &Report) -> Markup {
     let cell = |row: &Value, field: &str| {
@@ -123,19 +86,43 @@ fn rates(home: &Household, tariff: &Tariff) -> Markup {
     }
 }
 
-fn entering(visit: &Visit) -> Markup {
-    let form = visit.form(&TARIFF, "");
-    form.folded("adder faint", html! { (Icon::Pencil) "Enter a tariff" }, html! {
-        (form.field(Kind::Amount, "rate", "Usual price of a kWh").example("0.34").needed())
-        @for ([rate, from, to, days], title) in PERIOD_FIELDS.into_iter().zip(["A period at another price", "And another"]) {
-            b { (title) }
-            (form.field(Kind::Amount, rate, "Price")) (form.select(days, "Days", DAYS)) (form.field(Kind::Time, from, "From")) (form.field(Kind::Time, to, "Until"))
-        }
-        .buttons { (form.submit("See the tariff")) a.button.quiet href=(import::PAGE.path) { "Import from OpenEI" } }
-    })
+fn kilowatts(kw: Option<f64>) -> String {
+    match kw {
+        Some(kw) => format!("{} kW", rounded(kw, 2)),
+        None => "No reading".into(),
+    }
 }
 
-fn show(visit: &Visit, home: &Household) -> Result<Markup> {
+fn promised_and_delivered(visit: &Visit, shift: &LastShift) -> Markup {
+    let at = visit.local(Timestamp::from_second(shift.at).unwrap_or_default());
+    let result = &shift.result;
+    html! {
+        section #last-shift.card {
+            h2 { "The last shift" }
+            small { (speech::capitalized(&times::spoken(&at, visit.today()))) }
+            p { (result.sentence()) }
+            table.coverage {
+                thead { tr { @for title in ["Circuit", "Before", "After"] { th scope="col" { (title) } } } }
+                tbody { @for load in &result.loads {
+                    tr {
+                        th scope="row" { (speech::capitalized(&load.circuit)) @if !load.has_obeyed { " " span.pill.late { "Not turned down" } } }
+                        td { (kilowatts(load.before_kw)) }
+                        td { @if load.after_kw.is_none() && !result.is_final { "Waiting" } @else { (kilowatts(load.after_kw)) } }
+                    }
+                } }
+            }
+        }
+    }
+}
+
+async fn show(visit: &Visit) -> Result<Markup> {
+    let last_shift = visit.guard().last_shift(&visit.caller).await?;
+    visit
+        .read(&[Doc::House], |home| draw(visit, home, last_shift.as_ref()))
+        .await
+}
+
+fn draw(visit: &Visit, home: &Household, last_shift: Option<&LastShift>) -> Result<Markup> {
     let now = energy::get(home, NoFields {})?.fields;
     let tariff = home.get::<Tariff>(Tariff::KEY)?;
     let timers = home.all::<Timer>()?;
@@ -146,10 +133,20 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
         .map(|circuit| circuit.name)
         .collect();
     let is_peak = now.tariff.as_ref().is_some_and(|tariff| tariff.is_peak);
+    let is_partial = now
+        .circuits
+        .iter()
+        .any(|circuit| circuit.power_kw.is_none());
+    let trouble = if is_partial {
+        home.readings()?.trouble.as_ref()
+    } else {
+        None
+    };
     let later = visit.form(&SHIFT, "later").with("op", "schedule");
     Ok(html! {
         div data-live {
             (heading("Energy", "Costs are modelled from the present draw and your tariff. They are not your bill.", html! {}))
+            @if let Some(trouble) = trouble { p.warning { (Icon::Warning) span { (trouble) } } }
             .two {
                 section.card {
                     @if now.circuits.is_empty() {
@@ -157,15 +154,15 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
                         .buttons { a.button.quiet href=(home_assistant::PAGE.path) { "Home Assistant" } }
                     } @else {
                         h2.eyebrow { "Drawing now · " (now.data_source) }
-                        p.figure { (rounded(now.total_kw, 2)) " kW " @if is_peak { span.pill.soon { "Peak time" } } }
-                        @if let Some(cost) = now.hourly_cost { p.soft { "About " (energy::money(home, cost)) " an hour" } }
+                        p.figure { @if is_partial && now.total_kw.is_some() { "At least " } (kilowatts(now.total_kw)) " " @if is_peak { span.pill.soon { "Peak time" } } }
+                        @if let Some(cost) = now.hourly_cost { p.soft { @if is_partial { "At least " } @else { "About " } (energy::money(home, cost)) " an hour" } }
                         ul.rows { @for circuit in &now.circuits {
                             li.row { .grow {
                                 .spread {
                                     b { (speech::capitalized(&circuit.name)) }
-                                    span { @match circuit.power_kw { Some(kw) => { (rounded(kw, 2)) " kW" }, None => "No reading" } @if let Some(cost) = circuit.hourly_cost { span.soft { " · " (energy::money(home, cost)) } } }
+                                    span { (kilowatts(circuit.power_kw)) @if let Some(cost) = circuit.hourly_cost { span.soft { " · " (energy::money(home, cost)) } } }
                                 }
-                                (charts::bar(circuit.power_kw.unwrap_or(0.0), now.total_kw, false))
+                                @if let Some((kw, total_kw)) = circuit.power_kw.zip(now.total_kw) { (charts::bar(kw, total_kw, false)) }
                                 @if let Some(at) = &circuit.starts_at { small { "On a timer for " (visit.when(at).trim_start_matches("on ")) } }
                             } }
                         } }
@@ -185,9 +182,10 @@ fn show(visit: &Visit, home: &Household) -> Result<Markup> {
                 section.card {
                     h2 { "Today's tariff" }
                     @match &tariff { Some(tariff) => (rates(home, tariff)), None => p.soft { "Steward does not know what you pay yet." } }
-                    (entering(visit))
+                    (super::tariff::form(visit, tariff.as_ref()))
                 }
             }
+            @if let Some(shift) = last_shift { (promised_and_delivered(visit, shift)) }
         }
     })
 }

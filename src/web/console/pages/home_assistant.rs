@@ -1,6 +1,6 @@
 //! Connecting Home Assistant, and choosing what Steward may see of it.
 
-use super::{prelude::*, settings};
+use super::{inbox, prelude::*, settings};
 use crate::{
     home::{
         house::{Circuit, setup::Exposure},
@@ -9,7 +9,7 @@ use crate::{
             state,
         },
     },
-    net,
+    jobs, net,
 };
 
 pub static PAGE: Page = Page {
@@ -18,7 +18,7 @@ pub static PAGE: Page = Page {
     menu: Menu::Under("/settings"),
     audience: Audience::Adults,
     show: Show::Own(|visit| Box::pin(show(visit))),
-    forms: &[&CONNECT, &EXPOSE],
+    forms: &[&CONNECT, &EXPOSE, &inbox::FORM],
 };
 
 static CONNECT: Form = Form::own("connect", |visit, typed, _| Box::pin(connect(visit, typed)));
@@ -49,6 +49,7 @@ async fn connect(visit: &Visit, typed: &Typed) -> Checked<Posted> {
             .connections()
             .disconnect_home_assistant(&visit.caller)
             .await?;
+        jobs::inbox::turn_off(visit.guard(), &visit.caller).await?;
         return Ok(Posted::Said(Flash::saying(
             "Home Assistant is disconnected, and its token is forgotten.",
         )));
@@ -169,14 +170,24 @@ async fn show(visit: &Visit) -> Result<Markup> {
         .await?;
     let form = visit.form(&CONNECT, "");
     let fields = html! {
-        (form.field(Kind::Url, "url", "Its address").maybe(address.as_ref()).example("http://homeassistant.local:8123").hint("On AWS this must be a public HTTPS address.").needed())
+        (form.field(Kind::Url, "url", "Its address").maybe(address.as_ref()).example("http://homeassistant.local").hint("As you open it in a browser. Older installs end in :8123. On AWS it must be a public HTTPS address.").needed())
         (form.field(Kind::Secret, "secret", "Long-lived access token").hint("From your profile in Home Assistant, under Security. It is stored encrypted, and never shown again.").needed())
         .buttons { (form.op("connect", "main", "Test and connect")) @if address.is_some() { (form.op("disconnect", "danger", "Disconnect")) } }
     };
+    // Side by side, since each waits for Home Assistant.
+    let (inbox, entities) = tokio::try_join!(
+        inbox::section(visit, address.is_some()),
+        visit.read(&[Doc::House], |home| entities(
+            visit,
+            home,
+            address.is_some()
+        ))
+    )?;
     Ok(html! {
         (parts::back(settings::PAGE.path, "Settings"))
         (heading("Home Assistant", &address.as_ref().map_or("Not connected.".into(), |address| format!("Connected to {address}.")), html! {}))
         @if address.is_some() { (form.folded("adder", html! { (Icon::Key) "Change the connection" }, fields)) } @else { section.card.plan { (form.around(fields)) } }
-        (visit.read(&[Doc::House], |home| entities(visit, home, address.is_some())).await?)
+        (inbox)
+        (entities)
     })
 }

@@ -16,6 +16,7 @@ mod event;
 pub mod foods;
 mod home_assistant;
 pub mod import;
+mod inbox;
 mod ingredients;
 mod kitchen;
 mod meals;
@@ -38,6 +39,7 @@ pub mod shopping;
 pub mod start;
 mod statement;
 mod stores;
+mod tariff;
 mod today;
 mod week;
 

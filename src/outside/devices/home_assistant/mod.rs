@@ -1,5 +1,7 @@
 //! Home Assistant's REST API.
 
+mod todo;
+
 use std::{collections::BTreeMap, time::Duration};
 
 use async_trait::async_trait;
@@ -11,7 +13,9 @@ use url::Url;
 
 use super::{Port, Sent};
 use crate::{
-    home::world::state::{Condition, Kind, Reading, State, celsius_of, fahrenheit_of, rounded},
+    home::world::state::{
+        Condition, Kind, Reading, State, celsius_of, fahrenheit_of, is_no_preset, rounded,
+    },
     net,
     outside::fetch,
     values::{Error, Result, text},
@@ -21,6 +25,11 @@ const READ_TIME: Duration = Duration::from_secs(3);
 const SEND_TIME: Duration = Duration::from_secs(5);
 /// Every state of a very large home.
 const REPLY_BYTES: usize = 16 << 20;
+const REFUSAL_BYTES: usize = 16 << 10;
+/// It is spoken.
+const REFUSAL_CHARS: usize = 160;
+/// `ClimateEntityFeature.TARGET_TEMPERATURE_RANGE`.
+const TAKES_BAND: u64 = 2;
 
 /// Never `Debug`, and stored only encrypted.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -40,7 +49,7 @@ impl Connection {
         let parsed = Url::parse(url.trim()).ok().filter(is_plain);
         let parsed = parsed.ok_or_else(|| {
             Error::invalid(format!(
-                "{} is not Home Assistant's address. Give one such as http://homeassistant.local:8123.",
+                "{} is not Home Assistant's address. Give the one that you open in a browser, such as http://homeassistant.local.",
                 text::quoted(url)
             ))
         })?;
@@ -77,6 +86,11 @@ struct Entity {
 }
 
 impl Entity {
+    fn supports(&self, feature: u64) -> bool {
+        let features = self.attributes.get("supported_features");
+        features.and_then(Value::as_u64).unwrap_or(0) & feature != 0
+    }
+
     /// `None` for a kind of entity that Steward does not handle.
     fn reading(&self, in_fahrenheit: bool) -> Option<Reading> {
         let attribute = |name: &str| self.attributes.get(name).filter(|value| !value.is_null());
@@ -146,7 +160,7 @@ impl Entity {
                     reading
                         .presets
                         .iter()
-                        .find(|preset| *preset == "none")
+                        .find(|preset| is_no_preset(preset))
                         .cloned()
                 });
                 reading.state = State {
@@ -156,10 +170,23 @@ impl Entity {
                     current_c: celsius("current_temperature"),
                     ..State::default()
                 };
-                (reading.range_c, reading.has_band) = (
-                    celsius("min_temp").zip(celsius("max_temp")),
-                    reading.state.target_c.is_none() && celsius("target_temp_low").is_some(),
-                );
+                reading.range_c = celsius("min_temp").zip(celsius("max_temp"));
+                let band = celsius("target_temp_low").zip(celsius("target_temp_high"));
+                reading.takes_band = band.is_some() || self.supports(TAKES_BAND);
+                // Some report both a target and a band, and follow the one that their mode uses.
+                if let Some((low_c, high_c)) = band
+                    && (reading.state.target_c.is_none() || state == "heat_cool")
+                {
+                    reading.has_band = true;
+                    reading.state.target_c = None;
+                    reading.state.low_c = Some(low_c);
+                    reading.state.high_c = Some(high_c);
+                }
+                // Fahrenheit is sent in whole degrees.
+                reading.step = attribute("target_temp_step")
+                    .and_then(Value::as_f64)
+                    .filter(|step| *step > 0.0)
+                    .map(|step| if in_fahrenheit { step.ceil() } else { step });
             }
             "sensor" if word("device_class") == Some("power") => {
                 let kw_in_unit = match word("unit_of_measurement") {
@@ -191,6 +218,42 @@ impl Entity {
     }
 }
 
+fn silent(error: reqwest::Error) -> Error {
+    Error::outside("Home Assistant is not answering. Check that it is running, and its address.")
+        .because(error.without_url())
+}
+
+fn strange() -> Error {
+    Error::outside(
+        "What answered is not Home Assistant, or it is in trouble. Check it and its address.",
+    )
+}
+
+fn check_token(reply: &reqwest::Response) -> Result<()> {
+    if matches!(
+        reply.status(),
+        StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN
+    ) {
+        let message =
+            "Home Assistant refused Steward's token. Make a new one, and connect it again.";
+        return Err(Error::outside(message).about("token"));
+    }
+    Ok(())
+}
+
+/// Why a service call was refused. Older releases, and proxies, give no reason.
+async fn refusal_of(reply: reqwest::Response) -> Option<String> {
+    let body = fetch::body(reply, REFUSAL_BYTES).await.ok()??;
+    let body: Value = serde_json::from_slice(&body).ok()?;
+    let message = body.get("message")?.as_str()?;
+    let plain = text::squeeze(&message.replace(text::is_refused, " ")).replace(['“', '”'], "\"");
+    let plain = plain.trim_end_matches('.');
+    if plain.is_empty() {
+        return None;
+    }
+    Some(text::shorten(plain, REFUSAL_CHARS))
+}
+
 impl HomeAssistant {
     pub fn new(connection: Connection) -> Result<Self> {
         Ok(Self {
@@ -206,31 +269,43 @@ impl HomeAssistant {
             .bearer_auth(&self.connection.token)
     }
 
+    /// Tries a new connection.
+    pub async fn count_entities(&self) -> Result<usize> {
+        match self.read_all().await {
+            Ok(entities) => Ok(entities.len()),
+            Err(mut error) => {
+                if error.argument.is_none() {
+                    error.message.push_str(" New installs listen on port 80, and older ones on 8123: give the address that you open in a browser.");
+                }
+                Err(error)
+            }
+        }
+    }
+
+    async fn post(
+        &self,
+        domain: &str,
+        service: &str,
+        body: &Value,
+    ) -> reqwest::Result<reqwest::Response> {
+        self.request(Method::POST, &format!("services/{domain}/{service}"))
+            .json(body)
+            .timeout(SEND_TIME)
+            .send()
+            .await
+    }
+
     /// `None` for 404.
     async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>> {
-        let silent = |error: reqwest::Error| {
-            Error::outside(
-                "Home Assistant is not answering. Check that it is running, and its address.",
-            )
-            .because(error.without_url())
-        };
-        let strange = || {
-            Error::outside(
-                "What answered is not Home Assistant, or it is in trouble. Check it and its address.",
-            )
-        };
         let reply = self
             .request(Method::GET, path)
             .timeout(READ_TIME)
             .send()
             .await
             .map_err(silent)?;
+        check_token(&reply)?;
         match reply.status() {
             StatusCode::NOT_FOUND => Ok(None),
-            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => Err(Error::outside(
-                "Home Assistant refused Steward's token. Make a new one, and connect it again.",
-            )
-            .about("token")),
             StatusCode::OK => serde_json::from_slice(
                 &fetch::body(reply, REPLY_BYTES)
                     .await
@@ -257,12 +332,20 @@ impl HomeAssistant {
 
     /// The services that make an entity as wanted, in order.
     async fn services(&self, entity: &str, wanted: &State) -> Result<Vec<(&'static str, Value)>> {
-        let target = match wanted.target_c {
-            Some(celsius) if self.is_in_fahrenheit().await? => {
-                Some(rounded(fahrenheit_of(celsius), 0))
+        let mut temperatures = Map::new();
+        for (field, celsius) in [
+            ("temperature", wanted.target_c),
+            ("target_temp_low", wanted.low_c),
+            ("target_temp_high", wanted.high_c),
+        ] {
+            let Some(mut degrees) = celsius else {
+                continue;
+            };
+            if self.is_in_fahrenheit().await? {
+                degrees = rounded(fahrenheit_of(degrees), 0);
             }
-            celsius => celsius,
-        };
+            temperatures.insert(field.into(), degrees.into());
+        }
         let dimmed = wanted.brightness.map_or(
             json!({ "entity_id": entity }),
             |percent| json!({ "entity_id": entity, "brightness_pct": percent }),
@@ -289,14 +372,13 @@ impl HomeAssistant {
                     json!({ "entity_id": entity, "preset_mode": preset }),
                 )
             }),
-            target.map(|degrees| {
-                (
-                    "set_temperature",
-                    json!({ "entity_id": entity, "temperature": degrees }),
-                )
-            }),
         ];
-        Ok(services.into_iter().flatten().collect())
+        let mut services: Vec<_> = services.into_iter().flatten().collect();
+        if !temperatures.is_empty() {
+            temperatures.insert("entity_id".into(), entity.into());
+            services.push(("set_temperature", temperatures.into()));
+        }
+        Ok(services)
     }
 }
 
@@ -347,19 +429,13 @@ impl Port for HomeAssistant {
             return Sent::Unreachable;
         };
         for (place, (service, body)) in services.into_iter().enumerate() {
-            match self
-                .request(Method::POST, &format!("services/{domain}/{service}"))
-                .json(&body)
-                .timeout(SEND_TIME)
-                .send()
-                .await
-            {
+            match self.post(domain, service, &body).await {
                 Ok(reply) if reply.status().is_success() => {}
                 // A proxy that gave up waiting does not know either.
                 Ok(reply) if reply.status() == StatusCode::GATEWAY_TIMEOUT => {
                     return Sent::Unanswered;
                 }
-                Ok(_) => return Sent::Refused,
+                Ok(reply) => return Sent::Refused(refusal_of(reply).await),
                 Err(error) if error.is_connect() && place == 0 => return Sent::Unreachable,
                 Err(_) => return Sent::Unanswered,
             }
