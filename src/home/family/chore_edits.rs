@@ -51,7 +51,7 @@ fn apply(home: &mut Household, edit: ChoreEdit) -> Result<()> {
         Op::Add
             if home
                 .get::<Chore>(&text::key(&name))?
-                .and_then(|chore| chore.as_on(today))
+                .and_then(|chore| chore.caught_up_to(today))
                 .is_some() =>
         {
             return Err(Error::invalid(format!(

@@ -81,13 +81,15 @@ impl Chore {
     /// Soonest first, and those with no date last.
     pub fn open(home: &Household) -> Result<Vec<Self>> {
         let all = home.all::<Self>()?.into_iter();
-        let mut chores: Vec<Self> = all.filter_map(|chore| chore.as_on(home.today())).collect();
+        let mut chores: Vec<Self> = all
+            .filter_map(|chore| chore.caught_up_to(home.today()))
+            .collect();
         chores.sort_by_key(|chore| chore.due.unwrap_or(Date::MAX));
         Ok(chores)
     }
 
     /// One that lapses moves on with the days, and so do its turns. `None` once its last day has gone.
-    pub fn as_on(mut self, today: Date) -> Option<Self> {
+    pub fn caught_up_to(mut self, today: Date) -> Option<Self> {
         let Some(due) = self.due.filter(|due| self.lapses && *due < today) else {
             return Some(self);
         };

@@ -451,7 +451,7 @@ fn teach(home: &mut Household, example: &Expense) -> Result<()> {
             home.did(
                 ("put", "put"),
                 other.dated_phrase(today),
-                &format!("under {}", example.category),
+                format!("under {}", example.category),
             );
             Expense {
                 category: example.category.clone(),

@@ -30,7 +30,12 @@ async fn starts(home: &Home, from: &str, to: &str) -> Vec<String> {
     let line = |event: &Value| {
         format!(
             "{} {}",
-            &event["start"].as_str().unwrap().replace(":00+00:00", "")[5..],
+            event["start"]
+                .as_str()
+                .unwrap()
+                .replace(":00+00:00", "")
+                .get(5..)
+                .unwrap(),
             event["title"].as_str().unwrap()
         )
     };
