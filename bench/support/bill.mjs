@@ -1,7 +1,7 @@
 // A model of the monthly AWS bill: counted requests and sizes, an assumed day, and us-east-1 list prices with no free tier.
 import { rounded } from "./measure.mjs";
 
-const DOLLARS = {
+export const DOLLARS = {
   readUnit: 0.125e-6,
   writeUnit: 0.625e-6,
   // The table, and its point-in-time recovery.
