@@ -9,7 +9,7 @@ use crate::{
     home::{
         house::{Circuit, Tariff, Timer, energy, shift, tariff},
         household::NoFields,
-        world::state::rounded,
+        world::{device::source_of, state::rounded},
     },
     plan::Entry,
     values::times,
@@ -99,18 +99,14 @@ fn promised_and_delivered(visit: &Visit, shift: &LastShift) -> Markup {
     html! {
         section #last-shift.card {
             h2 { "The last shift" }
-            small { (speech::capitalized(&times::spoken(&at, visit.today()))) }
+            small { (speech::capitalized(&times::spoken(&at, visit.today()))) " · " (source_of(result.loads.iter().map(|load| &load.meter))) }
             p { (result.sentence()) }
-            table.coverage {
-                thead { tr { @for title in ["Circuit", "Before", "After"] { th scope="col" { (title) } } } }
-                tbody { @for load in &result.loads {
-                    tr {
-                        th scope="row" { (speech::capitalized(&load.circuit)) @if !load.has_obeyed { " " span.pill.late { "Not turned down" } } }
-                        td { (kilowatts(load.before_kw)) }
-                        td { @if load.after_kw.is_none() && !result.is_final { "Waiting" } @else { (kilowatts(load.after_kw)) } }
-                    }
-                } }
-            }
+            ul.rows.plain { @for load in &result.loads {
+                li.spread {
+                    b { (speech::capitalized(&load.circuit)) @if !load.has_obeyed { " " span.pill.late { "Not turned down" } } }
+                    span { (kilowatts(load.before_kw)) " → " @if load.after_kw.is_none() && !result.is_final { "Waiting" } @else { (kilowatts(load.after_kw)) } }
+                }
+            } }
         }
     }
 }

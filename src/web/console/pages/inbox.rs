@@ -54,7 +54,7 @@ pub async fn section(visit: &Visit, is_connected: bool) -> Result<Markup> {
             @match &offered {
                 Some(lists) if lists.is_empty() => p.soft { "Home Assistant has no to-do list that Steward can clear. Add its Shopping list or Alexa Devices integration." },
                 Some(lists) => (choosing.folded("adder faint", html! { (Icon::Basket) @if chosen.is_some() { "Choose another list" } @else { "Choose a list" } }, html! {
-                    (choosing.select("entity", "List", lists.iter().map(|list| (list.entity.as_str(), list.name.as_str()))).hint("Everything on it that is not ticked moves too."))
+                    (choosing.select("entity", "List", lists.iter().map(|list| (list.entity.as_str(), list.name.as_str()))).maybe(chosen.as_ref().map(|list| &list.entity)).hint("Everything on it that is not ticked moves too."))
                     .buttons { (choosing.submit("Use as the inbox")) }
                 })),
                 None => {},
