@@ -15,6 +15,7 @@ use super::{
     outbox::{Job, Work},
     planning::Planning,
     shop_answers,
+    shifts,
 };
 use crate::{
     home::{
@@ -22,6 +23,7 @@ use crate::{
         world::{
             effect::{self, Effect, EffectResult, Verdict},
             order::Order,
+            shift_result::ShiftResult,
         },
     },
     store::{Condition, Item, Range, Records, records::EFFECTS_JOB, retry::Step},
@@ -232,6 +234,11 @@ impl Guard {
         let will_retry = owed.finished.len() < owed.effects.len();
         owed.describe(&mut action.report, &results, will_retry);
         shop_answers::record(&mut commit, action_id, &owed.effects, &results)?;
+        if !will_retry
+            && let Some(shift) = ShiftResult::of(&owed.effects, &results, &action.report.fields)
+        {
+            shifts::keep(&mut commit, action_id, shift)?;
+        }
 
         // The row of the execution says what was to be done. Another is needed only where that
         // turned out otherwise, and once more if it then came right.

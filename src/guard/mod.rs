@@ -20,6 +20,7 @@ mod planning;
 mod preview;
 pub mod scratch;
 pub mod shop_answers;
+pub mod shifts;
 pub mod throttle;
 mod turns;
 mod upkeep;
