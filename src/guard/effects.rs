@@ -14,8 +14,7 @@ use super::{
     commit::Commit,
     outbox::{Job, Work},
     planning::Planning,
-    shop_answers,
-    shifts,
+    shifts, shop_answers,
 };
 use crate::{
     home::{

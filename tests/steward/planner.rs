@@ -474,3 +474,20 @@ fn the_endpoint_invokes_the_planner_function_which_has_no_table_or_secret() {
         json!({ "gate": "person", "changes": [{ "kind": "list" }, { "kind": "pantry" }] }),
     );
 }
+
+#[test]
+fn the_mock_asks_for_what_is_missing_and_takes_the_answer_while_it_is_fresh() {
+    let mut home = TestHome::demo();
+    let asked = json!({ "actionId": null, "question": { "tool": "reminders_update", "text": "When should I remind you?" } });
+    expect(&plan(&home, "Remind me to pay the mortgage"), asked.clone());
+    expect(
+        &plan(&home, "on the 1st at 9am"),
+        json!({ "question": null, "spoken": "~pay the mortgage on April 1 at 9 AM" }),
+    );
+    expect(&plan(&home, "Remind me to stretch"), asked);
+    home.at("2027-03-09T17:30:00-08:00");
+    expect(
+        &plan(&home, "tomorrow at noon"),
+        json!({ "actionId": null }),
+    );
+}

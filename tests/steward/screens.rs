@@ -135,3 +135,16 @@ fn a_policy_request_is_in_a_familys_words() {
         "{requests}"
     );
 }
+
+#[test]
+fn what_is_told_to_steward_on_today_is_answered_there_and_waits_for_approval() {
+    let home = TestHome::demo();
+    let browser = Browser::signed_in(&home);
+    let tell =
+        |sentence| browser.submit(&browser.get("/"), &["\"tell\""], &[("sentence", sentence)]);
+    tell("how many eggs do we have").says("You have 12 eggs");
+    let proposed = tell("we need lemons");
+    assert_eq!(home.list().len(), 1);
+    browser.submit(&proposed, &["lemons", "approve"], &[("op", "approve")]);
+    assert_eq!(home.list().len(), 2);
+}

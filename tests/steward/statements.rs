@@ -198,3 +198,71 @@ fn each_payment_is_counted_once_whichever_is_recorded_first() {
         json!({ "writeApplied": false }),
     );
 }
+
+#[test]
+fn weak_signs_never_decide_which_way_money_went() {
+    let home = in_late_march();
+    for (rows, spent) in [
+        (
+            "Date,Description,State,Amount\n2027-03-15,Fuel,IN,-40.00\n",
+            Some(40.0),
+        ),
+        (
+            "Date,Description,Card,Amount\n2027-03-15,Shoes,Credit,-50.00\n2027-03-16,Tea,Debit,-2.00\n",
+            Some(52.0),
+        ),
+        (
+            "Date,Description,Amount\n2027-03-15,Nanny salary,-900.00\n2027-03-16,ACME LTD,2500.00\n",
+            None,
+        ),
+        (
+            "Date,Description,Amount\n2027-03-15,SHOP,84.20\n2027-03-16,SHOP,-30.00\n2027-03-17,ACH PMT,-500.00\n",
+            None,
+        ),
+        (
+            "Date,Description,Type,Amount\n2027-03-15,Shop,POS,5.00\n2027-03-16,ACME,BGC,500.00\n2027-03-17,Gas,DD,30.00\n",
+            None,
+        ),
+        (
+            "15/03/2027,ACME,900.00,,1900.00\n16/03/2027,SHOP,,12.30,1887.70\n17/03/2027,CAFE,,5.00,1882.70\n",
+            None,
+        ),
+    ] {
+        home.file("bank.csv", rows);
+        match spent {
+            Some(spent) => expect(
+                &home.json("import bank.csv --dry-run --json")["statement"],
+                json!({ "moneyOut": { "USD": spent } }),
+            ),
+            None => home.fails("import bank.csv --yes", "I can't tell"),
+        }
+    }
+    home.file(
+        "stock.csv",
+        "Item,Amount,Date\nMilk,2,2027-03-15\nRice,1,2027-03-16\n",
+    );
+    expect(
+        &home.json("import stock.csv --dry-run --json"),
+        json!({ "statement": null }),
+    );
+}
+
+#[test]
+fn a_match_keeps_shares_true_and_a_transfer_pays_no_bill() {
+    let mut home = TestHome::demo();
+    home.at("2027-03-29T12:00:00Z");
+    home.edit("bills_update", json!([
+        { "op": "add", "name": "Rent", "amount": 500, "due": "2027-03-25" },
+        { "op": "add", "name": "Electricity", "amount": 80, "due": "2027-03-30", "autopay": true, "paid_by": "Maya", "split": ["Maya", "Leo"] },
+    ]));
+    let rows = "Date,Description,Amount\n2027-03-25,Online Transfer to SAV 1234,-500.00\n2027-03-28,CITY ELECTRICITY,-95.10\n\
+        2027-03-26,PAYAPP,-100.00\n2027-03-27,PAYAPP,80.00\n2027-03-28,PAYAPP,90.00\n";
+    assert_eq!(
+        fates(&import(&home, rows, "")),
+        ["transfer", "matched", "expense", "refund", "income"]
+    );
+    expect(
+        &home.call("budget_get", json!({}))["balances"][0],
+        json!({ "member": "Leo", "amount": -47.55 }),
+    );
+}

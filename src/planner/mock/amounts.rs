@@ -158,10 +158,17 @@ pub fn take_money(clause: &mut Clause) -> Option<Sum> {
 
 /// For a clause that is known to be about money, where any number will do.
 pub fn take_sum(clause: &mut Clause) -> Option<Sum> {
-    take_money(clause).or_else(|| {
-        Some(Sum {
-            amount: take_number(clause)?,
-            currency: None,
-        })
+    if let Some(sum) = take_money(clause) {
+        return Some(sum);
+    }
+    let (whole, place) = find_number(clause)?;
+    // "Eighty-six fifty".
+    let (cents, length) = small_at(clause, place.end)
+        .filter(|(cents, _)| *cents >= 10)
+        .unwrap_or((0, 0));
+    clause.take_range(place.start..place.end + length);
+    Some(Sum {
+        amount: (whole * 100.0 + cents as f64) / 100.0,
+        currency: None,
     })
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::table;
 
 /// What comes before a request and is no part of it.
-const COURTESIES: &str = "hey|hi|ok|okay|alexa|steward|please|also|and|so|then|but|now|just|oh|um|,|:|kindly|quickly|hurry up|go ahead|\
+const COURTESIES: &str = "hey|hi|ok|okay|alexa|steward|please|also|and|so|then|but|now|just|oh|um|ugh|well|,|:|kindly|quickly|hurry up|go ahead|\
     can you|could you|would you|will you|you can|can we|could we|let us|be willing to|be able to|mind|be sure to|help me|\
     is it possible to|is it possible for you to|are you able to|if you could|i want you to|i need you to|i would like you to|\
     i want to|i need to|i would like to|i wanna|i have to|i gotta|we need to|we should|we want to";

@@ -21,6 +21,7 @@ pub enum Feature {
     /// Talk of a day, whether or not it could be read.
     DateWords,
     Clock,
+    NoTime,
     /// "In ten minutes".
     Soon,
     Number,
@@ -93,7 +94,11 @@ impl Features {
             (Feature::AfterList, context.is_after_list),
             (Feature::Day, when.day.is_some() || when.repeat.is_some()),
             (Feature::DateWords, when.is_unreadable),
-            (Feature::Clock, when.clock.is_some()),
+            (Feature::Clock, when.has_an_hour),
+            (
+                Feature::NoTime,
+                when.clock.is_none() && when.minutes.is_none(),
+            ),
             (Feature::Soon, when.minutes.is_some()),
             (Feature::Number, amounts::find_number(clause).is_some()),
             (

@@ -45,9 +45,9 @@ const SUBJECTS: [&str; 11] = [
 
 /// Words that start a new request after a comma or an "and".
 const OPENERS: &str = "add|put|plan|make sure|check|tick|cross|what|when is|we are|i am|we need|we have|i need|tell me|give me|mark|log|remind|restock|get|buy|\
-    low on|out of|remove|delete|take|turn|lock|unlock|set|can you|could you|will you|would you|please|also|read|show";
+    low on|out of|remove|delete|take|turn|lock|unlock|set|can you|could you|will you|would you|please|also|read|show|do we|do i";
 /// Words that start a reason or a condition, with or without a comma.
-pub const REASONS: &str = "because|cause|since i|since we|as i am|as we are|so i|so we|so that|just to be|i would appreciate";
+pub const REASONS: &str = "because|cause|, it is|, it went|, it was|since i|since we|as i am|as we are|so i|so we|so that|just to be|i would appreciate";
 pub const CONDITIONS: &str = "if not|if it|if they|if that|if there|if i have not|if we have not|if i do not|if we do not|if i did not|unless";
 
 fn plain_words(lower: &str) -> String {
@@ -138,6 +138,15 @@ fn starts_clause(all: &Clause, so_far: &Clause, at: usize) -> bool {
             && !so_far.is_at(so_far.len() - 1, "know|see|check|me|sure|wonder"))
     {
         return true;
+    }
+    // "Soccer is at ten, put that on the calendar" is one request.
+    if all.is_at(
+        after + 1,
+        "that on the calendar|that to the calendar|that in the calendar|it on the calendar|that$",
+    ) && all.is_at(after, "put|add|stick")
+        && !so_far.has("out of|@list")
+    {
+        return false;
     }
     // "On my list, add milk" is one request.
     let is_only_a_place = so_far.is_at(so_far.lead(), "on|to|for|in|from|at|every|tomorrow|next");

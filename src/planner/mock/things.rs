@@ -38,7 +38,7 @@ pub fn has_supplies(clause: &Clause) -> bool {
 /// The things in what is left of a clause. `None` if that is more than things, and empty if it is only "it" or "them".
 pub fn listed(clause: &Clause) -> Option<Vec<String>> {
     let mut clause = clause.clone();
-    clause.take_all("for dinner|for breakfast|for lunch|for the weekend|for tonight|for tomorrow|for today|for me|please");
+    clause.take_all(":|still|for dinner|for breakfast|for lunch|for the weekend|for tonight|for tomorrow|for today|for me|please");
     let said = clause.rest_within(",|:|to|on|of|off|from|and|also|too|as well|again|now|just|already|currently|i|we|you|is|are|be|am|have|gets|get|need|needs|want|would|like|left|there|on there|anymore|any more|listed|down|make sure|that|all|completely");
     let mut things = Vec::new();
     for part in ingredient::split_list(&said) {

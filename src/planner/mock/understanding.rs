@@ -113,6 +113,8 @@ fn understand_alone(sentence: &str, now: DateTime, names: &Names) -> Understood 
                 });
             }
             Some(request) => join(&mut requests, request),
+            // "It's freezing" before a request is only a remark.
+            None if clause.has("^it is|^i am too|^i am so") => {}
             None => unread = unread.or(Some(clause)),
         }
         is_after_list |= clause.has("@list") && !clause.has("@other_list");

@@ -52,6 +52,8 @@ impl Clock {
 pub struct When {
     pub day: Option<Date>,
     pub clock: Option<Clock>,
+    /// False for "tonight" or "in the morning" alone.
+    pub has_an_hour: bool,
     pub end: Option<Clock>,
     /// From now.
     pub minutes: Option<i64>,
@@ -172,7 +174,7 @@ fn take_clocks(clause: &mut Clause) -> (Option<Clock>, Option<Clock>) {
     let at_place = |at: usize| {
         let (start, length, is_plain) = clock_at(clause, at)?;
         let end = clock_at(clause, at + length + 1)
-            .filter(|_| clause.is_at(at + length, "to|until|till"));
+            .filter(|_| clause.is_at(at + length, "to|until|till|and"));
         let follows = |words| at > 0 && clause.is_at(at - 1, words);
         let is_a_count = clause.is_at(at + length, "percent|degree*|minute*|hour*|people|dollar*");
         let is_moved_to = follows("to|for")
@@ -181,7 +183,7 @@ fn take_clocks(clause: &mut Clause) -> (Option<Clock>, Option<Clock>) {
         let is_time = is_plain
             || follows("at|by|around")
             || is_moved_to
-            || end.is_some_and(|(.., is_plain)| is_plain || follows("from"));
+            || end.is_some_and(|(.., is_plain)| is_plain || follows("from|between"));
         (is_time && !is_a_count).then(|| {
             (
                 start,
@@ -193,7 +195,7 @@ fn take_clocks(clause: &mut Clause) -> (Option<Clock>, Option<Clock>) {
     let Some((mut start, end, place)) = (0..clause.len()).find_map(at_place) else {
         return (None, None);
     };
-    clause.take_with(place, "at|by|around|from|for|to");
+    clause.take_with(place, "at|by|around|from|between|for|to");
     // "4 to 5pm" starts in the afternoon too.
     if let Some(end) = end.filter(|end| end.is_certain && !start.is_certain) {
         let is_afternoon = start.in_half(true) < end.in_half(true);
@@ -328,6 +330,7 @@ pub fn take(clause: &mut Clause, now: DateTime) -> When {
     let said_weekday = (0..clause.len()).any(|at| days::weekday_at(clause, at).is_some());
     let day = days::take_day(clause, now.date(), Tense::Coming).or(first_day.flatten());
     let (mut clock, end) = take_clocks(clause);
+    let has_an_hour = clock.is_some();
     let later_half = clause
         .find("am$|pm$")
         .filter(|_| clock.is_some())
@@ -357,6 +360,7 @@ pub fn take(clause: &mut Clause, now: DateTime) -> When {
     let mut when = When {
         day,
         clock,
+        has_an_hour,
         end,
         minutes,
         repeat,

@@ -12,6 +12,7 @@ use crate::planner::mock::{
 };
 
 pub fn remember(clause: &mut Clause) -> Option<Request> {
+    clause.take("remember that$|make a note of that$");
     clause.take_through("^remember that|^remember|^note that|^note|^make a note that|^make a note of|^make a note|^keep in mind that|^keep in mind");
     match clause.rest_within(".|:|,|please").replace(" .", ".") {
         fact if fact.is_empty() => lacks("memory_update", Missing::Name, "What should I remember?"),

@@ -79,8 +79,9 @@ pub fn event_add(clause: &mut Clause, context: &Context) -> Option<Request> {
     clause.take_courtesies();
     clause.take_container("@calendar");
     clause.take("@add|^mark|^set up|^set|^create|^make|^schedule|^book|^save|^block|^pencil in|^log|^new|has got|have got|is going to|goes to|there is");
+    clause.take_all("put that|stick that|add that|put it");
     clause.take_all(ABOUT_EVENTS);
-    let Some(title) = clause.name("got|event|something") else {
+    let Some(title) = clause.name("got|event|something|coming") else {
         return lacks(
             "events_update",
             Missing::Name,

@@ -23,8 +23,9 @@ pub fn chores_get(clause: &mut Clause, context: &Context) -> Option<Request> {
 pub fn chore_add(clause: &mut Clause, context: &Context) -> Option<Request> {
     let when = when::take(clause, context.now);
     let members = &context.names.members;
-    let is_theirs = names::member_at(clause, members)
-        .is_some_and(|(place, _)| clause.is_at(place.end, "needs to|has to|should|must|@todo"));
+    let is_theirs = names::member_at(clause, members).is_some_and(|(place, _)| {
+        clause.is_at(place.end, "needs to|has to|should|must|a chore|@todo")
+    });
     let member = if is_theirs {
         names::take_member(clause, members, "for|to|on")
     } else {
@@ -33,7 +34,7 @@ pub fn chore_add(clause: &mut Clause, context: &Context) -> Option<Request> {
     clause.take_courtesies();
     clause.take("the chore of|the task of|a chore to|a task to");
     clause.take_container("@todo");
-    clause.take("^make sure that|^make sure|^new|^create|^assign|needs to be on|need to be on|needs to be|needs to|has to|should|must|@add");
+    clause.take("^make sure that|^make sure|^new|^create|^assign|^give|needs to be on|need to be on|needs to be|needs to|has to|should|must|@add");
     clause.take("remember to");
     match clause.name("put|added|do") {
         _ if when.is_unreadable && clause.has("next|end of") => {

@@ -17,7 +17,7 @@ const LEAST_FAHRENHEIT: f64 = 45.0;
 /// The server finds the device by what is left of the clause.
 fn set(clause: &mut Clause, state: Value) -> Option<Request> {
     clause.take_courtesies();
-    clause.take("^lock|^unlock|^turn|^switch|^shut|^dim|^brighten|^set|^put");
+    clause.take("^lock|^unlock|^turn|^switch|^shut|^dim|^brighten|^set|^put|^start|^stop|^run");
     match clause.name("back|percent|all") {
         Some(device) => Some(Request::Change(
             "device_set",
@@ -39,6 +39,12 @@ fn is_for_later(clause: &Clause, context: &Context) -> bool {
 
 pub fn lock(clause: &mut Clause, context: &Context) -> Option<Request> {
     let state = json!({ "locked": clause.has("^lock") });
+    if clause.has("^lock up$") {
+        return Some(Request::Change(
+            "device_set",
+            json!({ "device": "door", "state": state }),
+        ));
+    }
     if is_for_later(clause, context) {
         None
     } else {
@@ -47,7 +53,7 @@ pub fn lock(clause: &mut Clause, context: &Context) -> Option<Request> {
 }
 
 pub fn switch(clause: &mut Clause, context: &Context) -> Option<Request> {
-    let state = json!({ "on": !clause.has("off") });
+    let state = json!({ "on": !clause.has("off|^stop") });
     if is_for_later(clause, context) {
         None
     } else {

@@ -145,7 +145,7 @@ pub fn what_can_we_cook(clause: &mut Clause) -> Option<Request> {
 pub fn find_recipe(clause: &mut Clause) -> Option<Request> {
     const ASKING: &str = "recipe*|recipie*|receipe*|ingredient*|make|making|made|cook|cooking|bake|baking|prepare|preparing|what|whare|which|how|where|do|does|can|could|would|should|will|\
         i|you|we|me|my|us|need|needed|needs|necessary|required|want|like|know|learn|tell|give|show|find|look|pull|search|help|get|buy|have|has|put|go|goes|use|used|contained|\
-        list|kind|good|best|great|perfect|own|way|steps|instructions|directions|guidance|some|any|there|is|are|that|the|a|an|to|of|for|in|into|on|up|from|please|all|homemade";
+        list|kind|good|best|great|perfect|own|way|steps|instructions|directions|guidance|some|any|there|is|are|that|the|a|an|to|of|for|in|into|on|up|from|please|all|saved|long|take|homemade";
     let by_ingredient = clause.has("recipe with|recipes with|recipe using|recipes using");
     clause.take_all(ASKING);
     match clause.name("with|using") {

@@ -127,7 +127,7 @@ pub fn read_list(clause: &mut Clause, context: &Context) -> Option<Request> {
 
 pub fn out_of(clause: &mut Clause, _: &Context) -> Option<Request> {
     if !clause.take("ran out$|is gone$|are gone$|is all gone$|are all gone$") {
-        clause.take_through("out of|no more|have no more|have no|is no more|is no|are no more|are no|have any|got any|used up|the last of|the last|finished the last of|finished");
+        clause.take_through("out of|no more|have no more|have no|is no more|is no|are no more|are no|have any|got any|used up the last of|used up|used the last of|threw out|threw away|had to toss|tossed|the last of|the last|finished the last of|finished");
     }
     Some(Request::OutOf(
         things::listed(clause).filter(|names| !names.is_empty())?,
@@ -143,22 +143,32 @@ pub fn low_on(clause: &mut Clause) -> Option<Request> {
     })
 }
 
-fn counted(op: &str, thing: &str) -> Option<Value> {
+fn counted(op: &str, thing: &str, location: Option<&str>) -> Option<Value> {
     let wish = Wish::written(thing).ok()?;
     let unit = wish.unit.map(|unit| unit.as_str().to_owned());
-    Some(json!({ "op": op, "name": wish.name, "quantity": wish.quantity?.number(), "unit": unit }))
+    Some(
+        json!({ "op": op, "name": wish.name, "quantity": wish.quantity?.number(), "unit": unit, "location": location }),
+    )
 }
 
 pub fn have_stock(clause: &mut Clause) -> Option<Request> {
-    clause.take_through("have got|have|there are|there is");
-    clause.take_all("in the pantry|in the fridge|in the freezer|in the cupboard");
+    let op = if clause.has("^put|^add") {
+        "add"
+    } else {
+        "set"
+    };
+    let location = ["freezer", "fridge"]
+        .into_iter()
+        .find(|place| clause.has(place));
+    clause.take_through("^put|^add|have got|have|there are|there is");
+    clause.take_all("to the pantry|in the pantry|in the fridge|in the freezer|in the cupboard");
     let is_plenty = clause.take("plenty of|lots of|enough");
     let plenty = |name: &String| json!({ "op": "set", "name": name, "level": "plenty" });
     edits("pantry_update", &things::listed(clause)?, |thing| {
         if is_plenty {
             Some(plenty(thing))
         } else {
-            counted("set", thing)
+            counted(op, thing, location)
         }
     })
 }
@@ -166,7 +176,7 @@ pub fn have_stock(clause: &mut Clause) -> Option<Request> {
 pub fn used(clause: &mut Clause) -> Option<Request> {
     clause.take_through("used");
     edits("pantry_update", &things::listed(clause)?, |thing| {
-        counted("use", thing)
+        counted("use", thing, None)
     })
 }
 
