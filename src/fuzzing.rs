@@ -63,7 +63,7 @@ fn plan(snapshot: &Snapshot, commands: &[Command]) -> Option<Plan> {
 
         home.into_plan(Default::default())
     });
-    plan.inspect(|plan| drop((plan.spoken(Tense::Done), plan.change_lines())))
+    plan.inspect(|plan| drop((plan.speech(Tense::Done), plan.change_lines())))
 }
 
 fn edit(tool: &str, edit: Value) -> Command {

@@ -17,6 +17,7 @@ pub mod reading;
 pub mod receipt;
 pub mod recipe;
 pub mod sources;
+pub mod spoken;
 pub mod table;
 pub mod unit;
 mod vocabulary;

@@ -213,8 +213,8 @@ impl Amount {
             .unwrap_or_else(|| self.quantity.to_string())
     }
 
-    /// The same amount or a little more, as one would look for it in a shop: 0.559 lb is 9 oz, 1500 g is 1.5 kg.
-    pub fn for_shopping(&self) -> Self {
+    /// The same amount, in the unit that suits its size: 1500 g is 1.5 kg.
+    pub(super) fn in_handy_unit(&self) -> Self {
         let rescaled = |unit: &str, top: u32, bottom: u32| {
             (
                 &self.quantity * &Quantity::ratio(top, bottom),
@@ -237,6 +237,12 @@ impl Amount {
             "cup" if self.quantity < Quantity::ratio(1, 5) => rescaled("tbsp", 16, 1),
             _ => (self.quantity.clone(), self.unit.clone()),
         };
+        Self { quantity, unit }
+    }
+
+    /// The same amount or a little more, as one would look for it in a shop: 0.559 lb is 9 oz.
+    pub fn for_shopping(&self) -> Self {
+        let Self { quantity, unit } = self.in_handy_unit();
         let step = match unit.as_str() {
             "kg" | "l" => Quantity::ratio(1, 100),
             "g" | "ml" => 1.into(),

@@ -24,7 +24,7 @@ use crate::{
         },
     },
     store::{Condition, Item, Range, Records, records::EFFECTS_JOB, retry::Step},
-    values::Result,
+    values::{Result, limits, speech},
 };
 
 /// The request that made the job has this long to run it, before the tick may.
@@ -132,6 +132,19 @@ impl UnfinishedEffects {
     }
 }
 
+/// About how long it takes to say that all went well. A failure may take longer, as a warning may.
+fn words_if_delivered(effects: &[Effect]) -> usize {
+    /// A new state can be longer than the one that was seen: "on at 30%", for "off".
+    const SPARE_WORDS_EACH: usize = 2;
+    let delivered = |effect: &Effect| EffectResult {
+        reading: effect.seen.clone(),
+        ..EffectResult::of(Verdict::Delivered)
+    };
+    let results: Vec<EffectResult> = effects.iter().map(delivered).collect();
+    let told = effect::report(effects, &results, &mut Default::default());
+    speech::word_count(&told) + SPARE_WORDS_EACH * effects.len().min(limits::SPOKEN_ITEMS)
+}
+
 /// Adds the plan's effects to its commit, and makes `report` say that their outcome is not known
 /// yet.
 pub(super) fn enqueue(
@@ -148,10 +161,13 @@ pub(super) fn enqueue(
         older.give_way(commit, &plan.effects)?;
     }
     let now = commit.records.now;
+    let speech = plan.speech_without_effects(words_if_delivered(&plan.effects));
+    report.warnings = plan.warnings();
+    report.keep_unspoken(speech.unspoken);
     let owed = OwedEffects {
         action_id: action_id.to_owned(),
         effects: plan.effects.clone(),
-        said: plan.spoken_without_effects(),
+        said: speech.spoken,
         // An order's own entry only counts towards the cap.
         has_edits: plan.edits.iter().any(|edit| !edit.is_of::<Order>()),
         send_by: now + SEND_SECONDS,

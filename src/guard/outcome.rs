@@ -34,8 +34,9 @@ pub struct Report {
 
 impl Report {
     pub(super) fn of(plan: &Plan, tense: Tense) -> Self {
-        Self {
-            spoken: plan.spoken(tense),
+        let speech = plan.speech(tense);
+        let mut report = Self {
+            spoken: speech.spoken,
             changes: plan.changes.clone(),
             warnings: plan.warnings(),
             gate: plan.gate(),
@@ -50,6 +51,17 @@ impl Report {
             has_erasure: !plan.notes.forgotten.is_empty(),
             offers_undo: false,
             achieved_nothing: false,
+        };
+        report.keep_unspoken(speech.unspoken);
+        report
+    }
+
+    /// What there was no room to say can still be read.
+    pub(super) fn keep_unspoken(&mut self, remarks: Vec<String>) {
+        for remark in remarks {
+            if !self.warnings.contains(&remark) {
+                self.warnings.push(remark);
+            }
         }
     }
 

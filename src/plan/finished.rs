@@ -14,8 +14,12 @@ use super::{
 };
 use crate::values::{
     Result, hash,
-    speech::{self, SpokenAction},
+    limits::SPOKEN_WORDS,
+    speech::{Fitted, Script, SpokenAction},
 };
+
+/// Kept back from a preview for what is said around it, such as who has to approve.
+const QUESTION_WORDS: usize = 12;
 
 /// Something that a plan does outside the household's records, such as locking a door.
 pub trait Effect {
@@ -133,33 +137,43 @@ impl<E: Effect> Plan<E> {
         self.notes.may_open || self.effects.iter().any(E::may_open)
     }
 
-    pub fn spoken(&self, tense: Tense) -> String {
-        // What opens a door is named first, so that it is never among "and 3 more".
+    pub fn speech(&self, tense: Tense) -> Fitted {
+        // What opens a door is named first, and is never among "and 3 more".
         let mut effects: Vec<&E> = self.effects.iter().collect();
         effects.sort_by_key(|effect| !effect.may_open());
+        let openings = effects.iter().filter(|effect| effect.may_open()).count();
         let mut actions: Vec<SpokenAction> = effects.into_iter().map(E::spoken_action).collect();
         actions.extend(self.notes.actions.iter().cloned());
-        self.sentences(&actions, tense)
+        let words = match tense {
+            Tense::Would => SPOKEN_WORDS - QUESTION_WORDS,
+            Tense::Done => SPOKEN_WORDS,
+        };
+        self.fit(&actions, openings, tense, words)
     }
 
-    /// For the reply once it has run, where each effect is told by what came of it.
-    pub fn spoken_without_effects(&self) -> String {
-        self.sentences(&self.notes.actions, Tense::Done)
+    /// For the reply once it has run, where `words_taken` tell what came of each effect.
+    pub fn speech_without_effects(&self, words_taken: usize) -> Fitted {
+        let words = SPOKEN_WORDS.saturating_sub(words_taken);
+        self.fit(&self.notes.actions, 0, Tense::Done, words)
     }
 
-    fn sentences(&self, actions: &[SpokenAction], tense: Tense) -> String {
-        let mut sentences = Vec::new();
-        if !self.is_empty() && !actions.is_empty() {
-            sentences.push(match tense {
-                Tense::Would => format!("I would {}.", speech::tell(actions, false)),
-                Tense::Done => format!("I {}.", speech::tell(actions, true)),
-            });
-        } else if self.notes.remarks.is_empty() && self.effects.is_empty() {
-            sentences.push("That is already so; there is nothing to change.".to_owned());
+    fn fit(&self, actions: &[SpokenAction], vital: usize, tense: Tense, words: usize) -> Fitted {
+        let script = Script {
+            actions: if self.is_empty() { &[] } else { actions },
+            vital,
+            is_past: matches!(tense, Tense::Done),
+            alerts: &self.notes.alerts,
+            remarks: &self.notes.remarks,
+        };
+        let mut fitted = script.fit(words);
+        if script.actions.is_empty() && script.remarks.is_empty() && self.effects.is_empty() {
+            let spoken = format!(
+                "That is already so; there is nothing to change. {}",
+                fitted.spoken
+            );
+            fitted.spoken = spoken.trim_end().to_owned();
         }
-        sentences.extend(self.notes.alerts.iter().cloned());
-        sentences.extend(self.notes.remarks.iter().cloned());
-        sentences.join(" ")
+        fitted
     }
 }
 

@@ -3,7 +3,10 @@
 use super::{Change, Edit};
 
 use super::{Gate, Requirement, Workspace};
-use crate::values::{forgotten::Forgotten, speech::SpokenAction};
+use crate::values::{
+    forgotten::Forgotten,
+    speech::{Gist, Remark, SpokenAction, Weight},
+};
 
 #[derive(Clone, Debug)]
 pub struct Renaming {
@@ -20,7 +23,7 @@ pub struct PlanNotes {
     /// Why the gate applies.
     pub rule: String,
     pub actions: Vec<SpokenAction>,
-    pub remarks: Vec<String>,
+    pub remarks: Vec<Remark>,
     pub warnings: Vec<String>,
     pub alerts: Vec<String>,
     pub premises: Vec<String>,
@@ -52,6 +55,17 @@ fn push_new(sentences: &mut Vec<String>, sentence: String) {
 }
 
 impl PlanNotes {
+    fn remark(&mut self, text: String, weight: Weight, among_others: Option<String>) {
+        let is_same = |other: &Remark| other.text == text && other.among_others == among_others;
+        if !self.remarks.iter().any(is_same) {
+            self.remarks.push(Remark {
+                text,
+                weight,
+                among_others,
+            });
+        }
+    }
+
     pub fn raise_gate(&mut self, gate: Gate, rule: &str) {
         if gate > self.gate {
             self.gate = gate;
@@ -71,7 +85,8 @@ impl Workspace<'_> {
         self.require(requirement.gate, requirement.rule);
         self.notes.may_open |= requirement.may_open;
         if let Some(explanation) = requirement.explanation {
-            self.remark(&explanation);
+            self.notes
+                .remark(explanation.clone(), Weight::Required, None);
             self.assume(explanation);
         }
     }
@@ -87,7 +102,15 @@ impl Workspace<'_> {
             verb,
             object: object.into(),
             place: place.into(),
+            gist: None,
         });
+    }
+
+    /// Says what the last action comes to where there are too many like it to tell each.
+    pub fn in_short(&mut self, gist: Gist) {
+        if let Some(action) = self.notes.actions.last_mut() {
+            action.gist = Some(gist);
+        }
     }
 
     /// As [`Workspace::did`], for the action that matters most. Only the first few are spoken.
@@ -98,15 +121,33 @@ impl Workspace<'_> {
         place: impl Into<String>,
     ) {
         self.did(verb, object, place);
+        self.tell_first(1);
+    }
+
+    /// Moves the last `count` actions ahead of the others.
+    pub fn tell_first(&mut self, count: usize) {
         // In a routine, the earlier steps keep their order.
-        if self.notes.tools.len() == 1 {
-            self.notes.actions.rotate_right(1);
+        if self.notes.tools.len() == 1 && count <= self.notes.actions.len() {
+            self.notes.actions.rotate_right(count);
         }
     }
 
-    /// A sentence that follows the actions, whether or not they have happened yet.
+    /// A sentence that follows the actions, whether or not they have happened yet. If there is no
+    /// room to say it, it goes among the warnings.
     pub fn remark(&mut self, sentence: impl Into<String>) {
-        push_new(&mut self.notes.remarks, sentence.into());
+        self.notes.remark(sentence.into(), Weight::Ordinary, None);
+    }
+
+    /// A remark that the actions are shortened to make room for: a question, or something that the
+    /// listener would otherwise take for done.
+    pub fn stress(&mut self, sentence: impl Into<String>) {
+        self.notes.remark(sentence.into(), Weight::Important, None);
+    }
+
+    /// A remark about one action: as it follows that alone, and as it names its subject.
+    pub fn remark_on_one(&mut self, alone: String, among_others: String) {
+        self.notes
+            .remark(alone, Weight::Ordinary, Some(among_others));
     }
 
     pub fn warn(&mut self, sentence: impl Into<String>) {

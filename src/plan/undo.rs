@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Edit, Kind, Kinds, Raw, Undo, Workspace, entry};
-use crate::values::{Error, Result, error};
+use crate::values::{Error, Result, error, speech};
 
 /// What is kept of an executed action so that it can be undone.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -39,8 +39,7 @@ pub fn undo(plan: &mut Workspace, action: &Undoable) -> Result<()> {
         ));
     }
     error::each(&action.edits, |edit| reverse(plan, edit))?;
-    let what = format!("the change in which {}", first_sentence(&action.summary));
-    plan.did(("undo", "undid"), what, "");
+    plan.did(("undo", "undid"), describe(&action.summary), "");
     plan.remark("That changes only Steward's records, not anything in the real world.");
     plan.undoes(&action.action_id);
     Ok(())
@@ -115,14 +114,20 @@ fn changed_since(kind: &Kind, edit: &Edit) -> Result<()> {
     )))
 }
 
-/// A full stop inside quotation marks ends nothing.
-fn first_sentence(summary: &str) -> &str {
-    for (position, _) in summary.match_indices(". ") {
-        let start = summary.get(..position).unwrap_or(summary);
+/// A long summary is cut at its first pause outside quotation marks: "I added 8 bills".
+fn describe(summary: &str) -> String {
+    const WORDS: usize = 30;
+    let first = speech::first_sentence(summary);
+    if speech::word_count(first) <= WORDS {
+        return format!("the change in which {first}");
+    }
+    for (position, mark) in first.match_indices([':', ';', ',']) {
+        let (start, rest) = first.split_at(position);
         let is_inside_quotes = start.rfind('“') > start.rfind('”');
-        if !is_inside_quotes {
-            return start;
+        let is_pause = rest.trim_start_matches(mark).starts_with(' ');
+        if is_pause && !is_inside_quotes {
+            return format!("the whole change in which {start}, and so on");
         }
     }
-    summary.trim_end_matches('.')
+    format!("the change in which {first}")
 }

@@ -189,13 +189,26 @@ pub fn update(home: &mut Household, input: Edits<RoutineEdit>) -> Result<NoField
     Ok(NoFields {})
 }
 
+/// A reading step's answer may be cut short, but not its warnings.
+fn pass_on(home: &mut Household, spoken: &str) {
+    let mut answer = Vec::new();
+    for sentence in speech::sentences(spoken) {
+        if speech::is_allergy_warning(sentence) {
+            home.alert(sentence);
+        } else {
+            answer.push(sentence);
+        }
+    }
+    home.remark(answer.join(" "));
+}
+
 /// Plans a writing call, or says what a reading one finds.
 pub(super) fn perform(home: &mut Household, Command { tool, arguments }: Command) -> Result<()> {
     let Call { tool, arguments } = checked(home, Call { tool, arguments })?;
     match &super::public(&tool)?.handler {
         Handler::Read(read) => {
             home.uses(&tool);
-            read(home, &arguments).map(|reply| home.remark(reply.spoken()))
+            read(home, &arguments).map(|reply| pass_on(home, reply.spoken()))
         }
         _ => Catalogue.plan(home, &Command { tool, arguments }).map(drop),
     }
@@ -224,7 +237,7 @@ fn run_saved(home: &mut Household, routine: Routine) -> Result<Vec<Traced>> {
                     && error.code == Code::Unavailable
                     && error.kind == ErrorKind::Ordinary =>
             {
-                home.remark(format!("Step {number} is skipped. {error}"));
+                home.stress(format!("Step {number} is skipped. {error}"));
                 (StepStatus::Skipped, error.message)
             }
             Err(error) => return Err(error.within(format!("Step {number} of {}", routine.name))),

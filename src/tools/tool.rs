@@ -9,7 +9,7 @@ use crate::{
     guard::Fields,
     home::household::{Household, NoFields},
     plan::{Doc, Gate, asker::Toolset},
-    values::{Answer, Result},
+    values::{Answer, Result, speech},
 };
 
 type ReadFn = Box<dyn Fn(&Household, &Fields) -> Result<Reply> + Send + Sync>;
@@ -133,7 +133,10 @@ impl<N> Named<N> {
         O: Serialize + JsonSchema + 'static,
     {
         let handler = Handler::Read(Box::new(move |home, given| {
-            Ok(read(home, arguments::parse(given)?)?.into())
+            let mut answer = read(home, arguments::parse(given)?)?;
+            // Each tool chooses what to say. This holds those that quote the household or the web.
+            answer.spoken = speech::shortened(&answer.spoken);
+            Ok(answer.into())
         }));
         self.tool::<I>(
             docs,

@@ -153,8 +153,7 @@ impl Error {
 
     /// `now` says how things stand.
     pub fn preview_changed(now: impl std::fmt::Display) -> Self {
-        let message =
-            format!("Things have changed since you were shown that, so I did nothing. {now}");
+        let message = format!("Things have changed, so I did nothing. {now}");
         Self::new(Code::PreviewChanged, message)
     }
 

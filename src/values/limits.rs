@@ -35,6 +35,10 @@ pub const UPLOAD_BYTES: usize = 32 << 20;
 pub const PAGE: usize = 100;
 /// Items that a sentence names before "and N more".
 pub const SPOKEN_ITEMS: usize = 5;
+/// Words in a reply, apart from warnings about safety: about twenty seconds.
+pub const SPOKEN_WORDS: usize = 60;
+/// Words in a list, which leaves room for a sentence around it and another after.
+pub const SPOKEN_LIST_WORDS: usize = 40;
 
 pub fn at_most(count: usize, most: usize, what: &str) -> Result<()> {
     if count > most {

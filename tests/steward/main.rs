@@ -32,6 +32,7 @@ mod released;
 mod reminders;
 mod restock;
 mod serving;
+mod speech;
 mod statements;
 mod storage;
 mod support;

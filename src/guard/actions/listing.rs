@@ -194,7 +194,7 @@ impl Actions<'_> {
             ),
         };
         Ok(Answer {
-            spoken,
+            spoken: speech::shortened(&spoken),
             fields: ActionList {
                 actions,
                 next_cursor,

@@ -204,7 +204,7 @@ impl AuditLog<'_> {
             (None, None, None) => "There is nothing on the record about that.".to_owned(),
         };
         Ok(Answer {
-            spoken,
+            spoken: speech::shortened(&spoken),
             fields: log,
         })
     }

@@ -18,6 +18,8 @@ use crate::{
 const TEXT_CHARS: usize = 500;
 const SHOWN: usize = 20;
 const SAID: usize = 3;
+/// Leaves room for "And 4 more."
+const SAID_WORDS: usize = limits::SPOKEN_WORDS - 3;
 /// Runs that are older are found by their date.
 pub const RUN_DAYS: i64 = 92;
 /// Today's memory counts this much more than a very old one, and half of that after [`FRESH_DAYS`].
@@ -268,8 +270,13 @@ pub fn recall(home: &Household, input: Query) -> Result<Answer<Memories>> {
             marked(&one.text)
         )
     };
-    let more = (total > SAID).then(|| format!("And {} more.", total - SAID));
-    let said: Vec<String> = memories.iter().take(SAID).map(say).chain(more).collect();
+    let mut said: Vec<String> = memories.iter().take(SAID).map(say).collect();
+    while said.len() > 1 && speech::word_count(&said.join(" ")) > SAID_WORDS {
+        said.pop();
+    }
+    if total > said.len() {
+        said.push(format!("And {} more.", total - said.len()));
+    }
     let spoken = if said.is_empty() {
         "I remember nothing about that.".into()
     } else {

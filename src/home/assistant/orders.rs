@@ -262,7 +262,7 @@ pub fn place(home: &mut Household, input: Request) -> Result<Placed> {
         shop: home.shop()?,
     };
     let earlier = home.dated::<Order>(date, date)?;
-    home.remark(format!("The basket comes to {}.", order.sum()));
+    home.stress(format!("The basket comes to {}.", order.sum()));
 
     match order.shop.clone() {
         Some(shop) => home.cause(Effect {
@@ -281,7 +281,7 @@ pub fn place(home: &mut Household, input: Request) -> Result<Placed> {
                     Wish::given(&line.name, Some(line.quantity.into()), None)?,
                 )?;
             }
-            home.remark("No shop is connected, so someone still has to go shopping.");
+            home.stress("No shop is connected, so someone still has to go shopping.");
         }
     }
     // Keyed by what it holds, so that another order in the meantime does not make this one stale.

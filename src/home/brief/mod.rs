@@ -55,24 +55,29 @@ pub fn sections(home: &Household, detail: Detail, topics: &[Source]) -> Result<V
     Ok(sections)
 }
 
-/// Whole sections while they name five things at most; the rest by their headlines.
+/// Every section's headline that there is room for. Then, most urgent first, the whole section in
+/// its place, while the reply keeps to its words and to five things.
 fn say(sections: &[Section]) -> String {
-    let mut room = limits::SPOKEN_ITEMS;
-    let mut sentences = Vec::new();
-    for section in sections {
-        let fits = section.items_named <= room || sentences.is_empty();
-        room = room.saturating_sub(if fits { section.items_named } else { 0 });
-        sentences.push(if fits {
-            section.text.as_str()
-        } else {
-            section.headline.as_str()
-        });
+    if sections.is_empty() {
+        return "All is quiet: nothing is planned, low or due.".into();
     }
-    if sentences.is_empty() {
-        "All is quiet: nothing is planned, low or due.".into()
-    } else {
-        sentences.join(" ")
+    let mut said: Vec<&str> = sections
+        .iter()
+        .map(|section| section.headline.as_str())
+        .collect();
+    let mut words = speech::word_count(&said.join(" "));
+    let mut items = 0;
+    for (said, section) in said.iter_mut().zip(sections) {
+        let words_then = words - speech::word_count(said) + speech::word_count(&section.text);
+        let items_then = items + section.items_named;
+        let fits = words_then <= limits::SPOKEN_WORDS && items_then <= limits::SPOKEN_ITEMS;
+        if fits || sections.len() == 1 {
+            *said = &section.text;
+            words = words_then;
+            items = items_then;
+        }
     }
+    speech::shortened(&said.join(" "))
 }
 
 /// Only what is certain. Doubts were raised when the meals were planned.
@@ -121,7 +126,7 @@ pub struct Preferences {
 }
 
 pub fn preferences(home: &Household, _: NoFields) -> Result<Answer<Preferences>> {
-    let topics = speech::list(&Source::ALL.map(|value| value.to_string()));
+    let topics = speech::some(&Source::ALL.map(|value| value.to_string()), usize::MAX);
     let spoken = format!(
         "Your brief is at the {} level of detail, and can cover {topics}.",
         home.settings.brief

@@ -12,7 +12,7 @@ use crate::{
         family::{Chore, chores},
         household::{FailedJob, Household, settings::Detail},
         list::groceries,
-        meals::{Meal, Slot},
+        meals::{Meal, Slot, meal_plan},
         money::Bill,
         pantry::{PantryItem, pantry_query},
     },
@@ -163,20 +163,12 @@ fn meals(home: &Household, days_ahead: i64) -> Result<Report> {
         .iter()
         .find(|meal| meal.date == today && meal.slot == Slot::Dinner);
     let headline = tonight.map_or("Nothing is planned for dinner tonight.".into(), |meal| {
-        format!("Dinner tonight is {}.", meal.name())
+        format!("Dinner tonight is {}.", meal.spoken_name())
     });
     if meals.is_empty() {
         return Ok(Report::quiet(headline));
     }
-    let full = format!(
-        "The plan is {}.",
-        speech::list(
-            &meals
-                .iter()
-                .map(|meal| meal.phrase(today))
-                .collect::<Vec<_>>()
-        )
-    );
+    let full = meal_plan::say(&meals, today);
     Ok(Report {
         urgency: if tonight.is_some() {
             Urgency::Today
@@ -272,7 +264,7 @@ fn chores(home: &Household, days_ahead: i64) -> Result<Report> {
     let count = speech::count(due.len(), "chore");
     let full = format!(
         "{count} to do: {}.",
-        speech::list(
+        speech::phrases(
             &due.iter()
                 .map(|chore| chore.phrase(today))
                 .collect::<Vec<_>>()
@@ -333,7 +325,7 @@ fn bills(home: &Household) -> Result<Report> {
     };
     let full = format!(
         "To pay: {}.",
-        speech::list(
+        speech::phrases(
             &bills
                 .iter()
                 .map(|bill| bill.phrase(today))

@@ -312,6 +312,7 @@ fn apply(home: &mut Household, edit: &ReminderEdit) -> Result<Option<Reminder>> 
                 format!("{}{repeating}", reminder.phrase(&next, today)),
                 "",
             );
+            home.in_short(speech::Gist::new("reminder", &reminder.text));
             held.into_iter().for_each(|held| {
                 home.remark(format!(
                     "That is in quiet hours, so it is sent {}.",

@@ -392,20 +392,28 @@ pub struct Reminders {
     next_cursor: Option<String>,
 }
 
+/// One that repeats is named once, at its next time.
 pub fn say(all: &[(ZonedDateTime, Reminder)], today: jiff::civil::Date) -> String {
-    match all
-        .iter()
-        .map(|(at, reminder)| reminder.phrase(at, today))
-        .collect::<Vec<_>>()
-        .as_slice()
-    {
-        [] => "There are no reminders then.".into(),
-        phrases => format!(
-            "{}: {}.",
-            speech::count(phrases.len(), "reminder"),
-            speech::list(phrases)
-        ),
+    let mut seen = std::collections::BTreeSet::new();
+    let mut phrases = Vec::new();
+    for (at, reminder) in all {
+        if reminder.repeat.is_none() || seen.insert((&reminder.text, &reminder.member)) {
+            phrases.push(reminder.phrase(at, today));
+        }
     }
+    if phrases.is_empty() {
+        return "There are no reminders then.".into();
+    }
+    let repeats = if all.len() > phrases.len() {
+        " That leaves out repeats."
+    } else {
+        ""
+    };
+    format!(
+        "{}: {}.{repeats}",
+        speech::count(phrases.len(), "reminder"),
+        speech::phrases(&phrases)
+    )
 }
 
 pub fn get(home: &Household, input: Span) -> Result<Answer<Reminders>> {

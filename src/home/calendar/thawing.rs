@@ -51,7 +51,7 @@ pub fn follow_meals(home: &mut Household) -> Result<()> {
                     ));
                     home.put(&new.key(), new)?;
                 }
-                None => home.remark(format!(
+                None => home.stress(format!(
                     "{} needs to come out of the freezer now.",
                     speech::capitalized(title)
                 )),

@@ -307,26 +307,10 @@ pub struct Proposed {
     plan: Vec<NightView>,
 }
 
-/// "Herb chicken", of "Herb chicken with sprouts (easy!)".
-fn short_name(name: &str) -> &str {
-    let name = name.strip_prefix("How to make ").unwrap_or(name);
-    [" with ", " (", ", ", " - ", " | ", ": ", " Recipe"]
-        .iter()
-        .fold(name, |kept, cut| {
-            kept.split(cut)
-                .next()
-                .filter(|start| start.len() > 3)
-                .unwrap_or(kept)
-        })
-}
-
 pub fn propose(home: &mut Household, input: Request) -> Result<Proposed> {
-    /// More would not fit in one breath.
-    const NAMED: usize = 7;
     let today = home.today();
     let proposal = choose(home, &Wishes::of(home, input)?)?;
     let mut plan = Vec::new();
-    let mut phrases = Vec::new();
     let mut busy_days = Vec::new();
     for dinner in proposal.dinners {
         if dinner.is_quick_for_an_event {
@@ -338,11 +322,7 @@ pub fn propose(home: &mut Household, input: Request) -> Result<Proposed> {
         };
         let meal = Meal::new(dinner.date, Slot::Dinner, dish);
         home.put(&meal.key(), &meal)?;
-        phrases.push(format!(
-            "{} {}",
-            short_name(&dinner.card.name),
-            meal.when(today)
-        ));
+        meal.announce(home);
         plan.push(NightView {
             date: dinner.date.to_string(),
             meal: dinner.card.name,
@@ -350,16 +330,14 @@ pub fn propose(home: &mut Household, input: Request) -> Result<Proposed> {
             why: dinner.why,
         });
     }
-    if !phrases.is_empty() {
-        home.did(("plan", "planned"), speech::some(&phrases, NAMED), "");
-    }
+
     match busy_days.as_slice() {
         [] => {}
         [day] => home.remark(format!("{day} is busy, so its dinner is quick.")),
         _ => home.remark("The busy evenings get quick dinners."),
     }
     for sentence in proposal.shortcomings {
-        home.remark(&sentence);
+        home.stress(&sentence);
         home.warn(sentence);
     }
     home.warn_of_allergies(Default::default());

@@ -13,7 +13,7 @@ use super::{
     shelves::Shelves,
 };
 use crate::{
-    foods::{recipe::READING, table::Diet},
+    foods::{recipe::READING, spoken, table::Diet},
     home::{
         household::{AllergyFindings, AllergyWarning, Household},
         meals::history::History,
@@ -240,17 +240,18 @@ pub fn search(home: &Household, input: Search) -> Result<Answer<Hits>> {
 }
 
 fn say(hits: &[Hit], nearest: Option<Hit>, has_no_recipes: bool, cookable: bool) -> String {
-    let names = speech::list(&hits.iter().map(|hit| &hit.name).collect::<Vec<_>>());
+    let titles: Vec<&str> = hits.iter().map(|hit| hit.name.as_str()).collect();
+    let names = speech::phrases(&spoken::dish_names(&titles));
     match (hits.first(), nearest) {
         _ if has_no_recipes => "You have no recipes yet. Save one, or import some.".into(),
         (None, None) => "No recipe matches that. Try fewer words, or an ingredient.".into(),
         (None, Some(near)) if near.missing.is_empty() => format!(
             "The pantry doesn't cover a whole recipe. {} is closest, but some amounts are short.",
-            speech::capitalized(&near.name)
+            speech::capitalized(&spoken::dish_name(&near.name))
         ),
         (None, Some(near)) => format!(
             "The pantry doesn't cover a whole recipe. The closest is {}, which needs {}.",
-            near.name,
+            spoken::dish_name(&near.name),
             speech::list(&near.missing)
         ),
         (Some(first), _) if cookable && !first.uses_expiring.is_empty() => {

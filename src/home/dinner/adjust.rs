@@ -193,7 +193,7 @@ pub fn adjust(home: &mut Household, input: Adjustment) -> Result<Adjusted> {
             if let Some(meal) = super::status::uncooked(home, &cooking)? {
                 home.remark(format!(
                     "If {} got cooked, ask me to mark it so.",
-                    meal.name()
+                    meal.spoken_name()
                 ));
                 status.mark_cooked = Some(meal.date.to_string());
             }

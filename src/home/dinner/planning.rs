@@ -48,7 +48,7 @@ pub(super) fn add_dishes(
     {
         home.remark(format!(
             "{} is still planned too; tell me if you skip it.",
-            speech::capitalized(&other.name())
+            speech::capitalized(&other.spoken_name())
         ));
     }
     let mut dishes = Vec::new();

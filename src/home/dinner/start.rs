@@ -155,7 +155,7 @@ fn recipes(
         let no_recipe = || {
             Error::invalid(format!(
                 "There is no recipe to cook for {}. Name the recipes to cook, or give the steps.",
-                meal.name()
+                meal.spoken_name()
             ))
         };
         let findings = Meal::allergies(home, std::slice::from_ref(meal))?;
@@ -310,7 +310,7 @@ pub fn start(home: &mut Household, input: Starting) -> Result<Status> {
     .into_iter()
     .flatten()
     .chain(standing.cooling().into_iter().take(2))
-    .for_each(|sentence| home.remark(sentence));
+    .for_each(|sentence| home.stress(sentence));
     match cooking
         .steps
         .iter()

@@ -184,7 +184,7 @@ impl<'a> Standing<'a> {
                     .map(|date| format!(" {}", dates::spoken(date, self.now.date())));
                 format!(
                     "Dinner is ready. Shall I mark {}{} as cooked?",
-                    meal.name(),
+                    meal.spoken_name(),
                     day.unwrap_or_default()
                 )
             }

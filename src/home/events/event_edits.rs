@@ -458,6 +458,7 @@ fn announce(home: &mut Household, event: Event, verb: (&'static str, &'static st
         ),
     }));
     home.did(verb, what, "");
+    home.in_short(speech::Gist::new("event", &event.title));
     match next {
         Some(next) => mention_a_clash(home, &next)?,
         None => home.remark("That is in the past."),
@@ -481,11 +482,15 @@ fn mention_a_clash(home: &mut Household, new: &Occurrence) -> Result<()> {
         .into_iter()
         .find(clashes)
     {
-        home.remark(format!(
-            "It overlaps {} at {}.",
+        let clash = format!(
+            "overlaps {} at {}.",
             other.name(),
             times::clock(&other.start)
-        ));
+        );
+        home.remark_on_one(
+            format!("It {clash}"),
+            format!("{} {clash}", speech::capitalized(&new.name())),
+        );
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     home::household::{Edits, Household, NoFields},
-    values::{Error, Result, dates, limits, repeat::Repeat, text},
+    values::{Error, Result, dates, limits, repeat::Repeat, speech, text},
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -82,6 +82,7 @@ fn apply(home: &mut Household, edit: ChoreEdit) -> Result<()> {
                 chore.phrase(today) + &repeating.unwrap_or_default(),
                 "",
             );
+            home.in_short(speech::Gist::new("chore", &chore.name));
         }
         Op::Skip => {
             let next = chore.advance(today.max(chore.due.unwrap_or(today)));

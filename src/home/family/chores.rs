@@ -383,7 +383,7 @@ pub fn say_due(chores: &[Chore], today: Date) -> String {
         _ => format!(
             "{} to do: {}.",
             speech::count(due.len(), "chore"),
-            speech::list(&due)
+            speech::phrases(&due)
         ),
     }
 }
@@ -470,10 +470,11 @@ pub fn log(home: &mut Household, input: Doing) -> Result<Logged> {
                 .assignee
                 .as_ref()
                 .map_or(String::new(), |name| format!(", and it's {name}'s turn"));
-            home.remark(format!(
-                "It is next due {}{turn}.",
-                dates::spoken(due, today)
-            ));
+            let next = format!("is next due {}{turn}.", dates::spoken(due, today));
+            home.remark_on_one(
+                format!("It {next}"),
+                format!("The chore {} {next}", chore.name),
+            );
             home.put(&key, &chore)?;
         }
         None => home.take::<Chore>(&key)?,

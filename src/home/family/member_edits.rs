@@ -205,7 +205,10 @@ pub fn profile(home: &Household, _: NoFields) -> Result<Answer<Profile>> {
     };
     let spoken = match members.iter().map(said).collect::<Vec<_>>().as_slice() {
         [] => "Nobody has been added to the household yet. Tell me who lives here.".to_owned(),
-        names => format!("The household is {}.", speech::list(names)),
+        names => format!(
+            "The household is {}.",
+            speech::within(names, usize::MAX, limits::SPOKEN_LIST_WORDS)
+        ),
     };
     let settings = home
         .settings

@@ -140,7 +140,7 @@ impl Timer {
             home.retry_until(&self.entity, last_try);
         } else {
             let called = speech::capitalized(&device.called());
-            home.remark(format!("{called} is not answering, so its timer stays."));
+            home.stress(format!("{called} is not answering, so its timer stays."));
             return Ok(());
         }
         home.take::<Self>(&self.entity)

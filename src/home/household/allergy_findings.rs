@@ -4,7 +4,10 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{foods::allergy::spoken_name, values::speech};
+use crate::{
+    foods::{allergy::spoken_name, spoken},
+    values::speech,
+};
 
 /// Warnings in one result. Certain ones come first.
 const WARNINGS_KEPT: usize = 200;
@@ -99,15 +102,17 @@ fn say_certain(member: &str, warnings: Vec<&AllergyWarning>) -> String {
     let allergy = speech::some(&allergies_in(&warnings), usize::MAX);
     let places = grouped(warnings, |warning| warning.found_in.name());
     let mut clauses = Vec::new();
-    for (place, warnings) in places.iter().take(2) {
+    let titles: Vec<&str> = places.iter().map(|(place, _)| *place).collect();
+    let names = spoken::dish_names(&titles);
+    for ((place, warnings), name) in places.iter().zip(&names).take(2) {
         let foods = distinct(warnings.iter().map(|warning| &warning.food));
         // A meal with no recipe has only its title to go on.
         clauses.push(match foods.as_slice() {
-            [only] if only == place => format!("{place} most likely has that"),
-            _ => format!("{place} has {}", speech::list(&foods)),
+            [only] if only == place => format!("{name} most likely has that"),
+            _ => format!("{name} has {}", speech::list(&foods)),
         });
     }
-    let others: Vec<&str> = places.iter().skip(2).map(|(place, _)| *place).collect();
+    let others: Vec<&String> = names.iter().skip(2).collect();
     if !others.is_empty() {
         clauses.push(format!(
             "it is also in {}",
@@ -217,7 +222,10 @@ impl AllergyFindings {
         let by_foods = grouped(&doubts, |(_, warnings)| {
             distinct(warnings.iter().map(|warning| &warning.food))
         });
-        if by_foods.len() >= SENTENCES {
+        // Two long lists of much the same foods are harder to follow than one.
+        let are_long =
+            by_foods.len() > 1 && by_foods.iter().all(|(foods, _)| foods.len() > FOODS_NAMED);
+        if by_foods.len() >= SENTENCES || are_long {
             let all: Vec<_> = doubts
                 .iter()
                 .flat_map(|(_, warnings)| warnings)

@@ -102,7 +102,7 @@ impl<'a> Household<'a> {
             .can_notify
             .ok_or_else(|| self.ask_for(Observation::CanNotify))?
         {
-            self.remark(SENTENCE);
+            self.stress(SENTENCE);
             self.warn(SENTENCE);
         }
         Ok(())

@@ -36,10 +36,23 @@ pub struct Groceries {
     allergy_warnings: Vec<AllergyWarning>,
 }
 
+/// A short list is read out in the order of the aisles. A long one gives its shape.
+fn say_lines(shopping: &Shopping, lines: &[&Listed]) -> String {
+    const READ_OUT: usize = 10;
+    if lines.len() <= READ_OUT {
+        let phrases: Vec<String> = lines.iter().map(|listed| shopping.spoken(listed)).collect();
+        let all = speech::some(&phrases, READ_OUT);
+        if speech::word_count(&all) <= limits::SPOKEN_LIST_WORDS {
+            return all;
+        }
+    }
+    speech::outline(&lines.iter().map(|listed| listed.gist()).collect::<Vec<_>>())
+}
+
 pub fn say_list(shopping: &Shopping, store: Option<&Store>) -> String {
     let lines = shopping.walk(store);
-    let open = lines.iter().filter(|listed| !listed.line.checked);
-    let open: Vec<String> = open.map(|listed| shopping.phrase(listed)).collect();
+    let mut open = lines.clone();
+    open.retain(|listed| !listed.line.checked);
     let list = store.map_or("The list".to_owned(), |store| {
         format!("The list for {}", store.name)
     });
@@ -50,7 +63,7 @@ pub fn say_list(shopping: &Shopping, store: Option<&Store>) -> String {
         (count, _) => format!(
             "{list} has {} to buy: {}.",
             speech::count(count, "thing"),
-            speech::list(&open)
+            say_lines(shopping, &open)
         ),
     }
 }
@@ -182,8 +195,10 @@ impl Shopping {
             wanted: true,
             ..Line::default()
         };
-        home.did(("add", "added"), line.phrase(), "to the list");
-        self.merge(home, same, Listed { line, food })
+        let listed = Listed { line, food };
+        home.did(("add", "added"), listed.line.spoken(), "to the list");
+        home.in_short(listed.gist());
+        self.merge(home, same, listed)
     }
 
     /// Remembers where a food is bought, or a note about it. Empty text takes either away.

@@ -13,11 +13,16 @@ use crate::{
     foods::{
         food::{Food, Foods},
         measure::{Measure, Pack},
+        spoken,
         unit::{self, Amount, Dimension, Unit},
     },
     home::household::Household,
     plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
-    values::{Quantity, Result, limits, speech, text},
+    values::{
+        Quantity, Result, limits,
+        speech::{self, Gist},
+        text,
+    },
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -75,6 +80,18 @@ impl Line {
     /// As the recipes or a person gave it.
     pub fn phrase(&self) -> String {
         unit::sized_phrase(self.amount.as_ref(), self.size.as_ref(), &self.name)
+    }
+
+    /// As [`Line::phrase`], but "2 loaves of bread" for a person's "2 bread".
+    pub fn spoken(&self) -> String {
+        match &self.amount {
+            Some(amount)
+                if self.size.is_none() && self.meals.is_empty() && amount.quantity != 1.into() =>
+            {
+                unit::phrase(Some(&spoken::in_packs(amount, &self.name)), &self.name)
+            }
+            _ => self.phrase(),
+        }
     }
 
     pub fn with_tick(&self, checked: bool, today: Date) -> Self {
@@ -197,6 +214,10 @@ pub struct Listed {
 }
 
 impl Listed {
+    pub fn gist(&self) -> Gist {
+        spoken::gist(&self.food, &self.line.name)
+    }
+
     pub(super) fn shown(&self, purchase: &Purchase) -> LineView {
         let Self { line, food } = self;
         let mut meals: Vec<String> = line.meals.values().cloned().collect();

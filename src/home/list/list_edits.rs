@@ -135,7 +135,7 @@ fn apply(home: &mut Household, shopping: &mut Shopping, edit: &ListEdit) -> Resu
                 home.did(("update", "updated"), &listed.line.name, "on the list")
             }
 
-            Op::Set => home.did(("make it", "made it"), listed.line.phrase(), "on the list"),
+            Op::Set => home.did(("make it", "made it"), listed.line.spoken(), "on the list"),
             Op::PutAway => shopping.put_away(home, &listed)?,
             Op::Remove | Op::Clear => {
                 if edit.op == Op::Clear {
@@ -144,6 +144,7 @@ fn apply(home: &mut Household, shopping: &mut Shopping, edit: &ListEdit) -> Resu
                     Struck::note(home, &listed.line, None)?;
                 }
                 home.did(("take", "took"), &listed.line.name, "off the list");
+                home.in_short(listed.gist());
                 shopping.list.delete(home, &listed.line)?;
             }
             Op::Check | Op::Uncheck => {
@@ -157,6 +158,7 @@ fn apply(home: &mut Household, shopping: &mut Shopping, edit: &ListEdit) -> Resu
                     &listed.line.name,
                     "",
                 );
+                home.in_short(listed.gist());
                 let line = listed.line.with_tick(checked, home.today());
                 shopping.list.save(
                     home,
@@ -236,10 +238,10 @@ fn check_in_part(
     if let Some((amount, bought)) = rest.line.amount.as_mut().zip(seen.line.amount.as_ref()) {
         amount.quantity = &amount.quantity - &bought.quantity;
     }
-    home.did(("put", "put"), shopping.phrase(&seen), "away in the pantry");
+    home.did(("put", "put"), shopping.spoken(&seen), "away in the pantry");
     home.remark(format!(
         "More was added meanwhile, so the list still has {}.",
-        shopping.phrase(&rest)
+        shopping.spoken(&rest)
     ));
     shopping.list.save(home, Some(&listed.line), rest)?;
     shopping.stock(home, Bought::as_listed(seen, home.today()))

@@ -106,6 +106,15 @@ impl Shopping {
         self.purchase(listed).phrase(&listed.line.name)
     }
 
+    /// As [`Shopping::phrase`], where a bare number says what it counts.
+    pub fn spoken(&self, listed: &Listed) -> String {
+        let phrase = self.phrase(listed);
+        if phrase == listed.line.phrase() {
+            return listed.line.spoken();
+        }
+        phrase
+    }
+
     pub fn store_of(&self, listed: &Listed) -> Option<&String> {
         self.habits.get(&listed.food)?.store.as_ref()
     }
@@ -267,7 +276,8 @@ impl Shopping {
 
     /// Moves a line into the pantry, as of the day on which it was ticked.
     pub fn put_away(&mut self, home: &mut Household, listed: &Listed) -> Result<()> {
-        home.did(("put", "put"), self.phrase(listed), "away in the pantry");
+        home.did(("put", "put"), self.spoken(listed), "away in the pantry");
+        home.in_short(listed.gist());
         self.put_away_quietly(home, listed)
     }
 
@@ -299,7 +309,7 @@ impl Shopping {
 
     pub fn advise_freezing(&self, home: &mut Household) {
         if !self.to_freeze.is_empty() {
-            home.remark(format!(
+            home.stress(format!(
                 "Freeze the {}, for later meals.",
                 speech::some(&self.to_freeze, 3)
             ));

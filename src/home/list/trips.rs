@@ -356,7 +356,7 @@ fn say(home: &mut Household, unpacking: &Unpacking, unread: &[String]) {
             .iter()
             .map(|line| text::quoted(&line.replace(['[', ']', '{', '}', '`'], "")))
             .collect();
-        home.remark(format!(
+        home.stress(format!(
             "I couldn't read {}. Tell me what that was, and I'll remember.",
             speech::some(&quoted, 3)
         ));

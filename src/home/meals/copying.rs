@@ -46,7 +46,7 @@ pub(super) fn copy(
         }
         // The recipes may have changed since.
         following::bring_up_to_date(home, &mut again)?;
-        home.did(("plan", "planned"), again.phrase(today), "");
+        again.announce(home);
         home.put(&again.key(), &again)?;
         copied.push(meal.date);
     }

@@ -5,7 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    foods::recipe::{self, Recipe},
+    foods::{
+        recipe::{self, Recipe},
+        spoken,
+    },
     home::{
         family::Member,
         recipes::{
@@ -158,10 +161,23 @@ impl Dish {
 
     /// "leftover Dal", "Omelette for Dana".
     pub fn phrase(&self) -> String {
+        self.phrase_as(&self.title)
+    }
+
+    /// As [`Dish::phrase`], by its short name.
+    pub fn spoken(&self) -> String {
+        self.phrase_as(&self.short_title())
+    }
+
+    pub fn short_title(&self) -> String {
+        spoken::dish_name(&self.title)
+    }
+
+    fn phrase_as(&self, title: &str) -> String {
         let mut phrase = match self.origin {
-            Some(Origin::Leftovers(..)) => format!("leftover {}", self.title),
-            Some(Origin::Freezer) => format!("{} from the freezer", self.title),
-            None => self.title.clone(),
+            Some(Origin::Leftovers(..)) => format!("leftover {title}"),
+            Some(Origin::Freezer) => format!("{title} from the freezer"),
+            None => title.to_owned(),
         };
         if !self.for_members.is_empty() {
             phrase = format!("{phrase} for {}", speech::list(&self.for_members));

@@ -44,7 +44,7 @@ fn point_at_recipes(home: &mut Household, meal: &mut Meal, renamed: &[RecipeCard
                 dish.drop_recipe();
                 home.remark(format!(
                     "{} {when} stays on the plan, with nothing to shop for.",
-                    speech::capitalized(&dish.title)
+                    speech::capitalized(&dish.short_title())
                 ));
             }
             None => {}

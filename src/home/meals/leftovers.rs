@@ -31,7 +31,7 @@ pub(super) fn source(home: &mut Household, day: Date, eaten: (Date, Slot)) -> Re
         Error::invalid("Leftovers must come from an earlier meal. Check the two days.")
     })?;
     if dates::days_between(day, eaten.0) > FRIDGE_DAYS {
-        home.remark(format!(
+        home.stress(format!(
             "Freeze them: cooked food keeps about {FRIDGE_DAYS} days in a fridge."
         ));
     }
@@ -104,7 +104,7 @@ pub fn follow(home: &mut Household) -> Result<()> {
                     dish.origin = None;
                     home.remark(format!(
                         "{} {when} is no longer leftovers, and needs cooking.",
-                        speech::capitalized(&dish.title)
+                        speech::capitalized(&dish.short_title())
                     ));
                 }
             }

@@ -155,11 +155,34 @@ impl Meal {
 
     /// "Burgers with Fries".
     pub fn name(&self) -> String {
-        let others: Vec<String> = self.other_dishes.iter().map(Dish::phrase).collect();
+        self.name_by(Dish::phrase)
+    }
+
+    /// As [`Meal::name`], by the dishes' short names.
+    pub fn spoken_name(&self) -> String {
+        self.name_by(Dish::spoken)
+    }
+
+    fn name_by(&self, say: fn(&Dish) -> String) -> String {
+        let others: Vec<String> = self.other_dishes.iter().map(say).collect();
         if others.is_empty() {
-            return self.main.phrase();
+            return say(&self.main);
         }
-        format!("{} with {}", self.main.phrase(), speech::some(&others, 2))
+        format!("{} with {}", say(&self.main), speech::some(&others, 2))
+    }
+
+    pub fn without_sides(&self) -> Self {
+        Self {
+            other_dishes: Vec::new(),
+            ..self.clone()
+        }
+    }
+
+    /// Adds the planning of this meal to what is said.
+    pub fn announce(&self, home: &mut Household) {
+        let phrase = self.phrase(home.today());
+        home.did(("plan", "planned"), phrase, "");
+        home.in_short(speech::Gist::new("meal", self.main.spoken()));
     }
 
     pub fn phrase(&self, today: Date) -> String {
@@ -168,7 +191,7 @@ impl Meal {
             (_, true) => " (skipped)",
             _ => "",
         };
-        format!("{} {}{standing}", self.name(), self.when(today))
+        format!("{} {}{standing}", self.spoken_name(), self.when(today))
     }
 
     /// Whoever has a dish of their own may not eat what the others share.

@@ -170,7 +170,7 @@ pub(super) fn give_back(home: &mut Household, meal: &mut Meal) -> Result<()> {
     if eating::give_back(home, meal)? {
         home.remark(format!(
             "The ingredients of {} count as still in the pantry.",
-            meal.name()
+            meal.spoken_name()
         ));
     }
     Ok(())
@@ -204,7 +204,7 @@ fn named_dish(home: &mut Household, edit: &MealEdit) -> Result<Dish> {
     if edit.servings.is_some() && dish.recipe.is_some() && dish.servings.is_none() {
         home.remark(format!(
             "{} doesn't say how many it serves, so I can't scale it.",
-            speech::capitalized(&dish.title)
+            speech::capitalized(&dish.short_title())
         ));
     }
     dish.for_members = members(home, edit)?;
@@ -273,7 +273,6 @@ fn scale(edit: &MealEdit, meal: &mut Meal) {
 
 /// Changes a meal and keeps its dishes.
 fn adjust(home: &mut Household, edit: &MealEdit, mut meal: Meal) -> Result<()> {
-    let today = home.today();
     if !meal.cooked {
         // It takes its share again, as it now stands.
         eating::give_back(home, &mut meal)?;
@@ -288,7 +287,7 @@ fn adjust(home: &mut Household, edit: &MealEdit, mut meal: Meal) -> Result<()> {
         }
         None => {}
     }
-    home.did(("plan", "planned"), meal.phrase(today), "");
+    meal.announce(home);
     following::warn_of_meals(home, std::slice::from_ref(&meal))?;
     save(home, edit, &meal)
 }
@@ -300,7 +299,6 @@ fn replace(
     mut meal: Meal,
     loosened: &mut Loosened,
 ) -> Result<()> {
-    let today = home.today();
     meal.guests = edit
         .guests
         .or(present.as_ref().map(|old| old.guests))
@@ -316,7 +314,11 @@ fn replace(
         }
         eating::give_back(home, &mut old)?;
         if !is_same_dish || !old.other_dishes.is_empty() {
-            home.remark(format!("That replaces {}.", old.name()));
+            let name = old.spoken_name();
+            home.remark_on_one(
+                format!("That replaces {name}."),
+                format!("{} comes off the plan.", speech::capitalized(&name)),
+            );
         }
         if is_same_dish {
             loosened.note(home, &old.key())?;
@@ -326,7 +328,7 @@ fn replace(
             loosened.unlink(home, &old)?;
         }
     }
-    home.did(("plan", "planned"), meal.phrase(today), "");
+    meal.announce(home);
     save(home, edit, &meal)
 }
 
@@ -338,7 +340,7 @@ pub fn add_dishes(home: &mut Household, date: Date, slot: Slot, dishes: Vec<Dish
         eating::give_back(home, meal)?;
     }
     for dish in dishes {
-        let phrase = dish.phrase();
+        let phrase = dish.spoken();
         let is_first = present.is_none();
         let meal = present.get_or_insert_with(|| Meal::new(date, slot, dish.clone()));
         let is_it =
@@ -349,7 +351,7 @@ pub fn add_dishes(home: &mut Household, date: Date, slot: Slot, dishes: Vec<Dish
             None => meal.other_dishes.push(dish),
         }
         if is_first {
-            home.did(("plan", "planned"), meal.phrase(today), "");
+            meal.announce(home);
         } else {
             home.did(
                 ("add", "added"),
@@ -442,13 +444,13 @@ fn mark_cooked(home: &mut Household, edit: &MealEdit, mut meal: Meal) -> Result<
     } else if meal.cooked {
         home.remark(format!(
             "{} is already marked as cooked.",
-            speech::capitalized(&meal.name())
+            speech::capitalized(&meal.spoken_name())
         ));
         return Ok(());
     }
     meal.cooked = true;
     meal.skipped = false;
-    home.did(("mark", "marked"), meal.name(), "as cooked");
+    home.did(("mark", "marked"), meal.spoken_name(), "as cooked");
     eating::cook(home, &mut meal)?;
     home.put(&meal.key(), &meal)
 }

@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Meal, meal::MealView};
+use super::{Meal, Slot, meal::MealView};
 use crate::{
     home::household::{AllergyWarning, Household},
     values::{Answer, Error, Result, dates, limits, speech},
@@ -36,6 +36,41 @@ pub fn last_day(from: Date, days: u32, most: u32) -> Result<Date> {
     Ok(dates::plus_days(from, i64::from(days) - 1))
 }
 
+/// A week of dinners is said whole, without their sides if need be. Other meals give way to them.
+pub fn say(meals: &[Meal], today: Date) -> String {
+    const WEEK: usize = 7;
+    /// What is left of a reply by "The plan is" and the count of other meals.
+    const WORDS: usize = 50;
+    let fits = |phrases: &[String]| {
+        phrases.len() <= WEEK && speech::word_count(&speech::some(phrases, WEEK)) <= WORDS
+    };
+    let all: Vec<String> = meals.iter().map(|meal| meal.phrase(today)).collect();
+    let week: Vec<&Meal> = meals
+        .iter()
+        .filter(|meal| meal.slot == Slot::Dinner)
+        .take(WEEK)
+        .collect();
+    if fits(&all) || week.is_empty() {
+        return format!("The plan is {}.", speech::within(&all, WEEK, WORDS));
+    }
+    let mut phrases: Vec<String> = week.iter().map(|meal| meal.phrase(today)).collect();
+    if !fits(&phrases) {
+        phrases = week
+            .iter()
+            .map(|meal| meal.without_sides().phrase(today))
+            .collect();
+    }
+    while phrases.len() > 1 && !fits(&phrases) {
+        phrases.pop();
+    }
+    let dinners = speech::some(&phrases, WEEK);
+    match meals.len() - phrases.len() {
+        0 => format!("The plan is {dinners}."),
+        1 => format!("The plan is {dinners}. There is 1 other meal."),
+        others => format!("The plan is {dinners}. There are {others} other meals."),
+    }
+}
+
 pub fn get(home: &Household, input: Span) -> Result<Answer<Planned>> {
     let from = home.date_or_today(input.from.as_deref())?;
     let today = home.today();
@@ -44,15 +79,7 @@ pub fn get(home: &Household, input: Span) -> Result<Answer<Planned>> {
     let spoken = match (meals.as_slice(), days) {
         ([], 1) => format!("Nothing is planned {}.", dates::spoken(from, today)),
         ([], _) => format!("Nothing is planned for those {days} days."),
-        _ => format!(
-            "The plan is {}.",
-            speech::list(
-                &meals
-                    .iter()
-                    .map(|meal| meal.phrase(today))
-                    .collect::<Vec<_>>()
-            )
-        ),
+        _ => say(&meals, today),
     };
     let findings = Meal::allergies(home, &meals)?;
     Ok(Answer {

@@ -96,7 +96,11 @@ pub(super) fn move_meal(home: &mut Household, meal: Meal, to: Date) -> Result<()
         meal.date = date;
         let when = meal.when(home.today());
         let day = when.trim_start_matches("on ").trim_start_matches("for ");
-        home.did(("move", "moved"), format!("{} to {day}", meal.name()), "");
+        home.did(
+            ("move", "moved"),
+            format!("{} to {day}", meal.spoken_name()),
+            "",
+        );
         home.put(&meal.key(), &meal)?;
     }
     leftovers::follow_moves(home, slot, &days)

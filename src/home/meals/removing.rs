@@ -58,7 +58,7 @@ fn drop_dish(
     meal.other_dishes = dishes;
     home.did(
         ("take", "took"),
-        format!("{} {when}", gone.phrase()),
+        format!("{} {when}", gone.spoken()),
         "off the plan",
     );
     if meal.cooked {
@@ -110,7 +110,7 @@ pub(super) fn skip(
     give_back(home, &mut meal)?;
     meal.cooked = false;
     meal.skipped = true;
-    home.did(("mark", "marked"), meal.name(), "as skipped");
+    home.did(("mark", "marked"), meal.spoken_name(), "as skipped");
     loosened.unlink(home, &meal)?;
     home.put(&meal.key(), &meal)
 }

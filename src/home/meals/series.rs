@@ -111,7 +111,7 @@ impl Series {
         for mut series in ending {
             home.did(
                 ("stop", "stopped"),
-                format!("repeating {}", series.meal.name()),
+                format!("repeating {}", series.meal.spoken_name()),
                 "",
             );
             let last = dates::plus_days(date, -1);

@@ -12,7 +12,7 @@ use crate::{
         limits,
         money::{Currency, Money},
         repeat::Repeat,
-        text,
+        speech, text,
     },
 };
 
@@ -136,6 +136,7 @@ fn apply(home: &mut Household, edit: &BillEdit) -> Result<()> {
                 bill.phrase(today) + &shared.map_or(String::new(), |shared| format!(", {shared}")),
                 "",
             );
+            home.in_short(speech::Gist::new("bill", &bill.name));
             if bill.autopay && bill.due < today {
                 home.alert("That day has passed, so I will record each payment since then.");
             }

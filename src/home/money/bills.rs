@@ -249,7 +249,7 @@ pub fn get(home: &Household, input: Which) -> Result<Answer<Bills>> {
         (count, _) => format!(
             "{}: {}.",
             speech::count(count, "bill"),
-            speech::list(&bills.iter().map(say).collect::<Vec<_>>())
+            speech::phrases(&bills.iter().map(say).collect::<Vec<_>>())
         ),
     };
     let (page, next_cursor) = paging::page(bills, input.cursor.as_deref())?;

@@ -147,6 +147,10 @@ fn add(home: &mut Household, edit: &ExpenseEdit, amount: Money) -> Result<()> {
         .collect::<Vec<_>>()
         .join(", ");
     home.did(("record", "recorded"), phrase, "");
+    home.in_short(speech::Gist::new(
+        "expense",
+        format!("{} for {}", expense.amount, expense.category),
+    ));
     if date > home.today() {
         let today = home.today();
         home.warn(format!(

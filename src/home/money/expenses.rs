@@ -284,7 +284,7 @@ impl Expense {
                 self.date.strftime("%B"),
                 limit.amount
             );
-            home.remark(&sentence);
+            home.stress(&sentence);
             home.warn(sentence);
         }
         Ok(())

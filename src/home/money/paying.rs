@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use super::{Bill, Expense, expenses::PAYING_A_BILL, matching::MOST_DAYS_APART, sharing::Sharing};
 use crate::{
     home::household::{Household, NoFields},
-    values::{Result, dates, money::Money, text},
+    values::{Result, dates, money::Money, speech, text},
 };
 
 /// The most that one bill catches up on at once. The job comes back for the rest.
@@ -54,6 +54,7 @@ pub fn pay(home: &mut Household, bill: Bill, amount: Money, sharing: &Sharing) -
         ..bill.clone()
     };
     home.did(("mark", "marked"), as_paid.phrase(today), "as paid");
+    home.in_short(speech::Gist::new("bill", &bill.name));
     if amount != bill.amount {
         home.alert(format!(
             "The bill was for {}, and nothing of it stays open.",
@@ -65,10 +66,11 @@ pub fn pay(home: &mut Household, bill: Bill, amount: Money, sharing: &Sharing) -
     }
     book(home, &as_paid, today)?;
     if let Some(next) = move_on(home, bill)? {
-        home.remark(format!(
-            "The next is due {}.",
-            dates::spoken(next.due, today)
-        ));
+        let due = dates::spoken(next.due, today);
+        home.remark_on_one(
+            format!("The next is due {due}."),
+            format!("The next for {} is due {due}.", next.name),
+        );
     }
     Ok(())
 }

@@ -15,6 +15,7 @@ use crate::{
     foods::{
         food::Foods,
         measure::{Pack, estimate_warning},
+        spoken,
         unit::{Amount, Dimension, Unit},
     },
     home::household::{Edits, Household, NoFields},
@@ -125,6 +126,7 @@ pub fn apply(
     };
     if edit.op == Op::Remove {
         home.did(("remove", "removed"), &stock.item.name, "from the pantry");
+        home.in_short(stock.gist());
         pantry
             .stocks
             .retain(|kept| kept.item.name != stock.item.name);
@@ -491,9 +493,10 @@ fn add(
     amount.quantity.clone().checked()?;
     home.did(
         ("add", "added"),
-        amount.of(&stock.item.name),
+        spoken::roughly_of(&amount, &stock.item.name),
         "to the pantry",
     );
+    home.in_short(stock.gist());
     let lot = with_details(home, edit, Lot::of(amount))?;
     if stock.receive(home, foods, lot, home.today())? {
         home.warn(estimate_warning(&stock.item.name));
@@ -546,7 +549,12 @@ fn use_up(home: &mut Household, foods: &Foods, stock: &mut Stock, amount: &Amoun
     if drawn.estimated {
         home.warn(estimate_warning(&name));
     }
-    home.did(("take", "took"), amount.of(&name), "out of the pantry");
+    home.did(
+        ("take", "took"),
+        spoken::roughly_of(amount, &name),
+        "out of the pantry",
+    );
+    home.in_short(stock.gist());
     Ok(())
 }
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::stock::{Level, Lot, Pantry, PantryItem, PantryView, Stock};
 use crate::{
-    foods::food::Foods,
+    foods::{food::Foods, spoken},
     home::household::Household,
     values::{Answer, Result, dates, limits, paging, speech, text},
 };
@@ -103,7 +103,7 @@ pub fn say_expiring(expiring: &[(Date, &PantryItem)], today: Date) -> String {
     };
     format!(
         "Use {}.",
-        speech::list(&expiring.iter().map(say).collect::<Vec<_>>())
+        speech::phrases(&expiring.iter().map(say).collect::<Vec<_>>())
     )
 }
 
@@ -185,6 +185,10 @@ pub fn query(home: &Household, input: Query) -> Result<Answer<Found>> {
         all = all.iter().filter_map(|item| kept_in(item, place)).collect();
     }
     let low = low(home, foods, &all);
+    let shape = |items: &[&PantryItem]| {
+        let gist = |item: &&PantryItem| spoken::gist(&foods.food(&item.name), &item.name);
+        speech::outline(&items.iter().map(gist).collect::<Vec<_>>())
+    };
     let names = |items: &[&PantryItem]| {
         speech::list(&items.iter().map(|item| &item.name).collect::<Vec<_>>())
     };
@@ -195,7 +199,7 @@ pub fn query(home: &Household, input: Query) -> Result<Answer<Found>> {
             let items: Vec<_> = all.iter().filter(|item| item.has_some(Date::MIN)).collect();
             match items.as_slice() {
                 [] => (format!("I know of nothing in the {place}."), items),
-                _ => (format!("The {place} has {}.", names(&items)), items),
+                _ => (format!("The {place} has {}.", shape(&items)), items),
             }
         }
         _ if all.is_empty() && place.is_none() => (
@@ -214,7 +218,7 @@ pub fn query(home: &Household, input: Query) -> Result<Answer<Found>> {
                 count => format!(
                     "The pantry has {}: {}.",
                     speech::count(count, "item"),
-                    names(&sure)
+                    shape(&sure)
                 ),
             };
             if !doubtful.is_empty() {
@@ -267,7 +271,7 @@ pub fn query(home: &Household, input: Query) -> Result<Answer<Found>> {
             .cloned();
         let mut kinds = kinds_of(foods, &name, &all, today);
         kinds.retain(|kind| item.as_ref().is_none_or(|item| item.name != kind.name));
-        let of_kinds = speech::list(&kinds.iter().map(|kind| kind.phrase()).collect::<Vec<_>>());
+        let of_kinds = speech::phrases(&kinds.iter().map(|kind| kind.phrase()).collect::<Vec<_>>());
         spoken = match &item {
             Some(item) if item.is_used_up() && !kinds.is_empty() => format!("You have {of_kinds}."),
             Some(item) => say_item(item, low.iter().any(|low| low.name == item.name), today),

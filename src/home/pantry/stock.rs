@@ -14,11 +14,12 @@ use crate::{
     foods::{
         food::{Food, Foods},
         measure::{Measure, Pack},
+        spoken,
         unit::{Amount, Unit},
     },
     home::household::Household,
     plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
-    values::{Quantity, Result, limits, money::Money, text},
+    values::{Quantity, Result, limits, money::Money, speech::Gist, text},
 };
 
 #[derive(
@@ -74,16 +75,6 @@ pub struct PantryItem {
     /// How many meals that nobody marked have used it, since someone last found none to spare.
     #[serde(skip_serializing_if = "num_traits::Zero::is_zero")]
     pub assumed_meals: u8,
-}
-
-/// What meals leave is seldom a round figure.
-fn roughly(amount: &Amount, name: &str) -> String {
-    if amount.quantity.round_to(&Quantity::ratio(1, 100)) == amount.quantity
-        || amount.quantity.as_fraction().is_some()
-    {
-        return amount.of(name);
-    }
-    format!("about {}", amount.for_shopping().of(name))
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -210,11 +201,10 @@ impl PantryItem {
             Some(Level::Plenty) => format!("plenty of {}", self.name),
             Some(Level::Low) => format!("only a little {}", self.name),
             _ if self.lots.is_empty() => format!("no {}", self.name),
-            _ => self
-                .other_amounts()
-                .fold(roughly(&self.total(), &self.name), |said, more| {
-                    format!("{said} plus {more}")
-                }),
+            _ => self.other_amounts().fold(
+                spoken::roughly_of(&self.total(), &self.name),
+                |said, more| format!("{said} plus {}", spoken::roughly(more, &self.name)),
+            ),
         }
     }
 
@@ -359,6 +349,10 @@ pub struct Stock {
 }
 
 impl Stock {
+    pub fn gist(&self) -> Gist {
+        spoken::gist(&self.food, &self.item.name)
+    }
+
     pub fn measure(&self, foods: &Foods, unit: &Unit) -> Measure {
         foods.measure_packed(&self.food, unit, self.item.pack.as_ref())
     }

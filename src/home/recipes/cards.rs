@@ -13,6 +13,7 @@ use crate::{
     foods::{
         ingredient::Ingredient,
         recipe::{self, Recipe, RecipeView},
+        spoken,
     },
     home::household::Household,
     plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
@@ -231,27 +232,34 @@ pub fn get(home: &Household, input: Wanted) -> Result<Answer<Found>> {
     let say = |ingredient: &Ingredient| {
         crate::foods::unit::phrase(ingredient.amount().as_ref(), &ingredient.name)
     };
-    let needs: Vec<String> = recipe
+    let mut foods: Vec<&Ingredient> = recipe
         .ingredients
         .iter()
         .flat_map(Ingredient::foods)
-        .map(say)
         .collect();
+    if foods.len() > limits::SPOKEN_ITEMS {
+        // Only the first few are named, so the chicken must come before the oil.
+        foods.sort_by_cached_key(|food| {
+            spoken::gist(&checker.foods.food(&food.name), &food.name).rank()
+        });
+    }
+    let needs: Vec<String> = foods.into_iter().map(say).collect();
+    let name = spoken::dish_name(&recipe.name);
     let serves = recipe
         .servings
         .map_or(String::new(), |servings| format!(" for {servings}"));
     let mut spoken = match needs.as_slice() {
-        [] => format!("{} lists no ingredients.", recipe.name),
+        [] => format!("{name} lists no ingredients."),
         _ => format!(
             "{}{serves} needs {}.",
-            speech::capitalized(&recipe.name),
-            speech::list(&needs)
+            speech::capitalized(&name),
+            speech::phrases(&needs)
         ),
     };
     spoken.extend(
         recipe
             .total_minutes
-            .map(|minutes| format!(" It takes {}.", speech::count(minutes as usize, "minute"))),
+            .map(|minutes| format!(" It takes {}.", speech::duration(minutes.into()))),
     );
     if wanted.is_some() && recipe.servings.is_none() {
         spoken.push_str(" It doesn't say how many it serves, so I haven't scaled it.");

@@ -5,6 +5,7 @@ use crate::{
     foods::{
         reading::Extras,
         recipe::{READING, Recipe},
+        spoken,
     },
     home::household::Household,
     plan::Gate,
@@ -110,6 +111,7 @@ pub fn store(home: &mut Household, recipe: &Recipe) -> Result<bool> {
         Some(_) => home.did(("update", "updated"), &recipe.name, "in your recipes"),
         None => home.did(("save", "saved"), &recipe.name, "to your recipes"),
     }
+    home.in_short(speech::Gist::new("recipe", spoken::dish_name(&recipe.name)));
     let mut card = RecipeCard::of(recipe, row);
     if let Some(old) = old_card {
         card.keep_own_marks(old);

@@ -142,7 +142,7 @@ pub fn plan(home: &mut Household, contents: Contents) -> Result<Imported> {
         ));
     }
     if unusable > 0 {
-        home.remark(match result.statement {
+        home.stress(match result.statement {
             Some(_) => format!(
                 "I left out {} with no booked payment.",
                 speech::count(unusable, "line")

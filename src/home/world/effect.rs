@@ -121,6 +121,7 @@ impl plan::Effect for Effect {
             verb,
             object: device.called(),
             place,
+            gist: None,
         }
     }
 
@@ -283,7 +284,7 @@ pub fn report(
         )
     }));
     sentences.extend(
-        (!done.is_empty()).then(|| format!("{}.", speech::capitalized(&speech::list(&done)))),
+        (!done.is_empty()).then(|| format!("{}.", speech::capitalized(&speech::phrases(&done)))),
     );
     if !measured.is_empty() {
         let promised = fields.get("projectedReductionKw").and_then(Value::as_f64);

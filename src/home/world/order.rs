@@ -5,9 +5,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::effect::{EffectResult, Verdict};
-use crate::values::{
-    money::Money,
-    speech::{self, SpokenAction},
+use crate::{
+    foods::{
+        spoken,
+        unit::{Amount, Unit},
+    },
+    values::{
+        money::Money,
+        speech::{self, SpokenAction},
+    },
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -30,6 +36,18 @@ impl Line {
         } else {
             format!("{} {}", self.quantity, self.name)
         }
+    }
+
+    /// "2 bags of popcorn".
+    fn spoken(&self) -> String {
+        if self.quantity == 1 {
+            return self.name.clone();
+        }
+        let amount = Amount {
+            quantity: self.quantity.into(),
+            unit: Unit::default(),
+        };
+        spoken::roughly_of(&amount, &self.name)
     }
 
     pub fn view(&self) -> Value {
@@ -69,18 +87,20 @@ impl Order {
     }
 
     pub fn spoken_action(&self, shop: &Shop) -> SpokenAction {
-        let things = speech::some(&self.lines.iter().map(Line::phrase).collect::<Vec<_>>(), 4);
+        let things = speech::some(&self.lines.iter().map(Line::spoken).collect::<Vec<_>>(), 4);
         if shop.is_link {
             SpokenAction {
                 verb: ("hand", "handed"),
                 object: things,
                 place: format!("to {}", shop.name),
+                gist: None,
             }
         } else {
             SpokenAction {
                 verb: ("order", "ordered"),
                 object: things,
                 place: format!("from {}", shop.name),
+                gist: None,
             }
         }
     }

@@ -102,7 +102,7 @@ impl<'r, 'h> Run<'r, 'h> {
 
     /// A step that is left out for a reason which people would want to hear.
     fn skip_aloud(&mut self, tool: &str, why: String) {
-        self.home.remark(&why);
+        self.home.stress(&why);
         self.note(tool, StepStatus::Skipped, why);
     }
 
@@ -149,7 +149,7 @@ impl<'r, 'h> Run<'r, 'h> {
                 Err(error)
             }
             Err(error) => {
-                self.home.remark(format!("I couldn't get {what}."));
+                self.home.stress(format!("I couldn't get {what}."));
                 self.note(
                     tool,
                     StepStatus::Skipped,
@@ -267,13 +267,13 @@ impl<'r, 'h> Run<'r, 'h> {
                     ""
                 }
             );
-            self.home.remark(&none);
+            self.home.stress(&none);
             self.note("media_search", StepStatus::Skipped, why(&none));
             return Ok(());
         };
         let choice = found.labelled(format!("My pick is {}.", best.said(medium)));
         self.note("media_search", status, why(&choice));
-        self.home.remark(choice);
+        self.home.stress(choice);
         self.outcome
             .push(format!("picked the {noun} {} to {verb}", best.title));
         self.picks = fit;

@@ -22,7 +22,7 @@ const KINDS: usize = 12;
 pub fn order(run: &mut Run) -> Result<()> {
     if let Some(curfew) = run.is_after_curfew() {
         run.home
-            .remark("Snacks have to wait until the curfew ends.");
+            .stress("Snacks have to wait until the curfew ends.");
         run.note(
             ORDER_PLACE.name,
             StepStatus::Skipped,

@@ -168,6 +168,7 @@ pub fn check_result(tool: &str, result: &Value) -> Value {
         "{result}"
     );
     check_voice(text(&data["spoken"]));
+    super::voice::check_length(text(&data["spoken"]));
     let complaint = {
         let mut validators = VALIDATORS.lock().unwrap();
         let validator = validators

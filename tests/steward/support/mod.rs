@@ -4,8 +4,10 @@ pub mod browser;
 pub mod home_assistant;
 pub mod http;
 pub mod lambda;
+pub mod messy;
 pub mod services;
 pub mod table;
+pub mod voice;
 
 use std::{
     collections::BTreeMap,

@@ -10,6 +10,7 @@ mod oven;
 use super::{Source, Step};
 use crate::{
     foods::recipe::{Correction, Recipe},
+    foods::spoken,
     home::{
         family::Policy,
         household::{
@@ -210,7 +211,7 @@ fn add(
             .collect();
         home.remark(format!(
             "I chose the {chosen} for {}, and not the {}.",
-            recipe.name,
+            spoken::dish_name(&recipe.name),
             speech::choices(&others)
         ));
     }

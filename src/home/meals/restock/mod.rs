@@ -119,14 +119,15 @@ pub fn restock(home: &mut Household, input: Request) -> Result<Restocked> {
             speech::some(&result.unneeded_lines, 2)
         ));
     }
+    if input.days.is_none() && !meals.is_empty() {
+        report::mention_later_meals(home, last)?;
+    }
     questions::in_order_of_asking(&mut result.check_first);
     // One answer settles it. The rest stay on the list.
     if answers.is_empty() {
         questions::ask(home, &result.check_first);
     }
-    if input.days.is_none() && !meals.is_empty() {
-        report::mention_later_meals(home, last)?;
-    }
+
     let today = home.today();
     if from > today
         && Meal::between(home, today, dates::plus_days(from, -1))?
@@ -222,7 +223,7 @@ impl Restocked {
         let buy = shopping.purchase(listed).view(&listed.line.name);
         self.additions.push(Addition {
             phrase: buy.text.clone(),
-            food: listed.food.clone(),
+            gist: listed.gist(),
             is_likely_there,
         });
         self.added.push(Row {

@@ -1,7 +1,7 @@
 //! What a restock says: a row of figures with a reason for each food, and remarks on the whole.
 
 use crate::{
-    foods::{food::Food, table::Place},
+    foods::table::Place,
     home::{list::shelf::BuyView, pantry::stock::Stock},
     values::limits::SPOKEN_ITEMS,
 };
@@ -18,8 +18,14 @@ use crate::{
         unit::{Amount, Unit},
     },
     home::{household::Household, meals::Meal, pantry::stock::Level},
-    values::{Quantity, Result, dates, speech},
+    values::{
+        Quantity, Result, dates,
+        speech::{self, Gist},
+    },
 };
+
+/// For naming the meals that have no recipe, which a restock only mentions.
+const UNWRITTEN_WORDS: usize = 12;
 
 /// One food. Every quantity is in `unit`; null means that it is not measured.
 #[derive(Clone, Serialize, JsonSchema)]
@@ -229,42 +235,13 @@ fn advise_freezing(home: &mut Household, families: &[Family]) {
 
 /// Names what matters first: the meat and vegetables, and not the paprika.
 pub fn say_additions(home: &mut Household, mut added: Vec<Addition>) {
-    const BY_IMPORTANCE: [&str; 9] = [
-        "meat",
-        "fish",
-        "produce",
-        "chilled",
-        "dairy",
-        "bakery",
-        "dry goods",
-        "frozen",
-        "cans and jars",
-    ];
-    added.sort_by_key(|one| {
-        let rank = BY_IMPORTANCE
-            .iter()
-            .position(|aisle| *aisle == one.food.aisle);
-        let is_a_seasoning = one
-            .food
-            .head
-            .is_some_and(|head| head.is_a("herbs") || head.is_a("garlic"));
-        (one.is_likely_there, rank.is_none() || is_a_seasoning, rank)
-    });
-    let sure = added.iter().filter(|one| !one.is_likely_there).count();
-    // Cupboard foods are named by the question that follows.
-    let named = if sure == 0 || sure + 1 == added.len() {
-        added.len()
-    } else {
-        sure
-    };
-    let phrases: Vec<&String> = added.iter().map(|one| &one.phrase).collect();
-    if !phrases.is_empty() {
-        home.did_first(
-            ("add", "added"),
-            speech::some(&phrases, named.min(SPOKEN_ITEMS)),
-            "to the list",
-        );
+    added.sort_by_key(|one| (one.is_likely_there, one.gist.rank()));
+    let count = added.len();
+    for one in added {
+        home.did(("add", "added"), one.phrase, "to the list");
+        home.in_short(one.gist);
     }
+    home.tell_first(count);
 }
 
 /// Someone who has planned a week must not take two days' shopping for all of it.
@@ -272,7 +249,7 @@ pub fn mention_later_meals(home: &mut Household, last: Date) -> Result<()> {
     let mut later = Meal::between(home, dates::plus_days(last, 1), dates::plus_days(last, 5))?;
     later.retain(|meal| meal.takes_ingredients() && meal.is_to_come(last));
     if !later.is_empty() {
-        home.remark(format!(
+        home.stress(format!(
             "That is for two days, and leaves out {}.",
             speech::count(later.len(), "later meal")
         ));
@@ -282,7 +259,7 @@ pub fn mention_later_meals(home: &mut Household, last: Date) -> Result<()> {
 
 pub struct Addition {
     pub phrase: String,
-    pub food: Food,
+    pub gist: Gist,
     pub is_likely_there: bool,
 }
 
@@ -310,9 +287,9 @@ pub fn comment(home: &mut Household, meals: &[Meal], families: &[Family], result
         );
     }
     if !unknown.is_empty() {
-        home.remark(format!(
+        home.stress(format!(
             "There is no recipe to check for {}.",
-            speech::list(&unknown)
+            speech::within(&unknown, SPOKEN_ITEMS, UNWRITTEN_WORDS)
         ));
     }
     let struck = families

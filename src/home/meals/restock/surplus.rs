@@ -116,6 +116,7 @@ impl Surplus {
     pub fn drop(self, home: &mut Household, shopping: &mut Shopping) -> Result<()> {
         let Some(needed) = self.needed else {
             home.did(("take", "took"), &self.listed.line.name, "off the list");
+            home.in_short(self.listed.gist());
             return shopping.list.take(home, &self.listed.line);
         };
         let mut smaller = self.listed.clone();
