@@ -85,8 +85,7 @@ impl Workspace<'_> {
         self.require(requirement.gate, requirement.rule);
         self.notes.may_open |= requirement.may_open;
         if let Some(explanation) = requirement.explanation {
-            self.notes
-                .remark(explanation.clone(), Weight::Required, None);
+            self.insist(&explanation);
             self.assume(explanation);
         }
     }
@@ -138,8 +137,13 @@ impl Workspace<'_> {
         self.notes.remark(sentence.into(), Weight::Ordinary, None);
     }
 
-    /// A remark that the actions are shortened to make room for: a question, or something that the
-    /// listener would otherwise take for done.
+    /// A short remark that is always said, since a yes depends on it: a price, or a question.
+    pub fn insist(&mut self, sentence: impl Into<String>) {
+        self.notes.remark(sentence.into(), Weight::Required, None);
+    }
+
+    /// A remark that the actions are shortened to make room for: something that the listener would
+    /// otherwise take for done.
     pub fn stress(&mut self, sentence: impl Into<String>) {
         self.notes.remark(sentence.into(), Weight::Important, None);
     }

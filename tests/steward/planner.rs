@@ -28,7 +28,7 @@ fn a_proposal_is_one_action_that_only_a_person_commits() {
     );
     let trace = ["mealplan_get", "mealplan_propose", "restock_for_meals"]
         .map(|tool| json!({ "tool": tool }));
-    let spoken = "~ tomorrow and add 4 chicken thighs";
+    let spoken = "~ tomorrow and add 6 things to the list: chicken thighs";
     expect(
         &proposal,
         json!({ "mode": "mock", "gate": "person", "expiresAt": "2027-03-11T01:00:00Z", "trace": trace, "spoken": spoken }),

@@ -92,5 +92,8 @@ fn a_long_routine_keeps_its_door_and_its_warnings_and_the_rest_can_be_read() {
         allergy,
     );
     let unspoken = news["warnings"].to_string();
-    assert!(unspoken.contains("Mortgage on the house"), "{unspoken}");
+    assert!(
+        unspoken.contains("chores to do: clean out the gutters"),
+        "{unspoken}"
+    );
 }

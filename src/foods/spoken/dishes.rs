@@ -2,7 +2,7 @@
 //!
 //! Words are only taken away, so whoever repeats the short name still finds the recipe.
 
-use crate::values::speech;
+use crate::{foods::table, values::speech};
 
 /// A title this short is said with its sides: "Pasta with ham".
 const SHORT_WORDS: usize = 4;
@@ -45,14 +45,25 @@ fn after_opening(title: &str) -> Option<&str> {
     })
 }
 
-/// A headline's capitals go from the words that are foods. Others may be names, as "Tuscan" is.
+/// "Tuscan", "Nana's", "BBQ", and what the food table itself writes with a capital.
+fn is_a_name(word: &str) -> bool {
+    const NAMES: [&str; 6] = ["Brussels", "Cajun", "French", "Greek", "Swiss", "Thai"];
+    const ENDINGS: [&str; 5] = ["an", "ese", "ish", "'s", "’s"];
+    if let Some(facts) = table::named(word) {
+        return facts.name().starts_with(char::is_uppercase);
+    }
+    let has_a_names_ending = word.len() > 5 && ENDINGS.iter().any(|ending| word.ends_with(ending));
+    has_a_names_ending || NAMES.contains(&word) || word == word.to_uppercase()
+}
+
 fn in_sentence_case(title: &str) -> String {
     let mut words = Vec::new();
     for word in title.split(' ') {
-        let lower = word.to_lowercase();
-        let is_common = crate::foods::table::named(word)
-            .is_some_and(|facts| !facts.name().starts_with(char::is_uppercase));
-        words.push(if is_common { lower } else { word.to_owned() });
+        words.push(if is_a_name(word) {
+            word.to_owned()
+        } else {
+            word.to_lowercase()
+        });
     }
     speech::capitalized(&words.join(" "))
 }
@@ -100,16 +111,16 @@ mod tests {
             ("How to make Pulled Pork", "Pulled pork"),
             ("The Best Easy Thai Beef Recipe (+Video)", "Thai beef"),
             ("Herb chicken with sprouts and pilaf", "Herb chicken"),
-            ("Leek Soup | A Cook's Diary", "Leek Soup"),
+            ("Leek Soup | A Cook's Diary", "Leek soup"),
+            ("Easy Creamy Tuscan BBQ Beans", "Creamy Tuscan BBQ beans"),
             ("Pasta with ham", "Pasta with ham"),
             ("Toad in the hole", "Toad in the hole"),
             ("Nana's Chili", "Nana's Chili"),
             ("Easy", "Easy"),
             ("麻婆豆腐 (辣)", "麻婆豆腐"),
         ] {
-            assert!(dish_name(title).eq_ignore_ascii_case(want), "{title}");
+            assert_eq!(dish_name(title), want);
         }
-        assert_eq!(dish_name("How to make Pulled Pork"), "Pulled pork");
     }
 
     #[test]

@@ -46,7 +46,7 @@ mod tests {
             ("bananas", Sort::Fruit),
             ("garlic", Sort::Staple),
             ("paprika", Sort::Staple),
-            ("birthday card for Jo", Sort::Other),
+            ("zorblax", Sort::Other),
         ] {
             assert_eq!(sort_of(&Food::named(name), name), sort, "{name}");
         }

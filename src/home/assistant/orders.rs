@@ -262,7 +262,7 @@ pub fn place(home: &mut Household, input: Request) -> Result<Placed> {
         shop: home.shop()?,
     };
     let earlier = home.dated::<Order>(date, date)?;
-    home.stress(format!("The basket comes to {}.", order.sum()));
+    home.insist(format!("The basket comes to {}.", order.sum()));
 
     match order.shop.clone() {
         Some(shop) => home.cause(Effect {

@@ -56,7 +56,7 @@ pub fn sections(home: &Household, detail: Detail, topics: &[Source]) -> Result<V
 }
 
 /// Every section's headline that there is room for. Then, most urgent first, the whole section in
-/// its place, while the reply keeps to its words and to five things.
+/// its place, while the reply keeps to its words and to five things. What failed is always told.
 fn say(sections: &[Section]) -> String {
     if sections.is_empty() {
         return "All is quiet: nothing is planned, low or due.".into();
@@ -71,7 +71,7 @@ fn say(sections: &[Section]) -> String {
         let words_then = words - speech::word_count(said) + speech::word_count(&section.text);
         let items_then = items + section.items_named;
         let fits = words_then <= limits::SPOKEN_WORDS && items_then <= limits::SPOKEN_ITEMS;
-        if fits || sections.len() == 1 {
+        if fits || sections.len() == 1 || section.source == Source::Problems {
             *said = &section.text;
             words = words_then;
             items = items_then;

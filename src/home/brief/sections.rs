@@ -290,7 +290,7 @@ fn reminders(home: &Household, days_ahead: i64) -> Result<Report> {
     };
     let headline = format!(
         "You have {} coming up.",
-        speech::count(coming.len(), "reminder")
+        speech::count(reminders::without_repeats(&coming).len(), "reminder")
     );
     Ok(Report {
         urgency,

@@ -392,15 +392,24 @@ pub struct Reminders {
     next_cursor: Option<String>,
 }
 
-/// One that repeats is named once, at its next time.
-pub fn say(all: &[(ZonedDateTime, Reminder)], today: jiff::civil::Date) -> String {
-    let mut seen = std::collections::BTreeSet::new();
-    let mut phrases = Vec::new();
-    for (at, reminder) in all {
-        if reminder.repeat.is_none() || seen.insert((&reminder.text, &reminder.member)) {
-            phrases.push(reminder.phrase(at, today));
-        }
+/// Where there are too many times to name, one that repeats counts once, at its next.
+pub fn without_repeats(all: &[(ZonedDateTime, Reminder)]) -> Vec<&(ZonedDateTime, Reminder)> {
+    if all.len() <= limits::SPOKEN_ITEMS {
+        return all.iter().collect();
     }
+    let mut seen = std::collections::BTreeSet::new();
+    all.iter()
+        .filter(|(_, reminder)| {
+            reminder.repeat.is_none() || seen.insert((&reminder.text, &reminder.member))
+        })
+        .collect()
+}
+
+pub fn say(all: &[(ZonedDateTime, Reminder)], today: jiff::civil::Date) -> String {
+    let phrases: Vec<String> = without_repeats(all)
+        .iter()
+        .map(|(at, reminder)| reminder.phrase(at, today))
+        .collect();
     if phrases.is_empty() {
         return "There are no reminders then.".into();
     }

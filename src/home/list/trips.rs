@@ -16,6 +16,7 @@ use super::{
 use crate::{
     foods::{
         receipt::{self, Receipt},
+        spoken,
         unit::Amount,
     },
     home::{
@@ -449,11 +450,12 @@ pub fn record(home: &mut Household, input: Homecoming) -> Result<Recorded> {
         few @ ([_] | [_, _] | [_, _, _]) => {
             home.did(("put away", "put away"), speech::list(few), "")
         }
-        many => home.did(
-            ("put away", "put away"),
-            speech::count(many.len(), "thing"),
-            "",
-        ),
+        many => {
+            let gist = |name: &String| spoken::gist(&unpacking.shopping.foods.food(name), name);
+            let outline = speech::outline(&many.iter().map(gist).collect::<Vec<_>>());
+            let count = speech::count(many.len(), "thing");
+            home.did(("put away", "put away"), format!("{count}: {outline}"), "")
+        }
     }
 
     match input.total.or(read.total).filter(|total| *total != 0.0) {

@@ -315,9 +315,10 @@ fn replace(
         eating::give_back(home, &mut old)?;
         if !is_same_dish || !old.other_dishes.is_empty() {
             let name = old.spoken_name();
+            let when = old.when(home.today());
             home.remark_on_one(
                 format!("That replaces {name}."),
-                format!("{} comes off the plan.", speech::capitalized(&name)),
+                format!("That replaces {name} {when}."),
             );
         }
         if is_same_dish {

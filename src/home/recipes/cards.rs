@@ -240,7 +240,11 @@ pub fn get(home: &Household, input: Wanted) -> Result<Answer<Found>> {
     if foods.len() > limits::SPOKEN_ITEMS {
         // Only the first few are named, so the chicken must come before the oil.
         foods.sort_by_cached_key(|food| {
-            spoken::gist(&checker.foods.food(&food.name), &food.name).rank()
+            match spoken::gist(&checker.foods.food(&food.name), &food.name).sort {
+                Some(speech::Sort::Main(_)) => 0,
+                Some(speech::Sort::Vegetable) => 1,
+                _ => 2,
+            }
         });
     }
     let needs: Vec<String> = foods.into_iter().map(say).collect();

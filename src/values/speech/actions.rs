@@ -6,7 +6,7 @@
 
 use super::{
     Gist, count, join, join_phrases,
-    outline::{NAMED_IN_FULL, outline_in},
+    outline::{NAMED_BARE, NAMED_IN_FULL, outline_in},
     word_count,
 };
 use crate::values::limits::{SPOKEN_ITEMS, SPOKEN_WORDS};
@@ -50,7 +50,7 @@ impl Clause {
                 let bare_verb = without_noun(verb);
                 let counted = placed(format!("{bare_verb} {}", count(all.len(), noun)));
                 wordings.push(counted.clone());
-                for most in 2..=NAMED_IN_FULL {
+                for most in 2..=NAMED_BARE {
                     wordings.push(format!("{counted}: {}", outline_in(gists, most)));
                 }
                 if all.len() <= NAMED_IN_FULL && bare_verb == verb {

@@ -58,7 +58,8 @@ fn fitting(items: &[impl AsRef<str>], most: usize, words: usize) -> usize {
 /// Phrases with commas of their own are kept apart by semicolons, which a voice pauses longer on.
 fn join_phrases(items: &[impl AsRef<str>], most: usize) -> String {
     let mut said: Vec<&str> = items.iter().take(most).map(AsRef::as_ref).collect();
-    if items.len() == 1 || !said.iter().any(|phrase| phrase.contains(", ")) {
+    let has_a_pause = |phrase: &&str| phrase.contains(", ") && !phrase.ends_with([')', '”']);
+    if items.len() == 1 || !said.iter().any(has_a_pause) {
         return join(items, most, "and");
     }
     let more = format!("{} more", items.len() - said.len());

@@ -5,6 +5,10 @@ use super::some;
 
 /// A week of dinners. With more things than this, no listener keeps them apart.
 pub(super) const NAMED_IN_FULL: usize = 7;
+/// Bare names are quicker to follow.
+pub(super) const NAMED_BARE: usize = 10;
+/// In a shape, which is then about twenty words long.
+const PARTS: usize = 7;
 const MAINS_NAMED: usize = 4;
 /// With no main food among them, the first few are named, so that the shape is not only numbers.
 const LEADERS_NAMED: usize = 3;
@@ -78,12 +82,14 @@ fn shape(mut gists: Vec<&Gist>, most: usize) -> String {
         let named = LEADERS_NAMED.min(most - 1).min(unnamed.len());
         leaders.extend(unnamed.drain(..named));
         parts.extend(leaders.iter().map(|gist| gist.name.clone()));
+        parts.dedup();
     }
 
     let of_sort = |sort: Sort| -> Vec<&Gist> {
         let is_of_it = |gist: &&Gist| gist.sort.as_ref() == Some(&sort);
         unnamed.iter().copied().filter(is_of_it).collect()
     };
+    let staples = of_sort(Sort::Staple).len();
     let mut left = unnamed.len();
     for (sort, plural) in [
         (Sort::Vegetable, "vegetables"),
@@ -94,8 +100,9 @@ fn shape(mut gists: Vec<&Gist>, most: usize) -> String {
         let is_begun = leaders.iter().any(|gist| gist.sort.as_ref() == Some(&sort));
         let more = if is_begun { " more" } else { "" };
         let members = of_sort(sort);
-        // The last part is kept for whatever is left.
-        if members.is_empty() || (parts.len() + 1 >= most && members.len() < left) {
+        // The last parts are kept for the staples, and for whatever else is left.
+        let kept = usize::from(staples > 0) + usize::from(left > staples + members.len());
+        if members.is_empty() || parts.len() + kept >= most {
             continue;
         }
         left -= members.len();
@@ -104,7 +111,6 @@ fn shape(mut gists: Vec<&Gist>, most: usize) -> String {
             many => format!("{}{more} {plural}", in_words(many.len())),
         });
     }
-    let staples = of_sort(Sort::Staple).len();
     let others = left - staples;
     let has_room_for_both = parts.len() + 2 <= most;
     if staples > 1 && others == 0 {
@@ -127,15 +133,23 @@ fn other_things(number: usize) -> String {
 /// few of anything else.
 pub(super) fn outline_in(gists: &[&Gist], most: usize) -> String {
     if gists.len() > most && most > 1 && gists.iter().all(|gist| gist.sort.is_some()) {
-        return shape(gists.to_vec(), most);
+        return shape(gists.to_vec(), most.min(PARTS));
     }
-    let names: Vec<&String> = gists.iter().map(|gist| &gist.name).collect();
-    some(&names, most)
+    let mut names: Vec<&String> = gists.iter().map(|gist| &gist.name).collect();
+    names.dedup();
+    some(
+        &names,
+        if names.len() > most {
+            most.min(PARTS)
+        } else {
+            most
+        },
+    )
 }
 
 /// Their names, or the shape of more than a listener could follow.
 pub fn outline(gists: &[Gist]) -> String {
-    outline_in(&Vec::from_iter(gists), NAMED_IN_FULL)
+    outline_in(&Vec::from_iter(gists), NAMED_BARE)
 }
 
 #[cfg(test)]
@@ -176,12 +190,14 @@ mod tests {
     fn with_no_main_food_the_first_few_are_named() {
         let shopping = things(&[
             ("bread", Sort::Other, 2),
-            ("leek", Sort::Vegetable, 6),
+            ("leek", Sort::Vegetable, 1),
+            ("kale", Sort::Vegetable, 1),
+            ("okra", Sort::Vegetable, 7),
             ("milk", Sort::Dairy, 1),
         ]);
         assert_eq!(
             outline(&shopping),
-            "leek, leek, leek, three more vegetables, milk and two other things"
+            "leek, kale, okra, six more vegetables, milk and two other things"
         );
     }
 }

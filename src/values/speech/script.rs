@@ -11,9 +11,9 @@ const ACTION_WORDS: usize = 48;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Weight {
-    /// Part of what a person agrees to.
+    /// A yes depends on it: a price, a question, or the reason for a gate.
     Required,
-    /// A question, or something that the listener would otherwise take for done.
+    /// Something that the listener would otherwise take for done.
     Important,
     Ordinary,
 }

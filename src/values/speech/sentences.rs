@@ -24,7 +24,8 @@ pub fn sentences(speech: &str) -> Vec<&str> {
                 let (before, after) = speech.split_at(position);
                 let next = after.get(1..).and_then(|rest| rest.strip_prefix(' '));
                 let starts_anew = next.is_some_and(|next| !next.starts_with(char::is_lowercase));
-                if starts_anew && !before.rsplit(' ').next().is_some_and(is_abbreviation) {
+                let last_word = before.rsplit(' ').next().unwrap_or_default();
+                if starts_anew && !(mark == '.' && is_abbreviation(last_word)) {
                     found.extend(speech.get(start..=position));
                     start = position + 2;
                 }

@@ -110,12 +110,12 @@ pub fn ask(home: &mut Household, questions: &[Question]) {
     let asked: Vec<&Question> = questions.iter().take(limits::SPOKEN_ITEMS).collect();
     let names: Vec<&String> = asked.iter().map(|question| &question.name).collect();
     if asked.iter().any(|question| question.why == Why::Doubtful) {
-        home.stress(format!(
+        home.insist(format!(
             "Do you still have enough {}?",
             speech::choices(&names)
         ));
     } else if !asked.is_empty() {
-        home.stress(format!("Do you already have {}?", speech::choices(&names)));
+        home.insist(format!("Do you already have {}?", speech::choices(&names)));
     }
 }
 
