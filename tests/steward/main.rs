@@ -35,6 +35,7 @@ mod reminders;
 mod restock;
 mod screens;
 mod serving;
+mod speech;
 mod statements;
 mod storage;
 mod support;

@@ -392,20 +392,37 @@ pub struct Reminders {
     next_cursor: Option<String>,
 }
 
+/// Where there are too many times to name, one that repeats counts once, at its next.
+pub fn without_repeats(all: &[(ZonedDateTime, Reminder)]) -> Vec<&(ZonedDateTime, Reminder)> {
+    if all.len() <= limits::SPOKEN_ITEMS {
+        return all.iter().collect();
+    }
+    let mut seen = std::collections::BTreeSet::new();
+    all.iter()
+        .filter(|(_, reminder)| {
+            reminder.repeat.is_none() || seen.insert((&reminder.text, &reminder.member))
+        })
+        .collect()
+}
+
 pub fn say(all: &[(ZonedDateTime, Reminder)], today: jiff::civil::Date) -> String {
-    match all
+    let phrases: Vec<String> = without_repeats(all)
         .iter()
         .map(|(at, reminder)| reminder.phrase(at, today))
-        .collect::<Vec<_>>()
-        .as_slice()
-    {
-        [] => "There are no reminders then.".into(),
-        phrases => format!(
-            "{}: {}.",
-            speech::count(phrases.len(), "reminder"),
-            speech::list(phrases)
-        ),
+        .collect();
+    if phrases.is_empty() {
+        return "There are no reminders then.".into();
     }
+    let repeats = if all.len() > phrases.len() {
+        " That leaves out repeats."
+    } else {
+        ""
+    };
+    format!(
+        "{}: {}.{repeats}",
+        speech::count(phrases.len(), "reminder"),
+        speech::phrases(&phrases)
+    )
 }
 
 pub fn get(home: &Household, input: Span) -> Result<Answer<Reminders>> {

@@ -125,6 +125,7 @@ impl plan::Effect for Effect {
             verb,
             object: device.called(),
             place,
+            gist: None,
         }
     }
 
@@ -280,7 +281,7 @@ pub fn report(
         sentences.push(format!("Home Assistant said “{refusal}”."));
     }
     sentences.extend(
-        (!done.is_empty()).then(|| format!("{}.", speech::capitalized(&speech::list(&done)))),
+        (!done.is_empty()).then(|| format!("{}.", speech::capitalized(&speech::phrases(&done)))),
     );
     if let Some(shift) = ShiftResult::of(effects, outcomes, fields) {
         sentences.push(shift.sentence());
