@@ -15,6 +15,11 @@ Parameters:
     Default: 1024
     MinValue: 256
     Description: MB for the endpoint. Lambda gives CPU in proportion, and a cold call needs it
+  TickMemorySize:
+    Type: Number
+    Default: 128
+    MinValue: 128
+    Description: MB for the tick, which sets its share of a core. Give it 1769, a whole one, for thousands of households
   LogRetentionDays:
     Type: Number
     Default: 30
@@ -321,7 +326,7 @@ Resources:
       CodeUri: .
       Role: !GetAtt TickRole.Arn
       Timeout: 55
-      MemorySize: 128
+      MemorySize: !Ref TickMemorySize
       LoggingConfig: { LogGroup: !Ref TickLogs }
       Environment:
         Variables:

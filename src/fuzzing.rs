@@ -176,7 +176,7 @@ pub fn fuzz(target: &str, bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
     match target {
         "ingredients" => ingredient(&text) && (!text.contains('\n') || shopping(&text)),
-        "recipes" | "sheets" => file(bytes),
+        "recipes" | "sheets" | "statements" | "calendars" => file(bytes),
         "steps" => steps(&text),
         "times" => times(&text),
         "sentences" => {

@@ -77,6 +77,8 @@ impl Food {
         // Every request reads the same few thousand names, and an odd one takes many look-ups.
         static READ: LazyLock<quick_cache::sync::Cache<String, Food>> =
             LazyLock::new(|| quick_cache::sync::Cache::new(NAMES_REMEMBERED));
+        // The same whether or not it is remembered, which differs from one instance to the next.
+        crate::values::work::spend(1 + name.len() / 20);
         if let Some(food) = READ.get(name) {
             return food;
         }

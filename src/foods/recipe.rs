@@ -77,7 +77,7 @@ pub struct RecipeView {
     servings: Option<u32>,
     total_minutes: Option<u32>,
     ingredients: Vec<IngredientView>,
-    steps: Vec<Step>,
+    pub steps: Vec<Step>,
     tags: Vec<String>,
     description: Option<String>,
     source: Option<String>,

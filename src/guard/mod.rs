@@ -6,6 +6,7 @@
 
 pub mod actions;
 pub mod audit;
+pub mod budget;
 mod commit;
 pub mod connections;
 pub mod credentials;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Caller, Command, Guard,
+    Caller, Command, Guard, budget,
     credentials::moving::Moving,
     effects::{self, UnfinishedEffects},
     observing,
@@ -12,7 +12,7 @@ use crate::{
     home::household::{Household, Needs, Observation, Observations, Plan},
     plan::{Doc, RowId, asker::Asker},
     store::Loaded,
-    values::{Error, Result},
+    values::{self, Error, Result},
 };
 
 /// How often planning may ask for more than rows before that counts as a bug.
@@ -77,11 +77,12 @@ impl<'a> Planning<'a> {
         let now = self.guard.now();
         let mut rounds = 0;
         while rounds < MOST_ROUNDS {
-            let needs =
-                match Household::run(&self.loaded.snapshot, &self.observations, now, asker, work) {
-                    Ok(result) => return Ok(result),
-                    Err(needs) => needs,
-                };
+            let run =
+                || Household::run(&self.loaded.snapshot, &self.observations, now, asker, work);
+            let needs = match values::work::within(budget::left(), run) {
+                Ok(result) => return Ok(result),
+                Err(needs) => needs,
+            };
             let revision = self.loaded.head.revision;
             let wants_only_rows = needs.outside.is_empty()
                 && needs.stored.docs.is_empty()

@@ -7,7 +7,7 @@
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::lease::{Leased, Next, Ran, SLICE};
+use super::lease::{Leased, Next, Ran, SLICE, Start};
 use crate::{
     guard::{
         actions::Action,
@@ -27,6 +27,8 @@ use crate::{
 };
 
 const READ_AT_ONCE: usize = 200;
+/// The stored bytes, of about two thousand records, after which a request leaves the rest to the tick.
+const BYTES_IN_A_REQUEST: usize = 1_000_000;
 const RETRY_SECONDS: i64 = 60;
 
 /// In order. Actions and jobs go before the log, since they can still copy their words into it.
@@ -76,6 +78,7 @@ async fn erase_a_slice(
     reached: &mut Option<String>,
 ) -> Result<Progress> {
     let started = Instant::now();
+    let mut bytes_read = 0;
     let loaded = &leased.loaded;
     let prefixes = prefixes();
     let mut after = reached.clone();
@@ -95,7 +98,10 @@ async fn erase_a_slice(
             for item in &items {
                 erase_from(loaded, item, forgotten).await?;
                 *reached = Some(item.key.sort_key.clone());
-                if started.elapsed() > SLICE {
+                bytes_read += item.body.len();
+                let is_keeping_someone_waiting =
+                    leased.start == Start::AtOnce && bytes_read > BYTES_IN_A_REQUEST;
+                if is_keeping_someone_waiting || started.elapsed() > SLICE {
                     return Ok(Progress::OutOfTime);
                 }
             }

@@ -168,7 +168,8 @@ async fn take_lease(
     sort_key: &str,
     start: Start,
 ) -> Result<Step<Option<(Loaded, Item, Job)>>> {
-    let also = [sort_key.to_owned()];
+    let mut also = notices::records_read_by(sort_key);
+    also.push(sort_key.to_owned());
     let Some(mut loaded) = guard
         .store
         .load(household, &BTreeSet::new(), &also, OnDamage::Fail)

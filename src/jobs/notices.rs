@@ -15,13 +15,27 @@ use crate::{
     },
     outside::notify::{Notice, NoticeKind},
     plan::Doc,
-    store::{Condition, records::RUNG},
+    store::{
+        Condition,
+        records::{CHANNEL, DELIVERIES, NOTICE_JOB, REMINDERS_JOB, RUNG},
+    },
     values::Result,
 };
 
+/// The sort keys of what a job of this module will read, to be fetched with the job itself.
+pub fn records_read_by(job: &str) -> Vec<String> {
+    if NOTICE_JOB.id_in(job).is_some() {
+        vec![CHANNEL.sort_key(""), DELIVERIES.sort_key("")]
+    } else if REMINDERS_JOB.id_in(job).is_some() {
+        vec![RUNG.sort_key("")]
+    } else {
+        Vec::new()
+    }
+}
+
 pub async fn ring_reminders(leased: &Leased<'_>) -> Result<Ran> {
     let records = &leased.loaded.records;
-    let rung_before = match records.table.one(&records.key(&RUNG, "")).await? {
+    let rung_before = match leased.loaded.item(&RUNG).await? {
         // Without it a reminder may ring twice, which is better than none ever ringing again.
         Some(item) => records.open_unless_damaged::<Rung>(&item).await?,
         None => None,

@@ -20,10 +20,10 @@ use crate::{
 };
 
 /// More than there is time for. What is left waits for the next tick.
-const DUE_AT_ONCE: usize = 5_000;
+const DUE_AT_ONCE: usize = 20_000;
 /// No job is started after this. With the longest run, it fits in the function's timeout.
 const STARTING_TIME: Duration = Duration::from_secs(30);
-const RUNNING_AT_ONCE: usize = 32;
+const RUNNING_AT_ONCE: usize = 64;
 /// So one household's hanging address leaves room for the others.
 const RUNNING_FOR_A_HOUSEHOLD: usize = 8;
 /// Jobs make others that are due at once, and long work goes on in slices, so a tick looks again.
@@ -72,6 +72,16 @@ impl Queue {
         let line = self.lines.entry(task.household.clone()).or_default();
         if line.waiting.is_empty() {
             self.turns.push_back(task.household.clone());
+        }
+        line.waiting.entry(task.rank()).or_default().push_back(task);
+    }
+
+    /// For a task that another has just made. Its household goes next, so that a reminder which has
+    /// rung is delivered before thousands more are rung.
+    fn push_follow_up(&mut self, task: Task) {
+        let line = self.lines.entry(task.household.clone()).or_default();
+        if line.waiting.is_empty() {
+            self.turns.push_front(task.household.clone());
         }
         line.waiting.entry(task.rank()).or_default().push_back(task);
     }
@@ -163,7 +173,7 @@ async fn run_all(guard: &Guard, mut queue: Queue, last_start: Instant, tally: &m
         tally.failed += ran.tally.failed;
         tally.given_up += ran.tally.given_up;
         for sort_key in ran.made {
-            queue.push(Task {
+            queue.push_follow_up(Task {
                 household: task.household.clone(),
                 sort_key,
                 start: Start::AtOnce,

@@ -19,8 +19,13 @@ use serde_json::{Value, json, value::RawValue};
 use super::{
     Access, Handler,
     handler::{REVISIONS, result_of},
+    tool_list,
 };
-use crate::values::{Error, ErrorKind, limits};
+use crate::{
+    guard::budget::Budget,
+    plan::asker::Asker,
+    values::{Error, ErrorKind, limits, work},
+};
 
 const VERSION_HEADER: &str = "mcp-protocol-version";
 /// The revision of a request that names none, and the only one with batches.
@@ -35,6 +40,8 @@ const HOUSEHOLD_METHODS: [&str; 5] = [
 ];
 /// The cards and the skill are the same for every household, and Alexa+ reads them before any link.
 const STATIC_SCHEMES: [&str; 2] = ["ui://", "skill://"];
+/// So the budget of work also bounds the size of a batch's reply.
+const REPLY_BYTES_IN_A_UNIT: u64 = 12;
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
 const INTERNAL_ERROR: i32 = -32603;
@@ -146,7 +153,7 @@ pub fn revision(parts: &Parts, body: &[u8]) -> String {
 }
 
 pub async fn post(
-    handler: Handler,
+    mut handler: Handler,
     mut parts: Parts,
     body: Bytes,
 ) -> Result<Response, Unauthorized> {
@@ -211,10 +218,13 @@ pub async fn post(
             Ok(_) => {}
         }
     }
+    let budget = Budget::default();
+    handler.http_budget = Some(budget.clone());
     let response = match batch {
-        Some(messages) => answer_batch(&handler, &parts, &messages).await,
+        Some(messages) => answer_batch(&handler, &parts, &messages, &budget).await,
         None => answer(&handler, &parts, whole).await,
     };
+    tracing::debug!(units = budget.spent(), "work");
     if handler.was_revoked() {
         Err(Unauthorized)
     } else {
@@ -273,9 +283,9 @@ async fn answer(handler: &Handler, parts: &Parts, message: &RawValue) -> Respons
         .with_json_response(true))
     .with_max_request_body_bytes(limits::REQUEST_BYTES)
     .disable_allowed_hosts();
-    let handler = handler.clone();
+    let served = handler.clone();
     let service = StreamableHttpService::new(
-        move || Ok(handler.clone()),
+        move || Ok(served.clone()),
         Arc::new(NeverSessionManager::default()),
         config,
     );
@@ -292,10 +302,29 @@ async fn answer(handler: &Handler, parts: &Parts, message: &RawValue) -> Respons
             "That is not a valid JSON-RPC request. Check its version, id, method and params.",
         ));
     }
-    response.map(Body::new)
+    let response = response.map(Body::new);
+    if outline.is("tools/list") {
+        return with_tools(response, &handler.asker()).await;
+    }
+    response
 }
 
-async fn answer_batch(handler: &Handler, parts: &Parts, messages: &[&RawValue]) -> Response {
+async fn with_tools(response: Response, asker: &Asker) -> Response {
+    let (mut parts, body) = response.into_parts();
+    let empty = axum::body::to_bytes(body, usize::MAX)
+        .await
+        .unwrap_or_default();
+    let filled = tool_list::filled(&String::from_utf8_lossy(&empty), asker);
+    parts.headers.remove(header::CONTENT_LENGTH);
+    Response::from_parts(parts, filled.into())
+}
+
+async fn answer_batch(
+    handler: &Handler,
+    parts: &Parts,
+    messages: &[&RawValue],
+    budget: &Budget,
+) -> Response {
     let checked = match messages.len() {
         _ if revision(parts, b"") != FIRST_REVISION => Err(Error::invalid(
             "Only revision 2025-03-26 has batches. Send one message at a time.",
@@ -312,7 +341,16 @@ async fn answer_batch(handler: &Handler, parts: &Parts, messages: &[&RawValue]) 
     for message in messages {
         let outline = Outline::of(message);
         let id = outline.as_ref().map(Outline::id).unwrap_or_default();
-        if outline.is_some_and(|outline| outline.is("initialize")) {
+        let is = |method| outline.as_ref().is_some_and(|outline| outline.is(method));
+        if budget.is_used_up() && !id.is_null() {
+            let error = work::too_much().within("This call was not made");
+            replies.push(match is("tools/call") {
+                true => json!({ "jsonrpc": "2.0", "id": id, "result": result_of(error.into()) }),
+                false => failure(id, INVALID_REQUEST, &error),
+            });
+            continue;
+        }
+        if is("initialize") {
             replies.push(failure(
                 id,
                 INVALID_REQUEST,
@@ -325,6 +363,7 @@ async fn answer_batch(handler: &Handler, parts: &Parts, messages: &[&RawValue]) 
             let body = axum::body::to_bytes(response.into_body(), usize::MAX)
                 .await
                 .unwrap_or_default();
+            budget.spend(body.len() as u64 / REPLY_BYTES_IN_A_UNIT);
             let plain_text = |_| {
                 failure(
                     id,

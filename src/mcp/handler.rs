@@ -4,9 +4,8 @@ use futures_util::FutureExt;
 use std::panic::AssertUnwindSafe;
 use std::{
     borrow::Cow,
-    collections::BTreeMap,
     sync::{
-        Arc, LazyLock,
+        Arc,
         atomic::{AtomicBool, Ordering},
     },
 };
@@ -18,19 +17,19 @@ use rmcp::{
         GetPromptRequestParams, GetPromptResponse, GetSkillRequestParams, GetSkillResult,
         Implementation, ListPromptsResult, ListResourcesResult, ListSkillsResult, ListToolsResult,
         PaginatedRequestParams, ProtocolVersion, ReadResourceRequestParams, ReadResourceResponse,
-        ReadResourceResult, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+        ReadResourceResult, ServerCapabilities, ServerConfig,
     },
     service::RequestContext,
 };
 use serde_json::Value;
 
-use super::{cards, elicit, prompts, resources, skills};
+use super::{cards, elicit, fitting, prompts, resources, skills, tool_list};
 use crate::{
-    guard::{Caller, Fields, Guard},
+    guard::{Caller, Fields, Guard, budget::Budget},
     logs,
     plan::asker::Asker,
     tools::{self, Reply},
-    values::{Code, Error, ErrorKind, speech},
+    values::{Code, Error, ErrorKind},
 };
 
 pub const REVISIONS: &[ProtocolVersion] = &[
@@ -55,6 +54,8 @@ pub struct Handler {
     was_revoked: Arc<AtomicBool>,
     /// rmcp runs a call in a task of its own, which must be told.
     request_id: Option<String>,
+    /// What the messages of one HTTP request share. Over stdio each call has a budget of its own.
+    pub(super) http_budget: Option<Budget>,
 }
 
 impl Handler {
@@ -64,11 +65,12 @@ impl Handler {
             access,
             was_revoked: Arc::default(),
             request_id: logs::request_id(),
+            http_budget: None,
         }
     }
 
     /// A platform that has not linked a household is shown all that there is.
-    fn asker(&self) -> Asker {
+    pub(super) fn asker(&self) -> Asker {
         match &self.access {
             Access::User(caller) => caller.asker.clone(),
             Access::Service => Asker::owner(),
@@ -89,27 +91,6 @@ impl Handler {
     }
 }
 
-/// Making the schemas takes far longer than sending them.
-static DESCRIBED: LazyLock<BTreeMap<&str, Tool>> = LazyLock::new(|| {
-    tools::listed(&Asker::owner())
-        .map(|tool| (tool.name, describe(tool)))
-        .collect()
-});
-
-fn describe(tool: &tools::Tool) -> Tool {
-    let hints = ToolAnnotations::new()
-        .read_only(!tool.writes())
-        .destructive(tool.is_destructive)
-        .idempotent(!tool.writes())
-        .open_world(tool.is_open_world);
-    let mut described = Tool::new(tool.name, tool.description, (tool.input_schema)())
-        .with_title(speech::capitalized(&tool.name.replace('_', " ")))
-        .with_raw_output_schema(Arc::new((tool.output_schema)()))
-        .with_annotations(hints);
-    described.meta = tool.card.map(cards::pointer);
-    described
-}
-
 /// Many hosts show their model only `content`, so the fields go there too, less what would only
 /// repeat them: the spoken sentence, and the two sides of each change, which its `text` tells.
 fn fields_as_text(fields: &Fields) -> String {
@@ -124,7 +105,8 @@ fn fields_as_text(fields: &Fields) -> String {
     Value::Object(fields).to_string()
 }
 
-pub(super) fn result_of(reply: Reply) -> CallToolResult {
+pub(super) fn result_of(mut reply: Reply) -> CallToolResult {
+    fitting::fit(&mut reply.fields);
     let content = vec![
         ContentBlock::text(reply.spoken()),
         ContentBlock::text(fields_as_text(&reply.fields)),
@@ -163,11 +145,12 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(
-            tools::listed(&self.asker())
-                .filter_map(|tool| DESCRIBED.get(tool.name).cloned())
-                .collect(),
-        ))
+        let tools = match self.http_budget {
+            // The exchange fills the list in.
+            Some(_) => Vec::new(),
+            None => tool_list::described(&self.asker()),
+        };
+        Ok(ListToolsResult::with_all_items(tools))
     }
 
     async fn list_resources(
@@ -297,7 +280,8 @@ impl ServerHandler for Handler {
             }
         };
         let request_id = self.request_id.clone().unwrap_or_else(logs::new_request_id);
-        let called = AssertUnwindSafe(logs::in_request(request_id, calling))
+        let budget = self.http_budget.clone().unwrap_or_default();
+        let called = AssertUnwindSafe(logs::in_request(request_id, budget.run(calling)))
             .catch_unwind()
             .await;
         let outcome: Result<_, Reply> = match called {

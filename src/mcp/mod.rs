@@ -5,9 +5,11 @@ pub mod cards;
 pub mod client;
 mod elicit;
 pub mod exchange;
+mod fitting;
 mod handler;
 mod prompts;
 mod resources;
 mod skills;
+mod tool_list;
 
 pub use handler::{Access, Handler};

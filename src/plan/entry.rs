@@ -112,6 +112,7 @@ pub fn check_key(key: &str, own: &str) -> Result<()> {
 }
 
 pub fn decode<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Result<T> {
+    crate::values::work::spend(1 + raw.get().len() / 100);
     serde_json::from_str(raw.get()).map_err(|_| Error::damaged("an unreadable entry"))
 }
 

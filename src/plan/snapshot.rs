@@ -26,6 +26,7 @@ pub struct Snapshot {
     pub undoables: BTreeMap<Option<String>, Undoable>,
     /// Rises with every commit.
     pub revision: u64,
+    pub written_docs: BTreeSet<Doc>,
     /// See [`Workspace::upgraded_on`](super::Workspace::upgraded_on).
     pub upgraded_at: Option<jiff::Timestamp>,
     /// See [`Workspace::remember`](super::Workspace::remember).
@@ -61,6 +62,7 @@ impl Snapshot {
             lost_rows: BTreeSet::new(),
             undoables: BTreeMap::new(),
             revision: 0,
+            written_docs: BTreeSet::new(),
             upgraded_at: None,
             remembered: Mutex::default(),
         }

@@ -81,6 +81,11 @@ impl<'a> Workspace<'a> {
         self.snapshot.revision
     }
 
+    /// The documents that have ever been stored, loaded or not. No plan may depend on it.
+    pub fn written_docs(&self) -> &BTreeSet<Doc> {
+        &self.snapshot.written_docs
+    }
+
     pub fn today(&self) -> Date {
         self.now.date()
     }

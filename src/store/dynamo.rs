@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeSet, HashMap},
+    hash::BuildHasher,
     time::Duration,
 };
 
@@ -19,6 +20,8 @@ use aws_sdk_dynamodb::{
         ScalarAttributeType, TableStatus, TimeToLiveSpecification, TransactWriteItem,
     },
 };
+use futures_util::future::try_join_all;
+use rustc_hash::FxBuildHasher;
 
 use super::{CommitError, Condition, Item, Key, Range, Table, Write};
 use crate::{
@@ -29,8 +32,11 @@ use crate::{
 const KEYS_IN_A_GET: usize = 100;
 /// Rounds in a row that return only unprocessed keys, before giving up.
 const FRUITLESS_ROUNDS: u32 = 6;
-/// The index of due work, and the one value of its partition key.
+/// The index of due work, and its partition key.
 const DUE: &str = "due";
+/// The values of that key. DynamoDB takes 1,000 writes a second under each, and a reminder makes
+/// about six; but every idle tick pays for a query of each. Format 1 has only the first.
+const DUE_SHARDS: [&str; 4] = ["due", "due#1", "due#2", "due#3"];
 
 type Attributes = HashMap<String, AttributeValue>;
 
@@ -63,6 +69,13 @@ fn key_attributes(partition: &str, sort_key: &str) -> Attributes {
     ])
 }
 
+/// Every shard is read, so any would do. The same one each time makes a job's changes arrive in order.
+fn due_shard(key: &Key) -> &'static str {
+    let hash = FxBuildHasher.hash_one(key);
+    let shard = usize::try_from(hash % DUE_SHARDS.len() as u64).unwrap_or_default();
+    DUE_SHARDS.get(shard).unwrap_or(&DUE)
+}
+
 fn attributes(item: &Item) -> Attributes {
     let mut attributes = key_attributes(&item.key.partition, &item.key.sort_key);
     attributes.extend([
@@ -73,11 +86,10 @@ fn attributes(item: &Item) -> Attributes {
         ("v".into(), number(item.version)),
     ]);
     attributes.extend(item.ttl.map(|at| ("tidyAt".into(), number(at))));
-    attributes.extend(
-        item.due_at
-            .into_iter()
-            .flat_map(|at| [("dueAt".into(), number(at)), (DUE.into(), text(DUE))]),
-    );
+    if let Some(at) = item.due_at {
+        attributes.insert("dueAt".into(), number(at));
+        attributes.insert(DUE.into(), text(due_shard(&item.key)));
+    }
     attributes
 }
 
@@ -97,11 +109,15 @@ fn key(attributes: &Attributes) -> Result<Key> {
         .ok_or_else(|| Error::damaged("an item with no key"))
 }
 
+fn number_in(attributes: &Attributes, name: &str) -> Option<i64> {
+    attributes.get(name)?.as_n().ok()?.parse().ok()
+}
+
 fn item(mut attributes: Attributes) -> Result<Item> {
     let Some(AttributeValue::B(body)) = attributes.remove("body") else {
         return Err(Error::damaged("an item with no body"));
     };
-    let number = |name: &str| attributes.get(name)?.as_n().ok()?.parse::<i64>().ok();
+    let number = |name| number_in(&attributes, name);
     let version = number("v").unwrap_or_default().unsigned_abs();
     Ok(Item {
         key: key(&attributes)?,
@@ -289,6 +305,22 @@ impl Dynamo {
         ))
     }
 
+    /// The first page of one shard's due work, with its times. The tick looks again for the rest.
+    async fn due_in(&self, shard: &str, now: i64, limit: usize) -> Result<Vec<(i64, Key)>> {
+        let request = (self.client.query().table_name(&self.name).index_name(DUE))
+            .key_condition_expression("#due = :due AND dueAt <= :now")
+            .expression_attribute_names("#due", DUE)
+            .expression_attribute_values(":due", text(shard))
+            .expression_attribute_values(":now", number(now))
+            .limit(i32::try_from(limit).unwrap_or(i32::MAX));
+        let page = request
+            .send()
+            .await
+            .map_err(|error| self.located(explain(error)))?;
+        let timed = |item: &Attributes| Ok((number_in(item, "dueAt").unwrap_or(now), key(item)?));
+        page.items().iter().map(timed).collect()
+    }
+
     fn action(&self, write: &Write) -> Result<TransactWriteItem, BuildError> {
         let (Write::Put(_, condition) | Write::Delete(_, condition)) = write;
         let (expression, values) = match condition {
@@ -440,20 +472,10 @@ impl Table for Dynamo {
     }
 
     async fn due(&self, now: i64, limit: usize) -> Result<Vec<Key>> {
-        let request = (self.client.query().table_name(&self.name).index_name(DUE))
-            .key_condition_expression("#due = :due AND dueAt <= :now")
-            .expression_attribute_names("#due", DUE)
-            .expression_attribute_values(":due", text(DUE))
-            .expression_attribute_values(":now", number(now))
-            .limit(i32::try_from(limit).unwrap_or(i32::MAX));
-        request
-            .send()
-            .await
-            .map_err(|error| self.located(explain(error)))?
-            .items()
-            .iter()
-            .map(key)
-            .collect()
+        let shards = DUE_SHARDS.map(|shard| self.due_in(shard, now, limit));
+        let mut due = try_join_all(shards).await?.concat();
+        due.sort();
+        Ok(due.into_iter().take(limit).map(|(_, key)| key).collect())
     }
 
     async fn tidy(&self, _: i64) -> Result<()> {

@@ -176,6 +176,7 @@ impl Records {
     pub fn seal(&self, batch: &mut Batch, mut item: Item, value: &impl Serialize) -> Result<Item> {
         let kind = RecordKind::of(&item.key.sort_key)?;
         let json = serde_json::to_vec(value).map_err(Error::internal)?;
+        crate::values::work::spend(json.len() / 60);
         let mut encoder = ZlibEncoder::new(vec![FORMAT, WHOLE], Compression::new(3));
         encoder.write_all(&json).map_err(Error::internal)?;
         let mut body = encoder.finish().map_err(Error::internal)?;
@@ -279,6 +280,7 @@ impl Records {
             _ => return Err(unreadable()),
         };
         let json = json.ok_or_else(|| Error::damaged("a failed checksum"))?;
+        crate::values::work::spend(10 + json.len() / 150);
         let value = match kind.upgrade {
             Some(upgrade) if body.record_version < kind.version => {
                 let old = serde_json::from_str(&json).map_err(|_| unreadable())?;

@@ -15,7 +15,7 @@ use ring::hmac;
 use super::{
     Batch, CommitError, Condition, Item, Records, Store,
     head::{self, Head},
-    records::{DOCUMENT, ROW},
+    records::{DOCUMENT, ROW, RecordKind},
 };
 use crate::{
     home::KINDS,
@@ -42,6 +42,8 @@ pub struct Loaded {
     pub records: Records,
     /// The other items that were asked for and exist, by sort key.
     pub items: BTreeMap<String, Item>,
+    /// The sort keys of those that were asked for and do not.
+    absent: Vec<String>,
     pub on_damage: OnDamage,
     /// It signs the audit chain, and every other key of the household is derived from it.
     pub household_key: hmac::Key,
@@ -139,6 +141,11 @@ impl Store {
                 loaded.parted_documents.insert(*doc, item);
             }
         }
+        loaded.absent = also
+            .iter()
+            .filter(|sort_key| !items.contains_key(*sort_key))
+            .cloned()
+            .collect();
         loaded.items = items;
         Ok(Read::Whole(Box::new(loaded)))
     }
@@ -158,12 +165,14 @@ impl Store {
         };
         let mut snapshot = Snapshot::new(KINDS, BTreeMap::new());
         snapshot.revision = head.revision;
+        snapshot.written_docs = head.docs.keys().copied().collect();
         snapshot.upgraded_at = head.upgraded_at;
         Ok(Loaded {
             head,
             snapshot,
             records,
             items: BTreeMap::new(),
+            absent: Vec::new(),
             on_damage: OnDamage::Fail,
             household_key,
             parted_documents: BTreeMap::new(),
@@ -199,6 +208,18 @@ impl Store {
 impl Loaded {
     pub fn household(&self) -> &str {
         super::head::household_of(&self.records.partition).unwrap_or_default()
+    }
+
+    /// The household's one record of this kind. It takes no request if it was loaded with the head.
+    pub async fn item(&self, kind: &RecordKind) -> Result<Option<Item>> {
+        let key = self.records.key(kind, "");
+        if self.absent.contains(&key.sort_key) {
+            return Ok(None);
+        }
+        match self.items.get(&key.sort_key) {
+            Some(item) => Ok(Some(item.clone())),
+            None => self.records.table.one(&key).await,
+        }
     }
 
     /// A secret for one purpose, from the household's own key.

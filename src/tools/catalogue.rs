@@ -431,7 +431,7 @@ fn house() -> Vec<Tool> {
         Named(
             Toolset::House,
             handles::DEVICE_SET,
-            "Use to set one lock, light, switch, thermostat or appliance now; report the state that comes back. For later, use energy_shift. Cannot unlock without a person.",
+            "Use to set one lock, light, switch, thermostat or appliance now; report the state that comes back. Has no timer: offer a reminder. Cannot unlock without a person.",
         )
         .writes(&[House], devices::set)
         .open_world(),
@@ -469,8 +469,8 @@ fn house() -> Vec<Tool> {
         Named(
             Toolset::House,
             handles::ENERGY_SHIFT,
-            "Use to cut load at peak, schedule an appliance at the cheapest time, or restore. \
-             Cannot run without a person.",
+            "Use to cut load at peak, restore it, or schedule an appliance for the cheapest hours before ready_by. \
+             Cannot start at a chosen time, or run without a person.",
         )
         .writes(&[House], shift::plan)
         .gated(Gate::Person)

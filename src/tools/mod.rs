@@ -32,7 +32,7 @@ use crate::{
         asker::{Asker, Scope, Toolset},
     },
     store::OnDamage,
-    values::{Error, Result, hash, text},
+    values::{Error, Result, hash, text, work},
 };
 pub use catalogue::all;
 use handles::{PROPOSAL, RESTORE};
@@ -127,6 +127,9 @@ impl Commands for Catalogue {
                 "Only a change to the household can be planned. Leave that step out.",
             ));
         };
+        if !tool.is_listed && tool.name != PROPOSAL.name {
+            work::lift_limit();
+        }
         home.check_earlier_commands()?;
         Policy::enforce(home, tool.name, tool.gate)?;
         home.uses(tool.name);

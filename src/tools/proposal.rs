@@ -8,7 +8,7 @@ use crate::{
     guard::{Command, Commands, Fields},
     home::household::Household,
     plan::{Gate, asker::Scope},
-    values::{Result, limits},
+    values::{Result, limits, work},
 };
 
 const STEPS: usize = 50;
@@ -28,6 +28,7 @@ pub fn plan(home: &mut Household, proposal: Proposal) -> Result<Fields> {
     home.asker.scope = Scope::Preview;
     let mut fields = Fields::new();
     for Command { tool, arguments } in proposal.steps {
+        work::check()?;
         super::public(&tool)?;
         fields.extend(Catalogue.plan(
             home,

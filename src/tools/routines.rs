@@ -20,7 +20,7 @@ use crate::{
         world::findings::Title,
     },
     plan::{asker::Toolset, entry},
-    values::{Code, Error, ErrorKind, Result, error::required, hash, limits, speech, text},
+    values::{Code, Error, ErrorKind, Result, error::required, hash, limits, speech, text, work},
 };
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
@@ -220,6 +220,10 @@ fn run_saved(home: &mut Household, routine: Routine) -> Result<Vec<Traced>> {
     home.assume(hash::fingerprint(entry::encode(&routine)?.get().as_bytes()));
     let mut trace = Vec::new();
     for (Call { tool, arguments }, number) in routine.steps.into_iter().zip(1..) {
+        if number > 1 {
+            work::check()
+                .map_err(|error| error.within(format!("Step {number} of {}", routine.name)))?;
+        }
         let is_outside = super::public(&tool)?.set == Toolset::Outside;
         let (status, why) = match perform(
             home,

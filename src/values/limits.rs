@@ -33,6 +33,10 @@ pub const IMPORT_BYTES: u64 = 512 << 20;
 pub const UPLOAD_BYTES: usize = 32 << 20;
 /// Items on one page of a long list.
 pub const PAGE: usize = 100;
+/// The JSON of one page's items. A page always has one item, however large.
+pub const PAGE_BYTES: usize = 80_000;
+/// The JSON of a reply's fields, which a reply holds twice: as fields and as text.
+pub const REPLY_BYTES: usize = 200_000;
 /// Items that a sentence names before "and N more".
 pub const SPOKEN_ITEMS: usize = 5;
 /// Words in a reply, apart from warnings about safety: about twenty seconds.
@@ -73,7 +77,14 @@ pub fn each_named_edit<T>(
         let about = name_of(&edit).map_or(String::new(), |name| {
             format!(", for {}", super::text::quoted(name))
         });
-        apply(edit).map_err(|error| error.within(format!("Nothing was done. Edit {number}{about}")))
+        let may_start = if number == 1 {
+            Ok(())
+        } else {
+            super::work::check()
+        };
+        may_start
+            .and_then(|()| apply(edit))
+            .map_err(|error| error.within(format!("Nothing was done. Edit {number}{about}")))
     })
 }
 

@@ -15,6 +15,7 @@ pub mod speech;
 mod spelling;
 pub mod text;
 pub mod times;
+pub mod work;
 
 pub use error::{Code, Error, ErrorKind, Result};
 pub use quantity::Quantity;

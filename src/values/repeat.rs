@@ -10,7 +10,7 @@ use jiff::{
 use rrule::{Frequency, RRule, RRuleSet, Tz, Unvalidated};
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Result, text};
+use super::{Error, Result, text, work};
 
 /// Nothing in a household needs doing more often, and it bounds the work of walking a rule.
 const SHORTEST_GAP_MINUTES: i64 = 5;
@@ -93,6 +93,30 @@ fn is_frantic(rule: &RRule) -> bool {
         || (rule.get_freq() == Frequency::Minutely && minutes < SHORTEST_GAP_MINUTES)
 }
 
+fn can_repeat_within_an_hour(rule: &RRule) -> bool {
+    rule.get_freq() == Frequency::Minutely || rule.get_by_minute().len() > 1
+}
+
+/// The crate looks at every period between two occurrences, so a rare rule is slow to walk. This
+/// spends that work as it is done.
+fn paid_for(
+    mut occurrences: impl Iterator<Item = DateTime>,
+    mut last: DateTime,
+    is_by_the_hour: bool,
+) -> impl Iterator<Item = DateTime> {
+    /// The periods after which the crate stops looking.
+    const FRUITLESS_SEARCH: usize = 100_000;
+    let hours_in_a_unit = if is_by_the_hour { 2 } else { 96 };
+    std::iter::from_fn(move || {
+        let next = occurrences.next()?;
+        let hours = last.duration_until(next).as_hours();
+        let units = usize::try_from(hours / hours_in_a_unit).unwrap_or_default();
+        work::spend(1 + units.min(FRUITLESS_SEARCH));
+        last = next;
+        Some(next)
+    })
+}
+
 impl Repeat {
     pub fn parse(given: &str, from: DateTime, zone: &TimeZone) -> Result<Self> {
         let word = given.trim().to_lowercase();
@@ -139,8 +163,10 @@ impl Repeat {
 
         let first: Vec<DateTime> = if set.get_rrule().iter().any(is_frantic) {
             vec![from; 2]
-        } else {
+        } else if set.get_rrule().iter().any(can_repeat_within_an_hour) {
             repeat.starting(from).take(SAMPLED).collect()
+        } else {
+            repeat.starting(from).take(1).collect()
         };
         if first.is_empty() {
             return Err(refused("never happens"));
@@ -342,6 +368,7 @@ impl Repeat {
     }
 
     fn rule_set(&self) -> Option<RRuleSet> {
+        work::spend(10);
         // The crate cuts a weekday by bytes, and panics in the middle of a character.
         let rule: RRule<Unvalidated> = self.rule.is_ascii().then(|| self.rule.parse().ok())??;
         rule.build(floating(self.from)?).ok().map(RRuleSet::limit)
@@ -392,12 +419,13 @@ impl Repeat {
     /// Occurrences from `start` on, in order.
     pub fn starting(&self, start: DateTime) -> Box<dyn Iterator<Item = DateTime>> {
         let Some(period) = period(self.word()) else {
-            let all = self
-                .moved_up_to(start)
+            let moved = self.moved_up_to(start);
+            let all = moved
                 .rule_set()
                 .into_iter()
-                .flat_map(|set| (&set).into_iter())
-                .map_while(civil);
+                .flat_map(|set| (&set).into_iter());
+            let is_by_the_hour = matches!(self.part("FREQ="), Some("HOURLY" | "MINUTELY"));
+            let all = paid_for(all.map_while(civil), moved.from, is_by_the_hour);
             return Box::new(all.skip_while(move |time| *time < start));
         };
         let from = self.from;

@@ -131,6 +131,7 @@ pub fn find_or_other_name<T>(
     let (mut exact, others): (Vec<T>, Vec<T>) = things
         .into_iter()
         .partition(|thing| key(name_of(thing)) == wanted_key);
+    super::work::spend(others.len() / 2);
     if exact.is_empty() && !wanted_words.is_empty() {
         let holding = |thing: &T| {
             let held = words(name_of(thing));

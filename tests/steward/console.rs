@@ -826,3 +826,16 @@ fn a_shared_link_is_ready_to_fetch_and_a_cooked_meal_outlasts_its_recipe() {
         .says("as it was cooked")
         .says("8 chicken thighs");
 }
+
+#[test]
+fn a_page_that_the_household_does_not_use_waits_under_more() {
+    let home = TestHome::empty();
+    let browser = Browser::signed_in(&home);
+    assert!(!browser.get("/shopping").text("nav").contains("Bills"));
+    browser.get("/more").says("Not in use yetOrdersBills");
+    home.edit(
+        "bills_update",
+        json!([{ "op": "add", "name": "rent", "amount": 900, "due": "tomorrow" }]),
+    );
+    assert!(browser.get("/shopping").text("nav").contains("Bills"));
+}

@@ -320,3 +320,29 @@ fn a_slow_credential_helper_is_waited_for_and_a_lapsed_login_is_named() {
     home.fails("audit verify", "Run `aws login`");
     home.fails("audit verify", "login/cache");
 }
+
+#[test]
+fn due_work_is_spread_over_shards_and_what_format_1_stored_still_runs() {
+    let table = Table::start();
+    let mut home = table.demo();
+    for _ in 0..24 {
+        home.call(
+            "device_set",
+            json!({ "device": "front door", "state": { "locked": false } }),
+        );
+    }
+    let mut jobs = table.ask("Scan", json!({}))["Items"]
+        .as_array()
+        .unwrap()
+        .clone();
+    jobs.retain(|item| item.get("due").is_some());
+    let shards: std::collections::BTreeSet<&str> =
+        jobs.iter().map(|job| text(&job["due"]["S"])).collect();
+    assert!(shards.len() > 2, "{shards:?}");
+    for mut job in jobs.into_iter().step_by(2) {
+        job["due"] = json!({ "S": "due" });
+        table.ask("PutItem", json!({ "Item": job }));
+    }
+    home.at("2027-03-20T12:00:00Z");
+    expect(&home.json("tick"), json!({ "lapsed": 24, "failed": 0 }));
+}

@@ -162,6 +162,24 @@ fn a_batch_is_answered_in_order_at_the_one_revision_that_has_them() {
 }
 
 #[test]
+fn a_batch_shares_one_budget_and_says_which_calls_were_not_made() {
+    let home = TestHome::demo();
+    let lists: Vec<Value> = (0..19)
+        .map(|id| json!({ "jsonrpc": "2.0", "id": id, "method": "tools/list" }))
+        .collect();
+    let adding = http::tool_call("groceries_add", json!({ "name": "quince" }));
+    let replies = home
+        .post(home.token(), &[lists, vec![adding]].concat().into())
+        .json();
+    assert!(replies[0]["result"]["tools"].as_array().unwrap().len() > 50);
+    expect(
+        &replies[19]["result"]["structuredContent"],
+        json!({ "error": { "code": "limit" } }),
+    );
+    assert!(!home.list().concat().contains("quince"));
+}
+
+#[test]
 fn a_revoked_or_expired_token_gets_401_whatever_it_asks() {
     let mut home = TestHome::demo();
     let revoked = home.ok("token --label kitchen");
@@ -204,6 +222,7 @@ fn logs_are_json_with_no_secrets_and_no_household_text() {
     let lines: Vec<Value> = log
         .lines()
         .map(|line| serde_json::from_str(line).unwrap())
+        .filter(|line: &Value| line["message"] != "work")
         .collect();
     expect(
         &lines.into(),

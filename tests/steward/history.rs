@@ -162,8 +162,8 @@ fn an_erasure_that_is_cut_short_goes_on_from_where_it_was() {
             .iter()
             .filter(|operation| *operation == "Query")
             .count(),
-        3,
-        "due work, the log's last page, and due work again"
+        4 + 1 + 4,
+        "each shard of due work, the log's last page, and each shard again"
     );
     assert!(
         !home.ok("export").contains("behind the clock")

@@ -93,6 +93,7 @@ fn amount_and_rest(body: &str) -> (Stated, &str) {
 
 impl Ingredient {
     pub fn parse(line: &str) -> Self {
+        crate::values::work::spend(10 + line.len() / 2);
         let plain = amounts::normalize(line);
         let body = clauses::without_label(without_bullet(&plain));
         let mut ingredient = Self::single(body);

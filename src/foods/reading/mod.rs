@@ -5,6 +5,7 @@ mod apps;
 mod cook;
 mod fields;
 mod headings;
+mod markup_limits;
 mod page;
 mod plain;
 mod schema_org;
@@ -290,7 +291,7 @@ pub fn read(content: &str, format: Option<Format>) -> Result<Vec<Draft>> {
     let content = fenced.map_or(content, str::trim);
     limits::check_json_size(content)?;
     let drafts = match format.unwrap_or_else(|| detect(content)) {
-        Format::Html => page::read(content),
+        Format::Html => page::read(content)?,
         Format::Json => {
             let json = schema_org::parse_loosely(content).map_err(|error| {
                 Error::invalid(format!(

@@ -3,32 +3,34 @@
 use scraper::{ElementRef, Html, Selector};
 use serde_json::{Map, Value};
 
-use super::{Draft, headings, schema_org};
+use super::{Draft, headings, markup_limits, schema_org};
+use crate::values::Result;
 
 /// The page's own recipe. Any after the first are "you may also like".
-pub fn read(html: &str) -> Vec<Draft> {
-    let found = scripts(html)
+pub fn read(html: &str) -> Result<Vec<Draft>> {
+    let mut found = scripts(html)
         .filter_map(|json| schema_org::parse_loosely(json).ok())
         .flat_map(|json| schema_org::recipes_in(&json))
         .next();
-    let parsed = || {
-        let page = (!is_nested_too_deep(html)).then(|| Html::parse_document(html))?;
-        microdata(&page).or_else(|| headings::read(&page))
-    };
-    let mut found = found.or_else(parsed);
+    if found.is_none() {
+        markup_limits::check(html)?;
+        let page = Html::parse_document(html);
+        found = microdata(&page).or_else(|| headings::read(&page));
+    }
     if let Some(draft) = found
         .as_mut()
         .filter(|draft| draft.extras.picture_address.is_none())
     {
         draft.extras.picture_address = shared_picture(html);
     }
-    found.into_iter().collect()
+    Ok(found.into_iter().collect())
 }
 
 /// The picture that the page names for when it is shared.
 fn shared_picture(html: &str) -> Option<String> {
     let at = html.find("\"og:image\"")?;
     let tag = html.get(html.get(..at)?.rfind('<')?..=at + html.get(at..)?.find('>')?)?;
+    markup_limits::check(tag).ok()?;
     let fragment = Html::parse_fragment(tag);
     let meta = fragment.select(&Selector::parse("meta").ok()?).next()?;
     meta.attr("content").map(str::to_owned)
@@ -50,17 +52,6 @@ fn scripts(html: &str) -> impl Iterator<Item = &str> {
             }
         }
     })
-}
-
-/// The HTML parser's time grows with the square of the nesting, which only a page built to stall it
-/// has.
-fn is_nested_too_deep(html: &str) -> bool {
-    const UNCLOSED_TAGS: usize = 8_000;
-    html.matches('<')
-        .count()
-        .saturating_sub(2 * html.matches("</").count())
-        > UNCLOSED_TAGS
-        || html.matches("<div").count() > 4 * UNCLOSED_TAGS
 }
 
 fn microdata(page: &Html) -> Option<Draft> {

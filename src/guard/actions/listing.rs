@@ -171,8 +171,10 @@ impl Actions<'_> {
             }
         }
         let mut next_cursor = None;
-        if actions.len() > LISTED_AT_ONCE {
-            actions.truncate(LISTED_AT_ONCE);
+        let length =
+            paging::how_many_fit(actions.iter().take(LISTED_AT_ONCE).map(paging::json_bytes));
+        if actions.len() > length {
+            actions.truncate(length);
             next_cursor = actions.last().map(|action| action.action_id.clone());
         }
 

@@ -148,6 +148,7 @@ async fn latest_rows(loaded: &Loaded, cursor: Option<&str>) -> Result<(Vec<Row>,
     for item in loaded.records.query(&range).await? {
         rows.extend(read_row(loaded, &item).await?);
     }
+    rows.truncate(paging::how_many_fit(rows.iter().map(paging::json_bytes)));
     let next_cursor = match rows.last() {
         Some(Row { seq: seq @ 2.., .. }) => Some(seq.to_string()),
         _ => None,

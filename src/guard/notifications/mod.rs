@@ -35,8 +35,10 @@ pub fn signing_secret(loaded: &Loaded, channel: &Channel) -> Result<Vec<u8>> {
 /// The household's one channel: ntfy or a webhook.
 impl Notifications<'_> {
     pub async fn channel(&self, loaded: &Loaded) -> Result<Option<Channel>> {
-        let stored = loaded.records.fetch(&CHANNEL, "").await?;
-        Ok(stored.map(|stored| stored.value))
+        match loaded.item(&CHANNEL).await? {
+            Some(item) => loaded.records.open(&item).await.map(Some),
+            None => Ok(None),
+        }
     }
 
     pub async fn set_channel(&self, owner: &Caller, channel: Option<&Channel>) -> Result<()> {

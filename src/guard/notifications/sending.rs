@@ -62,7 +62,7 @@ fn receivers<'a>(notice: &Notice, devices: &'a [PushDevice]) -> Vec<&'a PushDevi
 
 async fn deliveries(loaded: &Loaded) -> Result<Deliveries> {
     let records = &loaded.records;
-    let Some(item) = records.table.one(&records.key(&DELIVERIES, "")).await? else {
+    let Some(item) = loaded.item(&DELIVERIES).await? else {
         return Ok(Deliveries::default());
     };
     Ok(records

@@ -43,6 +43,7 @@ pub struct ReminderEdit {
     pub minutes: Option<u32>,
     /// daily, weekly, monthly, yearly, never or an RRULE
     pub repeat: Option<String>,
+    /// Default: everyone
     pub for_member: Option<String>,
 }
 

@@ -38,6 +38,7 @@ pub struct EventEdit {
     pub title: String,
     /// "friday 16:00"; a date alone is all day
     pub start: Option<String>,
+    /// As start; a date alone is the last day
     pub end: Option<String>,
     /// daily, weekly, monthly, yearly, never or an RRULE
     pub repeat: Option<String>,

@@ -430,7 +430,7 @@ pub fn get(home: &Household, input: Whose) -> Result<Answer<Chores>> {
 #[serde(deny_unknown_fields)]
 pub struct Doing {
     pub chore: String,
-    /// Default: whose turn it is
+    /// Who did it. Default: whose turn it is
     pub by: Option<String>,
 }
 

@@ -68,11 +68,44 @@ impl Entry for Device {
     }
 }
 
+/// What people call an appliance, and what its name is likely to hold instead.
+const OTHER_NAMES: [(&str, &str); 8] = [
+    ("car", "EV"),
+    ("car charger", "EV"),
+    ("electric car", "EV"),
+    ("heating", "thermostat"),
+    ("heat", "thermostat"),
+    ("AC", "thermostat"),
+    ("washer", "washing machine"),
+    ("washing machine", "washer"),
+];
+
+/// As [`text::pick`], for devices and circuits.
+pub(super) fn pick_appliance<T>(
+    name: &str,
+    things: Vec<T>,
+    name_of: impl Fn(&T) -> &str,
+    place: &str,
+) -> Result<T> {
+    let name = text::name(name)?;
+    let mut name = name.strip_prefix("the ").unwrap_or(&name);
+    let is_missing = |name| matches!(text::find(name, &things, |thing| name_of(thing)), Ok(None));
+    let other = OTHER_NAMES
+        .iter()
+        .find(|(said, _)| said.eq_ignore_ascii_case(name));
+    if let Some((_, other)) = other
+        && is_missing(name)
+        && !is_missing(other)
+    {
+        name = other;
+    }
+    text::pick(name, things, name_of, place)
+}
+
 impl Device {
     pub fn pick(home: &Household, name: &str) -> Result<Self> {
-        let name = text::name(name)?;
-        text::pick(
-            name.strip_prefix("the ").unwrap_or(&name),
+        pick_appliance(
+            name,
             home.all::<Self>()?,
             |device| &device.name,
             "among the devices",

@@ -90,9 +90,8 @@ impl Entry for Circuit {
 
 impl Circuit {
     pub fn pick(home: &Household, name: &str) -> Result<Self> {
-        let name = text::name(name)?;
-        text::pick(
-            name.strip_prefix("the ").unwrap_or(&name),
+        super::devices::pick_appliance(
+            name,
             home.all::<Self>()?,
             |circuit| &circuit.name,
             "among the circuits",

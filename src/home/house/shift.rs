@@ -37,6 +37,7 @@ pub struct Request {
     pub op: Option<Op>,
     /// A circuit; default all
     pub appliance: Option<String>,
+    /// "tomorrow 07:00"
     pub ready_by: Option<String>,
     /// How long it runs, if not the usual
     pub minutes: Option<u32>,

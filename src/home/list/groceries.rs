@@ -80,7 +80,8 @@ pub fn get(home: &Household, input: Page) -> Result<Answer<Groceries>> {
     lines.sort_by_key(|listed| listed.line.checked);
     let spoken = say_list(&shopping, store.as_ref());
     let total = lines.len();
-    let (lines, next_cursor) = paging::page(lines, input.cursor.as_deref())?;
+    let bytes_of = |listed: &&Listed| paging::json_bytes(&shopping.shown(listed));
+    let (lines, next_cursor) = paging::page_of_large(lines, input.cursor.as_deref(), bytes_of)?;
     let items = lines.iter().map(|listed| shopping.shown(listed)).collect();
     let findings = checker.foods(lines.iter().map(|listed| &listed.line.name), &FoundIn::List);
     Ok(Answer {
@@ -98,6 +99,7 @@ pub fn get(home: &Household, input: Page) -> Result<Answer<Groceries>> {
 #[serde(deny_unknown_fields)]
 pub struct Addition {
     pub name: Option<String>,
+    /// Only if they said one
     pub quantity: Option<f64>,
     pub unit: Option<String>,
     /// Instead of name: text such as "2 l milk"

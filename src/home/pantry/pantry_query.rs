@@ -285,7 +285,9 @@ pub fn query(home: &Household, input: Query) -> Result<Answer<Found>> {
             listed = kinds;
         }
     }
-    let (listed, next_cursor) = paging::page(listed, input.cursor.as_deref())?;
+    let (listed, next_cursor) = paging::page_of_large(listed, input.cursor.as_deref(), |item| {
+        paging::json_bytes(&item.shown(today))
+    })?;
     let names = item
         .iter()
         .chain(listed.iter().copied())

@@ -17,7 +17,7 @@ use crate::{
     },
     home::household::Household,
     plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
-    values::{Answer, Error, Result, limits, speech, text},
+    values::{Answer, Error, Result, limits, paging, speech, text},
 };
 
 /// Enough of a recipe to find it without reading its row.
@@ -214,6 +214,7 @@ impl Entry for RecipeCard {
 pub struct Wanted {
     recipe: String,
     servings: Option<u32>,
+    cursor: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -221,6 +222,8 @@ pub struct Wanted {
 pub struct Found {
     recipe: RecipeView,
     allergy_warnings: Vec<AllergyWarning>,
+    /// For the rest of the steps, if they are too long for one reply.
+    next_cursor: Option<String>,
 }
 
 pub fn get(home: &Household, input: Wanted) -> Result<Answer<Found>> {
@@ -276,11 +279,17 @@ pub fn get(home: &Household, input: Wanted) -> Result<Answer<Found>> {
     }));
     let mut view = recipe.view(&checker.foods, &whole);
     view.rating = card.rating;
+    let first_step = paging::start(input.cursor.as_deref())?.min(view.steps.len());
+    view.steps.drain(..first_step);
+    let length = paging::how_many_fit(view.steps.iter().map(paging::json_bytes));
+    let next_cursor = (length < view.steps.len()).then(|| (first_step + length).to_string());
+    view.steps.truncate(length);
     Ok(Answer {
         spoken: findings.spoken_after(spoken),
         fields: Found {
             recipe: view,
             allergy_warnings: findings.listed(),
+            next_cursor,
         },
     })
 }

@@ -160,3 +160,11 @@ async fn a_schedule_is_what_trying_every_minute_finds() {
         near(&plan["estimatedCost"], 1.2 * cost(best) as f64 / 6_000.0);
     }
 }
+
+#[tokio::test]
+async fn the_car_is_the_ev_charger() {
+    let home = Home::demo().await;
+    let off = json!({ "device": "the car", "state": { "on": false } });
+    let set = home.run("device_set", off).await;
+    assert!(set.spoken().contains("EV charger"), "{}", set.spoken());
+}

@@ -2,6 +2,7 @@
 //! that they move themselves. [`home::Home`] is what most of them start from.
 
 mod ageing;
+mod budget;
 mod calendar;
 mod choosing;
 mod coming_home;

@@ -11,6 +11,7 @@ use maud::{Markup, html};
 use super::{
     Menu, Page, Show, flash,
     icons::Icon,
+    menu::{groups, is_unused},
     pages::{self, activity::UNDO_NOW},
     parts,
     visit::Visit,
@@ -75,10 +76,16 @@ fn menu(visit: &Visit, current: &Page, waiting: usize) -> Markup {
     let is_on_a_tab = pages::ALL
         .iter()
         .any(|page| page.path == section && matches!(page.menu, Menu::Tab(_)));
+    let groups = groups(visit, |page| {
+        page.path == section || !is_unused(visit, page)
+    });
+    let hides_nothing = !pages::ALL
+        .iter()
+        .any(|page| visit.is_among(page.audience) && is_unused(visit, page));
     let badge = html! { @if waiting > 0 { span.badge { (waiting) span.unseen { " waiting" } } } };
     html! {
         nav aria-label="Main" {
-            @for (at, group) in super::menu::groups(visit).into_iter().enumerate() {
+            @for (at, group) in groups.into_iter().enumerate() {
                 @if at > 0 { p.eyebrow.wide-only { (group.title) } }
                 @for (page, icon) in group.pages {
                     a.wide-only[page.menu == Menu::Item(icon)] href=(page.path) aria-current=[(page.path == section).then_some("page")] {
@@ -87,6 +94,9 @@ fn menu(visit: &Visit, current: &Page, waiting: usize) -> Markup {
                 }
             }
             a.narrow-only href=(pages::more::PAGE.path) aria-current=[(!is_on_a_tab).then_some("true")] { (Icon::More) span { "More" } (badge) }
+            @if !hides_nothing {
+                a.wide-only href=(pages::more::PAGE.path) aria-current=[(section == pages::more::PAGE.path).then_some("page")] { (Icon::More) span { "More" } }
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The pages in the menu, in groups, with what a household does daily first.
 
 use super::{Menu, Page, icons::Icon, pages, visit::Visit};
+use crate::plan::Doc;
 
 const GROUPS: [(&str, &[&str]); 5] = [
     (
@@ -24,17 +25,34 @@ const GROUPS: [(&str, &[&str]); 5] = [
     ),
 ];
 
+/// Pages that many households never need, each with the document that it is about.
+const OPTIONAL: [(&str, Doc); 6] = [
+    ("/orders", Doc::Orders),
+    ("/bills", Doc::Bills),
+    ("/budget", Doc::Expenses),
+    ("/devices", Doc::House),
+    ("/energy", Doc::House),
+    ("/memory", Doc::Memory),
+];
+
+/// Such a page stays out of the menu, and waits at the end of More, until something is stored for it.
+pub fn is_unused(visit: &Visit, page: &Page) -> bool {
+    let is_its_own_and_empty =
+        |(path, doc): &(&str, Doc)| *path == page.path && !visit.written_docs.contains(doc);
+    OPTIONAL.iter().any(is_its_own_and_empty)
+}
+
 pub struct Group {
     pub title: &'static str,
     pub pages: Vec<(&'static Page, Icon)>,
 }
 
-/// Those that this visitor may open.
-pub fn groups(visit: &Visit) -> Vec<Group> {
+/// The pages that this visitor may open, and that `is_wanted`. No group is empty.
+pub fn groups(visit: &Visit, is_wanted: impl Fn(&Page) -> bool) -> Vec<Group> {
     let entry = |path: &&str| {
         let page = *pages::ALL
             .iter()
-            .find(|page| page.path == *path && visit.is_among(page.audience))?;
+            .find(|page| page.path == *path && visit.is_among(page.audience) && is_wanted(page))?;
         match page.menu {
             Menu::Tab(icon) | Menu::Item(icon) => Some((page, icon)),
             Menu::Under(_) => None,

@@ -1,6 +1,6 @@
 //! One request from a signed-in browser.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use axum::{
     extract::FromRequestParts,
@@ -43,6 +43,8 @@ pub struct Visit {
     pub members: Vec<Member>,
     /// Of the household, when the visit began.
     pub revision: u64,
+    /// Which tells the menu what the household uses.
+    pub written_docs: BTreeSet<Doc>,
     /// Goes into every form. It proves that a post came from this session's page, and tells that
     /// page from any other.
     pub once: String,
@@ -138,9 +140,11 @@ impl Visit {
                 home.settings.clone(),
                 home.all::<Member>()?,
                 home.revision(),
+                home.written_docs().clone(),
             ))
         };
-        let (now, settings, members, revision) = guard.read(&caller, &[], profile).await?;
+        let (now, settings, members, revision, written_docs) =
+            guard.read(&caller, &[], profile).await?;
         session.follow_renaming(&members);
         session.check(guard, &members).await?;
         Ok(Self {
@@ -162,6 +166,7 @@ impl Visit {
             settings,
             members,
             revision,
+            written_docs,
             draft: None,
         })
     }

@@ -155,29 +155,30 @@ impl Table {
         std::mem::take(&mut self.state.lock().unwrap().0)
     }
 
-    pub fn items(&self) -> u64 {
-        let headers = [
-            ("x-amz-target", "DynamoDB_20120810.Scan"),
-            ("content-type", "application/x-amz-json-1.0"),
-            ("x-amz-date", "20270309T000000Z"),
-            (
-                "authorization",
-                "AWS4-HMAC-SHA256 Credential=test/20270309/us-east-1/dynamodb/aws4_request, SignedHeaders=host, Signature=0",
-            ),
-        ];
-        let scan = headers
-            .into_iter()
-            .fold(CLIENT.post(&self.url), |scan, (name, value)| {
-                scan.header(name, value)
-            });
+    /// A request of the test's own to the table.
+    pub fn ask(&self, operation: &str, mut input: Value) -> Value {
+        input["TableName"] = "steward".into();
+        let signature = "AWS4-HMAC-SHA256 Credential=test/20270309/us-east-1/dynamodb/aws4_request, SignedHeaders=host, Signature=0";
+        let request = CLIENT
+            .post(&self.url)
+            .header("x-amz-target", format!("DynamoDB_20120810.{operation}"))
+            .header("content-type", "application/x-amz-json-1.0")
+            .header("x-amz-date", "20270309T000000Z")
+            .header("authorization", signature)
+            .body(input.to_string());
         let reply = RUNTIME.block_on(async {
-            scan.body(r#"{"TableName":"steward"}"#)
+            request
                 .send()
                 .await?
+                .error_for_status()?
                 .json::<Value>()
                 .await
         });
-        reply.unwrap()["Count"].as_u64().unwrap()
+        reply.unwrap()
+    }
+
+    pub fn items(&self) -> u64 {
+        self.ask("Scan", json!({}))["Count"].as_u64().unwrap()
     }
 
     pub fn inject(&self, faults: impl FnMut(&str) -> Option<Fault> + Send + 'static) {

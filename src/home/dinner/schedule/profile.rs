@@ -51,6 +51,8 @@ pub struct Profile(Vec<Stretch>);
 
 impl Profile {
     pub fn new(capacity: Load, tasks: usize) -> Self {
+        // Each task is then placed in it, by a walk through those before it.
+        crate::values::work::spend(1 + tasks * (tasks + 30) / 400);
         let mut stretches = Vec::with_capacity(2 * tasks + 1);
         stretches.push(Stretch {
             start: Minutes::MIN,

@@ -1,6 +1,6 @@
-//! On a phone, the pages that the bottom bar has no room for.
+//! The pages that a phone's bottom bar has no room for, and those that the household does not use yet.
 
-use super::prelude::*;
+use super::{super::menu, prelude::*};
 
 pub static PAGE: Page = Page {
     path: "/more",
@@ -12,12 +12,13 @@ pub static PAGE: Page = Page {
 };
 
 fn show(visit: &Visit, _: &Household) -> Result<Markup> {
-    let mut groups = super::super::menu::groups(visit);
-    for group in &mut groups {
-        group
-            .pages
-            .retain(|(page, _)| matches!(page.menu, Menu::Item(_)));
-    }
+    let in_use = |page: &Page| matches!(page.menu, Menu::Item(_)) && !menu::is_unused(visit, page);
+    let mut groups = menu::groups(visit, in_use);
+    let unused = menu::groups(visit, |page| menu::is_unused(visit, page));
+    groups.push(menu::Group {
+        title: "Not in use yet",
+        pages: unused.into_iter().flat_map(|group| group.pages).collect(),
+    });
     Ok(html! {
         (heading("More", "", html! {}))
         @for group in groups {
