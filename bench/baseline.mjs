@@ -4,26 +4,25 @@ import { createHmac, timingSafeEqual } from "node:crypto";
 import { Agent, request } from "node:http";
 import { text } from "node:stream/consumers";
 import { DynamoDBClient, GetItemCommand } from "@aws-sdk/client-dynamodb";
-import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
+import { McpServer, WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
 import { z } from "zod";
 
 const dynamo = new DynamoDBClient({});
 const item = z.object({ name: z.string(), quantity: z.number().nullable(), unit: z.string(), lowAt: z.number().optional() });
 const pantryQuery = {
   description: "What is in the pantry, and what is low.",
-  inputSchema: { item: z.string().optional(), show: z.enum(["low", "expiring", "expired", "all"]).optional() },
-  outputSchema: { item: item.nullable(), low: z.array(item), spoken: z.string() },
+  inputSchema: z.object({ item: z.string().optional(), show: z.enum(["low", "expiring", "expired", "all"]).optional() }),
+  outputSchema: z.object({ item: item.nullable(), low: z.array(item), spoken: z.string() }),
 };
 const otherTools = Array.from({ length: 47 }, (_, number) => ({
   description: `Another of the household's tools, number ${number}. It is listed and never called.`,
-  inputSchema: {
+  inputSchema: z.object({
     edits: z.array(z.object({ op: z.enum(["add", "edit", "remove"]), name: z.string(), quantity: z.number().optional() })),
     dry_run: z.boolean().optional(),
     expected_token: z.string().optional(),
     request_id: z.string().optional(),
-  },
-  outputSchema: { status: z.string(), changes: z.array(z.string()), spoken: z.string() },
+  }),
+  outputSchema: z.object({ status: z.string(), changes: z.array(z.string()), spoken: z.string() }),
 }));
 
 function householdOf(authorization = "") {

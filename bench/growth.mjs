@@ -1,11 +1,13 @@
 // What each call reads, writes and costs in a usual household, with ten times its history, and with ten times its things.
 // From the usual household's figures it works out the monthly bill.
+import assert from "node:assert/strict";
 import { printBill } from "./support/bill.mjs";
 import { expense, settle, WRITES_A_DAY } from "./support/history.mjs";
 import { foods } from "./support/household.mjs";
 import { cpuMsEach, rounded } from "./support/measure.mjs";
-import { startFunction } from "./support/runtime.mjs";
+import { EVENT, startFunction } from "./support/runtime.mjs";
 import { bootstrap, steward } from "./support/steward.mjs";
+import { subscribe } from "./support/subscriptions.mjs";
 import { startTable } from "./support/table.mjs";
 
 const USUAL = { recipes: 200, pantry: 300, lines: 50, months: 12 };
@@ -33,6 +35,19 @@ const CALLS = {
   expenses_update: (round) => ({ edits: [expense(Date.now(), round)] }),
 };
 
+/** Signs in, and gives the question that an open shopping list asks every few seconds. */
+async function asking(instance, env) {
+  const link = new URL((await steward(env, "sign-in", "--url", `https://${EVENT.headers.host}`)).match(/https\S+/)[0]);
+  const form = { "content-type": "application/x-www-form-urlencoded" };
+  const welcome = await instance.browse("POST", "/welcome", { headers: form, body: link.search.slice(1) });
+  const cookies = welcome.cookies.map((cookie) => cookie.split(";")[0]);
+  const { headers } = await instance.browse("GET", "/shopping/ticks", { cookies });
+  return async () => {
+    const reply = await instance.browse("GET", "/shopping/ticks", { cookies, headers: { "if-none-match": headers.etag } });
+    assert.equal(reply.statusCode, 304);
+  };
+}
+
 async function measure(size) {
   const table = await startTable();
   const token = await settle(table.env, size);
@@ -57,6 +72,12 @@ async function measure(size) {
   // The tick is another process, so a reminder is given the CPU of the call that set it.
   const ringing = await once(() => steward(table.env, "tick", "--now", new Date(Date.now() + 120_000).toISOString()));
   calls["a reminder rings"] = { ...ringing, cpu: calls.reminders_update.cpu };
+  calls["an open list asks"] = await once(await asking(instance, table.env));
+  // With no address the refresh fails as the last one did, which asks of the table what a feed with no change does.
+  await subscribe(table.env, 2, 200);
+  const tickIn = (hours) => steward(table.env, "tick", "--now", new Date(Date.now() + hours * 3_600_000).toISOString());
+  await tickIn(2);
+  calls["calendars are refreshed"] = await once(() => tickIn(4));
   instance.stop();
   table.close();
   return { storedBytes, writesADay: WRITES_A_DAY, calls };

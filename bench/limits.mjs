@@ -74,7 +74,7 @@ const sending = (body) =>
   trial({}, async (start, token) => {
     const server = start("serve", "--port", "0");
     const [url] = `${await once(server.stdout, "data")}`.match(/http\S+/);
-    const headers = { ...headersFor(token), "mcp-protocol-version": "2025-03-26" };
+    const headers = headersFor(token, "2025-03-26");
     const reply = await fetch(url, { method: "POST", headers, body: typeof body === "string" ? body : JSON.stringify(body) });
     return reply.text().finally(() => server.kill());
   });

@@ -32,14 +32,21 @@ const ROUND_TRIP_MS = 10;
 const LOG_BYTES = 600;
 const REPLY_BYTES = 10_000;
 const FUNCTION_MB = 1_024;
-const TICK = { count: 30 * 24 * 60, mb: 128, ms: 25, readUnits: 0.5 };
+const TICK = { count: 30 * 24 * 60, mb: 128, ms: 50, readUnits: 2 };
+// A list that is open for two hours a week asks every 2.5 seconds.
+const LIST_QUESTIONS = ((2 * 3_600) / 2.5) * (30 / 7);
+// Two calendars, hourly. The tick waits for both at once.
+const REFRESHES = { count: 30 * 24, fetchMs: 1_500 };
+// Each is stored in two sizes, which come to about this much. A browser keeps what it has fetched for a month.
+const PHOTOS = { stored: 200, added: 5, fetched: 600, bytes: 150_000, smallBytes: 30_000 };
 
 export function printBill({ storedBytes: measuredBytes, writesADay, calls }) {
   const total = (of) => 30 * Object.entries(A_DAY).reduce((sum, [tool, count]) => sum + count * of(calls[tool]), 0);
   const [count, readUnits, writeUnits] = [total(() => 1), total((used) => used.readUnits), total((used) => used.writeUnits)];
   // The stored year was a quieter one. Scaling all of it, recipes too, errs on the dear side.
   const storedBytes = (measuredBytes * total((used) => +(used.writeUnits > 0))) / (30 * writesADay);
-  const ms = total((used) => (used.cpu * 1_769) / FUNCTION_MB + used.requests * ROUND_TRIP_MS);
+  const msOf = (used) => (used.cpu * 1_769) / FUNCTION_MB + used.requests * ROUND_TRIP_MS;
+  const ms = total(msOf);
   const running = (invocations, mb, totalMs) => invocations * DOLLARS.invocation + (mb / 1024) * (totalMs / 1000) * DOLLARS.gbSecond;
   const logging = (invocations) => ((invocations * LOG_BYTES) / 1e9) * DOLLARS.loggedGb;
   const own = {
@@ -49,6 +56,20 @@ export function printBill({ storedBytes: measuredBytes, writesADay, calls }) {
     Lambda: running(count, FUNCTION_MB, ms),
     "logs and replies": logging(count) + ((count * REPLY_BYTES) / 1e9) * DOLLARS.sentGb,
   };
+  const units = (used) => used.readUnits * DOLLARS.readUnit + used.writeUnits * DOLLARS.writeUnit;
+  const request = (used) => units(used) + running(1, FUNCTION_MB, msOf(used)) + logging(1);
+  const question = calls["an open list asks"];
+  own["an open list"] = LIST_QUESTIONS * request(question);
+  const refresh = calls["calendars are refreshed"];
+  const refreshMs = REFRESHES.fetchMs + refresh.requests * ROUND_TRIP_MS;
+  own["two subscribed calendars"] = REFRESHES.count * (units(refresh) + running(0, TICK.mb, refreshMs));
+  // Fetching a photo is that same check of the session, the head again, and its row.
+  const fetching = request({ ...question, requests: question.requests + 2, readUnits: 2 * question.readUnits + PHOTOS.smallBytes / 4096 });
+  own.photos =
+    ((PHOTOS.stored * PHOTOS.bytes) / 1e9) * DOLLARS.storedGb +
+    // Written when it is uploaded, and again when it is kept; a transaction costs double.
+    PHOTOS.added * 4 * (PHOTOS.bytes / 1024) * DOLLARS.writeUnit +
+    PHOTOS.fetched * (fetching + (PHOTOS.smallBytes / 1e9) * DOLLARS.sentGb);
   const tick = running(TICK.count, TICK.mb, TICK.count * TICK.ms) + logging(TICK.count) + TICK.count * TICK.readUnits * DOLLARS.readUnit;
   const lines = Object.entries(own).map(([title, dollars]) => [title, { one: dollars, million: dollars * 1e6 }]);
   lines.push(["the tick, when nothing is due", { one: tick, million: tick }]);

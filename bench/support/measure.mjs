@@ -36,3 +36,4 @@ export async function cpuMsEach(pid, rounds, work) {
 export const quantile = (values, share) => values.toSorted((one, other) => one - other)[Math.floor(share * (values.length - 1))];
 export const median = (values) => quantile(values, 0.5);
 export const rounded = (figures) => Object.fromEntries(Object.entries(figures).map(([name, value]) => [name, +value.toPrecision(3)]));
+export const range = (values) => `${+Math.min(...values).toPrecision(3)} to ${+Math.max(...values).toPrecision(3)}`;

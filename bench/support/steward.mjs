@@ -14,11 +14,11 @@ export async function steward(env, ...args) {
   return (await promisify(execFile)(binary, args, { env, maxBuffer: 1 << 28 })).stdout.trim();
 }
 
-export const headersFor = (token) => ({
+export const headersFor = (token, revision = "2025-11-25") => ({
   authorization: `Bearer ${token}`,
   accept: "application/json, text/event-stream",
   "content-type": "application/json",
-  "mcp-protocol-version": "2025-11-25",
+  "mcp-protocol-version": revision,
 });
 
 /** `post` takes a request's body and gives the reply's. A failure of any kind throws, so none is ever measured. */

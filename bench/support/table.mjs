@@ -1,10 +1,21 @@
-// A DynamoDB stand-in, in memory, for the few requests that Steward and the baseline make. It counts what AWS would bill.
+// A DynamoDB stand-in, in memory, for the few requests that Steward makes. It counts what AWS would bill.
 import { json } from "node:stream/consumers";
 import { listen } from "./measure.mjs";
 
 export const bytesOf = (item = {}) =>
   Object.entries(item).reduce((sum, [name, { S, N, B }]) => sum + name.length + Buffer.byteLength(S ?? N ?? B, B ? "base64" : "utf8"), 0);
 export const units = (bytes, size) => Math.max(1, Math.ceil(bytes / size));
+
+export const settingsFor = (address) => ({
+  AWS_ENDPOINT_URL_DYNAMODB: `http://${address}`,
+  AWS_REGION: "us-east-1",
+  AWS_ACCESS_KEY_ID: "bench",
+  AWS_SECRET_ACCESS_KEY: "bench",
+  AWS_EC2_METADATA_DISABLED: "true",
+  STEWARD_TABLE: "steward",
+  STEWARD_SECRET: "a root secret that is long enough to be one",
+  STEWARD_OFFLINE: "1",
+});
 
 /** `before` is given each request, and may make it wait or answer it itself. `after` may make a reply wait. */
 export async function startTable({ before = () => null, after = () => {} } = {}) {
@@ -21,6 +32,10 @@ export async function startTable({ before = () => null, after = () => {} } = {})
     billRead(bytesOf(stored(key)));
     return stored(key);
   };
+  const dueIn = (shard, now) => {
+    const items = all().filter(({ due, dueAt }) => due?.S === shard && +dueAt.N <= now);
+    return items.map(({ pk, sk, due, dueAt }) => ({ pk, sk, due, dueAt })).sort((one, other) => one.dueAt.N - other.dueAt.N);
+  };
   const holds = ({ Item, Key, ConditionExpression, ExpressionAttributeValues }) => {
     const old = stored(Item ?? Key);
     return !ConditionExpression || (ExpressionAttributeValues ? old?.v.N === ExpressionAttributeValues[":v"].N : !old);
@@ -30,7 +45,7 @@ export async function startTable({ before = () => null, after = () => {} } = {})
     GetItem: ({ Key }) => ({ Item: read(Key) }),
     BatchGetItem: ({ RequestItems }) => ({ Responses: { steward: RequestItems.steward.Keys.map(read).filter(Boolean) } }),
     Query({ IndexName, ExpressionAttributeValues: given, ExclusiveStartKey, ScanIndexForward, Limit }) {
-      if (IndexName) return { Items: all().filter(({ dueAt }) => dueAt && +dueAt.N <= +given[":now"].N) };
+      if (IndexName) return { Items: dueIn(given[":due"].S, +given[":now"].N).slice(0, Limit) };
       const sorts = [...partition(given[":pk"]).keys()].filter((sort) => sort.startsWith(given[":prefix"]?.S ?? "")).sort();
       const start = ExclusiveStartKey?.sk.S;
       const left = ScanIndexForward ? sorts.filter((sort) => !(sort <= start)) : sorts.reverse().filter((sort) => !(sort >= start));
@@ -64,17 +79,7 @@ export async function startTable({ before = () => null, after = () => {} } = {})
   });
   return {
     close,
-    put: (Item) => operations.PutItem({ Item }),
-    env: {
-      AWS_ENDPOINT_URL_DYNAMODB: `http://${address}`,
-      AWS_REGION: "us-east-1",
-      AWS_ACCESS_KEY_ID: "bench",
-      AWS_SECRET_ACCESS_KEY: "bench",
-      AWS_EC2_METADATA_DISABLED: "true",
-      STEWARD_TABLE: "steward",
-      STEWARD_SECRET: "a root secret that is long enough to be one",
-      STEWARD_OFFLINE: "1",
-    },
+    env: settingsFor(address),
     /** What was used since this was last asked. */
     takeUsage() {
       const taken = used;
