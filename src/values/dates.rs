@@ -53,6 +53,23 @@ pub fn spoken(date: Date, today: Date) -> String {
 /// Days of the week, as tools name them.
 pub const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 
+/// "Mondays" for "mon".
+pub fn weekday_in_full(short: &str) -> &str {
+    const IN_FULL: [&str; 7] = [
+        "Mondays",
+        "Tuesdays",
+        "Wednesdays",
+        "Thursdays",
+        "Fridays",
+        "Saturdays",
+        "Sundays",
+    ];
+    let number = weekday_number(short).ok();
+    number
+        .and_then(|number| IN_FULL.get(number))
+        .unwrap_or(&short)
+}
+
 /// The place in [`WEEKDAYS`] of "tue" or "Tuesday".
 pub fn weekday_number(given: &str) -> Result<usize> {
     let lower = given.trim().to_lowercase();

@@ -112,7 +112,14 @@ fn pick(home: &Household, title: &str, day: Option<Date>) -> Result<Event> {
             .exceptions
             .iter()
             .flat_map(|exception| &exception.title);
-        has_the_words(&event.title) || other_titles.any(|own| has_the_words(own))
+        // "Dentist for Sam" is how the event is spoken of.
+        let spoken = format!("{} for {}", event.title, event.members.join(" "));
+        let shares_a_word = text::words(&event.title)
+            .iter()
+            .any(|word| words.contains(word));
+        has_the_words(&event.title)
+            || (shares_a_word && has_the_words(&spoken))
+            || other_titles.any(|own| has_the_words(own))
     });
     let mut prefer = |is_wanted: &dyn Fn(&Event) -> bool| {
         if found.iter().any(is_wanted) {

@@ -66,17 +66,17 @@ impl Member {
             .unwrap_or(Diet::None)
     }
 
-    /// "vegetarian on Mon, Tue", "dislikes olives".
+    /// "vegetarian on Mondays and Tuesdays", "dislikes olives".
     pub fn tastes(&self) -> Vec<String> {
         let mut phrases = Vec::new();
         let days: Vec<String> = self
             .diet_days
             .iter()
-            .map(|day| speech::capitalized(day))
+            .map(|day| dates::weekday_in_full(day).to_owned())
             .collect();
         match self.diet {
             Some(diet) if days.is_empty() => phrases.push(diet.to_string()),
-            Some(diet) if days == ["Mon", "Tue", "Wed", "Thu", "Fri"] => {
+            Some(diet) if self.diet_days == ["mon", "tue", "wed", "thu", "fri"] => {
                 phrases.push(format!("{diet} on weekdays"))
             }
             Some(diet) => phrases.push(format!("{diet} on {}", speech::some(&days, usize::MAX))),

@@ -20,7 +20,7 @@ use crate::{
         recipes::RecipeCard,
     },
     plan::Gate,
-    values::{Error, Result, dates, error::required, limits, repeat::Repeat, speech, text},
+    values::{Code, Error, Result, dates, error::required, limits, repeat::Repeat, speech, text},
 };
 
 const DAYS_COPIED: u32 = 31;
@@ -45,8 +45,9 @@ pub struct MealEdit {
     pub op: Op,
     pub date: String,
     pub slot: Option<Slot>,
+    /// A saved one
     pub recipe: Option<String>,
-    /// For a meal with no recipe
+    /// For any other meal, or eating out
     pub title: Option<String>,
     pub servings: Option<u32>,
     pub to_date: Option<String>,
@@ -55,6 +56,7 @@ pub struct MealEdit {
     /// To copy
     pub days: Option<u32>,
     pub for_members: Option<Vec<String>>,
+    /// Extra people
     pub guests: Option<u32>,
     pub from_freezer: Option<bool>,
     /// weekly, an RRULE, or never
@@ -192,7 +194,17 @@ fn named_dish(home: &mut Household, edit: &MealEdit) -> Result<Dish> {
         (Some(_), Some(_)) => {
             return Err(Error::invalid("Give either a recipe or a title, not both."));
         }
-        (Some(name), None) => Dish::of_recipe(home, &RecipeCard::pick(home, name)?)?,
+        (Some(name), None) => {
+            let card = RecipeCard::pick(home, name).map_err(|mut error| {
+                if error.code == Code::NotFound {
+                    error
+                        .message
+                        .push_str(" Or plan it by title, without a recipe.");
+                }
+                error
+            });
+            Dish::of_recipe(home, &card?)?
+        }
         (None, title) => {
             let title = required(
                 title.as_deref(),

@@ -52,7 +52,7 @@ pub struct ExpenseEdit {
     /// The shop or purpose. edit finds an expense by note, date or amount, and sets the rest
     pub note: Option<String>,
     pub paid_by: Option<String>,
-    /// Who shares it equally; for settle, who is paid back
+    /// All who share it equally, the payer too; for settle, who is paid back
     pub split: Option<Vec<String>>,
     /// Non-members who share it too
     pub outsiders: Option<Vec<String>>,

@@ -41,7 +41,7 @@ pub struct Changes {
     pub tariff: Option<GivenTariff>,
     pub unlock_by_pin: Option<bool>,
     pub clear: Option<Vec<Clearable>>,
-    /// Own names for foods; no means removes one
+    /// Adds own names for foods. To remove one, leave out means
     pub aliases: Option<Vec<AliasEdit>>,
 }
 

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use jiff::{ToSpan, civil::Date};
+use jiff::{
+    ToSpan,
+    civil::{Date, Weekday},
+};
 
 use super::{amounts, clause::Clause};
 use crate::values::dates;
@@ -32,7 +35,7 @@ const MONTHS: [&str; 12] = [
 ];
 /// Talk of time that is left when every day has been read. Guessing at it would choose the wrong day.
 const UNREAD: &str = "next|last week|last month|this week|this month|weekend|weeks|months|fortnight|christmas|xmas|easter|thanksgiving|halloween|new year*|payday|someday|sometime|\
-    january|february|in march|april|in may|june|july|august|september|october|november|december|end of|start of|beginning of|day before|day after|days before|days after|in spring|in summer";
+    january|february|in march|april|in may|june|july|august|september|october|november|december|end of|start of|beginning of|day before|day after|days before|days after|in spring|in summer|other day|last day|first day";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tense {
@@ -54,6 +57,15 @@ pub fn weekday_at(clause: &Clause, at: usize) -> Option<usize> {
 /// From 1 for January.
 pub fn month_at(clause: &Clause, at: usize) -> Option<i8> {
     i8::try_from(MONTHS.iter().position(|names| clause.is_at(at, names))? + 1).ok()
+}
+
+/// "Second Tuesday of": which one, with -1 for the last, and the weekday.
+pub fn week_of_month_at(clause: &Clause, at: usize) -> Option<(i8, usize)> {
+    let nth = match amounts::ordinal_at(clause, at) {
+        Some((nth @ 1..=5, 1)) => nth.try_into().ok()?,
+        _ => (clause.word(at) == "last").then_some(-1)?,
+    };
+    Some((nth, weekday_at(clause, at + 1)?)).filter(|_| clause.is_at(at + 2, "of|in"))
 }
 
 fn monday_of(day: Date) -> Date {
@@ -137,6 +149,33 @@ impl Reader<'_> {
             }
             None => Some((day, length)),
         }
+    }
+
+    /// "The first Monday of April", "the last Friday of the month".
+    fn by_week_of_month(&self, at: usize) -> Found {
+        let (nth, weekday) = week_of_month_at(self.clause, at)?;
+        let weekday = Weekday::from_monday_zero_offset(weekday.try_into().ok()?).ok()?;
+        let in_month = |months: i64| {
+            let month = self
+                .today
+                .first_of_month()
+                .checked_add(months.months())
+                .ok()?;
+            month.nth_weekday_of_month(nth, weekday).ok()
+        };
+        let (day, length) = match (self.clause.word(at + 3), month_at(self.clause, at + 3)) {
+            (_, Some(month)) => (
+                self.nearest(
+                    (-12..=12)
+                        .filter_map(in_month)
+                        .filter(|day| day.month() == month),
+                )?,
+                4,
+            ),
+            ("next", _) => (in_month(1)?, 5),
+            _ => (self.nearest((-1..=1).filter_map(in_month))?, 5),
+        };
+        (length == 4 || self.clause.word(at + 4) == "month").then_some((day, length))
     }
 
     fn day_number(&self, at: usize) -> Option<(i8, usize)> {
@@ -277,6 +316,7 @@ impl Reader<'_> {
         let readers = [
             Self::counted,
             Self::named,
+            Self::by_week_of_month,
             Self::by_weekday,
             Self::by_month,
             Self::by_ordinal,
@@ -314,7 +354,12 @@ pub fn has_unread_day(clause: &Clause) -> bool {
         let follows = |words| (at.saturating_sub(2)..at).any(|before| clause.is_at(before, words));
         let is_in_figures =
             word.starts_with(|c: char| c.is_ascii_digit()) && word.contains(['/', '-']);
-        let is_some_day = word.ends_with("day") && follows("on|before|after|by|until");
+        // "For St Patrick's day".
+        let is_a_named_day = word == "day"
+            && (at.saturating_sub(3)..at).any(|before| clause.is_at(before, "on|for"))
+            && !follows("the|my|a|all|per");
+        let is_some_day =
+            is_a_named_day || (word.ends_with("day") && follows("on|before|after|by|until"));
         let is_ordinal =
             amounts::ordinal_at(clause, at).is_some() && follows("on") && follows("the");
         let has_month = month_at(clause, at).is_some()

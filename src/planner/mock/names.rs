@@ -93,7 +93,9 @@ pub fn chores_meant<'a>(clause: &Clause, names: &'a [String]) -> Vec<&'a String>
         bare.take_range(0..clause.lead() + 1);
     }
     bare.split_off("by");
-    bare.take_all("have|has|just|already|as|off|today|complete*|is|are");
+    bare.take_all(
+        "have|has|just|already|as|off|today|tonight|this week|this time|complete*|is|are",
+    );
     let said = bare.text();
     names
         .iter()

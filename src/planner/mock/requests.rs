@@ -25,6 +25,8 @@ pub enum Request {
     Change(&'static str, Value),
     /// The tool lacks something, and this asks for it.
     Lacks(&'static str, Missing, String),
+    /// It cannot be done as it was asked, and this says why. Nothing of the sentence is proposed.
+    Declined(&'static str),
     /// Says this before the answer.
     Prefaced(&'static str, Box<Request>),
     /// With the names to skip when shopping.
@@ -46,6 +48,10 @@ pub enum Request {
     /// Already covered by the request before it.
     Nothing,
 }
+
+pub const ONE_TIME_ONLY: Request = Request::Declined(
+    "I couldn't follow all of when that is. Say it again with one day and time, and give the date if you can.",
+);
 
 pub fn edit(tool: &'static str, edit: Value) -> Option<Request> {
     Some(Request::Change(tool, json!({ "edits": [edit] })))
@@ -88,6 +94,7 @@ impl Request {
     pub(super) fn pursue(&self, session: &mut Session) -> Result<String, Pause> {
         match self {
             Self::Nothing | Self::Lacks(..) => {}
+            Self::Declined(why) => return Err(Pause::GiveUp((*why).to_owned())),
             Self::Ask(tool, arguments) => {
                 return Ok(session.read(tool, arguments.clone())?.spoken());
             }

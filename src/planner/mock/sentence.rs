@@ -1,12 +1,24 @@
 //! From a sentence to its words, and from those to its clauses.
 
-use super::clause::{Clause, Word};
+use super::{
+    clause::{Clause, Word},
+    things,
+};
 
 const PUNCTUATION: [char; 6] = [',', '.', '?', '!', ';', ':'];
 const ABBREVIATIONS: [&str; 7] = ["dr.", "st.", "mr.", "mrs.", "ms.", "a.m.", "p.m."];
 /// Long words that people misspell, and that no other word is near.
 const MISSPELT: [&str; 4] = ["calendar", "tomorrow", "ingredients", "appointment"];
-const RESPELLINGS: [(&str, &str); 22] = [
+const RESPELLINGS: &[(&str, &str)] = &[
+    ("tmrw", "tomorrow"),
+    ("tmr", "tomorrow"),
+    ("tmw", "tomorrow"),
+    ("2moro", "tomorrow"),
+    ("2morrow", "tomorrow"),
+    ("tomoz", "tomorrow"),
+    ("tonite", "tonight"),
+    ("2nite", "tonight"),
+    ("2day", "today"),
     ("can't", "can not"),
     ("cannot", "can not"),
     ("won't", "will not"),
@@ -45,7 +57,7 @@ const SUBJECTS: [&str; 11] = [
 
 /// Words that start a new request after a comma or an "and".
 const OPENERS: &str = "add|put|plan|make sure|check|tick|cross|what|when is|we are|i am|we need|we have|i need|tell me|give me|mark|log|remind|restock|get|buy|\
-    low on|out of|remove|delete|take|turn|lock|unlock|set|can you|could you|will you|would you|please|also|read|show|do we|do i";
+    low on|out of|remove|delete|take|turn|lock|unlock|set|can you|could you|will you|would you|please|also|read|show|do we|do i|is the|are the";
 /// Words that start a reason or a condition, with or without a comma.
 pub const REASONS: &str = "because|cause|, it is|, it went|, it was|since i|since we|as i am|as we are|so i|so we|so that|just to be|i would appreciate";
 pub const CONDITIONS: &str = "if not|if it|if they|if that|if there|if i have not|if we have not|if i do not|if we do not|if i did not|unless";
@@ -53,6 +65,9 @@ pub const CONDITIONS: &str = "if not|if it|if they|if that|if there|if i have no
 fn plain_words(lower: &str) -> String {
     if let Some((_, respelt)) = RESPELLINGS.iter().find(|(own, _)| *own == lower) {
         return (*respelt).to_owned();
+    }
+    if let Some(number) = lower.strip_suffix('%') {
+        return format!("{number} percent");
     }
     for (ending, word) in CONTRACTIONS {
         if let Some(start) = lower.strip_suffix(ending) {
@@ -77,13 +92,24 @@ fn plain_words(lower: &str) -> String {
     }
 }
 
+/// "From 2 to 4" for the "2-4" of "Saturday 2-4". In "2-4 apples" it is no time.
+fn hours_between(word: &str, before: &[Word]) -> Option<String> {
+    let (start, end) = word.split_once(['-', '–'])?;
+    let is_an_hour = |text: &str| {
+        let figures = text.trim_end_matches("am").trim_end_matches("pm");
+        let hour = figures.split(':').next().unwrap_or_default();
+        hour.parse::<u8>().is_ok_and(|hour| hour <= 24)
+    };
+    let follows_a_day = before.last().is_some_and(|last| {
+        last.plain.ends_with("day") || matches!(last.plain.as_str(), "tomorrow" | "at" | "from")
+    });
+    let is_a_time = follows_a_day || end.ends_with('m');
+    (is_a_time && is_an_hour(start) && is_an_hour(end)).then(|| format!("from {start} to {end}"))
+}
+
 pub fn words(sentence: &str) -> Vec<Word> {
     let mut words = Vec::new();
-    for piece in sentence
-        .replace('’', "'")
-        .replace('%', " percent")
-        .split_whitespace()
-    {
+    for piece in sentence.replace('’', "'").split_whitespace() {
         let is_abbreviation = ABBREVIATIONS.contains(&piece.to_lowercase().as_str());
         let bare = if is_abbreviation {
             piece
@@ -91,9 +117,10 @@ pub fn words(sentence: &str) -> Vec<Word> {
             piece.trim_end_matches(PUNCTUATION)
         };
         let mut text = bare.to_owned();
-        for plain in
-            plain_words(bare.to_lowercase().trim_matches(['"', '“', '”'])).split_whitespace()
-        {
+        let lower = bare.to_lowercase();
+        let lower = lower.trim_matches(['"', '“', '”']);
+        let spelt_out = hours_between(lower, &words).unwrap_or_else(|| plain_words(lower));
+        for plain in spelt_out.split_whitespace() {
             words.push(Word {
                 text: std::mem::take(&mut text),
                 plain: plain.to_owned(),
@@ -133,6 +160,13 @@ fn starts_clause(all: &Clause, so_far: &Clause, at: usize) -> bool {
             && all.is_at(after, "remind|add|put")
             && (after..all.len()).any(|at| all.is_at(at, "@list|@calendar|remind"));
     }
+    // In "I paid the bill, it was $65" that is no reason.
+    if all.is_at(at, ", it was|, it is")
+        && super::amounts::number_at(all, at + 3).is_some()
+        && so_far.has("paid")
+    {
+        return false;
+    }
     if all.is_at(at, REASONS)
         || (all.is_at(at, CONDITIONS)
             && !so_far.is_at(so_far.len() - 1, "know|see|check|me|sure|wonder"))
@@ -163,9 +197,15 @@ fn starts_clause(all: &Clause, so_far: &Clause, at: usize) -> bool {
 pub fn clauses(sentence: &str) -> Vec<Clause> {
     let mut words = words(sentence);
     // "Don't forget" is not a refusal.
+    let whole = Clause::new(words.clone());
+    let is_about_shopping = (things::has_food(&whole) || things::has_supplies(&whole))
+        && !whole.has("to|that|is|are|likes|has");
     for (said, meant) in [
         ("do not let me forget|do not let us forget", "remind"),
-        ("do not forget", "remember"),
+        (
+            "do not forget",
+            if is_about_shopping { "buy" } else { "remember" },
+        ),
     ] {
         if let Some(place) = Clause::new(words.clone()).find(said) {
             let me = (meant == "remind").then_some("me");

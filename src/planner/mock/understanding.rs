@@ -16,6 +16,8 @@ use super::{
 };
 
 const WORDS_IN_A_NAME: usize = 8;
+/// A sentence of these alone asks for nothing, and answers no question.
+const NO_REQUEST: &str = "thanks|thank you|never mind|nevermind|nothing|no|forget it|cancel|stop|hang on|hold on|wait|one sec|one second|just a sec|ok|okay|um|oh|,|.";
 
 /// What a clause is read against.
 pub struct Context<'a> {
@@ -149,7 +151,10 @@ impl Question {
         } else {
             said.to_owned()
         };
-        let mut answer = Clause::new(sentence::words(&said));
+        let said = ["no, ", "No, ", "actually ", "actually, "]
+            .iter()
+            .fold(said.as_str(), |said, start| said.trim_start_matches(start));
+        let mut answer = Clause::new(sentence::words(said));
         let fits = match self.missing {
             Missing::Name => !answer.is_question() && answer.len() <= WORDS_IN_A_NAME,
             Missing::Currency => !currencies::named(&answer).is_empty() && answer.len() <= 5,
@@ -190,8 +195,11 @@ pub fn understand(
         Understood::Question(_) => true,
         Understood::Not(_) => false,
     };
-    let is_calling_off = Clause::new(sentence::words(sentence))
-        .has("^never mind|^nevermind|^nothing|^no$|^forget it|^cancel$|^stop$");
+    let said = Clause::new(sentence::words(sentence));
+    if said.len() > 0 && said.rest_within(NO_REQUEST).is_empty() {
+        return Understood::Requests(vec![Request::Declined("All right.")]);
+    }
+    let is_calling_off = said.has("^never mind|^nevermind|^nothing|^forget it");
     let asked = asked
         .filter(|asked| !is_calling_off && (!is_new_request || asked.missing != Missing::Name));
     match asked.and_then(|asked| asked.answered(sentence, now)) {

@@ -60,6 +60,8 @@ pub struct When {
     pub repeat: Option<String>,
     /// It speaks of a day that could not be read.
     pub is_unreadable: bool,
+    /// More is said of when than was read, as in "Thursday and Friday". What was read would be wrong by itself.
+    pub is_partly_read: bool,
 }
 
 impl When {
@@ -173,8 +175,10 @@ fn clock_at(clause: &Clause, at: usize) -> Option<(Clock, usize, bool)> {
 fn take_clocks(clause: &mut Clause) -> (Option<Clock>, Option<Clock>) {
     let at_place = |at: usize| {
         let (start, length, is_plain) = clock_at(clause, at)?;
-        let end = clock_at(clause, at + length + 1)
-            .filter(|_| clause.is_at(at + length, "to|until|till|and"));
+        let end = clock_at(clause, at + length + 1).filter(|_| {
+            clause.is_at(at + length, "to|until|till")
+                || (clause.word(at + length) == "and" && clause.has("between"))
+        });
         let follows = |words| at > 0 && clause.is_at(at - 1, words);
         let is_a_count = clause.is_at(at + length, "percent|degree*|minute*|hour*|people|dollar*");
         let is_moved_to = follows("to|for")
@@ -238,9 +242,76 @@ pub fn take_minutes(clause: &mut Clause, before: &str) -> Option<i64> {
     Some(minutes)
 }
 
+/// "The last Friday of every month".
+fn take_monthly_weekday(clause: &mut Clause, today: Date) -> Option<(String, Option<Date>)> {
+    let (at, (nth, weekday)) =
+        (0..clause.len()).find_map(|at| Some((at, days::week_of_month_at(clause, at)?)))?;
+    let follows_every = at > 0 && clause.is_at(at - 1, "every|each");
+    if !clause.is_at(at + 3, "every month|each month") && !follows_every {
+        return None;
+    }
+    let first = days::take_day(clause, today, Tense::Coming)?;
+    clause.take("every|each");
+    let rule = format!("FREQ=MONTHLY;BYDAY={nth}{}", RULE_DAYS.get(weekday)?);
+    Some((rule, Some(first)))
+}
+
+/// Ends a rule on the day of "until Friday", if the clause has one.
+fn take_last_day(clause: &mut Clause, rule: String, today: Date) -> String {
+    let Some(until) = clause.find("until|till|through") else {
+        return rule;
+    };
+    let mut after = clause.clone();
+    after.take_range(0..until.end);
+    let last = days::take_day(&mut after, today, Tense::Coming);
+    let Some(last) = last.filter(|_| after.word(until.end).is_empty()) else {
+        return rule;
+    };
+    let end = (until.end..clause.len()).find(|at| !after.word(*at).is_empty());
+    clause.take_range(until.start..end.unwrap_or(clause.len()));
+    let rule = match rule.as_str() {
+        "weekdays" => "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR".to_owned(),
+        word if !word.contains('=') => format!("FREQ={}", word.to_uppercase()),
+        _ => rule,
+    };
+    format!("{rule};UNTIL={}", last.strftime("%Y%m%d"))
+}
+
+/// Whether talk of time goes on right beside the words that have been read.
+fn goes_on(before: &Clause, clause: &Clause) -> bool {
+    let was_read = |at: usize| clause.word(at).is_empty() && !before.word(at).is_empty();
+    let is_a_time = |at: usize| {
+        let at = at + clause.length_at(at, "on|at|again at").unwrap_or(0);
+        days::weekday_at(clause, at).is_some()
+            || clause.is_at(at, "tomorrow|tonight")
+            || clock_at(clause, at).is_some_and(|(.., is_plain)| is_plain)
+    };
+    let follows = |at: usize| {
+        let another = clause
+            .length_at(at, ", and|and|or|,|to|through|until|till")
+            .is_some_and(|length| is_a_time(at + length));
+        another
+            || clause.is_at(
+                at,
+                "after next|after that|before last|except|apart from|but not|other than|week$",
+            )
+    };
+    let leads = |at: usize| {
+        clause.is_at(
+            at,
+            "except|but not|apart from|other than|first|second|third|fourth|last",
+        ) && days::weekday_at(before, at + 1).is_some()
+    };
+    (0..clause.len()).any(|at| (was_read(at) && follows(at + 1)) || (was_read(at + 1) && leads(at)))
+}
+
 /// The rule, and the first day of it if it names weekdays.
 fn take_repeat(clause: &mut Clause, today: Date) -> Option<(String, Option<Date>)> {
+    if let Some(found) = take_monthly_weekday(clause, today) {
+        return Some(found);
+    }
     let simple = [
+        ("hourly|every hour", "FREQ=HOURLY"),
         ("daily|every day|each day|everyday|nightly", "daily"),
         ("every weekday|on weekdays|weekdays", "weekdays"),
         ("weekly|every week|each week", "weekly"),
@@ -275,6 +346,7 @@ fn take_repeat(clause: &mut Clause, today: Date) -> Option<(String, Option<Date>
     }
     let units = [
         ("day|days|morning|evening|night|afternoon", "DAILY"),
+        ("hours", "HOURLY"),
         ("week|weeks", "WEEKLY"),
         ("month|months", "MONTHLY"),
         ("year|years", "YEARLY"),
@@ -324,11 +396,13 @@ fn part_of_day(clause: &Clause) -> Option<(i8, usize)> {
 }
 
 pub fn take(clause: &mut Clause, now: DateTime) -> When {
+    let untouched = clause.clone();
     let part = part_of_day(clause);
     let minutes = take_minutes(clause, "in");
     let (repeat, first_day) = take_repeat(clause, now.date()).unzip();
+    let repeat = repeat.map(|rule| take_last_day(clause, rule, now.date()));
     let said_weekday = (0..clause.len()).any(|at| days::weekday_at(clause, at).is_some());
-    let day = days::take_day(clause, now.date(), Tense::Coming).or(first_day.flatten());
+    let mut day = days::take_day(clause, now.date(), Tense::Coming).or(first_day.flatten());
     let (mut clock, end) = take_clocks(clause);
     let has_an_hour = clock.is_some();
     let later_half = clause
@@ -351,8 +425,13 @@ pub fn take(clause: &mut Clause, now: DateTime) -> When {
             minute: 0,
             is_certain: true,
         });
+        // "Twelve tonight" is the start of tomorrow.
+        let is_midnight = hour >= 19 && (said.hour == 0 || (said.hour == 12 && !said.is_certain));
+        if is_midnight && repeat.is_none() {
+            day = day.map(|day| dates::plus_days(day, 1));
+        }
         clock = Some(Clock {
-            hour: said.in_half(hour >= 12).hour(),
+            hour: said.in_half(hour >= 12 && !is_midnight).hour(),
             is_certain: true,
             ..said
         });
@@ -365,6 +444,7 @@ pub fn take(clause: &mut Clause, now: DateTime) -> When {
         minutes,
         repeat,
         is_unreadable: false,
+        is_partly_read: goes_on(&untouched, clause),
     };
     // "Tuesday at nine", said on Tuesday evening, is next week's.
     if (said_weekday || first_day.flatten().is_some())

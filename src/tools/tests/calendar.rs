@@ -420,3 +420,27 @@ async fn a_busy_evening_gets_the_quick_dinner() {
         home.undo(&added).await.unwrap();
     }
 }
+
+#[tokio::test]
+async fn one_of_two_events_with_the_same_title_is_told_by_whose_it_is() {
+    let home = Home::demo().await;
+    home.edit(
+        "events_update",
+        json!({ "op": "add", "title": "Dentist", "start": "2027-03-16 15:10", "members": ["Sam"] }),
+    )
+    .await;
+    let moved = home
+        .edit(
+            "events_update",
+            json!({ "op": "edit", "title": "Dentist for Sam", "start": "2027-03-16 16:00" }),
+        )
+        .await;
+    assert_eq!(moved.report.changes.len(), 1);
+    let day = home
+        .call(
+            "events_get",
+            json!({ "from": "2027-03-16", "to": "2027-03-16" }),
+        )
+        .await;
+    assert!(day["spoken"].as_str().unwrap().contains("4 PM"), "{day}");
+}

@@ -41,8 +41,13 @@ pub fn recall(clause: &mut Clause, context: &Context) -> Option<Request> {
 
 pub fn weather(clause: &mut Clause, context: &Context) -> Option<Request> {
     const NOT_A_PLACE: &str = "@weather|right now|now|currently|like|be|going to|this week|the week|next week|week*|this weekend|the weekend|morning|afternoon|evening|night|outside|here|my area|my city|days|next|report|later";
-    let date = days::take_day(clause, context.now.date(), Tense::Coming)
-        .filter(|day| *day != context.now.date());
+    let today = context.now.date();
+    let stretch = days::take_stretch(&mut clause.clone(), today, 1);
+    let day = days::take_day(clause, today, Tense::Coming);
+    let Some(date) = day.or(stretch.map(|stretch| stretch.from)) else {
+        return lacks("look_up", Missing::When, "For which day?");
+    };
+    let date = Some(date).filter(|date| *date != today);
     clause.take_all(NOT_A_PLACE);
     let mut place = None;
     while let Some(after) = place
@@ -55,10 +60,16 @@ pub fn weather(clause: &mut Clause, context: &Context) -> Option<Request> {
     let query = place
         .filter(|place| amounts::find_number(place).is_none())
         .and_then(|place| place.name("this|coming"));
-    ask(
+    let request = Request::Ask(
         "look_up",
         json!({ "kind": "weather", "query": query, "date": date }),
-    )
+    );
+    Some(match stretch {
+        Some(stretch) if stretch.days > 1 => {
+            Request::Prefaced("I give the weather a day at a time.", request.into())
+        }
+        _ => request,
+    })
 }
 
 pub fn exchange(clause: &mut Clause) -> Option<Request> {

@@ -10,7 +10,8 @@ use crate::{
         clause::Clause,
         days::{self, Stretch, Tense},
         names,
-        requests::{Missing, Request, edit, lacks},
+        requests::{Missing, ONE_TIME_ONLY, Request, edit, lacks},
+        sentence,
         when::{self, When},
     },
     values::dates,
@@ -66,19 +67,36 @@ fn start_of(when: &When, now: DateTime) -> Result<String, &'static str> {
     }
 }
 
+/// Takes the members of "Leo and Maya have…".
+fn take_subjects(clause: &mut Clause, household: &[String]) -> Vec<String> {
+    let mut rest = clause.clone();
+    let mut subjects = Vec::new();
+    while let Some((place, _)) = names::member_at(&rest, household) {
+        subjects.extend(names::take_member(&mut rest, household, "for|and|,"));
+        if rest.is_at(place.end, "has|have|is going to|are going to|goes to") {
+            *clause = rest;
+            return subjects;
+        }
+        if !rest.is_at(place.end, "and|,") {
+            break;
+        }
+    }
+    Vec::new()
+}
+
 pub fn event_add(clause: &mut Clause, context: &Context) -> Option<Request> {
     let when = when::take(clause, context.now);
+    if when.is_partly_read {
+        return Some(ONE_TIME_ONLY);
+    }
     let household = &context.names.members;
-    let is_theirs = names::member_at(clause, household)
-        .is_some_and(|(place, _)| clause.is_at(place.end, "has|is going to|goes to"));
-    let member = if is_theirs {
-        names::take_member(clause, household, "for")
-    } else {
-        names::take_member_after(clause, household, "for")
-    };
+    let mut members = take_subjects(clause, household);
+    if members.is_empty() {
+        members.extend(names::take_member_after(clause, household, "for"));
+    }
     clause.take_courtesies();
     clause.take_container("@calendar");
-    clause.take("@add|^mark|^set up|^set|^create|^make|^schedule|^book|^save|^block|^pencil in|^log|^new|has got|have got|is going to|goes to|there is");
+    clause.take("@add|^mark|^set up|^set|^create|^make|^schedule|^book|^save|^block|^pencil in|^log|^new|has got|have got|is going to|are going to|goes to|there is");
     clause.take_all("put that|stick that|add that|put it");
     clause.take_all(ABOUT_EVENTS);
     let Some(title) = clause.name("got|event|something|coming") else {
@@ -95,7 +113,7 @@ pub fn event_add(clause: &mut Clause, context: &Context) -> Option<Request> {
     let end = when
         .start(context.now)
         .and_then(|start| Some(written(start.date().to_datetime(when.end_after(start)?))));
-    let members = member.map(|member| vec![member]);
+    let members = Some(members).filter(|members| !members.is_empty());
     edit(
         "events_update",
         json!({ "op": "add", "title": title, "start": start, "end": end, "repeat": when.repeat, "members": members }),
@@ -111,6 +129,9 @@ pub fn event_remove(clause: &mut Clause, context: &Context) -> Option<Request> {
     };
     clause.take("this week");
     let when = when::take(clause, context.now);
+    if when.is_partly_read {
+        return Some(ONE_TIME_ONLY);
+    }
     clause.take_courtesies();
     clause.take_container("@calendar");
     clause.take_all("no longer want|no longer need|get rid of|@remove|^undo|^take|^get|^free up|^skip|^no|is off");
@@ -141,6 +162,9 @@ pub fn event_move(clause: &mut Clause, context: &Context) -> Option<Request> {
     let date = days::take_day(&mut old, context.now.date(), Tense::Coming);
     clause.take_range(clause.lead() + 1..to.start);
     let mut when = when::take(clause, context.now);
+    if when.is_partly_read {
+        return Some(ONE_TIME_ONLY);
+    }
     let keeps_its_day = when.day.is_none();
     when.day = when
         .day
@@ -172,6 +196,10 @@ pub fn reminders_get(clause: &mut Clause, context: &Context) -> Option<Request> 
 
 pub fn reminder_add(clause: &mut Clause, context: &Context) -> Option<Request> {
     let when = when::take(clause, context.now);
+    if when.is_partly_read {
+        return Some(ONE_TIME_ONLY);
+    }
+    let is_answered = clause.has(":");
     let household = &context.names.members;
     let member = names::take_member_after(clause, household, "remind|for");
     let is_placed_last = clause.has("@add")
@@ -188,6 +216,19 @@ pub fn reminder_add(clause: &mut Clause, context: &Context) -> Option<Request> {
     clause.take_all("at a later time|at the right time|later on|later|for me|for myself");
     // Its own last word may be a preposition: "turn the oven on".
     let text = clause.rest_within(",|:|.|please|thanks");
+    // What stands between "remind me" and "to" says when, in words that were not read.
+    let says_when = |start: &str| {
+        Clause::new(sentence::words(start)).is_at(
+            0,
+            "on|before|next|this|the day|the night|the morning|the week",
+        )
+    };
+    let (is_unread, text) = match text.split_once(" to ") {
+        Some((start, rest)) if says_when(start) && (when.day.is_none() || is_answered) => {
+            (when.day.is_none(), rest.to_owned())
+        }
+        _ => (false, text),
+    };
     let text = ["to ", "about ", "that ", "of ", "for ", ": "]
         .iter()
         .fold(text.as_str(), |text, start| {
@@ -215,7 +256,9 @@ pub fn reminder_add(clause: &mut Clause, context: &Context) -> Option<Request> {
     }
     let at = match (when.minutes, when.start(context.now)) {
         (Some(_), _) => None,
-        _ if when.is_unreadable => return lacks("reminders_update", Missing::When, WHICH_DAY),
+        _ if when.is_unreadable || is_unread => {
+            return lacks("reminders_update", Missing::When, WHICH_DAY);
+        }
         (None, Some(start)) => Some(written(start)),
         _ if when.clock.is_some() => return lacks("reminders_update", Missing::When, WHICH_HALF),
         _ if when.day.is_some() || when.repeat.is_some() => {
@@ -256,12 +299,20 @@ pub fn reminder_cancel(clause: &mut Clause, context: &Context) -> Option<Request
     }
 }
 
-pub fn reminder_snooze(clause: &mut Clause) -> Option<Request> {
+pub fn reminder_snooze(clause: &mut Clause, context: &Context) -> Option<Request> {
     let minutes = when::take_minutes(clause, "for|by");
+    let mut at = None;
+    if let Some(until) = clause.split_off("until|till") {
+        let mut until = Clause::new(sentence::words(&format!("at {}", until.text())));
+        match when::take(&mut until, context.now).start(context.now) {
+            Some(start) => at = Some(written(start)),
+            None => return Some(ONE_TIME_ONLY),
+        }
+    }
     match which_reminder(clause) {
         Some(text) => edit(
             "reminders_update",
-            json!({ "op": "snooze", "text": text, "minutes": minutes }),
+            json!({ "op": "snooze", "text": text, "minutes": minutes, "at": at }),
         ),
         None => lacks(
             "reminders_update",

@@ -9,7 +9,7 @@ use crate::{
         clause::Clause,
         days::{self, Tense},
         names,
-        requests::{Missing, Request, edit, lacks},
+        requests::{Missing, ONE_TIME_ONLY, Request, edit, lacks},
         when,
     },
     values::speech,
@@ -22,6 +22,9 @@ pub fn chores_get(clause: &mut Clause, context: &Context) -> Option<Request> {
 
 pub fn chore_add(clause: &mut Clause, context: &Context) -> Option<Request> {
     let when = when::take(clause, context.now);
+    if when.is_partly_read {
+        return Some(ONE_TIME_ONLY);
+    }
     let members = &context.names.members;
     let is_theirs = names::member_at(clause, members).is_some_and(|(place, _)| {
         clause.is_at(place.end, "needs to|has to|should|must|a chore|@todo")

@@ -18,7 +18,9 @@ const LEAST_FAHRENHEIT: f64 = 45.0;
 fn set(clause: &mut Clause, state: Value) -> Option<Request> {
     clause.take_courtesies();
     clause.take("^lock|^unlock|^turn|^switch|^shut|^dim|^brighten|^set|^put|^start|^stop|^run");
-    match clause.name("back|percent|all") {
+    // "Turn it back on", but "the back door".
+    clause.take("back on|back off|back up|back down|back to|back$|charging");
+    match clause.name("percent|all") {
         Some(device) => Some(Request::Change(
             "device_set",
             json!({ "device": device, "state": state }),
@@ -61,14 +63,15 @@ pub fn switch(clause: &mut Clause, context: &Context) -> Option<Request> {
     }
 }
 
-pub fn dim(clause: &mut Clause) -> Option<Request> {
+pub fn dim(clause: &mut Clause, context: &Context) -> Option<Request> {
     match amounts::take_number(clause) {
+        _ if is_for_later(clause, context) => None,
         Some(percent) => set(clause, json!({ "brightness": percent as u32 })),
         None => lacks("device_set", Missing::Amount, "To what percent?"),
     }
 }
 
-pub fn thermostat(clause: &mut Clause) -> Option<Request> {
+pub fn thermostat(clause: &mut Clause, context: &Context) -> Option<Request> {
     // "Up by two" needs the present setting, which is not known here.
     if clause.has("by") || (clause.has("up|down") && !clause.has("to")) {
         return None;
@@ -86,6 +89,9 @@ pub fn thermostat(clause: &mut Clause) -> Option<Request> {
         (Some(degrees), _) => json!({ "target_c": degrees }),
         (None, mode) => json!({ "mode": mode? }),
     };
+    if is_for_later(clause, context) {
+        return None;
+    }
     clause.take_all("degrees|degree|fahrenheit|celsius|f|c|°f|°c|^make|^change");
     if clause.has("thermostat") {
         return set(clause, state);

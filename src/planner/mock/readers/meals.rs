@@ -65,6 +65,13 @@ pub fn restock(clause: &mut Clause, context: &Context) -> Option<Request> {
 
 pub fn set_meal(clause: &mut Clause, context: &Context) -> Option<Request> {
     let date = days::take_day(clause, context.now.date(), Tense::Coming)?;
+    if (0..clause.len()).any(|at| days::weekday_at(clause, at).is_some())
+        || clause.has("tomorrow|after next")
+    {
+        return Some(Request::Declined(
+            "I can plan one meal at a time. Say each by itself.",
+        ));
+    }
     let slot = ["lunch", "breakfast"]
         .into_iter()
         .find(|slot| clause.take(&format!("for {slot}")));

@@ -11,7 +11,7 @@ use crate::planner::mock::{
     days::{self, Tense},
     names,
     requests::{Missing, Request, edit, lacks},
-    when,
+    things, when,
 };
 
 pub fn bills_get(clause: &mut Clause, context: &Context) -> Option<Request> {
@@ -43,8 +43,16 @@ pub fn bill_pay(clause: &mut Clause, context: &Context) -> Option<Request> {
     if clause.has("^pay") && clause.has("account|card|with|using|from") {
         return None;
     }
+    // To mean to pay is not to have paid.
+    let day = days::take_day(&mut clause.clone(), context.now.date(), Tense::Coming);
+    if clause.has("^pay") && (clause.has("to pay|should pay|gotta pay|wanna pay") || day.is_some())
+    {
+        return bills_get(clause, context);
+    }
     let known = names::mentioned(clause, &context.names.bills).cloned();
-    let amount = amounts::take_money(clause).map(|sum| sum.amount);
+    let mut said_after = clause.split_off(", it was|, it is");
+    let sum = amounts::take_money(clause).or_else(|| amounts::take_sum(said_after.as_mut()?));
+    let amount = sum.map(|sum| sum.amount);
     clause.take_courtesies();
     clause.take_all("as paid|paid|^pay|^mark|bill");
     match known.or_else(|| clause.name("today")) {
@@ -117,6 +125,12 @@ fn expense(op: &str, clause: &mut Clause, context: &Context) -> Option<Request> 
     let Some(Sum { amount, currency }) = amounts::take_sum(clause) else {
         return lacks("expenses_update", Missing::Amount, "How much was it?");
     };
+    if amounts::take_money(&mut clause.clone()).is_some() {
+        return Some(Request::Declined(
+            "I heard two amounts. Tell me each by itself.",
+        ));
+    }
+    let is_groceries = clause.has("bought") && things::has_food(clause);
     if date.is_none() && days::has_unread_day(clause) {
         return lacks("expenses_update", Missing::When, "Which day was that?");
     }
@@ -153,6 +167,12 @@ fn expense(op: &str, clause: &mut Clause, context: &Context) -> Option<Request> 
             (rest, None)
         }
     };
+    let (category, note) = match category {
+        Some(bought) if is_groceries && note.is_none() => {
+            (Some("groceries".to_owned()), Some(bought))
+        }
+        category => (category, note),
+    };
     let split = Some(split).filter(|split| !split.is_empty());
     edit(
         "expenses_update",
@@ -169,11 +189,16 @@ pub fn refund(clause: &mut Clause, context: &Context) -> Option<Request> {
 }
 
 pub fn settle(clause: &mut Clause, context: &Context) -> Option<Request> {
-    if clause.has("^i|^we") {
-        return None;
+    let members = &context.names.members;
+    // The mock does not know who is speaking. The answer comes last, after a colon.
+    let speaker = clause
+        .split_off(":")
+        .and_then(|mut answer| names::take_member(&mut answer, members, "by"));
+    if clause.has("^i|^we") && speaker.is_none() {
+        return lacks("expenses_update", Missing::Name, "Who paid?");
     }
     let sum = amounts::take_sum(clause);
-    let paid_by = names::take_member(clause, &context.names.members, "by")?;
+    let paid_by = speaker.or_else(|| names::take_member(clause, members, "by"))?;
     let split = names::take_member(clause, &context.names.members, "to").map(|payee| vec![payee]);
     let (amount, currency) = sum.map(|sum| (sum.amount, sum.currency)).unzip();
     edit(
