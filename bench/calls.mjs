@@ -36,6 +36,7 @@ const trials = (dinners) => ({
   "a week of 10 calendars": [call("events_get", { from: day(0), to: day(6) })],
   "a year of 10 calendars": [call("events_get", { from: day(0), to: day(364) })],
   "200 meals": [call("mealplan_update", { edits: dinners(Date.now(), 200) })],
+  "200 meals by title": [edits("mealplan_update", 200, (n) => ({ op: "set", date: day(n), slot: "lunch", title: `out with ${n}` }))],
   "a 14-day restock": [call("restock_for_meals", { days: 14, dry_run: true })],
   "a proposed week": [call("mealplan_propose", { from: day(210), dry_run: true })],
   "200 pantry edits": [edits("pantry_update", 200, (n) => ({ op: "add", name: `jar ${n}`, quantity: 1 }))],

@@ -36,19 +36,26 @@ pub async fn call(place: &Place, call: Call) -> Result<()> {
 
 pub async fn pending(place: &Place) -> Result<()> {
     let (guard, owner) = place.owner().await?;
-    let answer = guard.actions().list(&owner, Listing::default()).await?;
-    for action in &answer.fields.actions {
-        terminal::say(format_args!("{}  {}", action.action_id, action.summary))?;
-        action
-            .changes
-            .iter()
-            .try_for_each(|change| terminal::say(format_args!("    {change}")))?;
+    let mut listing = Listing::default();
+    loop {
+        let answer = guard.actions().list(&owner, listing).await?;
+        for action in &answer.fields.actions {
+            terminal::say(format_args!("{}  {}", action.action_id, action.summary))?;
+            for change in &action.changes {
+                terminal::say(format_args!("    {change}"))?;
+            }
+        }
+        if answer.fields.actions.is_empty() {
+            return terminal::say(&answer.spoken);
+        }
+        if answer.fields.next_cursor.is_none() {
+            return terminal::say("Decide with `steward approve ID` or `steward reject ID`.");
+        }
+        listing = Listing {
+            status: None,
+            cursor: answer.fields.next_cursor,
+        };
     }
-    terminal::say(if answer.fields.actions.is_empty() {
-        &answer.spoken
-    } else {
-        "Decide with `steward approve ID` or `steward reject ID`."
-    })
 }
 
 #[derive(Args)]

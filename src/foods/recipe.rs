@@ -12,7 +12,7 @@ use super::{
     table,
     unit::Amount,
 };
-use crate::values::{Error, Quantity, Result, limits, text};
+use crate::values::{Error, Quantity, Result, limits, paging, text};
 
 /// Raised whenever lines come to be read differently, so that stored recipes are read again.
 pub const READING: u32 = 1;
@@ -77,7 +77,7 @@ pub struct RecipeView {
     servings: Option<u32>,
     total_minutes: Option<u32>,
     ingredients: Vec<IngredientView>,
-    pub steps: Vec<Step>,
+    steps: Vec<Step>,
     tags: Vec<String>,
     description: Option<String>,
     source: Option<String>,
@@ -90,6 +90,30 @@ pub struct RecipeView {
     makes: Option<String>,
     /// Null with no servings, or no line that could be counted.
     nutrition: Option<Nutrition>,
+}
+
+impl RecipeView {
+    /// A recipe too long for one reply is read in pages, through its ingredients and then its steps.
+    /// Keeps the page at `cursor`, and returns the cursor of the next.
+    pub fn keep_page(&mut self, cursor: Option<&str>) -> Result<Option<String>> {
+        const ROOM_FOR_WARNINGS: usize = 20_000;
+        if cursor.is_none() && paging::json_bytes(self) + ROOM_FOR_WARNINGS <= limits::REPLY_BYTES {
+            return Ok(None);
+        }
+        let start = paging::start(cursor)?;
+        let ingredient_sizes = self.ingredients.iter().map(paging::json_bytes);
+        let step_sizes = self.steps.iter().map(paging::json_bytes);
+        let length = paging::how_many_fit(ingredient_sizes.chain(step_sizes).skip(start));
+        let end = start.saturating_add(length);
+        let mut passed = 0;
+        let mut is_on_page = || {
+            passed += 1;
+            passed > start && passed <= end
+        };
+        self.ingredients.retain(|_| is_on_page());
+        self.steps.retain(|_| is_on_page());
+        Ok((passed > end).then(|| end.to_string()))
+    }
 }
 
 pub fn servings(given: u32) -> Result<u32> {

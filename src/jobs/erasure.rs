@@ -12,6 +12,7 @@ use crate::{
     guard::{
         actions::Action,
         audit,
+        budget::Budget,
         outbox::{Job, Work},
         scratch,
     },
@@ -23,12 +24,13 @@ use crate::{
     values::{
         Error, Result,
         forgotten::{self, Forgotten},
+        work,
     },
 };
 
 const READ_AT_ONCE: usize = 200;
-/// The stored bytes, of about two thousand records, after which a request leaves the rest to the tick.
-const BYTES_IN_A_REQUEST: usize = 1_000_000;
+/// The work, that of about two thousand records, after which a request leaves the rest to the tick.
+const WORK_IN_A_REQUEST: u64 = work::BUDGET / 3;
 const RETRY_SECONDS: i64 = 60;
 
 /// In order. Actions and jobs go before the log, since they can still copy their words into it.
@@ -78,7 +80,7 @@ async fn erase_a_slice(
     reached: &mut Option<String>,
 ) -> Result<Progress> {
     let started = Instant::now();
-    let mut bytes_read = 0;
+    let budget = Budget::default();
     let loaded = &leased.loaded;
     let prefixes = prefixes();
     let mut after = reached.clone();
@@ -96,11 +98,10 @@ async fn erase_a_slice(
         loop {
             let items = loaded.records.query(&range).await?;
             for item in &items {
-                erase_from(loaded, item, forgotten).await?;
+                budget.run(erase_from(loaded, item, forgotten)).await?;
                 *reached = Some(item.key.sort_key.clone());
-                bytes_read += item.body.len();
                 let is_keeping_someone_waiting =
-                    leased.start == Start::AtOnce && bytes_read > BYTES_IN_A_REQUEST;
+                    leased.start == Start::AtOnce && budget.spent() > WORK_IN_A_REQUEST;
                 if is_keeping_someone_waiting || started.elapsed() > SLICE {
                     return Ok(Progress::OutOfTime);
                 }

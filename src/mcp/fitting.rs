@@ -11,6 +11,9 @@ use crate::{
 /// Says, for each list that was cut short, how many of its items are missing from its end.
 const OMITTED: &str = "omitted";
 
+/// These are for safety, so they are cut only when there is nothing else to cut.
+const WARNINGS: [&str; 2] = ["warnings", "allergyWarnings"];
+
 /// The two sides of each change go first, since its `text` tells the same. Then the largest list is
 /// halved until all fits.
 pub fn fit(fields: &mut Fields) {
@@ -40,7 +43,10 @@ pub fn fit(fields: &mut Fields) {
 /// Returns the list's path, such as `recipe.ingredients`, and how many items it lost.
 fn halve_largest_list(fields: &mut Fields) -> Option<(String, usize)> {
     let mut by_size: Vec<_> = fields.iter_mut().collect();
-    by_size.sort_by_cached_key(|(_, value)| std::cmp::Reverse(json_bytes(value)));
+    by_size.sort_by_cached_key(|(name, value)| {
+        let is_warning = WARNINGS.contains(&name.as_str());
+        (is_warning, std::cmp::Reverse(json_bytes(value)))
+    });
     by_size.into_iter().find_map(|(name, value)| match value {
         Value::Array(items) if !items.is_empty() => {
             let lost = items.split_off(items.len() / 2);
@@ -70,6 +76,14 @@ mod tests {
         let bare = json!({ "text": "tea", "before": null, "after": null });
         let wanted = json!({ "changes": vec![bare; 200], "previewToken": "t", "omitted": {} });
         assert_eq!(Value::Object(fields), wanted);
+    }
+
+    #[test]
+    fn warnings_are_cut_last() {
+        let lines = |count| vec!["x".repeat(3_000); count];
+        let mut fields = fields_of(json!({ "allergyWarnings": lines(50), "meals": lines(30) }));
+        fit(&mut fields);
+        assert_eq!(fields["omitted"], json!({ "meals": 15 }));
     }
 
     #[test]

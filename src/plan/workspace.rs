@@ -308,6 +308,14 @@ impl Workspace<'_> {
             .collect()
     }
 
+    /// Those whose stored JSON holds `text`, which spares decoding the rest. The kind must not be dated.
+    pub fn all_holding<T: Entry>(&self, text: &str) -> Result<Vec<T>> {
+        let mut entries = self.undecoded::<T>()?;
+        crate::values::work::spend(entries.len() / 4);
+        entries.retain(|raw| raw.get().contains(text));
+        entries.into_iter().map(entry::decode).collect()
+    }
+
     /// The kind must not be dated.
     pub fn count<T: Entry>(&self) -> Result<usize> {
         Ok(self.undecoded::<T>()?.len())

@@ -23,6 +23,21 @@ pub fn page_of_large<T>(
     Ok((items.into_iter().skip(start).take(length).collect(), next))
 }
 
+/// As [`page`], with each item as `view_of` shows it, and no more of them than fit in a page's bytes.
+pub fn page_of_views<T, View: Serialize>(
+    items: Vec<T>,
+    cursor: Option<&str>,
+    view_of: impl Fn(T) -> View,
+) -> Result<(Vec<View>, Option<String>)> {
+    let start = start(cursor)?;
+    let total = items.len();
+    let candidates = items.into_iter().skip(start).take(limits::PAGE);
+    let mut views: Vec<View> = candidates.map(view_of).collect();
+    views.truncate(how_many_fit(views.iter().map(json_bytes)));
+    let end = start.saturating_add(views.len());
+    Ok((views, (total > end).then(|| end.to_string())))
+}
+
 /// How many items of these sizes go on one page. The first always does.
 pub fn how_many_fit(sizes: impl Iterator<Item = usize>) -> usize {
     let mut count = 0;
@@ -47,4 +62,27 @@ pub fn start(cursor: Option<&str>) -> Result<usize> {
 
 pub fn bad_cursor() -> Error {
     Error::invalid("That cursor is not one of mine. Leave it out to start from the first page.")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pages_of_large_views_skip_nothing() {
+        let mut seen = Vec::new();
+        let mut cursor = None;
+        loop {
+            let view_of = |number| (number, "x".repeat(3_000));
+            let (page, next) =
+                page_of_views((0..150).collect(), cursor.as_deref(), view_of).unwrap();
+            assert!(json_bytes(&page) <= limits::PAGE_BYTES);
+            seen.extend(page.into_iter().map(|(number, _)| number));
+            cursor = next;
+            if cursor.is_none() {
+                break;
+            }
+        }
+        assert_eq!(seen, Vec::from_iter(0..150));
+    }
 }

@@ -59,6 +59,11 @@ pub fn check() -> Result<()> {
     Ok(())
 }
 
+/// Whether there is room for work that a call can do without, such as a hint. It has a quarter of the budget.
+pub fn has_plenty() -> bool {
+    CEILING.get().saturating_sub(SPENT.get()) > BUDGET / 4 * 3
+}
+
 pub fn too_much() -> Error {
     Error::limit("That passes the limit on work in one request. Ask for it in smaller parts.")
 }

@@ -460,11 +460,11 @@ pub fn get(home: &Household, input: Span) -> Result<Answer<Reminders>> {
     }
     let all = between(home, start, end)?;
     let spoken = say(&all, home.today());
-    let (page, next_cursor) = paging::page(all, input.cursor.as_deref())?;
+    let (page, next_cursor) = paging::page_of_views(all, input.cursor.as_deref(), Occurrence::of)?;
     Ok(Answer {
         spoken,
         fields: Reminders {
-            reminders: page.into_iter().map(Occurrence::of).collect(),
+            reminders: page,
             next_cursor,
         },
     })

@@ -299,7 +299,8 @@ fn add(home: &mut Household, edit: &EventEdit, title: String, day: Option<Date>)
                 .as_ref()
                 .is_none_or(|names| other.members.is_empty() || *names == other.members)
     };
-    if let Some(known) = home.all::<Event>()?.into_iter().find(is_the_same) {
+    let on_that_day = home.all_holding::<Event>(&event.first.start.date().to_string())?;
+    if let Some(known) = on_that_day.into_iter().find(is_the_same) {
         return change_all(home, edit, known, ("change", "changed"));
     }
     event.id = format!("{} {}", event.title, event.first.start);

@@ -149,11 +149,11 @@ pub fn get(home: &Household, input: Days) -> Result<Answer<Events>> {
     };
     let warnings = Subscription::warnings(home)?;
     spoken.extend(warnings.first().map(|warning| format!(" {warning}")));
-    let (page, next_cursor) = paging::page(all, input.cursor.as_deref())?;
+    let (page, next_cursor) = paging::page_of_views(all, input.cursor.as_deref(), EventView::of)?;
     Ok(Answer {
         spoken,
         fields: Events {
-            events: page.into_iter().map(EventView::of).collect(),
+            events: page,
             warnings,
             next_cursor,
         },

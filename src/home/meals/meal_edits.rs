@@ -20,7 +20,9 @@ use crate::{
         recipes::RecipeCard,
     },
     plan::Gate,
-    values::{Code, Error, Result, dates, error::required, limits, repeat::Repeat, speech, text},
+    values::{
+        Code, Error, Result, dates, error::required, limits, repeat::Repeat, speech, text, work,
+    },
 };
 
 const DAYS_COPIED: u32 = 31;
@@ -242,7 +244,12 @@ fn titled_dish(home: &mut Household, title: String) -> Result<Dish> {
     if let Some(card) = home.get::<RecipeCard>(&text::key(&title))? {
         return Dish::of_recipe(home, &card);
     }
-    let near = match text::find(&title, home.all::<RecipeCard>()?, |card| &card.name) {
+    let cards = if work::has_plenty() {
+        home.all::<RecipeCard>()?
+    } else {
+        Vec::new()
+    };
+    let near = match text::find(&title, cards, |card| &card.name) {
         Ok(card) => Vec::from_iter(card.map(|card| card.name)),
         Err(ambiguous) => ambiguous.matches,
     };

@@ -252,11 +252,14 @@ pub fn get(home: &Household, input: Which) -> Result<Answer<Bills>> {
             speech::phrases(&bills.iter().map(say).collect::<Vec<_>>())
         ),
     };
-    let (page, next_cursor) = paging::page(bills, input.cursor.as_deref())?;
+    let (page, next_cursor) =
+        paging::page_of_views(bills, input.cursor.as_deref(), |(bill, paid)| {
+            bill.shown(paid)
+        })?;
     Ok(Answer {
         spoken,
         fields: Bills {
-            bills: page.iter().map(|(bill, paid)| bill.shown(*paid)).collect(),
+            bills: page,
             next_cursor,
         },
     })

@@ -285,7 +285,8 @@ pub fn get(home: &Household, input: Month) -> Result<Answer<Budget>> {
         amount: amount.number(),
         currency: amount.currency.to_string(),
     };
-    let (page, next_cursor) = paging::page(expenses, input.cursor.as_deref())?;
+    let (page, next_cursor) =
+        paging::page_of_views(expenses, input.cursor.as_deref(), |expense| expense.shown())?;
     let fields = Budget {
         month: day.strftime("%Y-%m").to_string(),
         total: totals.first().map_or(0.0, Money::number),
@@ -298,7 +299,7 @@ pub fn get(home: &Household, input: Month) -> Result<Answer<Budget>> {
         by_category: categories.into_iter().map(category).collect(),
         balances: balances.into_iter().flat_map(balances_in).collect(),
         payments: payments.into_iter().map(payment).collect(),
-        expenses: page.iter().map(Expense::shown).collect(),
+        expenses: page,
         next_cursor,
     };
     Ok(Answer { spoken, fields })

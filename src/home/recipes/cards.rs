@@ -17,7 +17,7 @@ use crate::{
     },
     home::household::Household,
     plan::{Doc, Entry, Limit, Requirement, RowId, Transition, Undo, Workspace, entry},
-    values::{Answer, Error, Result, limits, paging, speech, text},
+    values::{Answer, Error, Result, limits, speech, text},
 };
 
 /// Enough of a recipe to find it without reading its row.
@@ -222,7 +222,7 @@ pub struct Wanted {
 pub struct Found {
     recipe: RecipeView,
     allergy_warnings: Vec<AllergyWarning>,
-    /// For the rest of the steps, if they are too long for one reply.
+    /// For the rest of a recipe that is too long for one reply.
     next_cursor: Option<String>,
 }
 
@@ -279,11 +279,7 @@ pub fn get(home: &Household, input: Wanted) -> Result<Answer<Found>> {
     }));
     let mut view = recipe.view(&checker.foods, &whole);
     view.rating = card.rating;
-    let first_step = paging::start(input.cursor.as_deref())?.min(view.steps.len());
-    view.steps.drain(..first_step);
-    let length = paging::how_many_fit(view.steps.iter().map(paging::json_bytes));
-    let next_cursor = (length < view.steps.len()).then(|| (first_step + length).to_string());
-    view.steps.truncate(length);
+    let next_cursor = view.keep_page(input.cursor.as_deref())?;
     Ok(Answer {
         spoken: findings.spoken_after(spoken),
         fields: Found {

@@ -138,7 +138,9 @@ function standing(result) {
 }
 
 /** A card's button is the assistant's word, which passes `confirm` and nothing stricter. The server holds to that too. */
-function decision({ actionId, gate, previewToken }) {
+function decision({ actionId, gate, previewToken, omitted }) {
+  // Nobody may agree here to changes that the card could not show.
+  if (omitted?.changes) return el("p", { class: "warning" }, `And ${omitted.changes} more. See them all and decide in Steward's console.`);
   const canConfirm = ["run", "preview", "confirm"].includes(gate);
   return [
     !canConfirm &&

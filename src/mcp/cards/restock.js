@@ -39,7 +39,7 @@ function choices({ previewToken, added, checkFirst, unneededLines }) {
   const agreed = { ...card.input, dry_run: false, request_id: undefined, expected_token: previewToken };
   const have = ({ name }) => button(`We have ${name}`, "quiet", () => previewWith({ have: [...list(card.input.have), name] }));
   const canDrop = list(unneededLines).length > 0 && !card.input.drop_unneeded;
-  const hasChanges = list(card.result.changes).length > 0;
+  const hasChanges = list(card.result.changes).length > 0 && !card.result.omitted?.changes;
   return el(
     "div",
     { class: "buttons" },
@@ -52,7 +52,7 @@ function choices({ previewToken, added, checkFirst, unneededLines }) {
 start((result) => {
   const added = list(result.added);
   const covered = list(result.coverage).filter((row) => row.quantity === 0).length;
-  const others = list(result.changes).filter((change) => change.kind !== "list" || !change.after);
+  const others = list(result.changes).filter((change) => change.kind !== "list" || !(change.after || result.omitted));
   return [
     header("What the meals need", result, standing(result)),
     result.error && result.error.code !== "preview_required" && problem(result.error.message),

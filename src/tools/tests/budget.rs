@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::home::{Home, edit};
+use super::home::{Home, START, edit};
 use crate::{
     guard::budget::Budget,
     values::{limits, work},
@@ -61,6 +61,7 @@ async fn a_recipe_with_very_long_steps_is_read_whole_a_page_at_a_time() {
     )
     .await;
     let mut read = Vec::new();
+    let mut ingredients = 0;
     let mut cursor = json!("0");
     while !cursor.is_null() {
         let page = home
@@ -74,7 +75,27 @@ async fn a_recipe_with_very_long_steps_is_read_whole_a_page_at_a_time() {
                 .iter()
                 .map(|step| step["text"].clone()),
         );
+        ingredients += page["recipe"]["ingredients"].as_array().unwrap().len();
         cursor = page["nextCursor"].clone();
     }
+    assert_eq!(ingredients, 1);
     assert_eq!(read, steps);
+}
+
+#[tokio::test]
+async fn two_hundred_meals_by_title_fit_beside_many_recipes() {
+    let home = Home::demo().await;
+    for first in [0, 200, 400] {
+        let save = |number| json!({ "op": "save", "name": format!("stew {number}"), "ingredients": ["1 egg"] });
+        let edits: Vec<Value> = (first..first + 200).map(save).collect();
+        home.call("recipes_update", json!({ "edits": edits })).await;
+    }
+    let today = jiff::tz::TimeZone::UTC.to_datetime(START).date();
+    let set = |day: jiff::civil::Date| json!({ "op": "set", "date": day, "title": "eating out" });
+    let days = today.series(jiff::Span::new().days(1));
+    let edits: Vec<Value> = days.skip(14).take(200).map(set).collect();
+    let reply = home
+        .call("mealplan_update", json!({ "edits": edits }))
+        .await;
+    assert_eq!(reply["changes"].as_array().unwrap().len(), 200, "{reply}");
 }

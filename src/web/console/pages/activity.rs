@@ -59,13 +59,18 @@ async fn page_of_log(visit: &Visit, cursor: Option<&str>, verify: bool) -> Resul
 
 /// The rows that follow a page, since the failure of something on it may be among them.
 async fn later_rows(visit: &Visit, log: &Log) -> Result<Vec<RowView>> {
-    match log.rows.first() {
-        Some(latest) if latest.seq < log.total => {
-            let cursor = (latest.seq + 1 + Log::PAGE_ROWS as u64).to_string();
-            Ok(page_of_log(visit, Some(&cursor), false).await?.rows)
-        }
-        _ => Ok(Vec::new()),
+    let Some(latest) = log.rows.first().map(|row| row.seq) else {
+        return Ok(Vec::new());
+    };
+    let mut rows = Vec::new();
+    let mut before = (latest + Log::PAGE_ROWS as u64).min(log.total) + 1;
+    // Large rows make a page short, and then it takes more than one to reach back to `latest`.
+    while before > latest + 1 {
+        let page = page_of_log(visit, Some(&before.to_string()), false).await?;
+        before = page.rows.last().map_or(0, |row| row.seq);
+        rows.extend(page.rows);
     }
+    Ok(rows)
 }
 
 /// The row in which `event` happened to the same action.

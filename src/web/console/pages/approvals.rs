@@ -102,17 +102,18 @@ fn plan(visit: &Visit, action: &ActionView, token: Option<&str>, askers: &Actors
 
 /// The latest few, and a link to any others.
 pub async fn waiting(visit: &Visit, most: usize) -> Result<Markup> {
-    let actions = visit
+    let page = visit
         .guard()
         .actions()
         .list(&visit.caller, Listing::default())
         .await?
-        .fields
-        .actions;
+        .fields;
+    let actions = page.actions;
+    let has_more = actions.len() > most || page.next_cursor.is_some();
     let askers = askers(visit, &actions).await?;
     Ok(html! {
         @for action in actions.iter().take(most) { (card(visit, action, &askers).await) }
-        @if actions.len() > most { ul.card.rows { (parts::link_row(PAGE.path, Icon::Shield, "More is waiting", "See every request.")) } }
+        @if has_more { ul.card.rows { (parts::link_row(PAGE.path, Icon::Shield, "More is waiting", "See every request.")) } }
     })
 }
 
