@@ -47,7 +47,7 @@ use crate::{
 
 pub use commit::Commit;
 pub use households::DEMO;
-pub use outcome::{Outcome, Report, Status, WhyShown};
+pub use outcome::{Outcome, Report, Status, WhyShown, how_to_pass};
 pub use write::{Intent, Options, PointedAt};
 
 /// The actor of what Steward does by itself.

@@ -120,7 +120,7 @@ pub struct Outcome {
     pub is_replay: bool,
 }
 
-fn how_to_pass(gate: Gate) -> &'static str {
+pub fn how_to_pass(gate: Gate) -> &'static str {
     match gate {
         Gate::Run | Gate::Preview | Gate::Confirm => "Shall I go ahead?",
         Gate::Person => "A person has to approve that in Steward's console.",

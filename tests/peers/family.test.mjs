@@ -164,3 +164,19 @@ for (const [age, trouble] of Object.entries({ "an old one": null, "from yesterda
     assert.deepEqual(tool(home, "events_get").events, []);
   });
 }
+
+test("what is told to Steward on Today is shown once, and waits for a yes", async (t) => {
+  const home = await served(t, ["--timezone", "UTC"]);
+  tool(home, "groceries_add", { name: "bread" });
+  const page = await signedIn(t, home);
+  const listed = () => tool(home, "groceries_get").items.map(({ name }) => name);
+  await page.goto("/");
+  await page.getByLabel("Tell Steward").fill("put tea on the shopping list");
+  await press(page, "Send");
+  await see(page, "Mock planner: Nothing changes until you approve it below.");
+  assert.equal(await page.getByText(/I would add/).count(), 1);
+  assert.deepEqual(listed(), ["bread"]);
+  await press(page, "Approve");
+  await see(page, "I added tea");
+  assert.deepEqual(listed().sort(), ["bread", "tea"]);
+});

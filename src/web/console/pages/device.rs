@@ -12,6 +12,7 @@ use crate::{
         Fields, Outcome,
         actions::{ActionView, State},
         credentials::grants,
+        how_to_pass,
         scratch::TURNS,
     },
     mcp::cards,
@@ -156,6 +157,20 @@ impl Turn {
         Ok(Some(turn))
     }
 
+    /// For a page that shows the waiting proposal right below, where saying it again would only push it down.
+    fn spoken_above_its_proposal(&self) -> String {
+        match &self.action {
+            Some(action) if action.status == State::Pending => {
+                let rest = self.spoken.replace(&action.summary, "");
+                rest.replace(
+                    how_to_pass(action.gate),
+                    "Nothing changes until you approve it below.",
+                )
+            }
+            _ => self.spoken.clone(),
+        }
+    }
+
     fn change_lines(&self) -> Vec<&str> {
         self.outcome
             .iter()
@@ -267,7 +282,7 @@ pub async fn tell_steward(visit: &Visit) -> Result<Markup> {
             })) }
         }
         @if let Some(turn) = turn {
-            section.card #answer tabindex="-1" data-focus { p.soft { "You said: " (turn.sentence) } p { (turn.spoken) } }
+            section.card #answer tabindex="-1" data-focus { p.soft { "You said: " (turn.sentence) } p { (turn.spoken_above_its_proposal()) } }
         }
     })
 }

@@ -46,7 +46,7 @@ static PASSWORD: Form = Form::own("password", |visit, typed, _| {
 });
 
 const DIETS: [(&str, &str); 4] = [
-    ("none", "Eats anything"),
+    ("none", "None"),
     ("pescatarian", "Pescatarian"),
     ("vegetarian", "Vegetarian"),
     ("vegan", "Vegan"),
