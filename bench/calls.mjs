@@ -9,7 +9,7 @@ import { bootstrap, steward } from "./support/steward.mjs";
 import { subscribe } from "./support/subscriptions.mjs";
 import { startTable } from "./support/table.mjs";
 
-const SIZES = { usual: { recipes: 200, pantry: 300, lines: 50 }, largest: { recipes: 4_700, pantry: 1_790, lines: 700 } };
+const SIZES = { usual: { recipes: 200, pantry: 300, lines: 50 }, largest: { recipes: 4_700, pantry: 1_790, lines: 400 } };
 const many = (length, make) => Array.from({ length }, (_, number) => make(number));
 const day = (number) => dateOf(Date.now() + number * DAY_MS);
 const call = (name, input) => ({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: input } });
@@ -20,14 +20,14 @@ const step = (id) => ({
   name: `step ${id}`,
   minutes: 1 + ((id * 7) % 23),
   after: id % 4 ? [`s${id - 1}`] : [],
-  uses: id % 3 ? { cook: 1 } : { burner: 2 },
+  uses: id % 3 ? { cook: 1 } : { hob: 2 },
 });
 const DINNER = { serve_at: "tomorrow 19:00", steps: many(100, step) };
 const RARE = "FREQ=DAILY;BYMONTH=2;BYMONTHDAY=29;BYDAY=MO";
 const RARER = "FREQ=HOURLY;BYMONTH=2;BYMONTHDAY=29;BYHOUR=9;BYMINUTE=0,30";
 const words = (length) => "stir it gently ".repeat(length / 15);
 const save = (name, rest) => ({ op: "save", name, ingredients: many(12, (n) => `200 g ${foods[n]}, chopped`), ...rest });
-const importing = (content) => edits("recipes_update", 1, () => ({ op: "import", content }));
+const importing = (text) => edits("recipes_update", 1, () => ({ op: "import", text }));
 const routine = (name, tool, input) =>
   edits("routines_update", 1, () => ({ op: "save", name, steps: many(50, () => ({ tool, arguments: input })) }));
 

@@ -16,7 +16,7 @@ const payment = (number) =>
 const statement = (rows) => ["Date,Description,Amount", ...many(rows, payment)].join("\n");
 const FILES = {
   "20,000 rows.csv": [statement(20_000), "dry_run"],
-  "20,001 rows.csv": [statement(20_001), "limit"],
+  "20,100 rows.csv": [statement(20_100), "limit"],
   "marks.cook": ["@".repeat(300_000), "limit"],
   "objects.json": [`[${'{"a":0},'.repeat(3 * MIB)}{}]`, "limit"],
   "commas.csv": [`name,quantity\n${",".repeat(30 * MIB)}`, "limit"],

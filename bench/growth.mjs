@@ -38,8 +38,10 @@ const CALLS = {
 /** Signs in, and gives the question that an open shopping list asks every few seconds. */
 async function asking(instance, env) {
   const link = new URL((await steward(env, "sign-in", "--url", `https://${EVENT.headers.host}`)).match(/https\S+/)[0]);
-  const form = { "content-type": "application/x-www-form-urlencoded" };
-  const welcome = await instance.browse("POST", "/welcome", { headers: form, body: link.search.slice(1) });
+  const form = { "content-type": "application/x-www-form-urlencoded", origin: link.origin };
+  const body = `${link.search.slice(1)}&visit=${"0".repeat(32)}`;
+  const welcome = await instance.browse("POST", "/welcome", { headers: form, body });
+  assert.equal(welcome.statusCode, 303, welcome.body);
   const cookies = welcome.cookies.map((cookie) => cookie.split(";")[0]);
   const { headers } = await instance.browse("GET", "/shopping/ticks", { cookies });
   return async () => {

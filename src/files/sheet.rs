@@ -112,11 +112,13 @@ pub fn has_columns(text: &str) -> bool {
 
 /// The header, and what stands above it, are not counted.
 pub fn check_size(rows: &[Row]) -> Result<()> {
-    limits::at_most(
-        rows.len().saturating_sub(TITLE_ROWS),
-        ROWS,
-        "rows in a file",
-    )
+    // Reading stops at the limit, so how many more there are is not known.
+    if rows.len() > ROWS + TITLE_ROWS {
+        return Err(Error::limit(format!(
+            "The limit is {ROWS} rows in a file, and this has more. Split it into smaller files."
+        )));
+    }
+    Ok(())
 }
 
 pub fn from_text(text: &str) -> Result<Sheet> {

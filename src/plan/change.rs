@@ -1,5 +1,7 @@
 //! One entry's change in its three forms: as stored, as its rules see it, and as people read it.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -98,10 +100,11 @@ pub struct Change {
     pub kind: String,
     pub name: String,
     pub text: String,
+    // Shared, since a large import's report would otherwise hold a second copy of every entry.
     #[schemars(with = "Option<Map<String, Value>>")]
-    pub before: Option<Value>,
+    pub before: Option<Arc<Value>>,
     #[schemars(with = "Option<Map<String, Value>>")]
-    pub after: Option<Value>,
+    pub after: Option<Arc<Value>>,
 }
 
 impl Change {
@@ -120,8 +123,8 @@ impl Change {
             kind: T::KIND.to_owned(),
             text: format!("{kind_in_words}, {name}: {what}"),
             name,
-            before: transition.before().map(T::view),
-            after: transition.after().map(T::view),
+            before: transition.before().map(T::view).map(Arc::new),
+            after: transition.after().map(T::view).map(Arc::new),
         })
     }
 }

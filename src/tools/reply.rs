@@ -179,9 +179,13 @@ impl<T: Serialize> From<Answer<T>> for Reply {
 }
 
 impl From<Outcome> for Reply {
-    fn from(outcome: Outcome) -> Self {
+    fn from(mut outcome: Outcome) -> Self {
         let error = outcome.error();
-        let mut reply = Self::new(outcome.spoken(), Envelope::of(&outcome));
+        let spoken = outcome.spoken();
+        // One at a time, so that a large import's changes are never in memory twice.
+        let changes = std::mem::take(&mut outcome.report.changes);
+        let changes: Vec<Fields> = changes.into_iter().map(fields_of).collect();
+        let mut reply = Self::new(spoken, Envelope::of(&outcome)).with("changes", changes);
         reply.fields.extend(outcome.report.fields);
         match error {
             Some(error) => reply.failing(error),

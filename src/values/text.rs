@@ -36,17 +36,24 @@ fn checked(text: String, most_chars: usize, what: &str) -> Result<String> {
             "The {what} is empty. Say what it should be."
         )));
     }
-    limits::at_most(
-        text.chars().count(),
-        most_chars,
-        &format!("characters for each {what}"),
-    )?;
+    if text.len() > most_chars {
+        let counted = format!("characters for each {what}");
+        limits::at_most(text.chars().count(), most_chars, &counted)?;
+    }
     Ok(text)
+}
+
+/// Unicode's NFKC form. ASCII is in that form already, and a large file has a name in every row.
+fn normalized(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_owned();
+    }
+    text.nfkc().collect()
 }
 
 /// A name, ready to store. Line breaks and tabs count as control characters, except around it.
 pub fn name(raw: &str) -> Result<String> {
-    let normal: String = raw.trim().nfkc().collect();
+    let normal = normalized(raw.trim());
     let cleaned = if normal.contains(is_refused) {
         normal
     } else {
@@ -64,7 +71,7 @@ pub fn optional_name(raw: Option<&str>) -> Result<Option<String>> {
 
 /// Words from a file or another service as a name, cut to fit. `None` if there are none.
 pub fn tamed_name(raw: &str) -> Option<String> {
-    let start: String = raw.chars().take(4 * limits::NAME_CHARS).nfkc().collect();
+    let start = normalized(&raw.chars().take(4 * limits::NAME_CHARS).collect::<String>());
     // An ellipsis becomes three full stops when it is stored.
     name(&shorten(
         &squeeze(&start.replace(is_refused, " ")),

@@ -16,6 +16,7 @@ use crate::{
     },
     values::{
         Error, Result, dates, error::required, hash, limits, repeat::Repeat, speech, text, times,
+        work,
     },
 };
 
@@ -469,7 +470,8 @@ fn announce(home: &mut Household, event: Event, verb: (&'static str, &'static st
     home.did(verb, what, "");
     home.in_short(speech::Gist::new("event", &event.title));
     match next {
-        Some(next) => mention_a_clash(home, &next)?,
+        Some(next) if work::has_plenty() => mention_a_clash(home, &next)?,
+        Some(_) => {}
         None => home.remark("That is in the past."),
     }
     save(home, event)

@@ -222,10 +222,12 @@ impl Expense {
 
     /// Stores it beside any that are alike, and returns it with its number.
     pub fn store(mut self, home: &mut Household) -> Result<Self> {
-        while home.get::<Self>(&self.key())?.is_some() {
+        let mut key = self.key();
+        while home.get::<Self>(&key)?.is_some() {
             self.number += 1;
+            key = self.key();
         }
-        home.put(&self.key(), &self)?;
+        home.put(&key, &self)?;
         Ok(self)
     }
 

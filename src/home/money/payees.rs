@@ -1,5 +1,8 @@
 //! Who was paid, under the many ways in which a bank writes it, and the category that they were given.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -20,12 +23,13 @@ const FILLER: &str = "a ach achat apple at auth authorised authorized betaalauto
 
 /// The words of a payee that name them: no numbers, and none that any payment has.
 pub fn name_words(payee: &str) -> Vec<String> {
+    static FILLER_WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| FILLER.split(' ').collect());
     let plain = text::without_accents(&payee.to_lowercase()).replace(['\'', '’'], "");
     let words = plain.split(|c: char| !c.is_alphanumeric());
     let is_name = |word: &&str| {
         word.len() > 1
             && !word.contains(|c: char| c.is_ascii_digit())
-            && !FILLER.split(' ').any(|filler| filler == *word)
+            && !FILLER_WORDS.contains(word)
     };
     words.filter(is_name).map(str::to_owned).collect()
 }

@@ -142,8 +142,8 @@ impl plan::Effect for Effect {
             kind: "device".into(),
             name: device.name.clone(),
             text,
-            before: Some(entry::view_of(&self.seen.state)),
-            after: Some(entry::view_of(wanted)),
+            before: Some(entry::view_of(&self.seen.state).into()),
+            after: Some(entry::view_of(wanted).into()),
         })
     }
 }
