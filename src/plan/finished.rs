@@ -77,8 +77,7 @@ impl<E: Effect> Plan<E> {
         new_rows.retain(|row, _| checked.rows.contains(row));
 
         let agreed: Vec<_> = effects.iter().map(E::agreed).collect();
-        let shown = entry::encode(&(&edits, &notes.alerts, agreed, &notes.premises))?;
-        let digest = hash::fingerprint(shown.get().as_bytes());
+        let digest = hash::fingerprint_json(&(&edits, &notes.alerts, agreed, &notes.premises))?;
         Ok(Self {
             edits,
             effects,

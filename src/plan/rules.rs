@@ -88,7 +88,7 @@ pub(super) fn check(plan: &mut Workspace, edits: &[Edit]) -> Result<Checked> {
         false => error,
     })?;
 
-    let mut reviews = Vec::new();
+    let mut reviews = Vec::with_capacity(edits.len());
     let mut edited_kinds = BTreeMap::new();
     error::each(edits, |edit| {
         let kind = plan.kinds().of(&edit.path)?;
@@ -103,6 +103,7 @@ pub(super) fn check(plan: &mut Workspace, edits: &[Edit]) -> Result<Checked> {
     }
 
     let mut changes = interim_changes(plan)?;
+    changes.reserve_exact(reviews.len());
     let mut rows_before = BTreeSet::new();
     let mut rows = BTreeSet::new();
     for review in reviews {
