@@ -101,12 +101,34 @@ impl Clause {
         self.length_at(at, phrases).is_some()
     }
 
+    /// Where the earliest of `phrases` starts. Each is cut up once, and not again for every word of a long sentence.
+    fn first_start(&self, phrases: &str) -> Option<usize> {
+        let start_of = |phrase: &str| {
+            if let Some(set) = phrase.strip_prefix('@') {
+                return self.first_start(table::set(set));
+            }
+            let opening = phrase
+                .trim_start_matches('^')
+                .split([' ', '*', '$'])
+                .next()?;
+            let initial = opening.bytes().next();
+            (0..self.len()).find(|at| {
+                let word = self.word(*at);
+                initial.is_none_or(|initial| word.bytes().next() == Some(initial))
+                    && word.starts_with(opening)
+                    && self.phrase_length_at(*at, phrase).is_some()
+            })
+        };
+        phrases.split('|').filter_map(start_of).min()
+    }
+
     pub fn find(&self, phrases: &str) -> Option<Range<usize>> {
-        (0..self.len()).find_map(|at| Some(at..at + self.length_at(at, phrases)?))
+        let at = self.first_start(phrases)?;
+        Some(at..at + self.length_at(at, phrases)?)
     }
 
     pub fn has(&self, phrases: &str) -> bool {
-        self.find(phrases).is_some()
+        self.first_start(phrases).is_some()
     }
 
     pub fn is_question(&self) -> bool {
