@@ -23,6 +23,7 @@ pub fn parse(given: &str, today: Date) -> Result<Date> {
         "today" | "tonight" => Some(today),
         "tomorrow" => Some(plus_days(today, 1)),
         "yesterday" => Some(plus_days(today, -1)),
+        _ if word.starts_with(|c: char| c.is_ascii_digit()) => None,
         _ => (0..7)
             .map(|n| plus_days(today, n))
             .find(|day| day.strftime("%A").to_string().to_lowercase() == word),

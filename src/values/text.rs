@@ -83,7 +83,11 @@ pub fn tamed_name(raw: &str) -> Option<String> {
 /// A line of prose. Unlike a name it keeps characters such as ½, which NFKC would run into a digit
 /// before it.
 pub fn line(raw: &str, most_chars: usize, what: &str) -> Result<String> {
-    checked(squeeze(raw).nfc().collect(), most_chars, what)
+    let mut line = squeeze(raw);
+    if !line.is_ascii() {
+        line = line.nfc().collect();
+    }
+    checked(line, most_chars, what)
 }
 
 /// A file's or a page's text, in whichever encoding it was saved.

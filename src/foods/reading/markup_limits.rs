@@ -1,6 +1,6 @@
 //! Refusing a page that would stall the HTML parser, or fill memory, before it is parsed.
 
-use crate::values::{Result, limits};
+use crate::values::{Result, limits, work};
 
 /// The parser's time grows with the square of the nesting.
 const UNCLOSED_TAGS: usize = 8_000;
@@ -19,7 +19,10 @@ pub fn check(html: &str) -> Result<()> {
         4 * UNCLOSED_TAGS,
         "div tags in a web page",
     )?;
-    limits::at_most(most_attributes(html), ATTRIBUTES, "attributes in one tag")
+    let attributes = most_attributes(html);
+    limits::at_most(attributes, ATTRIBUTES, "attributes in one tag")?;
+    work::spend(tags + html.len() * attributes / 7_000);
+    Ok(())
 }
 
 /// In any one tag. Scripts and styles are passed over, since a `<` in them starts none.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::{
@@ -37,7 +37,7 @@ pub enum Choice {
     Count,
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Transaction {
     pub line: u64,
     pub date: String,
@@ -48,6 +48,27 @@ pub struct Transaction {
     pub category: Option<String>,
     pub nature: Nature,
     pub choice: Option<Choice>,
+}
+
+/// As a list of its fields in their order, which serde reads back as it does an object. A command
+/// holds its arguments as JSON values, and there a list takes a third of the memory.
+impl Serialize for Transaction {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let Self {
+            line,
+            date,
+            amount,
+            currency,
+            payee,
+            category,
+            nature,
+            choice,
+        } = self;
+        (
+            line, date, amount, currency, payee, category, nature, choice,
+        )
+            .serialize(serializer)
+    }
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

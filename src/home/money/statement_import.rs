@@ -98,13 +98,16 @@ fn rows_of(home: &Household, transactions: Vec<Transaction>) -> Result<Vec<Row>>
             .filter(|payee| text::tamed_name(payee).is_some());
         let mut expense = Expense::new(date, amount, transaction.category.as_deref(), payee)?;
         expense.is_refund = !transaction.nature.is_out();
-        expense.number = *seen
-            .entry(expense.key())
-            .and_modify(|alike| *alike += 1)
-            .or_insert(1);
+        let mut id = expense.key();
+        let alike = seen.entry(id.clone()).or_default();
+        *alike += 1;
+        if *alike > 1 {
+            expense.number = *alike;
+            id = expense.key();
+        }
         let payee_key = payee.and_then(payees::key);
         expense.statement = Some(StatementLine {
-            id: expense.key(),
+            id,
             payee: payee_key.clone(),
             is_matched: false,
         });
