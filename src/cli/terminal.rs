@@ -16,7 +16,11 @@ use crate::{
 const CHANGES_SHOWN: usize = 60;
 
 pub fn say(text: impl std::fmt::Display) -> Result<()> {
-    match writeln!(io::stdout().lock(), "{text}") {
+    written(writeln!(io::stdout().lock(), "{text}"))
+}
+
+fn written(result: io::Result<()>) -> Result<()> {
+    match result {
         // Whoever was reading, `head` for one, has had enough.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::unavailable(
             format!("The output could not be written ({error})."),
@@ -37,7 +41,10 @@ pub fn read_secret(prompt: &str) -> Result<String> {
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
-    say(serde_json::to_string_pretty(value).map_err(Error::internal)?)
+    // Written as it is made, since the text of a large preview is megabytes long.
+    let mut output = io::BufWriter::new(io::stdout().lock());
+    written(serde_json::to_writer_pretty(&mut output, value).map_err(io::Error::from))?;
+    written(writeln!(output).and_then(|()| output.flush()))
 }
 
 pub fn show_plan(report: &Report) -> Result<()> {
