@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
 const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
@@ -50,7 +51,16 @@ export async function paired(t, home, adult, member, options) {
   return phone;
 }
 
-export const press = (within, name) => within.getByRole("button", { name }).click();
+const DOUBLE_TAP_MS = 550;
+let pressedAt = 0;
+
+/** No sooner than a person could, since the console takes two quick presses in one place for a double tap. */
+export async function press(within, name) {
+  await sleep(Math.max(0, pressedAt + DOUBLE_TAP_MS - performance.now()));
+  await within.getByRole("button", { name }).click();
+  pressedAt = performance.now();
+}
+
 export const see = (within, text) => within.getByText(text).filter({ visible: true }).first().waitFor();
 export const tool = (home, name, input = {}) => JSON.parse(home.steward("call", name, JSON.stringify(input)));
 
