@@ -19,7 +19,7 @@ use crate::{
         household::{Edits, Household, NoFields},
         world::findings::Title,
     },
-    plan::{asker::Toolset, entry},
+    plan::asker::Toolset,
     values::{Code, Error, ErrorKind, Result, error::required, hash, limits, speech, text, work},
 };
 
@@ -217,7 +217,7 @@ pub(super) fn perform(home: &mut Household, Command { tool, arguments }: Command
 fn run_saved(home: &mut Household, routine: Routine) -> Result<Vec<Traced>> {
     count_steps(home, &routine, &mut Vec::new())?;
     // Whoever agreed to a run agreed to the routine as it then was.
-    home.assume(hash::fingerprint(entry::encode(&routine)?.get().as_bytes()));
+    home.assume(hash::fingerprint_json(&routine)?);
     let mut trace = Vec::new();
     for (Call { tool, arguments }, number) in routine.steps.into_iter().zip(1..) {
         if number > 1 {

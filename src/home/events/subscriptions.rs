@@ -121,7 +121,7 @@ impl Subscription {
 
     fn keep(&mut self, home: &mut Household, events: Vec<Event>) -> Result<()> {
         self.trouble = None;
-        let digest = hash::fingerprint(entry::encode(&events)?.get().as_bytes());
+        let digest = hash::fingerprint_json(&events)?;
         if digest == self.digest {
             return Ok(());
         }

@@ -188,7 +188,7 @@ pub async fn keep(visit: &Visit, typed: &Typed, (name, bytes): Upload) -> Checke
             return Err(Fault::at("file", Error::invalid(why)));
         }
     };
-    let id = hash::fingerprint(&serde_json::to_vec(&kept).map_err(Error::internal)?);
+    let id = hash::fingerprint_json(&kept)?;
     UPLOADS
         .keep(visit.guard(), &visit.caller, &id, &kept)
         .await?;
